@@ -1,0 +1,1 @@
+"""Ready TOML files, which `magicseeds run NAME` finds by name."""

@@ -1,0 +1,28 @@
+"""Bit tricks for kernels."""
+
+from typing import Any
+
+from numba import types
+from numba.extending import intrinsic
+
+
+@intrinsic
+def popcount(_: Any, word: Any) -> Any:
+    """The number of bits set."""
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest_bit(_: Any, word: Any) -> Any:
+    """The position of the lowest bit set, or 64 if there is none."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(types.boolean, False))
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
+def at(_: Any, index: Any) -> Any:
+    """Marks a hot index as not negative, which spares Numba's check for counting from the end."""
+    return types.uint64(types.int64), lambda context, builder, signature, args: args[0]

@@ -1,0 +1,18 @@
+"""Pseudo-random numbers that are ours alone, so that a plan never changes with a library's version."""
+
+import numpy as np
+
+from .jit import helper
+
+
+def new_stream(seed: int) -> np.ndarray:
+    return np.array([seed % 2**64], np.uint64)
+
+
+@helper
+def below(stream: np.ndarray, bound: int) -> int:
+    """The stream's next number in range(bound), by SplitMix64."""
+    stream[0] += np.uint64(0x9E3779B97F4A7C15)
+    mixed = (stream[0] ^ stream[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return int(np.int64((mixed ^ mixed >> np.uint64(31)) % np.uint64(bound)))
