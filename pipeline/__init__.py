@@ -1,0 +1,18 @@
+"""Jobs, the runner, the store and the command line. Every command has a function here."""
+
+from magicseeds.core.errors import InputError
+from magicseeds.core.lazy import lazy_exports
+
+from .errors import RunError
+
+__all__ = ["InputError", "RunError", "count", "enumerate_seeds", "iter_seeds", "run", "status"]
+
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        ".api.batch": ["run"],
+        ".api.counting": ["count"],
+        ".api.listing": ["enumerate_seeds", "iter_seeds"],
+        ".api.stored": ["status"],
+    },
+)

@@ -12,7 +12,7 @@ from .rows import GAVE_UP, search
 from .workspace import new_workspace
 
 FUEL = 300_000_000  # steps in one kernel call
-COUNTED_AT_ONCE = 40_000_000  # about a third of what that fuel counts
+COUNTED_AT_ONCE = 8_000_000  # about a quarter of what that fuel counts
 LISTED_AT_ONCE = 100_000  # the buffer has room for four times as many, since sizes are only estimated
 
 

@@ -1,0 +1,55 @@
+"""The command line: it parses, calls one function of the Python API, and prints."""
+
+import logging
+import signal
+import sys
+
+import click
+
+from magicseeds.core.errors import InputError
+
+from ..errors import RunError, cause_of
+from . import jobs, runs
+
+
+@click.group(commands=[*jobs.COMMANDS, *runs.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="magicseeds")
+def magicseeds() -> None:
+    """Count, list and study diagonal Latin squares (seeds) and the magic squares that they make."""
+
+
+def _set_up_process() -> None:
+    notes = logging.getLogger("magicseeds")
+    notes.addHandler(logging.StreamHandler())
+    notes.setLevel(logging.INFO)
+    notes.propagate = False
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # batch systems warn with it
+
+
+def _run() -> tuple[int, str]:
+    """The exit status, and the line that explains it."""
+    try:
+        status = magicseeds.main(prog_name="magicseeds", standalone_mode=False)
+        sys.stdout.flush()
+        return status or 0, ""
+    except click.exceptions.NoArgsIsHelpError as error:
+        print(error.format_message())
+        return 0, ""
+    except click.ClickException as error:
+        return 2, error.format_message()
+    except InputError as error:
+        return 2, str(error)
+    except RunError as error:
+        return 1, str(error)
+    except (click.Abort, KeyboardInterrupt):
+        return 130, "interrupted; with --out, the same command resumes"
+    except OSError as error:
+        return 1, cause_of(error)
+
+
+def main() -> None:
+    _set_up_process()
+    status, line = _run()
+    if line:
+        print("magicseeds:", " ".join(line.split()), file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,27 @@
+"""The jobs, and their names in a manifest."""
+
+from dataclasses import asdict
+from importlib import import_module
+from typing import Any
+
+from .base import Job
+
+TABLES = ("shards", "seeds")
+_HOMES = {
+    "count-backtrack": ("backtrack", "BacktrackCount"),
+    "enumerate": ("listing", "Listing"),
+}
+
+
+def job_to_json(job: Job) -> dict[str, Any]:
+    return {"kind": job.kind, **asdict(job)}
+
+
+def job_from_json(fields: dict[str, Any]) -> Job:
+    module, name = _HOMES[fields["kind"]]
+    job_class: type[Job] = getattr(import_module(f".{module}", __name__), name)
+    return job_class(**{key: _frozen(value) for key, value in fields.items() if key != "kind"})
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value

@@ -1,0 +1,63 @@
+"""`run`: the jobs of a TOML file. A job's keys are the arguments of its Python function."""
+
+from collections.abc import Callable, Iterator
+from inspect import Parameter, signature
+from pathlib import Path
+from typing import Any, Unpack, get_args
+
+from magicseeds.core.errors import InputError
+
+from .. import checks
+from ..config import find_config, read_config
+from ..jobs.base import Result
+from ..options import Location, RunOptions
+from .counting import count
+from .listing import enumerate_seeds
+
+COMMANDS: dict[str, Callable[..., Result]] = {"count": count, "enumerate": enumerate_seeds}
+_INPUT_FILES = ("given",)
+
+
+def _keys_of(command: Callable[..., Result]) -> list[str]:
+    keys = []
+    for name, parameter in signature(command).parameters.items():
+        keys += get_args(parameter.annotation)[0].__annotations__ if parameter.kind is Parameter.VAR_KEYWORD else [name]
+    return keys
+
+
+def _checked(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Result], dict[str, Any]]:
+    arguments = {key.replace("-", "_"): value for key, value in table.items()}
+    if "command" not in arguments:
+        raise InputError(f"it needs a command: {', '.join(COMMANDS)}")
+    command = COMMANDS[checks.choice("command", arguments.pop("command"), COMMANDS)]
+    for key, value in arguments.items():
+        checks.choice("key", key, _keys_of(command))
+        if key in _INPUT_FILES and isinstance(value, str) and (folder / value).exists():
+            arguments[key] = str(folder / value)
+    return command, arguments
+
+
+def run_each(config: Location, **options: Unpack[RunOptions]) -> Iterator[tuple[Result, str | None]]:
+    """Each job's result and folder, as it finishes. Every job's keys are checked before the first starts."""
+    path = find_config(checks.text("config", config))
+    tables = read_config(path).get("job")
+    tables = [tables] if isinstance(tables, dict) else tables
+    if not tables or not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise InputError(f"{path} has no [[job]] table")
+    overrides = {key: value for key, value in options.items() if value is not None}
+    number = 0
+    try:
+        jobs = []
+        for number, table in enumerate(tables, 1):  # noqa: B007
+            jobs.append(_checked(table, Path(path).parent))
+        for number, (command, arguments) in enumerate(jobs, 1):  # noqa: B007
+            if overrides.keys() & {"workers", "scheduler"}:
+                arguments |= {"workers": None, "scheduler": None}
+            yield command(**arguments | overrides), arguments.get("out")
+    except InputError as error:
+        raise InputError(f"{path}, job {number}: {error}") from None
+
+
+def run(config: Location, **options: Unpack[RunOptions]) -> list[Result]:
+    """Runs the jobs of a TOML file, or of a shipped config by its name. Options override the file's."""
+    return [result for result, _ in run_each(config, **options)]

@@ -1,0 +1,45 @@
+"""Flags that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+class Command(click.Command):
+    """Takes a negative number as an argument, so that `count -3` is told about the order and not about a flag."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0].removeprefix("-").isdigit():
+            args = [f" {args[0]}", *args[1:]] if args[0].startswith("-") else args
+        return super().parse_args(ctx, args)
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+base = click.option("--base", type=click.IntRange(0, 1), default=0, help="Print seeds with symbols from 0 or 1.")
+input_base = click.option("--input-base", type=int, metavar="0|1", help="The lowest symbol of the file's seeds.")
+given = together(
+    click.option("--given", metavar="FILE", help="Complete this partial square; . or -1 is an empty cell."),
+    input_base,
+)
+cluster = together(
+    click.option("--workers", type=int, metavar="K", help="Threads on this machine.  [default: all its cores]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Use this running Dask scheduler."),
+    click.option("--part", metavar="I/M", help="Do only every M-th block, from block I."),
+    as_json,
+)
+job = together(
+    click.option("--out", metavar="DIR", help="Keep the run here. The same command resumes it."),
+    cluster,
+)

@@ -1,0 +1,60 @@
+"""Counting by backtracking: a shard is a prefix of the search order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from magicseeds.core.backtrack.search import count_in_steps
+from magicseeds.core.backtrack.shards import prefix_shards
+from magicseeds.core.board import normalized_start
+from magicseeds.core.notation import from_string
+from magicseeds.core.shuffle import shuffled
+from magicseeds.core.symmetry import filling_classes
+
+from .base import Plan
+from .count import CountJob, count_plan
+from .memo import per_job
+
+
+@dataclass(frozen=True)
+class BacktrackCount(CountJob):
+    symmetry: bool = True
+    given: str | None = None
+    depth: int | None = None
+
+    kind: ClassVar[str] = "count-backtrack"
+    method: ClassVar[str] = "backtrack"
+
+    def describe(self) -> str:
+        words = f"count {self.order} --method backtrack"
+        words += f" --given {self.given}" if self.given else "" if self.symmetry else " --no-symmetry"
+        return words + ("" if self.depth is None else f" --depth {self.depth}")
+
+    def is_normalized(self) -> bool:
+        return self.given is None
+
+    @per_job
+    def _shards(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The prefixes, their weights, and the order in which units take them."""
+        if self.symmetry:
+            starts, weights = filling_classes(self.order)
+        else:
+            start = from_string(self.given) if self.given else normalized_start(self.order)
+            starts, weights = start[None], np.ones(1, np.int64)
+        prefixes, weights = prefix_shards(starts, weights, self.depth)
+        return prefixes, weights, shuffled(np.arange(len(prefixes)), len(prefixes))
+
+    def plan(self) -> Plan:
+        return count_plan("prefixes-1", len(self._shards()[0]))
+
+    def shards_of(self, unit: int) -> list[tuple[int, int]]:
+        _, weights, order = self._shards()
+        return [(int(shard), int(weights[shard])) for shard in order[unit : unit + 1]]
+
+    def count_shard(self, shard: int) -> Iterator[int]:
+        return count_in_steps(self._shards()[0][shard])
+
+    def warm_up(self) -> None:
+        sum(count_in_steps(normalized_start(4)))

@@ -1,0 +1,58 @@
+"""Where and how a job runs. None of this is part of a run's identity."""
+
+import os
+import re
+from dataclasses import dataclass
+from typing import TypedDict
+
+from magicseeds.core.errors import InputError
+
+from . import checks
+
+MOST_WORKERS = 4096
+Location = str | os.PathLike[str]
+
+
+class RunOptions(TypedDict, total=False):
+    """The keyword arguments that every job takes."""
+
+    out: Location | None  # the run's folder
+    workers: int | None  # threads on this machine
+    scheduler: str | None  # the address of a running Dask scheduler
+    part: str | tuple[int, int] | None  # "I/M": only every M-th block, from block I
+    progress: bool  # whether to show it on standard error
+
+
+@dataclass(frozen=True)
+class Settings:
+    out: str | None = None
+    workers: int | None = None
+    scheduler: str | None = None
+    part: int = 0
+    parts: int = 1
+    progress: bool = False
+
+
+def _part(value: object) -> tuple[int, int]:
+    written = "/".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+    numbers = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", written)
+    if not numbers or int(numbers[1]) >= int(numbers[2]):
+        raise InputError(f"part must be I/M with 0 <= I < M, such as 0/4, not {written}")
+    return int(numbers[1]), int(numbers[2])
+
+
+def settings_from(options: RunOptions, limited: bool = False) -> Settings:
+    for key in options:
+        checks.choice("option", key, RunOptions.__annotations__)
+    out, workers, scheduler, part = (options.get(key) for key in ("out", "workers", "scheduler", "part"))
+    if workers is not None and scheduler is not None:
+        raise InputError("give either workers or a scheduler: a running cluster has its own workers")
+    if limited and part is not None:
+        raise InputError("part cannot go with limit: only a run from the start knows where the limit falls")
+    return Settings(
+        None if out is None else checks.text("out", out),
+        None if workers is None else checks.whole("workers", workers, 1, MOST_WORKERS),
+        None if scheduler is None else checks.text("scheduler", scheduler),
+        *((0, 1) if part is None else _part(part)),
+        checks.switch("progress", options.get("progress", False)),
+    )

@@ -1,0 +1,169 @@
+"""Puts rows together into squares. Whatever does not make a square is an error that names its line."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, groupby, islice
+from math import isqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from magicseeds.core.board import EMPTY
+from magicseeds.core.errors import InputError
+
+from .lines import BLANK, HOLE, Gap, Packed, Row, parse_line
+from .text import numbered_lines
+
+MAX_ORDER = 2001
+_WIDEST_SHEET = 40  # blank fields are empty cells only in a partial seed, and seeds are small
+
+
+class _Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Square:
+    """A square as it is written."""
+
+    where: str  # its file and first line
+    values: np.ndarray
+    empty: np.ndarray
+
+    def symbols(self, base: int | None = None) -> np.ndarray:
+        """Its symbols from 0, with EMPTY. They are written from 0, unless n appears and 0 does not."""
+        order, filled = len(self.values), self.values[~self.empty]
+        if base is None:
+            base = int(order in filled and 0 not in filled)
+        for r, c in np.argwhere(~self.empty & ((self.values < base) | (self.values >= order + base)))[:1]:
+            raise InputError(
+                f"{self.where}: cell ({r}, {c}) holds {self.values[r, c]}, "
+                f"but a seed of order {order} has the symbols {base} to {order - 1 + base}"
+            )
+        return np.where(self.empty, EMPTY, self.values - base)
+
+
+def _square(where: str, cells: list[str]) -> Square:
+    order = isqrt(len(cells))
+    letters_from = 0 if any(cell[-1:].isdigit() and cell != "-1" for cell in cells) else 10
+    numbers = [0 if cell in (HOLE, BLANK) else int(cell, 36) - letters_from if cell.isalpha() else int(cell) for cell in cells]
+    for cell, number in zip(cells, numbers, strict=True):
+        if cell.isalpha() and number > order:
+            raise InputError(f"{where}: the letter {cell!r} is no symbol of order {order}; an empty cell is . or -1")
+    values = np.array(numbers, np.int64).reshape(order, order)
+    empty = np.array([cell in (HOLE, BLANK) for cell in cells]).reshape(order, order)
+    return Square(where, values, empty | (values == -1) if values.min() == -1 else empty)
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    filled = [place for place, cell in enumerate(cells) if cell != BLANK]
+    return cells[filled[0] : filled[-1] + 1] if filled else []
+
+
+def _counts_up(labels: list[str]) -> bool:
+    names = [[str(first + k) for k in range(len(labels))] for first in (0, 1)]
+    return labels in [*names, [chr(ord("a") + k) for k in range(len(labels))]]
+
+
+def _without_labels(lines: list[_Line]) -> list[_Line]:
+    """Drops the header and index that a spreadsheet or a data frame adds to one full square."""
+    header, body = lines[0].cells, lines[1:]
+    if len(body) < 3 or any(len(line.cells) != len(header) or BLANK in line.cells for line in body):
+        return lines
+    if header[0] == BLANK and _counts_up(header[1:]) and _counts_up([line.cells[0] for line in body]):
+        return [_Line(number, cells[1:]) for number, cells in body]
+    repeats_a_column = any(label == cell for line in body for label, cell in zip(header, line.cells, strict=True))
+    is_header = header[0] == "a" and not body[0].cells[0].isalpha() or header[0] == "0" and repeats_a_column
+    return body if len(body) == len(header) and _counts_up(header) and is_header else lines
+
+
+def _is_sheet_with_holes(lines: list[_Line]) -> bool:
+    """Whether these lines are one partial square with blank fields, and not a full one with blank margins."""
+    cells = {cell for line in lines for cell in line.cells}
+    if BLANK not in cells or cells & {HOLE, "-1"} or any(len(line.cells) != len(lines) for line in lines):
+        return False
+    inner = [row for line in lines if (row := _trimmed(line.cells))]
+    return len(inner) < 3 or any(len(row) != len(inner) or BLANK in row for row in inner)
+
+
+def _events(source: str) -> Iterator[tuple[int, Row | Packed | Gap]]:
+    return ((number, event) for number, line in numbered_lines(source) for event in parse_line(line))
+
+
+class _Assembler:
+    def __init__(self, source: str) -> None:
+        self.source = "standard input" if source == "-" else source
+        self.rows: list[_Line] = []
+        self.hint = ""  # a title that may be a mistyped row
+
+    def where(self, number: int) -> str:
+        return f"{self.source}, line {number}"
+
+    def add_run(self, lines: Iterator[_Line]) -> Iterator[Square]:
+        """Takes consecutive rows."""
+        head = list(islice(lines, _WIDEST_SHEET + 2))
+        if not self.rows and _is_sheet_with_holes(head := _without_labels(head)):
+            yield _square(self.where(head[0].number), [cell for line in head for cell in line.cells])
+            return
+        for number, cells in chain(head, lines):
+            if cells := _trimmed(cells):
+                yield from self._add_row(_Line(number, cells))
+
+    def _add_row(self, line: _Line) -> Iterator[Square]:
+        if len(self.rows) == 1 and self.rows[0].cells == [str(len(line.cells))]:
+            self.rows = []  # the line before only gave the order
+        if len(line.cells) > MAX_ORDER:
+            raise InputError(f"{self.where(line.number)}: {len(line.cells)} cells, past the limit of order {MAX_ORDER}")
+        if self.rows and (len(line.cells) != len(self.rows[0].cells) or len(line.cells) == 1):
+            raise InputError(
+                f"{self.where(line.number)}: {len(line.cells)} cells in the row, but "
+                f"{len(self.rows[0].cells)} in line {self.rows[0].number}, where its square starts"
+            )
+        self.rows.append(line)
+        if len(self.rows) == len(line.cells) > 1:
+            yield self.take()
+
+    def take(self) -> Square:
+        rows, self.rows, self.hint = self.rows, [], ""
+        return _square(self.where(rows[0].number), [cell for row in rows for cell in row.cells])
+
+    def check_ended(self, reason: str) -> None:
+        if self.rows:
+            raise InputError(
+                f"{self.where(self.rows[0].number)}: the square has {len(self.rows)} rows of "
+                f"{len(self.rows[0].cells)} cells before {reason}{self.hint}"
+            )
+
+    def add_other(self, events: Iterable[tuple[int, Row | Packed | Gap]]) -> Iterator[Square]:
+        for number, event in events:
+            if isinstance(event, Packed):
+                self.check_ended(f"the next square, in line {number}")
+                yield _square(self.where(number), list(event.cells))
+            elif isinstance(event, Gap) and event.stranger:
+                word = repr(event.stranger[:40])
+                if event.looks_like_data:
+                    raise InputError(f"{self.where(number)}: {word} is neither a whole number nor a whole square")
+                self.hint = ""
+                self.check_ended(f"line {number}, where {word} is no symbol")
+                self.hint = f" (line {number} was read as a title, since {word} is no symbol)"
+            elif len(self.rows) > 1 and self.rows[-1].number - self.rows[0].number < 2 * len(self.rows) - 2:
+                self.check_ended(f"the empty line {number}")  # unless every row has one after it
+
+
+def read_squares(source: str) -> Iterator[Square]:
+    """Streams the squares of a file, or of standard input for "-"."""
+    assembler, found = _Assembler(source), False
+    for are_rows, events in groupby(_events(source), lambda numbered: isinstance(numbered[1], Row)):
+        if are_rows:
+            squares = assembler.add_run(_Line(number, row.cells) for number, row in events if isinstance(row, Row))
+        else:
+            squares = assembler.add_other(events)
+        for square in squares:
+            found = True
+            yield square
+    if not found and [len(row.cells) for row in assembler.rows] == [1]:
+        yield assembler.take()
+    elif not found or assembler.rows:
+        assembler.check_ended("the end of the file")
+        raise InputError(f"{assembler.source} holds no square{assembler.hint}")

@@ -1,0 +1,61 @@
+"""The units that are still to run, and how many of them make a task."""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from itertools import count, islice, takewhile
+
+from ..options import Settings
+from ..store.survey import Survey
+from .task import TASK_SECONDS
+
+TRIES = 4  # each already stands for three lost workers, or one error
+MOST_IN_A_TASK = 2000
+
+
+class Backlog:
+    def __init__(self, survey: Survey, settings: Settings) -> None:
+        plan, job = survey.manifest.plan, survey.manifest.job
+        share = range(settings.part, plan.blocks or 0, settings.parts)
+        blocks = share if plan.blocks else takewhile(job.has_unit, count())
+        self._fresh: Iterator[int] = (
+            unit
+            for block in blocks
+            if block not in survey.finished
+            for unit in plan.units_of(block)
+            if unit not in survey.begun.get(block, ())
+        )
+        self.size = sum(len(plan.units_of(block)) for block in share)  # 0 if only a limit ends the job
+        self.done = sum(len(plan.units_of(block)) for block in share if block in survey.finished)
+        self.done += sum(len(units) for block, units in survey.begun.items() if block in share)
+        self.given_up: dict[int, str] = {}
+        self._returned: deque[int] = deque()
+        self._suspects: deque[int] = deque()
+        self._failures: Counter[int] = Counter()
+        self._batch = 1
+
+    def take(self, cores: int, fresh: bool) -> list[int]:
+        """The units of the next task. Tasks shrink towards the end, so that no core is left with a long one."""
+        if self._suspects:
+            return [self._suspects.popleft()]
+        batch = max(1, min(self._batch, (self.size - self.done) // (4 * cores)))
+        if self._returned:
+            return [self._returned.popleft() for _ in range(min(batch, len(self._returned)))]
+        return list(islice(self._fresh, batch if fresh else 0))
+
+    def finished(self, units: int, seconds: float) -> None:
+        self.done += units
+        if units:
+            fitting = int(TASK_SECONDS * units / max(seconds, 1e-6))
+            self._batch = max(1, min(fitting, 4 * self._batch, MOST_IN_A_TASK))
+
+    def put_back(self, units: list[int]) -> None:
+        self._returned.extend(units)
+
+    def failed(self, units: list[int], cause: str) -> None:
+        """Each unit is tried again alone, so that a bad one takes no others with it."""
+        for unit in units:
+            self._failures[unit] += len(units) == 1
+            if self._failures[unit] < TRIES:
+                self._suspects.append(unit)
+            else:
+                self.given_up[unit] = cause

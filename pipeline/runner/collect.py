@@ -1,0 +1,102 @@
+"""Takes finished work from the workers to the store."""
+
+import time
+from itertools import accumulate
+
+from ..store.kept import Store
+from ..store.record import Staged, UnitRows
+from ..store.survey import Survey
+from ..store.unkept import Unkept
+from .task import Outcome
+
+SAVE_SECONDS = 20  # the most finished work that a kill can lose
+
+
+class Collector:
+    """Publishes each block of a dataset as it arrives."""
+
+    rows_wanted: int | None = None
+
+    def __init__(self, store: Store | Unkept, survey: Survey) -> None:
+        self.store, self.survey = store, survey
+
+    def accept(self, outcome: Outcome) -> list[int]:
+        """Returns the units that must run again."""
+        for staged in outcome.staged:
+            self.store.publish(staged)
+        return []
+
+    def wants_more(self) -> bool:
+        return True
+
+    def save(self, everything: bool) -> None:
+        """Stores what is due, of the work that it holds."""
+
+
+class LimitCollector(Collector):
+    """Publishes a dataset's blocks in order, up to a limit of rows."""
+
+    rows_wanted: int
+
+    def __init__(self, store: Store | Unkept, survey: Survey, limit: int) -> None:
+        super().__init__(store, survey)
+        self.rows_wanted, self._next = limit, 0
+        self._waiting: dict[int, Staged] = {}
+        self._rows_unseen = limit - survey.tally["rows"]
+        self._advance()
+
+    def accept(self, outcome: Outcome) -> list[int]:
+        self._waiting |= {staged.block: staged for staged in outcome.staged}
+        self._rows_unseen -= outcome.tally["rows"]
+        return self._advance()
+
+    def _advance(self) -> list[int]:
+        while self.rows_wanted:
+            if self._next in self.survey.finished:
+                self.rows_wanted -= self.survey.finished[self._next]
+            elif (staged := self._waiting.pop(self._next, None)) is None:
+                break
+            elif staged.tally["rows"] > self.rows_wanted:
+                return [self._next]  # only now is it known where in this block the limit falls
+            else:
+                self.store.publish(staged)
+                self.rows_wanted -= staged.tally["rows"]
+            self._next += 1
+        return []
+
+    def wants_more(self) -> bool:
+        return self._rows_unseen > 0
+
+
+class RowCollector(Collector):
+    """Holds the rows that workers send back, and stores a block when it is full or has waited long enough."""
+
+    def __init__(self, store: Store | Unkept, survey: Survey) -> None:
+        super().__init__(store, survey)
+        self._held: dict[int, dict[int, UnitRows]] = {}
+        self._stored = {block: len(units) for block, units in survey.begun.items()}
+        self._last_save = time.monotonic()
+
+    def accept(self, outcome: Outcome) -> list[int]:
+        assert outcome.rows is not None
+        starts = accumulate(outcome.unit_rows, initial=0)
+        for unit, start, size in zip(outcome.done, starts, outcome.unit_rows, strict=False):
+            held = self._held.setdefault(self.store.plan.block_of(unit), {})
+            held[unit] = UnitRows(outcome.rows.slice(start, size), outcome.maker)
+        return []
+
+    def save(self, everything: bool) -> None:
+        if time.monotonic() - self._last_save > SAVE_SECONDS:
+            everything, self._last_save = True, time.monotonic()
+        for block, held in list(self._held.items()):
+            units = self._stored.get(block, 0) + len(held)
+            if everything or units == len(self.store.plan.units_of(block)):
+                self.store.extend(block, held)
+                self._stored[block] = units
+                del self._held[block]
+
+
+def collector_for(store: Store | Unkept, survey: Survey) -> Collector:
+    if limit := store.job.row_limit():
+        return LimitCollector(store, survey, limit)
+    return Collector(store, survey) if store.job.is_dataset else RowCollector(store, survey)

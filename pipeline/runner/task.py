@@ -1,0 +1,103 @@
+"""What runs on a worker: a few units, for about a second."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+
+from magicseeds.core.fingerprint import CORE, fingerprint
+
+from ..errors import RunError, cause_of
+from ..jobs.base import Job
+from ..jobs.memo import per_job
+from ..jobs.stream import first_rows
+from ..store.kept import Store
+from ..store.record import Maker, Staged, this_machine
+from ..store.unkept import Unkept
+
+TASK_SECONDS = 0.5  # Dask's own cost is 5 to 10 ms a task
+
+
+def code_fingerprint() -> str:
+    return fingerprint(CORE, Path(__file__).parents[1])
+
+
+@dataclass(frozen=True)
+class Task:
+    store: Store | Unkept
+    units: list[int]
+    most_rows: int | None
+    started: float
+    cores: int
+
+
+@dataclass
+class Outcome:
+    """The task's first units are done. It hands the rest back if it runs long, or if one fails."""
+
+    maker: Maker
+    done: list[int] = field(default_factory=list)
+    tally: Counter[str] = field(default_factory=Counter)
+    staged: list[Staged] = field(default_factory=list)  # of a dataset
+    rows: pa.Table | None = None  # of any other job
+    unit_rows: list[int] = field(default_factory=list)
+    seconds: float = 0.0
+    failure: str | None = None  # why the first unit that is not done failed
+
+
+class _Abandoned(Exception):
+    """Nobody waits for this task any more."""
+
+
+def _watched(job: Job, unit: int) -> Iterator[pa.Table | None]:
+    """A unit's pieces, until the task is cancelled. Dask cannot stop a thread, and would wait for it."""
+    from distributed import Status, get_worker
+
+    worker = get_worker()
+    state = worker.state.tasks.get(worker.get_current_task())
+    for piece in job.compute(unit):
+        if state is None or state.state == "cancelled" or worker.status in (Status.closing, Status.closed):
+            raise _Abandoned
+        yield piece
+
+
+@per_job
+def _warm_up(job: Job) -> None:
+    job.warm_up()
+
+
+def run_task(task: Task, clients_code: str) -> Outcome:
+    store, job = task.store, task.store.job
+    outcome = Outcome(Maker(*this_machine(), task.started, task.cores))
+    if clients_code != code_fingerprint() or (store.plan.units and store.plan != job.plan()):
+        raise RunError(
+            f"the worker on {outcome.maker.host} runs other code than this client "
+            f"({code_fingerprint()}, not {clients_code}): install the same magicseeds on both"
+        )
+    _warm_up(job)
+    began, pieces = time.monotonic(), [job.schema().empty_table()]
+    for unit in task.units:
+        try:
+            rows = first_rows(_watched(job, unit), task.most_rows)
+            if job.is_dataset:
+                outcome.staged.append(store.stage(unit, rows, outcome.maker))
+                outcome.tally.update(outcome.staged[-1].tally)
+            else:
+                pieces += (new := list(rows))
+                outcome.unit_rows.append(sum(piece.num_rows for piece in new))
+        except RunError:
+            raise
+        except Exception as error:
+            outcome.failure = f"{type(error).__name__} on {outcome.maker.host}: {cause_of(error)}"
+            break
+        outcome.done.append(unit)
+        if time.monotonic() - began > 2 * TASK_SECONDS:
+            break
+    if not job.is_dataset:
+        outcome.rows = pa.concat_tables(pieces).combine_chunks()
+        outcome.tally = job.tally(outcome.rows)
+    outcome.seconds = time.monotonic() - began
+    return outcome

@@ -1,0 +1,78 @@
+"""One block as a Parquet file, whose footer holds its record and a checksum of every other byte."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from .manifest import Damaged, checksum_of
+from .record import Maker, Record
+
+ROW_GROUP = 250_000  # at least, but for the last; larger groups only cost memory
+TRAILER = 8  # Parquet ends with the footer's length and four magic bytes
+_MARK = b"sha256-of-this-file:"
+_BLANK = b"0" * 64
+
+
+def encode(schema: pa.Schema, pieces: Iterable[pa.Table], record: Callable[[], Record]) -> bytes:
+    """Builds the file in memory. It asks for the record after the last piece."""
+    sink = pa.BufferOutputStream()
+    repetitive = [column.name for column in schema if not pa.types.is_string(column.type)]
+    options = {"compression": "zstd", "use_dictionary": repetitive, "write_statistics": repetitive}
+    with pq.ParquetWriter(sink, schema, **options) as writer:
+        group, rows = [], 0
+        for piece in pieces:
+            group.append(piece)
+            if (rows := rows + piece.num_rows) >= ROW_GROUP:
+                writer.write_table(pa.concat_tables(group))
+                group, rows = [], 0
+        if rows:
+            writer.write_table(pa.concat_tables(group))
+        fields = vars(record())
+        writer.add_key_value_metadata(
+            {
+                "magicseeds.record": json.dumps(fields, separators=(",", ":")),
+                "magicseeds.record_checksum": checksum_of(fields),
+                "magicseeds.checksum": _MARK + _BLANK,
+            }
+        )
+    content = memoryview(sink.getvalue()).tobytes()
+    start, checksum = _checksum(content)
+    return b"".join([memoryview(content)[:start], checksum, content[start + len(_BLANK) :]])
+
+
+def _checksum(content: bytes) -> tuple[int, bytes]:
+    """Where the checksum stands, and what it should be."""
+    start = content.rfind(_MARK) + len(_MARK)
+    digest = hashlib.sha256(memoryview(content)[:start])
+    digest.update(content[start + len(_BLANK) :])
+    return start, digest.hexdigest().encode()
+
+
+def check(content: bytes) -> None:
+    start, checksum = _checksum(content)
+    if content[start : start + len(_BLANK)] != checksum:
+        raise Damaged("its checksum does not match" if _MARK in content else "it is cut short, or is not ours")
+
+
+def footer_size(trailer: bytes) -> int:
+    return int.from_bytes(trailer[:4], "little") + TRAILER
+
+
+def read_record(tail: bytes) -> Record:
+    """The record, from a whole file or from its footer alone."""
+    try:
+        footer = pq.read_metadata(pa.BufferReader(tail)).metadata
+        fields = json.loads(footer[b"magicseeds.record"])
+        intact = footer[b"magicseeds.record_checksum"] == checksum_of(fields).encode()
+    except (OSError, KeyError, TypeError, ValueError, MemoryError, pa.ArrowException):
+        intact = False
+    if not intact:
+        raise Damaged("its footer cannot be read")
+    return Record(**fields | {"makers": [Maker(*maker) for maker in fields["makers"]]})
+
+
+def read_rows(content: bytes) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(content)).read(use_threads=False).replace_schema_metadata()

@@ -1,0 +1,47 @@
+"""How far a run is, worked out from the records of its blocks."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..jobs.base import Totals
+from .manifest import Manifest
+from .record import Record
+
+
+class Problem(NamedTuple):
+    file: str  # relative to the run's folder
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.cause}"
+
+
+@dataclass
+class Survey:
+    manifest: Manifest
+    tally: Counter[str] = field(default_factory=Counter)
+    units_done: int = 0
+    finished: dict[int, int] = field(default_factory=dict)  # block -> its rows
+    begun: dict[int, set[int]] = field(default_factory=dict)  # block -> the units that it has
+    last_block: int | None = None
+    damaged: list[Problem] = field(default_factory=list)
+    strays: list[Problem] = field(default_factory=list)
+
+    def add(self, record: Record) -> None:
+        self.tally.update(record.tally)
+        self.units_done += len(record.units)
+        if len(record.units) == len(self.manifest.plan.units_of(record.block)):
+            self.finished[record.block] = sum(record.unit_rows)
+        else:
+            self.begun[record.block] = set(record.units)
+        if record.last:
+            self.last_block = record.block
+
+    def totals(self) -> Totals:
+        if limit := self.manifest.job.row_limit():
+            ran_out = self.last_block is not None and len(self.finished) == self.last_block + 1
+            fraction = 1.0 if ran_out else self.tally["rows"] / limit
+        else:
+            fraction = self.units_done / (self.manifest.plan.units or 1)
+        return Totals(self.tally, fraction == 1 and not self.damaged, fraction)
