@@ -23,6 +23,12 @@ def lowest_bit(_: Any, word: Any) -> Any:
 
 
 @intrinsic
+def variable(_: Any, number: Any) -> Any:
+    """A plain int64. Numba would compile a callee once more for a constant, or for a narrower type."""
+    return types.int64(types.int64), lambda context, builder, signature, args: args[0]
+
+
+@intrinsic
 def at(_: Any, index: Any) -> Any:
     """Marks a hot index as not negative, which spares Numba's check for counting from the end."""
     return types.uint64(types.int64), lambda context, builder, signature, args: args[0]

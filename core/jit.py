@@ -48,7 +48,10 @@ def _cache_folder(preferred: str) -> str:
     name = fingerprint(CORE) + ("-checked" if numba.config.BOUNDSCHECK else "")
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
-    for base in (Path(preferred or user_cache, "magicseeds"), Path(tempfile.gettempdir(), f"magicseeds-{user}")):
+    for base in (
+        Path(preferred or user_cache, "magicseeds"),
+        Path(tempfile.gettempdir(), f"magicseeds-{user}"),
+    ):
         try:
             base.mkdir(mode=0o700, parents=True, exist_ok=True)
             if isinstance(user, int) and base.stat().st_uid != user:

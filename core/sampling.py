@@ -73,9 +73,7 @@ def _draw(square: np.ndarray, used: np.ndarray, ways: np.ndarray, stream: np.nda
 
 
 @kernel
-def _draw_all(
-    squares: np.ndarray, weights: np.ndarray, used: np.ndarray, ways: np.ndarray, stream: np.ndarray
-) -> None:
+def _draw_all(squares: np.ndarray, weights: np.ndarray, used: np.ndarray, ways: np.ndarray, stream: np.ndarray) -> None:
     for i in range(len(squares)):
         weights[i] = _draw(squares[i], used, ways, stream)
 
@@ -88,6 +86,6 @@ def draw_completions(square: np.ndarray, tries: int, seed: int) -> tuple[np.ndar
     return squares, weights
 
 
-def rough_count(square: np.ndarray, tries: int = 32) -> int:
+def rough_count(square: np.ndarray, tries: int) -> int:
     """About how many completions a square has. The same on every machine, since plans rest on it."""
     return sum(map(int, draw_completions(square, tries, seed=0)[1].tolist())) // tries

@@ -10,7 +10,9 @@ def _scramble(values: np.ndarray, half_bits: int, seed: int) -> np.ndarray:
     shift, mask = np.uint64(half_bits), np.uint64((1 << half_bits) - 1)
     left, right = values >> shift, values & mask
     for turn in range(_ROUNDS):
-        mixed = (right + np.uint64((seed * _ROUNDS + turn + 1) * 0x9E3779B97F4A7C15 % 2**64)) * np.uint64(0xBF58476D1CE4E5B9)
+        mixed = (right + np.uint64((seed * _ROUNDS + turn + 1) * 0x9E3779B97F4A7C15 % 2**64)) * np.uint64(
+            0xBF58476D1CE4E5B9
+        )
         mixed = (mixed ^ mixed >> np.uint64(31)) * np.uint64(0x94D049BB133111EB)
         left, right = right, left ^ mixed >> np.uint64(32) & mask
     return left << shift | right

@@ -25,10 +25,10 @@ def aligned(shape: int | tuple[int, ...], dtype: type) -> np.ndarray:
 
 
 class Vector(types.Type):
-    def __init__(self, dtype: Any) -> None:
+    def __init__(self, dtype: Any, size: int = VECTOR_BYTES) -> None:
         self.dtype = dtype
-        self.lanes = 8 * VECTOR_BYTES // dtype.bitwidth
-        super().__init__(f"Vector({dtype})")
+        self.lanes = 8 * size // dtype.bitwidth
+        super().__init__(f"Vector({dtype}, {size})")
 
     def llvm(self) -> Any:
         return ir.VectorType(ir.IntType(self.dtype.bitwidth), self.lanes)
@@ -40,8 +40,8 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, vector.llvm())
 
 
-def _pointer(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
-    vector = Vector(array_type.dtype)
+def _pointer(context: Any, builder: Any, array_type: Any, array: Any, offset: Any, size: int = VECTOR_BYTES) -> Any:
+    vector = Vector(array_type.dtype, size)
     array = context.make_array(array_type)(context, builder, array)
     if context.enable_boundscheck:
         for end in (offset, builder.add(offset, offset.type(vector.lanes - 1))):
@@ -68,10 +68,50 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def zeros(_: Any, array: Any) -> Any:
-    """A vector of zeros, of the array's element type."""
+def copy_16_bytes(_: Any, target: Any, target_offset: Any, source: Any, source_offset: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        kind = Vector(source.dtype, 16).llvm()
+        copied = builder.load(_pointer(context, builder, source, *args[2:], size=16), align=1, typ=kind)
+        builder.store(copied, _pointer(context, builder, target, *args[:2], size=16), align=1)
+
+    return types.void(target, types.int64, source, types.int64), emit
+
+
+def call_llvm(builder: Any, name: str, returns: Any, *args: Any) -> Any:
+    """Calls the LLVM intrinsic of this name for the vector type of the first argument."""
+    kind = args[0].type
+    signature = ir.FunctionType(returns, [arg.type for arg in args])
+    full_name = f"llvm.{name}.v{kind.count}{kind.element}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), args)
+
+
+@intrinsic
+def splat(_: Any, array: Any, value: Any) -> Any:
+    """A vector of the array's element type, with one value in every lane."""
     vector = Vector(array.dtype)
-    return vector(array), lambda context, builder, signature, args: vector.llvm()(None)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lane = context.cast(builder, args[1], types.int64, array.dtype)
+        first = builder.insert_element(vector.llvm()(None), lane, ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.lanes)(None))
+
+    return vector(array, types.int64), emit
+
+
+@intrinsic
+def popcounts(_: Any, vector: Any) -> Any:
+    return vector(vector), lambda context, builder, signature, args: call_llvm(builder, "ctpop", vector.llvm(), *args)
+
+
+@intrinsic
+def least(_: Any, vector: Any) -> Any:
+    """The least of the lanes, which must be below 2^15: narrow lanes compare faster."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        narrow = builder.trunc(args[0], ir.VectorType(ir.IntType(16), vector.lanes))
+        return builder.zext(call_llvm(builder, "vector.reduce.umin", ir.IntType(16), narrow), ir.IntType(64))
+
+    return types.int64(vector), emit
 
 
 @intrinsic
@@ -103,4 +143,5 @@ def _define(python_operator: Callable[..., Any], instruction: Callable[..., Any]
 
 and_not = _lane_by_lane(lambda builder, left, right: builder.and_(left, builder.not_(right)))
 _define(operator.or_, ir.IRBuilder.or_)
-_define(operator.xor, ir.IRBuilder.xor)
+_define(operator.add, ir.IRBuilder.add)
+_define(operator.mul, ir.IRBuilder.mul)

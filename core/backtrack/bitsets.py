@@ -1,158 +1,166 @@
-"""The last rows of a search, once each has at most 64 candidates.
+"""The last rows of a search, once each has at most 128 candidates.
 
-A state is one vector with a bitset of open candidates for each row. A level's states wait in a queue
-and advance together, in order and almost without branches. Choosing a candidate leaves only its own
-bit in its lane, so a finished state spells its seed.
+A state is two vectors, which hold the low and high words of a bitset of open candidates for each row.
+A level's states wait in a queue and advance together, in order and almost without branches.
+Choosing a candidate leaves only its own bit in its lane, so a finished state spells its seed.
 """
 
 import numpy as np
 
-from ..bits import at, lowest_bit, popcount
+from ..bits import at, lowest_bit, popcount, variable
 from ..jit import helper, inline
-from ..vectors import VECTOR_BYTES, and_not, load, store, zero_lanes, zeros
-from .workspace import LANES, QUEUE, SYMBOL_BITS, SYMBOLS, WORD, Workspace
+from ..vectors import and_not, least, load, popcounts, splat, store, zero_lanes
+from .spelling import insert_keys, symbol_in, write_seeds
+from .workspace import CANDIDATE_BITS, CANDIDATES, LANES, QUEUE, STATE, SYMBOLS, Workspace
+
+# A pick packs the lanes done, its state, and its lane and candidate, which together number its rivals.
+_STATE_SHIFT, _DONE_SHIFT = 10, 20
+_RIVALS = (1 << _STATE_SHIFT) - 1
+_UNROLLED = 3
+_SORTED_ROWS = 4  # for its last rows, a listing too takes the shortest list first, and then sorts
 
 
 @inline
-def _symbol(row: int, column: int) -> int:
-    return row >> SYMBOL_BITS * column & SYMBOLS - 1
+def _state_of(pick: int) -> int:
+    return (pick & (1 << _DONE_SHIFT) - 1) >> _STATE_SHIFT
+
+
+@inline
+def _size_of(bounds: np.ndarray, lists: int, lane: int) -> int:
+    """The candidates in a lane. A list that is too long gets none: the other rows force its row."""
+    size = bounds[lane + 1] - bounds[lane] if lane < lists else 0
+    return size if size <= CANDIDATES else 0
 
 
 @helper
-def _order_lanes(w: Workspace, depth: int, lanes: int, shortest_first: bool) -> None:
-    bounds = w.bounds[depth]
-    for k in range(lanes):
-        lane, size = k, bounds[k + 1] - bounds[k]
-        while shortest_first and lane and bounds[w.lists[lane - 1] + 1] - bounds[w.lists[lane - 1]] > size:
-            w.lists[lane] = w.lists[lane - 1]
-            lane -= 1
-        w.lists[lane] = k
-
-
-@helper
-def _find_rivals(w: Workspace, n: int, depth: int, lanes: int) -> None:
+def _find_rivals(w: Workspace, n: int, depth: int) -> None:
     """Fills the table of rivals, and opens every candidate in the first state."""
-    for entry in range(n * SYMBOLS):
-        store(w.holders, entry * LANES, zeros(w.holders))
+    bounds = w.bounds[depth]
+    for entry in range(2 * n * SYMBOLS):
+        store(w.holders, entry * LANES, splat(w.holders, 0))
+    w.dones[0, 0] = 0
     for lane in range(LANES):
-        w.states[0, 0, lane] = -1
-    for lane in range(lanes - 1, -1, -1):  # backwards, since only later rows need ruling out
-        begin, end = w.bounds[depth, w.lists[lane]], w.bounds[depth, w.lists[lane] + 1]
-        for i in range(end - begin):
-            row, rivals = w.pool[at(begin + i)], zeros(w.rivals)
+        spare = _size_of(bounds, n - depth, lane) == 0
+        w.states[0, lane], w.states[0, LANES + lane] = spare, 0  # a spare lane never runs out
+        w.dones[0, 0] |= spare << lane
+        for i in range(_size_of(bounds, n - depth, lane)):
+            row, word, bit = w.pool[at(bounds[lane] + i)], (i >> 6) * LANES + lane, 1 << (i & 63)
+            w.states[0, at(word)] |= bit
             for column in range(n):
-                rivals = rivals | load(w.holders, (column * SYMBOLS + _symbol(row, column)) * LANES)
-            store(w.rivals, (lane * WORD + i) * LANES, rivals)
-            w.rivals[at(lane), at(i), at(lane)] = ~(1 << i)
-        for i in range(end - begin if lane else 0):
-            row = w.pool[at(begin + i)]
+                w.holders[at((column * SYMBOLS + symbol_in(row, column)) * STATE + word)] |= bit
+    for lane in range(LANES):
+        for i in range(_size_of(bounds, n - depth, lane)):
+            row, low, high = w.pool[at(bounds[lane] + i)], splat(w.rivals, 0), splat(w.rivals, 0)
             for column in range(n):
-                w.holders[at(column), at(_symbol(row, column)), at(lane)] |= 1 << i
-        w.states[0, 0, lane] = ~(-2 << end - begin - 1)
+                holders = (column * SYMBOLS + symbol_in(row, column)) * STATE
+                low, high = low | load(w.holders, holders), high | load(w.holders, holders + LANES)
+            rivals = (lane * CANDIDATES + i) * STATE
+            store(w.rivals, rivals, low)
+            store(w.rivals, rivals + LANES, high)
+            w.rivals[at(rivals + lane)] = w.rivals[at(rivals + LANES + lane)] = -1
+            w.rivals[at(rivals + (i >> 6) * LANES + lane)] ^= 1 << (i & 63)
 
 
 @inline
-def _pick(states: np.ndarray, lane: int, state: int, size: int, picks: np.ndarray) -> tuple[int, int]:
-    """Lists the open candidates of states until a queue is full. Returns the next state and the picks made."""
+def _choose_lanes(states: np.ndarray, dones: np.ndarray, size: int, ranks: np.ndarray, chosen: np.ndarray) -> None:
+    """Finds the lane of each state that has the fewest candidates, among those not yet done."""
+    for state in range(size):
+        sizes = popcounts(load(states, state * STATE)) + popcounts(load(states, state * STATE + LANES))
+        chosen[at(state)] = least(sizes * splat(states, LANES) + load(ranks, dones[at(state)] * LANES)) & LANES - 1
+
+
+@inline
+def _append_bits(picks: np.ndarray, made: int, first: int, word: int) -> int:
+    end = made + popcount(word)
+    while True:  # several at a time, needed or not, so that this branch is easy to predict
+        for k in range(_UNROLLED):
+            picks[at(made + k)] = first + lowest_bit(word)
+            word &= word - 1
+        made += _UNROLLED
+        if word == 0:
+            return end
+
+
+@inline
+def _pick(
+    states: np.ndarray, dones: np.ndarray, chosen: np.ndarray, state: int, size: int, picks: np.ndarray
+) -> tuple[int, int]:
+    """Lists the states' open candidates until a queue is full. Returns the next state and the picks made."""
     made = 0
-    while state < size:
-        word = states[at(state), at(lane)]
-        end = made + popcount(word)
-        if end > QUEUE:
-            break
-        while True:  # four at a time, needed or not, so that this branch is easy to predict
-            for k in range(4):
-                picks[at(made + k)] = state * WORD + lowest_bit(word)
-                word &= word - 1
-            made += 4
-            if word == 0:
-                break
-        state, made = state + 1, end
+    while state < size and made <= QUEUE - CANDIDATES:
+        lane = chosen[at(state)]
+        first = (dones[at(state)] | 1 << lane) << _DONE_SHIFT | state << _STATE_SHIFT | lane << CANDIDATE_BITS
+        made = _append_bits(picks, made, first, states[at(state * STATE + lane)])
+        made = _append_bits(picks, made, first + 64, states[at(state * STATE + LANES + lane)])
+        state += 1
     return state, made
 
 
 @inline
-def _advance(states: np.ndarray, rivals: np.ndarray, picks: np.ndarray, made: int, children: np.ndarray) -> int:
+def _advance(
+    states: np.ndarray,
+    rivals: np.ndarray,
+    picks: np.ndarray,
+    made: int,
+    children: np.ndarray,
+    dones: np.ndarray,
+) -> int:
     """Applies each pick to its state, and keeps the children in which every row has a candidate left."""
     alive = 0
     for k in range(made):
         pick = picks[at(k)]
-        child = and_not(load(states, (pick >> 6) * LANES), load(rivals, (pick & WORD - 1) * LANES))
-        store(children, alive * LANES, child)
-        alive += zero_lanes(child) == 0
+        state, ruled_out = _state_of(pick) * STATE, (pick & _RIVALS) * STATE
+        low = and_not(load(states, state), load(rivals, ruled_out))
+        high = and_not(load(states, state + LANES), load(rivals, ruled_out + LANES))
+        store(children, alive * STATE, low)
+        store(children, alive * STATE + LANES, high)
+        dones[at(alive)] = pick >> _DONE_SHIFT
+        alive += zero_lanes(low | high) == 0
     return alive
 
 
 @inline
-def _count_last_row(states: np.ndarray, rivals: np.ndarray, picks: np.ndarray, made: int, last: int) -> int:
+def _count_last_two_rows(states: np.ndarray, rivals: np.ndarray, picks: np.ndarray, made: int) -> int:
+    """Each candidate left for one of the two rows forces the other."""
     total = 0
     for k in range(made):
         pick = picks[at(k)]
-        total += popcount(states[at(pick >> 6), at(last)] & ~rivals[at(pick & WORD - 1), at(last)])
+        lane = lowest_bit(~(pick >> _DONE_SHIFT))
+        state, ruled_out = _state_of(pick) * STATE + lane, (pick & _RIVALS) * STATE + lane
+        total += popcount(states[at(state)] & ~rivals[at(ruled_out)])
+        total += popcount(states[at(state + LANES)] & ~rivals[at(ruled_out + LANES)])
     return total
 
 
 @helper
-def _spell_candidates(w: Workspace, n: int, depth: int) -> None:
-    for r in range(n - 1):
-        begin, end = (0, 1) if r < depth else (w.bounds[depth, r - depth], w.bounds[depth, r - depth + 1])
-        for i in range(end - begin):
-            row = w.placed[r] if r < depth else w.pool[at(begin + i)]
-            for column in range(n):
-                w.spelled[at(r), at(i), at(column)] = _symbol(row, column)
-    every_symbol = 0
-    for symbol in range(n):
-        every_symbol ^= symbol
-    for column in range(n):
-        w.spelled[n - 1, 0, column] = every_symbol
-
-
-@helper
-def _write_seeds(w: Workspace, n: int, depth: int, size: int, out: np.ndarray) -> None:
-    """Writes finished states. Each store runs past its row, and the next one overwrites the excess."""
-    cell = w.found[0] * n * n
-    if cell + size * n * n + VECTOR_BYTES > len(out):
-        w.fuel[0] = -1
-        return
-    states = w.states[n - 1 - depth]
-    for state in range(size):
-        last_row = load(w.spelled, (n - 1) * WORD * SYMBOLS)  # what each column lacks, by exclusive or
-        for r in range(n - 1):
-            candidate = 0 if r < depth else lowest_bit(states[at(state), at(r - depth)])
-            row = load(w.spelled, (r * WORD + candidate) * SYMBOLS)
-            store(out, cell + r * n, row)
-            last_row = last_row ^ row
-        store(out, cell + (n - 1) * n, last_row)
-        cell += n * n
-
-
-@helper
-def _descend(w: Workspace, n: int, depth: int, lane: int, size: int, out: np.ndarray) -> int:
-    lanes = n - 1 - depth
-    if lane == lanes:
-        if len(out):
-            _write_seeds(w, n, depth, size, out)
-        w.found[0] += size
-        return 0
-    states, rivals, children = w.states[lane], w.rivals[lane], w.states[lane + 1]
+def _descend(w: Workspace, lanes: int, level: int, size: int, listing: bool, found: int) -> int:
+    """Finishes a level's states. Returns `found` plus their seeds."""
+    states, dones, chosen = w.states[level], w.dones[level], w.chosen[level]
+    rows_left = lanes - level
+    if rows_left == 1:
+        return insert_keys(w, lanes, states, size, found) if listing else found + size
+    if listing and rows_left > _SORTED_ROWS:
+        chosen[:size] = level
+    else:
+        _choose_lanes(states, dones, size, w.ranks, chosen)
     state = 0
     while state < size and w.fuel[0] >= 0:
-        state, made = _pick(states, lane, state, size, w.picks)
-        w.fuel[0] -= made
-        if lane == lanes - 2 and len(out) == 0:
-            w.found[0] += _count_last_row(states, rivals, w.picks, made, lane + 1)
+        state, made = _pick(states, dones, chosen, state, size, w.picks)
+        w.fuel[0] -= 2 * made
+        if rows_left == 3 and not listing:
+            found += _count_last_two_rows(states, w.rivals, w.picks, made)
         else:
-            _descend(w, n, depth, lane + 1, _advance(states, rivals, w.picks, made, children), out)
-    return 0
+            alive = _advance(states, w.rivals, w.picks, made, w.states[level + 1], w.dones[level + 1])
+            found = _descend(w, lanes, level + 1, alive, listing, found)
+    return found
 
 
 @helper
 def search_bitsets(w: Workspace, n: int, depth: int, out: np.ndarray) -> None:
     """Finishes the search from the lists of one depth."""
-    lanes = n - 1 - depth
-    _order_lanes(w, depth, lanes, len(out) == 0)
-    _find_rivals(w, n, depth, lanes)
-    if len(out):
-        _spell_candidates(w, n, depth)
-    w.fuel[0] -= n * (w.bounds[depth, lanes] - w.bounds[depth, 0])
-    _descend(w, n, depth, np.int64(0), np.int64(1), out)
+    _find_rivals(w, n, depth)
+    w.fuel[0] -= n * (w.bounds[depth, n - depth] - w.bounds[depth, 0])
+    found = _descend(w, n - depth, variable(0), variable(1), len(out) > 0, variable(0))
+    if len(out) and found:
+        write_seeds(w, n, depth, found, out)
+    w.found[0] += found

@@ -1,17 +1,17 @@
 """The search kernel: fills the diagonals cell by cell, then places a whole row at a time.
 
-A candidate row is one word of 4-bit symbols. The last row is never searched, since the others force it.
-Listing takes the rows from the top, which keeps the search order. Counting takes the shortest list first.
+A candidate row is one word of 4-bit symbols.
+Listing takes the lists from the top, which keeps the search order. Counting takes the shortest first.
 """
 
 import numpy as np
 
-from ..bits import at, lowest_bit
+from ..bits import at, lowest_bit, variable
 from ..board import EMPTY
 from ..jit import helper, kernel
 from .bitsets import search_bitsets
 from .cells import allowed, diagonal_cell, is_viable
-from .workspace import LANES, POOL, SYMBOL_BITS, WORD, Workspace
+from .workspace import CANDIDATES, LANES, POOL, SYMBOL_BITS, Workspace
 
 GAVE_UP = -1
 _ONE_IN_EVERY_COLUMN = 0x111111111111111
@@ -22,7 +22,7 @@ def _list_candidates(w: Workspace, square: np.ndarray, r: int, c: int, taken: in
     """Appends to the pool every way to finish row r from column c, ascending. Returns the pool's new end."""
     n = len(square)
     while c < n and square[r, c] != EMPTY:
-        row |= np.int64(square[r, c]) << SYMBOL_BITS * c
+        row |= variable(square[r, c]) << SYMBOL_BITS * c
         c += 1
     if c == n:
         w.pool[end] = row
@@ -41,8 +41,8 @@ def _filter_lists(w: Workspace, n: int, depth: int, chosen: int, row: int) -> bo
     """Makes the next depth's lists of the candidates that fit a row. False if one comes out empty."""
     bounds, pool = w.bounds[depth], w.pool
     ones = _ONE_IN_EVERY_COLUMN & (1 << SYMBOL_BITS * n) - 1
-    end = w.bounds[depth + 1, 0] = bounds[n - 1 - depth]
-    for k in range(n - 1 - depth):
+    end = w.bounds[depth + 1, 0] = bounds[n - depth]
+    for k in range(n - depth):
         if k != chosen:
             begin = end
             for i in range(bounds[k], bounds[k + 1]):
@@ -57,13 +57,13 @@ def _filter_lists(w: Workspace, n: int, depth: int, chosen: int, row: int) -> bo
 
 @helper
 def _search_lists(w: Workspace, n: int, depth: int, out: np.ndarray) -> int:
-    bounds, lists = w.bounds[depth], n - 1 - depth
-    chosen = longest = 0
+    bounds, lists = w.bounds[depth], n - depth
+    chosen = too_long = 0
     for k in range(lists):
-        longest = max(longest, bounds[k + 1] - bounds[k])
+        too_long += bounds[k + 1] - bounds[k] > CANDIDATES
         if len(out) == 0 and bounds[k + 1] - bounds[k] < bounds[chosen + 1] - bounds[chosen]:
             chosen = k
-    if lists <= LANES and longest <= WORD:
+    if lists <= LANES and too_long <= (len(out) == 0):  # a count can leave one row out
         search_bitsets(w, n, depth, out)
         return 0
     size = bounds[lists] - bounds[0]
@@ -80,29 +80,14 @@ def _search_lists(w: Workspace, n: int, depth: int, out: np.ndarray) -> int:
 
 
 @helper
-def _drop_longest_list(w: Workspace, n: int) -> None:
-    bounds, longest = w.bounds[0], 0
-    for r in range(n):
-        if bounds[r + 1] - bounds[r] > bounds[longest + 1] - bounds[longest]:
-            longest = r
-    gap = bounds[longest + 1] - bounds[longest]
-    for i in range(bounds[longest + 1], bounds[n]):
-        w.pool[i - gap] = w.pool[i]
-    for r in range(longest + 1, n):
-        bounds[r] = bounds[r + 1] - gap
-
-
-@helper
 def _search_rows(w: Workspace, square: np.ndarray, out: np.ndarray) -> None:
-    n, bounds, zero = len(square), w.bounds[0], np.int64(0)
+    n, bounds, zero = len(square), w.bounds[0], variable(0)
     for r in range(n):
         bounds[r + 1] = _list_candidates(w, square, r, zero, w.used[r], zero, bounds[r])
         if bounds[r + 1] == POOL:
             w.fuel[0] = -1
         if w.fuel[0] < 0 or bounds[r + 1] == bounds[r]:
             return
-    if len(out) == 0:
-        _drop_longest_list(w, n)
     _search_lists(w, n, zero, out)
 
 
@@ -134,5 +119,5 @@ def search(w: Workspace, square: np.ndarray, fuel: int, out: np.ndarray) -> int:
     Returns GAVE_UP if that takes more than `fuel` steps, or more room than the pool or `out` has.
     """
     w.fuel[0], w.found[0] = fuel, 0
-    _fill_diagonals(w, square, np.int64(0), out)
+    _fill_diagonals(w, square, variable(0), out)
     return w.found[0] if w.fuel[0] >= 0 else GAVE_UP

@@ -9,7 +9,7 @@ from ..sampling import rough_count
 FEWEST = 128  # enough to share out among workers, sites and parts
 MOST = 100_000  # few enough for each worker to hold
 SEEDS_IN_A_SHARD = 50_000_000  # about a second
-MOST_AT_A_CHOSEN_DEPTH = 2_000_000
+MOST_AT_A_CHOSEN_DEPTH = 5_000_000
 
 
 def prefix_shards(starts: np.ndarray, weights: np.ndarray, depth: int | None) -> tuple[np.ndarray, np.ndarray]:

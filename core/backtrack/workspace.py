@@ -8,10 +8,13 @@ from ..board import MAX_SEARCH_ORDER
 from ..vectors import aligned
 
 LANES = 8  # rows that one vector of bitsets covers
-WORD = 64  # candidates that one bitset covers
-QUEUE = 256  # states of one level in hand at once: a few levels fit the first-level cache
+CANDIDATE_BITS = 7
+CANDIDATES = 1 << CANDIDATE_BITS  # that the bitset of one row covers
+STATE = 2 * LANES  # words
+QUEUE = 256  # states of one level in hand at once: more would crowd the cache
 SYMBOL_BITS = 4  # a candidate row packs its symbols into one word
 SYMBOLS = 1 << SYMBOL_BITS
+MOST_LISTED = 400_000  # seeds in one kernel call
 POOL = 1 << 16  # an order-9 filling needs a quarter of this; a search that needs more is split
 
 
@@ -22,12 +25,18 @@ class Workspace(NamedTuple):
     pool: np.ndarray  # the lists of candidate rows
     bounds: np.ndarray  # [depth, k]: where the k-th list of that depth starts in the pool
     placed: np.ndarray  # [depth]: the candidate chosen from a list
-    lists: np.ndarray  # [lane]: the list that a lane stands for
-    holders: np.ndarray  # [column, symbol, lane]: the candidates with that symbol in that column
-    rivals: np.ndarray  # [lane, candidate, lane]: the candidates that choosing this one rules out
-    states: np.ndarray  # [level, state, lane]: the candidates still open
-    picks: np.ndarray  # state * WORD + candidate, for each child of a level
-    spelled: np.ndarray  # [row, candidate]: its symbols, a byte each
+    holders: np.ndarray  # a state for each column and symbol: the candidates that have it there
+    rivals: np.ndarray  # a state for each lane and candidate: the candidates that it rules out
+    states: np.ndarray  # [level]: its queue of states
+    dones: np.ndarray  # [level, state]: a bit for each lane whose candidate is chosen
+    chosen: np.ndarray  # [level, state]: the lane to choose a candidate in next
+    ranks: np.ndarray  # [dones, lane]: the lane's number, plus enough to put it last if it is done
+    picks: np.ndarray
+    keys: np.ndarray  # the seeds found and not yet written, each as its candidates
+    spelled: np.ndarray  # for each row and candidate: its symbols, a byte each
+
+
+_RANKS = np.arange(LANES) + (np.arange(1 << LANES)[:, None] >> np.arange(LANES) & 1) * LANES * CANDIDATES
 
 
 def new_workspace() -> Workspace:
@@ -39,10 +48,13 @@ def new_workspace() -> Workspace:
         pool=np.empty(POOL, np.int64),
         bounds=np.zeros((rows, rows), np.int64),
         placed=np.zeros(rows, np.int64),
-        lists=np.zeros(LANES, np.int64),
-        holders=aligned((rows, SYMBOLS, LANES), np.int64),
-        rivals=aligned((LANES, WORD, LANES), np.int64),
-        states=aligned((LANES + 1, QUEUE, LANES), np.int64),
-        picks=np.zeros(QUEUE + WORD, np.int32),
-        spelled=aligned((rows, WORD, SYMBOLS), np.int8),
+        holders=aligned(rows * SYMBOLS * STATE, np.int64),
+        rivals=aligned(LANES * CANDIDATES * STATE, np.int64),
+        states=aligned((LANES, QUEUE * STATE), np.int64),
+        dones=np.zeros((LANES, QUEUE), np.int64),
+        chosen=np.zeros((LANES, QUEUE), np.int64),
+        ranks=_RANKS,
+        picks=np.zeros(2 * QUEUE, np.int64),
+        keys=np.empty(MOST_LISTED, np.int64),
+        spelled=aligned(rows * CANDIDATES * SYMBOLS, np.int8),
     )

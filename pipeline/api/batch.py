@@ -19,7 +19,7 @@ _INPUT_FILES = ("given",)
 
 
 def _keys_of(command: Callable[..., Result]) -> list[str]:
-    keys = []
+    keys: list[str] = []
     for name, parameter in signature(command).parameters.items():
         keys += get_args(parameter.annotation)[0].__annotations__ if parameter.kind is Parameter.VAR_KEYWORD else [name]
     return keys

@@ -1,5 +1,6 @@
 """The command line: it parses, calls one function of the Python API, and prints."""
 
+import gc
 import logging
 import signal
 import sys
@@ -24,6 +25,7 @@ def _set_up_process() -> None:
     notes.setLevel(logging.INFO)
     notes.propagate = False
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # batch systems warn with it
+    gc.set_threshold(50_000)  # by default, collecting takes a fifth of the time of our imports
 
 
 def _run() -> tuple[int, str]:
@@ -52,4 +54,5 @@ def main() -> None:
     status, line = _run()
     if line:
         print("magicseeds:", " ".join(line.split()), file=sys.stderr)
+    gc.freeze()  # spares the interpreter a last collection, of a third of a second
     sys.exit(status)

@@ -11,7 +11,8 @@ def _count(result: Any) -> Iterator[str]:
     elif result.normalized is None:
         yield f"The square of order {result.order} has {result.count:,} completions."
     else:
-        yield f"Order {result.order}, by {result.method}: {result.normalized:,} normalized seeds, {result.count:,} in all."
+        counts = f"{result.normalized:,} normalized seeds, {result.count:,} in all"
+        yield f"Order {result.order}, by {result.method}: {counts}."
 
 
 def _seeds(result: Any) -> Iterator[str]:

@@ -13,7 +13,12 @@ import pyarrow as pa
 from .base import Job, Plan, Result, Totals
 
 _SCHEMA = pa.schema(
-    [("shard", pa.int64()), ("weight", pa.int64()), ("count", pa.decimal128(38, 0)), ("seconds", pa.float64())]
+    [
+        ("shard", pa.int64()),
+        ("weight", pa.int64()),
+        ("count", pa.decimal128(38, 0)),
+        ("seconds", pa.float64()),
+    ]
 )
 
 

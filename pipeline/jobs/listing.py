@@ -16,7 +16,7 @@ from .base import Job, Plan, Result, Totals
 from .columns import square_column
 from .memo import LazyList, per_job
 
-BLOCK_ROWS = 3_000_000  # at most, as estimated: a file of 10 to 20 MB
+BLOCK_ROWS = 2_500_000  # at most, as estimated: a file of about 15 MB
 
 
 @dataclass(frozen=True)
@@ -74,15 +74,14 @@ class Listing(Job):
         return self._blocks().get(unit) is not None
 
     def compute(self, unit: int) -> Iterator[pa.Table]:
-        for prefix in self._blocks().get(unit) or []:
-            for squares in list_in_steps(prefix):
-                yield pa.table([square_column(squares)], schema=self.schema())
+        for squares in list_in_steps(self._blocks().get(unit) or []):
+            yield pa.table([square_column(squares)], schema=self.schema())
 
     def summarise(self, totals: Totals) -> SeedsResult:
         return SeedsResult(totals.complete, totals.fraction_done, self.order, totals.tally["rows"])
 
     def warm_up(self) -> None:
-        list(list_in_steps(normalized_start(4)))
+        list(list_in_steps([normalized_start(4)]))
 
     def estimated_rows(self) -> int:
         rows = rough_count(self._start(), 4096)

@@ -4,6 +4,7 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterator
+from decimal import Decimal
 from math import isqrt
 from typing import NamedTuple
 
@@ -11,9 +12,10 @@ BLANK = ""  # a spreadsheet's field with nothing in it
 HOLE = "."  # a cell marked as empty
 LONGEST_PACKED_ROW = 15  # a longer run of digits is a whole square
 
-_COMMENT = re.compile(r"(#|//).*|^\s*%.*")
+_COMMENT = re.compile(r"(#(?!n/a|[a-z/0]+[!?])|//).*|^\s*%.*")  # but a spreadsheet's #N/A or #REF! is a bad cell
 _RULE = re.compile(r"[\s|:+]*[-=_]{2}[-=_\s|:+]*")  # between the rows of a drawn table
-_WHOLE_NUMBER = re.compile(r"([-+]?[0-9]{1,15})(?:[.,]0{1,2}|\.0*)?")
+_NUMBER = re.compile(r"[-+]?[0-9]{1,15}([.,][0-9]*)?(e[-+][0-9]{1,2})?")
+_LARGEST = 10**15  # so that no sum of a line overflows
 _GROUPED_NUMBER = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[,' ][0-9]{3}){1,4}")
 _PACKED = re.compile(r"[0-9a-z.]{2,}")
 _LOOKALIKES = str.maketrans("−–·“”‘’│", "--.\"\"''|") | dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060"))
@@ -37,12 +39,16 @@ class Gap(NamedTuple):
 def _cell(field: str) -> str | None:
     if field in (".", "_", "*", "?", "-", "null", "none", "nan"):
         return HOLE
-    if field == BLANK or (len(field) == 1 and field.isascii() and field.isalpha()):
+    if field == BLANK or (
+        field.isascii() and ((field.isdigit() and len(field) < 15) or (len(field) == 1 and field.isalpha()))
+    ):
         return field
     if _GROUPED_NUMBER.fullmatch(field):
         field = re.sub("[,' ]", "", field)
-    number = _WHOLE_NUMBER.fullmatch(field)
-    return number[1] if number else None
+    if not _NUMBER.fullmatch(field):
+        return None
+    number = Decimal(field.replace(",", "."))
+    return str(int(number)) if number == int(number) and abs(number) < _LARGEST else None
 
 
 def _fields(text: str) -> list[str]:
@@ -73,9 +79,13 @@ def _is_whole_square(word: str) -> bool:
 def _classify(text: str) -> Iterator[Row | Packed | Gap]:
     fields = _fields(text)
     words = [field for field in fields if field]
-    if squares := [word for word in words if (len(word) > LONGEST_PACKED_ROW or len(words) == 1) and _is_whole_square(word)]:
+    if squares := [
+        word for word in words if (len(word) > LONGEST_PACKED_ROW or len(words) == 1) and _is_whole_square(word)
+    ]:
         yield from map(Packed, squares)
-    elif len(fields) == 1 and _PACKED.fullmatch(word := fields[0]) and _highest(word) <= len(word) <= LONGEST_PACKED_ROW:
+    elif (
+        len(fields) == 1 and _PACKED.fullmatch(word := fields[0]) and _highest(word) <= len(word) <= LONGEST_PACKED_ROW
+    ):
         yield Row(list(word))
     elif None not in (cells := [_cell(field) for field in fields]):
         yield Row([cell or BLANK for cell in cells]) if cells else Gap()
@@ -83,8 +93,8 @@ def _classify(text: str) -> Iterator[Row | Packed | Gap]:
         stranger = fields[cells.index(None)]
         long_runs = [word for word in words if len(word) > LONGEST_PACKED_ROW]
         broken_square = any(len(re.findall("[0-9]", word)) > 0.75 * len(word) for word in long_runs)
-        numbers = sum(bool(re.fullmatch(r"[-+]?[0-9.,]+", word)) for word in words)
-        yield Gap(stranger, broken_square or (len(words) > 2 and numbers == len(words)))
+        numbers = sum(bool(re.fullmatch(r"[-+]?[0-9.,]+|[._*?]", word)) for word in words)
+        yield Gap(stranger, broken_square or numbers >= max(3, len(words) - 1))
 
 
 def parse_line(line: str) -> Iterator[Row | Packed | Gap]:

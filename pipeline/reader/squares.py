@@ -47,7 +47,9 @@ class Square:
 def _square(where: str, cells: list[str]) -> Square:
     order = isqrt(len(cells))
     letters_from = 0 if any(cell[-1:].isdigit() and cell != "-1" for cell in cells) else 10
-    numbers = [0 if cell in (HOLE, BLANK) else int(cell, 36) - letters_from if cell.isalpha() else int(cell) for cell in cells]
+    numbers = [
+        0 if cell in (HOLE, BLANK) else int(cell, 36) - letters_from if cell.isalpha() else int(cell) for cell in cells
+    ]
     for cell, number in zip(cells, numbers, strict=True):
         if cell.isalpha() and number > order:
             raise InputError(f"{where}: the letter {cell!r} is no symbol of order {order}; an empty cell is . or -1")
@@ -74,7 +76,7 @@ def _without_labels(lines: list[_Line]) -> list[_Line]:
     if header[0] == BLANK and _counts_up(header[1:]) and _counts_up([line.cells[0] for line in body]):
         return [_Line(number, cells[1:]) for number, cells in body]
     repeats_a_column = any(label == cell for line in body for label, cell in zip(header, line.cells, strict=True))
-    is_header = header[0] == "a" and not body[0].cells[0].isalpha() or header[0] == "0" and repeats_a_column
+    is_header = (header[0] == "a" and not body[0].cells[0].isalpha()) or (header[0] == "0" and repeats_a_column)
     return body if len(body) == len(header) and _counts_up(header) and is_header else lines
 
 
@@ -95,6 +97,8 @@ class _Assembler:
     def __init__(self, source: str) -> None:
         self.source = "standard input" if source == "-" else source
         self.rows: list[_Line] = []
+        self.gap: int | None = None  # an empty line inside the square in hand, or inside the one just before
+        self.has_blanks = False
         self.hint = ""  # a title that may be a mistyped row
 
     def where(self, number: int) -> str:
@@ -107,15 +111,27 @@ class _Assembler:
             yield _square(self.where(head[0].number), [cell for line in head for cell in line.cells])
             return
         for number, cells in chain(head, lines):
+            self.has_blanks = BLANK in cells or (self.has_blanks and bool(self.rows))
             if cells := _trimmed(cells):
                 yield from self._add_row(_Line(number, cells))
+            elif not self.rows:
+                self.gap = None
 
     def _add_row(self, line: _Line) -> Iterator[Square]:
+        if self.gap and not self.rows:
+            raise InputError(f"{self.where(self.gap)}: the square before this empty line lacks a row")
         if len(self.rows) == 1 and self.rows[0].cells == [str(len(line.cells))]:
-            self.rows = []  # the line before only gave the order
+            self.rows, self.gap = [], None  # the line before only gave the order
         if len(line.cells) > MAX_ORDER:
             raise InputError(f"{self.where(line.number)}: {len(line.cells)} cells, past the limit of order {MAX_ORDER}")
         if self.rows and (len(line.cells) != len(self.rows[0].cells) or len(line.cells) == 1):
+            if self.has_blanks:
+                raise InputError(
+                    f"{self.where(line.number)}: the blank fields leave the size of the square open; "
+                    "write . in each empty cell, and leave no cell of a full square blank"
+                )
+            if len(line.cells) == len(self.rows[0].cells):
+                raise InputError(f"{self.where(line.number)}: {line.cells[0]!r} is neither a row nor a whole square")
             raise InputError(
                 f"{self.where(line.number)}: {len(line.cells)} cells in the row, but "
                 f"{len(self.rows[0].cells)} in line {self.rows[0].number}, where its square starts"
@@ -144,11 +160,11 @@ class _Assembler:
                 word = repr(event.stranger[:40])
                 if event.looks_like_data:
                     raise InputError(f"{self.where(number)}: {word} is neither a whole number nor a whole square")
-                self.hint = ""
+                self.hint, self.gap = "", None
                 self.check_ended(f"line {number}, where {word} is no symbol")
                 self.hint = f" (line {number} was read as a title, since {word} is no symbol)"
-            elif len(self.rows) > 1 and self.rows[-1].number - self.rows[0].number < 2 * len(self.rows) - 2:
-                self.check_ended(f"the empty line {number}")  # unless every row has one after it
+            else:
+                self.gap = number if self.rows else None
 
 
 def read_squares(source: str) -> Iterator[Square]:

@@ -26,7 +26,9 @@ def _encoding(head: bytes) -> str:
 @contextmanager
 def _opened(source: str) -> Iterator[TextIO]:
     try:
-        with open(sys.stdin.fileno() if source == "-" else Path(source).expanduser(), "rb", closefd=source != "-") as file:
+        with open(
+            sys.stdin.fileno() if source == "-" else Path(source).expanduser(), "rb", closefd=source != "-"
+        ) as file:
             yield io.TextIOWrapper(file, _encoding(file.peek(2)), errors="replace")
     except OSError as error:
         raise InputError(f"cannot read {source}: {cause_of(error)}") from None

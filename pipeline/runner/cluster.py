@@ -1,12 +1,14 @@
 """Starts a Dask cluster, or connects to one."""
 
+import asyncio
 import logging
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 import dask.config
 from dask.system import CPU_COUNT
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Security, rpc
 from distributed.utils import silence_logging_cmgr
 
 from magicseeds.core.errors import InputError
@@ -39,8 +41,16 @@ def _local_cluster(threads: int) -> LocalCluster:
     )
 
 
+async def _greet(address: str) -> None:
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as scheduler:
+        await asyncio.wait_for(scheduler.ncores(), CONNECT_SECONDS)
+
+
 def _client_of(address: str) -> Client:
     try:
+        # A client's own timeout misses a port that accepts and then says nothing. The caller may have a loop running.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, _greet(address)).result()
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError:
         raise InputError(f"the scheduler at {address} did not answer within {CONNECT_SECONDS} s") from None

@@ -16,6 +16,7 @@ class Collector:
     """Publishes each block of a dataset as it arrives."""
 
     rows_wanted: int | None = None
+    horizon: int | None = None  # once it is known, no later unit is needed
 
     def __init__(self, store: Store | Unkept, survey: Survey) -> None:
         self.store, self.survey = store, survey
@@ -25,9 +26,6 @@ class Collector:
         for staged in outcome.staged:
             self.store.publish(staged)
         return []
-
-    def wants_more(self) -> bool:
-        return True
 
     def save(self, everything: bool) -> None:
         """Stores what is due, of the work that it holds."""
@@ -48,6 +46,8 @@ class LimitCollector(Collector):
     def accept(self, outcome: Outcome) -> list[int]:
         self._waiting |= {staged.block: staged for staged in outcome.staged}
         self._rows_unseen -= outcome.tally["rows"]
+        if self._rows_unseen <= 0 and self.horizon is None:
+            self.horizon = max(self._waiting.keys() | self.survey.finished.keys() | {self._next})
         return self._advance()
 
     def _advance(self) -> list[int]:
@@ -63,9 +63,6 @@ class LimitCollector(Collector):
                 self.rows_wanted -= staged.tally["rows"]
             self._next += 1
         return []
-
-    def wants_more(self) -> bool:
-        return self._rows_unseen > 0
 
 
 class RowCollector(Collector):

@@ -17,6 +17,7 @@ from .collect import Collector
 from .task import Outcome, Task, code_fingerprint, run_task
 
 POLL_SECONDS = 1.0
+SILENCE_SECONDS = 60  # before a scheduler counts as lost
 PATIENCE_SECONDS = 10  # before saying that the cluster has no workers
 
 
@@ -53,7 +54,7 @@ class Dispatcher:
 
     def _count_cores(self) -> None:
         self._next_poll = time.monotonic() + POLL_SECONDS
-        self._cores = sum(self._client.nthreads().values())
+        self._cores = sum(self._client.nthreads(callback_timeout=SILENCE_SECONDS).values())
         if not self._cores and not self._said_waiting and time.time() - self._started > PATIENCE_SECONDS:
             self._said_waiting = True
             logging.getLogger("magicseeds").info("Waiting for workers: the cluster has none.")
@@ -63,7 +64,7 @@ class Dispatcher:
         if time.monotonic() >= self._next_poll:
             self._count_cores()
         while len(self._in_flight) < 2 * self._cores + 1:
-            if not (units := self._backlog.take(max(self._cores, 1), self._collector.wants_more())):
+            if not (units := self._backlog.take(max(self._cores, 1), self._collector.horizon is None)):
                 break
             task = Task(self._collector.store, units, self._collector.rows_wanted, self._started, self._cores)
             key = f"{self._job.kind}-{uuid4().hex}"
@@ -72,7 +73,14 @@ class Dispatcher:
             future.add_done_callback(self._arrived.put)
         return bool(self._in_flight)
 
+    def _drop_past(self, horizon: int) -> None:
+        for future in [future for future, units in self._in_flight.items() if units[0] > horizon]:
+            del self._in_flight[future]
+            future.release()
+
     def _receive(self, future: Future) -> None:
+        if future not in self._in_flight:
+            return
         try:
             outcome: Outcome = future.result(timeout=POLL_SECONDS * 10)
         except TimeoutError:  # its worker was lost before we fetched it, and Dask is running it again
@@ -92,3 +100,5 @@ class Dispatcher:
         self._backlog.finished(len(outcome.done), outcome.seconds)
         self._backlog.put_back(self._collector.accept(outcome) + undone)
         self._tally.update(outcome.tally)
+        if self._collector.horizon is not None:
+            self._drop_past(self._collector.horizon)

@@ -1,6 +1,7 @@
 """One block as a Parquet file, whose footer holds its record and a checksum of every other byte."""
 
 import hashlib
+import io
 import json
 from collections.abc import Callable, Iterable
 
@@ -10,7 +11,8 @@ import pyarrow.parquet as pq
 from .manifest import Damaged, checksum_of
 from .record import Maker, Record
 
-ROW_GROUP = 250_000  # at least, but for the last; larger groups only cost memory
+ROW_GROUP = 100_000  # at least, but for the last; larger groups only cost memory
+PAGE_BYTES = 2**18  # a page and its compressor stay in the second-level cache
 TRAILER = 8  # Parquet ends with the footer's length and four magic bytes
 _MARK = b"sha256-of-this-file:"
 _BLANK = b"0" * 64
@@ -18,10 +20,10 @@ _BLANK = b"0" * 64
 
 def encode(schema: pa.Schema, pieces: Iterable[pa.Table], record: Callable[[], Record]) -> bytes:
     """Builds the file in memory. It asks for the record after the last piece."""
-    sink = pa.BufferOutputStream()
+    sink = io.BytesIO()
     repetitive = [column.name for column in schema if not pa.types.is_string(column.type)]
     options = {"compression": "zstd", "use_dictionary": repetitive, "write_statistics": repetitive}
-    with pq.ParquetWriter(sink, schema, **options) as writer:
+    with pq.ParquetWriter(sink, schema, data_page_size=PAGE_BYTES, **options) as writer:
         group, rows = [], 0
         for piece in pieces:
             group.append(piece)
@@ -38,9 +40,10 @@ def encode(schema: pa.Schema, pieces: Iterable[pa.Table], record: Callable[[], R
                 "magicseeds.checksum": _MARK + _BLANK,
             }
         )
-    content = memoryview(sink.getvalue()).tobytes()
-    start, checksum = _checksum(content)
-    return b"".join([memoryview(content)[:start], checksum, content[start + len(_BLANK) :]])
+    start, checksum = _checksum(sink.getvalue())
+    sink.seek(start)
+    sink.write(checksum)
+    return sink.getvalue()
 
 
 def _checksum(content: bytes) -> tuple[int, bytes]:

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -73,10 +73,7 @@ class LocalFolder:
         with self._reporting("write to"):
             path.parent.mkdir(parents=True, exist_ok=True)
             try:
-                with open(path, "wb") as file:
-                    file.write(content)
-                    file.flush()
-                    os.fsync(file.fileno())
+                path.write_bytes(content)
             except OSError:
                 path.unlink(missing_ok=True)  # gives a full disk its room back
                 raise
@@ -84,6 +81,8 @@ class LocalFolder:
     def move(self, source: str, target: str) -> None:
         with self._reporting("write to"):
             (self._root / target).parent.mkdir(exist_ok=True)
+            with suppress(IsADirectoryError), open(self._root / source, "r+b") as file:
+                os.fsync(file.fileno())  # here and not in `write`, so that no worker waits for the disk
             os.replace(self._root / source, self._root / target)
 
     def remove(self, name: str) -> None:

@@ -108,7 +108,9 @@ class Store:
         starts = accumulate(record.unit_rows, initial=0)
         return {
             unit: UnitRows(rows.slice(start, size), record.makers[maker])
-            for unit, start, size, maker in zip(record.units, starts, record.unit_rows, record.unit_makers, strict=False)
+            for unit, start, size, maker in zip(
+                record.units, starts, record.unit_rows, record.unit_makers, strict=False
+            )
         }
 
     def read_record(self, block: int, check_every_byte: bool) -> Record:

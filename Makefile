@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+PIP = $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: run test lint bench
+
+run: $(VENV)/.run
+	$(BIN)/magicseeds run quickstart
+
+test: $(VENV)/.dev
+	$(BIN)/python -m pytest $(ARGS)
+
+# mypy finds the packages under their installed names through a tree of links.
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/typed/magicseeds
+	ln -sfn ../../../core build/typed/magicseeds/core
+	ln -sfn ../../../pipeline build/typed/magicseeds/pipeline
+	MYPYPATH=build/typed $(BIN)/mypy -p magicseeds.core -p magicseeds.pipeline -p benchmarks
+
+bench: $(VENV)/.dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable .
+	touch $@
+
+$(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[dev]'
+	touch $@ $(VENV)/.run

@@ -1,0 +1,14 @@
+"""Runs every benchmark, or those named: python -m benchmarks [NAME ...]"""
+
+import sys
+
+from . import backtracking, datasets
+
+BENCHMARKS = {benchmark.__name__: benchmark for module in (backtracking, datasets) for benchmark in module.ALL}
+
+if __name__ == "__main__":
+    if unknown := [name for name in sys.argv[1:] if name not in BENCHMARKS]:
+        sys.exit(f"unknown benchmark {unknown[0]}: choose from {', '.join(BENCHMARKS)}")
+    for name in sys.argv[1:] or BENCHMARKS:
+        for line in BENCHMARKS[name]():
+            print(f"{name}: {line}", flush=True)

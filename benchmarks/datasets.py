@@ -1,0 +1,44 @@
+"""Writing datasets, beside pyarrow alone."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from magicseeds.pipeline.jobs.listing import Listing
+from magicseeds.pipeline.jobs.stream import stream
+
+from .tools import MAGICSEEDS, MIB, Finished, in_turns, seconds_of, timed
+
+ROWS = 100_000_000
+
+
+def _enumerate(rows: int, workers: int) -> Finished:
+    with tempfile.TemporaryDirectory() as out:
+        return timed(*MAGICSEEDS, "enumerate", 8, "--limit", rows, "--workers", workers, "--out", out)
+
+
+def listing() -> Iterator[str]:
+    table = pa.concat_tables(stream(Listing(8, limit=10_000_000)))
+    runs = []
+
+    def ours() -> float:
+        runs.append(_enumerate(ROWS, 2))
+        return ROWS / runs[-1].seconds / 2
+
+    def bare() -> float:
+        with tempfile.TemporaryDirectory() as out:
+            path = Path(out, "seeds.parquet")
+            return len(table) / seconds_of(
+                lambda: pq.write_table(table, path, compression="zstd", use_dictionary=False)
+            )
+
+    rate, possible = in_turns(ours, bare, rounds=3)
+    yield f"{rate / 1e6:.2f}M rows/s for each of 2 workers, {rate / possible:.0%} of pyarrow's {possible / 1e6:.2f}M"
+    peak, tenth = max(run.peak_bytes for run in runs), max(_enumerate(ROWS // 10, 2).peak_bytes for _ in runs)
+    yield f"peak memory {peak / MIB:.0f} MiB, and {tenth / MIB:.0f} MiB for a tenth of the rows"
+
+
+ALL = [listing]

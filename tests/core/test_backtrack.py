@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from magicseeds.core import InputError, to_string
+from magicseeds.core.backtrack import search
+from magicseeds.core.backtrack.rows import search as kernel
+from magicseeds.core.backtrack.search import count_in_steps, list_in_steps
+from magicseeds.core.backtrack.shards import prefix_shards
+from magicseeds.core.backtrack.workspace import new_workspace
+from magicseeds.core.board import EMPTY, as_partial_square, normalized_start, search_order
+from magicseeds.core.sampling import draw_completions
+from magicseeds.core.shuffle import shuffled
+from magicseeds.core.symmetry import filling_classes, fillings, images
+
+import naive
+from support import published
+
+
+def listed(square):
+    return [to_string(seed) for seeds in list_in_steps([square]) for seed in seeds]
+
+
+def random_seed(order, seed):
+    squares, weights = draw_completions(normalized_start(order), 400, seed)
+    return squares[weights > 0][0]
+
+
+def weighted_total(prefixes, weights):
+    return sum(int(weight) * sum(count_in_steps(prefix)) for prefix, weight in zip(prefixes, weights, strict=True))
+
+
+@pytest.mark.parametrize("order", range(1, 9))
+def test_published_counts(order):
+    assert weighted_total(*filling_classes(order)) == published("normalized", order)
+
+
+@pytest.mark.parametrize("order", range(1, 11))
+def test_published_fillings_and_their_classes(order):
+    _, sizes = filling_classes(order)
+    assert len(sizes) == published("diagonal_filling_classes", order)
+    assert sum(sizes) == len(fillings(order)) == published("diagonal_fillings", order)
+
+
+@pytest.mark.parametrize("symmetry", [True, False])
+@pytest.mark.parametrize("order", range(1, 8))
+def test_every_depth_gives_the_same_total(order, symmetry):
+    starts = filling_classes(order) if symmetry else (normalized_start(order)[None], np.ones(1, int))
+    workspace, nowhere = new_workspace(), np.empty(0, np.int8)
+    # Deep in order 7 there are millions of prefixes without symmetry, so that case skips some depths.
+    for depth in [*range(16), 41, 42] if order == 7 and not symmetry else range(order * order):
+        prefixes, weights = prefix_shards(*starts, depth)
+        counts = [kernel(workspace, prefix, search.FUEL, nowhere) for prefix in prefixes]
+        assert np.dot(counts, weights) == published("normalized", order)
+
+
+@given(st.integers(4, 12), st.integers(0, 10**6))
+def test_partial_squares_agree_with_the_oracle(order, seed):
+    random = np.random.default_rng(seed)
+    square = random.permutation(order).astype(np.int8)[random_seed(order, seed)]
+    square.ravel()[random.permutation(order * order)[: random.integers(4 * order + 1)]] = EMPTY
+    r, c, value = random.integers(order, size=3).tolist()
+    if square[r, c] == EMPTY and naive.fits(square.tolist(), r, c, value):
+        square[r, c] = value  # often a dead end
+    expected = naive.completions(square)
+    assert listed(square) == expected
+    assert sum(count_in_steps(square)) == len(expected)
+
+
+@pytest.mark.parametrize(("order", "cells_kept"), [(8, 26), (9, 40), (10, 58), (11, 80), (12, 102)])
+def test_listing_is_sorted_and_as_long_as_the_count(order, cells_kept):
+    square = random_seed(order, 1)
+    for cell in search_order(order)[cells_kept:]:
+        square[cell] = EMPTY
+    seeds = listed(square)
+    assert seeds == sorted(set(seeds))
+    assert len(seeds) == sum(count_in_steps(square)) > 0
+
+
+def test_a_search_that_runs_out_of_fuel_or_room_is_split(monkeypatch):
+    expected = listed(normalized_start(7))
+    monkeypatch.setattr(search, "MOST_LISTED", 500)
+    assert listed(normalized_start(7)) == expected
+    monkeypatch.setattr(search, "FUEL", 20_000)
+    assert sum(count_in_steps(normalized_start(7))) == len(expected)
+
+
+def test_moves_keep_a_seed_a_seed():
+    assert all(naive.is_seed(image.tolist()) for image in images(random_seed(7, 0)))
+
+
+@pytest.mark.parametrize("order", [6, 7, 8, 9])
+def test_the_mean_weight_of_draws_is_the_count(order):
+    squares, weights = draw_completions(normalized_start(order), 40_000, seed=1)
+    assert abs(weights.mean() - published("normalized", order)) < 4 * weights.std() / 200 < 0.2 * weights.mean()
+    assert all(naive.is_seed(square.tolist()) for square in squares[weights > 0][:50])
+
+
+@given(st.integers(0, 3000))
+def test_shuffled_is_a_permutation(size):
+    assert sorted(shuffled(np.arange(size), size)) == list(range(size))
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ([[0, -1], [-1, 0]], r"\(0, 0\) and \(1, 1\).*main diagonal"),
+        ([[0, 2], [-1, -1]], "symbols 0 to 1"),
+        ([[0, 1], [1]], "differ in length"),
+        ([[0.5]], "whole numbers"),
+        (np.full((13, 13), -1), "orders 1 to 12"),
+    ],
+)
+def test_bad_partial_squares(rows, words):
+    with pytest.raises(InputError, match=words):
+        as_partial_square(rows)

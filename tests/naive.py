@@ -1,0 +1,42 @@
+"""Slow oracles that are plainly right. They share no code with the kernels."""
+
+
+def cells_in_search_order(n):
+    everything = [(r, c) for r in range(n) for c in range(n)]
+    return sorted(everything, key=lambda cell: 0 if cell[0] == cell[1] else 1 if sum(cell) == n - 1 else 2)
+
+
+def lines(rows):
+    n = len(rows)
+    diagonals = [[rows[i][i] for i in range(n)], [rows[i][n - 1 - i] for i in range(n)]]
+    return [list(row) for row in rows] + [list(column) for column in zip(*rows, strict=True)] + diagonals
+
+
+def is_seed(rows):
+    return all(sorted(line) == list(range(len(rows))) for line in lines(rows))
+
+
+def fits(rows, r, c, value):
+    n = len(rows)
+    through = [r, n + c] + [2 * n] * (r == c) + [2 * n + 1] * (r + c == n - 1)
+    every_line = lines(rows)
+    return all(value not in every_line[line] for line in through)
+
+
+def completions(partial):
+    """As strings, in the search order."""
+    rows = [[int(value) for value in row] for row in partial]
+    empty = [(r, c) for r, c in cells_in_search_order(len(rows)) if rows[r][c] < 0]
+
+    def fill(done):
+        if done == len(empty):
+            yield "".join("0123456789ab"[value] for row in rows for value in row)
+            return
+        r, c = empty[done]
+        for value in range(len(rows)):
+            if fits(rows, r, c, value):
+                rows[r][c] = value
+                yield from fill(done + 1)
+                rows[r][c] = -1
+
+    return list(fill(0))

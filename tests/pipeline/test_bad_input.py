@@ -1,0 +1,68 @@
+import socket
+
+import pytest
+
+from magicseeds.pipeline import count
+
+from support import refusal
+
+FILES = {
+    "clash.txt": "0 . . .\n. . . .\n0 . . .\n. . . .\n",
+    "ragged.txt": "0 . . .\n. . .\n",
+    "two.txt": "0231310213202013\n0231310213202013\n",
+    "typo.toml": '[[job]]\ncommand = "count"\norder = 5\n[[job]]\ncommand = "count"\nordre = 5\n',
+    "type.toml": '[[job]]\ncommand = "count"\norder = "five"\n',
+    "broken.toml": "[[job]\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("count 0", "from 1 to 10"),
+        ("count -3", "not -3"),
+        ("count 11", "from 1 to 10"),
+        ("count five", "not a valid integer"),
+        ("count", "give an order"),
+        ("count 5 --part 2/2", "0 <= I < M"),
+        ("count 5 --workers 0", "workers must be"),
+        ("count 5 --out two.txt", "is a file"),
+        ("count --given clash.txt", "cells (0, 0) and (2, 0)"),
+        ("count --given ragged.txt", "line 2"),
+        ("count --given two.txt", "takes one"),
+        ("count --given absent.txt", "cannot read absent.txt"),
+        ("enumerate 13 --limit 1", "from 1 to 12"),
+        ("enumerate 9 --out seeds", "PB"),
+        ("enumerate 9", "PB"),
+        ("enumerate 7 --limit 5 --part 0/2", "cannot go with limit"),
+        ("run typo.toml", "job 2: unknown key 'ordre': did you mean 'order'?"),
+        ("run type.toml", "whole number"),
+        ("run broken.toml", "line 1"),
+        ("run quikstart", "did you mean 'quickstart'?"),
+        ("status nowhere", "holds no run"),
+    ],
+)
+def test_one_line_and_nothing_written(tmp_path, command, words):
+    for name, content in FILES.items():
+        (tmp_path / name).write_text(content)
+    assert words in refusal(*command.split(), cwd=tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == set(FILES)
+
+
+def test_another_jobs_folder(tmp_path):
+    count(5, out=tmp_path)
+    assert "another job (count 5" in refusal("count", 6, "--out", tmp_path)
+
+
+def test_a_newer_format(tmp_path):
+    count(5, out=tmp_path)
+    manifest = tmp_path / "manifest.json"
+    manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 7'))
+    assert "format 7" in refusal("status", tmp_path)
+
+
+def test_a_scheduler_that_does_not_answer(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        assert "did not answer" in refusal("count", 5, "--scheduler", address, "--out", tmp_path / "run")
+    assert not (tmp_path / "run").exists()

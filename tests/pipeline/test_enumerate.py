@@ -1,0 +1,93 @@
+import shlex
+import subprocess
+
+import dask.dataframe as dd
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+
+from magicseeds.core import from_string
+from magicseeds.pipeline import enumerate_seeds, iter_seeds, status
+from magicseeds.pipeline.jobs.listing import Listing
+from magicseeds.pipeline.options import Settings
+from magicseeds.pipeline.runner.run import run_job
+
+import naive
+from support import MAGICSEEDS, cli, cli_json, files_of, table_of
+
+
+@pytest.fixture(scope="module")
+def order7(baseline):
+    return subprocess.check_output([baseline("backtrack"), "list", "7", "1000000"], text=True).split()
+
+
+def squares_in(folder):
+    return table_of(folder / "seeds")["square"].to_pylist()
+
+
+def test_every_reader_gets_the_baselines_list(tmp_path, order7):
+    assert cli_json("enumerate", 7, "--out", tmp_path)["rows"] == len(order7)
+    seeds = str(tmp_path / "seeds")
+    assert pq.read_table(seeds)["square"].to_pylist() == order7
+    assert list(pd.read_parquet(seeds)["square"]) == order7
+    assert list(dd.read_parquet(seeds)["square"].compute(scheduler="sync")) == order7
+    assert list(duckdb.sql(f"select square from '{seeds}/*.parquet'").df()["square"]) == order7
+
+
+@pytest.mark.parametrize("workers", [1, 2, 5])
+def test_many_blocks_keep_the_order(tmp_path, order7, workers):
+    run_job(Listing(7, block_rows=9000), Settings(str(tmp_path), workers))
+    assert len(files_of(tmp_path / "seeds")) > 15
+    assert squares_in(tmp_path) == order7
+
+
+@pytest.mark.parametrize("limit", [1, 20_000, 171_199, 171_200, 500_000])
+def test_a_limit_gives_the_first_rows(tmp_path, order7, scheduler, limit):
+    job, settings = Listing(7, limit=limit, block_rows=9000), Settings(str(tmp_path), scheduler=scheduler)
+    result = run_job(job, settings)
+    assert (result.complete, result.rows) == (True, min(limit, len(order7)))
+    assert squares_in(tmp_path) == order7[:limit]
+    for lost in {files_of(tmp_path / "seeds")[place] for place in (0, -1)}:
+        lost.unlink()
+    assert not status(tmp_path).complete
+    assert run_job(job, settings) == result
+    assert squares_in(tmp_path) == order7[:limit]
+
+
+def test_all_labellings_are_printed_in_the_search_order():
+    assert cli("enumerate", 5, "--all").stdout.split() == naive.completions(np.full((5, 5), -1))
+
+
+@pytest.mark.parametrize("order", [9, 10, 11, 12])
+def test_large_orders_with_a_limit(order):
+    seeds = np.concatenate(list(iter_seeds(order, limit=40)))
+    assert len(np.unique(seeds, axis=0)) == 40
+    assert all(naive.is_seed(seed.tolist()) for seed in seeds)
+
+
+def test_a_closed_pipe_is_quiet():
+    cli("enumerate", 4)  # compiles, which it would say
+    command = f"set -o pipefail; {shlex.join(MAGICSEEDS)} enumerate 9 --limit 5000000 | head -1"
+    done = subprocess.run(["bash", "-c", command], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert naive.is_seed(from_string(done.stdout.strip()).tolist())
+
+
+def test_grids_and_json():
+    assert cli("enumerate", 4, "--limit", 1, "--format", "grid", "--base", 1).stdout == (
+        "1 3 4 2\n4 2 1 3\n2 4 3 1\n3 1 2 4\n\n"
+    )
+    answer = cli_json("enumerate", 4)
+    assert (answer["rows"], answer["complete"], answer["squares"][0]) == (2, True, "0231310213202013")
+
+
+def test_an_order_without_seeds_is_an_empty_dataset(tmp_path):
+    result = enumerate_seeds(3, out=tmp_path)
+    assert (result.complete, result.rows, squares_in(tmp_path)) == (True, 0, [])
+
+
+def test_the_plan_stays_as_it_is():
+    plan = Listing(7, all_labellings=True).plan()
+    assert (plan.name, plan.blocks) == ("runs-of-prefixes-1", 418)

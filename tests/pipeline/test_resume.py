@@ -1,0 +1,91 @@
+import random
+import resource
+import signal
+import time
+
+import psutil
+import pytest
+
+from magicseeds.pipeline import InputError, count, status
+from magicseeds.pipeline.jobs.backtrack import BacktrackCount
+from magicseeds.pipeline.jobs.base import Plan
+
+from support import cli, cli_json, files_of, published, start, table_of, wait_until
+
+COUNT = ("count", 8, "--no-symmetry", "--part", "0/16")
+LISTING = ("enumerate", 8, "--limit", 14_000_000)
+
+
+def stamps(table):
+    return {file.name: file.stat().st_mtime_ns for file in files_of(table)}
+
+
+@pytest.mark.parametrize(("command", "table"), [(COUNT, "shards"), (LISTING, "seeds")])
+def test_killed_and_resumed_equals_unbroken(tmp_path, command, table):
+    unbroken, broken, chance = tmp_path / "unbroken", tmp_path / "broken", random.Random(1)
+    answer = cli_json(*command, "--out", unbroken)
+    stored = {}
+    for _ in range(2):
+        process = start(*command, "--out", broken, "--workers", 1)
+        wait_until(lambda before=stored: len(stamps(broken / table)) > len(before))
+        time.sleep(chance.uniform(0, 0.3))
+        process.kill()
+        process.communicate()
+        stored = stamps(broken / table)
+        assert not status(broken).complete
+    assert cli_json(*command, "--out", broken) == answer
+    assert stored.items() < stamps(broken / table).items()
+    first, second = (table_of(run / table) for run in (unbroken, broken))
+    assert all(first[name] == second[name] for name in first.column_names if name != "seconds")
+    assert not list((broken / "staging").iterdir())
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_stores_what_is_done(tmp_path, stop):
+    process = start("count", 8, "--no-symmetry", "--out", tmp_path)
+    wait_until(lambda: files_of(tmp_path / "shards"))
+    listening = [link for link in psutil.Process(process.pid).net_connections() if link.status == "LISTEN"]
+    assert {link.laddr.ip for link in listening} == {"127.0.0.1"}
+    process.send_signal(stop)
+    _, errors = process.communicate(timeout=60)
+    assert process.returncode == 130
+    assert "Traceback" not in errors
+    assert 0 < status(tmp_path).fraction_done < 1
+
+
+def test_a_disk_that_takes_no_more(tmp_path):
+    cli("enumerate", 4)  # compiles while files may still be large
+    command = ("enumerate", 7, "--out", tmp_path)
+    failed = cli(*command, status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)))
+    assert failed.stderr.splitlines()[-1] == f"magicseeds: cannot write to {tmp_path}: File too large"
+    assert files_of(tmp_path / "seeds") == []
+    assert cli_json(*command)["rows"] == published("normalized", 7)
+
+
+def test_damage_is_never_totalled_and_is_computed_again(tmp_path):
+    count(7, out=tmp_path)
+    cut, flipped, copied, original = files_of(tmp_path / "shards")[:4]
+    cut.write_bytes(cut.read_bytes()[:-9])
+    flipped.write_bytes(bytes(byte ^ (place == 40) for place, byte in enumerate(flipped.read_bytes())))
+    copied.write_bytes(original.read_bytes())
+    (tmp_path / "shards" / "notes.txt").write_text("mine")
+    errors = cli("status", tmp_path, status=1).stderr
+    assert all(words in errors for words in (cut.name, "2 more", "notes.txt"))
+    assert count(7, out=tmp_path).normalized == published("normalized", 7)
+    assert len(list((tmp_path / "damaged").iterdir())) == 3
+
+
+def test_a_lost_manifest_comes_back_from_the_blocks(tmp_path):
+    result, manifest = count(5, out=tmp_path), tmp_path / "manifest.json"
+    content = manifest.read_bytes()
+    manifest.unlink()
+    assert status(tmp_path) == count(5, out=tmp_path) == result
+    assert manifest.read_bytes() == content
+
+
+def test_a_retired_plan_opens_but_does_not_resume(tmp_path, monkeypatch):
+    result = count(7, out=tmp_path, part="0/2")
+    monkeypatch.setattr(BacktrackCount, "plan", lambda job: Plan("prefixes-2", 5, 5))
+    assert status(tmp_path) == result
+    with pytest.raises(InputError, match="retired plan prefixes-1"):
+        count(7, out=tmp_path)

@@ -1,0 +1,73 @@
+"""What many tests need: the command line, published values, and ways to wait."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests" / "data"
+MAGICSEEDS = [sys.executable, "-m", "magicseeds.pipeline"]
+
+
+def published(name, order):
+    return json.loads((DATA / "published_counts.json").read_text())[name]["values"][order - 1]
+
+
+def cli(*words, status=0, **options):
+    done = subprocess.run([*MAGICSEEDS, *map(str, words)], capture_output=True, text=True, timeout=120, **options)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def cli_json(*words, **options):
+    return json.loads(cli(*words, "--json", **options).stdout)
+
+
+def refusal(*words, **options):
+    """The one line with which bad input is refused."""
+    done = cli(*words, status=2, **options)
+    assert done.stdout == ""
+    [line] = [line for line in done.stderr.splitlines() if not line.startswith("Compiling")]
+    return line
+
+
+def start(*words, **options):
+    command = [*MAGICSEEDS, *map(str, words)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.01)
+    return result
+
+
+def files_of(table_folder):
+    return sorted(Path(table_folder).glob("*.parquet"))
+
+
+def table_of(table_folder):
+    return pa.concat_tables(pq.read_table(file) for file in files_of(table_folder))
+
+
+def program(name):
+    if path := shutil.which(name):
+        return path
+    (pytest.fail if os.environ.get("MAGICSEEDS_NEED_PROGRAMS") else pytest.skip)(f"{name} is not installed")
+
+
+def shared(name):
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"{name} is other people's data, which is not part of this repository")
+    return path

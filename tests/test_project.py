@@ -1,0 +1,59 @@
+"""The project as a whole: its layers, its wheel and the examples in its docs."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from magicseeds import core, pipeline
+
+from support import ROOT, cli
+
+
+def importers(package, pattern):
+    sources = (ROOT / package).rglob("*.py")
+    line = re.compile(rf"^\s*(from|import) ({pattern})\b", re.MULTILINE)
+    return {source.relative_to(ROOT).parts[1] for source in sources if line.search(source.read_text())}
+
+
+def test_imports_point_one_way():
+    assert importers("core", r"magicseeds\.pipeline|dask|distributed|pyarrow|click") == set()
+    assert importers("pipeline", "dask|distributed|dask_jobqueue") == {"runner"}
+    assert importers("pipeline", r"pyarrow\.parquet") == {"store"}
+
+
+def test_help_loads_nothing_heavy():
+    code = "import sys, magicseeds.pipeline.cli; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("package", [core, pipeline])
+def test_every_public_name_is_there(package):
+    assert all(callable(getattr(package, name)) for name in package.__all__)
+
+
+def test_the_wheel_holds_every_file(tmp_path):
+    source = shutil.copytree(
+        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "build", "runs", "*.egg-info")
+    )
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", tmp_path / "site", source], check=True
+    )
+
+    def files(top):
+        paths = (path for name in ("core", "pipeline", "configs") for path in (top / name).rglob("*.*"))
+        return {path.relative_to(top) for path in paths if path.suffix != ".pyc"}
+
+    assert files(tmp_path / "site" / "magicseeds") == files(ROOT)
+
+
+def test_the_examples_in_the_docs(tmp_path):
+    assert "7,447,587,840" in cli("run", "quickstart", cwd=tmp_path).stdout
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    examples = [code for page in pages for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)]
+    assert examples
+    for code in examples:
+        printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+        assert printed.splitlines() == re.findall(r"print\(.*\)  # (.*)", code)
