@@ -41,4 +41,17 @@ def listing() -> Iterator[str]:
     yield f"peak memory {peak / MIB:.0f} MiB, and {tenth / MIB:.0f} MiB for a tenth of the rows"
 
 
-ALL = [listing]
+def sweeping() -> Iterator[str]:
+    timed(*MAGICSEEDS, "sweep", "--orders", 3)
+    with tempfile.TemporaryDirectory() as out:
+        sweep = timed(*MAGICSEEDS, "sweep", "--orders", 15, "--family", "general", "--workers", 2, "--out", out)
+        report = timed(*MAGICSEEDS, "report", out)
+        table = pq.read_table(Path(out, "walks"))
+        bare = seconds_of(lambda: pq.write_table(table, Path(out, "bare.parquet"), compression="zstd"))
+    yield (
+        f"{len(table):,} walks of order 15 in {sweep.seconds:.1f} s and {sweep.peak_bytes / MIB:.0f} MiB on 2 workers, "
+        f"{sweep.seconds / bare:.1f} times what pyarrow takes only to write them; the report in {report.seconds:.1f} s"
+    )
+
+
+ALL = [listing, sweeping]

@@ -3,6 +3,14 @@
 from .errors import InputError
 from .lazy import lazy_exports
 
-__all__ = ["InputError", "from_string", "to_string"]
+__all__ = ["InputError", "Walk", "check_sums", "from_string", "predict", "to_string", "walk_square"]
 
-__getattr__ = lazy_exports(__name__, {".notation": ["from_string", "to_string"]})
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        ".loubere.rules": ["predict"],
+        ".loubere.walk": ["Walk", "walk_square"],
+        ".magic": ["check_sums"],
+        ".notation": ["from_string", "to_string"],
+    },
+)

@@ -71,8 +71,8 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
 def copy_16_bytes(_: Any, target: Any, target_offset: Any, source: Any, source_offset: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         kind = Vector(source.dtype, 16).llvm()
-        copied = builder.load(_pointer(context, builder, source, *args[2:], size=16), align=1, typ=kind)
-        builder.store(copied, _pointer(context, builder, target, *args[:2], size=16), align=1)
+        copied = builder.load(_pointer(context, builder, source, args[2], args[3], 16), align=1, typ=kind)
+        builder.store(copied, _pointer(context, builder, target, args[0], args[1], 16), align=1)
 
     return types.void(target, types.int64, source, types.int64), emit
 

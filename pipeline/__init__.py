@@ -5,7 +5,18 @@ from magicseeds.core.lazy import lazy_exports
 
 from .errors import RunError
 
-__all__ = ["InputError", "RunError", "count", "enumerate_seeds", "iter_seeds", "run", "status"]
+__all__ = [
+    "InputError",
+    "RunError",
+    "count",
+    "enumerate_seeds",
+    "iter_seeds",
+    "loubere",
+    "report",
+    "run",
+    "status",
+    "sweep",
+]
 
 __getattr__ = lazy_exports(
     __name__,
@@ -13,6 +24,8 @@ __getattr__ = lazy_exports(
         ".api.batch": ["run"],
         ".api.counting": ["count"],
         ".api.listing": ["enumerate_seeds", "iter_seeds"],
-        ".api.stored": ["status"],
+        ".api.stored": ["report", "status"],
+        ".api.sweeping": ["sweep"],
+        ".api.walking": ["loubere"],
     },
 )

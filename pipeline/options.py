@@ -2,8 +2,9 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Any, TypedDict, cast
 
 from magicseeds.core.errors import InputError
 
@@ -56,3 +57,11 @@ def settings_from(options: RunOptions, limited: bool = False) -> Settings:
         *((0, 1) if part is None else _part(part)),
         checks.switch("progress", options.get("progress", False)),
     )
+
+
+def split_options(options: Mapping[str, Any], own: type) -> tuple[dict[str, Any], RunOptions]:
+    """Parts a function's keyword arguments into those of a TypedDict, and the options of the run."""
+    for key in options:
+        checks.choice("option", key, [*own.__annotations__, *RunOptions.__annotations__])
+    running = {key: value for key, value in options.items() if key not in own.__annotations__}
+    return {key: options[key] for key in options.keys() - running.keys()}, cast(RunOptions, running)

@@ -40,3 +40,20 @@ def completions(partial):
                 rows[r][c] = -1
 
     return list(fill(0))
+
+
+def walk(n, row, col, step_row, step_col, jump_row, jump_col):
+    rows, value = [[0] * n for _ in range(n)], 0
+    while rows[row % n][col % n] == 0:
+        rows[row % n][col % n] = value = value + 1
+        blocked = rows[(row + step_row) % n][(col + step_col) % n]
+        row, col = (row + jump_row, col + jump_col) if blocked else (row + step_row, col + step_col)
+    return rows
+
+
+def least_turn_or_mirror(rows):
+    images = []
+    for _ in range(4):
+        rows = tuple(zip(*rows[::-1], strict=True))
+        images += [rows, rows[::-1]]
+    return min(images)

@@ -13,8 +13,10 @@ from ..jobs.base import Result
 from ..options import Location, RunOptions
 from .counting import count
 from .listing import enumerate_seeds
+from .stored import report
+from .sweeping import sweep
 
-COMMANDS: dict[str, Callable[..., Result]] = {"count": count, "enumerate": enumerate_seeds}
+COMMANDS: dict[str, Callable[..., Result]] = {"count": count, "enumerate": enumerate_seeds, "sweep": sweep}
 _INPUT_FILES = ("given",)
 
 
@@ -31,14 +33,16 @@ def _checked(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Result]
         raise InputError(f"it needs a command: {', '.join(COMMANDS)}")
     command = COMMANDS[checks.choice("command", arguments.pop("command"), COMMANDS)]
     for key, value in arguments.items():
-        checks.choice("key", key, _keys_of(command))
+        checks.choice("key", key, [*_keys_of(command), "report"])
         if key in _INPUT_FILES and isinstance(value, str) and (folder / value).exists():
             arguments[key] = str(folder / value)
+    if checks.switch("report", arguments.get("report", False)) and "out" not in arguments:
+        raise InputError("a report needs a folder as out")
     return command, arguments
 
 
-def run_each(config: Location, **options: Unpack[RunOptions]) -> Iterator[tuple[Result, str | None]]:
-    """Each job's result and folder, as it finishes. Every job's keys are checked before the first starts."""
+def run_each(config: Location, **options: Unpack[RunOptions]) -> Iterator[tuple[Result, str | None, str | None]]:
+    """Each job's result, folder and report, as it finishes. Every job's keys are checked before the first starts."""
     path = find_config(checks.text("config", config))
     tables = read_config(path).get("job")
     tables = [tables] if isinstance(tables, dict) else tables
@@ -53,11 +57,14 @@ def run_each(config: Location, **options: Unpack[RunOptions]) -> Iterator[tuple[
         for number, (command, arguments) in enumerate(jobs, 1):  # noqa: B007
             if overrides.keys() & {"workers", "scheduler"}:
                 arguments |= {"workers": None, "scheduler": None}
-            yield command(**arguments | overrides), arguments.get("out")
+            arguments |= overrides
+            wants_report = arguments.pop("report", False)
+            result = command(**arguments)
+            yield result, arguments.get("out"), report(arguments["out"]).path if wants_report else None
     except InputError as error:
         raise InputError(f"{path}, job {number}: {error}") from None
 
 
 def run(config: Location, **options: Unpack[RunOptions]) -> list[Result]:
     """Runs the jobs of a TOML file, or of a shipped config by its name. Options override the file's."""
-    return [result for result, _ in run_each(config, **options)]
+    return [result for result, _, _ in run_each(config, **options)]

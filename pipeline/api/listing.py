@@ -1,7 +1,7 @@
 """`enumerate`."""
 
 from collections.abc import Iterator
-from typing import Any, TypedDict, Unpack, cast
+from typing import TypedDict, Unpack, cast
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ..amounts import roughly, size_in_words
 from ..jobs.columns import squares_of
 from ..jobs.listing import Listing, SeedsResult
 from ..jobs.stream import stream
-from ..options import RunOptions, settings_from
+from ..options import RunOptions, settings_from, split_options
 from ..runner.run import run_job
 from .given import Given, order_and_given
 
@@ -45,12 +45,6 @@ def listing_job(order: int | None, **selection: Unpack[Selection]) -> Listing:
     )
 
 
-def split_options(options: ListingOptions) -> tuple[Selection, RunOptions]:
-    selection: dict[str, Any] = dict(options)
-    running = {key: selection.pop(key) for key in RunOptions.__annotations__ if key in selection}
-    return cast(Selection, selection), cast(RunOptions, running)
-
-
 def check_streamable(job: Listing) -> None:
     if (rows := job.estimated_rows()) > MOST_STREAMED:
         raise InputError(
@@ -61,7 +55,7 @@ def check_streamable(job: Listing) -> None:
 
 def enumerate_seeds(order: int | None = None, **options: Unpack[ListingOptions]) -> SeedsResult:
     """Writes seeds, in the search order, to a Parquet dataset in the folder `out`."""
-    selection, running = split_options(options)
+    selection, running = split_options(options, Selection)
     job = listing_job(order, **selection)
     settings = settings_from(running, limited=job.limit is not None)
     if settings.out is None:

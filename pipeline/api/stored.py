@@ -1,16 +1,23 @@
 """Questions to a stored run."""
 
 import logging
+from typing import NamedTuple
 
 from .. import checks
 from ..errors import RunError
 from ..jobs.base import Result
 from ..options import Location
+from ..store.kept import Store
 from ..store.opening import open_run
+from ..store.survey import Survey
 
 
-def status(folder: Location) -> Result:
-    """How far a run is, in the form of its job's result. It may be running."""
+class Report(NamedTuple):
+    path: str
+    result: Result
+
+
+def _surveyed(folder: Location) -> tuple[Store, Survey]:
     store = open_run(checks.text("folder", folder))
     survey = store.survey()
     for stray in survey.strays:
@@ -18,4 +25,19 @@ def status(folder: Location) -> Result:
     if survey.damaged:
         others = f" (and {len(survey.damaged) - 1} more)" * (len(survey.damaged) > 1)
         raise RunError(f"the run is damaged: {survey.damaged[0]}{others}; its command computes that again")
+    return store, survey
+
+
+def status(folder: Location) -> Result:
+    """How far a run is, in the form of its job's result. It may be running."""
+    store, survey = _surveyed(folder)
     return store.job.summarise(survey.totals())
+
+
+def report(folder: Location) -> Report:
+    """Writes the run's report, one self-contained HTML page, into its folder."""
+    from ..reports.page import render  # matplotlib is slow to import
+
+    store, survey = _surveyed(folder)
+    result = store.job.summarise(survey.totals())
+    return Report(store.put_report(render(store, survey, result)), result)

@@ -10,10 +10,12 @@ import click
 from magicseeds.core.errors import InputError
 
 from ..errors import RunError, cause_of
-from . import jobs, runs
+from . import jobs, runs, walks
 
 
-@click.group(commands=[*jobs.COMMANDS, *runs.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[*jobs.COMMANDS, *runs.COMMANDS, *walks.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="magicseeds")
 def magicseeds() -> None:
     """Count, list and study diagonal Latin squares (seeds) and the magic squares that they make."""

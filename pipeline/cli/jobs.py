@@ -34,14 +34,14 @@ def count(as_json: bool, **arguments: Any) -> None:
 @flags.job
 def enumerate_(order: int | None, as_json: bool, form: str, base: int, **options: Any) -> None:
     """List seeds, to Parquet with --out or else as text."""
-    from ..api.listing import check_streamable, enumerate_seeds, listing_job, split_options
-    from ..options import settings_from
+    from ..api.listing import Selection, check_streamable, enumerate_seeds, listing_job
+    from ..options import settings_from, split_options
     from .seeds import print_seeds
 
     if options["out"] is not None:
         print_result(enumerate_seeds(order, **options, progress=True), as_json, options["out"])
         return
-    selection, running = split_options(options)  # type: ignore[arg-type]
+    selection, running = split_options(options, Selection)
     job = listing_job(order, **selection)
     settings = settings_from(running, limited=job.limit is not None)
     if settings.scheduler:

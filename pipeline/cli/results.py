@@ -19,10 +19,17 @@ def _seeds(result: Any) -> Iterator[str]:
     yield f"Order {result.order}: {result.rows:,} seeds."
 
 
-_WORDS = {"CountResult": _count, "SeedsResult": _seeds}
+def _sweep(result: Any) -> Iterator[str]:
+    columns = [[name, *(f"{row[name]:,}" for row in result.orders)] for name in result.orders[0]]
+    widths = [max(map(len, column)) for column in columns]
+    for row in zip(*columns, strict=True):
+        yield "  ".join(map(str.rjust, row, widths))
 
 
-def print_result(result: Any, as_json: bool, folder: str | None) -> None:
+_WORDS = {"SweepResult": _sweep, "CountResult": _count, "SeedsResult": _seeds}
+
+
+def print_result(result: Any, as_json: bool, folder: str | None, report: str | None = None) -> None:
     if as_json:
         print(json.dumps(result.to_json()))
         return
@@ -31,3 +38,13 @@ def print_result(result: Any, as_json: bool, folder: str | None) -> None:
     print(*_WORDS[type(result).__name__](result), sep="\n", flush=True)
     if folder:
         print(f"Stored in {folder}", flush=True)
+    if report:
+        print(f"Report: {report}", flush=True)
+
+
+def print_square(square: Any, empty: int | None = None) -> None:
+    width = max(len(str(square.max())), len(str(square.min())))
+    layout = " ".join([f"%{width}s"] * len(square))
+    for row in square:
+        cells = row.tolist()
+        print(layout % tuple(["." if cell == empty else cell for cell in cells] if empty in cells else cells))

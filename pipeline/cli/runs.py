@@ -18,10 +18,11 @@ def run(file: str, as_json: bool, **options: Any) -> None:
 
     results = run_each(file, **options, progress=True)
     if as_json:
-        print(json.dumps([result.to_json() for result, _ in results]))
+        print(json.dumps([result.to_json() for result, _, _ in results]))
     else:
-        for result, folder in results:
-            print_result(result, False, folder)
+        for result, folder, page in results:
+            print_result(result, False, folder, page)
+            print()
 
 
 @click.command()
@@ -34,4 +35,18 @@ def status(folder: str, as_json: bool) -> None:
     print_result(status(folder), as_json, folder)
 
 
-COMMANDS = [run, status]
+@click.command()
+@click.argument("folder", metavar="DIR")
+@flags.as_json
+def report(folder: str, as_json: bool) -> None:
+    """Write DIR/report.html, a page that opens offline."""
+    from ..api.stored import report
+
+    path, result = report(folder)
+    if as_json:
+        print(json.dumps({"path": path}))
+    else:
+        print_result(result, False, None, path)
+
+
+COMMANDS = [run, status, report]

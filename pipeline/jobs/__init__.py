@@ -6,10 +6,11 @@ from typing import Any
 
 from .base import Job
 
-TABLES = ("shards", "seeds")
+TABLES = ("shards", "seeds", "walks")
 _HOMES = {
     "count-backtrack": ("backtrack", "BacktrackCount"),
     "enumerate": ("listing", "Listing"),
+    "sweep": ("sweep", "Sweep"),
 }
 
 

@@ -29,7 +29,7 @@ class BacktrackCount(CountJob):
 
     def describe(self) -> str:
         words = f"count {self.order} --method backtrack"
-        words += f" --given {self.given}" if self.given else "" if self.symmetry else " --no-symmetry"
+        words += f" --given - <<< {self.given}" if self.given else "" if self.symmetry else " --no-symmetry"
         return words + ("" if self.depth is None else f" --depth {self.depth}")
 
     def is_normalized(self) -> bool:

@@ -12,6 +12,8 @@ from typing import Any, ClassVar
 
 import pyarrow as pa
 
+UNIQUE = {"values": "unique"}  # marks a column that a dictionary would only slow down
+
 
 @dataclass(frozen=True)
 class Plan:

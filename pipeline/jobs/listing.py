@@ -12,7 +12,7 @@ from magicseeds.core.board import empty_square, normalized_start
 from magicseeds.core.notation import from_string
 from magicseeds.core.sampling import rough_count
 
-from .base import Job, Plan, Result, Totals
+from .base import UNIQUE, Job, Plan, Result, Totals
 from .columns import square_column
 from .memo import LazyList, per_job
 
@@ -38,10 +38,10 @@ class Listing(Job):
 
     def describe(self) -> str:
         words = f"enumerate {self.order}" + " --all" * self.all_labellings
-        return words + f" --given {self.given}" * bool(self.given) + f" --limit {self.limit}" * bool(self.limit)
+        return words + f" --given - <<< {self.given}" * bool(self.given) + f" --limit {self.limit}" * bool(self.limit)
 
     def schema(self) -> pa.Schema:
-        return pa.schema([("square", pa.string())])
+        return pa.schema([pa.field("square", pa.string(), metadata=UNIQUE)])
 
     def _start(self) -> np.ndarray:
         if self.given:

@@ -18,7 +18,7 @@ from ..store.kept import Store
 from ..store.record import Maker, Staged, this_machine
 from ..store.unkept import Unkept
 
-TASK_SECONDS = 0.5  # Dask's own cost is 5 to 10 ms a task
+TASK_SECONDS = 1.0  # Dask's own cost is 5 to 10 ms a task
 
 
 def code_fingerprint() -> str:

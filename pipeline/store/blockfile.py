@@ -3,7 +3,7 @@
 import hashlib
 import io
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -21,7 +21,7 @@ _BLANK = b"0" * 64
 def encode(schema: pa.Schema, pieces: Iterable[pa.Table], record: Callable[[], Record]) -> bytes:
     """Builds the file in memory. It asks for the record after the last piece."""
     sink = io.BytesIO()
-    repetitive = [column.name for column in schema if not pa.types.is_string(column.type)]
+    repetitive = [column.name for column in schema if not column.metadata]  # see UNIQUE
     options = {"compression": "zstd", "use_dictionary": repetitive, "write_statistics": repetitive}
     with pq.ParquetWriter(sink, schema, data_page_size=PAGE_BYTES, **options) as writer:
         group, rows = [], 0
@@ -75,6 +75,11 @@ def read_record(tail: bytes) -> Record:
     if not intact:
         raise Damaged("its footer cannot be read")
     return Record(**fields | {"makers": [Maker(*maker) for maker in fields["makers"]]})
+
+
+def read_pieces(content: bytes, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    file = pq.ParquetFile(pa.BufferReader(content))
+    return (file.read_row_group(group, columns, use_threads=False) for group in range(file.num_row_groups))
 
 
 def read_rows(content: bytes) -> pa.Table:

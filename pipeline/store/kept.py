@@ -113,6 +113,20 @@ class Store:
             )
         }
 
+    def read_rows(self, blocks: Iterable[int], columns: list[str] | None = None) -> Iterator[pa.Table]:
+        """The blocks' rows, in pieces of bounded size."""
+        for block in blocks:
+            content = self.folder.read(self.file_of(block)) or b""
+            try:
+                self._checked_record(block, content)
+            except Damaged as damage:
+                raise RunError(f"{self.file_of(block)} in {self.folder.location} is damaged: {damage}") from None
+            yield from blockfile.read_pieces(content, columns)
+
+    def put_report(self, page: str) -> str:
+        self.put(layout.REPORT, page.encode(errors="replace"))
+        return f"{self.folder.location.rstrip('/')}/{layout.REPORT}"
+
     def read_record(self, block: int, check_every_byte: bool) -> Record:
         name = self.file_of(block)
         if check_every_byte:
@@ -133,7 +147,8 @@ class Store:
 
     def survey(self) -> Survey:
         survey, sizes = Survey(self.manifest), self.folder.sizes(self.job.table)
-        check_every_byte = not self.job.is_dataset or sum(sizes.values()) <= CHECKED_WHOLE
+        survey.size = sum(sizes.values())
+        check_every_byte = not self.job.is_dataset or survey.size <= CHECKED_WHOLE
         for name in sorted(sizes):
             path, block = f"{self.job.table}/{name}", layout.block_number(name)
             if block is None:

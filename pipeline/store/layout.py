@@ -4,6 +4,7 @@ import re
 from uuid import uuid4
 
 MANIFEST = "manifest.json"
+REPORT = "report.html"
 STAGING = "staging"  # outside the table's folder, since readers take every file in that
 SET_ASIDE = "damaged"
 

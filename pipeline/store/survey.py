@@ -22,6 +22,7 @@ class Survey:
     manifest: Manifest
     tally: Counter[str] = field(default_factory=Counter)
     units_done: int = 0
+    size: int = 0  # in bytes
     finished: dict[int, int] = field(default_factory=dict)  # block -> its rows
     begun: dict[int, set[int]] = field(default_factory=dict)  # block -> the units that it has
     last_block: int | None = None
@@ -37,6 +38,9 @@ class Survey:
             self.begun[record.block] = set(record.units)
         if record.last:
             self.last_block = record.block
+
+    def blocks(self) -> list[int]:
+        return sorted(self.finished.keys() | self.begun.keys())
 
     def totals(self) -> Totals:
         if limit := self.manifest.job.row_limit():

@@ -1,0 +1,45 @@
+"""Fills a run's page from its table."""
+
+from collections import defaultdict
+from importlib import import_module
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..amounts import size_in_words, time_in_words
+from ..jobs.base import Result
+from ..store.kept import Store
+from ..store.survey import Survey
+
+
+def _sittings(store: Store, survey: Survey) -> dict[str, Any]:
+    """Each command that worked on the run lasted from its start to the last file that only it had added to."""
+    ends: dict[float, float] = defaultdict(float)
+    makers = set()
+    for block in survey.blocks():
+        record = store.read_record(block, check_every_byte=False)
+        makers.update(record.makers)
+        latest = max(maker.started for maker in record.makers)
+        ends[latest] = max(ends[latest], record.written)
+    return {
+        "commands": len(ends),
+        "seconds": sum(max(end - start, 0) for start, end in ends.items()),
+        "cores": max((maker.cores for maker in makers), default=0),
+        "hosts": len({maker.host for maker in makers}),
+        "versions": sorted({maker.versions for maker in makers}),
+    }
+
+
+def render(store: Store, survey: Survey, result: Result) -> str:
+    templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
+    templates.filters |= {"grouped": "{:,}".format, "size": size_in_words, "time": time_in_words}
+    table = store.job.table  # each table has a module and a template of its name
+    return templates.get_template(f"{table}.html").render(
+        name=store.folder.location.rstrip("/").rpartition("://")[2],
+        job=store.job,
+        manifest=store.manifest.to_json(),
+        result=result,
+        survey=survey,
+        sittings=_sittings(store, survey),
+        **import_module(f".{table}", __package__).findings(store, survey),
+    )

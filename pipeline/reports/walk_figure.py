@@ -1,0 +1,56 @@
+"""Draws one walk."""
+
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from magicseeds.core.errors import InputError
+from magicseeds.core.loubere.explain import ExplainedWalk
+
+from ..errors import cause_of
+from .figures import BLUE, INK, new_figure
+
+MOST_NUMBERED = 21  # the largest order whose numbers and whole path can be read
+JUMP_COLOUR = "#a34a00"
+
+
+def _draw_path(axes: Axes, explained: ExplainedWalk) -> None:
+    """A move that leaves the board is drawn twice: going out at one edge, and coming in at the other."""
+    square, walk = explained.rows, explained.walk
+    n, numbered = walk.order, walk.order <= MOST_NUMBERED
+    by_number = np.argsort(square, axis=None)[np.count_nonzero(square == 0) :][: None if numbered else min(2 * n, 200)]
+    cells = np.column_stack(np.divmod(by_number, n))
+    for here, there in pairwise(cells):
+        move = (there - here + n // 2) % n - n // 2
+        stepped = (move[0] - walk.step_row % n) % n == (move[1] - walk.step_col % n) % n == 0
+        gap = move / np.hypot(*move) * (0.3 if numbered else 0)
+        for tail in {tuple(here), tuple(there - move)}:
+            style = {
+                "arrowstyle": "->",
+                "color": BLUE if stepped else JUMP_COLOUR,
+                "linestyle": "-" if stepped else ":",
+            }
+            ends = (tuple((tail + move - gap)[::-1]), tuple((tail + gap)[::-1]))
+            arrow = axes.annotate("", *ends, arrowprops=style | {"shrinkA": 0, "shrinkB": 0}, annotation_clip=False)
+            arrow.set_in_layout(False)
+            arrow.arrow_patch.set_clip_box(axes.bbox)  # type: ignore[union-attr]
+
+
+def save_walk(explained: ExplainedWalk, path: str) -> None:
+    square, n = explained.rows, explained.walk.order
+    figure = new_figure(6.4, 6)
+    axes = figure.subplots()
+    axes.imshow(np.ma.masked_equal(square, 0), cmap="Blues", vmin=-0.2 * n * n, vmax=2.6 * n * n)
+    for (row, col), value in np.ndenumerate(square if n <= MOST_NUMBERED else np.empty((0, 0))):
+        weight = "bold" if value == 1 else "normal"
+        axes.text(col, row, str(value or ""), ha="center", va="center", color=INK, size=min(16, 110 / n), weight=weight)
+    _draw_path(axes, explained)
+    axes.set(xticks=[], yticks=[], xlabel="Solid arrows are steps, and dotted ones jumps. Later cells are darker.")
+    title = "Order {}: start ({}, {}), step ({}, {}), jump ({}, {})".format(*explained.walk)
+    axes.set_title(f"{title}\n{explained.verdict.replace('semi_', 'semi-').replace('_', ' ')}")
+    try:
+        figure.savefig(Path(path).expanduser(), dpi=120, format=Path(path).suffix[1:].lower() or "png")
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot write {path}: {cause_of(error)}") from None

@@ -1,0 +1,68 @@
+import csv
+import json
+
+import duckdb
+import pytest
+
+from magicseeds.pipeline import loubere, run, status, sweep
+
+import naive
+from support import DATA, cli, cli_json, table_of
+
+
+def expected(name):
+    return [
+        {key: int(value) for key, value in row.items()}
+        for row in csv.DictReader((DATA / name).read_text().splitlines())
+    ]
+
+
+@pytest.mark.parametrize("start", ["above", "centred"])
+def test_the_21_cases(start):
+    cases = json.loads((DATA / "loubere_cases.json").read_text())
+    assert len(cases) == 21
+    for case in cases:
+        answer = loubere(case["order"], dx=case["dx"], dy=case["dy"], jump=case["jump"], start=start).to_json()
+        assert case[f"start_{start}"].items() <= answer.items()
+
+
+def test_a_failure_is_explained_and_drawn(tmp_path):
+    text = cli("loubere", 9, "--dx", 2, "--jump", "x", "--start", "above", "--plot", tmp_path / "walk.png").stdout
+    assert all(words in text for words in ("semi-magic", "add up to 369", "gcd(dx^2 - dy^2, 9) = 3", "--start 4,6"))
+    assert (tmp_path / "walk.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_any_vectors():
+    answer = cli_json("loubere", 7, "--step", "-8,15", "--jump", "1,0", "--start", "0,3")
+    assert (answer["rows"], answer["verdict"]) == (naive.walk(7, 0, 3, -1, 1, 1, 0), "magic")
+
+
+def test_the_extension_family(tmp_path):
+    done = cli("sweep", "--orders", "3-15", "--out", tmp_path, "--json")
+    assert "Skipping even orders" in done.stderr
+    assert json.loads(done.stdout) == status(tmp_path).to_json()
+    totals = """select "order", count(*) / 2, sum((magic and start = 'above')::int),
+        sum((magic and start = 'centred')::int), sum((magic != predicted_magic)::int)"""
+    found = duckdb.sql(f"{totals} from '{tmp_path}/walks/*.parquet' group by 1 order by 1").fetchall()
+    assert found == [(*row.values(), 0) for row in expected("loubere_family.csv")]
+
+
+def test_the_census_of_all_walks(tmp_path):
+    result = sweep("3-15", family="general", out=tmp_path)
+    for found, row in zip(result.orders, expected("loubere_census.csv"), strict=True):
+        row["associative"] = row.pop("associative_magic")
+        assert row.pop("both_digits_seeds") == found["pandiagonal"]
+        assert found == row | {"mispredicted": 0}
+    query = f"""select count(distinct square_id) from '{tmp_path}/walks/*.parquet'
+        where magic and "order" <= 9 group by "order" order by "order" """
+    assert duckdb.sql(query).fetchall() == [(1,), (184,), (3159,), (441,)]
+
+
+def test_ranges_in_flags_and_toml_are_one_job(tmp_path, scheduler):
+    (tmp_path / "sweep.toml").write_text(
+        f'[[job]]\ncommand = "sweep"\norders = [5, 7]\ndx = [-1, 0, 1]\ndy = 9\njump = "x"\nout = "{tmp_path}/run"\n'
+    )
+    [result] = run(tmp_path / "sweep.toml", scheduler=scheduler)
+    flags = ("sweep", "--orders", "7,5", "--dx", "-1..1", "--dy", "9", "--jump", "x")
+    assert cli_json(*flags, "--out", tmp_path / "run") == cli_json(*flags) == result.to_json()
+    assert table_of(tmp_path / "run" / "walks")["dx"].to_pylist() == [-1, 0, 1] * 4
