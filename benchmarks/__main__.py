@@ -2,9 +2,9 @@
 
 import sys
 
-from . import backtracking, datasets
+from . import backtracking, datasets, halves
 
-BENCHMARKS = {benchmark.__name__: benchmark for module in (backtracking, datasets) for benchmark in module.ALL}
+BENCHMARKS = {benchmark.__name__: benchmark for module in (backtracking, datasets, halves) for benchmark in module.ALL}
 
 if __name__ == "__main__":
     if unknown := [name for name in sys.argv[1:] if name not in BENCHMARKS]:

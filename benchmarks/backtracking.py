@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from time import thread_time
 
+from magicseeds.core.backtrack.search import count_in_steps
 from magicseeds.pipeline.jobs.backtrack import BacktrackCount
 
 from .tools import MAGICSEEDS, baseline, figure, in_turns, second_worker, timed
@@ -21,7 +22,7 @@ def _our_rate(job: BacktrackCount, units: Iterator[int]) -> float:
     began, seeds = thread_time(), 0
     while thread_time() - began < 3:
         [(shard, _)] = job.shards_of(next(units))
-        for step in job.count_shard(shard):
+        for step in count_in_steps(job.prefix(shard)):
             seeds += step
             if thread_time() - began > 3:
                 break
@@ -51,7 +52,7 @@ def scaling() -> Iterator[str]:
 
 
 def compiling() -> Iterator[str]:
-    for command in ("count 8",):
+    for command in ("count 8", "count 7 --method halves"):
         with tempfile.TemporaryDirectory() as cache:
             cold, warm = (timed(*MAGICSEEDS, *command.split(), NUMBA_CACHE_DIR=cache) for _ in range(2))
         yield f"{command}: {cold.seconds - warm.seconds:.1f} s on first use; says so: {'Compiling' in cold.output}"

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
+
+from .jit import inline
 
 
 @intrinsic
@@ -32,3 +35,16 @@ def variable(_: Any, number: Any) -> Any:
 def at(_: Any, index: Any) -> Any:
     """Marks a hot index as not negative, which spares Numba's check for counting from the end."""
     return types.uint64(types.int64), lambda context, builder, signature, args: args[0]
+
+
+@inline
+def append_bits(out: np.ndarray, size: int, first: int, word: int, unrolled: int) -> int:
+    """Appends `first` plus the position of each bit set, and returns the new size. It may scribble past that."""
+    end = size + popcount(word)
+    while True:  # several at a time, needed or not, so that this branch is easy to predict
+        for k in range(unrolled):
+            out[at(size + k)] = first + lowest_bit(word)
+            word &= word - 1
+        size += unrolled
+        if word == 0:
+            return end

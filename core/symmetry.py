@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from itertools import permutations, product
+from random import Random
 
 import numpy as np
 
@@ -66,3 +67,10 @@ def filling_classes(order: int) -> tuple[np.ndarray, np.ndarray]:
         unseen[np.searchsorted(keys, members)] = False
         sizes.append(len(members))
     return squares[least], np.array(sizes, np.int64)
+
+
+def random_image(square: np.ndarray, chance: Random) -> np.ndarray:
+    """A partial square after a random move and renaming, which keep the number of its completions."""
+    order = len(square)
+    names = np.array([*chance.sample(range(order), order), EMPTY], np.int8)
+    return names[square.ravel()[moves(order)[chance.randrange(len(moves(order)))]]].reshape(order, order)

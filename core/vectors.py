@@ -85,17 +85,16 @@ def call_llvm(builder: Any, name: str, returns: Any, *args: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), args)
 
 
+def broadcast(builder: Any, kind: Any, value: Any) -> Any:
+    first = builder.insert_element(kind(None), builder.trunc(value, kind.element), ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), kind.count)(None))
+
+
 @intrinsic
 def splat(_: Any, array: Any, value: Any) -> Any:
     """A vector of the array's element type, with one value in every lane."""
     vector = Vector(array.dtype)
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        lane = context.cast(builder, args[1], types.int64, array.dtype)
-        first = builder.insert_element(vector.llvm()(None), lane, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.lanes)(None))
-
-    return vector(array, types.int64), emit
+    return vector(array, types.int64), lambda context, builder, _, args: broadcast(builder, vector.llvm(), args[1])
 
 
 @intrinsic
@@ -121,6 +120,17 @@ def zero_lanes(_: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         is_zero = builder.icmp_unsigned("==", args[0], vector.llvm()(None))
         return builder.zext(builder.bitcast(is_zero, ir.IntType(vector.lanes)), ir.IntType(64))
+
+    return types.int64(vector), emit
+
+
+@intrinsic
+def total_of(_: Any, vector: Any) -> Any:
+    """The sum of the lanes, taken as unsigned."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = builder.zext(args[0], ir.VectorType(ir.IntType(64), vector.lanes))
+        return call_llvm(builder, "vector.reduce.add", ir.IntType(64), wide)
 
     return types.int64(vector), emit
 

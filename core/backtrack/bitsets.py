@@ -7,7 +7,7 @@ Choosing a candidate leaves only its own bit in its lane, so a finished state sp
 
 import numpy as np
 
-from ..bits import at, lowest_bit, popcount, variable
+from ..bits import append_bits, at, lowest_bit, popcount, variable
 from ..jit import helper, inline
 from ..vectors import and_not, least, load, popcounts, splat, store, zero_lanes
 from .spelling import insert_keys, symbol_in, write_seeds
@@ -16,7 +16,6 @@ from .workspace import CANDIDATE_BITS, CANDIDATES, LANES, QUEUE, STATE, SYMBOLS,
 # A pick packs the lanes done, its state, and its lane and candidate, which together number its rivals.
 _STATE_SHIFT, _DONE_SHIFT = 10, 20
 _RIVALS = (1 << _STATE_SHIFT) - 1
-_UNROLLED = 3
 _SORTED_ROWS = 4  # for its last rows, a listing too takes the shortest list first, and then sorts
 
 
@@ -70,18 +69,6 @@ def _choose_lanes(states: np.ndarray, dones: np.ndarray, size: int, ranks: np.nd
 
 
 @inline
-def _append_bits(picks: np.ndarray, made: int, first: int, word: int) -> int:
-    end = made + popcount(word)
-    while True:  # several at a time, needed or not, so that this branch is easy to predict
-        for k in range(_UNROLLED):
-            picks[at(made + k)] = first + lowest_bit(word)
-            word &= word - 1
-        made += _UNROLLED
-        if word == 0:
-            return end
-
-
-@inline
 def _pick(
     states: np.ndarray, dones: np.ndarray, chosen: np.ndarray, state: int, size: int, picks: np.ndarray
 ) -> tuple[int, int]:
@@ -90,8 +77,8 @@ def _pick(
     while state < size and made <= QUEUE - CANDIDATES:
         lane = chosen[at(state)]
         first = (dones[at(state)] | 1 << lane) << _DONE_SHIFT | state << _STATE_SHIFT | lane << CANDIDATE_BITS
-        made = _append_bits(picks, made, first, states[at(state * STATE + lane)])
-        made = _append_bits(picks, made, first + 64, states[at(state * STATE + LANES + lane)])
+        made = append_bits(picks, made, first, states[at(state * STATE + lane)], 3)
+        made = append_bits(picks, made, first + 64, states[at(state * STATE + LANES + lane)], 3)
         state += 1
     return state, made
 

@@ -2,14 +2,20 @@
 
 from typing import Unpack, cast
 
+from magicseeds.core.errors import InputError
+from magicseeds.core.halves.geometry import ORDERS
+
 from .. import checks
 from ..jobs.backtrack import BacktrackCount
-from ..jobs.count import CountResult
+from ..jobs.count import CountJob, CountResult
+from ..jobs.halves import HalvesCount
 from ..options import RunOptions, settings_from
 from ..runner.run import run_job
+from ..store.opening import stored_job
 from .given import Given, order_and_given
 
 MAX_COUNT_ORDER = 10
+HALVES_FASTER_FROM = 9
 
 
 def count(
@@ -26,8 +32,16 @@ def count(
     if given is None and order is not None:
         checks.whole("order", order, 1, MAX_COUNT_ORDER, " (with --given, up to 12)")
     order, partial = order_and_given(order, given, input_base)
-    checks.choice("method", method, ("auto", "backtrack"))
     symmetry = checks.switch("symmetry", symmetry) and partial is None
     depth = None if depth is None else checks.whole("depth", depth, 0, order * order)
-    job = BacktrackCount(order, symmetry, partial, depth)
-    return cast(CountResult, run_job(job, settings_from(options)))
+    settings, job = settings_from(options), cast(CountJob, BacktrackCount(order, symmetry, partial, depth))
+    halves_can = symmetry and depth is None and order in ORDERS
+    if checks.choice("method", method, ("auto", "backtrack", "halves")) == "auto":
+        stored = stored_job(settings.out) if settings.out else None
+        faster = "halves" if order >= HALVES_FASTER_FROM else "backtrack"
+        method = "backtrack" if not halves_can else stored.method if isinstance(stored, CountJob) else faster
+    if method == "halves":
+        if not halves_can:
+            raise InputError("halves counts orders 5 to 10, without --given, --no-symmetry or --depth")
+        job = HalvesCount(order)
+    return cast(CountResult, run_job(job, settings))

@@ -12,7 +12,7 @@ from .results import print_result
 
 @click.command(cls=flags.Command)
 @click.argument("order", type=int, required=False)
-@click.option("--method", default="auto", metavar="auto|backtrack", help="How to count.")
+@click.option("--method", default="auto", metavar="auto|backtrack|halves", help="Auto takes the faster for the order.")
 @click.option("--symmetry/--no-symmetry", default=True, help="Search one filling of the diagonals for each class.")
 @flags.given
 @click.option("--depth", type=int, help="Open cells that a shard fixes.  [default: by the size of the search]")

@@ -9,6 +9,7 @@ from .base import Job
 TABLES = ("shards", "seeds", "walks")
 _HOMES = {
     "count-backtrack": ("backtrack", "BacktrackCount"),
+    "count-halves": ("halves", "HalvesCount"),
     "enumerate": ("listing", "Listing"),
     "sweep": ("sweep", "Sweep"),
 }

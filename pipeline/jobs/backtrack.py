@@ -1,7 +1,8 @@
 """Counting by backtracking: a shard is a prefix of the search order."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
+from random import Random
 from typing import ClassVar
 
 import numpy as np
@@ -11,7 +12,7 @@ from magicseeds.core.backtrack.shards import prefix_shards
 from magicseeds.core.board import normalized_start
 from magicseeds.core.notation import from_string
 from magicseeds.core.shuffle import shuffled
-from magicseeds.core.symmetry import filling_classes
+from magicseeds.core.symmetry import filling_classes, random_image
 
 from .base import Plan
 from .count import CountJob, count_plan
@@ -53,8 +54,23 @@ class BacktrackCount(CountJob):
         _, weights, order = self._shards()
         return [(int(shard), int(weights[shard])) for shard in order[unit : unit + 1]]
 
-    def count_shard(self, shard: int) -> Iterator[int]:
-        return count_in_steps(self._shards()[0][shard])
+    def prefix(self, shard: int) -> np.ndarray:
+        return self._shards()[0][shard]
+
+    def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
+        [(shard, _)] = self.shards_of(unit)
+        return [(yield from _count(self.prefix(shard)))]
+
+    def count_image(self, shard: int, chance: Random) -> Generator[None, None, int]:
+        return _count(random_image(self.prefix(shard), chance))
 
     def warm_up(self) -> None:
         sum(count_in_steps(normalized_start(4)))
+
+
+def _count(square: np.ndarray) -> Generator[None, None, int]:
+    total = 0
+    for step in count_in_steps(square):
+        total += step
+        yield
+    return total

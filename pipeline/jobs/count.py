@@ -2,9 +2,10 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from math import factorial
+from random import Random
 from time import thread_time
 from typing import Any, ClassVar
 
@@ -18,6 +19,7 @@ _SCHEMA = pa.schema(
         ("weight", pa.int64()),
         ("count", pa.decimal128(38, 0)),
         ("seconds", pa.float64()),
+        ("unit", pa.int64()),
     ]
 )
 
@@ -47,32 +49,39 @@ class CountJob(Job):
 
     @abstractmethod
     def shards_of(self, unit: int) -> list[tuple[int, int]]:
-        """The number and weight of each shard of a unit. Units take the shards in a pseudo-random order."""
+        """The name and weight of each shard of a unit. Units come in a pseudo-random order."""
 
     @abstractmethod
-    def count_shard(self, shard: int) -> Iterator[int]:
-        """Numbers that add up to the shard's count."""
+    def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
+        """Returns the counts of those shards, and yields now and then on the way."""
+
+    @abstractmethod
+    def count_image(self, shard: int, chance: Random) -> Generator[None, None, int]:
+        """Counts a random symmetric image of a shard, which takes the kernel down other paths to the same number."""
 
     def is_normalized(self) -> bool:
         return True
 
     def name_of(self, unit: int) -> str:
-        return "shard " + " or ".join(str(shard) for shard, _ in self.shards_of(unit))
+        shards = self.shards_of(unit)
+        return f"shard {shards[0][0]}" + f", with the other {len(shards) - 1} of its unit," * (len(shards) > 1)
 
     def schema(self) -> pa.Schema:
         return _SCHEMA
 
     def compute(self, unit: int) -> Iterator[pa.Table | None]:
-        for shard, weight in self.shards_of(unit):
-            began, count = thread_time(), 0
-            for step in self.count_shard(shard):
-                count += step
-                yield None
-            yield pa.table([[shard], [weight], [count], [thread_time() - began]], schema=_SCHEMA)
+        if shards := self.shards_of(unit):
+            began = thread_time()
+            counts = yield from self.count_unit(unit)
+            seconds = (thread_time() - began) / len(shards)
+            columns = [*zip(*shards, strict=True), counts, [seconds] * len(shards), [unit] * len(shards)]
+            yield pa.table(columns, schema=_SCHEMA)
 
     def tally(self, rows: pa.Table) -> Counter[str]:
-        weights, counts = rows["weight"].to_pylist(), rows["count"].to_pylist()
-        return Counter(rows=rows.num_rows, seeds=sum(w * int(c) for w, c in zip(weights, counts, strict=True)))
+        by_unit: Counter[int] = Counter()
+        for unit, weight, count in zip(*(rows[name].to_pylist() for name in ("unit", "weight", "count")), strict=True):
+            by_unit[unit] += weight * int(count)
+        return Counter(rows=rows.num_rows, seeds=by_unit.total(), squares=sum(seeds**2 for seeds in by_unit.values()))
 
     def summarise(self, totals: Totals) -> CountResult:
         total = totals.tally["seeds"]

@@ -1,11 +1,14 @@
 """A job's rows without a cluster or a store."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import count, takewhile
+from typing import TypeVar
 
 import pyarrow as pa
 
 from .base import Job
+
+Value = TypeVar("Value")
 
 
 def first_rows(pieces: Iterable[pa.Table | None], limit: int | None) -> Iterator[pa.Table]:
@@ -21,3 +24,12 @@ def first_rows(pieces: Iterable[pa.Table | None], limit: int | None) -> Iterator
 def stream(job: Job, part: int = 0, parts: int = 1) -> Iterator[pa.Table]:
     units = takewhile(job.has_unit, count(part, parts))
     return first_rows((piece for unit in units for piece in job.compute(unit)), job.row_limit())
+
+
+def finish(steps: Generator[None, None, Value]) -> Value:
+    """Runs a stoppable computation to its end."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value

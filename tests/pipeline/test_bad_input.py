@@ -22,6 +22,7 @@ FILES = {
         ("count 0", "from 1 to 10"),
         ("count -3", "not -3"),
         ("count 11", "from 1 to 10"),
+        ("count 4 --method halves", "orders 5 to 10"),
         ("count five", "not a valid integer"),
         ("count", "give an order"),
         ("count 5 --part 2/2", "0 <= I < M"),

@@ -62,3 +62,15 @@ def test_given(tmp_path):
 def test_plans_stay_as_they_are(order, symmetry, units, first):
     job = BacktrackCount(order, symmetry)
     assert (job.plan().name, job.plan().units, job.shards_of(0)[0][0]) == ("prefixes-1", units, first)
+
+
+@pytest.mark.parametrize("order", [5, 6, 7])
+def test_halves_equals_backtracking(order, scheduler):
+    assert count(order, method="halves", scheduler=scheduler).count == count(order, method="backtrack").count
+
+
+def test_auto_takes_the_faster_method_or_that_of_the_run_it_resumes(tmp_path):
+    assert (count(9, part="0/200").method, count(8).method) == ("halves", "backtrack")
+    count(7, method="halves", out=tmp_path, part="0/2")
+    resumed = count(7, out=tmp_path)
+    assert (resumed.method, resumed.normalized) == ("halves", published("normalized", 7))

@@ -1,0 +1,44 @@
+"""Counting by halves, beside `halves.c`."""
+
+from collections.abc import Iterator
+from time import thread_time
+
+from magicseeds.core.halves.shards import all_shards
+from magicseeds.pipeline.jobs.halves import HalvesCount
+from magicseeds.pipeline.jobs.stream import finish
+
+from .tools import MAGICSEEDS, MIB, baseline, figure, in_turns, second_worker, timed
+
+RESIDUE, MODULUS = 7, 37  # 60 of the 2226 shards
+
+
+def _baseline_seconds() -> float:
+    return figure(timed(baseline("halves", 9), RESIDUE, MODULUS).output, "seconds")
+
+
+def order9_shards() -> Iterator[str]:
+    job, shards = HalvesCount(9), all_shards(9)[0][RESIDUE::MODULUS].tolist()
+    job.warm_up()
+
+    def seconds() -> float:
+        began = thread_time()
+        finish(job.count_shards(shards))
+        return thread_time() - began
+
+    ours, theirs = in_turns(seconds, _baseline_seconds)
+    yield f"{len(shards)} shards in {ours:.2f} s, {ours / theirs:.0%} of the baseline's {theirs:.2f} s"
+
+
+def order9() -> Iterator[str]:
+    peaks = []
+
+    def seconds(workers: int) -> float:
+        run = timed(*MAGICSEEDS, "count", 9, "--workers", workers)
+        peaks.append(run.peak_bytes)
+        return run.seconds
+
+    HalvesCount(9).warm_up()
+    yield second_worker(seconds, lambda: 1 / _baseline_seconds(), rounds=1) + f"; {max(peaks) / MIB:.0f} MiB at most"
+
+
+ALL = [order9_shards, order9]

@@ -1,0 +1,84 @@
+"""The board of one order: its two halves, its fixed cells and its free cells.
+
+Sets of fixed cells are bit sets in row-major order. Sets of free cells have six bits for each outer row,
+four rows for each of the two parts.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+ORDERS = range(5, 11)
+ROW_BITS, PART_ROWS = 6, 4
+PART_BITS = ROW_BITS * PART_ROWS
+PART = (1 << PART_BITS) - 1
+
+# Equally large sets of a row's cells have distinct sums of these weights, and less than RADIX apart.
+# So a part's number is a sum over its cells, and the number of a union is the sum of its symbols' numbers.
+WEIGHTS, RADIX = (0, 1, 2, 4, 7, 13), 22
+
+
+class Half(NamedTuple):
+    symbols: tuple[int, ...]
+    tabulated: tuple[int, ...]  # the first two make the left unions, and the others the right ones
+    joined: int | None  # in an even order, the symbol that is left out of the tables
+
+
+class Geometry(NamedTuple):
+    order: int
+    halves: tuple[Half, Half]
+    cross: tuple[int, ...]  # its rows, and its columns
+    outer: tuple[int, ...]  # the other rows: the upper part's, then the lower part's
+    fixed: dict[tuple[int, int], int]  # cell -> its bit
+    free: dict[tuple[int, int], int]
+    numbers: np.ndarray  # [free bit]: its number in the upper part, or in the lower part shifted by PART_BITS
+
+    @property
+    def all_fixed(self) -> int:
+        return (1 << len(self.fixed)) - 1
+
+    def fixed_in(self, rows: tuple[int, ...] = (), columns: tuple[int, ...] = ()) -> int:
+        return sum(1 << bit for (r, c), bit in self.fixed.items() if r in rows or c in columns)
+
+    def row_place(self, row: int) -> int:
+        """Which six bits a row's free cells have."""
+        part, place = divmod(self.outer.index(row), len(self.outer) // 2)
+        return part * PART_ROWS + place
+
+    def part_numbers(self) -> int:
+        return sum(sum(WEIGHTS) * RADIX**row for row in range(len(self.outer) // 2)) + 1
+
+
+def _half(order: int, symbols: list[int]) -> Half:
+    inward = sorted(symbols, key=lambda symbol: (order - 1 - symbol not in symbols, min(symbol, order - 1 - symbol)))
+    if order % 2:
+        return Half(tuple(inward), tuple(inward), None)
+    return Half(tuple(inward), tuple(inward[:-1]), inward[-1])
+
+
+@cache
+def geometry_of(order: int) -> Geometry:
+    size = order // 2
+    # Each half takes whole pairs of opposite symbols as far as it can, since more moves keep such a split.
+    first = [symbol for k in range(size // 2) for symbol in (k, order - 1 - k)] + [size - 1] * (size % 2)
+    second = [symbol for symbol in range(order) if symbol not in first and 2 * symbol != order - 1]
+    cross = tuple(range((order - 1) // 2, order // 2 + 1))
+    # Parts of opposite rows keep more of a table's work in the cache than a top and a bottom do.
+    outer = tuple(row for k in range(cross[0]) for row in (k, order - 1 - k))
+    cells = [(r, c) for r in range(order) for c in range(order) if r != c]
+    fixed = [(r, c) for r, c in cells if r in cross or c in cross or r + c == order - 1]
+    halves = _half(order, first), _half(order, second)
+    board = Geometry(
+        order, halves, cross, outer, {cell: bit for bit, cell in enumerate(fixed)}, {}, np.zeros(2 * PART_BITS, int)
+    )
+    for row in outer:
+        part, place = divmod(board.row_place(row), PART_ROWS)
+        for k, cell in enumerate(cell for cell in cells if cell[0] == row and cell not in fixed):
+            board.free[cell] = bit = board.row_place(row) * ROW_BITS + k
+            board.numbers[bit] = WEIGHTS[k] * RADIX**place << part * PART_BITS
+    return board
+
+
+def bits_of(cells: int) -> list[int]:
+    return [bit for bit in range(cells.bit_length()) if cells >> bit & 1]

@@ -1,0 +1,171 @@
+"""The join: places one more symbol in every way that each footprint of a table leaves open.
+
+The symbol's upper and lower parts fit when their columns do. So for one block and one set of columns,
+every upper step goes with every lower step, where a step leads from a part to its place in the other table.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..avx512 import AVAILABLE, multiply_pairs, pick_lanes
+from ..bits import at, lowest_bit, variable
+from ..jit import helper, inline, kernel
+from ..vectors import load, splat, store, total_of
+from .geometry import PART, PART_BITS, PART_ROWS
+from .layout import NOWHERE, Layout
+from .matches import OVERRUN, append_matches
+from .placements import Placements
+
+_WIDTH_BITS = 10
+WIDEST = 1 << _WIDTH_BITS  # parts on one side of a block; the caller checks
+SLACK = 64  # entries that a vector may read past the end of a table
+_MOST_STEPS = 24 * WIDEST  # four columns go to four rows in 24 ways
+_LANES = 32
+
+
+class Joiner(NamedTuple):
+    covering: np.ndarray  # [side, word, cell]: the block's parts that have that cell
+    picks: np.ndarray
+    sources: np.ndarray  # [side, step]: the place in this table
+    targets: np.ndarray  # [side, step]: the place in the other table
+    lanes: np.ndarray  # [source or target, step]: the lower steps in 16 bits
+
+
+def new_joiner() -> Joiner:
+    steps = (2, _MOST_STEPS + OVERRUN)
+    return Joiner(
+        np.zeros((2, WIDEST // 64, PART_BITS + 1), np.int64),
+        np.zeros(steps[1], np.uint32),
+        np.zeros(steps, np.uint32),
+        np.zeros(steps, np.uint32),
+        np.zeros(steps, np.uint16),
+    )
+
+
+@inline
+def _index_parts(cells: np.ndarray, covering: np.ndarray) -> None:
+    """The spare cell is covered by the parts that the last word lacks."""
+    covering[: (len(cells) + 63) >> 6] = 0
+    for i in range(len(cells)):
+        left = variable(cells[i])
+        while left:
+            covering[at(i >> 6), at(lowest_bit(left))] |= 1 << (i & 63)
+            left &= left - 1
+    if len(cells) & 63:
+        covering[len(cells) >> 6, PART_BITS] = -1 << (len(cells) & 63)
+
+
+@inline
+def _list_steps(
+    j: Joiner, layout: Layout, block: int, side: int, symbol: Placements, group: int, mirror: int, places: np.ndarray
+) -> int:
+    """Lists the steps of one side. With `mirror`, the number of a whole part, they lead to the cells left over."""
+    first, size = layout.starts[side, block], layout.starts[side, block + 1] - layout.starts[side, block]
+    picks, bits, steps = j.picks, symbol.bits[side], 0
+    for word in range((size + 63) >> 6):
+        covering = j.covering[side, word]
+        for k in range(symbol.starts[side, group], symbol.starts[side, group + 1]):
+            blocked = covering[PART_BITS]
+            for row in range(PART_ROWS):
+                blocked |= covering[bits[at(k), row]]
+            steps = append_matches(picks, steps, symbol.numbers[side, at(k)] * WIDEST + 64 * word, ~blocked)
+    numbers, sources, targets = layout.numbers[side, first:], j.sources[side], j.targets[side]
+    width = layout.starts[1, block + 1] - layout.starts[1, block]
+    offset, stride = (0, 1) if side else (layout.offsets[block], width)
+    for step in range(steps):
+        part = picks[at(step)] & WIDEST - 1
+        number = numbers[at(part)] + (picks[at(step)] >> _WIDTH_BITS)
+        target = places[side, at(mirror - number if mirror else number)]
+        if target == NOWHERE:  # all these steps lead to one block, and the other table lacks it
+            return 0
+        sources[at(step)], targets[at(step)] = offset + part * stride, target
+    return steps
+
+
+@helper
+def _add(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray) -> int:
+    added, sources, targets = 0, j.sources[1], j.targets[1]
+    for upper in range(uppers):
+        row, other_row = table[j.sources[0, upper] :], other[j.targets[0, upper] :]
+        for lower in range(lowers):
+            ways = row[sources[lower]]
+            other_row[targets[lower]] += ways
+            added += ways
+    return added
+
+
+@helper
+def _multiply(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray) -> int:
+    total, sources, targets = 0, j.sources[1], j.targets[1]
+    for upper in range(uppers):
+        row, other_row = table[j.sources[0, upper] :], other[j.targets[0, upper] :]
+        for lower in range(lowers):
+            total += variable(row[sources[lower]]) * variable(other_row[targets[lower]])
+    return total
+
+
+@inline
+def _gather(table: np.ndarray, row: int, places: Any, width: int) -> Any:
+    picked = splat(table, 0)
+    for first in range(0, width, 2 * _LANES):
+        picked = pick_lanes(picked, load(table, row + first), load(table, row + first + _LANES), places, first)
+    return picked
+
+
+@helper
+def _multiply_vectors(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray) -> int:
+    """The same for two 16-bit tables, 32 lower steps at once."""
+    total, sources, targets = 0, j.lanes[0], j.lanes[1]
+    width = other_width = 0
+    for lower in range(lowers):
+        sources[lower], targets[lower] = j.sources[1, lower], j.targets[1, lower]
+        width, other_width = max(width, sources[lower] + 1), max(other_width, targets[lower] + 1)
+    store(sources, lowers, splat(sources, NOWHERE))
+    for first in range(0, lowers, _LANES):
+        ours, theirs, sums = load(sources, first), load(targets, first), splat(j.sources, 0)
+        for upper in range(uppers):
+            factors = _gather(table, j.sources[0, upper], ours, width)
+            sums = sums + multiply_pairs(factors, _gather(other, j.targets[0, upper], theirs, other_width))
+        total += total_of(sums)
+    return total
+
+
+_multiply_narrow = _multiply_vectors if AVAILABLE else _multiply
+
+
+@kernel
+def join(
+    j: Joiner,
+    layout: Layout,
+    table: np.ndarray,
+    symbol: Placements,
+    whole: int,
+    vector_rows: int,
+    places: np.ndarray,
+    other: np.ndarray,
+) -> int:
+    """Multiplies by the other table, given the numbers of the `whole` board, or adds to it if that is 0.
+
+    Up to `vector_rows` upper steps are safe to multiply in 32-bit lanes.
+    """
+    total = 0
+    for block in range(layout.blocks[0]):
+        if layout.offsets[block] == layout.offsets[block + 1]:
+            continue
+        for side in range(2):
+            _index_parts(
+                layout.cells[side, layout.starts[side, block] : layout.starts[side, block + 1]], j.covering[side]
+            )
+        for group in range(symbol.starts.shape[1] - 1):
+            uppers = _list_steps(j, layout, block, variable(0), symbol, group, whole & PART, places)
+            if uppers == 0:
+                continue
+            lowers = _list_steps(j, layout, block, variable(1), symbol, group, whole >> PART_BITS, places)
+            if whole == 0:
+                total += _add(j, uppers, lowers, table, other)
+            elif uppers <= vector_rows:
+                total += _multiply_narrow(j, uppers, lowers, table, other.view(np.uint16))
+            else:
+                total += _multiply(j, uppers, lowers, table, other)
+    return total

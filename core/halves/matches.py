@@ -1,0 +1,26 @@
+"""Turns a word of matching bits into a list."""
+
+import numpy as np
+
+from ..avx512 import AVAILABLE, first_positions
+from ..bits import append_bits, popcount
+from ..jit import inline
+from ..vectors import splat, store
+
+OVERRUN = 64  # entries that may be written past the end of the list
+
+
+@inline
+def _append_by_scalars(out: np.ndarray, size: int, first: int, word: int) -> int:
+    return append_bits(out, size, first, word, 4)
+
+
+@inline
+def _append_by_vector(out: np.ndarray, size: int, first: int, word: int) -> int:
+    if popcount(word) > 16:
+        return append_bits(out, size, first, word, 4)
+    store(out, size, first_positions(word) + splat(out, first))
+    return size + popcount(word)
+
+
+append_matches = _append_by_vector if AVAILABLE else _append_by_scalars

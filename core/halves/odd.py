@@ -1,0 +1,77 @@
+"""A shard of an odd order: the centre symbol joins the two halves' tables.
+
+The moves that fix a shard spare most of its tabulating. A table that takes one case of each orbit, weighted by the
+orbit's size, has the same average over those moves as the true table. The join is blind to them, so it is enough to
+average one of its two tables. Where a move swaps the halves, one table is the other's image.
+"""
+
+import numpy as np
+
+from .geometry import Half, bits_of
+from .join import WIDEST
+from .moves import Moves, moves_of
+from .tables import add_image
+from .workshop import UNWEIGHTED, Table, Workshop
+
+
+def _orbit_weights(moves: Moves, keeping: np.ndarray, half: Half, held: int) -> np.ndarray:
+    """For each set of held cells that the left symbols may take: its orbit's size if it is the least, or else 0."""
+    if len(keeping) == 1:
+        return UNWEIGHTED
+    images = moves.cell_images(1 << np.array(bits_of(held)))[:, keeping]
+    keys = np.zeros((1, len(keeping)), np.int64)  # [squeezed set, move]: its image
+    for squeezed in 1 << np.bitwise_count(held & images - 1).astype(np.int64):
+        keys = np.concatenate([keys, keys | squeezed])
+    stays_left = np.isin(moves.symbols[keeping, half.tabulated[0]], half.tabulated[:2])
+    keys = np.where(stays_left, keys, keys ^ len(keys) - 1)
+    own = keys[:, :1]
+    return np.where(keys.min(axis=1) == own[:, 0], len(keeping) // (keys == own).sum(axis=1), 0)
+
+
+def _doublings(moves: Moves, keeping: np.ndarray) -> list[int]:
+    """Moves that each double a subgroup, up to the whole group, whose size is a power of two."""
+    members = {(*moves.symbols[move].tolist(), int(moves.transposes[move])): move for move in keeping.tolist()}
+
+    def after(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
+        return (*(a[symbol] for symbol in b[:-1]), a[-1] ^ b[-1])
+
+    subgroup, chain = {next(iter(members))}, []
+    while len(subgroup) < len(members):
+        for step in members.keys() - subgroup:
+            coset = {after(step, member) for member in subgroup}
+            if after(step, step) in subgroup and coset == {after(member, step) for member in subgroup}:
+                subgroup |= coset
+                chain.append(members[step])
+                break
+    return chain
+
+
+def _add_image(shop: Workshop, source: Table, move: int, target: Table) -> None:
+    moved = shop.board.numbers[moves_of(shop.board.order).free[move]]
+    add_image(source.layout, source.ways, moved, target.places, target.ways, np.empty((2, WIDEST), np.int64))
+
+
+def _averaged(shop: Workshop, table: Table, keeping: np.ndarray) -> Table:
+    sums = table._replace(ways=table.ways.astype(np.uint32))
+    for move in _doublings(moves_of(shop.board.order), keeping):
+        _add_image(shop, sums._replace(ways=sums.ways.copy()), move, sums)
+    return table._replace(ways=sums.ways // np.uint32(len(keeping)))
+
+
+def count_odd(shop: Workshop, shard: int) -> int:
+    board, moves = shop.board, moves_of(shop.board.order)
+    (first, second), rest = board.halves, board.all_fixed ^ shard
+    fixes = moves.images(shard) == shard
+    keeping, swapping = np.flatnonzero(fixes & ~moves.swaps), np.flatnonzero(fixes & moves.swaps)
+    ours, theirs = shop.new_source(first.symbols, shard), shop.new_target(second.symbols, rest, np.uint16)
+    ways = shop.fill(ours, first, shard, _orbit_weights(moves, keeping, first, shard))
+    if len(swapping):
+        image = theirs._replace(ways=theirs.ways.astype(np.uint32))
+        _add_image(shop, _averaged(shop, ours, keeping), swapping[0], image)
+        theirs.ways[:] = image.ways  # an average fits where its terms do
+    else:
+        shop.fill(theirs, second, rest, _orbit_weights(moves, keeping, second, rest))
+        if len(keeping) > 1:
+            theirs.ways[:] = _averaged(shop, theirs, keeping).ways
+    centre = int(shop.transversals.first_group[board.order // 2])
+    return shop.multiply(ours, ways, centre, theirs, int(theirs.ways.max()))

@@ -1,0 +1,66 @@
+"""Shards: the fixed cells that the first half holds. Those with the same cross make a family."""
+
+from functools import cache
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from .geometry import Geometry, bits_of, geometry_of
+from .moves import moves_of
+
+
+class Family(NamedTuple):
+    """One shard of each orbit that has this cross."""
+
+    shards: np.ndarray
+    weights: np.ndarray  # the size of each one's orbit
+    names: np.ndarray  # the least shard of each one's orbit
+
+
+def _colour_line(colourings: np.ndarray, decided: int, line: int, share: int) -> np.ndarray:
+    """Extends colourings in every way that gives the first half its share of a line."""
+    lacking, open_bits = share - np.bitwise_count(colourings & line).astype(int), bits_of(line & ~decided)
+    extended = [np.empty(0, np.int64)]
+    for size in set(lacking[lacking >= 0].tolist()):
+        choices = np.array([sum(1 << bit for bit in chosen) for chosen in combinations(open_bits, size)], np.int64)
+        extended.append((colourings[lacking == size, None] | choices).ravel())
+    return np.concatenate(extended)
+
+
+def _colour_cross(board: Geometry, colourings: np.ndarray, decided: int, by_rows: bool) -> np.ndarray:
+    for i in board.cross:
+        line = board.fixed_in(rows=(i,)) if by_rows else board.fixed_in(columns=(i,))
+        colourings = _colour_line(colourings, decided, line, board.order // 2 - (i in board.halves[0].symbols))
+    return colourings
+
+
+@cache
+def crosses_of(order: int) -> np.ndarray:
+    """One colouring of the cross from each orbit, ascending."""
+    board, moves = geometry_of(order), moves_of(order)
+    rows, cross = board.fixed_in(board.cross), board.fixed_in(board.cross, board.cross)
+    # Thinning out the cross's rows first spares listing order 10's 61 million crosses.
+    row_colourings = _colour_cross(board, np.zeros(1, np.int64), 0, by_rows=True)
+    row_colourings = np.unique((moves.images(row_colourings) & rows)[:, ~moves.transposes].min(axis=1))
+    crosses = _colour_cross(board, row_colourings, rows, by_rows=False)
+    return np.unique(moves._replace(flips=moves.flips & cross).least_images(crosses))
+
+
+def family_of(order: int, cross: int) -> Family:
+    board, moves = geometry_of(order), moves_of(order)
+    anti_diagonal = sum(1 << bit for (r, c), bit in board.fixed.items() if r + c == order - 1)
+    decided = board.fixed_in(board.cross, board.cross)
+    shards = _colour_line(np.array([cross], np.int64), decided, anti_diagonal, order // 2)
+    images = moves.images(shards)
+    names, firsts = np.unique(images.min(axis=1), return_index=True)
+    fixing = (images == shards[:, None]).sum(axis=1)
+    return Family(shards[firsts], len(moves.flips) // fixing[firsts], names)
+
+
+@cache
+def all_shards(order: int) -> tuple[np.ndarray, np.ndarray]:
+    """The least shard of each orbit, ascending, and its weight. Too many to hold at order 10."""
+    families = [family_of(order, cross) for cross in crosses_of(order).tolist()]
+    names = np.concatenate([family.names for family in families])
+    return np.sort(names), np.concatenate([family.weights for family in families])[np.argsort(names)]

@@ -1,0 +1,168 @@
+"""A table: the number of ways for up to four symbols to cover each set of free cells."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..bits import at, lowest_bit, popcount, variable
+from ..jit import helper, inline, kernel
+from ..vectors import aligned, and_not, load, splat, store
+from .geometry import PART, PART_BITS, PART_ROWS, ROW_BITS
+from .layout import Layout
+from .matches import append_matches
+from .transversals import Transversals
+from .unions import FULL, WAYS_SHIFT, Pairs, chain_pairs, list_unions, new_pairs, unchain_pairs
+
+_WORDS = 8
+_CHUNK_BITS = 9
+_CHUNK = 1 << _CHUNK_BITS  # left unions in one vector of bits
+_ROW_VALUES = 1 << ROW_BITS
+_BATCH = 2048  # matches found before they are added
+_SINGLE_CELLS = np.array(
+    [(bit // ROW_BITS * _ROW_VALUES + (1 << bit % ROW_BITS)) * _WORDS for bit in range(2 * PART_BITS)]
+)
+
+
+class Matcher(NamedTuple):
+    left: Pairs
+    right: Pairs
+    covering: np.ndarray  # [row, some of its cells]: the chunk's left unions that have one of them
+    open: np.ndarray  # the chunk's left unions that miss one right union
+    matches: np.ndarray  # right union * _CHUNK + left union; then its place in the table
+    amounts: np.ndarray
+
+
+def new_matcher() -> Matcher:
+    covering = aligned(2 * PART_ROWS * _ROW_VALUES * _WORDS, np.int64)
+    return Matcher(
+        new_pairs(),
+        new_pairs(),
+        covering,
+        aligned(_WORDS, np.int64),
+        np.zeros(_BATCH + 2 * _CHUNK, np.uint32),
+        np.zeros(_BATCH + 2 * _CHUNK, np.uint16),
+    )
+
+
+@helper
+def _index_chunk(lefts: np.ndarray, covering: np.ndarray) -> None:
+    """A right union has at most two cells in a row, so only those sets are filled in."""
+    for row in range(2 * PART_ROWS):
+        for cell in range(ROW_BITS):
+            store(covering, (row * _ROW_VALUES + (1 << cell)) * _WORDS, splat(covering, 0))
+    for i, cells in enumerate(lefts):
+        while cells:
+            bit = lowest_bit(cells)
+            covering[at(_SINGLE_CELLS[at(bit)] + (i >> 6))] |= 1 << (i & 63)
+            cells &= cells - 1
+    for row in range(0, 2 * PART_ROWS * _ROW_VALUES, _ROW_VALUES):
+        for a in range(ROW_BITS):
+            for b in range(a):
+                either = load(covering, (row + (1 << a)) * _WORDS) | load(covering, (row + (1 << b)) * _WORDS)
+                store(covering, (row + (1 << a) + (1 << b)) * _WORDS, either)
+
+
+@helper
+def _add_matches(m: Matcher, found: int, first: int, weight: int, places: np.ndarray, table: np.ndarray) -> int:
+    """Finds all places before it adds to any: a processor may hold loads until earlier stores have their addresses."""
+    lefts, rights, matches, amounts = m.left.entries[first:], m.right.entries, m.matches, m.amounts
+    uppers, lowers = places[0], places[1]
+    for k in range(found):
+        entry = lefts[at(matches[k] & _CHUNK - 1)] + rights[at(matches[k] >> _CHUNK_BITS)]
+        matches[k] = uppers[at(entry & PART)] + lowers[at(entry >> PART_BITS & PART)]
+        amounts[k] = weight << (entry >> WAYS_SHIFT)  # at most 2^7 << 2 * 4
+    store(matches, found, splat(matches, 0))
+    store(amounts, found, splat(amounts, 0))
+    for k in range(0, found, 4):
+        a, b, c, d = matches[at(k)], matches[at(k + 1)], matches[at(k + 2)], matches[at(k + 3)]
+        table[a] += amounts[at(k)]
+        table[b] += amounts[at(k + 1)]
+        table[c] += amounts[at(k + 2)]
+        table[d] += amounts[at(k + 3)]
+    added = 0
+    for k in range(found):
+        added += amounts[k]
+    return added
+
+
+@inline
+def _add_disjoint(m: Matcher, lefts: int, rights: int, weight: int, places: np.ndarray, table: np.ndarray) -> int:
+    """Adds every left union with every right union that it misses. Returns the ways added."""
+    added, covering, matches, open_lefts = 0, m.covering, m.matches, m.open
+    for first in range(0, lefts, _CHUNK):
+        size = min(_CHUNK, lefts - first)
+        _index_chunk(m.left.cells[first : first + size], covering)
+        for word in range(_WORDS):
+            open_lefts[word] = -1 if size >= 64 * (word + 1) else (1 << max(size - 64 * word, 0)) - 1
+        everything, words, found = load(open_lefts, 0), (size + 63) >> 6, 0
+        for right in range(rights):
+            cells, missing = m.right.cells[at(right)], everything
+            for row in range(2 * PART_ROWS):
+                in_row = cells >> row * ROW_BITS & _ROW_VALUES - 1
+                missing = and_not(missing, load(covering, (row * _ROW_VALUES + in_row) * _WORDS))
+            store(open_lefts, 0, missing)
+            for word in range(words):
+                found = append_matches(matches, found, right * _CHUNK + 64 * word, open_lefts[at(word)])
+            if found >= _BATCH or right == rights - 1:
+                added += _add_matches(m, found, first, weight, places, table)
+                found = 0
+    return added
+
+
+@kernel
+def tabulate(
+    m: Matcher,
+    ways: Transversals,
+    symbols: tuple[int, int, int, int],
+    held: int,
+    weights: np.ndarray,
+    places: np.ndarray,
+    table: np.ndarray,
+) -> int:
+    """Adds the symbols' ways to an empty table. Returns their sum, or FULL.
+
+    `weights`, unless empty, multiplies the ways by the squeezed fixed cells of the first two symbols.
+    """
+    keys = chain_pairs(m.left, ways, symbols[0], symbols[1], held)
+    right_keys = chain_pairs(m.right, ways, symbols[2], symbols[3], held)
+    added = 0
+    for key in m.left.keys[:keys]:
+        weight, others = weights[key] if len(weights) else 1, key ^ (1 << popcount(held)) - 1
+        if weight and m.right.heads[others]:
+            lefts, rights = list_unions(m.left, ways, variable(key)), list_unions(m.right, ways, others)
+            if lefts == FULL or rights == FULL:
+                added = FULL
+                break
+            added += _add_disjoint(m, lefts, rights, weight, places, table)
+    unchain_pairs(m.left, keys)
+    unchain_pairs(m.right, right_keys)
+    return added
+
+
+@inline
+def _sum_over(cells: int, values: np.ndarray) -> int:
+    total = 0
+    while cells:
+        total += values[at(lowest_bit(cells))]
+        cells &= cells - 1
+    return total
+
+
+@kernel
+def add_image(
+    layout: Layout, table: np.ndarray, moved: np.ndarray, places: np.ndarray, target: np.ndarray, scratch: np.ndarray
+) -> None:
+    """Adds a table's image under a move to another table. `moved` has the numbers of each free cell's image."""
+    uppers, lowers, lower_images, spots = places[0], places[1], scratch[0], scratch[1]
+    for block in range(layout.blocks[0]):
+        entry, width = layout.offsets[block], layout.starts[1, block + 1] - layout.starts[1, block]
+        for k in range(width):
+            lower_images[k] = _sum_over(layout.cells[1, layout.starts[1, block] + k] << PART_BITS, moved)
+        for part in range(layout.starts[0, block], layout.starts[0, block + 1]):
+            upper_image = _sum_over(variable(layout.cells[0, part]), moved)
+            for k in range(width):
+                numbers = upper_image + lower_images[k]
+                spots[k] = uppers[at(numbers & PART)] + lowers[at(numbers >> PART_BITS)]
+            for k in range(width):
+                target[at(spots[k])] += table[at(entry + k)]
+            entry += width

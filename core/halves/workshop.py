@@ -1,0 +1,75 @@
+"""Builds and joins tables, with buffers of its own, and checks that nothing overflows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .geometry import Half, geometry_of
+from .join import SLACK, WIDEST, join, new_joiner
+from .layout import Layout, Planner, new_layout
+from .placements import placements_of
+from .tables import new_matcher, tabulate
+from .transversals import transversals_of
+
+UNWEIGHTED = np.empty(0, np.int64)
+
+
+class Table(NamedTuple):
+    layout: Layout
+    places: np.ndarray
+    ways: np.ndarray
+
+
+def require(holds: bool, what: str) -> None:
+    if not holds:
+        raise OverflowError(f"{what} overflowed")
+
+
+class Workshop:
+    """Each thread needs its own. A source stays valid until the next source, and a target's layout until the next."""
+
+    def __init__(self, order: int) -> None:
+        self.board, self.transversals = geometry_of(order), transversals_of(order)
+        self._planner, self._matcher, self._joiner = Planner(order), new_matcher(), new_joiner()
+        self._source_layout, self._target_layout = new_layout(), new_layout()
+        self._source_places = self._planner.new_places()
+
+    def new_source(self, symbols: tuple[int, ...], held: int) -> Table:
+        """An empty table to join from."""
+        layout, places = self._source_layout, self._source_places
+        return Table(layout, places, np.zeros(self._lay_out(symbols, held, layout, places), np.uint16))
+
+    def new_target(self, symbols: tuple[int, ...], held: int, dtype: type) -> Table:
+        """An empty table to join to. Its places are fresh, since a join looks up parts that it lacks."""
+        layout, places = self._target_layout, self._planner.new_places()
+        return Table(layout, places, np.zeros(self._lay_out(symbols, held, layout, places), dtype))
+
+    def _lay_out(self, symbols: tuple[int, ...], held: int, layout: Layout, places: np.ndarray) -> int:
+        size = self._planner.lay_out(symbols, held, layout, places)
+        require(np.diff(layout.starts[:, : layout.blocks[0] + 1]).max(initial=0) <= WIDEST, "a block")
+        return size + SLACK
+
+    def fill(self, table: Table, half: Half, held: int, weights: np.ndarray = UNWEIGHTED) -> int:
+        """Tabulates, and returns the sum of the ways."""
+        if len(table.ways) == SLACK:
+            return 0
+        nobody = self.board.order
+        a, b, c, d = (*half.tabulated, nobody, nobody)[:4]
+        added = tabulate(self._matcher, self.transversals, (a, b, c, d), held, weights, table.places, table.ways)
+        require(added == table.ways.sum(dtype=np.int64), "a table")  # an entry that wrapped round lowers the sum
+        return added
+
+    def add(self, source: Table, group: int, target: Table) -> int:
+        """Places a symbol's transversals of one group, and adds to the cells then covered. Returns the ways added."""
+        symbol = placements_of(self.board.order, group)
+        return join(self._joiner, source.layout, source.ways, symbol, 0, 0, target.places, target.ways)
+
+    def multiply(self, source: Table, ways: int, group: int, target: Table, largest: int) -> int:
+        """Likewise, but multiplies by the cells left over. `ways` is the source's sum, `largest` the target's most."""
+        transversals = int(self.transversals.start[group + 1] - self.transversals.start[group])
+        require(ways * transversals * largest < 2**63, "a sum of products")
+        vector_rows = 0
+        if target.ways.dtype == np.uint16 and max(ours := int(source.ways.max()), largest) < 2**15:
+            vector_rows = (2**31 - 1) // max(ours * largest, 1)  # a 32-bit lane takes two products from each
+        symbol, whole = placements_of(self.board.order, group), int(self.board.numbers.sum())
+        return join(self._joiner, source.layout, source.ways, symbol, whole, vector_rows, target.places, target.ways)
