@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench faults
 
 run: $(VENV)/.run
 	$(BIN)/magicseeds run quickstart
@@ -19,6 +19,9 @@ lint: $(VENV)/.dev
 	ln -sfn ../../../core build/typed/magicseeds/core
 	ln -sfn ../../../pipeline build/typed/magicseeds/pipeline
 	MYPYPATH=build/typed $(BIN)/mypy -p magicseeds.core -p magicseeds.pipeline -p benchmarks
+
+faults: $(VENV)/.dev
+	MAGICSEEDS_FAULT_RUNS=42 $(BIN)/python -m pytest tests/pipeline/test_faults.py
 
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)

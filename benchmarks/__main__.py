@@ -2,9 +2,11 @@
 
 import sys
 
-from . import backtracking, datasets, halves
+from . import backtracking, datasets, halves, scheduling
 
-BENCHMARKS = {benchmark.__name__: benchmark for module in (backtracking, datasets, halves) for benchmark in module.ALL}
+BENCHMARKS = {
+    benchmark.__name__: benchmark for module in (backtracking, datasets, halves, scheduling) for benchmark in module.ALL
+}
 
 if __name__ == "__main__":
     if unknown := [name for name in sys.argv[1:] if name not in BENCHMARKS]:

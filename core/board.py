@@ -61,6 +61,15 @@ def find_clash(square: np.ndarray, diagonals: bool = True) -> str | None:
     return None
 
 
+def are_seeds(squares: np.ndarray) -> np.ndarray:
+    """For each of some squares, of order 15 at most, whether every line holds every symbol."""
+    order = squares.shape[1]
+    bits = np.left_shift(np.uint16(1), np.ascontiguousarray(squares.transpose(1, 2, 0)).view(np.uint8))
+    span = np.arange(order)
+    every_line = [*bits, *bits.transpose(1, 0, 2), bits[span, span], bits[span, span[::-1]]]
+    return np.all([np.bitwise_or.reduce(line) == (1 << order) - 1 for line in every_line], axis=0)
+
+
 def as_partial_square(rows: object) -> np.ndarray:
     """Checks that a search can start from these rows, and returns them as a partial square."""
     try:

@@ -11,17 +11,20 @@ __all__ = [
     "count",
     "enumerate_seeds",
     "iter_seeds",
+    "job_script",
     "loubere",
     "report",
     "run",
     "status",
     "sweep",
+    "verify",
 ]
 
 __getattr__ = lazy_exports(
     __name__,
     {
-        ".api.batch": ["run"],
+        ".api.batch": ["job_script", "run"],
+        ".api.verifying": ["verify"],
         ".api.counting": ["count"],
         ".api.listing": ["enumerate_seeds", "iter_seeds"],
         ".api.stored": ["report", "status"],

@@ -36,3 +36,9 @@ def choice(name: str, value: object, known: Collection[str]) -> str:
     nearest = get_close_matches(str(value).lower(), known, n=1)
     advice = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(known)}"
     raise InputError(f"unknown {name} {value!r}: {advice}")
+
+
+def number(name: str, value: object, least: float, most: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= most:
+        raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}")
+    return float(value)

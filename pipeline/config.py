@@ -1,6 +1,7 @@
 """Reads TOML files: a user's, or a shipped one by its name."""
 
 import tomllib
+from collections.abc import Mapping
 from importlib.resources import files
 from itertools import islice
 from pathlib import Path
@@ -12,7 +13,7 @@ from . import checks
 from .reader.text import numbered_lines
 
 MOST_LINES = 10_000
-TABLES = ("job",)
+TABLES = ("job", "cluster")
 
 
 def shipped_configs() -> dict[str, str]:
@@ -38,3 +39,15 @@ def read_config(path: str) -> dict[str, Any]:
     for key in config:
         checks.choice(f"table in {path}", key, TABLES)
     return config
+
+
+def cluster_table(config: object) -> dict[str, Any]:
+    """The [cluster] table of a file, or the table itself."""
+    table = (
+        config
+        if isinstance(config, Mapping)
+        else read_config(find_config(checks.text("config", config))).get("cluster")
+    )
+    if not isinstance(table, Mapping):
+        raise InputError(f"{config} has no [cluster] table")
+    return {key.replace("-", "_"): value for key, value in table.items()}

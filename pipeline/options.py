@@ -9,6 +9,7 @@ from typing import Any, TypedDict, cast
 from magicseeds.core.errors import InputError
 
 from . import checks
+from .config import cluster_table
 
 MOST_WORKERS = 4096
 Location = str | os.PathLike[str]
@@ -20,6 +21,7 @@ class RunOptions(TypedDict, total=False):
     out: Location | None  # the run's folder
     workers: int | None  # threads on this machine
     scheduler: str | None  # the address of a running Dask scheduler
+    config: Location | Mapping[str, Any] | None  # a TOML file with a [cluster] table, or such a table
     part: str | tuple[int, int] | None  # "I/M": only every M-th block, from block I
     progress: bool  # whether to show it on standard error
 
@@ -32,6 +34,7 @@ class Settings:
     part: int = 0
     parts: int = 1
     progress: bool = False
+    cluster: dict[str, Any] | None = None
 
 
 def _part(value: object) -> tuple[int, int]:
@@ -56,6 +59,7 @@ def settings_from(options: RunOptions, limited: bool = False) -> Settings:
         None if scheduler is None else checks.text("scheduler", scheduler),
         *((0, 1) if part is None else _part(part)),
         checks.switch("progress", options.get("progress", False)),
+        None if (config := options.get("config")) is None else cluster_table(config),
     )
 
 

@@ -57,3 +57,10 @@ def test_the_examples_in_the_docs(tmp_path):
     for code in examples:
         printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
         assert printed.splitlines() == re.findall(r"print\(.*\)  # (.*)", code)
+
+
+def test_each_guarantee_names_a_test_that_exists():
+    named = set(re.findall(r"`(test_\w+)`", (ROOT / "docs" / "guarantees.md").read_text()))
+    written = {name for file in (ROOT / "tests").rglob("*.py") for name in re.findall(r"def (\w+)", file.read_text())}
+    assert named
+    assert named <= written

@@ -8,7 +8,7 @@ from typing import Any, Unpack, get_args
 from magicseeds.core.errors import InputError
 
 from .. import checks
-from ..config import find_config, read_config
+from ..config import cluster_table, find_config, read_config
 from ..jobs.base import Result
 from ..options import Location, RunOptions
 from .counting import count
@@ -41,10 +41,11 @@ def _checked(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Result]
     return command, arguments
 
 
-def run_each(config: Location, **options: Unpack[RunOptions]) -> Iterator[tuple[Result, str | None, str | None]]:
+def run_each(file: Location, **options: Unpack[RunOptions]) -> Iterator[tuple[Result, str | None, str | None]]:
     """Each job's result, folder and report, as it finishes. Every job's keys are checked before the first starts."""
-    path = find_config(checks.text("config", config))
-    tables = read_config(path).get("job")
+    path = find_config(checks.text("config", file))
+    contents = read_config(path)
+    tables = contents.get("job")
     tables = [tables] if isinstance(tables, dict) else tables
     if not tables or not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InputError(f"{path} has no [[job]] table")
@@ -57,6 +58,8 @@ def run_each(config: Location, **options: Unpack[RunOptions]) -> Iterator[tuple[
         for number, (command, arguments) in enumerate(jobs, 1):  # noqa: B007
             if overrides.keys() & {"workers", "scheduler"}:
                 arguments |= {"workers": None, "scheduler": None}
+            if "workers" not in overrides:
+                arguments.setdefault("config", contents.get("cluster"))
             arguments |= overrides
             wants_report = arguments.pop("report", False)
             result = command(**arguments)
@@ -65,6 +68,13 @@ def run_each(config: Location, **options: Unpack[RunOptions]) -> Iterator[tuple[
         raise InputError(f"{path}, job {number}: {error}") from None
 
 
-def run(config: Location, **options: Unpack[RunOptions]) -> list[Result]:
+def run(file: Location, **options: Unpack[RunOptions]) -> list[Result]:
     """Runs the jobs of a TOML file, or of a shipped config by its name. Options override the file's."""
-    return [result for result, _, _ in run_each(config, **options)]
+    return [result for result, _, _ in run_each(file, **options)]
+
+
+def job_script(config: Location) -> str:
+    """The script that a config's [cluster] table would submit for each job. It submits nothing."""
+    from ..runner import cluster
+
+    return cluster.job_script(cluster_table(config))

@@ -24,7 +24,7 @@ def _surveyed(folder: Location) -> tuple[Store, Survey]:
         logging.getLogger("magicseeds").warning("Ignoring %s.", stray)
     if survey.damaged:
         others = f" (and {len(survey.damaged) - 1} more)" * (len(survey.damaged) > 1)
-        raise RunError(f"the run is damaged: {survey.damaged[0]}{others}; its command computes that again")
+        raise RunError(f"the run is damaged: {survey.damaged[0]}{others}; verify --repair sets that aside")
     return store, survey
 
 

@@ -33,13 +33,17 @@ given = together(
     click.option("--given", metavar="FILE", help="Complete this partial square; . or -1 is an empty cell."),
     input_base,
 )
+seed = click.option("--seed", type=int, help="Make the random choices repeatable.")
+workers = click.option("--workers", type=int, metavar="K", help="Threads on this machine.  [default: all its cores]")
+part = click.option("--part", metavar="I/M", help="Do only every M-th block, from block I.")
 cluster = together(
-    click.option("--workers", type=int, metavar="K", help="Threads on this machine.  [default: all its cores]"),
+    workers,
     click.option("--scheduler", metavar="ADDRESS", help="Use this running Dask scheduler."),
-    click.option("--part", metavar="I/M", help="Do only every M-th block, from block I."),
+    click.option("--config", metavar="FILE", help="Start the cluster of this TOML file's [cluster] table."),
+    part,
     as_json,
 )
 job = together(
-    click.option("--out", metavar="DIR", help="Keep the run here. The same command resumes it."),
+    click.option("--out", metavar="DIR", help="Keep the run in this folder or s3:// URL. The same command resumes it."),
     cluster,
 )

@@ -44,7 +44,7 @@ def enumerate_(order: int | None, as_json: bool, form: str, base: int, **options
     selection, running = split_options(options, Selection)
     job = listing_job(order, **selection)
     settings = settings_from(running, limited=job.limit is not None)
-    if settings.scheduler:
+    if settings.scheduler or settings.cluster is not None:
         raise InputError("a cluster needs --out: printing happens on this machine")
     check_streamable(job)
     print_seeds(job, settings, "json" if as_json else form, base)

@@ -49,4 +49,39 @@ def report(folder: str, as_json: bool) -> None:
         print_result(result, False, None, path)
 
 
-COMMANDS = [run, status, report]
+@click.command()
+@click.argument("folder", metavar="DIR")
+@click.option("--recompute", type=float, default=0, metavar="FRACTION", help="Compute this share of the work again.")
+@click.option("--repair", is_flag=True, help="Set aside what is bad, so that the run's command redoes just that.")
+@flags.seed
+@flags.workers
+@flags.part
+@flags.as_json
+def verify(as_json: bool, **arguments: Any) -> int:
+    """Check what a run has stored, and print a digest of its results."""
+    from ..api.verifying import verify
+
+    found = verify(**arguments, progress=True)
+    if as_json:
+        print(json.dumps(found.to_json()))
+    elif found.ok:
+        state = "complete" if found.complete else "unfinished"
+        print(f"No problems, with {found.recomputed:,} computed again. The run is {state}.")
+        print(f"Digest: {found.digest or 'none for a part'}")
+    else:
+        advice = "Set aside; the run's command redoes that work." if found.repaired else "--repair sets these aside."
+        print(*found.problems, advice, sep="\n")
+    return 0 if found.ok else 1
+
+
+@click.command("job-script")
+@click.argument("file", metavar="CONFIG")
+@flags.as_json
+def job_script(file: str, as_json: bool) -> None:
+    """Print the batch script of a config's cluster, and submit nothing."""
+    from ..api.batch import job_script
+
+    print(json.dumps({"script": job_script(file)}) if as_json else job_script(file))
+
+
+COMMANDS = [run, status, verify, report, job_script]

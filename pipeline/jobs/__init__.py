@@ -7,11 +7,11 @@ from typing import Any
 from .base import Job
 
 TABLES = ("shards", "seeds", "walks")
-_HOMES = {
-    "count-backtrack": ("backtrack", "BacktrackCount"),
-    "count-halves": ("halves", "HalvesCount"),
-    "enumerate": ("listing", "Listing"),
-    "sweep": ("sweep", "Sweep"),
+HOMES = {
+    "count-backtrack": (".backtrack", "BacktrackCount"),
+    "count-halves": (".halves", "HalvesCount"),
+    "enumerate": (".listing", "Listing"),
+    "sweep": (".sweep", "Sweep"),
 }
 
 
@@ -20,8 +20,8 @@ def job_to_json(job: Job) -> dict[str, Any]:
 
 
 def job_from_json(fields: dict[str, Any]) -> Job:
-    module, name = _HOMES[fields["kind"]]
-    job_class: type[Job] = getattr(import_module(f".{module}", __name__), name)
+    module, name = HOMES[fields["kind"]]
+    job_class: type[Job] = getattr(import_module(module, __name__), name)
     return job_class(**{key: _frozen(value) for key, value in fields.items() if key != "kind"})
 
 

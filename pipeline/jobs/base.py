@@ -6,13 +6,15 @@ A count's unit is one shard or a few. A dataset's unit is a whole block.
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import asdict, dataclass, field
+from random import Random
 from typing import Any, ClassVar
 
 import pyarrow as pa
 
-UNIQUE = {"values": "unique"}  # marks a column that a dictionary would only slow down
+UNIQUE = {b"values": b"unique"}  # marks a column that a dictionary would only slow down
+MEASURED = {b"values": b"measured"}  # marks one that differs from run to run, and so stays out of digests
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Totals:
     tally: Counter[str] = field(default_factory=Counter)
     complete: bool = False
     fraction_done: float = 0.0
+    front: Counter[str] = field(default_factory=Counter)  # the tally and "units" before each block's first gap
+    units: int | None = None  # in the whole plan
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,16 @@ class Job(ABC):
     def tally(self, rows: pa.Table) -> Counter[str]:
         """Sums over some rows, which add up to those over the whole table."""
         return Counter(rows=rows.num_rows)
+
+    def find_flaw(self, rows: pa.Table) -> str | None:
+        """Says what is wrong with some stored rows, as far as that shows without computing them again."""
+        return None
+
+    def check_unit(
+        self, unit: int, rows: pa.Table, again: list[int], chance: Random
+    ) -> Generator[None, None, list[str]]:
+        """For a job that is no dataset: returns what is wrong with a unit's rows, and computes some of them again."""
+        raise NotImplementedError
 
     def name_of(self, unit: int) -> str:
         return f"block {unit}"

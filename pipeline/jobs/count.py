@@ -11,14 +11,14 @@ from typing import Any, ClassVar
 
 import pyarrow as pa
 
-from .base import Job, Plan, Result, Totals
+from .base import MEASURED, Job, Plan, Result, Totals
 
 _SCHEMA = pa.schema(
     [
         ("shard", pa.int64()),
         ("weight", pa.int64()),
         ("count", pa.decimal128(38, 0)),
-        ("seconds", pa.float64()),
+        pa.field("seconds", pa.float64(), metadata=MEASURED),
         ("unit", pa.int64()),
     ]
 )
@@ -64,7 +64,9 @@ class CountJob(Job):
 
     def name_of(self, unit: int) -> str:
         shards = self.shards_of(unit)
-        return f"shard {shards[0][0]}" + f", with the other {len(shards) - 1} of its unit," * (len(shards) > 1)
+        return f"shard {shards[0][0] if shards else 0}" + f", with the other {len(shards) - 1} of its unit," * (
+            len(shards) > 1
+        )
 
     def schema(self) -> pa.Schema:
         return _SCHEMA
@@ -82,6 +84,22 @@ class CountJob(Job):
         for unit, weight, count in zip(*(rows[name].to_pylist() for name in ("unit", "weight", "count")), strict=True):
             by_unit[unit] += weight * int(count)
         return Counter(rows=rows.num_rows, seeds=by_unit.total(), squares=sum(seeds**2 for seeds in by_unit.values()))
+
+    def find_flaw(self, rows: pa.Table) -> str | None:
+        repeated = [shard for shard, times in Counter(rows["shard"].to_pylist()).items() if times > 1]
+        return f"shard {repeated[0]} is stored twice" if repeated else None
+
+    def check_unit(
+        self, unit: int, rows: pa.Table, again: list[int], chance: Random
+    ) -> Generator[None, None, list[str]]:
+        stored = rows.to_pylist()
+        if [(row["shard"], row["weight"]) for row in stored] != self.shards_of(unit):
+            return [f"{self.name_of(unit)} has other shards or weights than the plan"]
+        flaws = []
+        for row in (stored[place] for place in again):
+            if (count := (yield from self.count_image(row["shard"], chance))) != row["count"]:
+                flaws.append(f"shard {row['shard']} is stored as {row['count']}, but a symmetric image counts {count}")
+        return flaws
 
     def summarise(self, totals: Totals) -> CountResult:
         total = totals.tally["seeds"]

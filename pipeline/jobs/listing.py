@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from magicseeds.core.backtrack.search import list_in_steps, small_prefixes
-from magicseeds.core.board import empty_square, normalized_start
+from magicseeds.core.board import are_seeds, empty_square, normalized_start
 from magicseeds.core.notation import from_string
 from magicseeds.core.sampling import rough_count
 
 from .base import UNIQUE, Job, Plan, Result, Totals
-from .columns import square_column
+from .columns import square_column, squares_of
 from .memo import LazyList, per_job
 
 BLOCK_ROWS = 2_500_000  # at most, as estimated: a file of about 15 MB
@@ -76,6 +76,14 @@ class Listing(Job):
     def compute(self, unit: int) -> Iterator[pa.Table]:
         for squares in list_in_steps(self._blocks().get(unit) or []):
             yield pa.table([square_column(squares)], schema=self.schema())
+
+    def find_flaw(self, rows: pa.Table) -> str | None:
+        try:
+            squares = squares_of(rows["square"], self.order)
+        except pa.ArrowInvalid:
+            return f"a square is not of order {self.order}"
+        wrong = np.flatnonzero(~are_seeds(squares))
+        return f"{rows['square'][wrong[0]]} is no seed" if len(wrong) else None
 
     def summarise(self, totals: Totals) -> SeedsResult:
         return SeedsResult(totals.complete, totals.fraction_done, self.order, totals.tally["rows"])

@@ -1,7 +1,9 @@
 """A job's rows without a cluster or a store."""
 
 from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
 from itertools import count, takewhile
+from threading import Event
 from typing import TypeVar
 
 import pyarrow as pa
@@ -26,10 +28,11 @@ def stream(job: Job, part: int = 0, parts: int = 1) -> Iterator[pa.Table]:
     return first_rows((piece for unit in units for piece in job.compute(unit)), job.row_limit())
 
 
-def finish(steps: Generator[None, None, Value]) -> Value:
+def finish(steps: Generator[None, None, Value], stopping: Event | None = None) -> Value:
     """Runs a stoppable computation to its end."""
-    while True:
+    while not (stopping and stopping.is_set()):
         try:
             next(steps)
         except StopIteration as end:
             return end.value
+    raise CancelledError

@@ -105,6 +105,14 @@ class Sweep(Job):
                 tally[f"{order}/{name}"] = int(np.count_nonzero(rows[name].to_numpy() & (orders == order)))
         return tally
 
+    def find_flaw(self, rows: pa.Table) -> str | None:
+        wrong = np.flatnonzero(rows["magic"].to_numpy() != rows["predicted_magic"].to_numpy())
+        return (
+            f"the walk {rows.slice(wrong[0], 1).select(Walk._fields).to_pylist()[0]} breaks the rules"
+            if len(wrong)
+            else None
+        )
+
     def summarise(self, totals: Totals) -> SweepResult:
         orders = [
             {"order": order} | {name: totals.tally[f"{order}/{name}"] for name in TOTALS} for order in self.orders

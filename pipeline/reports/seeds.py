@@ -14,7 +14,7 @@ def _samples(store: Store, survey: Survey) -> list[dict[str, Any]]:
     """Rows at even distances through the dataset."""
     total, first, samples = survey.tally["rows"], 0, []
     wanted = sorted({(total - 1) * k // (SAMPLES - 1) for k in range(SAMPLES)})
-    for block, size in sorted(survey.finished.items()):
+    for block, size in survey.rows.items():
         if here := [number for number in wanted if first <= number < first + size]:
             seen = first
             for rows in store.read_rows([block]):

@@ -2,9 +2,12 @@
 
 import asyncio
 import logging
+import shlex
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
 
 import dask.config
 from dask.system import CPU_COUNT
@@ -13,11 +16,17 @@ from distributed.utils import silence_logging_cmgr
 
 from magicseeds.core.errors import InputError
 
+from .. import checks
 from ..errors import cause_of
-from ..options import Settings
+from ..options import MOST_WORKERS, Settings
+from .batch_system import LOOPBACK, SYSTEMS, BatchSystem
 
+log = logging.getLogger("magicseeds")
 CONNECT_SECONDS = 5
-LOOPBACK = "127.0.0.1"
+_TLS_FILES = (
+    "tls_ca_file",
+    *(f"tls_{role}_{part}" for role in ("client", "scheduler", "worker") for part in ("cert", "key")),
+)
 
 # A local scheduler shares its cores with the kernels, so it should not spend them watching itself.
 _UNWATCHED = {
@@ -28,30 +37,62 @@ _UNWATCHED = {
 }
 
 
-def _local_cluster(threads: int) -> LocalCluster:
+def _security(table: object) -> Security | None:
+    """The [cluster.security] table, or else Dask's own settings if they ask for TLS."""
+    if table is None:
+        return Security() if Security().require_encryption else None
+    if not isinstance(table, dict):
+        raise InputError("security in [cluster] must be a table of TLS files")
+    settings = dict(table)
+    for key, value in table.items():
+        if checks.choice("key of [cluster.security]", key, (*_TLS_FILES, "tls_ciphers")) in _TLS_FILES:
+            settings[key] = path = str(Path(checks.text(key, value)).expanduser().absolute())
+            if not Path(path).is_file() or shlex.quote(path) != path:
+                raise InputError(f"{key} must name a file, with no space or quote in its path: {path}")
+    return Security(require_encryption=True, **settings)
+
+
+def _read(table: dict[str, Any] | None) -> tuple[str, dict[str, Any], Security | None]:
+    rest = dict(table or {})
+    kind = checks.choice("kind of cluster", rest.pop("kind", "local"), ("local", *SYSTEMS))
+    return kind, rest, _security(rest.pop("security", None))
+
+
+def job_script(table: dict[str, Any]) -> str:
+    kind, rest, security = _read(table)
+    if kind == "local":
+        raise InputError("a local cluster has no job script: set kind in [cluster]")
+    return BatchSystem(kind, rest, security).job_script()
+
+
+def _local_cluster(table: dict[str, Any], workers: int | None, security: Security | None) -> LocalCluster:
+    for key, value in table.items():
+        checks.whole(checks.choice("key of a local [cluster]", key, ("processes", "threads")), value, 1, MOST_WORKERS)
+    processes = table.get("processes", 1)
     return LocalCluster(
-        n_workers=1,
-        threads_per_worker=threads,
-        processes=False,
-        protocol="tcp://",
+        n_workers=processes,
+        threads_per_worker=workers or table.get("threads") or max(CPU_COUNT // processes, 1),
+        processes="processes" in table,
+        protocol="tls://" if security else "tcp://",
+        security=security,
         host=LOOPBACK,
         dashboard_address=f"{LOOPBACK}:0",
         memory_limit=0,
-        silence_logs=False,
+        silence_logs=logging.CRITICAL if "processes" in table else False,
     )
 
 
-async def _greet(address: str) -> None:
-    async with rpc(address, connection_args=Security().get_connection_args("client")) as scheduler:
+async def _greet(address: str, security: Security) -> None:
+    async with rpc(address, connection_args=security.get_connection_args("client")) as scheduler:
         await asyncio.wait_for(scheduler.ncores(), CONNECT_SECONDS)
 
 
-def _client_of(address: str) -> Client:
+def _client_of(address: str, security: Security | None) -> Client:
     try:
         # A client's own timeout misses a port that accepts and then says nothing. The caller may have a loop running.
         with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, _greet(address)).result()
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            thread.submit(asyncio.run, _greet(address, security or Security())).result()
+        return Client(address, timeout=CONNECT_SECONDS, security=security, set_as_default=False)
     except OSError:
         raise InputError(f"the scheduler at {address} did not answer within {CONNECT_SECONDS} s") from None
     except Exception as error:  # Dask raises many types for a malformed address or a stranger on the port
@@ -59,16 +100,29 @@ def _client_of(address: str) -> Client:
 
 
 @contextmanager
-def connect(settings: Settings) -> Iterator[Client]:
+def connect(settings: Settings) -> Iterator[tuple[Client, int]]:
+    """Gives a client, and the cores that its cluster may grow to if it has work for them."""
+    kind, table, security = _read(settings.cluster)
+    most_cores = 0
     with ExitStack() as stack:
         # Dask logs tracebacks for what the runner handles, or reports in a line.
-        stack.enter_context(silence_logging_cmgr(logging.CRITICAL + 1))
+        for logger in ("distributed", "tornado.application"):
+            stack.enter_context(silence_logging_cmgr(logging.CRITICAL + 1, root=logger))
         if settings.scheduler:
-            client = _client_of(settings.scheduler)
+            client = _client_of(settings.scheduler, security)
         else:
-            stack.enter_context(dask.config.set(_UNWATCHED))
-            cluster = stack.enter_context(_local_cluster(settings.workers or CPU_COUNT))
+            if kind == "local":
+                stack.enter_context(dask.config.set(_UNWATCHED))
+                cluster = _local_cluster(table, settings.workers, security)
+            elif settings.workers:
+                raise InputError(f"give either workers or a {kind} cluster, which has its own")
+            else:
+                system = BatchSystem(kind, table, security)
+                cluster, most_cores = system.start(), system.most_cores
+                if system.is_on_loopback:
+                    log.info("Only workers on this machine can join: for others, set interface or host in [cluster].")
+            stack.callback(cluster.close)
             client = Client(cluster, set_as_default=False)
         stack.callback(client.close)
-        logging.getLogger("magicseeds").info("Dashboard: %s", client.dashboard_link)
-        yield client
+        log.info("Dashboard: %s", client.dashboard_link)
+        yield client, most_cores

@@ -47,13 +47,13 @@ class LimitCollector(Collector):
         self._waiting |= {staged.block: staged for staged in outcome.staged}
         self._rows_unseen -= outcome.tally["rows"]
         if self._rows_unseen <= 0 and self.horizon is None:
-            self.horizon = max(self._waiting.keys() | self.survey.finished.keys() | {self._next})
+            self.horizon = max(self._waiting.keys() | self.survey.finished | {self._next})
         return self._advance()
 
     def _advance(self) -> list[int]:
         while self.rows_wanted:
             if self._next in self.survey.finished:
-                self.rows_wanted -= self.survey.finished[self._next]
+                self.rows_wanted -= self.survey.rows[self._next]
             elif (staged := self._waiting.pop(self._next, None)) is None:
                 break
             elif staged.tally["rows"] > self.rows_wanted:

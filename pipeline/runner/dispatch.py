@@ -22,9 +22,9 @@ PATIENCE_SECONDS = 10  # before saying that the cluster has no workers
 
 
 class Dispatcher:
-    def __init__(self, client: Client, backlog: Backlog, collector: Collector) -> None:
+    def __init__(self, client: Client, backlog: Backlog, collector: Collector, most_cores: int) -> None:
         self._client, self._backlog, self._collector = client, backlog, collector
-        self._job = collector.store.job
+        self._job, self._most_cores = collector.store.job, most_cores
         self._in_flight: dict[Future, list[int]] = {}
         self._arrived: SimpleQueue[Future] = SimpleQueue()
         self._tally: Counter[str] = Counter()
@@ -63,7 +63,7 @@ class Dispatcher:
         """Submits tasks until each core has one running and one waiting. False if none is in flight."""
         if time.monotonic() >= self._next_poll:
             self._count_cores()
-        while len(self._in_flight) < 2 * self._cores + 1:
+        while len(self._in_flight) < max(2 * self._cores + 1, self._most_cores):
             if not (units := self._backlog.take(max(self._cores, 1), self._collector.horizon is None)):
                 break
             task = Task(self._collector.store, units, self._collector.rows_wanted, self._started, self._cores)

@@ -36,6 +36,8 @@ def run_job(job: Job, settings: Settings) -> Result:
         raise RunError(f"{job.name_of(unit)} keeps failing ({cause}){others}; the rest of the work is done")
     if survey.damaged:
         raise RunError(f"{survey.damaged[0]}; the same command computes it again")
+    if settings.parts == 1 and not survey.totals().complete:
+        raise RunError(f"files went missing from {settings.out} during the run; the same command computes them again")
     return job.summarise(survey.totals())
 
 
@@ -54,8 +56,8 @@ def _work_through(backlog: Backlog, store: Store | Unkept, survey: Survey, setti
 
     job = store.job
     job.warm_up()
-    with connect(settings) as client:
+    with connect(settings) as (client, most_cores):
         store.begin()
-        dispatcher = Dispatcher(client, backlog, collector_for(store, survey))
+        dispatcher = Dispatcher(client, backlog, collector_for(store, survey), most_cores)
         with show_progress(job.describe(), job.rate_of, dispatcher.fraction_done(), settings.progress) as show:
             dispatcher.run(show)

@@ -88,6 +88,8 @@ def run_task(task: Task, clients_code: str) -> Outcome:
             else:
                 pieces += (new := list(rows))
                 outcome.unit_rows.append(sum(piece.num_rows for piece in new))
+        except _Abandoned:
+            break
         except RunError:
             raise
         except Exception as error:

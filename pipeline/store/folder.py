@@ -14,6 +14,7 @@ from ..errors import RunError, cause_of
 
 class Folder(Protocol):
     location: str
+    readers: int  # how many files are worth reading at once
 
     def sizes(self, subfolder: str) -> dict[str, int]:
         """The size of each entry by its name. A missing subfolder is empty."""
@@ -32,6 +33,8 @@ class Folder(Protocol):
 
 
 class LocalFolder:
+    readers = 1
+
     def __init__(self, location: str) -> None:
         self.location = location
         self._root = Path(location).expanduser().absolute()  # workers start in other directories
@@ -94,6 +97,10 @@ class LocalFolder:
 
 
 def folder_at(location: str) -> Folder:
+    if location.startswith("s3://"):
+        from .s3 import S3Folder
+
+        return S3Folder(location)
     if "://" in location:
-        raise InputError("a run's folder must be a path")
+        raise InputError(f"a run's folder is a path or an s3:// URL, not a {location.partition('://')[0]}:// one")
     return LocalFolder(location)

@@ -3,7 +3,8 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate, takewhile
 
 import pyarrow as pa
 
@@ -21,6 +22,7 @@ class Store:
     def __init__(self, folder: Folder, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
         self.job, self.plan = manifest.job, manifest.plan
+        self._manifest_json = manifest.to_json()
 
     def file_of(self, block: int) -> str:
         return layout.block_file(self.job.table, block)
@@ -33,7 +35,14 @@ class Store:
     def put(self, name: str, content: bytes) -> None:
         staged = layout.staged_file(name)
         self.folder.write(staged, content)
-        self.folder.move(staged, name)
+        self._move_into_place(staged, name)
+
+    def _move_into_place(self, staged: str, name: str) -> None:
+        try:
+            self.folder.move(staged, name)
+        except RunError:  # another writer of the same file may have finished it, and tidied ours away
+            if self.folder.read(staged, last=1) is not None or self.folder.read(name, last=1) is None:
+                raise
 
     def set_aside(self, name: str) -> None:
         try:
@@ -64,19 +73,15 @@ class Store:
 
         def record() -> Record:
             last = not self.job.has_unit(block + 1)
-            manifest, rows = self.manifest.to_json(), [tally["rows"]]
-            return Record(manifest, block, [block], rows, [0], [maker], tally, time.time(), last)
+            manifest, rows = self._manifest_json, [tally["rows"]]
+            return Record(manifest, block, [block], rows, [0], [maker], tally, time.time(), last=last)
 
         name = layout.staged_file(self.file_of(block))
         self.folder.write(name, blockfile.encode(self.job.schema(), tallied(), record))
         return Staged(block, name, tally)
 
     def publish(self, staged: Staged) -> None:
-        try:
-            self.folder.move(staged.name, self.file_of(staged.block))
-        except RunError:  # another writer of the same block may have published it, and tidied ours away
-            if self.folder.read(self.file_of(staged.block), last=1) is None:
-                raise
+        self._move_into_place(staged.name, self.file_of(staged.block))
 
     def extend(self, block: int, new_units: dict[int, UnitRows]) -> None:
         """Adds units to a count's block. A unit that it has already stays as it is."""
@@ -85,11 +90,23 @@ class Store:
         except Damaged:
             self.set_aside(self.file_of(block))
             done = new_units
+        self._write_units(block, done)
+
+    def drop(self, block: int, units: set[int] | None) -> None:
+        """Sets a block's file aside. Given its bad units, it keeps the others."""
+        good = (
+            {} if units is None else {unit: rows for unit, rows in self.read_units(block).items() if unit not in units}
+        )
+        self.set_aside(self.file_of(block))
+        if good:
+            self._write_units(block, good)
+
+    def _write_units(self, block: int, done: dict[int, UnitRows]) -> None:
         units = sorted(done)
         rows = pa.concat_tables([done[unit].rows for unit in units]).combine_chunks()
         makers = {maker: place for place, maker in enumerate(sorted({maker for _, maker in done.values()}))}
         record = Record(
-            manifest=self.manifest.to_json(),
+            manifest=self._manifest_json,
             block=block,
             units=units,
             unit_rows=[done[unit].rows.num_rows for unit in units],
@@ -98,13 +115,16 @@ class Store:
             tally=self.job.tally(rows),
             written=time.time(),
         )
+        front = list(takewhile(done.__contains__, self.plan.units_of(block)))
+        if len(front) < len(units):
+            record.front = {**self.job.tally(rows.slice(0, sum(record.unit_rows[: len(front)]))), "units": len(front)}
         self.put(self.file_of(block), blockfile.encode(self.job.schema(), [rows], lambda: record))
 
     def read_units(self, block: int) -> dict[int, UnitRows]:
         content = self.folder.read(self.file_of(block))
         if content is None:
             return {}
-        record, rows = self._checked_record(block, content), blockfile.read_rows(content)
+        record, rows = self.checked_record(block, content), blockfile.read_rows(content)
         starts = accumulate(record.unit_rows, initial=0)
         return {
             unit: UnitRows(rows.slice(start, size), record.makers[maker])
@@ -118,7 +138,7 @@ class Store:
         for block in blocks:
             content = self.folder.read(self.file_of(block)) or b""
             try:
-                self._checked_record(block, content)
+                self.checked_record(block, content)
             except Damaged as damage:
                 raise RunError(f"{self.file_of(block)} in {self.folder.location} is damaged: {damage}") from None
             yield from blockfile.read_pieces(content, columns)
@@ -130,16 +150,16 @@ class Store:
     def read_record(self, block: int, check_every_byte: bool) -> Record:
         name = self.file_of(block)
         if check_every_byte:
-            return self._checked_record(block, self.folder.read(name) or b"")
+            return self.checked_record(block, self.folder.read(name) or b"")
         size = blockfile.footer_size(self.folder.read(name, last=blockfile.TRAILER) or b"")
         return self._own(block, blockfile.read_record(self.folder.read(name, last=size) or b""))
 
-    def _checked_record(self, block: int, content: bytes) -> Record:
+    def checked_record(self, block: int, content: bytes) -> Record:
         blockfile.check(content)
         return self._own(block, blockfile.read_record(content))
 
     def _own(self, block: int, record: Record) -> Record:
-        if Manifest.from_json(record.manifest) != self.manifest:
+        if record.manifest != self._manifest_json and Manifest.from_json(record.manifest) != self.manifest:
             raise Damaged("it belongs to another run")
         if record.block != block:
             raise Damaged(f"it is a copy of block {record.block}")
@@ -149,13 +169,23 @@ class Store:
         survey, sizes = Survey(self.manifest), self.folder.sizes(self.job.table)
         survey.size = sum(sizes.values())
         check_every_byte = not self.job.is_dataset or survey.size <= CHECKED_WHOLE
-        for name in sorted(sizes):
-            path, block = f"{self.job.table}/{name}", layout.block_number(name)
-            if block is None:
-                survey.strays.append(Problem(path, "it is no block of this run"))
-                continue
+        blocks = {name: layout.block_number(name) for name in sorted(sizes)}
+        survey.strays = [
+            Problem(f"{self.job.table}/{name}", "it is no block of this run") for name in blocks if blocks[name] is None
+        ]
+        numbers = [block for block in blocks.values() if block is not None]
+
+        def read(block: int) -> Record | Damaged:
             try:
-                survey.add(self.read_record(block, check_every_byte))
+                return self.read_record(block, check_every_byte)
             except Damaged as damage:
-                survey.damaged.append(Problem(path, str(damage)))
+                return damage
+
+        with ThreadPoolExecutor(self.folder.readers) as pool:
+            for block, record in zip(numbers, pool.map(read, numbers), strict=True):
+                if isinstance(record, Damaged):
+                    survey.damaged.append(Problem(self.file_of(block), str(record)))
+                    survey.rows[block] = 0
+                else:
+                    survey.add(record)
         return survey

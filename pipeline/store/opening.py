@@ -10,6 +10,7 @@ from . import blockfile, layout
 from .folder import Folder, folder_at
 from .kept import Store
 from .manifest import Damaged, Manifest
+from .survey import Problem
 
 
 def manifest_in_blocks(folder: Folder) -> Manifest | None:
@@ -17,7 +18,7 @@ def manifest_in_blocks(folder: Folder) -> Manifest | None:
     foreign = None
     for table in TABLES:
         for name in sorted(folder.sizes(table)):
-            foreign = table
+            foreign = table if layout.block_number(name) is None else foreign
             try:
                 content = folder.read(f"{table}/{name}") if layout.block_number(name) is not None else None
                 return Manifest.from_json(blockfile.read_record(content or b"").manifest)
@@ -35,7 +36,9 @@ def _stored_manifest(folder: Folder) -> Manifest | None:
     except Damaged as damage:
         if manifest_in_blocks(folder) is None:
             raise InputError(f"{folder.location} holds no run, yet has a {layout.MANIFEST}: {damage}") from None
-        raise RunError(f"{layout.MANIFEST} in {folder.location} is damaged: {damage}; remove it to go on") from None
+        raise RunError(
+            f"{layout.MANIFEST} in {folder.location} is damaged: {damage}; verify --repair restores it"
+        ) from None
 
 
 def stored_job(location: str) -> Job | None:
@@ -48,7 +51,28 @@ def open_run(location: str) -> Store:
     folder = folder_at(location)
     if manifest := _stored_manifest(folder):
         return Store(folder, manifest)
-    raise InputError(f"{location} holds no run")
+    raise InputError(f"{folder.location} holds no run")
+
+
+def open_for_repair(location: str, repair: bool) -> tuple[Store | None, list[Problem]]:
+    """Opens a run whose manifest may be lost or damaged, and restores that if asked to."""
+    folder = folder_at(location)
+    content = folder.read(layout.MANIFEST)
+    try:
+        if content is not None:
+            return Store(folder, Manifest.from_bytes(content)), []
+        problem = Problem(layout.MANIFEST, "it is missing")
+    except Damaged as damage:
+        problem = Problem(layout.MANIFEST, str(damage))
+    manifest = manifest_in_blocks(folder)
+    if manifest is None and (content is None or layout.STAGING not in folder.sizes("")):
+        raise InputError(f"{folder.location} holds no run")
+    if repair and content is not None:
+        folder.move(layout.MANIFEST, layout.set_aside_file(layout.MANIFEST))
+    store = Store(folder, manifest) if manifest else None
+    if repair and store:
+        store.begin()
+    return store, [problem]
 
 
 def prepare_run(location: str, job: Job, parts: int = 1) -> Store:
@@ -56,16 +80,16 @@ def prepare_run(location: str, job: Job, parts: int = 1) -> Store:
     folder = folder_at(location)
     stored = _stored_manifest(folder)
     if stored and stored.job != job:
-        raise InputError(f"{location} holds another job ({stored.job.describe()}): choose another folder")
+        raise InputError(f"{folder.location} holds another job ({stored.job.describe()}): choose another folder")
     if stored is None and (needed := job.estimated_bytes() // parts) > (free := folder.free_bytes()):
         raise InputError(
             f"{job.describe()} would write about {size_in_words(needed)}, "
-            f"but {location} has room for {size_in_words(free)}"
+            f"but {folder.location} has room for {size_in_words(free)}"
         )
     manifest = Manifest(job, job.plan())
     if stored and stored.plan != manifest.plan:
         raise InputError(
-            f"{location} follows the retired plan {stored.plan.name}, and this version follows "
+            f"{folder.location} follows the retired plan {stored.plan.name}, and this version follows "
             f"{manifest.plan.name}: finish it with the version that began it, or choose another folder"
         )
     return Store(folder, manifest)

@@ -36,6 +36,7 @@ class Record:
     makers: list[Maker]
     tally: dict[str, int]
     written: float
+    front: dict[str, int] | None = None  # of a block with a gap: the tally and number of "units" before it
     last: bool = False  # the job has no later block
 
 

@@ -21,9 +21,11 @@ class Problem(NamedTuple):
 class Survey:
     manifest: Manifest
     tally: Counter[str] = field(default_factory=Counter)
+    front: Counter[str] = field(default_factory=Counter)
     units_done: int = 0
     size: int = 0  # in bytes
-    finished: dict[int, int] = field(default_factory=dict)  # block -> its rows
+    rows: dict[int, int] = field(default_factory=dict)  # of each block that has a file; 0 if that is damaged
+    finished: set[int] = field(default_factory=set)
     begun: dict[int, set[int]] = field(default_factory=dict)  # block -> the units that it has
     last_block: int | None = None
     damaged: list[Problem] = field(default_factory=list)
@@ -31,16 +33,18 @@ class Survey:
 
     def add(self, record: Record) -> None:
         self.tally.update(record.tally)
+        self.front.update(record.front or {**record.tally, "units": len(record.units)})
+        self.rows[record.block] = sum(record.unit_rows)
         self.units_done += len(record.units)
         if len(record.units) == len(self.manifest.plan.units_of(record.block)):
-            self.finished[record.block] = sum(record.unit_rows)
+            self.finished.add(record.block)
         else:
             self.begun[record.block] = set(record.units)
         if record.last:
             self.last_block = record.block
 
     def blocks(self) -> list[int]:
-        return sorted(self.finished.keys() | self.begun.keys())
+        return sorted(self.finished | self.begun.keys())
 
     def totals(self) -> Totals:
         if limit := self.manifest.job.row_limit():
@@ -48,4 +52,4 @@ class Survey:
             fraction = 1.0 if ran_out else self.tally["rows"] / limit
         else:
             fraction = self.units_done / (self.manifest.plan.units or 1)
-        return Totals(self.tally, fraction == 1 and not self.damaged, fraction)
+        return Totals(self.tally, fraction == 1 and not self.damaged, fraction, self.front, self.manifest.plan.units)

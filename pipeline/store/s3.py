@@ -1,0 +1,117 @@
+"""A run's folder in an S3 bucket. Credentials come from the usual AWS places, and never pass through this code."""
+
+import os
+import re
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import TypeVar
+from urllib.parse import parse_qsl
+
+from pyarrow import fs
+
+from magicseeds.core.errors import InputError
+
+from ..errors import RunError, cause_of
+
+Value = TypeVar("Value")
+OUTAGE_SECONDS = 120  # how long a server that has answered before may stay away
+ROOM = 100 * 10**12  # a bucket has no size, but a larger dataset is surely a mistake
+_PASSING = re.compile(
+    r"NETWORK_CONNECTION|REQUEST_TIMEOUT|SLOW_DOWN|UNAVAILABLE|INTERNAL_FAILURE|HTTP status 5|XMinio|curl"
+)
+_URL_OPTIONS = ("endpoint_override", "region", "scheme")
+
+
+@cache
+def _filesystem(bucket: str, options: tuple[tuple[str, str], ...]) -> fs.S3FileSystem:
+    chosen = dict(options)
+    if "region" not in chosen:  # left open, it would make the client ask around
+        chosen["region"] = "us-east-1" if "endpoint_override" in chosen else fs.resolve_s3_region(bucket)
+    return fs.S3FileSystem(**chosen, connect_timeout=5, request_timeout=60)
+
+
+class S3Folder:
+    readers = 16
+
+    def __init__(self, url: str) -> None:
+        path, _, query = url.removeprefix("s3://").partition("?")
+        options = dict(parse_qsl(query))
+        if "@" in url or options.keys() - set(_URL_OPTIONS):
+            raise InputError(
+                f"an s3:// URL takes only a bucket, a folder and {', '.join(_URL_OPTIONS)}; "
+                "put credentials in the environment or an AWS profile"
+            )
+        self._root = path.strip("/")
+        self._bucket, self.location = self._root.partition("/")[0], f"s3://{self._root}"
+        if not self._bucket:
+            raise InputError("the s3:// URL names no bucket")
+        environment = {
+            "endpoint_override": os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL"),
+            "region": os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION"),
+        }
+        self._options = tuple(({key: value for key, value in environment.items() if value} | options).items())
+        try:
+            self._s3.get_file_info(fs.FileSelector(self._root, allow_not_found=True))
+            missing = self._root == self._bucket or self._s3.get_file_info(self._root).type == fs.FileType.NotFound
+            if missing and self._s3.get_file_info(self._bucket).type == fs.FileType.NotFound:
+                raise InputError(f"there is no bucket {self._bucket}")
+        except InputError:
+            raise
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot use {self.location}: {cause_of(error)}") from None
+
+    @property
+    def _s3(self) -> fs.S3FileSystem:
+        return _filesystem(self._bucket, self._options)
+
+    def _patiently(self, action: str, attempt: Callable[[], Value]) -> Value:
+        deadline = time.monotonic() + OUTAGE_SECONDS
+        while True:
+            try:
+                return attempt()
+            except OSError as error:
+                if not _PASSING.search(str(error)) or time.monotonic() > deadline:
+                    raise RunError(f"cannot {action} {self.location}: {cause_of(error)}") from error
+            time.sleep(1)
+
+    def sizes(self, subfolder: str) -> dict[str, int]:
+        selector = fs.FileSelector(f"{self._root}/{subfolder}", allow_not_found=True)
+        entries = self._patiently("list", lambda: self._s3.get_file_info(selector))
+        return {entry.base_name: entry.size for entry in entries if entry.is_file}
+
+    def read(self, name: str, last: int | None = None) -> bytes | None:
+        def attempt() -> bytes | None:
+            try:
+                with self._s3.open_input_file(f"{self._root}/{name}") as file:
+                    if last is not None:
+                        file.seek(max(0, file.size() - last))
+                    return file.read()
+            except FileNotFoundError:
+                return None
+
+        content = self._patiently(f"read {name} in", attempt)
+        if content and last is None and name.endswith(".parquet") and not content.endswith(b"PAR1"):
+            return self._patiently(f"read {name} in", attempt)  # it may have grown between asking its size and reading
+        return content
+
+    def write(self, name: str, content: bytes) -> None:
+        def attempt() -> None:
+            with self._s3.open_output_stream(f"{self._root}/{name}", compression=None) as file:
+                file.write(content)
+
+        self._patiently("write to", attempt)
+
+    def move(self, source: str, target: str) -> None:
+        self._patiently("write to", lambda: self._s3.move(f"{self._root}/{source}", f"{self._root}/{target}"))
+
+    def remove(self, name: str) -> None:
+        def attempt() -> None:
+            with suppress(FileNotFoundError):
+                self._s3.delete_file(f"{self._root}/{name}")
+
+        self._patiently("write to", attempt)
+
+    def free_bytes(self) -> int:
+        return ROOM

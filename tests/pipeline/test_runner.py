@@ -1,0 +1,115 @@
+import os
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+from distributed import Client
+
+from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, status, verify
+from magicseeds.pipeline.jobs.backtrack import BacktrackCount
+from magicseeds.pipeline.options import Settings
+from magicseeds.pipeline.runner import dispatch
+from magicseeds.pipeline.runner.cluster import connect
+from magicseeds.pipeline.runner.collect import RowCollector
+
+from services import free_port, running
+from support import files_of, program, published, start, table_of, wait_until
+
+
+def test_a_shard_that_keeps_failing_is_named_and_the_rest_finish(tmp_path, monkeypatch):
+    right, tries = BacktrackCount.count_unit, Counter()
+
+    def failing(job, unit):
+        tries[unit] += 1
+        if unit == 7 or (unit == 9 and tries[9] < 3):
+            raise MemoryError("out of memory")
+        return right(job, unit)
+
+    monkeypatch.setattr(BacktrackCount, "count_unit", failing)
+    [(shard, _)] = BacktrackCount(7).shards_of(7)
+    with pytest.raises(RunError, match=f"shard {shard} keeps failing.*out of memory"):
+        count(7, out=tmp_path)
+    assert len(table_of(tmp_path / "shards")) == BacktrackCount(7).plan().units - 1
+    assert status(tmp_path).count is None
+
+
+def test_work_that_arrives_twice_counts_once(tmp_path, monkeypatch):
+    accept = RowCollector.accept
+
+    def twice(collector, outcome):
+        accept(collector, outcome)
+        collector.save(everything=True)
+        return accept(collector, outcome)
+
+    monkeypatch.setattr(RowCollector, "accept", twice)
+    assert count(7, out=tmp_path).normalized == published("normalized", 7)
+    assert verify(tmp_path).ok
+
+
+def test_a_worker_with_other_code(scheduler, monkeypatch):
+    monkeypatch.setattr(dispatch, "code_fingerprint", lambda: "another build")
+    with pytest.raises(RunError, match="runs other code"):
+        count(6, scheduler=scheduler)
+
+
+def test_only_datasets_need_shared_storage(tmp_path, scheduler):
+    def blind(on):
+        from magicseeds.pipeline.store.folder import LocalFolder
+
+        LocalFolder.seeing = getattr(LocalFolder, "seeing", (LocalFolder.read, LocalFolder.write))
+        LocalFolder.read, LocalFolder.write = (lambda *_, **__: None,) * 2 if on else LocalFolder.seeing
+
+    with Client(scheduler, set_as_default=False) as client:
+        client.run(blind, True)
+        try:
+            assert count(6, out=tmp_path / "count", scheduler=scheduler).normalized == published("normalized", 6)
+            with pytest.raises(RunError, match="needs storage that the client and the workers share"):
+                enumerate_seeds(6, out=tmp_path / "seeds", scheduler=scheduler)
+        finally:
+            client.run(blind, False)
+
+
+def test_a_lost_scheduler(tmp_path):
+    port, dask = free_port(), (sys.executable, "-m", "dask")
+    address, local = f"tcp://127.0.0.1:{port}", ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0")
+    with (
+        running(*dask, "scheduler", "--port", port, *local) as scheduler,
+        running(*dask, "worker", address, "--no-nanny", *local),
+    ):
+        Client(address, timeout=60, set_as_default=False).close()
+        process = start("count", 8, "--no-symmetry", "--scheduler", address, "--out", tmp_path)
+        wait_until(lambda: files_of(tmp_path / "shards"))
+        scheduler.kill()
+        _, errors = process.communicate(timeout=100)
+    assert process.returncode == 1
+    assert "lost the scheduler" in errors.splitlines()[-1]
+    assert "Traceback" not in errors
+    assert verify(tmp_path).ok
+
+
+def test_tls_settings_pass_through(tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = [
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-subj",
+        "/CN=test",
+        "-keyout",
+        key,
+        "-out",
+        certificate,
+    ]
+    subprocess.run([program("openssl"), *request], check=True, capture_output=True)
+    roles = ("client", "scheduler", "worker")
+    files = {f"tls_{role}_{part}": path for role in roles for part, path in (("cert", certificate), ("key", key))}
+    security = {name: os.fspath(path) for name, path in (files | {"tls_ca_file": certificate}).items()}
+    with connect(Settings(cluster={"security": security})) as (client, _):
+        address = client.scheduler.address
+        assert address.startswith("tls://127.0.0.1")
+        assert count(6, scheduler=address, config={"security": security}).normalized == published("normalized", 6)
+        with pytest.raises(InputError):
+            count(6, scheduler=address)

@@ -1,0 +1,69 @@
+import shutil
+import socket
+
+import numpy as np
+import pytest
+
+from magicseeds.pipeline import count, enumerate_seeds, status, sweep, verify
+from magicseeds.pipeline.jobs import listing
+from magicseeds.pipeline.jobs.backtrack import BacktrackCount
+from magicseeds.pipeline.jobs.halves import HalvesCount
+
+from support import cli, cli_json, files_of, published, table_of
+
+
+def test_two_sites_get_one_digest(tmp_path):
+    count(7, out=tmp_path / "a", workers=1)
+    count(7, out=tmp_path / "b", part="0/2")
+    half = cli_json("verify", tmp_path / "b")
+    assert (half["ok"], half["complete"], half["problems"]) == (True, False, [])
+    count(7, out=tmp_path / "c", part="1/2")
+    shutil.copytree(tmp_path / "c", tmp_path / "b", dirs_exist_ok=True)
+    merged = verify(tmp_path / "b", recompute=0.1)
+    assert (merged.complete, merged.recomputed) == (True, 29)
+    assert merged.digest == verify(tmp_path / "a").digest != half["digest"]
+
+
+@pytest.mark.parametrize(("job", "method"), [(BacktrackCount, "backtrack"), (HalvesCount, "halves")])
+def test_a_wrong_count_is_named_and_only_it_is_redone(tmp_path, monkeypatch, job, method):
+    right = job.count_unit
+
+    def with_bad_memory(self, unit):
+        return [count + (unit == 5) for count in (yield from right(self, unit))]
+
+    with monkeypatch.context() as patch:
+        patch.setattr(job, "count_unit", with_bad_memory)
+        count(7, method=method, out=tmp_path)
+    assert verify(tmp_path).ok
+    before, [(shard, _)] = table_of(tmp_path / "shards").to_pylist(), job(7).shards_of(5)
+    [problem] = verify(tmp_path, recompute=1, repair=True).problems
+    assert f"shard {shard} " in problem
+    assert socket.gethostname() in problem
+    assert not status(tmp_path).complete
+    assert count(7, out=tmp_path).normalized == published("normalized", 7)
+    after = table_of(tmp_path / "shards").to_pylist()
+    assert [new["shard"] for old, new in zip(before, after, strict=True) if old != new] == [shard]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"), [(np.zeros_like, "is no seed"), (lambda seeds: seeds[::-1].copy(), "other rows")]
+)
+def test_a_wrong_dataset(tmp_path, monkeypatch, spoil, words):
+    right = listing.square_column
+    with monkeypatch.context() as patch:
+        patch.setattr(listing, "square_column", lambda seeds: right(spoil(seeds)))
+        enumerate_seeds(6, out=tmp_path)
+    assert words in verify(tmp_path, recompute=1, repair=True).problems[0]
+    enumerate_seeds(6, out=tmp_path)
+    assert verify(tmp_path, recompute=1).complete
+
+
+def test_copies_and_a_damaged_manifest(tmp_path):
+    sweep("3-7", out=tmp_path)
+    sound = verify(tmp_path, recompute=1)
+    shutil.copy(files_of(tmp_path / "walks")[0], tmp_path / "walks" / "copy.parquet")
+    (tmp_path / "manifest.json").write_text("{")
+    assert "verify --repair" in cli("status", tmp_path, status=1).stderr
+    named = cli("verify", tmp_path, "--repair", status=1).stdout
+    assert all(name in named for name in ("copy.parquet", "manifest.json"))
+    assert verify(tmp_path, recompute=1) == sound
