@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from time import thread_time
 
 from magicseeds.core.halves.shards import all_shards
+from magicseeds.core.steps import finish
 from magicseeds.pipeline.jobs.halves import HalvesCount
-from magicseeds.pipeline.jobs.stream import finish
 
 from .tools import MAGICSEEDS, MIB, baseline, figure, in_turns, second_worker, timed
 

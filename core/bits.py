@@ -38,6 +38,12 @@ def at(_: Any, index: Any) -> Any:
 
 
 @inline
+def hashed(word: int, slots: int) -> int:
+    """One of a power of two of slots. The product is unsigned, since LLVM assumes that a signed one never wraps."""
+    return at(variable(np.uint64(word) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)) & slots - 1)
+
+
+@inline
 def append_bits(out: np.ndarray, size: int, first: int, word: int, unrolled: int) -> int:
     """Appends `first` plus the position of each bit set, and returns the new size. It may scribble past that."""
     end = size + popcount(word)

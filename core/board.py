@@ -4,7 +4,9 @@ A partial square is an int8 array with EMPTY in its open cells. A prefix is a pa
 the first open cells of the search order filled in.
 """
 
+from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 import numpy as np
 
@@ -24,16 +26,13 @@ def search_order(order: int) -> tuple[Cell, ...]:
     return tuple(dict.fromkeys([*main, *anti, *((r, c) for r in range(order) for c in range(order))]))
 
 
-@cache
-def lines(order: int) -> dict[str, tuple[Cell, ...]]:
-    """The cells of each line by its name: rows, columns, then the two diagonals."""
-    span = range(order)
-    return {
-        **{f"row {r}": tuple((r, c) for c in span) for r in span},
-        **{f"column {c}": tuple((r, c) for r in span) for c in span},
-        "the main diagonal": tuple((i, i) for i in span),
-        "the anti-diagonal": tuple((i, order - 1 - i) for i in span),
-    }
+def _lines(order: int) -> Iterator[tuple[str, np.ndarray]]:
+    """The name and flat cells of each line: rows, columns, then the two diagonals."""
+    cells = np.arange(order * order).reshape(order, order)
+    yield from ((f"row {r}", row) for r, row in enumerate(cells))
+    yield from ((f"column {c}", column) for c, column in enumerate(cells.T))
+    yield "the main diagonal", cells.diagonal()
+    yield "the anti-diagonal", cells[:, ::-1].diagonal()
 
 
 def empty_square(order: int) -> np.ndarray:
@@ -53,36 +52,66 @@ def open_cells(square: np.ndarray) -> list[Cell]:
 
 def find_clash(square: np.ndarray, diagonals: bool = True) -> str | None:
     """Names the first two cells of one line that hold the same symbol."""
-    for name, cells in list(lines(len(square)).items())[: None if diagonals else -2]:
-        seen: dict[int, Cell] = {}
-        for cell in cells:
-            if square[cell] != EMPTY and (first := seen.setdefault(int(square[cell]), cell)) != cell:
-                return f"cells {first} and {cell} hold the same symbol in {name} (rows and columns count from 0)"
+    order, symbols = len(square), square.ravel()
+    for name, cells in islice(_lines(order), 2 * order + 2 * diagonals):
+        seen: dict[int, int] = {}
+        for cell, symbol in zip(cells.tolist(), symbols[cells].tolist(), strict=True):
+            if symbol != EMPTY and seen.setdefault(symbol, cell) != cell:
+                both = f"{divmod(seen[symbol], order)} and {divmod(cell, order)}"
+                return f"cells {both} hold the same symbol in {name} (rows and columns count from 0)"
     return None
 
 
-def are_seeds(squares: np.ndarray) -> np.ndarray:
+def are_latin(squares: np.ndarray, diagonals: bool) -> np.ndarray:
     """For each of some squares, of order 15 at most, whether every line holds every symbol."""
     order = squares.shape[1]
-    bits = np.left_shift(np.uint16(1), np.ascontiguousarray(squares.transpose(1, 2, 0)).view(np.uint8))
+    bits = np.left_shift(np.uint16(1), np.ascontiguousarray(squares.transpose(1, 2, 0), np.int8).view(np.uint8))
     span = np.arange(order)
-    every_line = [*bits, *bits.transpose(1, 0, 2), bits[span, span], bits[span, span[::-1]]]
+    every_line = [*bits, *bits.transpose(1, 0, 2), *[bits[span, span], bits[span, span[::-1]]] * diagonals]
     return np.all([np.bitwise_or.reduce(line) == (1 << order) - 1 for line in every_line], axis=0)
+
+
+def as_squares(rows: object) -> np.ndarray:
+    """One square of whole numbers, or several of one order, as an array of shape (k, n, n)."""
+    try:
+        squares = np.asarray(rows)
+    except ValueError:
+        raise InputError("the rows of the square differ in length") from None
+    if squares.ndim not in (2, 3) or not squares.shape[-1] == squares.shape[-2] > 0 or squares.dtype.kind not in "iu":
+        raise InputError("a square must be n rows of n whole numbers, with -1 for an empty cell")
+    return squares.reshape(-1, *squares.shape[-2:])
+
+
+def _check_symbols(square: np.ndarray) -> None:
+    order = len(square)
+    for r, c in np.argwhere((square < EMPTY) | (square >= order))[:1]:
+        raise InputError(f"cell ({r}, {c}) holds {square[r, c]}, but order {order} has symbols 0 to {order - 1}")
+
+
+def check_latin(square: np.ndarray, diagonals: bool) -> None:
+    _check_symbols(square)
+    for r, c in np.argwhere(square == EMPTY)[:1]:
+        raise InputError(f"cell ({r}, {c}) is empty, but this takes full squares")
+    if clash := find_clash(square, diagonals):
+        raise InputError(f"the square is {'no seed' if diagonals else 'not Latin'}: {clash}")
+
+
+def suspects(squares: np.ndarray, diagonals: bool) -> np.ndarray:
+    """The places of the squares that may fail `check_latin`, found quickly."""
+    if squares.shape[1] > 15:
+        return np.arange(len(squares))
+    return np.flatnonzero(~are_latin(squares.clip(None, 15), diagonals) | (squares < 0).any(axis=(1, 2)))
 
 
 def as_partial_square(rows: object) -> np.ndarray:
     """Checks that a search can start from these rows, and returns them as a partial square."""
-    try:
-        square = np.asarray(rows)
-    except ValueError:
-        raise InputError("the rows of the square differ in length") from None
-    if square.ndim != 2 or square.shape[0] != square.shape[1] or square.dtype.kind not in "iu":
-        raise InputError("a square must be n rows of n whole numbers, with -1 for an empty cell")
-    order = len(square)
-    if not 1 <= order <= MAX_SEARCH_ORDER:
-        raise InputError(f"the square has order {order}, but the search takes orders 1 to {MAX_SEARCH_ORDER}")
-    for r, c in np.argwhere((square < EMPTY) | (square >= order))[:1]:
-        raise InputError(f"cell ({r}, {c}) holds {square[r, c]}, but order {order} has symbols 0 to {order - 1}")
+    squares = as_squares(rows)
+    if len(squares) != 1:
+        raise InputError(f"a search starts from one square, not {len(squares)}")
+    [square] = squares
+    if len(square) > MAX_SEARCH_ORDER:
+        raise InputError(f"the square has order {len(square)}, but the search takes orders 1 to {MAX_SEARCH_ORDER}")
+    _check_symbols(square)
     if clash := find_clash(square):
         raise InputError(f"the square contradicts itself: {clash}")
     return np.ascontiguousarray(square, np.int8)
@@ -90,8 +119,7 @@ def as_partial_square(rows: object) -> np.ndarray:
 
 @cache
 def _peers(order: int, cell: Cell) -> np.ndarray:
-    shared = {peer for line in lines(order).values() if cell in line for peer in line}
-    return np.array([r * order + c for r, c in shared])
+    return np.concatenate([line for _, line in _lines(order) if cell[0] * order + cell[1] in line])
 
 
 def branch(squares: np.ndarray, cell: Cell) -> tuple[np.ndarray, np.ndarray]:

@@ -42,8 +42,23 @@ def line_sums(square: np.ndarray) -> list[Line]:
     ]
 
 
-def _broken_diagonals_add_up(square: np.ndarray, target: int) -> bool:
-    return all(square.trace(k) + square.trace(k - len(square)) == target for k in range(len(square)))
+def first_odd_diagonal(square: np.ndarray, target: int) -> str | None:
+    """Names the first broken diagonal that misses the target."""
+    order = len(square)
+    for side, way in ((square, "right"), (square[:, ::-1], "left")):
+        for k in range(order):
+            if (total := side.trace(k) + side.trace(k - order)) != target:
+                column = k if side is square else order - 1 - k
+                return f"the broken diagonal down and {way} from cell (0, {column}) adds up to {total}, not {target}"
+    return None
+
+
+def first_odd_pair(square: np.ndarray) -> str | None:
+    """Names the first cell that does not add up with its opposite as the corners do."""
+    opposite = square + square[::-1, ::-1]
+    for r, c in np.argwhere(opposite != opposite[0, 0])[:1]:
+        return f"cell ({r}, {c}) and its opposite add up to {opposite[r, c]}, but the corners to {opposite[0, 0]}"
+    return None
 
 
 def check_sums(square: np.ndarray, target: int | None = None) -> Sums:
@@ -55,13 +70,12 @@ def check_sums(square: np.ndarray, target: int | None = None) -> Sums:
         sums, times = np.unique([line.total for line in lines[:-2]], return_counts=True)
         target = magic_constant(len(square)) if normal else int(sums[times.argmax()])
     failing = [line for line in lines if line.total != target]
-    opposite = square + square[::-1, ::-1]
     return Sums(
         target,
         failing,
         normal,
         semi_magic=not any(line.kind in ("rows", "columns") for line in failing),
         magic=not failing,
-        pandiagonal=not failing and all(_broken_diagonals_add_up(side, target) for side in (square, square[::-1])),
-        associative=not failing and bool((opposite == opposite[0, 0]).all()),
+        pandiagonal=not failing and not first_odd_diagonal(square, target),
+        associative=not failing and not first_odd_pair(square),
     )

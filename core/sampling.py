@@ -9,8 +9,10 @@ import numpy as np
 from .backtrack.cells import allowed, diagonal_cell, mark_symbols, toggle
 from .bits import at, lowest_bit, popcount
 from .board import EMPTY
-from .chance import below, new_stream
+from .chance import below, fill_with_fractions, new_stream
 from .jit import helper, kernel
+
+_PILOT_TRIES = 16_384
 
 
 @helper
@@ -89,3 +91,18 @@ def draw_completions(square: np.ndarray, tries: int, seed: int) -> tuple[np.ndar
 def rough_count(square: np.ndarray, tries: int) -> int:
     """About how many completions a square has. The same on every machine, since plans rest on it."""
     return sum(map(int, draw_completions(square, tries, seed=0)[1].tolist())) // tries
+
+
+def weight_cap(square: np.ndarray) -> float:
+    """A weight that about one finished draw in a thousand passes, or 0 if no draw finishes."""
+    weights = np.sort(draw_completions(square, _PILOT_TRIES, seed=0)[1])[::-1]
+    return float(weights[np.count_nonzero(weights) // 1000])
+
+
+def draw_evenly(square: np.ndarray, cap: float, tries: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Keeps each draw with a chance of its weight over the cap. So those kept weigh 1, but for the few past the cap."""
+    squares, weights = draw_completions(square, tries, seed)
+    thresholds = np.empty(tries)
+    fill_with_fractions(new_stream(~seed), thresholds)
+    kept = weights > cap * thresholds
+    return squares[kept], np.maximum(weights[kept] / cap, 1)

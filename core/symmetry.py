@@ -7,7 +7,9 @@ from random import Random
 
 import numpy as np
 
-from .board import EMPTY, branch, normalized_start, open_cells
+from .board import EMPTY, branch, normalized_start, open_cells, split
+
+_CELLS_IN_A_BATCH = 10
 
 
 def line_permutations(order: int) -> Iterator[list[int]]:
@@ -40,33 +42,48 @@ def images(square: np.ndarray) -> np.ndarray:
     return normalize(square.ravel()[moves(len(square))].reshape(-1, *square.shape))
 
 
-def fillings(order: int) -> np.ndarray:
-    """Every normalized way to fill the two diagonals, in the search order."""
-    squares = normalized_start(order)[None]
-    for cell in open_cells(squares[0])[: order - order % 2]:
+def normalize_first_row(squares: np.ndarray) -> np.ndarray:
+    """Renames the symbols of each square so that its first row ascends, as the OEIS has it."""
+    names = squares[:, 0].argsort(axis=1).astype(np.int8)
+    return names[np.arange(len(squares))[:, None, None], squares]
+
+
+def _fillings(start: np.ndarray) -> Iterator[np.ndarray]:
+    """Every way to fill the rest of the two diagonals, in the search order, in batches that fit in memory."""
+    cells, squares = [(r, c) for r, c in open_cells(start) if r + c == len(start) - 1], start[None]
+    if len(cells) > _CELLS_IN_A_BATCH:
+        for child in split(start):
+            yield from _fillings(child)
+        return
+    for cell in cells:
         squares, _ = branch(squares, cell)
-    return squares
+    yield squares
 
 
-def filling_keys(squares: np.ndarray) -> np.ndarray:
+def _filling_keys(squares: np.ndarray) -> np.ndarray:
     """The anti-diagonal of each square as one number. The numbers ascend in the search order."""
     order = squares.shape[1]
     return squares[:, :, ::-1].diagonal(axis1=1, axis2=2) @ order ** np.arange(order)[::-1]
 
 
+def each_filling_class(order: int) -> Iterator[tuple[np.ndarray, int]]:
+    """The least filling of each class under the moves, and the size of that class."""
+    seen = [np.empty(0, np.int64)]
+    for squares in _fillings(normalized_start(order)):
+        keys = _filling_keys(squares)
+        unseen = np.flatnonzero(~np.isin(keys, np.concatenate(seen)))
+        while len(unseen):
+            seen.append(np.unique(_filling_keys(images(squares[unseen[0]]))))
+            yield squares[unseen[0]].copy(), len(seen[-1])
+            unseen = unseen[~np.isin(keys[unseen], seen[-1], assume_unique=True)]
+
+
 @cache
 def filling_classes(order: int) -> tuple[np.ndarray, np.ndarray]:
-    """The least filling of each class under the moves, and the size of that class."""
-    squares = fillings(order)
-    keys = filling_keys(squares)
-    unseen = np.ones(len(squares), bool)
-    least, sizes = [], []
-    while unseen.any():
-        least.append(int(unseen.argmax()))
-        members = np.unique(filling_keys(images(squares[least[-1]])))
-        unseen[np.searchsorted(keys, members)] = False
-        sizes.append(len(members))
-    return squares[least], np.array(sizes, np.int64)
+    """The same as two arrays, for orders up to 11."""
+    classes = list(each_filling_class(order))
+    least = np.array([filling for filling, _ in classes], np.int8).reshape(-1, order, order)
+    return least, np.array([size for _, size in classes], np.int64)
 
 
 def random_image(square: np.ndarray, chance: Random) -> np.ndarray:

@@ -8,11 +8,15 @@ from .errors import RunError
 __all__ = [
     "InputError",
     "RunError",
+    "analyse",
     "count",
     "enumerate_seeds",
+    "inspect",
     "iter_seeds",
     "job_script",
     "loubere",
+    "magic",
+    "mates",
     "report",
     "run",
     "status",
@@ -23,12 +27,16 @@ __all__ = [
 __getattr__ = lazy_exports(
     __name__,
     {
+        ".api.analysing": ["analyse"],
         ".api.batch": ["job_script", "run"],
-        ".api.verifying": ["verify"],
+        ".api.building": ["magic"],
         ".api.counting": ["count"],
+        ".api.inspecting": ["inspect"],
         ".api.listing": ["enumerate_seeds", "iter_seeds"],
+        ".api.mating": ["mates"],
         ".api.stored": ["report", "status"],
         ".api.sweeping": ["sweep"],
+        ".api.verifying": ["verify"],
         ".api.walking": ["loubere"],
     },
 )

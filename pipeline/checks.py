@@ -42,3 +42,7 @@ def number(name: str, value: object, least: float, most: float) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= most:
         raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}")
     return float(value)
+
+
+def seed(value: object) -> int:
+    return 0 if value is None else whole("seed", value, -(2**63), 2**64 - 1)

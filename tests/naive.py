@@ -1,5 +1,8 @@
 """Slow oracles that are plainly right. They share no code with the kernels."""
 
+from itertools import chain, combinations, permutations
+from operator import ne
+
 
 def cells_in_search_order(n):
     everything = [(r, c) for r in range(n) for c in range(n)]
@@ -57,3 +60,57 @@ def least_turn_or_mirror(rows):
         rows = tuple(zip(*rows[::-1], strict=True))
         images += [rows, rows[::-1]]
     return min(images)
+
+
+def transversals(rows, diagonal):
+    """Each as the column that it takes in each row."""
+    n = len(rows)
+    found = [way for way in permutations(range(n)) if len({rows[r][c] for r, c in enumerate(way)}) == n]
+    on_diagonals = [
+        [sum(c == r for r, c in enumerate(way)), sum(r + c == n - 1 for r, c in enumerate(way))] for way in found
+    ]
+    return [way for way, times in zip(found, on_diagonals, strict=True) if times == [1, 1] or not diagonal]
+
+
+def mates(rows):
+    def partitions(ways, column):
+        if column == len(rows):
+            return 1
+        return sum(
+            partitions([other for other in ways if all(map(ne, way, other))], column + 1)
+            for way in ways
+            if way[0] == column
+        )
+
+    return partitions(transversals(rows, diagonal=True), 0)
+
+
+def intercalates(rows):
+    pairs = list(combinations(range(len(rows)), 2))
+    return sum(rows[a][c] == rows[b][d] and rows[a][d] == rows[b][c] for a, b in pairs for c, d in pairs)
+
+
+def are_orthogonal(first, second):
+    return len(set(zip(chain(*first), chain(*second), strict=True))) == len(first) ** 2
+
+
+def main_class(rows):
+    """Its normalized seeds as strings, reached by a few moves over and over."""
+    n = len(rows)
+
+    def swapped(square, *pairs):
+        to = list(range(n))
+        for a, b in pairs:
+            to[a], to[b] = to[b], to[a]
+        return [[square[r][c] for c in to] for r in to]
+
+    found, waiting = set(), [rows]
+    while waiting:
+        square = waiting.pop()
+        diagonal = [square[i][i] for i in range(n)]
+        text = "".join("0123456789ab"[diagonal.index(value)] for row in square for value in row)
+        if text not in found:
+            found.add(text)
+            waiting += [list(zip(*square, strict=True)), [row[::-1] for row in square], swapped(square, (0, n - 1))]
+            waiting += [swapped(square, (0, k), (n - 1, n - 1 - k)) for k in range(1, n // 2)]
+    return found

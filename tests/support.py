@@ -12,6 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from magicseeds.pipeline import enumerate_seeds
+
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
 MAGICSEEDS = [sys.executable, "-m", "magicseeds.pipeline"]
@@ -71,3 +73,7 @@ def shared(name):
     if not path.exists():
         pytest.skip(f"{name} is other people's data, which is not part of this repository")
     return path
+
+
+def random_seeds(order, size, seed=0):
+    return enumerate_seeds(order, sample=size, seed=seed).columns["square"]

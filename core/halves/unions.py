@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import at, lowest_bit, popcount
+from ..bits import at, hashed, lowest_bit, popcount
 from ..jit import helper
 from .transversals import Transversals
 
@@ -17,7 +17,6 @@ _MOST_HELD = 20  # four symbols, each with a cell in the anti-diagonal and in fo
 _MOST_GROUPS = 4**5  # of one symbol: four choices in each of those five lines
 _MOST_UNIONS = 1 << 16
 _SLOT_BITS = 13
-_GOLDEN = 0x1E3779B97F4A7C15
 
 
 class Pairs(NamedTuple):
@@ -90,7 +89,7 @@ def _merge_equal(pairs: Pairs, size: int) -> int:
     cells, entries, kept = pairs.cells, pairs.entries, 0
     for i in range(size):
         union, entry = cells[at(i)], entries[at(i)]
-        slot = at(union * _GOLDEN >> 64 - _SLOT_BITS & (1 << _SLOT_BITS) - 1)
+        slot = hashed(union, 1 << _SLOT_BITS)
         twin = pairs.slots[slot]
         seen = (twin < kept) & (entries[twin] == entry)
         cells[at(kept)], entries[at(kept)] = union, entry

@@ -11,13 +11,19 @@ from .. import checks
 from ..config import cluster_table, find_config, read_config
 from ..jobs.base import Result
 from ..options import Location, RunOptions
+from .analysing import analyse
 from .counting import count
 from .listing import enumerate_seeds
 from .stored import report
 from .sweeping import sweep
 
-COMMANDS: dict[str, Callable[..., Result]] = {"count": count, "enumerate": enumerate_seeds, "sweep": sweep}
-_INPUT_FILES = ("given",)
+COMMANDS: dict[str, Callable[..., Result]] = {
+    "count": count,
+    "enumerate": enumerate_seeds,
+    "sweep": sweep,
+    "analyse": analyse,
+}
+_INPUT_FILES = ("given", "source")
 
 
 def _keys_of(command: Callable[..., Result]) -> list[str]:
@@ -28,7 +34,7 @@ def _keys_of(command: Callable[..., Result]) -> list[str]:
 
 
 def _checked(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Result], dict[str, Any]]:
-    arguments = {key.replace("-", "_"): value for key, value in table.items()}
+    arguments = {"properties" if key == "with" else key.replace("-", "_"): value for key, value in table.items()}
     if "command" not in arguments:
         raise InputError(f"it needs a command: {', '.join(COMMANDS)}")
     command = COMMANDS[checks.choice("command", arguments.pop("command"), COMMANDS)]
@@ -38,6 +44,9 @@ def _checked(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Result]
             arguments[key] = str(folder / value)
     if checks.switch("report", arguments.get("report", False)) and "out" not in arguments:
         raise InputError("a report needs a folder as out")
+    for key in {enumerate_seeds: ["out"], analyse: ["source", "out"]}.get(command, []):
+        if key not in arguments:
+            raise InputError(f"{table['command']} needs the key {key}")
     return command, arguments
 
 

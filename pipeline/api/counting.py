@@ -12,7 +12,8 @@ from ..jobs.halves import HalvesCount
 from ..options import RunOptions, settings_from
 from ..runner.run import run_job
 from ..store.opening import stored_job
-from .given import Given, order_and_given
+from .given import order_and_given
+from .sources import Source
 
 MAX_COUNT_ORDER = 10
 HALVES_FASTER_FROM = 9
@@ -23,7 +24,7 @@ def count(
     *,
     method: str = "auto",
     symmetry: bool = True,
-    given: Given = None,
+    given: Source | None = None,
     input_base: int | None = None,
     depth: int | None = None,
     **options: Unpack[RunOptions],

@@ -17,7 +17,7 @@ class Report(NamedTuple):
     result: Result
 
 
-def _surveyed(folder: Location) -> tuple[Store, Survey]:
+def surveyed(folder: Location) -> tuple[Store, Survey]:
     store = open_run(checks.text("folder", folder))
     survey = store.survey()
     for stray in survey.strays:
@@ -30,7 +30,7 @@ def _surveyed(folder: Location) -> tuple[Store, Survey]:
 
 def status(folder: Location) -> Result:
     """How far a run is, in the form of its job's result. It may be running."""
-    store, survey = _surveyed(folder)
+    store, survey = surveyed(folder)
     return store.job.summarise(survey.totals())
 
 
@@ -38,6 +38,6 @@ def report(folder: Location) -> Report:
     """Writes the run's report, one self-contained HTML page, into its folder."""
     from ..reports.page import render  # matplotlib is slow to import
 
-    store, survey = _surveyed(folder)
+    store, survey = surveyed(folder)
     result = store.job.summarise(survey.totals())
     return Report(store.put_report(render(store, survey, result)), result)

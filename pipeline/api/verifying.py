@@ -11,9 +11,9 @@ from threading import Event
 from typing import Any
 
 from magicseeds.core.errors import InputError
+from magicseeds.core.steps import finish
 
 from .. import checks
-from ..jobs.stream import finish
 from ..options import Location, Settings, settings_from
 from ..progress import show_progress
 from ..store.audit import Audit, audit_block

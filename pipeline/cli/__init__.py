@@ -2,19 +2,33 @@
 
 import gc
 import logging
+import os
 import signal
 import sys
+from typing import Any
 
 import click
 
 from magicseeds.core.errors import InputError
 
 from ..errors import RunError, cause_of
-from . import jobs, runs, walks
+from . import jobs, runs, squares, walks
+
+
+class _Group(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            status = super().invoke(ctx)
+            sys.stdout.flush()
+            return status
+        except BrokenPipeError:  # the reader has all that it wants
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(
-    commands=[*jobs.COMMANDS, *runs.COMMANDS, *walks.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Group,
+    commands=[*jobs.COMMANDS, *runs.COMMANDS, *squares.COMMANDS, *walks.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="magicseeds")
 def magicseeds() -> None:
@@ -33,9 +47,7 @@ def _set_up_process() -> None:
 def _run() -> tuple[int, str]:
     """The exit status, and the line that explains it."""
     try:
-        status = magicseeds.main(prog_name="magicseeds", standalone_mode=False)
-        sys.stdout.flush()
-        return status or 0, ""
+        return magicseeds.main(prog_name="magicseeds", standalone_mode=False) or 0, ""
     except click.exceptions.NoArgsIsHelpError as error:
         print(error.format_message())
         return 0, ""

@@ -34,6 +34,7 @@ given = together(
     input_base,
 )
 seed = click.option("--seed", type=int, help="Make the random choices repeatable.")
+fixed_seed = click.option("--seed", type=int, help="Another seed gives another sample.  [default: 0]")
 workers = click.option("--workers", type=int, metavar="K", help="Threads on this machine.  [default: all its cores]")
 part = click.option("--part", metavar="I/M", help="Do only every M-th block, from block I.")
 cluster = together(
@@ -46,4 +47,24 @@ cluster = together(
 job = together(
     click.option("--out", metavar="DIR", help="Keep the run in this folder or s3:// URL. The same command resumes it."),
     cluster,
+)
+dataset = together(
+    click.option(
+        "--with",
+        "properties",
+        multiple=True,
+        metavar="PROPERTY,...",
+        help="Add columns: transversals, diagonal_transversals, intercalates, mates, class_size, canonical, "
+        "self_orthogonal, pandiagonal, centrally_symmetric.",
+    ),
+    click.option("--where", metavar="CONDITION", help="Keep only such rows, as in 'mates>0 and not pandiagonal'."),
+    click.option(
+        "--format",
+        "form",
+        type=click.Choice(["line", "grid", "letters", "braces", "commas", "csv"]),
+        default="line",
+        help="How to print the squares.",
+    ),
+    base,
+    job,
 )

@@ -4,8 +4,6 @@ from typing import Any
 
 import click
 
-from magicseeds.core.errors import InputError
-
 from . import flags
 from .results import print_result
 
@@ -27,14 +25,20 @@ def count(as_json: bool, **arguments: Any) -> None:
 @click.command("enumerate", cls=flags.Command)
 @click.argument("order", type=int, required=False)
 @click.option("--all", is_flag=True, help="List every labelling, and not only the normalized seeds.")
+@click.option("--classes", is_flag=True, help="List one seed of each main class, with its class_size.")
+@click.option("--sample", type=int, metavar="K", help="Draw K random seeds.")
+@flags.fixed_seed
 @flags.given
-@click.option("--limit", type=int, metavar="K", help="Stop after the first K seeds.")
-@click.option("--format", "form", type=click.Choice(["line", "grid"]), default="line", help="How to print them.")
-@flags.base
-@flags.job
+@click.option("--limit", type=int, metavar="K", help="Stop after the first K rows.")
+@click.option(
+    "--normalize", default="diagonal", metavar="diagonal|row", help="The line that ascends; the OEIS has row."
+)
+@flags.dataset
 def enumerate_(order: int | None, as_json: bool, form: str, base: int, **options: Any) -> None:
     """List seeds, to Parquet with --out or else as text."""
-    from ..api.listing import Selection, check_streamable, enumerate_seeds, listing_job
+    from ..api.datasets import check_local
+    from ..api.listing import Selection, check_searchable, enumerate_seeds, listing_job
+    from ..jobs.stream import stream
     from ..options import settings_from, split_options
     from .seeds import print_seeds
 
@@ -43,11 +47,32 @@ def enumerate_(order: int | None, as_json: bool, form: str, base: int, **options
         return
     selection, running = split_options(options, Selection)
     job = listing_job(order, **selection)
-    settings = settings_from(running, limited=job.limit is not None)
-    if settings.scheduler or settings.cluster is not None:
-        raise InputError("a cluster needs --out: printing happens on this machine")
-    check_streamable(job)
-    print_seeds(job, settings, "json" if as_json else form, base)
+    check_local(settings := settings_from(running, limited=job.limit is not None))
+    check_searchable(job)
+    pieces = stream(job, settings.part, settings.parts)
+    print_seeds(job, pieces, "json" if as_json else form, base, complete=settings.parts == 1)
 
 
-COMMANDS = [count, enumerate_]
+@click.command()
+@click.argument("source", metavar="FILE_OR_DIR")
+@flags.input_base
+@flags.dataset
+def analyse(source: str, input_base: int | None, as_json: bool, form: str, base: int, **options: Any) -> None:
+    """Add properties to the squares of a file or a run."""
+    from ..api.analysing import analyse, analysis_job
+    from ..api.datasets import Columns, check_local
+    from ..jobs.stream import stream
+    from ..options import settings_from, split_options
+    from .seeds import print_seeds
+
+    if options["out"] is not None:
+        print_result(analyse(source, input_base=input_base, **options, progress=True), as_json, options["out"])
+        return
+    columns, running = split_options(options, Columns)
+    check_local(settings := settings_from(running))
+    with analysis_job(source, input_base, **columns) as (job, spool):
+        pieces = stream(job, settings.part, settings.parts, spool)
+        print_seeds(job, pieces, "json" if as_json else form, base, complete=settings.parts == 1)
+
+
+COMMANDS = [count, enumerate_, analyse]

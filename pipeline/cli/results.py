@@ -16,7 +16,8 @@ def _count(result: Any) -> Iterator[str]:
 
 
 def _seeds(result: Any) -> Iterator[str]:
-    yield f"Order {result.order}: {result.rows:,} seeds."
+    orders = f"Order {result.order}" if result.order else "Several orders"
+    yield f"{orders}: {result.rows:,} square{'s' * (result.rows != 1)}."
 
 
 def _sweep(result: Any) -> Iterator[str]:
@@ -43,8 +44,9 @@ def print_result(result: Any, as_json: bool, folder: str | None, report: str | N
 
 
 def print_square(square: Any, empty: int | None = None) -> None:
+    """Cells that are masked, or that hold `empty`, are dots."""
+    rows = square.tolist()
+    rows = [["." if cell in (None, empty) else cell for cell in row] if {None, empty} & {*row} else row for row in rows]
     width = max(len(str(square.max())), len(str(square.min())))
-    layout = " ".join([f"%{width}s"] * len(square))
-    for row in square:
-        cells = row.tolist()
-        print(layout % tuple(["." if cell == empty else cell for cell in cells] if empty in cells else cells))
+    layout = " ".join([f"%{width}s"] * len(rows))
+    print(*(layout % tuple(row) for row in rows), sep="\n")

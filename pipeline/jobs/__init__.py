@@ -11,6 +11,9 @@ HOMES = {
     "count-backtrack": (".backtrack", "BacktrackCount"),
     "count-halves": (".halves", "HalvesCount"),
     "enumerate": (".listing", "Listing"),
+    "enumerate-classes": (".listing", "ClassListing"),
+    "enumerate-sample": (".sample", "Sample"),
+    "analyse": (".analysis", "Analysis"),
     "sweep": (".sweep", "Sweep"),
 }
 

@@ -6,13 +6,14 @@ A count's unit is one shard or a few. A dataset's unit is a whole block.
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from random import Random
 from typing import Any, ClassVar
 
 import pyarrow as pa
 
+MOST_BLOCKS = 4096  # where a job can choose: more files are slow to list
 UNIQUE = {b"values": b"unique"}  # marks a column that a dictionary would only slow down
 MEASURED = {b"values": b"measured"}  # marks one that differs from run to run, and so stays out of digests
 
@@ -78,8 +79,11 @@ class Job(ABC):
     def plan(self) -> Plan: ...
 
     @abstractmethod
-    def compute(self, unit: int) -> Iterator[pa.Table | None]:
-        """The unit's rows, piece by piece. It yields about every second, if only None, so that it can be stopped."""
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[pa.Table | None]:
+        """The unit's rows, piece by piece. It yields about every second, if only None, so that it can be stopped.
+
+        A job that takes input finds the unit's in `source`. Given its own rows there, it gives them again.
+        """
 
     @abstractmethod
     def summarise(self, totals: Totals) -> Result: ...

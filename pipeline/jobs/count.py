@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 from math import factorial
 from random import Random
@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 import pyarrow as pa
 
-from .base import MEASURED, Job, Plan, Result, Totals
+from .base import MEASURED, MOST_BLOCKS, Job, Plan, Result, Totals
 
 _SCHEMA = pa.schema(
     [
@@ -71,7 +71,7 @@ class CountJob(Job):
     def schema(self) -> pa.Schema:
         return _SCHEMA
 
-    def compute(self, unit: int) -> Iterator[pa.Table | None]:
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[pa.Table | None]:
         if shards := self.shards_of(unit):
             began = thread_time()
             counts = yield from self.count_unit(unit)
@@ -116,6 +116,6 @@ class CountJob(Job):
 
 
 def count_plan(name: str, units: int) -> Plan:
-    """Blocks of about 256 units: at least 128 of them to share out, and at most 4096 files."""
+    """Blocks of about 256 units, and at least 128 of them to share out."""
     units = max(units, 1)  # even a count of nothing stores its table
-    return Plan(name, units, min(units, max(128, units // 256), 4096))
+    return Plan(name, units, min(units, max(128, units // 256), MOST_BLOCKS))

@@ -1,16 +1,12 @@
 """A job's rows without a cluster or a store."""
 
-from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import CancelledError
+from collections.abc import Iterable, Iterator
 from itertools import count, takewhile
-from threading import Event
-from typing import TypeVar
 
 import pyarrow as pa
 
+from ..spool import Spool, unpack
 from .base import Job
-
-Value = TypeVar("Value")
 
 
 def first_rows(pieces: Iterable[pa.Table | None], limit: int | None) -> Iterator[pa.Table]:
@@ -23,16 +19,7 @@ def first_rows(pieces: Iterable[pa.Table | None], limit: int | None) -> Iterator
             return
 
 
-def stream(job: Job, part: int = 0, parts: int = 1) -> Iterator[pa.Table]:
+def stream(job: Job, part: int = 0, parts: int = 1, spool: Spool | None = None) -> Iterator[pa.Table]:
     units = takewhile(job.has_unit, count(part, parts))
-    return first_rows((piece for unit in units for piece in job.compute(unit)), job.row_limit())
-
-
-def finish(steps: Generator[None, None, Value], stopping: Event | None = None) -> Value:
-    """Runs a stoppable computation to its end."""
-    while not (stopping and stopping.is_set()):
-        try:
-            next(steps)
-        except StopIteration as end:
-            return end.value
-    raise CancelledError
+    pieces = (piece for unit in units for piece in job.compute(unit, unpack(spool.packed(unit) if spool else None)))
+    return first_rows(pieces, job.row_limit())

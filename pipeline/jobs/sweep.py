@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from math import prod
@@ -74,7 +74,7 @@ class Sweep(Job):
     def plan(self) -> Plan:
         return Plan("parameter-grid-1", self._first_blocks()[-1], self._first_blocks()[-1])
 
-    def compute(self, unit: int) -> Iterator[pa.Table]:
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[pa.Table]:
         place = bisect_right(self._first_blocks(), unit) - 1
         order = self.orders[place]
         size = _block_size(order)

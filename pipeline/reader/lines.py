@@ -18,6 +18,8 @@ _NUMBER = re.compile(r"[-+]?[0-9]{1,15}([.,][0-9]*)?(e[-+][0-9]{1,2})?")
 _LARGEST = 10**15  # so that no sum of a line overflows
 _GROUPED_NUMBER = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[,' ][0-9]{3}){1,4}")
 _PACKED = re.compile(r"[0-9a-z.]{2,}")
+_PLAIN_ROW = re.compile(r" *[0-9]{1,9}(?: +[0-9]{1,9})+ *")
+_PLAIN_SQUARE = re.compile(r"[0-7]{49}|[0-8]{64}|[0-9]{81}|[0-9][0-9a]{99}|[0-9][0-9ab]{120,143}")
 _LOOKALIKES = str.maketrans("−–·“”‘’│", "--.\"\"''|") | dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060"))
 
 
@@ -98,6 +100,12 @@ def _classify(text: str) -> Iterator[Row | Packed | Gap]:
 
 
 def parse_line(line: str) -> Iterator[Row | Packed | Gap]:
+    if _PLAIN_ROW.fullmatch(line):  # large files are nearly all of these two kinds, which need no guessing
+        yield Row(line.split())
+        return
+    if _PLAIN_SQUARE.fullmatch(line) and isqrt(len(line)) ** 2 == len(line):
+        yield Packed(line)
+        return
     if not line.isascii():
         line = unicodedata.normalize("NFKC", line).translate(_LOOKALIKES)
     text = _COMMENT.sub("", line.lower())
@@ -109,3 +117,14 @@ def parse_line(line: str) -> Iterator[Row | Packed | Gap]:
     for piece in re.split(r"[\[\]{}();]", text):  # nested lists: each bracket ends a row
         if piece := piece.strip(" \t,"):
             yield from _classify(piece)
+
+
+def squares_column(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Of a table with our columns `square` and `canonical`, keeps the first: the second is no more squares."""
+    for number, line in lines:
+        if "canonical" in line and {"square", "canonical"} <= set(header := re.split('"?[\t,;]"?', line.strip('" '))):
+            for number, line in lines:
+                fields = re.split("[\t,;]", line)
+                yield number, fields[header.index("square")] if len(fields) >= len(header) else line
+        else:
+            yield number, line

@@ -1,17 +1,12 @@
 """Puts rows together into squares. Whatever does not make a square is an error that names its line."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain, groupby, islice
-from math import isqrt
 from typing import NamedTuple
 
-import numpy as np
-
-from magicseeds.core.board import EMPTY
 from magicseeds.core.errors import InputError
 
-from .lines import BLANK, HOLE, Gap, Packed, Row, parse_line
+from .lines import BLANK, HOLE, Gap, Packed, Row, parse_line, squares_column
 from .text import numbered_lines
 
 MAX_ORDER = 2001
@@ -23,39 +18,11 @@ class _Line(NamedTuple):
     cells: list[str]
 
 
-@dataclass(frozen=True)
-class Square:
+class Written(NamedTuple):
     """A square as it is written."""
 
     where: str  # its file and first line
-    values: np.ndarray
-    empty: np.ndarray
-
-    def symbols(self, base: int | None = None) -> np.ndarray:
-        """Its symbols from 0, with EMPTY. They are written from 0, unless n appears and 0 does not."""
-        order, filled = len(self.values), self.values[~self.empty]
-        if base is None:
-            base = int(order in filled and 0 not in filled)
-        for r, c in np.argwhere(~self.empty & ((self.values < base) | (self.values >= order + base)))[:1]:
-            raise InputError(
-                f"{self.where}: cell ({r}, {c}) holds {self.values[r, c]}, "
-                f"but a seed of order {order} has the symbols {base} to {order - 1 + base}"
-            )
-        return np.where(self.empty, EMPTY, self.values - base)
-
-
-def _square(where: str, cells: list[str]) -> Square:
-    order = isqrt(len(cells))
-    letters_from = 0 if any(cell[-1:].isdigit() and cell != "-1" for cell in cells) else 10
-    numbers = [
-        0 if cell in (HOLE, BLANK) else int(cell, 36) - letters_from if cell.isalpha() else int(cell) for cell in cells
-    ]
-    for cell, number in zip(cells, numbers, strict=True):
-        if cell.isalpha() and number > order:
-            raise InputError(f"{where}: the letter {cell!r} is no symbol of order {order}; an empty cell is . or -1")
-    values = np.array(numbers, np.int64).reshape(order, order)
-    empty = np.array([cell in (HOLE, BLANK) for cell in cells]).reshape(order, order)
-    return Square(where, values, empty | (values == -1) if values.min() == -1 else empty)
+    cells: str | list[str]
 
 
 def _trimmed(cells: list[str]) -> list[str]:
@@ -90,7 +57,7 @@ def _is_sheet_with_holes(lines: list[_Line]) -> bool:
 
 
 def _events(source: str) -> Iterator[tuple[int, Row | Packed | Gap]]:
-    return ((number, event) for number, line in numbered_lines(source) for event in parse_line(line))
+    return ((number, event) for number, line in squares_column(numbered_lines(source)) for event in parse_line(line))
 
 
 class _Assembler:
@@ -104,11 +71,11 @@ class _Assembler:
     def where(self, number: int) -> str:
         return f"{self.source}, line {number}"
 
-    def add_run(self, lines: Iterator[_Line]) -> Iterator[Square]:
+    def add_run(self, lines: Iterator[_Line]) -> Iterator[Written]:
         """Takes consecutive rows."""
         head = list(islice(lines, _WIDEST_SHEET + 2))
         if not self.rows and _is_sheet_with_holes(head := _without_labels(head)):
-            yield _square(self.where(head[0].number), [cell for line in head for cell in line.cells])
+            yield Written(self.where(head[0].number), [cell for line in head for cell in line.cells])
             return
         for number, cells in chain(head, lines):
             self.has_blanks = BLANK in cells or (self.has_blanks and bool(self.rows))
@@ -117,7 +84,7 @@ class _Assembler:
             elif not self.rows:
                 self.gap = None
 
-    def _add_row(self, line: _Line) -> Iterator[Square]:
+    def _add_row(self, line: _Line) -> Iterator[Written]:
         if self.gap and not self.rows:
             raise InputError(f"{self.where(self.gap)}: the square before this empty line lacks a row")
         if len(self.rows) == 1 and self.rows[0].cells == [str(len(line.cells))]:
@@ -140,9 +107,9 @@ class _Assembler:
         if len(self.rows) == len(line.cells) > 1:
             yield self.take()
 
-    def take(self) -> Square:
+    def take(self) -> Written:
         rows, self.rows, self.hint = self.rows, [], ""
-        return _square(self.where(rows[0].number), [cell for row in rows for cell in row.cells])
+        return Written(self.where(rows[0].number), [cell for row in rows for cell in row.cells])
 
     def check_ended(self, reason: str) -> None:
         if self.rows:
@@ -151,11 +118,11 @@ class _Assembler:
                 f"{len(self.rows[0].cells)} cells before {reason}{self.hint}"
             )
 
-    def add_other(self, events: Iterable[tuple[int, Row | Packed | Gap]]) -> Iterator[Square]:
+    def add_other(self, events: Iterable[tuple[int, Row | Packed | Gap]]) -> Iterator[Written]:
         for number, event in events:
             if isinstance(event, Packed):
                 self.check_ended(f"the next square, in line {number}")
-                yield _square(self.where(number), list(event.cells))
+                yield Written(self.where(number), event.cells)
             elif isinstance(event, Gap) and event.stranger:
                 word = repr(event.stranger[:40])
                 if event.looks_like_data:
@@ -167,7 +134,7 @@ class _Assembler:
                 self.gap = number if self.rows else None
 
 
-def read_squares(source: str) -> Iterator[Square]:
+def read_squares(source: str) -> Iterator[Written]:
     """Streams the squares of a file, or of standard input for "-"."""
     assembler, found = _Assembler(source), False
     for are_rows, events in groupby(_events(source), lambda numbered: isinstance(numbered[1], Row)):

@@ -6,6 +6,7 @@ from magicseeds.core.notation import from_string
 
 from ..store.kept import Store
 from ..store.survey import Survey
+from .distributions import distributions
 
 SAMPLES = 6
 
@@ -20,11 +21,11 @@ def _samples(store: Store, survey: Survey) -> list[dict[str, Any]]:
             for rows in store.read_rows([block]):
                 for number in (number for number in here if seen <= number < seen + rows.num_rows):
                     [row] = rows.slice(number - seen, 1).to_pylist()
-                    samples.append({"number": number, "cells": from_string(row.pop("square")).tolist(), "others": row})
+                    samples.append({"number": number, "cells": from_string(row["square"]).tolist()})
                 seen += rows.num_rows
         first += size
     return samples
 
 
 def findings(store: Store, survey: Survey) -> dict[str, Any]:
-    return {"samples": _samples(store, survey)}
+    return {"samples": _samples(store, survey), "distributions": distributions(store, survey)}

@@ -13,7 +13,7 @@ MOST_IN_A_TASK = 2000
 
 
 class Backlog:
-    def __init__(self, survey: Survey, settings: Settings) -> None:
+    def __init__(self, survey: Survey, settings: Settings, singly: bool = False) -> None:
         plan, job = survey.manifest.plan, survey.manifest.job
         share = range(settings.part, plan.blocks or 0, settings.parts)
         blocks = share if plan.blocks else takewhile(job.has_unit, count())
@@ -31,7 +31,7 @@ class Backlog:
         self._returned: deque[int] = deque()
         self._suspects: deque[int] = deque()
         self._failures: Counter[int] = Counter()
-        self._batch = 1
+        self._batch, self._largest_batch = 1, 1 if singly else MOST_IN_A_TASK
 
     def take(self, cores: int, fresh: bool) -> list[int]:
         """The units of the next task. Tasks shrink towards the end, so that no core is left with a long one."""
@@ -46,7 +46,7 @@ class Backlog:
         self.done += units
         if units:
             fitting = int(TASK_SECONDS * units / max(seconds, 1e-6))
-            self._batch = max(1, min(fitting, 4 * self._batch, MOST_IN_A_TASK))
+            self._batch = max(1, min(fitting, 4 * self._batch, self._largest_batch))
 
     def put_back(self, units: list[int]) -> None:
         self._returned.extend(units)

@@ -106,8 +106,10 @@ def connect(settings: Settings) -> Iterator[tuple[Client, int]]:
     most_cores = 0
     with ExitStack() as stack:
         # Dask logs tracebacks for what the runner handles, or reports in a line.
-        for logger in ("distributed", "tornado.application"):
-            stack.enter_context(silence_logging_cmgr(logging.CRITICAL + 1, root=logger))
+        stack.enter_context(silence_logging_cmgr(logging.CRITICAL + 1))
+        event_loop_log = logging.getLogger("tornado.application")
+        stack.callback(event_loop_log.setLevel, event_loop_log.level)
+        event_loop_log.setLevel(logging.CRITICAL + 1)
         if settings.scheduler:
             client = _client_of(settings.scheduler, security)
         else:

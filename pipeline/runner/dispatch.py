@@ -12,6 +12,7 @@ from distributed import Client, Future, KilledWorker
 
 from ..errors import RunError, cause_of
 from ..progress import Update
+from ..spool import Spool
 from .backlog import Backlog
 from .collect import Collector
 from .task import Outcome, Task, code_fingerprint, run_task
@@ -22,9 +23,11 @@ PATIENCE_SECONDS = 10  # before saying that the cluster has no workers
 
 
 class Dispatcher:
-    def __init__(self, client: Client, backlog: Backlog, collector: Collector, most_cores: int) -> None:
+    def __init__(
+        self, client: Client, backlog: Backlog, collector: Collector, most_cores: int, spool: Spool | None
+    ) -> None:
         self._client, self._backlog, self._collector = client, backlog, collector
-        self._job, self._most_cores = collector.store.job, most_cores
+        self._job, self._most_cores, self._spool = collector.store.job, most_cores, spool
         self._in_flight: dict[Future, list[int]] = {}
         self._arrived: SimpleQueue[Future] = SimpleQueue()
         self._tally: Counter[str] = Counter()
@@ -66,7 +69,8 @@ class Dispatcher:
         while len(self._in_flight) < max(2 * self._cores + 1, self._most_cores):
             if not (units := self._backlog.take(max(self._cores, 1), self._collector.horizon is None)):
                 break
-            task = Task(self._collector.store, units, self._collector.rows_wanted, self._started, self._cores)
+            source = self._spool.packed(units[0]) if self._spool else None
+            task = Task(self._collector.store, units, self._collector.rows_wanted, self._started, self._cores, source)
             key = f"{self._job.kind}-{uuid4().hex}"
             future = self._client.submit(run_task, task, code_fingerprint(), key=key, priority=-units[0])
             self._in_flight[future] = units

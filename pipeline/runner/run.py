@@ -6,6 +6,7 @@ from ..errors import RunError
 from ..jobs.base import Job, Result
 from ..options import Settings
 from ..progress import show_progress
+from ..spool import Spool
 from ..store.kept import Store
 from ..store.manifest import Manifest
 from ..store.opening import prepare_run
@@ -17,16 +18,16 @@ from .collect import collector_for
 log = logging.getLogger("magicseeds")
 
 
-def run_job(job: Job, settings: Settings) -> Result:
+def run_job(job: Job, settings: Settings, spool: Spool | None = None) -> Result:
     store = prepare_run(settings.out, job, settings.parts) if settings.out else Unkept(Manifest(job, job.plan()))
     survey = store.survey()
     if isinstance(store, Store):
         _clear_damage(store, survey)
-    backlog = Backlog(survey, settings)
+    backlog = Backlog(survey, settings, singly=spool is not None)
     if not survey.totals().complete and (job.row_limit() or backlog.done < backlog.size):
         if survey.units_done:
             log.info("Resuming %s from %.1f%%.", settings.out, 100 * survey.totals().fraction_done)
-        _work_through(backlog, store, survey, settings)
+        _work_through(backlog, store, survey, settings, spool)
         survey = store.survey()
     store.begin()  # a part with no blocks, or a finished run that lost its manifest, has not written one
     store.tidy(survey)
@@ -50,7 +51,9 @@ def _clear_damage(store: Store, survey: Survey) -> None:
         store.set_aside(problem.file)
 
 
-def _work_through(backlog: Backlog, store: Store | Unkept, survey: Survey, settings: Settings) -> None:
+def _work_through(
+    backlog: Backlog, store: Store | Unkept, survey: Survey, settings: Settings, spool: Spool | None
+) -> None:
     from .cluster import connect  # Dask takes a second to import, which bad input need not wait for
     from .dispatch import Dispatcher
 
@@ -58,6 +61,6 @@ def _work_through(backlog: Backlog, store: Store | Unkept, survey: Survey, setti
     job.warm_up()
     with connect(settings) as (client, most_cores):
         store.begin()
-        dispatcher = Dispatcher(client, backlog, collector_for(store, survey), most_cores)
+        dispatcher = Dispatcher(client, backlog, collector_for(store, survey), most_cores, spool)
         with show_progress(job.describe(), job.rate_of, dispatcher.fraction_done(), settings.progress) as show:
             dispatcher.run(show)

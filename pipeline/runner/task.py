@@ -14,6 +14,7 @@ from ..errors import RunError, cause_of
 from ..jobs.base import Job
 from ..jobs.memo import per_job
 from ..jobs.stream import first_rows
+from ..spool import unpack
 from ..store.kept import Store
 from ..store.record import Maker, Staged, this_machine
 from ..store.unkept import Unkept
@@ -32,6 +33,7 @@ class Task:
     most_rows: int | None
     started: float
     cores: int
+    source: bytes | None = None  # for a job that takes input: that of its one unit
 
 
 @dataclass
@@ -52,13 +54,13 @@ class _Abandoned(Exception):
     """Nobody waits for this task any more."""
 
 
-def _watched(job: Job, unit: int) -> Iterator[pa.Table | None]:
+def _watched(pieces: Iterator[pa.Table | None]) -> Iterator[pa.Table | None]:
     """A unit's pieces, until the task is cancelled. Dask cannot stop a thread, and would wait for it."""
     from distributed import Status, get_worker
 
     worker = get_worker()
     state = worker.state.tasks.get(worker.get_current_task())
-    for piece in job.compute(unit):
+    for piece in pieces:
         if state is None or state.state == "cancelled" or worker.status in (Status.closing, Status.closed):
             raise _Abandoned
         yield piece
@@ -81,7 +83,7 @@ def run_task(task: Task, clients_code: str) -> Outcome:
     began, pieces = time.monotonic(), [job.schema().empty_table()]
     for unit in task.units:
         try:
-            rows = first_rows(_watched(job, unit), task.most_rows)
+            rows = first_rows(_watched(job.compute(unit, unpack(task.source))), task.most_rows)
             if job.is_dataset:
                 outcome.staged.append(store.stage(unit, rows, outcome.maker))
                 outcome.tally.update(outcome.staged[-1].tally)

@@ -1,16 +1,12 @@
 """Checks everything that a block holds, and digests its results."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from random import Random
 
-import numpy as np
-import pyarrow as pa
-
-from ..jobs.base import MEASURED
+from ..jobs.digest import Digest
 from ..jobs.stream import first_rows
 from . import blockfile
 from .kept import Store
@@ -29,31 +25,6 @@ class Audit:
     recomputed: int = 0
 
 
-def _as_bytes(values: pa.Array) -> bytes | memoryview:
-    if pa.types.is_decimal(values.type):
-        return "".join(f"{int(value)}," for value in values.to_pylist()).encode()
-    if pa.types.is_string(values.type):
-        _, offsets, characters = values.buffers()
-        ends = np.frombuffer(offsets, np.int32, len(values) + 1, 4 * values.offset)
-        return memoryview(characters[ends[0] : ends[-1]])
-    return np.ascontiguousarray(values.to_numpy(zero_copy_only=False)).data
-
-
-class _Digest:
-    """A hash of rows that depends on their values alone: not on timings, pieces, files or library versions."""
-
-    def __init__(self, schema: pa.Schema) -> None:
-        self._columns = {column.name: hashlib.sha256() for column in schema if column.metadata != MEASURED}
-
-    def add(self, rows: pa.Table) -> None:
-        for name, digest in self._columns.items():
-            for chunk in rows[name].chunks:
-                digest.update(_as_bytes(chunk))
-
-    def value(self) -> bytes:
-        return hashlib.sha256(b"".join(digest.digest() for digest in self._columns.values())).digest()
-
-
 def _hosts(content: bytes) -> str:
     with suppress(Damaged):
         return ", ".join(sorted({maker.host for maker in blockfile.read_record(content).makers}))
@@ -64,7 +35,7 @@ def _check_file(store: Store, block: int, content: bytes) -> Generator[None, Non
     job, record = store.job, store.checked_record(block, content)
     if record.units != sorted(set(record.units) & set(store.plan.units_of(block))):
         raise Damaged("it holds a unit twice, or one of another block")
-    digest, tally = _Digest(job.schema()), Counter[str]()
+    digest, tally = Digest(job.schema()), Counter[str]()
     for rows in blockfile.read_pieces(content):
         if flaw := job.find_flaw(rows):
             raise Damaged(flaw)
@@ -77,8 +48,9 @@ def _check_file(store: Store, block: int, content: bytes) -> Generator[None, Non
 
 
 def _recompute_dataset(store: Store, audit: Audit, rows: int) -> Generator[None, None, None]:
-    again = _Digest(store.job.schema())
-    for piece in first_rows(store.job.compute(audit.block), rows if store.job.row_limit() and rows else None):
+    again = Digest(store.job.schema())
+    pieces = store.job.compute(audit.block, source=store.read_rows([audit.block]))
+    for piece in first_rows(pieces, rows if store.job.row_limit() and rows else None):
         again.add(piece)
         yield
     audit.recomputed += 1

@@ -12,7 +12,7 @@ from magicseeds.core.backtrack.workspace import new_workspace
 from magicseeds.core.board import EMPTY, as_partial_square, normalized_start, search_order
 from magicseeds.core.sampling import draw_completions
 from magicseeds.core.shuffle import shuffled
-from magicseeds.core.symmetry import filling_classes, fillings, images
+from magicseeds.core.symmetry import filling_classes, images
 
 import naive
 from support import published
@@ -40,7 +40,7 @@ def test_published_counts(order):
 def test_published_fillings_and_their_classes(order):
     _, sizes = filling_classes(order)
     assert len(sizes) == published("diagonal_filling_classes", order)
-    assert sum(sizes) == len(fillings(order)) == published("diagonal_fillings", order)
+    assert sum(sizes) == published("diagonal_fillings", order)
 
 
 @pytest.mark.parametrize("symmetry", [True, False])

@@ -12,8 +12,8 @@ from magicseeds.core.halves.geometry import geometry_of
 from magicseeds.core.halves.moves import moves_of
 from magicseeds.core.halves.shards import all_shards, crosses_of, family_of
 from magicseeds.core.halves.transversals import transversals_of
+from magicseeds.core.steps import finish
 from magicseeds.pipeline.jobs.halves import HalvesCount
-from magicseeds.pipeline.jobs.stream import finish
 
 from support import DATA, published
 

@@ -53,3 +53,9 @@ def test_a_count_before_and_after_it_is_finished(tmp_path, text_of):
 def test_a_dataset(tmp_path, text_of, order, words):
     enumerate_seeds(order, out=tmp_path)
     assert words in text_of(report(tmp_path).path)
+
+
+def test_distributions_are_weighted_by_class_size(tmp_path, text_of):
+    enumerate_seeds(7, classes=True, properties="mates,centrally_symmetric,self_orthogonal", out=tmp_path)
+    text = text_of(report(tmp_path).path)
+    assert all(words in text for words in ("2,816 normalized seeds", "Most: 3", f"{320 / 171200:.5g}", "by rows here"))

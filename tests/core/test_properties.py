@@ -1,0 +1,70 @@
+import json
+import subprocess
+from random import Random
+
+import numpy as np
+import pytest
+
+from magicseeds.core import to_string
+from magicseeds.core.mates import search
+from magicseeds.core.pairs import self_orthogonal_seed
+from magicseeds.core.properties import PROPERTIES, compute_in_steps
+from magicseeds.core.steps import finish
+from magicseeds.core.symmetry import random_image
+
+import naive
+from support import random_seeds, shared
+
+
+def computed(squares, names=PROPERTIES):
+    return finish(compute_in_steps(np.array(squares, np.int8), names))
+
+
+@pytest.mark.parametrize("order", [1, 4, 5, 6, 7, 8])
+def test_against_the_oracle(order):
+    seeds = [*random_seeds(order, 2 if order == 8 else 8), *([] if order == 6 else [self_orthogonal_seed(order)])]
+    found = computed(seeds)
+    for k, rows in enumerate(seed.tolist() for seed in seeds):
+        main_class = naive.main_class(rows)
+        assert to_string(found["canonical"][k]) == min(main_class)
+        assert found["class_size"][k] == len(main_class)
+        assert found["transversals"][k] == len(naive.transversals(rows, diagonal=False))
+        assert found["diagonal_transversals"][k] == len(naive.transversals(rows, diagonal=True))
+        assert found["mates"][k] == naive.mates(rows)
+        assert found["intercalates"][k] == naive.intercalates(rows)
+
+
+@pytest.mark.parametrize("order", [9, 10, 11, 12])
+def test_what_is_constant_on_a_main_class(order):
+    first, second = random_seeds(order, 2)
+    names = [name for name in PROPERTIES if PROPERTIES[name].constant_on_a_class and (name, order) != ("mates", 12)]
+    found = computed([first, random_image(first, Random(order)), second], names)
+    assert all(np.array_equal(values[0], values[1]) for values in found.values())
+    assert not np.array_equal(found["canonical"][0], found["canonical"][2])
+
+
+@pytest.mark.parametrize("order", [9, 10])
+def test_against_the_baseline(order, baseline):
+    seeds = [*random_seeds(order, 100), *([self_orthogonal_seed(9)] if order == 9 else [])]
+    printed = subprocess.check_output(baseline("mates"), input="\n".join(map(to_string, seeds)), text=True)
+    found = computed(seeds, ["diagonal_transversals", "mates"])
+    assert np.transpose(list(found.values())).ravel().tolist() == list(map(int, printed.split()))
+
+
+def test_a_search_that_pauses_finds_each_mate_once(monkeypatch):
+    monkeypatch.setattr(search, "_FUEL", 500)
+    seed = self_orthogonal_seed(8)
+    steps = list(search.search_mates(seed, shown=10**6))
+    mates = np.concatenate([step.mates for step in steps]).tolist()
+    assert len(steps) > 100
+    assert [step.fraction_done for step in steps] == sorted(step.fraction_done for step in steps)
+    assert len(set(map(str, mates))) == len(mates) == naive.mates(seed.tolist())
+    assert all(naive.is_seed(mate) and naive.are_orthogonal(seed.tolist(), mate) for mate in mates)
+
+
+def test_published_squares():
+    folder = shared("squares")
+    for entry in json.loads((folder / "index.json").read_text()):
+        names = [name for name in PROPERTIES if entry.get(name) is not None]
+        found = computed([np.loadtxt(folder / entry["file"])], names)
+        assert {name: found[name][0] for name in names} == {name: entry[name] for name in names}
