@@ -2,10 +2,12 @@
 
 import sys
 
-from . import backtracking, datasets, halves, scheduling
+from . import backtracking, datasets, halves, mates, scheduling
 
 BENCHMARKS = {
-    benchmark.__name__: benchmark for module in (backtracking, datasets, halves, scheduling) for benchmark in module.ALL
+    benchmark.__name__: benchmark
+    for module in (backtracking, datasets, halves, mates, scheduling)
+    for benchmark in module.ALL
 }
 
 if __name__ == "__main__":

@@ -1,0 +1,38 @@
+"""Searching squares for mates, beside `mates.c`."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from magicseeds.core import to_string
+from magicseeds.pipeline import iter_seeds, mates
+
+from .tools import MAGICSEEDS, baseline, figure, in_turns, seconds_of, timed
+
+SQUARES = {9: 10_000, 10: 4000}
+
+
+def _compare(order: int) -> str:
+    text = "".join(f"{to_string(seed)}\n" for seeds in iter_seeds(order, sample=SQUARES[order]) for seed in seeds)
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "seeds.txt")).write_text(text)
+        ours, theirs = in_turns(
+            lambda: SQUARES[order] / seconds_of(lambda: mates(file)),
+            lambda: figure(timed(baseline("mates"), stdin=text).output, "per_second"),
+        )
+    return f"order {order}: {ours:,.0f} squares/s from a file, {ours / theirs:.1f} times the baseline's {theirs:,.0f}"
+
+
+def mate_search() -> Iterator[str]:
+    return map(_compare, SQUARES)
+
+
+def classes8() -> Iterator[str]:
+    columns = ("--with", "transversals,diagonal_transversals,intercalates,mates,canonical,centrally_symmetric")
+    timed(*MAGICSEEDS, "enumerate", 5, "--classes", *columns)
+    with tempfile.TemporaryDirectory() as out:
+        run = timed(*MAGICSEEDS, "enumerate", 8, "--classes", *columns, "--workers", 2, "--out", out)
+    yield f"the main classes of order 8, with six properties, in {run.seconds:.0f} s on 2 workers"
+
+
+ALL = [mate_search, classes8]
