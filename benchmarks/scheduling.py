@@ -15,7 +15,7 @@ from distributed import LocalCluster
 
 from magicseeds.pipeline import jobs, status
 from magicseeds.pipeline.jobs.base import Plan
-from magicseeds.pipeline.jobs.count import CountJob, count_plan
+from magicseeds.pipeline.jobs.count import CountJob, UnitCost, count_plan
 from magicseeds.pipeline.options import Settings
 from magicseeds.pipeline.runner import backlog
 from magicseeds.pipeline.runner.run import run_job
@@ -49,6 +49,12 @@ class Trivial(CountJob):
     def count_image(self, shard: int, chance: Random) -> Generator[None, None, int]:
         yield
         return 1
+
+    def sample_cost(self, unit: int, chance: Random) -> UnitCost:
+        return UnitCost(0, 0, 1)
+
+    def may_be_long(self) -> bool:
+        return False
 
     def warm_up(self) -> None:
         pass

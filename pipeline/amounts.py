@@ -1,5 +1,7 @@
 """Sizes, times and large numbers in words."""
 
+from math import log10
+
 
 def _scaled(value: float, units: list[tuple[str, float]]) -> str:
     unit, size = next((pair for pair in reversed(units) if value >= pair[1]), units[0])
@@ -17,3 +19,15 @@ def time_in_words(seconds: float) -> str:
 
 def roughly(number: float) -> str:
     return f"{number:,.0f}" if number < 1e6 else f"{number:.2e}".replace("e+0", "e").replace("e+", "e")
+
+
+def with_error(value: float, error: float) -> str:
+    if value < 1e6:
+        return f"{value:,.0f} ± {error:,.0f}" if error >= 10 else f"{value:.1f} ± {error:.1f}"
+    power = int(log10(value))
+    return f"({value / 10**power:.3f} ± {error / 10**power:.3f})e{power}"
+
+
+def share_in_words(share: float) -> str:
+    """Neither 0% nor 100%, unless it is."""
+    return f"{share:.4%}" if 0 < min(share, 1 - share) < 0.001 else f"{share:.1%}"

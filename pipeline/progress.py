@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from .amounts import roughly, time_in_words
+from .amounts import roughly, share_in_words, time_in_words
 
 SECONDS_BETWEEN_LINES = 10
 
@@ -28,7 +28,7 @@ def show_progress(title: str, noun: str, done_before: float = 0.0, shown: bool =
         nonlocal last_line
         if shown and time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
-            print(f"{title}: {fraction:.1%} done, {outlook(fraction, found)}", file=sys.stderr, flush=True)
+            print(f"{title}: {share_in_words(fraction)} done, {outlook(fraction, found)}", file=sys.stderr, flush=True)
 
     if not (shown and sys.stderr.isatty()):
         yield log_line

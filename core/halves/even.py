@@ -1,45 +1,112 @@
-"""Shards of an even order: each half's last symbol is joined on to tables of its other symbols.
+"""Shards of an even order: each half's symbol of the cross is joined on to tables of its other symbols.
 
-Shards with the same cross need many of the same tables, so each table is built once for all of them.
+Shards with the same cross need many of the same tables, so each table is built once for all of them. The second
+half's are added up into a whole table for each colouring, and the first half's are multiplied by that.
 """
 
 from collections import defaultdict
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
+from random import Random
+from time import thread_time
+from typing import NamedTuple
 
 import numpy as np
 
+from .centre import KINDS, keys_of_kind
 from .geometry import Half
-from .workshop import Table, Workshop, require
+from .workshop import UNWEIGHTED, Factor, Table, Workshop, as_factor, require
+
+_STEPS_SAMPLED = 2
 
 
-def _shared_tables(shop: Workshop, half: Half, helds: list[int]) -> Iterator[tuple[Table, int, list[tuple[int, int]]]]:
-    """Each table without the joined symbol, its sum, and its uses: which shard, and which group of that symbol."""
-    assert half.joined is not None
-    first, end = shop.transversals.first_group[half.joined : half.joined + 2].tolist()
-    fixed = shop.transversals.fixed[first:end]
-    uses = defaultdict(list)
-    for k, held in enumerate(helds):
-        for group in np.flatnonzero(fixed & ~held == 0).tolist():
-            uses[held ^ int(fixed[group])].append((k, first + group))
-    for held, users in uses.items():
-        table = shop.new_source(half.tabulated, held)
-        if ways := shop.fill(table, half, held):
-            yield table, ways, users
+class _Step(NamedTuple):
+    """One table, and its uses."""
+
+    held: int  # with the bit of its kind
+    uses: list[tuple[int, int]]  # a shard or a colouring, and a group of the joined symbol's transversals
+
+
+class _Count:
+    def __init__(self, shop: Workshop, shards: list[int]) -> None:
+        self.shop, self.counts = shop, dict.fromkeys(shards, 0)
+        self.first, self.second = shop.board.halves
+        self._wholes: dict[int, Table] = {}
+        self._factors: dict[int, Factor] = {}
+        self._added: dict[int, int] = defaultdict(int)
+        rests = {shard & ~KINDS: shop.board.all_fixed & ~shard for shard in shards}
+        self.stages = [  # what a use needs, what takes a step, and the steps
+            (self._whole, self._add, self._steps(self.second, rests)),
+            (self._factor, self._multiply, self._steps(self.first, {shard: shard for shard in shards})),
+        ]
+
+    def _steps(self, half: Half, helds: dict[int, int]) -> list[_Step]:
+        """Those with the same anti-diagonal come together, since they use the same few whole tables."""
+        assert half.joined is not None
+        board, ways, uses = self.shop.board, self.shop.transversals, defaultdict(list)
+        first, end = ways.first_group[half.joined : half.joined + 2].tolist()
+        for user, held in helds.items():
+            for group in (first + np.flatnonzero(ways.fixed[first:end] & ~held == 0)).tolist():
+                uses[held ^ int(ways.fixed[group])].append((user, group))
+        cross = board.fixed_in(board.cross, board.cross)
+        return [_Step(held, uses[held]) for held in sorted(uses, key=lambda held: held & ~cross & ~KINDS)]
+
+    def _whole(self, colouring: int) -> Table:
+        if colouring not in self._wholes:
+            rest = self.shop.board.all_fixed ^ colouring
+            self._wholes[colouring] = self.shop.new_target(self.second.symbols, rest, np.uint32)
+        return self._wholes[colouring]
+
+    def _factor(self, shard: int) -> Factor:
+        """A whole table, once everything is added to it."""
+        if (colouring := shard & ~KINDS) not in self._factors:
+            whole = self._whole(colouring)
+            require(self._added[colouring] == whole.ways.sum(dtype=np.int64), "a half's table")
+            self._factors[colouring] = as_factor(self._wholes.pop(colouring))
+        return self._factors[colouring]
+
+    def table_bytes(self) -> int:
+        """Of all the whole tables, to judge by those made so far."""
+        made = [whole.ways.nbytes + whole.places.nbytes for whole in self._wholes.values()]
+        return sum(made) * len({shard & ~KINDS for shard in self.counts}) // max(len(made), 1)
+
+    def _tabulate(self, half: Half, step: _Step) -> tuple[Table, int]:
+        held, kind = step.held & ~KINDS, step.held & KINDS
+        table = self.shop.new_source(half.tabulated, held)
+        return table, self.shop.fill(
+            table, half, held, keys_of_kind(self.shop.board, held, kind) if kind else UNWEIGHTED
+        )
+
+    def _add(self, step: _Step) -> None:
+        table, ways = self._tabulate(self.second, step)
+        for colouring, group in step.uses if ways else ():
+            self._added[colouring] += self.shop.add(table, group, self._whole(colouring))
+
+    def _multiply(self, step: _Step) -> None:
+        table, ways = self._tabulate(self.first, step)
+        for shard, group in step.uses if ways else ():
+            self.counts[shard] += self.shop.multiply(table, ways, group, self._factor(shard))
 
 
 def count_even(shop: Workshop, shards: list[int]) -> Generator[None, None, list[int]]:
     """Returns the shards' counts. It yields after each table, so that the caller can stop."""
-    first, second = shop.board.halves
-    wholes = [shop.new_target(first.symbols, shard, np.uint32) for shard in shards]
-    added, counts = [0] * len(shards), [0] * len(shards)
-    for table, _, users in _shared_tables(shop, first, shards):
-        for k, group in users:
-            added[k] += shop.add(table, group, wholes[k])
-        yield
-    require(added == [whole.ways.sum(dtype=np.int64) for whole in wholes], "a half's table")
-    largest = [int(whole.ways.max()) for whole in wholes]
-    for table, ways, users in _shared_tables(shop, second, [shop.board.all_fixed ^ shard for shard in shards]):
-        for k, group in users:
-            counts[k] += shop.multiply(table, ways, group, wholes[k], largest[k])
-        yield
-    return counts
+    count = _Count(shop, shards)
+    for _, take, steps in count.stages:
+        for step in steps:
+            take(step)
+            yield
+    return [count.counts[shard] for shard in shards]
+
+
+def sample_cost(shop: Workshop, shards: list[int], chance: Random) -> tuple[float, int]:
+    """Estimates the seconds and the bytes that counting would take, from a few random steps of each stage."""
+    began = thread_time()
+    count = _Count(shop, shards)
+    seconds = thread_time() - began
+    for prepare, take, steps in count.stages:
+        for step in (drawn := chance.sample(steps, min(len(steps), _STEPS_SAMPLED))):
+            for user, _ in step.uses:
+                prepare(user)  # a count does this once, for hundreds of steps
+            began = thread_time()
+            take(step)
+            seconds += (thread_time() - began) * len(steps) / len(drawn)
+    return seconds, count.table_bytes()

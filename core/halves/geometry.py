@@ -59,9 +59,11 @@ def _half(order: int, symbols: list[int]) -> Half:
 
 @cache
 def geometry_of(order: int) -> Geometry:
-    size = order // 2
     # Each half takes whole pairs of opposite symbols as far as it can, since more moves keep such a split.
-    first = [symbol for k in range(size // 2) for symbol in (k, order - 1 - k)] + [size - 1] * (size % 2)
+    # In an even order the first half always has two pairs, as `centre.py` needs, and each has a symbol of the cross.
+    size = order // 2
+    pairs, singles = divmod(size, 2) if order % 2 else (2, 1)
+    first = [symbol for k in range(pairs) for symbol in (k, order - 1 - k)] + [size - 1] * singles
     second = [symbol for symbol in range(order) if symbol not in first and 2 * symbol != order - 1]
     cross = tuple(range((order - 1) // 2, order // 2 + 1))
     # Parts of opposite rows keep more of a table's work in the cache than a top and a bottom do.

@@ -96,7 +96,7 @@ def _add(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarr
 
 
 @helper
-def _multiply(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray) -> int:
+def _multiply(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray, rows: int) -> int:
     total, sources, targets = 0, j.sources[1], j.targets[1]
     for upper in range(uppers):
         row, other_row = table[j.sources[0, upper] :], other[j.targets[0, upper] :]
@@ -114,8 +114,8 @@ def _gather(table: np.ndarray, row: int, places: Any, width: int) -> Any:
 
 
 @helper
-def _multiply_vectors(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray) -> int:
-    """The same for two 16-bit tables, 32 lower steps at once."""
+def _multiply_vectors(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray, rows: int) -> int:
+    """The same, 32 lower steps at once. It empties its narrow sums after so many rows."""
     total, sources, targets = 0, j.lanes[0], j.lanes[1]
     width = other_width = 0
     for lower in range(lowers):
@@ -123,11 +123,13 @@ def _multiply_vectors(j: Joiner, uppers: int, lowers: int, table: np.ndarray, ot
         width, other_width = max(width, sources[lower] + 1), max(other_width, targets[lower] + 1)
     store(sources, lowers, splat(sources, NOWHERE))
     for first in range(0, lowers, _LANES):
-        ours, theirs, sums = load(sources, first), load(targets, first), splat(j.sources, 0)
-        for upper in range(uppers):
-            factors = _gather(table, j.sources[0, upper], ours, width)
-            sums = sums + multiply_pairs(factors, _gather(other, j.targets[0, upper], theirs, other_width))
-        total += total_of(sums)
+        ours, theirs, top = load(sources, first), load(targets, first), 0
+        while top < uppers:
+            sums = splat(j.sources, 0)
+            for upper in range(top, min(top + rows, uppers)):
+                factors = _gather(table, j.sources[0, at(upper)], ours, width)
+                sums = sums + multiply_pairs(factors, _gather(other, j.targets[0, at(upper)], theirs, other_width))
+            total, top = total + total_of(sums), top + rows
     return total
 
 
@@ -164,8 +166,8 @@ def join(
             lowers = _list_steps(j, layout, block, variable(1), symbol, group, whole >> PART_BITS, places)
             if whole == 0:
                 total += _add(j, uppers, lowers, table, other)
-            elif uppers <= vector_rows:
-                total += _multiply_narrow(j, uppers, lowers, table, other.view(np.uint16))
+            elif vector_rows:
+                total += _multiply_narrow(j, uppers, lowers, table, other.view(np.uint16), vector_rows)
             else:
-                total += _multiply(j, uppers, lowers, table, other)
+                total += _multiply(j, uppers, lowers, table, other, vector_rows)
     return total

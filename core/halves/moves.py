@@ -8,6 +8,7 @@ import numpy as np
 from ..bits import at
 from ..jit import kernel
 from ..symmetry import line_permutations
+from .centre import KINDS
 from .geometry import geometry_of
 
 _CHUNKS, _CHUNK_BITS = 6, 7  # order 10 has 42 fixed cells
@@ -29,7 +30,7 @@ class Moves(NamedTuple):
         return sum(chunks, np.zeros(1, np.int64))
 
     def images(self, shards: int | np.ndarray) -> np.ndarray:
-        return self.cell_images(shards) ^ self.flips
+        return self.cell_images(shards) ^ self.flips | np.asarray(shards & KINDS)[..., None]
 
     def least_images(self, shards: np.ndarray) -> np.ndarray:
         least = np.empty_like(shards)
@@ -53,10 +54,11 @@ def _find_least_images(fixed: np.ndarray, flips: np.ndarray, shards: np.ndarray,
 def moves_of(order: int) -> Moves:
     board = geometry_of(order)
     first, second = (set(half.symbols) for half in board.halves)
+    allowed = (first, second) if order % 2 else (first,)  # in an even order the first half keeps the centre
     kept = [
         (to, transpose)
         for to in line_permutations(order)
-        if {to[symbol] for symbol in first} in (first, second) and to[board.cross[0]] in board.cross
+        if {to[symbol] for symbol in first} in allowed and to[board.cross[0]] in board.cross
         for transpose in (False, True)
     ]
     free = np.zeros((len(kept), len(board.numbers)), np.int64)

@@ -11,7 +11,7 @@ from .geometry import Half, bits_of
 from .join import WIDEST
 from .moves import Moves, moves_of
 from .tables import add_image
-from .workshop import UNWEIGHTED, Table, Workshop
+from .workshop import UNWEIGHTED, Table, Workshop, as_factor
 
 
 def _orbit_weights(moves: Moves, keeping: np.ndarray, half: Half, held: int) -> np.ndarray:
@@ -74,4 +74,4 @@ def count_odd(shop: Workshop, shard: int) -> int:
         if len(keeping) > 1:
             theirs.ways[:] = _averaged(shop, theirs, keeping).ways
     centre = int(shop.transversals.first_group[board.order // 2])
-    return shop.multiply(ours, ways, centre, theirs, int(theirs.ways.max()))
+    return shop.multiply(ours, ways, centre, as_factor(theirs))

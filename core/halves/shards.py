@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .centre import centre_cells, kind_weights
 from .geometry import Geometry, bits_of, geometry_of
 from .moves import moves_of
 
@@ -14,7 +15,7 @@ class Family(NamedTuple):
     """One shard of each orbit that has this cross."""
 
     shards: np.ndarray
-    weights: np.ndarray  # the size of each one's orbit
+    weights: np.ndarray  # the size of each one's orbit, times the weight of its kind in an even order
     names: np.ndarray  # the least shard of each one's orbit
 
 
@@ -29,9 +30,10 @@ def _colour_line(colourings: np.ndarray, decided: int, line: int, share: int) ->
 
 
 def _colour_cross(board: Geometry, colourings: np.ndarray, decided: int, by_rows: bool) -> np.ndarray:
+    first = board.halves[0].symbols
     for i in board.cross:
         line = board.fixed_in(rows=(i,)) if by_rows else board.fixed_in(columns=(i,))
-        colourings = _colour_line(colourings, decided, line, board.order // 2 - (i in board.halves[0].symbols))
+        colourings = _colour_line(colourings, decided, line, len(first) - (i in first))
     return colourings
 
 
@@ -40,8 +42,9 @@ def crosses_of(order: int) -> np.ndarray:
     """One colouring of the cross from each orbit, ascending."""
     board, moves = geometry_of(order), moves_of(order)
     rows, cross = board.fixed_in(board.cross), board.fixed_in(board.cross, board.cross)
-    # Thinning out the cross's rows first spares listing order 10's 61 million crosses.
-    row_colourings = _colour_cross(board, np.zeros(1, np.int64), 0, by_rows=True)
+    # Thinning out the cross's rows first spares listing order 10's 15 million crosses.
+    centre = centre_cells(board)
+    row_colourings = _colour_cross(board, np.array([centre]), centre, by_rows=True)
     row_colourings = np.unique((moves.images(row_colourings) & rows)[:, ~moves.transposes].min(axis=1))
     crosses = _colour_cross(board, row_colourings, rows, by_rows=False)
     return np.unique(moves._replace(flips=moves.flips & cross).least_images(crosses))
@@ -51,11 +54,18 @@ def family_of(order: int, cross: int) -> Family:
     board, moves = geometry_of(order), moves_of(order)
     anti_diagonal = sum(1 << bit for (r, c), bit in board.fixed.items() if r + c == order - 1)
     decided = board.fixed_in(board.cross, board.cross)
-    shards = _colour_line(np.array([cross], np.int64), decided, anti_diagonal, order // 2)
+    shards = _colour_line(np.array([cross], np.int64), decided, anti_diagonal, len(board.halves[0].symbols))
     images = moves.images(shards)
     names, firsts = np.unique(images.min(axis=1), return_index=True)
     fixing = (images == shards[:, None]).sum(axis=1)
-    return Family(shards[firsts], len(moves.flips) // fixing[firsts], names)
+    shards, orbits = shards[firsts], len(moves.flips) // fixing[firsts]
+    if order % 2:
+        return Family(shards, orbits, names)
+    kinds = [
+        (shards | kind, orbits * share.numerator // share.denominator, names | kind)  # order 8's orbits are all even
+        for kind, share in kind_weights(order).items()
+    ]
+    return Family(*map(np.concatenate, zip(*kinds, strict=True)))
 
 
 @cache

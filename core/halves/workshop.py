@@ -12,12 +12,26 @@ from .tables import new_matcher, tabulate
 from .transversals import transversals_of
 
 UNWEIGHTED = np.empty(0, np.int64)
+_DIGIT_BITS = 15
 
 
 class Table(NamedTuple):
     layout: Layout
     places: np.ndarray
     ways: np.ndarray
+
+
+class Factor(NamedTuple):
+    """A table to multiply by, cut into digits that vectors can take. Most have one digit."""
+
+    places: np.ndarray
+    digits: list[tuple[np.ndarray, int]]  # each with its largest entry
+
+
+def as_factor(table: Table) -> Factor:
+    shifts = range(0, max(int(table.ways.max()).bit_length(), 1), _DIGIT_BITS)
+    digits = [(table.ways >> shift & (1 << _DIGIT_BITS) - 1).astype(np.uint16) for shift in shifts]
+    return Factor(table.places, [(digit, int(digit.max())) for digit in digits])
 
 
 def require(holds: bool, what: str) -> None:
@@ -42,7 +56,7 @@ class Workshop:
     def new_target(self, symbols: tuple[int, ...], held: int, dtype: type) -> Table:
         """An empty table to join to. Its places are fresh, since a join looks up parts that it lacks."""
         layout, places = self._target_layout, self._planner.new_places()
-        return Table(layout, places, np.zeros(self._lay_out(symbols, held, layout, places), dtype))
+        return Table(layout, places, np.full(self._lay_out(symbols, held, layout, places), 0, dtype))
 
     def _lay_out(self, symbols: tuple[int, ...], held: int, layout: Layout, places: np.ndarray) -> int:
         size = self._planner.lay_out(symbols, held, layout, places)
@@ -54,7 +68,7 @@ class Workshop:
         if len(table.ways) == SLACK:
             return 0
         nobody = self.board.order
-        a, b, c, d = (*half.tabulated, nobody, nobody)[:4]
+        a, b, c, d = (*half.tabulated, *[nobody] * 4)[:4]
         added = tabulate(self._matcher, self.transversals, (a, b, c, d), held, weights, table.places, table.ways)
         require(added == table.ways.sum(dtype=np.int64), "a table")  # an entry that wrapped round lowers the sum
         return added
@@ -64,12 +78,14 @@ class Workshop:
         symbol = placements_of(self.board.order, group)
         return join(self._joiner, source.layout, source.ways, symbol, 0, 0, target.places, target.ways)
 
-    def multiply(self, source: Table, ways: int, group: int, target: Table, largest: int) -> int:
-        """Likewise, but multiplies by the cells left over. `ways` is the source's sum, `largest` the target's most."""
-        transversals = int(self.transversals.start[group + 1] - self.transversals.start[group])
-        require(ways * transversals * largest < 2**63, "a sum of products")
-        vector_rows = 0
-        if target.ways.dtype == np.uint16 and max(ours := int(source.ways.max()), largest) < 2**15:
-            vector_rows = (2**31 - 1) // max(ours * largest, 1)  # a 32-bit lane takes two products from each
-        symbol, whole = placements_of(self.board.order, group), int(self.board.numbers.sum())
-        return join(self._joiner, source.layout, source.ways, symbol, whole, vector_rows, target.places, target.ways)
+    def multiply(self, source: Table, ways: int, group: int, factor: Factor) -> int:
+        """Likewise, but multiplies by the cells left over. `ways` is the source's sum."""
+        transversals, ours = int(np.diff(self.transversals.start[group : group + 2])[0]), int(source.ways.max())
+        symbol, whole, total = placements_of(self.board.order, group), int(self.board.numbers.sum()), 0
+        require(ways * transversals < 2 ** (63 - _DIGIT_BITS), "a sum of products")
+        for place, (digits, largest) in enumerate(factor.digits):
+            # A 32-bit lane takes two products from each row.
+            rows = (2**31 - 1) // max(ours * largest, 1) if ours < 2**_DIGIT_BITS else 0
+            product = join(self._joiner, source.layout, source.ways, symbol, whole, rows, factor.places, digits)
+            total += product << _DIGIT_BITS * place
+        return total

@@ -19,6 +19,10 @@ MAX_COUNT_ORDER = 10
 HALVES_FASTER_FROM = 9
 
 
+def fastest_count(order: int) -> CountJob:
+    return HalvesCount(order) if order >= HALVES_FASTER_FROM else BacktrackCount(order)
+
+
 def count(
     order: int | None = None,
     *,
@@ -39,8 +43,8 @@ def count(
     halves_can = symmetry and depth is None and order in ORDERS
     if checks.choice("method", method, ("auto", "backtrack", "halves")) == "auto":
         stored = stored_job(settings.out) if settings.out else None
-        faster = "halves" if order >= HALVES_FASTER_FROM else "backtrack"
-        method = "backtrack" if not halves_can else stored.method if isinstance(stored, CountJob) else faster
+        like = stored if isinstance(stored, CountJob) else fastest_count(order)
+        method = like.method if halves_can else "backtrack"
     if method == "halves":
         if not halves_can:
             raise InputError("halves counts orders 5 to 10, without --given, --no-symmetry or --depth")

@@ -1,11 +1,12 @@
 """The commands that run a job. Each imports its function late, to keep `--help` quick."""
 
+import json
 from typing import Any
 
 import click
 
 from . import flags
-from .results import print_result
+from .results import print_estimate, print_result
 
 
 @click.command(cls=flags.Command)
@@ -75,4 +76,21 @@ def analyse(source: str, input_base: int | None, as_json: bool, form: str, base:
         print_seeds(job, pieces, "json" if as_json else form, base, complete=settings.parts == 1)
 
 
-COMMANDS = [count, enumerate_, analyse]
+@click.command(cls=flags.Command)
+@click.argument("order", type=int)
+@click.option("--seconds", type=float, metavar="S", help="Sample for about this long.")
+@click.option("--samples", type=int, metavar="K", help="Of 64 draws each; up to 150 are timed too.  [default: 1000]")
+@flags.fixed_seed
+@flags.as_json
+def estimate(as_json: bool, **arguments: Any) -> None:
+    """Estimate the seeds of an order, and the cost of counting them."""
+    from ..api.estimating import estimate
+
+    found = estimate(**arguments, progress=True)
+    if as_json:
+        print(json.dumps(found.to_json()))
+    else:
+        print_estimate(found)
+
+
+COMMANDS = [count, estimate, enumerate_, analyse]

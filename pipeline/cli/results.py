@@ -4,10 +4,15 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from ..amounts import share_in_words, size_in_words, time_in_words, with_error
+
 
 def _count(result: Any) -> Iterator[str]:
     if not result.complete:
         yield f"Order {result.order}, by {result.method}. Exact sum of the finished shards: {result.partial_sum:,}"
+        if result.running_estimate is not None:
+            estimate = with_error(result.running_estimate, result.running_estimate_error)
+            yield f"Running estimate of the whole sum, from {result.running_estimate_units:,} random units: {estimate}"
     elif result.normalized is None:
         yield f"The square of order {result.order} has {result.count:,} completions."
     else:
@@ -35,12 +40,25 @@ def print_result(result: Any, as_json: bool, folder: str | None, report: str | N
         print(json.dumps(result.to_json()))
         return
     if not result.complete:
-        print(f"Unfinished: {result.fraction_done:.2%} done.")
+        print(f"Unfinished: {share_in_words(result.fraction_done)} done.")
     print(*_WORDS[type(result).__name__](result), sep="\n", flush=True)
     if folder:
         print(f"Stored in {folder}", flush=True)
     if report:
         print(f"Report: {report}", flush=True)
+
+
+def print_estimate(found: Any) -> None:
+    seeds = with_error(found.normalized, found.normalized_error)
+    print(f"Order {found.order}: about {seeds} normalized seeds, from {found.samples:,} samples.")
+    if found.method is None:
+        print("No method here counts this order exactly, so there is no cost to give.")
+    else:
+        print(f"Counting them by {found.method}, projected from {found.timed_samples:,} samples on this machine:")
+        print(f"  core time        {time_in_words(found.core_seconds)} ± {time_in_words(found.core_seconds_error)}")
+        print(f"  memory a worker  {size_in_words(found.worker_bytes)} ± {size_in_words(found.worker_bytes_error)}")
+        print(f"  storage          {size_in_words(found.storage_bytes)} ± {size_in_words(found.storage_bytes_error)}")
+    print("Each ± is one standard error.")
 
 
 def print_square(square: Any, empty: int | None = None) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from dataclasses import dataclass
 from random import Random
+from time import thread_time
 from typing import ClassVar
 
 import numpy as np
@@ -11,12 +12,16 @@ from magicseeds.core.backtrack.search import count_in_steps
 from magicseeds.core.backtrack.shards import prefix_shards
 from magicseeds.core.board import normalized_start
 from magicseeds.core.notation import from_string
+from magicseeds.core.sampling import rough_count
 from magicseeds.core.shuffle import shuffled
 from magicseeds.core.symmetry import filling_classes, random_image
 
 from .base import Plan
-from .count import CountJob, count_plan
+from .count import CountJob, UnitCost, count_plan
 from .memo import per_job
+
+_SAMPLE_SECONDS = 0.1
+_MANY_SEEDS = 10**10  # some minutes of a core
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,19 @@ class BacktrackCount(CountJob):
 
     def count_image(self, shard: int, chance: Random) -> Generator[None, None, int]:
         return _count(random_image(self.prefix(shard), chance))
+
+    def sample_cost(self, unit: int, chance: Random) -> UnitCost:
+        began, seeds, shards = thread_time(), 0, self.shards_of(unit)
+        for prefix in (self.prefix(shard) for shard, _ in shards):
+            for step in count_in_steps(prefix):
+                seeds += step
+                if seeds and (seconds := thread_time() - began) > _SAMPLE_SECONDS:
+                    return UnitCost(seconds * max(rough_count(prefix, 1024) / seeds, 1), 0, 1)
+        return UnitCost(thread_time() - began, 0, len(shards))
+
+    def may_be_long(self) -> bool:
+        prefixes, _, order = self._shards()
+        return sum(rough_count(prefixes[shard], 128) for shard in order[:8]) * len(order) / 8 > _MANY_SEEDS
 
     def warm_up(self) -> None:
         sum(count_in_steps(normalized_start(4)))

@@ -44,7 +44,7 @@ class Totals:
     tally: Counter[str] = field(default_factory=Counter)
     complete: bool = False
     fraction_done: float = 0.0
-    front: Counter[str] = field(default_factory=Counter)  # the tally and "units" before each block's first gap
+    front: Counter[str] = field(default_factory=Counter)  # the tally and "units" that are done without a gap
     units: int | None = None  # in the whole plan
 
 
@@ -105,6 +105,10 @@ class Job(ABC):
     ) -> Generator[None, None, list[str]]:
         """For a job that is no dataset: returns what is wrong with a unit's rows, and computes some of them again."""
         raise NotImplementedError
+
+    def cost_notice(self, share: float) -> str | None:
+        """What to tell a user who is about to start this share of the job, if that is a long one."""
+        return None
 
     def name_of(self, unit: int) -> str:
         return f"block {unit}"

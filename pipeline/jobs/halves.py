@@ -4,11 +4,13 @@ import threading
 from collections.abc import Generator
 from dataclasses import dataclass
 from random import Random
+from time import thread_time
 from typing import ClassVar
 
 import numpy as np
 
-from magicseeds.core.halves.even import count_even
+from magicseeds.core.halves.even import count_even, sample_cost
+from magicseeds.core.halves.geometry import ORDERS
 from magicseeds.core.halves.moves import moves_of
 from magicseeds.core.halves.odd import count_odd
 from magicseeds.core.halves.shards import Family, all_shards, crosses_of, family_of
@@ -16,7 +18,7 @@ from magicseeds.core.halves.workshop import Workshop
 from magicseeds.core.shuffle import shuffled
 
 from .base import Plan
-from .count import CountJob, count_plan
+from .count import CountJob, UnitCost, count_plan
 from .memo import per_job
 
 _threads = threading.local()
@@ -44,19 +46,22 @@ class HalvesCount(CountJob):
         return Family(shard, weight, shard)
 
     def plan(self) -> Plan:
-        return count_plan("halves-1" if self.order % 2 else "halves-by-cross-1", len(self._unit_order()))
+        return count_plan("halves-1" if self.order % 2 else "halves-with-centre-1", len(self._unit_order()))
 
     def shards_of(self, unit: int) -> list[tuple[int, int]]:
         family = self._family(unit)
         return list(zip(family.names.tolist(), family.weights.tolist(), strict=True))
 
-    def count_shards(self, shards: list[int]) -> Generator[None, None, list[int]]:
+    def _shop(self) -> Workshop:
         if not hasattr(_threads, "shop") or _threads.shop.board.order != self.order:
             _threads.shop = Workshop(self.order)
+        return _threads.shop
+
+    def count_shards(self, shards: list[int]) -> Generator[None, None, list[int]]:
         if self.order % 2 == 0:
-            return (yield from count_even(_threads.shop, shards))
+            return (yield from count_even(self._shop(), shards))
         yield
-        return [count_odd(_threads.shop, shard) for shard in shards]
+        return [count_odd(self._shop(), shard) for shard in shards]
 
     def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
         return self.count_shards(self._family(unit).shards.tolist())
@@ -64,6 +69,16 @@ class HalvesCount(CountJob):
     def count_image(self, shard: int, chance: Random) -> Generator[None, None, int]:
         [count] = yield from self.count_shards([chance.choice(moves_of(self.order).images(shard).tolist())])
         return count
+
+    def sample_cost(self, unit: int, chance: Random) -> UnitCost:
+        shop, shards, began = self._shop(), self._family(unit).shards.tolist(), thread_time()
+        if self.order % 2 == 0:
+            return UnitCost(*sample_cost(shop, shards, chance), len(shards))
+        count_odd(shop, shards[0])
+        return UnitCost(thread_time() - began, 0, 1)
+
+    def may_be_long(self) -> bool:
+        return self.order == max(ORDERS)
 
     def warm_up(self) -> None:
         small = HalvesCount(6 - self.order % 2)

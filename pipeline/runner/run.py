@@ -2,6 +2,7 @@
 
 import logging
 
+from ..amounts import share_in_words
 from ..errors import RunError
 from ..jobs.base import Job, Result
 from ..options import Settings
@@ -26,7 +27,7 @@ def run_job(job: Job, settings: Settings, spool: Spool | None = None) -> Result:
     backlog = Backlog(survey, settings, singly=spool is not None)
     if not survey.totals().complete and (job.row_limit() or backlog.done < backlog.size):
         if survey.units_done:
-            log.info("Resuming %s from %.1f%%.", settings.out, 100 * survey.totals().fraction_done)
+            log.info("Resuming %s from %s.", settings.out, share_in_words(survey.totals().fraction_done))
         _work_through(backlog, store, survey, settings, spool)
         survey = store.survey()
     store.begin()  # a part with no blocks, or a finished run that lost its manifest, has not written one
@@ -60,6 +61,8 @@ def _work_through(
     job = store.job
     job.warm_up()
     with connect(settings) as (client, most_cores):
+        if notice := job.cost_notice((backlog.size - backlog.done) / (store.plan.units or 1)):
+            log.warning("%s%s", notice, " Without --out, an interrupt loses all of it." * (not settings.out))
         store.begin()
         dispatcher = Dispatcher(client, backlog, collector_for(store, survey), most_cores, spool)
         with show_progress(job.describe(), job.rate_of, dispatcher.fraction_done(), settings.progress) as show:

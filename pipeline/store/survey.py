@@ -32,8 +32,11 @@ class Survey:
     strays: list[Problem] = field(default_factory=list)
 
     def add(self, record: Record) -> None:
+        """Takes the blocks in ascending order."""
         self.tally.update(record.tally)
-        self.front.update(record.front or {**record.tally, "units": len(record.units)})
+        # Cheap units finish first, so the front ends at the first gap. A block with no file is another part's.
+        if not self.begun:
+            self.front.update(record.front or {**record.tally, "units": len(record.units)})
         self.rows[record.block] = sum(record.unit_rows)
         self.units_done += len(record.units)
         if len(record.units) == len(self.manifest.plan.units_of(record.block)):
