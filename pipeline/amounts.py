@@ -14,7 +14,9 @@ def size_in_words(size: float) -> str:
 
 
 def time_in_words(seconds: float) -> str:
-    return _scaled(seconds, [("s", 1), ("min", 60), ("hours", 3600), ("days", 86400), ("years", 31557600)])
+    return _scaled(
+        seconds, [("ms", 1e-3), ("s", 1), ("min", 60), ("hours", 3600), ("days", 86400), ("years", 31557600)]
+    )
 
 
 def roughly(number: float) -> str:

@@ -22,7 +22,7 @@ def show_progress(title: str, noun: str, done_before: float = 0.0, shown: bool =
         if fraction <= done_before:
             return "time left not yet known"
         left = elapsed * max(1 - fraction, 0) / (fraction - done_before)
-        return f"{roughly(found / elapsed)} {noun}/s, {time_in_words(round(left))} left"
+        return f"{roughly(found / elapsed)} {noun}/s, {time_in_words(max(round(left), 1))} left"
 
     def log_line(fraction: float, found: int) -> None:
         nonlocal last_line

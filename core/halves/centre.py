@@ -6,18 +6,21 @@ cells, with a weight that makes up for the others. That weight depends on whethe
 """
 
 from fractions import Fraction
+from functools import cache
 from math import comb
 
 import numpy as np
 
-from .geometry import Geometry, bits_of
+from .geometry import bits_of, geometry_of
 
 # A shard is a colouring of the fixed cells with one of these bits. With neither, it has the seeds of both kinds.
 OPPOSITE, UNRELATED = 1 << 42, 1 << 43
 KINDS = OPPOSITE | UNRELATED
 
 
-def centre_cells(board: Geometry) -> int:
+@cache
+def centre_cells(order: int) -> int:
+    board = geometry_of(order)
     return board.fixed_in(rows=board.cross) & board.fixed_in(columns=board.cross)
 
 
@@ -27,8 +30,12 @@ def kind_weights(order: int) -> dict[int, Fraction]:
     return {OPPOSITE: Fraction(comb(pairs, 2), pairs - 1), UNRELATED: Fraction(comb(pairs, 2))}
 
 
-def keys_of_kind(board: Geometry, held: int, kind: int) -> np.ndarray:
+def keys_of_kind(order: int, held: int, kind: int) -> np.ndarray:
     """For each squeezed set of held cells, 1 if one pair of opposite symbols may take it, or else 0."""
-    squeezed = sum(1 << (held & (1 << bit) - 1).bit_count() for bit in bits_of(centre_cells(board)))
-    takes_one = np.bitwise_count(np.arange(1 << held.bit_count()) & squeezed) == 1
-    return (takes_one == (kind == UNRELATED)).astype(np.int64)
+    centre = sum(1 << (held & (1 << bit) - 1).bit_count() for bit in bits_of(centre_cells(order)))
+    return _keys_that_split(held.bit_count(), centre, kind == UNRELATED)
+
+
+@cache
+def _keys_that_split(bits: int, centre: int, split: bool) -> np.ndarray:
+    return ((np.bitwise_count(np.arange(1 << bits) & centre) == 1) == split).view(np.uint8)

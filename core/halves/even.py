@@ -73,7 +73,7 @@ class _Count:
         held, kind = step.held & ~KINDS, step.held & KINDS
         table = self.shop.new_source(half.tabulated, held)
         return table, self.shop.fill(
-            table, half, held, keys_of_kind(self.shop.board, held, kind) if kind else UNWEIGHTED
+            table, half, held, keys_of_kind(self.shop.board.order, held, kind) if kind else UNWEIGHTED
         )
 
     def _add(self, step: _Step) -> None:

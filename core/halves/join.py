@@ -18,7 +18,7 @@ from .matches import OVERRUN, append_matches
 from .placements import Placements
 
 _WIDTH_BITS = 10
-WIDEST = 1 << _WIDTH_BITS  # parts on one side of a block; the caller checks
+WIDEST = 1 << _WIDTH_BITS  # parts on one side of a block: at most 856 have the same sums of rows and columns
 SLACK = 64  # entries that a vector may read past the end of a table
 _MOST_STEPS = 24 * WIDEST  # four columns go to four rows in 24 ways
 _LANES = 32

@@ -25,7 +25,7 @@ def _orbit_weights(moves: Moves, keeping: np.ndarray, half: Half, held: int) -> 
     stays_left = np.isin(moves.symbols[keeping, half.tabulated[0]], half.tabulated[:2])
     keys = np.where(stays_left, keys, keys ^ len(keys) - 1)
     own = keys[:, :1]
-    return np.where(keys.min(axis=1) == own[:, 0], len(keeping) // (keys == own).sum(axis=1), 0)
+    return np.where(keys.min(axis=1) == own[:, 0], len(keeping) // (keys == own).sum(axis=1), 0).astype(np.uint8)
 
 
 def _doublings(moves: Moves, keeping: np.ndarray) -> list[int]:

@@ -127,7 +127,7 @@ def tabulate(
     right_keys = chain_pairs(m.right, ways, symbols[2], symbols[3], held)
     added = 0
     for key in m.left.keys[:keys]:
-        weight, others = weights[key] if len(weights) else 1, key ^ (1 << popcount(held)) - 1
+        weight, others = variable(weights[key]) if len(weights) else 1, key ^ (1 << popcount(held)) - 1
         if weight and m.right.heads[others]:
             lefts, rights = list_unions(m.left, ways, variable(key)), list_unions(m.right, ways, others)
             if lefts == FULL or rights == FULL:

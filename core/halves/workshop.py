@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .geometry import Half, geometry_of
-from .join import SLACK, WIDEST, join, new_joiner
+from .join import SLACK, join, new_joiner
 from .layout import Layout, Planner, new_layout
 from .placements import placements_of
 from .tables import new_matcher, tabulate
 from .transversals import transversals_of
 
-UNWEIGHTED = np.empty(0, np.int64)
+UNWEIGHTED = np.empty(0, np.uint8)
 _DIGIT_BITS = 15
 
 
@@ -51,17 +51,14 @@ class Workshop:
     def new_source(self, symbols: tuple[int, ...], held: int) -> Table:
         """An empty table to join from."""
         layout, places = self._source_layout, self._source_places
-        return Table(layout, places, np.zeros(self._lay_out(symbols, held, layout, places), np.uint16))
+        size = self._planner.lay_out(symbols, held, layout, places)
+        return Table(layout, places, np.zeros(size + SLACK, np.uint16))
 
     def new_target(self, symbols: tuple[int, ...], held: int, dtype: type) -> Table:
         """An empty table to join to. Its places are fresh, since a join looks up parts that it lacks."""
         layout, places = self._target_layout, self._planner.new_places()
-        return Table(layout, places, np.full(self._lay_out(symbols, held, layout, places), 0, dtype))
-
-    def _lay_out(self, symbols: tuple[int, ...], held: int, layout: Layout, places: np.ndarray) -> int:
         size = self._planner.lay_out(symbols, held, layout, places)
-        require(np.diff(layout.starts[:, : layout.blocks[0] + 1]).max(initial=0) <= WIDEST, "a block")
-        return size + SLACK
+        return Table(layout, places, np.full(size + SLACK, 0, dtype))  # touched now, so that no sample times that
 
     def fill(self, table: Table, half: Half, held: int, weights: np.ndarray = UNWEIGHTED) -> int:
         """Tabulates, and returns the sum of the ways."""
@@ -80,9 +77,10 @@ class Workshop:
 
     def multiply(self, source: Table, ways: int, group: int, factor: Factor) -> int:
         """Likewise, but multiplies by the cells left over. `ways` is the source's sum."""
-        transversals, ours = int(np.diff(self.transversals.start[group : group + 2])[0]), int(source.ways.max())
+        first, end = self.transversals.start[group : group + 2].tolist()
         symbol, whole, total = placements_of(self.board.order, group), int(self.board.numbers.sum()), 0
-        require(ways * transversals < 2 ** (63 - _DIGIT_BITS), "a sum of products")
+        require(ways * (end - first) < 2 ** (63 - _DIGIT_BITS), "a sum of products")
+        ours = int(source.ways.max())
         for place, (digits, largest) in enumerate(factor.digits):
             # A 32-bit lane takes two products from each row.
             rows = (2**31 - 1) // max(ours * largest, 1) if ours < 2**_DIGIT_BITS else 0

@@ -1,5 +1,7 @@
 import csv
+import subprocess
 from collections import Counter
+from math import comb
 from random import Random
 
 import numpy as np
@@ -8,14 +10,18 @@ import pytest
 from magicseeds.core.backtrack.search import list_in_steps
 from magicseeds.core.board import normalized_start
 from magicseeds.core.halves import workshop
+from magicseeds.core.halves.centre import OPPOSITE, UNRELATED, kind_weights
 from magicseeds.core.halves.geometry import geometry_of
 from magicseeds.core.halves.moves import moves_of
 from magicseeds.core.halves.shards import all_shards, crosses_of, family_of
 from magicseeds.core.halves.transversals import transversals_of
 from magicseeds.core.steps import finish
+from magicseeds.core.symmetry import filling_classes, images
 from magicseeds.pipeline.jobs.halves import HalvesCount
 
 from support import DATA, published
+
+CHEAP = 206821736122  # a colouring of order 10 whose first half holds the centre
 
 
 def counts(order, shards):
@@ -27,15 +33,41 @@ def baseline_rows(order):
     return [{key: int(value) for key, value in row.items()} for row in rows]
 
 
+def shards_of(seeds):
+    """The shard of each normalized seed, with the bit of its kind in an even order."""
+    order = seeds.shape[1]
+    board, middle = geometry_of(order), order // 2
+    held = np.isin(seeds, board.halves[0].symbols)
+    shards = sum(held[:, r, c].astype(int) << bit for (r, c), bit in board.fixed.items())
+    opposite = seeds[:, middle - 1, middle] + seeds[:, middle, middle - 1] == order - 1
+    return (shards if order % 2 else shards | np.where(opposite, OPPOSITE, UNRELATED)).tolist()
+
+
 @pytest.mark.parametrize("order", [5, 6, 7])
 def test_each_shard_has_the_seeds_that_backtracking_lists(order):
-    board, found = geometry_of(order), Counter()
-    for seeds in list_in_steps([normalized_start(order)]):
-        held = np.isin(seeds, board.halves[0].symbols)
-        found.update(sum(held[:, r, c].astype(int) << bit for (r, c), bit in board.fixed.items()).tolist())
+    found = Counter(shard for seeds in list_in_steps([normalized_start(order)]) for shard in shards_of(seeds))
     shards, weights = (column.tolist() for column in all_shards(order))
     assert counts(order, shards) == [found[shard] for shard in shards]
     assert np.dot(weights, counts(order, shards)) == published("normalized", order)
+
+
+@pytest.mark.parametrize("order", [6, 8, 10])
+def test_the_weights_of_the_kinds_count_every_filling_once(order):
+    """The moves make a class's seeds like its fillings, so the rule holds for seeds if it does for each class."""
+    first, middle = geometry_of(order).halves[0].symbols, order // 2
+    for filling in filling_classes(order)[0]:
+        centres = images(filling)[:, [middle - 1, middle], [middle, middle - 1]]
+        kept = centres[np.isin(centres, first).all(axis=1)]
+        assert sum(kind_weights(order)[OPPOSITE if a + b == order - 1 else UNRELATED] for a, b in kept) == len(centres)
+
+
+@pytest.mark.parametrize("order", [6, 8])
+def test_the_weights_add_up_to_the_colourings(order):
+    outer = order - 2
+    colourings = (comb(outer, 3) * comb(outer, 4)) ** 2 * comb(outer, 3)
+    shards, weights = all_shards(order)
+    for kind, weight in kind_weights(order).items():
+        assert weights[shards & kind != 0].sum() == weight * colourings
 
 
 @pytest.mark.parametrize("order", range(5, 11))
@@ -56,14 +88,27 @@ def test_the_baselines_shards_of_order_10():
         assert counts(10, [row["cells"]]) == [row["count"]]
 
 
+def test_the_two_kinds_of_a_colouring_make_the_baselines_shard(baseline):
+    colouring = CHEAP
+    expected = int(subprocess.check_output([baseline("halves", "-DORDER=10"), "shard", str(colouring)]).split()[1])
+    opposite, unrelated = counts(10, [colouring | OPPOSITE, colouring | UNRELATED])
+    assert 0 < opposite < expected == opposite + unrelated
+
+
+def test_a_table_of_several_digits(monkeypatch):
+    monkeypatch.setattr(workshop, "_DIGIT_BITS", 5)
+    row = baseline_rows(10)[2]
+    assert counts(10, [row["cells"]]) == [row["count"]]
+
+
 @pytest.mark.parametrize("order", [8, 9, 10])
 def test_related_shards_count_alike(order):
     chance = Random(order)
     for _ in range(1 if order == 10 else 4):
         shard = chance.choice(family_of(order, chance.choice(crosses_of(order).tolist())).shards.tolist())
-        shard = baseline_rows(10)[2]["cells"] if order == 10 else shard  # a cheap one
-        images = chance.sample(moves_of(order).images(shard).tolist(), 2)
-        assert counts(order, [shard]) == counts(order, images[:1]) == counts(order, images[1:])
+        shard = CHEAP | UNRELATED if order == 10 else shard
+        related = chance.sample(moves_of(order).images(shard).tolist(), 2)
+        assert counts(order, [shard]) == counts(order, related[:1]) == counts(order, related[1:])
 
 
 def test_sharing_tables_changes_no_count():
@@ -75,5 +120,6 @@ def test_sharing_tables_changes_no_count():
 def test_an_entry_that_overflows_is_noticed():
     shop, shard = workshop.Workshop(9), baseline_rows(9)[0]["cells"]
     half = shop.board.halves[0]
+    table = shop.new_source(half.symbols, shard)
     with pytest.raises(OverflowError):
-        shop.fill(shop.new_source(half.symbols, shard), half, shard, np.full(4096, 2**10))
+        shop.fill(table._replace(ways=table.ways.astype(np.uint8)), half, shard, np.full(4096, 255, np.uint8))

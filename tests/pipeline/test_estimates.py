@@ -1,0 +1,85 @@
+import signal
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from magicseeds.core.shuffle import shuffled
+from magicseeds.pipeline import count, estimate, status, verify
+from magicseeds.pipeline.api import estimating
+from magicseeds.pipeline.jobs.backtrack import BacktrackCount
+from magicseeds.pipeline.jobs.base import Totals
+from magicseeds.pipeline.jobs.halves import HalvesCount
+from magicseeds.pipeline.jobs.stream import stream
+from magicseeds.pipeline.store.opening import prepare_run
+from magicseeds.pipeline.store.record import Maker, UnitRows
+
+from support import cli, cli_json, published, start, table_of, wait_until
+
+ABOUT_95 = range(90, 100)  # of 100 tries; 100 would mean that the errors are too large
+
+
+def test_the_estimate_covers_order_8(monkeypatch):
+    monkeypatch.setattr(estimating, "MOST_TIMED", 2)
+    tries = [estimate(8, samples=200, seed=seed) for seed in range(100)]
+    covered = sum(abs(found.normalized - published("normalized", 8)) <= 2 * found.normalized_error for found in tries)
+    assert covered in ABOUT_95
+
+
+def test_the_running_estimate_covers_order_8():
+    job, covered = BacktrackCount(8), 0
+    tallies = [job.tally(rows) + Counter(units=1) for rows in stream(job)]
+    for seed in range(100):
+        front = sum((tallies[unit] for unit in shuffled(np.arange(40), len(tallies), seed)), Counter())
+        found = job.summarise(Totals(front, False, 0.1, front, len(tallies)))
+        covered += abs(found.running_estimate - published("normalized", 8)) <= 2 * found.running_estimate_error
+    assert covered in ABOUT_95
+
+
+def test_the_running_estimate_stops_at_the_first_gap(tmp_path):
+    job = HalvesCount(8)
+    store, maker = prepare_run(str(tmp_path), job), Maker("host", "", 0, 1)
+    store.begin()
+    for block, skipped in ((0, 12), (1, None)):
+        units = [unit for unit in store.plan.units_of(block)[:15] if unit != skipped]
+        store.extend(block, {unit: UnitRows([*job.compute(unit)][-1], maker) for unit in units})
+    found, rows = status(tmp_path), table_of(tmp_path / "shards").to_pylist()
+    front = sum(row["weight"] * int(row["count"]) for row in rows if row["unit"] < 12)
+    assert found.running_estimate_units == 12
+    assert found.running_estimate == pytest.approx(front * store.plan.units / 12)
+    assert found.partial_sum > front
+
+
+def test_an_unfinished_run_labels_its_figures(tmp_path):
+    count(8, out=tmp_path, part="1/4")
+    text = cli("status", tmp_path).stdout
+    assert "Exact sum of the finished shards" in text
+    assert "Running estimate" in text
+    assert count(8, out=tmp_path).running_estimate is None
+
+
+def test_order_10_agrees_with_the_independent_samplers(monkeypatch):
+    monkeypatch.setattr(estimating, "MOST_TIMED", 4)
+    found = estimate(10)
+    assert abs(found.normalized - 1.51e23) < 2 * np.hypot(found.normalized_error, 0.02e23) < 0.1e23
+    assert (found.method, found.timed_samples) == ("halves", 4)
+    assert min(found.core_seconds, found.core_seconds_error, found.worker_bytes, found.storage_bytes) > 0
+
+
+def test_orders_without_seeds_or_without_an_exact_run():
+    assert estimate(3, samples=10).normalized == 0
+    found = cli_json("estimate", 12, "--seconds", 0.5)
+    assert found["normalized"] > found["normalized_error"] > 0
+    assert found["core_seconds"] is None
+
+
+@pytest.mark.parametrize("words", ["10", "9 --method backtrack"])
+def test_a_long_count_says_its_cost_and_can_be_stopped(tmp_path, words):
+    run = start("count", *words.split(), "--out", tmp_path)
+    assert any("of core time" in line for line in run.stderr)
+    wait_until((tmp_path / "manifest.json").exists)
+    run.send_signal(signal.SIGINT)
+    run.communicate(timeout=30)
+    assert run.returncode == 130
+    assert not status(tmp_path).complete
+    assert verify(tmp_path).ok
