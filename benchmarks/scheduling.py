@@ -19,7 +19,7 @@ from magicseeds.pipeline.jobs.count import CountJob, UnitCost, count_plan
 from magicseeds.pipeline.options import Settings
 from magicseeds.pipeline.runner import backlog
 from magicseeds.pipeline.runner.run import run_job
-from magicseeds.pipeline.runner.task import TASK_SECONDS
+from magicseeds.pipeline.runner.task import LONGEST_TASK_SECONDS
 
 from .tools import MIB, seconds_of
 
@@ -84,8 +84,13 @@ def million_shards() -> Iterator[str]:
         yield f"a resume had redone and stored a lost block after {files[-1].stat().st_mtime - began:.1f} s"
         with patch.object(backlog, "MOST_IN_A_TASK", 1):
             unkept = Settings(scheduler=cluster.scheduler_address)
+            busy = time.process_time()
             rate = SINGLE_TASKS / seconds_of(lambda: run_job(Trivial(1, SINGLE_TASKS), unkept))
-        yield f"{rate:.0f} tasks a second; with {TASK_SECONDS:g} s each, a projected {rate * TASK_SECONDS:.0f} cores"
+            alone = SINGLE_TASKS / (time.process_time() - busy)
+        yield (
+            f"{rate:.0f} tasks a second beside the workers, and {alone:.0f} in a second of the scheduling process's "
+            f"own time: with tasks of {LONGEST_TASK_SECONDS} s, a projected {alone * LONGEST_TASK_SECONDS:,.0f} cores"
+        )
 
 
 ALL = [million_shards]

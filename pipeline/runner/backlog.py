@@ -6,7 +6,7 @@ from itertools import count, islice, takewhile
 
 from ..options import Settings
 from ..store.survey import Survey
-from .task import TASK_SECONDS
+from .task import task_seconds
 
 TRIES = 4  # each already stands for three lost workers, or one error
 MOST_IN_A_TASK = 2000
@@ -42,10 +42,10 @@ class Backlog:
             return [self._returned.popleft() for _ in range(min(batch, len(self._returned)))]
         return list(islice(self._fresh, batch if fresh else 0))
 
-    def finished(self, units: int, seconds: float) -> None:
+    def finished(self, units: int, seconds: float, cores: int) -> None:
         self.done += units
         if units:
-            fitting = int(TASK_SECONDS * units / max(seconds, 1e-6))
+            fitting = int(task_seconds(cores) * units / max(seconds, 1e-6))
             self._batch = max(1, min(fitting, 4 * self._batch, self._largest_batch))
 
     def put_back(self, units: list[int]) -> None:

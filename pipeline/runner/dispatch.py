@@ -70,7 +70,9 @@ class Dispatcher:
             if not (units := self._backlog.take(max(self._cores, 1), self._collector.horizon is None)):
                 break
             source = self._spool.packed(units[0]) if self._spool else None
-            task = Task(self._collector.store, units, self._collector.rows_wanted, self._started, self._cores, source)
+            span = range(units[0], units[-1] + 1)  # Dask's logs hold on to recent tasks, so keep them small
+            named = span if len(span) == len(units) and list(span) == units else units
+            task = Task(self._collector.store, named, self._collector.rows_wanted, self._started, self._cores, source)
             key = f"{self._job.kind}-{uuid4().hex}"
             future = self._client.submit(run_task, task, code_fingerprint(), key=key, priority=-units[0])
             self._in_flight[future] = units
@@ -101,7 +103,7 @@ class Dispatcher:
         future.release()
         if outcome.failure:
             self._backlog.failed([undone.pop(0)], outcome.failure)
-        self._backlog.finished(len(outcome.done), outcome.seconds)
+        self._backlog.finished(len(outcome.done), outcome.seconds, self._cores)
         self._backlog.put_back(self._collector.accept(outcome) + undone)
         self._tally.update(outcome.tally)
         if self._collector.horizon is not None:

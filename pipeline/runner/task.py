@@ -1,8 +1,8 @@
-"""What runs on a worker: a few units, for about a second."""
+"""What runs on a worker: a few units, for a second or more."""
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,7 +19,13 @@ from ..store.kept import Store
 from ..store.record import Maker, Staged, this_machine
 from ..store.unkept import Unkept
 
-TASK_SECONDS = 1.0  # Dask's own cost is 5 to 10 ms a task
+LONGEST_TASK_SECONDS = 60  # but for a single unit
+_TASKS_A_SECOND = 25  # each costs the scheduler and the client about 10 ms
+
+
+def task_seconds(cores: int) -> float:
+    """Tasks grow with the cluster, so that one scheduler keeps up."""
+    return min(max(cores / _TASKS_A_SECOND, 1), LONGEST_TASK_SECONDS)
 
 
 def code_fingerprint() -> str:
@@ -29,7 +35,7 @@ def code_fingerprint() -> str:
 @dataclass(frozen=True)
 class Task:
     store: Store | Unkept
-    units: list[int]
+    units: Sequence[int]
     most_rows: int | None
     started: float
     cores: int
@@ -98,7 +104,7 @@ def run_task(task: Task, clients_code: str) -> Outcome:
             outcome.failure = f"{type(error).__name__} on {outcome.maker.host}: {cause_of(error)}"
             break
         outcome.done.append(unit)
-        if time.monotonic() - began > 2 * TASK_SECONDS:
+        if time.monotonic() - began > 2 * task_seconds(task.cores):
             break
     if not job.is_dataset:
         outcome.rows = pa.concat_tables(pieces).combine_chunks()

@@ -1,0 +1,56 @@
+"""The projected cost of order 10, beside `halves.c`. Both draw their work at random, and drop no slow sample."""
+
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from math import hypot
+
+from magicseeds.core.estimates import from_sample
+from magicseeds.core.halves.workshop import Workshop
+from magicseeds.pipeline.jobs.halves import HalvesCount
+
+from .tools import MIB, baseline, figure, timed
+
+ROUNDS, BASELINE_SHARDS, OUR_SAMPLES = 12, 6, 50  # they take turns, so that a busy spell hits them alike
+DAY = 86400
+SURVEYED = 2000
+
+_ONE_UNIT = """
+import sys, distributed
+from magicseeds.core.halves.workshop import Workshop
+from magicseeds.pipeline.jobs.halves import HalvesCount
+list(HalvesCount(10).compute(int(sys.argv[1])))
+"""
+
+
+def order10() -> Iterator[str]:
+    job, ours, theirs, orbits = HalvesCount(10), list[float](), list[float](), 0.0
+    job.warm_up()
+    costs = job.sample_costs(seed=1)
+    for turn in range(ROUNDS):
+        printed = timed(baseline("halves", 10), "sample", BASELINE_SHARDS, turn + 1).output
+        theirs += [float(line.split()[-1]) for line in printed.splitlines() if line.startswith("-")]
+        orbits += figure(printed, "orbits") / ROUNDS
+        ours += [cost.seconds for cost in islice(costs, OUR_SAMPLES)]
+    cost, other = from_sample(ours, (job.plan().units or 0) / DAY), from_sample(theirs, orbits / DAY)
+    ratio = cost.value / other.value
+    yield (
+        f"a projected {cost.value:.0f} ± {cost.error:.0f} core-days, "
+        f"{ratio:.1%} ± {ratio * hypot(cost.error / cost.value, other.error / other.value):.1%} "
+        f"of the baseline's {other.value:.0f} ± {other.error:.0f}"
+    )
+
+
+def order10_largest_unit() -> Iterator[str]:
+    job, shop = HalvesCount(10), Workshop(10)
+
+    def size(unit: int) -> int:
+        shards = job.shards_of(unit)
+        rests = (shop.board.all_fixed & ~shard for shard, _ in shards[: len(shards) // 2 : 8])
+        return sum(len(shop.new_source(shop.board.halves[1].symbols, rest).ways) for rest in rests)
+
+    run = timed(sys.executable, "-c", _ONE_UNIT, max(range(SURVEYED), key=size))
+    yield f"the largest of {SURVEYED:,} units took {run.seconds:.0f} s and {run.peak_bytes / MIB:.0f} MiB"
+
+
+ALL = [order10, order10_largest_unit]
