@@ -1,11 +1,13 @@
 """The projected cost of order 10, beside `halves.c`. Both draw their work at random, and drop no slow sample."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from math import hypot
+from math import comb, hypot
 
 from magicseeds.core.estimates import from_sample
+from magicseeds.core.halves.centre import KINDS, OPPOSITE, UNRELATED
 from magicseeds.core.halves.workshop import Workshop
 from magicseeds.pipeline.jobs.halves import HalvesCount
 
@@ -17,6 +19,7 @@ SURVEYED = 2000
 
 _ONE_UNIT = """
 import sys, distributed
+from magicseeds.core.halves.centre import KINDS, OPPOSITE, UNRELATED
 from magicseeds.core.halves.workshop import Workshop
 from magicseeds.pipeline.jobs.halves import HalvesCount
 list(HalvesCount(10).compute(int(sys.argv[1])))
@@ -53,4 +56,17 @@ def order10_largest_unit() -> Iterator[str]:
     yield f"the largest of {SURVEYED:,} units took {run.seconds:.0f} s and {run.peak_bytes / MIB:.0f} MiB"
 
 
-ALL = [order10, order10_largest_unit]
+def order10_weights() -> Iterator[str]:
+    job, sums, shards = HalvesCount(10), Counter[int](), 0
+    for unit in range(job.plan().units or 0):
+        for shard, weight in job.shards_of(unit):
+            sums[shard & KINDS] += weight
+            shards += 1
+    # Outside the centre, the first half has 3 and 4 of the 8 cells in the cross's rows, likewise in its columns,
+    # and 3 of the 8 in the anti-diagonal.
+    colourings = (comb(8, 3) * comb(8, 4)) ** 2 * comb(8, 3)
+    assert sums == {OPPOSITE: 2 * colourings, UNRELATED: 6 * colourings}, sums
+    yield f"the weights of {shards:,} shards add up to 2 + 6 times {colourings:,} colourings"
+
+
+ALL = [order10, order10_largest_unit, order10_weights]
