@@ -25,7 +25,7 @@ def pick_lanes(_: Any, picked: Any, low: Any, high: Any, places: Any, first: Any
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind = picked.llvm()
         offsets = builder.sub(args[3], broadcast(builder, kind, args[4]))
-        entries = _call(builder, "vpermi2var.hi.512", kind, args[1], args[3], args[2])
+        entries = _call(builder, "vpermi2var.hi.512", kind, args[1], offsets, args[2])
         return builder.select(builder.icmp_unsigned("<", offsets, kind([64] * 32)), entries, args[0])
 
     return picked(picked, picked, picked, picked, types.int64), emit
@@ -39,14 +39,14 @@ def multiply_pairs(_: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
-def first_positions(_: Any, word: Any) -> Any:
-    """The positions of a word's lowest 16 bits that are set, in 32-bit lanes."""
-    positions, every = Vector(types.uint32), Vector(types.uint8).llvm()
+def first_positions(_: Any, array: Any, word: Any) -> Any:
+    """The positions of a word's lowest bits that are set, as many as fill a vector of the array's element type."""
+    positions, every = Vector(array.dtype), Vector(types.uint8).llvm()
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        chosen = builder.bitcast(args[0], ir.VectorType(ir.IntType(1), 64))
+        chosen = builder.bitcast(args[1], ir.VectorType(ir.IntType(1), 64))
         packed = _call(builder, "mask.compress.v64i8", every, every(list(range(64))), every(list(range(64))), chosen)
-        first = ir.VectorType(ir.IntType(32), 16)(list(range(16)))
+        first = ir.VectorType(ir.IntType(32), positions.lanes)(list(range(positions.lanes)))
         return builder.zext(builder.shuffle_vector(packed, packed, first), positions.llvm())
 
-    return positions(types.int64), emit
+    return positions(array, types.int64), emit

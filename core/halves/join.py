@@ -29,7 +29,7 @@ class Joiner(NamedTuple):
     picks: np.ndarray
     sources: np.ndarray  # [side, step]: the place in this table
     targets: np.ndarray  # [side, step]: the place in the other table
-    lanes: np.ndarray  # [source or target, step]: the lower steps in 16 bits
+    lanes: np.ndarray  # some lower steps, in 16 bits
 
 
 def new_joiner() -> Joiner:
@@ -39,7 +39,7 @@ def new_joiner() -> Joiner:
         np.zeros(steps[1], np.uint32),
         np.zeros(steps, np.uint32),
         np.zeros(steps, np.uint32),
-        np.zeros(steps, np.uint16),
+        np.zeros(_LANES, np.uint16),
     )
 
 
@@ -106,9 +106,19 @@ def _multiply(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.
 
 
 @inline
-def _gather(table: np.ndarray, row: int, places: Any, width: int) -> Any:
-    picked = splat(table, 0)
-    for first in range(0, width, 2 * _LANES):
+def _narrow(places: np.ndarray, lanes: np.ndarray) -> tuple[Any, int, int]:
+    """Up to a vector of places in 16 bits, and the span of a row that they lie in."""
+    store(lanes, 0, splat(lanes, NOWHERE))
+    begin, end = variable(WIDEST), variable(0)
+    for k, place in enumerate(places):
+        lanes[k], begin, end = place, min(begin, variable(place)), max(end, variable(place) + 1)
+    return load(lanes, 0), begin, end
+
+
+@inline
+def _gather(table: np.ndarray, row: int, places: Any, begin: int, end: int) -> Any:
+    picked = pick_lanes(splat(table, 0), load(table, row + begin), load(table, row + begin + _LANES), places, begin)
+    for first in range(begin + 2 * _LANES, end, 2 * _LANES):
         picked = pick_lanes(picked, load(table, row + first), load(table, row + first + _LANES), places, first)
     return picked
 
@@ -116,20 +126,17 @@ def _gather(table: np.ndarray, row: int, places: Any, width: int) -> Any:
 @helper
 def _multiply_vectors(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray, rows: int) -> int:
     """The same, 32 lower steps at once. It empties its narrow sums after so many rows."""
-    total, sources, targets = 0, j.lanes[0], j.lanes[1]
-    width = other_width = 0
-    for lower in range(lowers):
-        sources[lower], targets[lower] = j.sources[1, lower], j.targets[1, lower]
-        width, other_width = max(width, sources[lower] + 1), max(other_width, targets[lower] + 1)
-    store(sources, lowers, splat(sources, NOWHERE))
+    total = 0
     for first in range(0, lowers, _LANES):
-        ours, theirs, top = load(sources, first), load(targets, first), 0
-        while top < uppers:
+        ours, begin, end = _narrow(j.sources[1, first : min(first + _LANES, lowers)], j.lanes)
+        theirs, other_begin, other_end = _narrow(j.targets[1, first : min(first + _LANES, lowers)], j.lanes)
+        for top in range(0, uppers, rows):
             sums = splat(j.sources, 0)
             for upper in range(top, min(top + rows, uppers)):
-                factors = _gather(table, j.sources[0, at(upper)], ours, width)
-                sums = sums + multiply_pairs(factors, _gather(other, j.targets[0, at(upper)], theirs, other_width))
-            total, top = total + total_of(sums), top + rows
+                factors = _gather(table, j.sources[0, at(upper)], ours, begin, end)
+                others = _gather(other, j.targets[0, at(upper)], theirs, other_begin, other_end)
+                sums = sums + multiply_pairs(factors, others)
+            total += total_of(sums)
     return total
 
 

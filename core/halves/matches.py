@@ -5,7 +5,7 @@ import numpy as np
 from ..avx512 import AVAILABLE, first_positions
 from ..bits import append_bits, popcount
 from ..jit import inline
-from ..vectors import splat, store
+from ..vectors import VECTOR_BYTES, splat, store
 
 OVERRUN = 64  # entries that may be written past the end of the list
 
@@ -17,9 +17,9 @@ def _append_by_scalars(out: np.ndarray, size: int, first: int, word: int) -> int
 
 @inline
 def _append_by_vector(out: np.ndarray, size: int, first: int, word: int) -> int:
-    if popcount(word) > 16:
+    if popcount(word) > VECTOR_BYTES // out.itemsize:
         return append_bits(out, size, first, word, 4)
-    store(out, size, first_positions(word) + splat(out, first))
+    store(out, size, first_positions(out, word) + splat(out, first))
     return size + popcount(word)
 
 

@@ -11,11 +11,10 @@ from .geometry import PART, PART_BITS, PART_ROWS, ROW_BITS
 from .layout import Layout
 from .matches import append_matches
 from .transversals import Transversals
-from .unions import FULL, WAYS_SHIFT, Pairs, chain_pairs, list_unions, new_pairs, unchain_pairs
+from .unions import FULL, MOST_UNIONS, WAYS_SHIFT, Pairs, chain_pairs, list_unions, new_pairs, unchain_pairs
 
 _WORDS = 8
-_CHUNK_BITS = 9
-_CHUNK = 1 << _CHUNK_BITS  # left unions in one vector of bits
+_CHUNK = 64 * _WORDS  # left unions in one vector of bits
 _ROW_VALUES = 1 << ROW_BITS
 _BATCH = 2048  # matches found before they are added
 _SINGLE_CELLS = np.array(
@@ -28,19 +27,27 @@ class Matcher(NamedTuple):
     right: Pairs
     covering: np.ndarray  # [row, some of its cells]: the chunk's left unions that have one of them
     open: np.ndarray  # the chunk's left unions that miss one right union
-    matches: np.ndarray  # right union * _CHUNK + left union; then its place in the table
+    numbers: np.ndarray  # [left union of the chunk, side]
+    ways: np.ndarray  # [left union of the chunk]
+    matches: np.ndarray  # the left unions that miss each right union of a batch
+    ends: np.ndarray  # [right union]: where its matches end
+    spots: np.ndarray  # [match]: its place in the table
     amounts: np.ndarray
 
 
 def new_matcher() -> Matcher:
-    covering = aligned(2 * PART_ROWS * _ROW_VALUES * _WORDS, np.int64)
+    covering, batch = aligned(2 * PART_ROWS * _ROW_VALUES * _WORDS, np.int64), _BATCH + 2 * _CHUNK
     return Matcher(
         new_pairs(),
         new_pairs(),
         covering,
         aligned(_WORDS, np.int64),
-        np.zeros(_BATCH + 2 * _CHUNK, np.uint32),
-        np.zeros(_BATCH + 2 * _CHUNK, np.uint16),
+        np.zeros((_CHUNK, 2), np.uint32),
+        np.zeros(_CHUNK, np.uint16),
+        np.zeros(batch, np.uint16),
+        np.zeros(MOST_UNIONS, np.int32),
+        np.zeros(batch, np.uint32),
+        np.zeros(batch, np.uint16),
     )
 
 
@@ -62,19 +69,28 @@ def _index_chunk(lefts: np.ndarray, covering: np.ndarray) -> None:
                 store(covering, (row + (1 << a) + (1 << b)) * _WORDS, either)
 
 
-@helper
-def _add_matches(m: Matcher, found: int, first: int, weight: int, places: np.ndarray, table: np.ndarray) -> int:
-    """Finds all places before it adds to any: a processor may hold loads until earlier stores have their addresses."""
-    lefts, rights, matches, amounts = m.left.entries[first:], m.right.entries, m.matches, m.amounts
-    uppers, lowers = places[0], places[1]
-    for k in range(found):
-        entry = lefts[at(matches[k] & _CHUNK - 1)] + rights[at(matches[k] >> _CHUNK_BITS)]
-        matches[k] = uppers[at(entry & PART)] + lowers[at(entry >> PART_BITS & PART)]
-        amounts[k] = weight << (entry >> WAYS_SHIFT)  # at most 2^7 << 2 * 4
-    store(matches, found, splat(matches, 0))
+@inline
+def _locate_matches(m: Matcher, first: int, end: int, places: np.ndarray) -> None:
+    """For the matches of some right unions. A right union's numbers shift the look-ups of all its matches alike."""
+    numbers, ways, matches, spots, amounts, begin = m.numbers, m.ways, m.matches, m.spots, m.amounts, variable(0)
+    for right in range(first, end):
+        entry, stop = m.right.entries[at(right)], variable(m.ends[at(right)])
+        uppers, lowers = places[0, at(entry & PART) :], places[1, at(entry >> PART_BITS & PART) :]
+        for k in range(begin, stop):
+            left = matches[at(k)]
+            spots[at(k)] = uppers[numbers[left, 0]] + lowers[numbers[left, 1]]
+            amounts[at(k)] = ways[left] << (entry >> WAYS_SHIFT)  # at most 2^7 << 2 * 4
+        begin = stop
+
+
+@inline
+def _add_matches(m: Matcher, found: int, table: np.ndarray) -> int:
+    """A pass of its own, since a processor may hold loads until earlier stores have their addresses."""
+    spots, amounts = m.spots, m.amounts
+    store(spots, found, splat(spots, 0))
     store(amounts, found, splat(amounts, 0))
     for k in range(0, found, 4):
-        a, b, c, d = matches[at(k)], matches[at(k + 1)], matches[at(k + 2)], matches[at(k + 3)]
+        a, b, c, d = spots[at(k)], spots[at(k + 1)], spots[at(k + 2)], spots[at(k + 3)]
         table[a] += amounts[at(k)]
         table[b] += amounts[at(k + 1)]
         table[c] += amounts[at(k + 2)]
@@ -92,9 +108,12 @@ def _add_disjoint(m: Matcher, lefts: int, rights: int, weight: int, places: np.n
     for first in range(0, lefts, _CHUNK):
         size = min(_CHUNK, lefts - first)
         _index_chunk(m.left.cells[first : first + size], covering)
+        for left, entry in enumerate(m.left.entries[first : first + size]):
+            m.numbers[left, 0], m.numbers[left, 1] = entry & PART, entry >> PART_BITS & PART
+            m.ways[left] = weight << (entry >> WAYS_SHIFT)
         for word in range(_WORDS):
             open_lefts[word] = -1 if size >= 64 * (word + 1) else (1 << max(size - 64 * word, 0)) - 1
-        everything, words, found = load(open_lefts, 0), (size + 63) >> 6, 0
+        everything, words, found, waiting = load(open_lefts, 0), (size + 63) >> 6, variable(0), variable(0)
         for right in range(rights):
             cells, missing = m.right.cells[at(right)], everything
             for row in range(2 * PART_ROWS):
@@ -102,10 +121,12 @@ def _add_disjoint(m: Matcher, lefts: int, rights: int, weight: int, places: np.n
                 missing = and_not(missing, load(covering, (row * _ROW_VALUES + in_row) * _WORDS))
             store(open_lefts, 0, missing)
             for word in range(words):
-                found = append_matches(matches, found, right * _CHUNK + 64 * word, open_lefts[at(word)])
+                found = append_matches(matches, found, 64 * word, open_lefts[at(word)])
+            m.ends[at(right)] = found
             if found >= _BATCH or right == rights - 1:
-                added += _add_matches(m, found, first, weight, places, table)
-                found = 0
+                _locate_matches(m, waiting, right + 1, places)
+                added += _add_matches(m, found, table)
+                found, waiting = 0, right + 1
     return added
 
 

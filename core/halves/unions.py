@@ -15,7 +15,7 @@ FULL = -1
 WAYS_SHIFT = 48  # a union's numbers fill the bits below the binary logarithm of its ways
 _MOST_HELD = 20  # four symbols, each with a cell in the anti-diagonal and in four lines of the cross
 _MOST_GROUPS = 4**5  # of one symbol: four choices in each of those five lines
-_MOST_UNIONS = 1 << 16
+MOST_UNIONS = 1 << 16
 _SLOT_BITS = 13
 
 
@@ -39,8 +39,8 @@ def new_pairs() -> Pairs:
         keys=np.empty(_MOST_GROUPS**2, np.int32),
         heads=np.zeros(1 << _MOST_HELD, np.int32),
         links=np.empty((_MOST_GROUPS**2 + 1, 3), np.int32),
-        cells=np.empty(_MOST_UNIONS, np.int64),
-        entries=np.empty(_MOST_UNIONS, np.int64),
+        cells=np.empty(MOST_UNIONS, np.int64),
+        entries=np.empty(MOST_UNIONS, np.int64),
         slots=np.zeros(1 << _SLOT_BITS, np.uint16),
     )
 
@@ -106,7 +106,7 @@ def list_unions(pairs: Pairs, ways: Transversals, key: int) -> int:
     while pair:
         first, second, pair = pairs.links[pair]
         begin, end = ways.start[second], ways.start[second + 1]
-        if size + (ways.start[first + 1] - ways.start[first]) * (end - begin) > _MOST_UNIONS:
+        if size + (ways.start[first + 1] - ways.start[first]) * (end - begin) > MOST_UNIONS:
             return FULL
         for i in range(ways.start[first], ways.start[first + 1]):
             cells, numbers = ways.cells[at(i)], ways.numbers[at(i)]
