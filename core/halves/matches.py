@@ -17,7 +17,7 @@ def _append_by_scalars(out: np.ndarray, size: int, first: int, word: int) -> int
 
 @inline
 def _append_by_vector(out: np.ndarray, size: int, first: int, word: int) -> int:
-    if popcount(word) > VECTOR_BYTES // out.itemsize:
+    if popcount(word) * out.itemsize > VECTOR_BYTES:
         return append_bits(out, size, first, word, 4)
     store(out, size, first_positions(out, word) + splat(out, first))
     return size + popcount(word)

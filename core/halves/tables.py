@@ -27,7 +27,7 @@ class Matcher(NamedTuple):
     right: Pairs
     covering: np.ndarray  # [row, some of its cells]: the chunk's left unions that have one of them
     open: np.ndarray  # the chunk's left unions that miss one right union
-    numbers: np.ndarray  # [left union of the chunk, side]
+    numbers: np.ndarray  # [side, left union of the chunk]
     ways: np.ndarray  # [left union of the chunk]
     matches: np.ndarray  # the left unions that miss each right union of a batch
     ends: np.ndarray  # [right union]: where its matches end
@@ -42,7 +42,7 @@ def new_matcher() -> Matcher:
         new_pairs(),
         covering,
         aligned(_WORDS, np.int64),
-        np.zeros((_CHUNK, 2), np.uint32),
+        np.zeros((2, _CHUNK), np.uint32),
         np.zeros(_CHUNK, np.uint16),
         np.zeros(batch, np.uint16),
         np.zeros(MOST_UNIONS, np.int32),
@@ -69,21 +69,22 @@ def _index_chunk(lefts: np.ndarray, covering: np.ndarray) -> None:
                 store(covering, (row + (1 << a) + (1 << b)) * _WORDS, either)
 
 
-@inline
+@helper
 def _locate_matches(m: Matcher, first: int, end: int, places: np.ndarray) -> None:
     """For the matches of some right unions. A right union's numbers shift the look-ups of all its matches alike."""
-    numbers, ways, matches, spots, amounts, begin = m.numbers, m.ways, m.matches, m.spots, m.amounts, variable(0)
+    in_upper, in_lower = m.numbers[0], m.numbers[1]
+    ways, matches, spots, amounts, begin = m.ways, m.matches, m.spots, m.amounts, variable(0)
     for right in range(first, end):
         entry, stop = m.right.entries[at(right)], variable(m.ends[at(right)])
         uppers, lowers = places[0, at(entry & PART) :], places[1, at(entry >> PART_BITS & PART) :]
         for k in range(begin, stop):
             left = matches[at(k)]
-            spots[at(k)] = uppers[numbers[left, 0]] + lowers[numbers[left, 1]]
+            spots[at(k)] = uppers[in_upper[left]] + lowers[in_lower[left]]
             amounts[at(k)] = ways[left] << (entry >> WAYS_SHIFT)  # at most 2^7 << 2 * 4
         begin = stop
 
 
-@inline
+@helper
 def _add_matches(m: Matcher, found: int, table: np.ndarray) -> int:
     """A pass of its own, since a processor may hold loads until earlier stores have their addresses."""
     spots, amounts = m.spots, m.amounts
@@ -109,7 +110,7 @@ def _add_disjoint(m: Matcher, lefts: int, rights: int, weight: int, places: np.n
         size = min(_CHUNK, lefts - first)
         _index_chunk(m.left.cells[first : first + size], covering)
         for left, entry in enumerate(m.left.entries[first : first + size]):
-            m.numbers[left, 0], m.numbers[left, 1] = entry & PART, entry >> PART_BITS & PART
+            m.numbers[0, left], m.numbers[1, left] = entry & PART, entry >> PART_BITS & PART
             m.ways[left] = weight << (entry >> WAYS_SHIFT)
         for word in range(_WORDS):
             open_lefts[word] = -1 if size >= 64 * (word + 1) else (1 << max(size - 64 * word, 0)) - 1
