@@ -1,6 +1,7 @@
 """Counting by halves, beside `halves.c`."""
 
 from collections.abc import Iterator
+from functools import partial
 from time import thread_time
 
 from magicseeds.core.halves.shards import all_shards
@@ -10,23 +11,30 @@ from magicseeds.pipeline.jobs.halves import HalvesCount
 from .tools import MAGICSEEDS, MIB, baseline, figure, in_turns, second_worker, timed
 
 RESIDUE, MODULUS = 7, 37  # 60 of the 2226 shards
+SLICES = 10  # short turns, since a shared machine's speed changes by the second
 
 
-def _baseline_seconds() -> float:
-    return figure(timed(baseline("halves", 9), RESIDUE, MODULUS).output, "seconds")
+def _baseline_seconds(residue: int = RESIDUE, modulus: int = MODULUS) -> float:
+    return figure(timed(baseline("halves", 9), residue, modulus).output, "seconds")
 
 
 def order9_shards() -> Iterator[str]:
-    job, shards = HalvesCount(9), all_shards(9)[0][RESIDUE::MODULUS].tolist()
+    job, shards = HalvesCount(9), all_shards(9)[0].tolist()
     job.warm_up()
 
-    def seconds() -> float:
+    def seconds(residue: int, modulus: int) -> float:
         began = thread_time()
-        finish(job.count_shards(shards))
+        finish(job.count_shards(shards[residue::modulus]))
         return thread_time() - began
 
-    ours, theirs = in_turns(seconds, _baseline_seconds)
-    yield f"{len(shards)} shards in {ours:.2f} s, {ours / theirs:.0%} of the baseline's {theirs:.2f} s"
+    listing = min(_baseline_seconds(1, 1) for _ in range(3))  # that residue takes no shard
+    ours = theirs = 0.0
+    for residue in range(RESIDUE, MODULUS * SLICES, MODULUS):
+        piece = (residue, MODULUS * SLICES)
+        own, other = in_turns(partial(seconds, *piece), partial(_baseline_seconds, *piece))
+        ours, theirs = ours + own, theirs + other - listing
+    sample = len(shards[RESIDUE::MODULUS])
+    yield f"{sample} shards in {ours:.2f} s, {ours / theirs:.0%} of the baseline's {theirs:.2f} s"
 
 
 def order9() -> Iterator[str]:

@@ -91,7 +91,7 @@ def inspect(as_json: bool, base: int, **arguments: Any) -> None:
         _print_list(found for _, found in answers)
         return
     for where, found in answers:
-        _print_titled(f"{where}, order {found.order}", found.rows + base * found.latin)
+        _print_titled(f"{where}, order {found.order}", found.rows + base * (found.latin and found.rows.min() == 0))
         for kind, name in KINDS.items():
             print(f"  {name:<15}{f'no: {found.failures[kind]}' if kind in found.failures else 'yes'}")
         if found.digits is not None:
