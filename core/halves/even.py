@@ -72,9 +72,8 @@ class _Count:
     def _tabulate(self, half: Half, step: _Step) -> tuple[Table, int]:
         held, kind = step.held & ~KINDS, step.held & KINDS
         table = self.shop.new_source(half.tabulated, held)
-        return table, self.shop.fill(
-            table, half, held, keys_of_kind(self.shop.board.order, held, kind) if kind else UNWEIGHTED
-        )
+        weights = keys_of_kind(self.shop.board.order, held, kind) if kind else UNWEIGHTED
+        return table, self.shop.fill(table, half, held, weights)
 
     def _add(self, step: _Step) -> None:
         table, ways = self._tabulate(self.second, step)

@@ -42,8 +42,8 @@ def crosses_of(order: int) -> np.ndarray:
     """One colouring of the cross from each orbit, ascending."""
     board, moves = geometry_of(order), moves_of(order)
     rows, cross = board.fixed_in(board.cross), board.fixed_in(board.cross, board.cross)
+    centre = centre_cells(order)  # none, in an odd order
     # Thinning out the cross's rows first spares listing order 10's 15 million crosses.
-    centre = centre_cells(order)
     row_colourings = _colour_cross(board, np.array([centre]), centre, by_rows=True)
     row_colourings = np.unique((moves.images(row_colourings) & rows)[:, ~moves.transposes].min(axis=1))
     crosses = _colour_cross(board, row_colourings, rows, by_rows=False)

@@ -58,7 +58,7 @@ def _run() -> tuple[int, str]:
     except RunError as error:
         return 1, str(error)
     except (click.Abort, KeyboardInterrupt):
-        return 130, "interrupted; with --out, the same command resumes"
+        return 130, "interrupted; a job with --out resumes by the same command"
     except OSError as error:
         return 1, cause_of(error)
 

@@ -54,7 +54,7 @@ def print_estimate(found: Any) -> None:
     if found.method is None:
         print("No method here counts this order exactly, so there is no cost to give.")
     else:
-        print(f"Counting them by {found.method}, projected from {found.timed_samples:,} samples on this machine:")
+        print(f"Counting them by {found.method}, projected from {found.timed_samples:,} of its units on this machine:")
         print(f"  core time        {time_in_words(found.core_seconds)} ± {time_in_words(found.core_seconds_error)}")
         print(f"  memory a worker  {size_in_words(found.worker_bytes)} ± {size_in_words(found.worker_bytes_error)}")
         print(f"  storage          {size_in_words(found.storage_bytes)} ± {size_in_words(found.storage_bytes_error)}")

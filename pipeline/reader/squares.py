@@ -135,7 +135,6 @@ class _Assembler:
 
 
 def read_squares(source: str) -> Iterator[Written]:
-    """Streams the squares of a file, or of standard input for "-"."""
     assembler, found = _Assembler(source), False
     for are_rows, events in groupby(_events(source), lambda numbered: isinstance(numbered[1], Row)):
         if are_rows:
