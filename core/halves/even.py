@@ -5,7 +5,7 @@ half's are added up into a whole table for each colouring, and the first half's 
 """
 
 from collections import defaultdict
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from random import Random
 from time import thread_time
 from typing import NamedTuple
@@ -33,10 +33,13 @@ class _Count:
         self._wholes: dict[int, Table] = {}
         self._factors: dict[int, Factor] = {}
         self._added: dict[int, int] = defaultdict(int)
-        rests = {shard & ~KINDS: shop.board.all_fixed & ~shard for shard in shards}
-        self.stages = [  # what a use needs, what takes a step, and the steps
+
+    def stages(self) -> list[tuple[Callable[[int], object], Callable[[_Step], None], list[_Step]]]:
+        """For each half in turn: what gives the table that a use needs, what takes a step, and the steps."""
+        rests = {shard & ~KINDS: self.shop.board.all_fixed & ~shard for shard in self.counts}
+        return [
             (self._whole, self._add, self._steps(self.second, rests)),
-            (self._factor, self._multiply, self._steps(self.first, {shard: shard for shard in shards})),
+            (self._factor, self._multiply, self._steps(self.first, {shard: shard for shard in self.counts})),
         ]
 
     def _steps(self, half: Half, helds: dict[int, int]) -> list[_Step]:
@@ -89,7 +92,7 @@ class _Count:
 def count_even(shop: Workshop, shards: list[int]) -> Generator[None, None, list[int]]:
     """Returns the shards' counts. It yields after each table, so that the caller can stop."""
     count = _Count(shop, shards)
-    for _, take, steps in count.stages:
+    for _, take, steps in count.stages():
         for step in steps:
             take(step)
             yield
@@ -98,10 +101,10 @@ def count_even(shop: Workshop, shards: list[int]) -> Generator[None, None, list[
 
 def sample_cost(shop: Workshop, shards: list[int], chance: Random) -> tuple[float, int]:
     """Estimates the seconds and the bytes that counting would take, from a few random steps of each stage."""
-    began = thread_time()
-    count = _Count(shop, shards)
+    count, began = _Count(shop, shards), thread_time()
+    stages = count.stages()
     seconds = thread_time() - began
-    for prepare, take, steps in count.stages:
+    for prepare, take, steps in stages:
         for step in (drawn := chance.sample(steps, min(len(steps), _STEPS_SAMPLED))):
             for user, _ in step.uses:
                 prepare(user)  # a count does this once, for hundreds of steps

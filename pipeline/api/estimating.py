@@ -23,8 +23,8 @@ Value = TypeVar("Value")
 DRAWS_IN_A_SAMPLE = 64  # nine in ten are dead ends
 SAMPLES, MOST_TIMED, FEWEST = 1000, 150, 4
 SHARE_FOR_THE_COUNT = 0.25  # of the seconds, where there is a cost to estimate too
-# Of a worker without its tables, and of stored rows and files. `make bench` shows the real figures beside these.
-WORKER_BYTES, ROW_BYTES, FILE_BYTES = 350e6, 6, 2000
+# Of a worker without its tables, and of a stored row and file, as in runs of orders 9 and 10.
+WORKER_BYTES, ROW_BYTES, FILE_BYTES = 350e6, 12, 2600
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 import csv
+import gc
 import subprocess
 from collections import Counter
 from math import comb
@@ -123,3 +124,15 @@ def test_an_entry_that_overflows_is_noticed():
     table = shop.new_source(half.symbols, shard)
     with pytest.raises(OverflowError):
         shop.fill(table._replace(ways=table.ways.astype(np.uint8)), half, shard, np.full(4096, 255, np.uint8))
+
+
+def test_a_units_tables_are_freed_without_the_collector():
+    shards = family_of(8, int(crosses_of(8)[0])).shards.tolist()
+    counts(8, shards)
+    gc.collect()
+    gc.disable()
+    try:
+        counts(8, shards)
+        assert not [kept for kept in gc.get_objects() if type(kept) is workshop.Factor]
+    finally:
+        gc.enable()
