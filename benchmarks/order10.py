@@ -13,7 +13,7 @@ from magicseeds.pipeline.jobs.halves import HalvesCount
 
 from .tools import MIB, baseline, figure, timed
 
-ROUNDS, BASELINE_SHARDS, OUR_SAMPLES = 12, 6, 50  # they take turns, so that a busy spell hits them alike
+ROUNDS, BASELINE_SHARDS, OUR_SAMPLES = 8, 6, 50  # they take turns, so that a busy spell hits them alike
 DAY = 86400
 SURVEYED = 2000
 

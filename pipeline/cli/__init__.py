@@ -40,7 +40,9 @@ def _set_up_process() -> None:
     notes.addHandler(logging.StreamHandler())
     notes.setLevel(logging.INFO)
     notes.propagate = False
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # batch systems warn with it
+    # A script's background job would ignore the first, and batch systems warn with the second.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     gc.set_threshold(50_000)  # by default, collecting takes a fifth of the time of our imports
 
 
