@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow as pa
@@ -35,8 +36,15 @@ def listing() -> Iterator[str]:
                 lambda: pq.write_table(table, path, compression="zstd", use_dictionary=False)
             )
 
-    rate, possible = in_turns(ours, bare, rounds=3)
-    yield f"{rate / 1e6:.2f}M rows/s for each of 2 workers, {rate / possible:.0%} of pyarrow's {possible / 1e6:.2f}M"
+    def bare_twice() -> float:
+        with ThreadPoolExecutor(2) as pool:
+            return sum(pool.map(lambda _: bare(), range(2))) / 2
+
+    rate, alone, paired = in_turns(ours, bare, bare_twice, rounds=3)
+    yield (
+        f"{rate / 1e6:.2f}M rows/s for each of 2 workers: {rate / alone:.0%} of pyarrow's {alone / 1e6:.2f}M alone, "
+        f"and {rate / paired:.0%} of its {paired / 1e6:.2f}M on each of 2 threads"
+    )
     peak, tenth = max(run.peak_bytes for run in runs), max(_enumerate(ROWS // 10, 2).peak_bytes for _ in runs)
     yield f"peak memory {peak / MIB:.0f} MiB, and {tenth / MIB:.0f} MiB for a tenth of the rows"
 
