@@ -46,3 +46,8 @@ def number(name: str, value: object, least: float, most: float) -> float:
 
 def seed(value: object) -> int:
     return 0 if value is None else whole("seed", value, -(2**63), 2**64 - 1)
+
+
+def input_base(value: object) -> None:
+    if value is not None:
+        whole("input base", value, 0, 1)

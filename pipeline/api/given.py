@@ -10,6 +10,7 @@ from .sources import Source, few_squares, naming
 
 def order_and_given(order: int | None, given: Source | None, input_base: int | None) -> tuple[int, str | None]:
     if given is None:
+        checks.input_base(input_base)
         if order is None:
             raise InputError("give an order, or a partial square with --given")
         return checks.whole("order", order, 1, MAX_SEARCH_ORDER), None

@@ -26,8 +26,7 @@ def naming(where: str) -> Iterator[None]:
 
 
 def batches_of(source: Source, input_base: int | None) -> Iterator[Batch]:
-    if input_base is not None:
-        checks.whole("input base", input_base, 0, 1)
+    checks.input_base(input_base)
     if isinstance(source, str | os.PathLike):
         return read_batches(checks.text("file", source))
     values = as_squares(source).astype(np.int64)

@@ -27,6 +27,7 @@ FILES = {
         ("count five", "not a valid integer"),
         ("count", "give an order"),
         ("count 5 --part 2/2", "0 <= I < M"),
+        ("count 5 --input-base 7", "input base must be"),
         ("count 5 --workers 0", "workers must be"),
         ("count 5 --out two.txt", "is a file"),
         ("count --given clash.txt", "cells (0, 0) and (2, 0)"),
