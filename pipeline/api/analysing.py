@@ -18,7 +18,6 @@ from ..jobs.analysis import Analysis
 from ..jobs.columns import runs_of_one_order, square_column
 from ..jobs.digest import Digest
 from ..jobs.seeds import BLOCK_SECONDS, SeedsJob, SeedsResult
-from ..jobs.stream import stream
 from ..options import RunOptions, settings_from, split_options
 from ..reader.values import Batch
 from ..runner.run import run_job
@@ -113,5 +112,5 @@ def analyse(source: Source, *, input_base: int | None = None, **options: Unpack[
         check_local(settings)
     with analysis_job(source, input_base, **columns) as (job, spool):
         if settings.out is None:
-            return in_memory(job, stream(job, settings.part, settings.parts, spool), complete=settings.parts == 1)
+            return in_memory(job, settings, spool)
         return cast(SeedsResult, run_job(job, settings, spool))

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -16,7 +16,9 @@ from .. import checks
 from ..jobs.columns import squares_of
 from ..jobs.conditions import checked_condition, columns_in
 from ..jobs.seeds import KINDS, SeedsJob, SeedsResult
+from ..jobs.stream import stream
 from ..options import Settings
+from ..spool import Spool
 
 MOST_IN_MEMORY = 10_000_000
 
@@ -58,9 +60,9 @@ def check_local(settings: Settings) -> None:
         raise InputError("a cluster needs --out: without it, the rows are made on this machine")
 
 
-def in_memory(job: SeedsJob, pieces: Iterable[pa.Table], complete: bool) -> SeedsInMemory:
-    held, rows = [job.schema().empty_table()], 0
-    for piece in pieces:
+def in_memory(job: SeedsJob, settings: Settings, spool: Spool | None = None) -> SeedsInMemory:
+    held, rows, complete = [job.schema().empty_table()], 0, settings.parts == 1
+    for piece in stream(job, settings.part, settings.parts, spool):
         held.append(piece)
         if (rows := rows + piece.num_rows) > MOST_IN_MEMORY:
             raise InputError(f"over {MOST_IN_MEMORY:,} rows are too many to hold in memory: give a folder as out")

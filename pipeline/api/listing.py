@@ -94,7 +94,7 @@ def enumerate_seeds(order: int | None = None, **options: Unpack[ListingOptions])
         return cast(SeedsResult, run_job(job, settings))
     check_local(settings)
     check_searchable(job)
-    return in_memory(job, stream(job, settings.part, settings.parts), complete=settings.parts == 1)
+    return in_memory(job, settings)
 
 
 def iter_seeds(order: int | None = None, **selection: Unpack[Selection]) -> Iterator[np.ndarray]:

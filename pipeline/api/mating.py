@@ -44,7 +44,7 @@ def _search(where: str, square: np.ndarray, size: int, shown: int, limit: int | 
                 found, done = found + step.found, step.fraction_done
                 examples.append(step.mates)
                 show(done, found)
-                if found > MOST_SHOWN >= shown - 1 > EXAMPLES:
+                if min(found, shown) > MOST_SHOWN:
                     raise InputError(f"{where}: over {MOST_SHOWN:,} mates are too many to show: set a limit")
     except KeyboardInterrupt:
         logging.getLogger("magicseeds").info("%s: %s mates so far, in %.2f%% of the search.", where, found, 100 * done)

@@ -39,7 +39,6 @@ def enumerate_(order: int | None, as_json: bool, form: str, base: int, **options
     """List seeds, to Parquet with --out or else as text."""
     from ..api.datasets import check_local
     from ..api.listing import Selection, check_searchable, enumerate_seeds, listing_job
-    from ..jobs.stream import stream
     from ..options import settings_from, split_options
     from .seeds import print_seeds
 
@@ -50,8 +49,7 @@ def enumerate_(order: int | None, as_json: bool, form: str, base: int, **options
     job = listing_job(order, **selection)
     check_local(settings := settings_from(running, limited=job.limit is not None))
     check_searchable(job)
-    pieces = stream(job, settings.part, settings.parts)
-    print_seeds(job, pieces, "json" if as_json else form, base, complete=settings.parts == 1)
+    print_seeds(job, settings, "json" if as_json else form, base)
 
 
 @click.command()
@@ -62,7 +60,6 @@ def analyse(source: str, input_base: int | None, as_json: bool, form: str, base:
     """Add properties to the squares of a file or a run."""
     from ..api.analysing import analyse, analysis_job
     from ..api.datasets import Columns, check_local
-    from ..jobs.stream import stream
     from ..options import settings_from, split_options
     from .seeds import print_seeds
 
@@ -72,8 +69,7 @@ def analyse(source: str, input_base: int | None, as_json: bool, form: str, base:
     columns, running = split_options(options, Columns)
     check_local(settings := settings_from(running))
     with analysis_job(source, input_base, **columns) as (job, spool):
-        pieces = stream(job, settings.part, settings.parts, spool)
-        print_seeds(job, pieces, "json" if as_json else form, base, complete=settings.parts == 1)
+        print_seeds(job, settings, "json" if as_json else form, base, spool)
 
 
 @click.command(cls=flags.Command)

@@ -10,6 +10,9 @@ import pyarrow as pa
 
 from ..jobs.columns import runs_of_one_order
 from ..jobs.seeds import SeedsJob
+from ..jobs.stream import stream
+from ..options import Settings
+from ..spool import Spool
 
 
 class Form(NamedTuple):
@@ -80,7 +83,8 @@ def _as_json(job: SeedsJob, pieces: Iterable[pa.Table], complete: bool) -> Itera
     yield f"], {json.dumps({'columns': columns, 'rows': rows, 'complete': complete})[1:]}\n".encode()
 
 
-def print_seeds(job: SeedsJob, pieces: Iterable[pa.Table], form: str, base: int, complete: bool) -> None:
+def print_seeds(job: SeedsJob, settings: Settings, form: str, base: int, spool: Spool | None = None) -> None:
+    pieces, complete = stream(job, settings.part, settings.parts, spool), settings.parts == 1
     for text in _as_json(job, pieces, complete) if form == "json" else _as_text(job, pieces, FORMS[form], base):
         sys.stdout.buffer.write(text)
         sys.stdout.flush()

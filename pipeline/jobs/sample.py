@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from magicseeds.core.board import normalized_start
 from magicseeds.core.chance import mixed_seed
+from magicseeds.core.notation import from_string, to_string
 from magicseeds.core.sampling import draw_evenly, weight_cap
 
 from .base import MOST_BLOCKS, Plan
@@ -18,6 +19,12 @@ from .seeds import BLOCK_SECONDS
 from .stream import first_rows
 
 _TRIES_AT_ONCE = 2048  # about one in a hundred is kept
+
+
+@per_job
+def _cap_of(start: str) -> float:
+    """By the square alone, so that jobs which differ only in their columns share one pilot."""
+    return weight_cap(from_string(start))
 
 
 @dataclass(frozen=True)
@@ -36,9 +43,8 @@ class Sample(Enumeration):
     def weighted_by(self) -> str:
         return "weight"
 
-    @per_job
     def cap(self) -> float:
-        return weight_cap(self.start())
+        return _cap_of(to_string(self.start()))
 
     def _block_count(self) -> int:
         seconds = self.seconds_for_a_row(self.order) + 1e-6 * 2**self.order  # a draw visits the sets of symbols
