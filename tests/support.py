@@ -6,13 +6,17 @@ import shutil
 import subprocess
 import sys
 import time
+from inspect import signature
 from pathlib import Path
+from typing import get_args
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from magicseeds.core.properties import rough_seconds
 from magicseeds.pipeline import enumerate_seeds
+from magicseeds.pipeline.jobs import job_from_json
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -77,3 +81,23 @@ def shared(name):
 
 def random_seeds(order, size, seed=0):
     return enumerate_seeds(order, sample=size, seed=seed).columns["square"]
+
+
+def units_of(fields):
+    """Some units of the job with these manifest fields: a count's shards, or the prefixes of a listing's blocks."""
+    job = job_from_json(fields)
+    if job.table == "seeds":
+        return [[prefix.tolist() for prefix in job._blocks().get(block)] for block in range(6)]
+    units = job.plan().units
+    return [job.shards_of(unit) for unit in range(0, units, max(units // 40, 1))]
+
+
+def property_cost(order, names):
+    return rough_seconds(order, names)
+
+
+def keywords_of(function):
+    for name, parameter in signature(function).parameters.items():
+        yield from (
+            get_args(parameter.annotation)[0].__annotations__ if parameter.kind is parameter.VAR_KEYWORD else [name]
+        )

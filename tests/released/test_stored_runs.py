@@ -1,0 +1,54 @@
+"""Runs that commit cf8cbc9 wrote still open, give their digests, and resume to the same rows."""
+
+import json
+import shutil
+
+import pytest
+
+from magicseeds.pipeline import report, status, verify
+
+from released.record import HERE, answer, hash_of, manifest_of
+from support import files_of, property_cost, units_of
+
+PINS = json.loads((HERE / "pins.json").read_text())
+CUTS = json.loads((HERE / "cuts.json").read_text())
+
+
+def unpacked(name, state, folder):
+    shutil.unpack_archive(HERE / "runs" / f"{name}-{state}.zip", folder)
+    return PINS["runs"][name][state]
+
+
+@pytest.mark.parametrize("state", ["finished", "unfinished"])
+@pytest.mark.parametrize("name", PINS["runs"])
+def test_a_released_run_opens(tmp_path, name, state):
+    recorded = unpacked(name, state, tmp_path)
+    assert recorded["status"].items() <= status(tmp_path).to_json().items()
+    assert verify(tmp_path, recompute=0.2).digest == recorded["digest"]
+    assert report(tmp_path).path == str(tmp_path / "report.html")
+
+
+@pytest.mark.parametrize("name", PINS["runs"])
+def test_a_released_run_resumes(tmp_path, name):
+    unpacked(name, "unfinished", tmp_path)
+    kept = {file: file.read_bytes() for table in tmp_path.iterdir() for file in files_of(table)}
+    finished = PINS["runs"][name]["finished"]
+    assert finished["status"].items() <= answer(PINS["runs"][name]["command"], "--out", tmp_path).items()
+    assert verify(tmp_path).digest == finished["digest"]
+    assert all(file.read_bytes() == content for file, content in kept.items())
+
+
+@pytest.mark.parametrize("command", PINS["manifests"])
+def test_a_command_writes_the_released_manifest(tmp_path, command):
+    assert manifest_of(command, tmp_path) == PINS["manifests"][command]
+
+
+# If one of these fails, stored runs would resume with other blocks than they began with. Give the plan a new name.
+@pytest.mark.parametrize("cut", CUTS["units"], ids=lambda cut: f"{cut['job']['kind']}-{cut['job']['order']}")
+def test_a_plan_cuts_the_released_units(cut):
+    assert hash_of(units_of(cut["job"])) == cut["hash"]
+
+
+@pytest.mark.parametrize("names", CUTS["property_costs"])
+def test_the_costs_that_cut_blocks_are_the_released_ones(names):
+    assert [property_cost(order, names.split(",")) for order in range(1, 15)] == CUTS["property_costs"][names]
