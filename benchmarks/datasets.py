@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from magicseeds.pipeline.jobs.listing import Listing
+from magicseeds.pipeline.jobs.seeds.listing import Listing
 from magicseeds.pipeline.jobs.stream import stream
 
 from .tools import MAGICSEEDS, MIB, Finished, in_turns, seconds_of, timed

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 from math import comb, hypot
 
-from magicseeds.core.estimates import from_sample
 from magicseeds.core.halves.centre import KINDS, OPPOSITE, UNRELATED
 from magicseeds.core.halves.workshop import Workshop
-from magicseeds.pipeline.jobs.halves import HalvesCount
+from magicseeds.core.stats.estimates import from_sample
+from magicseeds.pipeline.jobs.count.halves import HalvesCount
 
 from .tools import MIB, baseline, figure, timed
 
@@ -21,7 +21,7 @@ _ONE_UNIT = """
 import sys, distributed
 from magicseeds.core.halves.centre import KINDS, OPPOSITE, UNRELATED
 from magicseeds.core.halves.workshop import Workshop
-from magicseeds.pipeline.jobs.halves import HalvesCount
+from magicseeds.pipeline.jobs.count.halves import HalvesCount
 list(HalvesCount(10).compute(int(sys.argv[1])))
 """
 

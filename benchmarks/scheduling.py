@@ -14,9 +14,9 @@ import psutil
 from distributed import LocalCluster
 
 from magicseeds.pipeline import jobs, status
+from magicseeds.pipeline.arguments.options import Settings
 from magicseeds.pipeline.jobs.base import Plan
-from magicseeds.pipeline.jobs.count import CountJob, UnitCost, count_plan
-from magicseeds.pipeline.options import Settings
+from magicseeds.pipeline.jobs.count.base import CountJob, UnitCost, count_plan
 from magicseeds.pipeline.runner import backlog
 from magicseeds.pipeline.runner.run import run_job
 from magicseeds.pipeline.runner.task import LONGEST_TASK_SECONDS

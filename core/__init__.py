@@ -1,16 +1,6 @@
-"""The mathematics. NumPy and Numba only: no Dask, no files, no printing."""
+"""The mathematics of seeds and magic squares. It uses NumPy and Numba only: no Dask, no data files, no printing."""
 
-from .errors import InputError
-from .lazy import lazy_exports
+import lazy_loader
 
-__all__ = ["InputError", "Walk", "check_sums", "from_string", "predict", "to_string", "walk_square"]
-
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        ".loubere.rules": ["predict"],
-        ".loubere.walk": ["Walk", "walk_square"],
-        ".magic": ["check_sums"],
-        ".notation": ["from_string", "to_string"],
-    },
-)
+# The names are listed in __init__.pyi. Each loads on first use, so that `--help` need not wait for NumPy and Numba.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,44 +1,11 @@
-"""Jobs, the runner, the store and the command line. Every command has a function here."""
+"""The Python API of magicseeds. Every command has a function here, whose keywords are the command's flags.
 
-from magicseeds.core.errors import InputError
-from magicseeds.core.lazy import lazy_exports
+>>> from magicseeds.pipeline import count
+>>> count(5).normalized
+8
+"""
 
-from .errors import RunError
+import lazy_loader
 
-__all__ = [
-    "InputError",
-    "RunError",
-    "analyse",
-    "count",
-    "enumerate_seeds",
-    "estimate",
-    "inspect",
-    "iter_seeds",
-    "job_script",
-    "loubere",
-    "magic",
-    "mates",
-    "report",
-    "run",
-    "status",
-    "sweep",
-    "verify",
-]
-
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        ".api.analysing": ["analyse"],
-        ".api.batch": ["job_script", "run"],
-        ".api.building": ["magic"],
-        ".api.counting": ["count"],
-        ".api.estimating": ["estimate"],
-        ".api.inspecting": ["inspect"],
-        ".api.listing": ["enumerate_seeds", "iter_seeds"],
-        ".api.mating": ["mates"],
-        ".api.stored": ["report", "status"],
-        ".api.sweeping": ["sweep"],
-        ".api.verifying": ["verify"],
-        ".api.walking": ["loubere"],
-    },
-)
+# The names are listed in __init__.pyi. Each loads on first use, so that `--help` need not wait for Numba and Dask.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

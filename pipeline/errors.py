@@ -1,5 +1,9 @@
 """Errors of a run. Bad input is `InputError`, which `core` raises too."""
 
+from magicseeds.core.errors import InputError
+
+__all__ = ["InputError", "RunError", "cause_of"]
+
 
 class RunError(RuntimeError):
     """The run or the check failed. The message is one line that names the cause."""

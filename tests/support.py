@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from magicseeds.core.properties import rough_seconds
+from magicseeds.core.properties.registry import rough_seconds
 from magicseeds.pipeline import enumerate_seeds
 from magicseeds.pipeline.jobs import job_from_json
 

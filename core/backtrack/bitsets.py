@@ -7,9 +7,9 @@ Choosing a candidate leaves only its own bit in its lane, so a finished state sp
 
 import numpy as np
 
-from ..bits import append_bits, at, lowest_bit, popcount, variable
-from ..jit import helper, inline
-from ..vectors import and_not, least, load, popcounts, splat, store, zero_lanes
+from ..compiler.bits import append_bits, at, lowest_bit, popcount, variable
+from ..compiler.jit import helper, inline
+from ..compiler.simd import and_not, least, load, popcounts, splat, store, zero_lanes
 from .spelling import insert_keys, symbol_in, write_seeds
 from .workspace import CANDIDATE_BITS, CANDIDATES, LANES, QUEUE, STATE, SYMBOLS, Workspace
 

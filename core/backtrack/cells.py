@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..board import EMPTY
-from ..jit import helper, kernel
+from ..compiler.jit import helper, kernel
+from ..squares.board import EMPTY
 
 
 @helper

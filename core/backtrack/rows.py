@@ -6,9 +6,9 @@ Listing takes the lists from the top, which keeps the search order. Counting tak
 
 import numpy as np
 
-from ..bits import at, lowest_bit, variable
-from ..board import EMPTY
-from ..jit import helper, kernel
+from ..compiler.bits import at, lowest_bit, variable
+from ..compiler.jit import helper, kernel
+from ..squares.board import EMPTY
 from .bitsets import search_bitsets
 from .cells import allowed, diagonal_cell, is_viable
 from .workspace import CANDIDATES, LANES, POOL, SYMBOL_BITS, Workspace

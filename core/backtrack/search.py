@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..board import EMPTY, split
-from ..sampling import rough_count
+from ..squares.board import EMPTY, split
 from .cells import is_viable
 from .rows import GAVE_UP, search
+from .sampling import rough_count
 from .workspace import MOST_LISTED, SYMBOLS, Workspace, new_workspace
 
 FUEL = 300_000_000  # steps in one kernel call

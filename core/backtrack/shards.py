@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..board import branch, open_cells
 from ..errors import InputError
-from ..sampling import rough_count
+from ..squares.board import branch, open_cells
+from .sampling import rough_count
 
 FEWEST = 128  # enough to share out among workers, sites and parts
 MOST = 100_000  # few enough for each worker to hold

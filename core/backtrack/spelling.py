@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..bits import at, lowest_bit
-from ..jit import helper, inline
-from ..vectors import copy_16_bytes
+from ..compiler.bits import at, lowest_bit
+from ..compiler.jit import helper, inline
+from ..compiler.simd import copy_16_bytes
 from .workspace import CANDIDATE_BITS, CANDIDATES, LANES, STATE, SYMBOL_BITS, SYMBOLS, Workspace
 
 

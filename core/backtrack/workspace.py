@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..board import MAX_SEARCH_ORDER
-from ..vectors import aligned
+from ..compiler.simd import aligned
+from ..squares.board import MAX_SEARCH_ORDER
 
 LANES = 8  # rows that one vector of bitsets covers
 CANDIDATE_BITS = 7

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..avx512 import AVAILABLE, multiply_pairs, pick_lanes
-from ..bits import at, lowest_bit, variable
-from ..jit import helper, inline, kernel
-from ..vectors import load, splat, store, total_of
+from ..compiler.avx512 import AVAILABLE, multiply_pairs, pick_lanes
+from ..compiler.bits import at, lowest_bit, variable
+from ..compiler.jit import helper, inline, kernel
+from ..compiler.simd import load, splat, store, total_of
 from .geometry import PART, PART_BITS, PART_ROWS
 from .layout import NOWHERE, Layout
 from .matches import OVERRUN, append_matches

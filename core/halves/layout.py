@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import at
-from ..jit import helper, kernel
+from ..compiler.bits import at
+from ..compiler.jit import helper, kernel
 from .geometry import PART, PART_BITS, PART_ROWS, ROW_BITS, geometry_of
 
 NOWHERE = -1

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import at
-from ..jit import kernel
-from ..symmetry import line_permutations
+from ..compiler.bits import at
+from ..compiler.jit import kernel
+from ..squares.symmetry import line_permutations
 from .centre import KINDS
 from .geometry import geometry_of
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import at, lowest_bit, popcount, variable
-from ..jit import helper, inline, kernel
-from ..vectors import aligned, and_not, load, splat, store
+from ..compiler.bits import at, lowest_bit, popcount, variable
+from ..compiler.jit import helper, inline, kernel
+from ..compiler.simd import aligned, and_not, load, splat, store
 from .geometry import PART, PART_BITS, PART_ROWS, ROW_BITS
 from .layout import Layout
 from .matches import append_matches

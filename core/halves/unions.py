@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bits import at, hashed, lowest_bit, popcount
-from ..jit import helper
+from ..compiler.bits import at, hashed, lowest_bit, popcount
+from ..compiler.jit import helper
 from .transversals import Transversals
 
 FULL = -1

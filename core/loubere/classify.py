@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..bits import at, variable
-from ..jit import helper, inline, kernel
+from ..compiler.bits import at, variable
+from ..compiler.jit import helper, inline, kernel
 from .walk import Walk
 
 CLASSES = ("complete", "semi_magic", "magic", "pandiagonal", "associative")

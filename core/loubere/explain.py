@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..magic import Line, check_sums, magic_constant
+from ..squares.sums import Line, check_sums, magic_constant
 from .rules import predict
 from .walk import Walk, centred_start, start_above, walk_square
 

@@ -10,15 +10,15 @@ import numpy as np
 import pyarrow as pa
 
 from magicseeds.core.errors import InputError
-from magicseeds.core.properties import PROPERTIES
+from magicseeds.core.properties.registry import PROPERTIES
 
-from .. import checks
-from ..jobs.columns import squares_of
-from ..jobs.conditions import checked_condition, columns_in
-from ..jobs.seeds import KINDS, SeedsJob, SeedsResult
+from ..arguments import checks
+from ..arguments.options import Settings
+from ..formats.columns import squares_of
+from ..jobs.seeds.base import KINDS, SeedsJob, SeedsResult
+from ..jobs.seeds.conditions import checked_condition, columns_in
+from ..jobs.spool import Spool
 from ..jobs.stream import stream
-from ..options import Settings
-from ..spool import Spool
 
 MOST_IN_MEMORY = 10_000_000
 

@@ -1,10 +1,10 @@
 """The order and partial square that a search starts from."""
 
-from magicseeds.core.board import MAX_SEARCH_ORDER, as_partial_square
 from magicseeds.core.errors import InputError
-from magicseeds.core.notation import to_string
+from magicseeds.core.squares.board import MAX_SEARCH_ORDER, as_partial_square
+from magicseeds.core.squares.notation import to_string
 
-from .. import checks
+from ..arguments import checks
 from .sources import Source, few_squares, naming
 
 

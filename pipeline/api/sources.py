@@ -7,12 +7,12 @@ from contextlib import contextmanager
 import numpy as np
 import numpy.typing as npt
 
-from magicseeds.core.board import EMPTY, as_squares, check_latin, suspects
 from magicseeds.core.errors import InputError
+from magicseeds.core.squares.board import EMPTY, as_squares, check_latin, suspects
 
-from .. import checks
-from ..options import Location
-from ..reader.values import Batch, read_batches
+from ..arguments import checks
+from ..arguments.options import Location
+from ..formats.values import Batch, read_batches
 
 Source = Location | npt.ArrayLike
 

@@ -18,7 +18,7 @@ from .results import print_estimate, print_result
 @flags.job
 def count(as_json: bool, **arguments: Any) -> None:
     """Count the seeds of an order, or a square's completions."""
-    from ..api.counting import count
+    from ..api.count import count
 
     print_result(count(**arguments, progress=True), as_json, arguments["out"])
 
@@ -38,9 +38,9 @@ def count(as_json: bool, **arguments: Any) -> None:
 def enumerate_(order: int | None, as_json: bool, form: str, base: int, **options: Any) -> None:
     """List seeds, to Parquet with --out or else as text."""
     from ..api.datasets import check_local
-    from ..api.listing import Selection, check_searchable, enumerate_seeds, listing_job
-    from ..options import settings_from, split_options
-    from .seeds import print_seeds
+    from ..api.enumerate import Selection, check_searchable, enumerate_seeds, listing_job
+    from ..arguments.options import settings_from, split_options
+    from ..formats.writing import print_seeds
 
     if options["out"] is not None:
         print_result(enumerate_seeds(order, **options, progress=True), as_json, options["out"])
@@ -58,10 +58,10 @@ def enumerate_(order: int | None, as_json: bool, form: str, base: int, **options
 @flags.dataset
 def analyse(source: str, input_base: int | None, as_json: bool, form: str, base: int, **options: Any) -> None:
     """Add properties to the squares of a file or a run."""
-    from ..api.analysing import analyse, analysis_job
+    from ..api.analyse import analyse, analysis_job
     from ..api.datasets import Columns, check_local
-    from ..options import settings_from, split_options
-    from .seeds import print_seeds
+    from ..arguments.options import settings_from, split_options
+    from ..formats.writing import print_seeds
 
     if options["out"] is not None:
         print_result(analyse(source, input_base=input_base, **options, progress=True), as_json, options["out"])
@@ -80,7 +80,7 @@ def analyse(source: str, input_base: int | None, as_json: bool, form: str, base:
 @flags.as_json
 def estimate(as_json: bool, **arguments: Any) -> None:
     """Estimate the seeds of an order, and the cost of counting them."""
-    from ..api.estimating import estimate
+    from ..api.estimate import estimate
 
     found = estimate(**arguments, progress=True)
     if as_json:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ..amounts import share_in_words, size_in_words, time_in_words, with_error
+from ..display.amounts import share_in_words, size_in_words, time_in_words, with_error
 
 
 def _count(result: Any) -> Iterator[str]:

@@ -14,7 +14,7 @@ from .results import print_result
 @flags.cluster
 def run(file: str, as_json: bool, **options: Any) -> None:
     """Run the jobs of a TOML file, or of a shipped config such as quickstart."""
-    from ..api.batch import run_each
+    from ..api.run import run_each
 
     results = run_each(file, **options, progress=True)
     if as_json:
@@ -30,7 +30,7 @@ def run(file: str, as_json: bool, **options: Any) -> None:
 @flags.as_json
 def status(folder: str, as_json: bool) -> None:
     """Say how far a run is, while it runs too."""
-    from ..api.stored import status
+    from ..api.status import status
 
     print_result(status(folder), as_json, folder)
 
@@ -40,7 +40,7 @@ def status(folder: str, as_json: bool) -> None:
 @flags.as_json
 def report(folder: str, as_json: bool) -> None:
     """Write DIR/report.html, a page that opens offline."""
-    from ..api.stored import report
+    from ..api.status import report
 
     path, result = report(folder)
     if as_json:
@@ -59,7 +59,7 @@ def report(folder: str, as_json: bool) -> None:
 @flags.as_json
 def verify(as_json: bool, **arguments: Any) -> int:
     """Check what a run has stored, and print a digest of its results."""
-    from ..api.verifying import verify
+    from ..api.verify import verify
 
     found = verify(**arguments, progress=True)
     if as_json:
@@ -79,7 +79,7 @@ def verify(as_json: bool, **arguments: Any) -> int:
 @flags.as_json
 def job_script(file: str, as_json: bool) -> None:
     """Print the batch script of a config's cluster, and submit nothing."""
-    from ..api.batch import job_script
+    from ..api.run import job_script
 
     print(json.dumps({"script": job_script(file)}) if as_json else job_script(file))
 

@@ -36,7 +36,7 @@ def _print_titled(title: str, square: Any) -> None:
 @flags.as_json
 def mates(as_json: bool, base: int, **arguments: Any) -> None:
     """Count each square's diagonal transversals and orthogonal mates."""
-    from ..api.mating import each_mates
+    from ..api.mates import each_mates
 
     answers = each_mates(**arguments, progress=True)
     if as_json:
@@ -60,7 +60,7 @@ def mates(as_json: bool, base: int, **arguments: Any) -> None:
 @flags.as_json
 def magic(as_json: bool, base: int, **arguments: Any) -> None:
     """Build a magic square, and check it."""
-    from ..api.building import magic
+    from ..api.magic import magic
 
     built = magic(**arguments, progress=True)
     if as_json:
@@ -82,9 +82,9 @@ def magic(as_json: bool, base: int, **arguments: Any) -> None:
 @flags.as_json
 def inspect(as_json: bool, base: int, **arguments: Any) -> None:
     """Say what each square of a file is, and where it fails."""
-    from magicseeds.core.inspection import KINDS
+    from magicseeds.core.squares.inspection import KINDS
 
-    from ..api.inspecting import each_inspection
+    from ..api.inspect import each_inspection
 
     answers = each_inspection(**arguments)
     if as_json:

@@ -22,9 +22,9 @@ MOST_LINES_NAMED = 12
 @flags.as_json
 def loubere(as_json: bool, **arguments: Any) -> None:
     """Walk one square, and explain why it is magic or not."""
-    from magicseeds.core.magic import magic_constant
+    from magicseeds.core.squares.sums import magic_constant
 
-    from ..api.walking import loubere
+    from ..api.loubere import loubere
 
     explained = loubere(**arguments)
     if as_json:
@@ -63,7 +63,7 @@ def loubere(as_json: bool, **arguments: Any) -> None:
 @flags.job
 def sweep(as_json: bool, **arguments: Any) -> None:
     """Run and classify every walk of a family."""
-    from ..api.sweeping import sweep
+    from ..api.sweep import sweep
 
     print_result(sweep(**arguments, progress=True), as_json, arguments["out"])
 

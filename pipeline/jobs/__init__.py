@@ -8,12 +8,12 @@ from .base import Job
 
 TABLES = ("shards", "seeds", "walks")
 HOMES = {
-    "count-backtrack": (".backtrack", "BacktrackCount"),
-    "count-halves": (".halves", "HalvesCount"),
-    "enumerate": (".listing", "Listing"),
-    "enumerate-classes": (".listing", "ClassListing"),
-    "enumerate-sample": (".sample", "Sample"),
-    "analyse": (".analysis", "Analysis"),
+    "count-backtrack": (".count.backtrack", "BacktrackCount"),
+    "count-halves": (".count.halves", "HalvesCount"),
+    "enumerate": (".seeds.listing", "Listing"),
+    "enumerate-classes": (".seeds.listing", "ClassListing"),
+    "enumerate-sample": (".seeds.sample", "Sample"),
+    "analyse": (".seeds.analysis", "Analysis"),
     "sweep": (".sweep", "Sweep"),
 }
 

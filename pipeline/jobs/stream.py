@@ -5,8 +5,8 @@ from itertools import count, takewhile
 
 import pyarrow as pa
 
-from ..spool import Spool, unpack
 from .base import Job
+from .spool import Spool, unpack
 
 
 def first_rows(pieces: Iterable[pa.Table | None], limit: int | None) -> Iterator[pa.Table]:

@@ -15,7 +15,7 @@ from magicseeds.core.loubere.classify import CLASSES, FAILURES, classify
 from magicseeds.core.loubere.rules import predict
 from magicseeds.core.loubere.walk import AXES, STARTS, VECTOR_FIELDS, Walk, centred_start, extension_jump, start_above
 
-from ..ranges import in_words
+from ..arguments.ranges import in_words
 from .base import UNIQUE, Job, Plan, Result, Totals
 from .memo import per_job
 

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 from matplotlib.ticker import MaxNLocator
 
-from magicseeds.core.notation import from_string
-from magicseeds.core.properties import PROPERTIES
+from magicseeds.core.properties.registry import PROPERTIES
+from magicseeds.core.squares.notation import from_string
 
-from ..jobs.seeds import SeedsJob
-from ..store.kept import Store
+from ..jobs.seeds.base import SeedsJob
+from ..store.store import Store
 from ..store.survey import Survey
 from .figures import BLUE, embedded, new_figure
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..amounts import share_in_words, size_in_words, time_in_words, with_error
+from ..display.amounts import share_in_words, size_in_words, time_in_words, with_error
 from ..jobs.base import Result
-from ..store.kept import Store
+from ..store.store import Store
 from ..store.survey import Survey
 
 
@@ -31,10 +31,10 @@ def _sittings(store: Store, survey: Survey) -> dict[str, Any]:
 
 
 def render(store: Store, survey: Survey, result: Result) -> str:
-    templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
+    templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
     templates.filters |= {"grouped": "{:,}".format, "size": size_in_words, "time": time_in_words}
     templates.filters |= {"share": share_in_words, "with_error": with_error}
-    table = store.job.table  # each table has a module and a template of its name
+    table = {"shards": "count", "walks": "sweep"}.get(store.job.table, store.job.table)
     return templates.get_template(f"{table}.html").render(
         name=store.folder.location.rstrip("/").rpartition("://")[2],
         job=store.job,

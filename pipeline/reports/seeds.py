@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from magicseeds.core.notation import from_string
+from magicseeds.core.squares.notation import from_string
 
-from ..store.kept import Store
+from ..store.store import Store
 from ..store.survey import Survey
 from .distributions import distributions
 

@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import count, islice, takewhile
 
-from ..options import Settings
+from ..arguments.options import Settings
 from ..store.survey import Survey
 from .task import task_seconds
 

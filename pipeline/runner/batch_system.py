@@ -11,7 +11,7 @@ from distributed import Security, Status
 
 from magicseeds.core.errors import InputError
 
-from .. import checks
+from ..arguments import checks
 from ..errors import cause_of
 
 LOOPBACK = "127.0.0.1"

@@ -16,9 +16,9 @@ from distributed.utils import silence_logging_cmgr
 
 from magicseeds.core.errors import InputError
 
-from .. import checks
+from ..arguments import checks
+from ..arguments.options import MOST_WORKERS, Settings
 from ..errors import cause_of
-from ..options import MOST_WORKERS, Settings
 from .batch_system import LOOPBACK, SYSTEMS, BatchSystem
 
 log = logging.getLogger("magicseeds")

@@ -3,8 +3,8 @@
 import time
 from itertools import accumulate
 
-from ..store.kept import Store
 from ..store.record import Staged, UnitRows
+from ..store.store import Store
 from ..store.survey import Survey
 from ..store.unkept import Unkept
 from .task import Outcome

@@ -10,9 +10,9 @@ from uuid import uuid4
 
 from distributed import Client, Future, KilledWorker
 
+from ..display.progress import Update
 from ..errors import RunError, cause_of
-from ..progress import Update
-from ..spool import Spool
+from ..jobs.spool import Spool
 from .backlog import Backlog
 from .collect import Collector
 from .task import Outcome, Task, code_fingerprint, run_task

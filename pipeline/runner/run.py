@@ -2,15 +2,15 @@
 
 import logging
 
-from ..amounts import share_in_words
+from ..arguments.options import Settings
+from ..display.amounts import share_in_words
+from ..display.progress import show_progress
 from ..errors import RunError
 from ..jobs.base import Job, Result
-from ..options import Settings
-from ..progress import show_progress
-from ..spool import Spool
-from ..store.kept import Store
+from ..jobs.spool import Spool
 from ..store.manifest import Manifest
 from ..store.opening import prepare_run
+from ..store.store import Store
 from ..store.survey import Survey
 from ..store.unkept import Unkept
 from .backlog import Backlog

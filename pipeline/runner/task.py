@@ -8,15 +8,15 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from magicseeds.core.fingerprint import CORE, fingerprint
+from magicseeds.core.compiler.fingerprint import CORE, fingerprint
 
 from ..errors import RunError, cause_of
 from ..jobs.base import Job
 from ..jobs.memo import per_job
+from ..jobs.spool import unpack
 from ..jobs.stream import first_rows
-from ..spool import unpack
-from ..store.kept import Store
 from ..store.record import Maker, Staged, this_machine
+from ..store.store import Store
 from ..store.unkept import Unkept
 
 LONGEST_TASK_SECONDS = 60  # but for a single unit

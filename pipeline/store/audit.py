@@ -9,9 +9,9 @@ from random import Random
 from ..jobs.digest import Digest
 from ..jobs.stream import first_rows
 from . import blockfile
-from .kept import Store
 from .manifest import Damaged
 from .record import Record
+from .store import Store
 from .survey import Problem
 
 

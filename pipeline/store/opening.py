@@ -2,14 +2,14 @@
 
 from magicseeds.core.errors import InputError
 
-from ..amounts import size_in_words
+from ..display.amounts import size_in_words
 from ..errors import RunError
 from ..jobs import TABLES
 from ..jobs.base import Job
 from . import blockfile, layout
 from .folder import Folder, folder_at
-from .kept import Store
 from .manifest import Damaged, Manifest
+from .store import Store
 from .survey import Problem
 
 

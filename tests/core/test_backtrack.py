@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 from magicseeds.core import InputError, to_string
 from magicseeds.core.backtrack import search
 from magicseeds.core.backtrack.rows import search as kernel
+from magicseeds.core.backtrack.sampling import draw_completions
 from magicseeds.core.backtrack.search import count_in_steps, list_in_steps
 from magicseeds.core.backtrack.shards import prefix_shards
 from magicseeds.core.backtrack.workspace import new_workspace
-from magicseeds.core.board import EMPTY, as_partial_square, normalized_start, search_order
-from magicseeds.core.sampling import draw_completions
-from magicseeds.core.shuffle import shuffled
-from magicseeds.core.symmetry import filling_classes, images
+from magicseeds.core.squares.board import EMPTY, as_partial_square, normalized_start, search_order
+from magicseeds.core.squares.symmetry import filling_classes, images
+from magicseeds.core.stats.shuffle import shuffled
 
 import naive
 from support import published

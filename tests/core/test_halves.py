@@ -9,16 +9,16 @@ import numpy as np
 import pytest
 
 from magicseeds.core.backtrack.search import list_in_steps
-from magicseeds.core.board import normalized_start
 from magicseeds.core.halves import workshop
 from magicseeds.core.halves.centre import OPPOSITE, UNRELATED, kind_weights
 from magicseeds.core.halves.geometry import geometry_of
 from magicseeds.core.halves.moves import moves_of
 from magicseeds.core.halves.shards import all_shards, crosses_of, family_of
 from magicseeds.core.halves.transversals import transversals_of
+from magicseeds.core.squares.board import normalized_start
+from magicseeds.core.squares.symmetry import filling_classes, images
 from magicseeds.core.steps import finish
-from magicseeds.core.symmetry import filling_classes, images
-from magicseeds.pipeline.jobs.halves import HalvesCount
+from magicseeds.pipeline.jobs.count.halves import HalvesCount
 
 from support import DATA, published
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from magicseeds.core import Walk, check_sums, predict, walk_square
 from magicseeds.core.loubere.classify import CLASSES, FAILURES, classify
 from magicseeds.core.loubere.explain import explain
-from magicseeds.core.magic import LINE_KINDS, magic_constant
+from magicseeds.core.squares.sums import LINE_KINDS, magic_constant
 
 import naive
 

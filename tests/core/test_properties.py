@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from magicseeds.core import to_string
-from magicseeds.core.mates import search
-from magicseeds.core.pairs import self_orthogonal_seed
-from magicseeds.core.properties import PROPERTIES, compute_in_steps
+from magicseeds.core.magic.pairs import self_orthogonal_seed
+from magicseeds.core.properties import mates as search
+from magicseeds.core.properties.registry import PROPERTIES, compute_in_steps
+from magicseeds.core.squares.symmetry import random_image
 from magicseeds.core.steps import finish
-from magicseeds.core.symmetry import random_image
 
 import naive
 from support import random_seeds, shared

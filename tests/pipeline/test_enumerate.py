@@ -10,8 +10,8 @@ import pytest
 
 from magicseeds.core import from_string
 from magicseeds.pipeline import enumerate_seeds, iter_seeds, status
-from magicseeds.pipeline.jobs.listing import Listing
-from magicseeds.pipeline.options import Settings
+from magicseeds.pipeline.arguments.options import Settings
+from magicseeds.pipeline.jobs.seeds.listing import Listing
 from magicseeds.pipeline.runner.run import run_job
 
 import naive

@@ -4,12 +4,12 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from magicseeds.core.shuffle import shuffled
+from magicseeds.core.stats.shuffle import shuffled
 from magicseeds.pipeline import count, estimate, status, verify
-from magicseeds.pipeline.api import estimating
-from magicseeds.pipeline.jobs.backtrack import BacktrackCount
+from magicseeds.pipeline.api import estimate as estimating
 from magicseeds.pipeline.jobs.base import Totals
-from magicseeds.pipeline.jobs.halves import HalvesCount
+from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
+from magicseeds.pipeline.jobs.count.halves import HalvesCount
 from magicseeds.pipeline.jobs.stream import stream
 from magicseeds.pipeline.store.opening import prepare_run
 from magicseeds.pipeline.store.record import Maker, UnitRows

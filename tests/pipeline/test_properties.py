@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from magicseeds.core import InputError, from_string, to_string
-from magicseeds.core.properties import PROPERTIES
+from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.pipeline import analyse, enumerate_seeds, run, status, verify
-from magicseeds.pipeline.api import analysing
+from magicseeds.pipeline.api import analyse as analysing
 
 import naive
 from support import cli, cli_json, files_of, published, random_seeds, table_of

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from magicseeds.core import InputError
 from magicseeds.pipeline import inspect
-from magicseeds.pipeline.cli.seeds import FORMS, spell
+from magicseeds.pipeline.formats.writing import FORMS, spell
 
 from support import cli, cli_json, shared
 

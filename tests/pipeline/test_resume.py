@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from magicseeds.pipeline import InputError, count, status
-from magicseeds.pipeline.jobs.backtrack import BacktrackCount
 from magicseeds.pipeline.jobs.base import Plan
+from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
 
 from support import cli, cli_json, files_of, published, start, table_of, wait_until
 

@@ -7,8 +7,8 @@ import pytest
 from distributed import Client
 
 from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, status, verify
-from magicseeds.pipeline.jobs.backtrack import BacktrackCount
-from magicseeds.pipeline.options import Settings
+from magicseeds.pipeline.arguments.options import Settings
+from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
 from magicseeds.pipeline.runner import dispatch
 from magicseeds.pipeline.runner.cluster import connect
 from magicseeds.pipeline.runner.collect import RowCollector

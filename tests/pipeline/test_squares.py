@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from magicseeds.core import to_string
-from magicseeds.core.pairs import self_orthogonal_seed
+from magicseeds.core.magic.pairs import self_orthogonal_seed
 from magicseeds.pipeline import InputError, inspect, magic, mates
 
 import naive

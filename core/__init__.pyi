@@ -1,0 +1,7 @@
+from .errors import InputError
+from .loubere.rules import predict
+from .loubere.walk import Walk, walk_square
+from .squares.notation import from_string, to_string
+from .squares.sums import check_sums
+
+__all__ = ["InputError", "Walk", "check_sums", "from_string", "predict", "to_string", "walk_square"]

@@ -1,0 +1,108 @@
+"""Random completions of a partial square, each weighted by the inverse of its probability.
+
+The diagonals are drawn cell by cell. Each row is then drawn uniformly from all that fit, which keeps the
+weights close together. A dead end weighs 0, so the mean weight is an unbiased estimate of the count.
+"""
+
+import numpy as np
+
+from ..compiler.bits import at, lowest_bit, popcount
+from ..compiler.jit import helper, kernel
+from ..squares.board import EMPTY
+from ..stats.rng import below, fill_with_fractions, new_stream
+from .cells import allowed, diagonal_cell, mark_symbols, toggle
+
+_PILOT_TRIES = 16_384
+
+
+@helper
+def _nth_bit(bits: int, skip: int) -> int:
+    for _ in range(skip):
+        bits &= bits - 1
+    return lowest_bit(bits)
+
+
+@helper
+def _draw_row(square: np.ndarray, r: int, used: np.ndarray, ways: np.ndarray, stream: np.ndarray) -> int:
+    """Fills a row at random, and returns the number of ways that there were."""
+    n = len(square)
+    missing = ~used[r] & ((1 << n) - 1)
+    columns = size = 0  # the open columns, four bits each; the last to be filled is lowest
+    for c in range(n):
+        if square[r, c] == EMPTY:
+            columns, size = columns << 4 | c, size + 1
+    ways[0] = 1  # [a set of k symbols]: the ways to put them in the last k open cells
+    symbols = -missing & missing
+    while symbols:
+        fitting, total = symbols & ~used[at(n + (columns >> 4 * popcount(symbols) - 4 & 15))], 0
+        while fitting:
+            total += ways[at(symbols ^ fitting & -fitting)]
+            fitting &= fitting - 1
+        ways[at(symbols)] = total
+        symbols = (symbols - missing) & missing
+    total = ways[missing]
+    rank = below(stream, max(total, 1))
+    for k in range(size if total else 0):
+        c = columns >> 4 * (size - 1 - k) & 15
+        fitting = missing & ~used[n + c]
+        while rank >= ways[missing ^ fitting & -fitting]:
+            rank -= ways[missing ^ fitting & -fitting]
+            fitting &= fitting - 1
+        square[r, c] = lowest_bit(fitting)
+        toggle(used, n, r, c, fitting & -fitting)
+        missing ^= fitting & -fitting
+    return total
+
+
+@helper
+def _draw(square: np.ndarray, used: np.ndarray, ways: np.ndarray, stream: np.ndarray) -> float:
+    n, weight = len(square), 1.0
+    mark_symbols(square, used)
+    for step in range(2 * n):
+        r, c = diagonal_cell(n, step)
+        if square[r, c] == EMPTY:
+            symbols = allowed(used, n, r, c)
+            if symbols == 0:
+                return 0.0
+            weight *= popcount(symbols)
+            square[r, c] = _nth_bit(symbols, below(stream, popcount(symbols)))
+            toggle(used, n, r, c, 1 << square[r, c])
+    for r in range(n):
+        weight *= _draw_row(square, r, used, ways, stream)
+        if weight == 0:
+            break
+    return weight
+
+
+@kernel
+def _draw_all(squares: np.ndarray, weights: np.ndarray, used: np.ndarray, ways: np.ndarray, stream: np.ndarray) -> None:
+    for i in range(len(squares)):
+        weights[i] = _draw(squares[i], used, ways, stream)
+
+
+def draw_completions(square: np.ndarray, tries: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The square and weight of each try. Those of weight 0 are dead ends, left unfinished."""
+    n = len(square)
+    squares, weights = np.repeat(square[None], tries, axis=0), np.empty(tries)
+    _draw_all(squares, weights, np.empty(2 * n + 2, np.int64), np.empty(1 << n, np.int64), new_stream(seed))
+    return squares, weights
+
+
+def rough_count(square: np.ndarray, tries: int) -> int:
+    """About how many completions a square has. The same on every machine, since plans rest on it."""
+    return sum(map(int, draw_completions(square, tries, seed=0)[1].tolist())) // tries
+
+
+def weight_cap(square: np.ndarray) -> float:
+    """A weight that about one finished draw in a thousand passes, or 0 if no draw finishes."""
+    weights = np.sort(draw_completions(square, _PILOT_TRIES, seed=0)[1])[::-1]
+    return float(weights[np.count_nonzero(weights) // 1000])
+
+
+def draw_evenly(square: np.ndarray, cap: float, tries: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Keeps each draw with a chance of its weight over the cap. So those kept weigh 1, but for the few past the cap."""
+    squares, weights = draw_completions(square, tries, seed)
+    thresholds = np.empty(tries)
+    fill_with_fractions(new_stream(~seed), thresholds)
+    kept = weights > cap * thresholds
+    return squares[kept], np.maximum(weights[kept] / cap, 1)

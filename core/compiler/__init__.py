@@ -1,0 +1,1 @@
+"""What compiles the kernels: the decorators, their cache, and the processor's bit and vector instructions."""

@@ -1,0 +1,1 @@
+"""Constructions of magic squares: the classical ones, and those from orthogonal seeds."""

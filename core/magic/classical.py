@@ -1,0 +1,36 @@
+"""The classical magic square of each order but 2."""
+
+import numpy as np
+
+from ..loubere.walk import Walk, start_above, walk_square
+
+_L, _U, _X = range(3)
+_LUX = np.array([[[4, 1], [2, 3]], [[1, 4], [2, 3]], [[1, 4], [3, 2]]])
+
+
+def _loubere(order: int) -> np.ndarray:
+    return walk_square(Walk(order, *start_above(order), -1, 1, -2, 0))
+
+
+def _complement(order: int) -> np.ndarray:
+    """The numbers in order, but for those on the diagonals of each 4×4 block, which count down."""
+    counting = np.arange(1, order * order + 1).reshape(order, order)
+    outer = np.isin(np.arange(order) % 4, (0, 3))
+    return np.where(outer[:, None] == outer, order * order + 1 - counting, counting)
+
+
+def _lux(order: int) -> np.ndarray:
+    """Conway's method: each cell of an odd magic square becomes four, in one of three patterns."""
+    half, middle = order // 2, order // 4
+    letters = np.full((half, half), _X)
+    letters[: middle + 1], letters[middle + 1] = _L, _U
+    letters[middle, middle], letters[middle + 1, middle] = _U, _L
+    blocks = 4 * (_loubere(half) - 1)[:, :, None, None] + _LUX[letters]
+    return blocks.transpose(0, 2, 1, 3).reshape(order, order)
+
+
+def classical_square(order: int) -> tuple[np.ndarray, str]:
+    """The square, and the name of its method."""
+    if order % 2:
+        return _loubere(order), "loubere"
+    return (_lux(order), "lux") if order % 4 else (_complement(order), "complement")

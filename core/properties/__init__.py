@@ -1,0 +1,1 @@
+"""The properties of Latin squares that a dataset can have as columns."""

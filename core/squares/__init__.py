@@ -1,0 +1,1 @@
+"""Squares as arrays and as strings: their lines, their sums and their symmetries."""

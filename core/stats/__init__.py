@@ -1,0 +1,1 @@
+"""Random numbers, random sequences, and estimates from samples."""

@@ -1,0 +1,1 @@
+"""Reads and writes squares: as text, for every command, and as Arrow columns."""

@@ -1,0 +1,1 @@
+"""The jobs that count seeds: one for each method."""

@@ -1,0 +1,86 @@
+"""Counting by halves: a shard is a colouring of the fixed cells, named by the least of its orbit."""
+
+import threading
+from collections.abc import Generator
+from dataclasses import dataclass
+from random import Random
+from time import thread_time
+from typing import ClassVar
+
+import numpy as np
+
+from magicseeds.core.halves.even import count_even, sample_cost
+from magicseeds.core.halves.geometry import ORDERS
+from magicseeds.core.halves.moves import moves_of
+from magicseeds.core.halves.odd import count_odd
+from magicseeds.core.halves.shards import Family, all_shards, crosses_of, family_of
+from magicseeds.core.halves.workshop import Workshop
+from magicseeds.core.stats.shuffle import shuffled
+
+from ..base import Plan
+from ..memo import per_job
+from .base import CountJob, UnitCost, count_plan
+
+_threads = threading.local()
+
+
+@dataclass(frozen=True)
+class HalvesCount(CountJob):
+    kind: ClassVar[str] = "count-halves"
+    method: ClassVar[str] = "halves"
+
+    def describe(self) -> str:
+        return f"count {self.order} --method halves"
+
+    @per_job
+    def _unit_order(self) -> np.ndarray:
+        """A unit is one shard of an odd order, or a family of an even one, since those share their tables."""
+        units = len(all_shards(self.order)[0] if self.order % 2 else crosses_of(self.order))
+        return shuffled(np.arange(units), units)
+
+    def _family(self, unit: int) -> Family:
+        place = self._unit_order()[unit]
+        if self.order % 2 == 0:
+            return family_of(self.order, int(crosses_of(self.order)[place]))
+        shard, weight = (column[place : place + 1] for column in all_shards(self.order))
+        return Family(shard, weight, shard)
+
+    def plan(self) -> Plan:
+        return count_plan("halves-1" if self.order % 2 else "halves-with-centre-1", len(self._unit_order()))
+
+    def shards_of(self, unit: int) -> list[tuple[int, int]]:
+        family = self._family(unit)
+        return list(zip(family.names.tolist(), family.weights.tolist(), strict=True))
+
+    def _shop(self) -> Workshop:
+        if not hasattr(_threads, "shop") or _threads.shop.board.order != self.order:
+            _threads.shop = Workshop(self.order)
+        return _threads.shop
+
+    def count_shards(self, shards: list[int]) -> Generator[None, None, list[int]]:
+        if self.order % 2 == 0:
+            return (yield from count_even(self._shop(), shards))
+        yield
+        return [count_odd(self._shop(), shard) for shard in shards]
+
+    def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
+        return self.count_shards(self._family(unit).shards.tolist())
+
+    def count_image(self, shard: int, chance: Random) -> Generator[None, None, int]:
+        [count] = yield from self.count_shards([chance.choice(moves_of(self.order).images(shard).tolist())])
+        return count
+
+    def sample_cost(self, unit: int, chance: Random) -> UnitCost:
+        shop, shards, began = self._shop(), self._family(unit).shards.tolist(), thread_time()
+        if self.order % 2 == 0:
+            return UnitCost(*sample_cost(shop, shards, chance), len(shards))
+        count_odd(shop, shards[0])
+        return UnitCost(thread_time() - began, 0, 1)
+
+    def may_be_long(self) -> bool:
+        return self.order == max(ORDERS)
+
+    def warm_up(self) -> None:
+        small = HalvesCount(6 - self.order % 2)
+        for unit in range(min(small.plan().units or 0, 20)):
+            list(small.count_unit(unit))

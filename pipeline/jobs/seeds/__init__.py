@@ -1,0 +1,1 @@
+"""The jobs that make a dataset of squares."""

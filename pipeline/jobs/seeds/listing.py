@@ -1,0 +1,144 @@
+"""Listing seeds: a block is a run of consecutive prefixes of the search order."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import pyarrow as pa
+
+from magicseeds.core.backtrack.sampling import rough_count
+from magicseeds.core.backtrack.search import list_in_steps, small_prefixes
+from magicseeds.core.squares.board import empty_square, normalized_start
+from magicseeds.core.squares.main_classes import move_count, representatives
+from magicseeds.core.squares.notation import from_string
+from magicseeds.core.squares.symmetry import each_filling_class, normalize_first_row
+from magicseeds.core.steps import finish
+
+from ...formats.columns import square_column
+from ..base import MOST_BLOCKS, Plan
+from ..memo import LazyList, per_job
+from .base import BLOCK_SECONDS, SeedsJob
+
+BLOCK_ROWS = 2_500_000  # at most, as estimated: a file of about 15 MB
+FEWEST_BLOCK_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Enumeration(SeedsJob):
+    """What the ways to run `enumerate` share."""
+
+    order: int
+    all_labellings: bool = False
+    given: str | None = None
+    limit: int | None = None
+    by_first_row: bool = False
+
+    def describe_selection(self) -> str:
+        return " --all" * self.all_labellings
+
+    def describe(self) -> str:
+        words = f"enumerate {self.order}{self.describe_selection()}" + f" --limit {self.limit}" * bool(self.limit)
+        words += " --normalize row" * self.by_first_row + self.describe_columns()
+        return words + f" --given - <<< {self.given}" * bool(self.given)
+
+    def start(self) -> np.ndarray:
+        if self.given:
+            return from_string(self.given)
+        return empty_square(self.order) if self.all_labellings else normalized_start(self.order)
+
+    def rows_of(self, squares: np.ndarray, *others: np.ndarray) -> pa.Table:
+        column = square_column(normalize_first_row(squares) if self.by_first_row else squares)
+        return pa.table([column, *others], names=self.own_columns())
+
+    def row_limit(self) -> int | None:
+        return self.limit
+
+    def candidates(self) -> int:
+        """About how many rows there are, before the condition and the limit."""
+        return rough_count(self.start(), 4096)
+
+    def estimated_rows(self) -> int:
+        rows = self.candidates()
+        return min(rows, self.limit or rows)
+
+    def estimated_bytes(self) -> int:
+        row_bytes = self.order - 2 + len(self.schema())  # zstd leaves 7 bytes of an order-8 square
+        return 0 if self.where else self.estimated_rows() * row_bytes
+
+
+@dataclass(frozen=True)
+class Listing(Enumeration):
+    block_rows: int = BLOCK_ROWS
+
+    kind: ClassVar[str] = "enumerate"
+
+    def own_columns(self) -> tuple[str, ...]:
+        return ("square",)
+
+    def _starts(self) -> Iterable[np.ndarray]:
+        return [self.start()]
+
+    def _group_prefixes(self) -> Iterator[list[np.ndarray]]:
+        fitting = int(BLOCK_SECONDS / self.seconds_for_a_row(self.order))
+        most = min(self.block_rows, max(fitting, self.estimated_rows() // MOST_BLOCKS, FEWEST_BLOCK_ROWS))
+        block: list[np.ndarray] = []
+        rows = 0
+        for prefix, size in (found for start in self._starts() for found in small_prefixes(start, most, tries=128)):
+            if block and rows + size > most:
+                yield block
+                block, rows = [], 0
+            block.append(prefix)
+            rows += size
+        yield block
+
+    @per_job
+    def _blocks(self) -> LazyList[list[np.ndarray]]:
+        return LazyList(self._group_prefixes)
+
+    def plan(self) -> Plan:
+        blocks = None if self.limit else self._blocks().count()
+        return Plan("runs-of-prefixes-1", blocks, blocks)
+
+    def has_unit(self, unit: int) -> bool:
+        return self._blocks().get(unit) is not None
+
+    def _seeds(self, unit: int) -> Iterator[np.ndarray]:
+        return list_in_steps(self._blocks().get(unit) or [])
+
+    def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
+        return (self.rows_of(seeds) if len(seeds) else None for seeds in self._seeds(unit))
+
+    def warm_up(self) -> None:
+        super().warm_up()
+        list(list_in_steps([normalized_start(4)]))
+
+
+@dataclass(frozen=True)
+class ClassListing(Listing):
+    """Searches one filling of the diagonals for each class of them, and keeps the least seed of each main class."""
+
+    kind: ClassVar[str] = "enumerate-classes"
+
+    def describe_selection(self) -> str:
+        return " --classes"
+
+    def own_columns(self) -> tuple[str, ...]:
+        return ("square", "class_size")
+
+    def weighted_by(self) -> str:
+        return "class_size"
+
+    def _starts(self) -> Iterable[np.ndarray]:
+        return (filling for filling, _ in each_filling_class(self.order))
+
+    def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
+        for seeds in self._seeds(unit):
+            yield self.rows_of(*(yield from representatives(seeds))) if len(seeds) else None
+
+    def candidates(self) -> int:
+        return super().candidates() // move_count(self.order)
+
+    def warm_up(self) -> None:
+        super().warm_up()
+        finish(representatives(next(seeds for seeds in list_in_steps([normalized_start(4)]) if len(seeds))[:1]))
