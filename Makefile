@@ -9,9 +9,9 @@ run: $(VENV)/.run
 	$(BIN)/magicseeds run quickstart
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
-# mypy finds the packages under their installed names through a tree of links.
+# mypy and import-linter find the packages under their installed names through a tree of links.
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -19,6 +19,7 @@ lint: $(VENV)/.dev
 	ln -sfn ../../../core build/typed/magicseeds/core
 	ln -sfn ../../../pipeline build/typed/magicseeds/pipeline
 	MYPYPATH=build/typed $(BIN)/mypy -p magicseeds.core -p magicseeds.pipeline -p benchmarks
+	PYTHONPATH=build/typed $(BIN)/lint-imports --no-cache
 
 faults: $(VENV)/.dev
 	MAGICSEEDS_FAULT_RUNS=42 $(BIN)/python -m pytest tests/pipeline/test_faults.py

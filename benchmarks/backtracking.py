@@ -33,7 +33,7 @@ def kernel() -> Iterator[str]:
     for order in (8, 9):
         job = BacktrackCount(order, symmetry=False)
         job.warm_up()
-        units = iter(range(job.plan().units or 0))
+        units = iter(range(job.plan().units))
         ours, theirs = in_turns(partial(_our_rate, job, units), partial(rows_rate, order))
         yield f"order {order}: {ours / 1e6:.1f}M seeds/s, {ours / theirs:.1f} times rows' {theirs / 1e6:.1f}M"
 

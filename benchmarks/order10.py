@@ -29,13 +29,13 @@ list(HalvesCount(10).compute(int(sys.argv[1])))
 def order10() -> Iterator[str]:
     job, ours, theirs, orbits = HalvesCount(10), list[float](), list[float](), 0.0
     job.warm_up()
-    costs = job.sample_costs(seed=1)
+    costs = job.sample_costs(random_seed=1)
     for turn in range(ROUNDS):
         printed = timed(baseline("halves", 10), "sample", BASELINE_SHARDS, turn + 1).output
         theirs += [float(line.split()[-1]) for line in printed.splitlines() if line.startswith("-")]
         orbits += figure(printed, "orbits") / ROUNDS
         ours += [cost.seconds for cost in islice(costs, OUR_SAMPLES)]
-    cost, other = from_sample(ours, (job.plan().units or 0) / DAY), from_sample(theirs, orbits / DAY)
+    cost, other = from_sample(ours, job.plan().units / DAY), from_sample(theirs, orbits / DAY)
     ratio = cost.value / other.value
     yield (
         f"a projected {cost.value:.0f} ± {cost.error:.0f} core-days, "
@@ -58,7 +58,7 @@ def order10_largest_unit() -> Iterator[str]:
 
 def order10_weights() -> Iterator[str]:
     job, sums, shards = HalvesCount(10), Counter[int](), 0
-    for unit in range(job.plan().units or 0):
+    for unit in range(job.plan().units):
         for shard, weight in job.shards_of(unit):
             sums[shard & KINDS] += weight
             shards += 1

@@ -13,10 +13,11 @@ from unittest.mock import patch
 import psutil
 from distributed import LocalCluster
 
-from magicseeds.pipeline import jobs, status
+from magicseeds.pipeline import status
 from magicseeds.pipeline.arguments.options import Settings
-from magicseeds.pipeline.jobs.base import Plan
 from magicseeds.pipeline.jobs.count.base import CountJob, UnitCost, count_plan
+from magicseeds.pipeline.jobs.plan import FixedPlan
+from magicseeds.pipeline.jobs.registry import JOBS, Entry
 from magicseeds.pipeline.runner import backlog
 from magicseeds.pipeline.runner.run import run_job
 from magicseeds.pipeline.runner.task import LONGEST_TASK_SECONDS
@@ -36,7 +37,7 @@ class Trivial(CountJob):
     def describe(self) -> str:
         return "trivial"
 
-    def plan(self) -> Plan:
+    def plan(self) -> FixedPlan:
         return count_plan("trivial", self.shards)
 
     def shards_of(self, unit: int) -> list[tuple[int, int]]:
@@ -46,11 +47,11 @@ class Trivial(CountJob):
         yield
         return [1]
 
-    def count_image(self, shard: int, chance: Random) -> Generator[None, None, int]:
+    def count_image(self, shard: int, rng: Random) -> Generator[None, None, int]:
         yield
         return 1
 
-    def sample_cost(self, unit: int, chance: Random) -> UnitCost:
+    def sample_cost(self, unit: int, rng: Random) -> UnitCost:
         return UnitCost(0, 0, 1)
 
     def may_be_long(self) -> bool:
@@ -61,7 +62,7 @@ class Trivial(CountJob):
 
 
 def million_shards() -> Iterator[str]:
-    jobs.HOMES["trivial"] = (__name__, "Trivial")
+    JOBS["trivial"] = Entry(f"{__name__}:Trivial", "shards", "count")
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50, "memory_limit": 0}
     cluster = LocalCluster(n_workers=PROCESSES, threads_per_worker=1, **options)
     with cluster, tempfile.TemporaryDirectory() as out:

@@ -1,4 +1,8 @@
-"""Errors of a run. Bad input is `InputError`, which `core` raises too."""
+"""The two errors that users meet.
+
+A message names an argument by its Python keyword, in backticks: `given`, `symmetry=False` or `verify(repair=True)`.
+The command line rewrites those as flags.
+"""
 
 from magicseeds.core.errors import InputError
 
@@ -6,10 +10,10 @@ __all__ = ["InputError", "RunError", "cause_of"]
 
 
 class RunError(RuntimeError):
-    """The run or the check failed. The message is one line that names the cause."""
+    """A run or a check failed. The message is one line that names the cause."""
 
 
 def cause_of(error: BaseException) -> str:
-    """An error's own words, on one line."""
+    """Gives an error's own words, on one line."""
     words = getattr(error, "strerror", None) or str(error) or type(error).__name__
     return " ".join(words.split())

@@ -8,7 +8,6 @@ import sys
 import time
 from inspect import signature
 from pathlib import Path
-from typing import get_args
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -16,7 +15,7 @@ import pytest
 
 from magicseeds.core.properties.registry import rough_seconds
 from magicseeds.pipeline import enumerate_seeds
-from magicseeds.pipeline.jobs import job_from_json
+from magicseeds.pipeline.jobs.registry import job_from_json
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -86,7 +85,7 @@ def random_seeds(order, size, seed=0):
 def units_of(fields):
     """Some units of the job with these manifest fields: a count's shards, or the prefixes of a listing's blocks."""
     job = job_from_json(fields)
-    if job.table == "seeds":
+    if job.kind.startswith("enumerate"):
         return [[prefix.tolist() for prefix in job._blocks().get(block)] for block in range(6)]
     units = job.plan().units
     return [job.shards_of(unit) for unit in range(0, units, max(units // 40, 1))]
@@ -97,7 +96,4 @@ def property_cost(order, names):
 
 
 def keywords_of(function):
-    for name, parameter in signature(function).parameters.items():
-        yield from (
-            get_args(parameter.annotation)[0].__annotations__ if parameter.kind is parameter.VAR_KEYWORD else [name]
-        )
+    return list(signature(function).parameters)

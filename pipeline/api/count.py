@@ -1,26 +1,20 @@
-"""`count`."""
+"""The command `count`."""
 
-from typing import Unpack, cast
+from typing import cast
 
-from magicseeds.core.errors import InputError
-from magicseeds.core.halves.geometry import ORDERS
+from magicseeds.core.space import SearchSpace
 
 from ..arguments import checks
-from ..arguments.options import RunOptions, settings_from
-from ..jobs.count.backtrack import BacktrackCount
-from ..jobs.count.base import CountJob, CountResult
-from ..jobs.count.halves import HalvesCount
+from ..arguments.options import Config, Location, Part, checked_settings
+from ..jobs.count.base import CountJob
+from ..jobs.count.methods import count_job
+from ..jobs.count.result import CountResult
 from ..runner.run import run_job
 from ..store.opening import stored_job
-from .given import order_and_given
-from .sources import Source
+from .common.given import order_and_given
+from .common.sources import Source
 
 MAX_COUNT_ORDER = 10
-HALVES_FASTER_FROM = 9
-
-
-def fastest_count(order: int) -> CountJob:
-    return HalvesCount(order) if order >= HALVES_FASTER_FROM else BacktrackCount(order)
 
 
 def count(
@@ -31,22 +25,44 @@ def count(
     given: Source | None = None,
     input_base: int | None = None,
     depth: int | None = None,
-    **options: Unpack[RunOptions],
+    out: Location | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    config: Config | None = None,
+    part: Part | None = None,
+    progress: bool = False,
 ) -> CountResult:
-    """Counts the seeds of an order, or the completions of a given square: a file, or rows with -1 if empty."""
+    """Counts the seeds of an order exactly, or the completions of a partial square.
+
+    Args:
+        order: From 1 to 10. With `given` it may be left out, and goes up to 12.
+        method: "backtrack" or "halves". "auto" takes the method of the run that it resumes, or else the fastest.
+        symmetry: Whether backtracking searches only one filling of the diagonals for each class of them.
+        given: A partial square to complete. A cell is empty if it is masked, or holds -1, None or NaN.
+        input_base: The lowest symbol of `given`, 0 or 1, where its symbols leave that open.
+        depth: How many open cells a shard of backtracking fixes. The default suits the size of the search.
+        out: A folder or an s3:// URL that keeps the run. The same call resumes it.
+        workers: Threads on this machine. The default is one for each core.
+        scheduler: The address of a running Dask scheduler to use instead.
+        config: A TOML file with a [cluster] table, or such a table, to start a cluster from.
+        part: "I/M" or (I, M), to do only every M-th block, from block I.
+        progress: Whether to show the progress on standard error.
+
+    Returns:
+        The counts, as exact integers. Until a run is complete they are None, and it has a running estimate.
+
+    Example:
+        >>> count(7).normalized
+        171200
+        >>> count(given="0231" + "." * 12).count
+        2
+    """
     if given is None and order is not None:
-        checks.whole("order", order, 1, MAX_COUNT_ORDER, " (with --given, up to 12)")
+        checks.whole("order", order, 1, MAX_COUNT_ORDER, " (with `given`, up to 12)")
     order, partial = order_and_given(order, given, input_base)
-    symmetry = checks.switch("symmetry", symmetry) and partial is None
+    space = SearchSpace(order, partial, use_symmetry=checks.switch("symmetry", symmetry))
     depth = None if depth is None else checks.whole("depth", depth, 0, order * order)
-    settings, job = settings_from(options), cast(CountJob, BacktrackCount(order, symmetry, partial, depth))
-    halves_can = symmetry and depth is None and order in ORDERS
-    if checks.choice("method", method, ("auto", "backtrack", "halves")) == "auto":
-        stored = stored_job(settings.out) if settings.out else None
-        like = stored if isinstance(stored, CountJob) else fastest_count(order)
-        method = like.method if halves_can else "backtrack"
-    if method == "halves":
-        if not halves_can:
-            raise InputError("halves counts orders 5 to 10, without --given, --no-symmetry or --depth")
-        job = HalvesCount(order)
+    settings = checked_settings(out, workers, scheduler, config, part, progress)
+    stored = stored_job(settings.out) if settings.out else None
+    job = count_job(space, method, depth, begun_by=stored.method if isinstance(stored, CountJob) else "")
     return cast(CountResult, run_job(job, settings))

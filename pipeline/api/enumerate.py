@@ -1,103 +1,176 @@
-"""`enumerate`."""
+"""The command `enumerate`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Unpack, cast
+from typing import NamedTuple
 
 import numpy as np
 
-from magicseeds.core.errors import InputError
-
 from ..arguments import checks
-from ..arguments.options import RunOptions, settings_from, split_options
+from ..arguments.options import Config, Location, Part, checked_settings
 from ..display.amounts import roughly, size_in_words
+from ..errors import InputError
 from ..formats.columns import squares_of
-from ..jobs.seeds.base import SeedsResult
-from ..jobs.seeds.listing import ClassListing, Enumeration, Listing
+from ..jobs.seeds.listing import MOST_SEARCHED, ClassListing, Enumeration, Listing
+from ..jobs.seeds.result import SeedsResult
 from ..jobs.seeds.sample import Sample
 from ..jobs.stream import stream
-from ..runner.run import run_job
-from .datasets import Columns, check_local, checked_columns, in_memory
-from .given import order_and_given
-from .sources import Source
+from .common.datasets import OnRows, Properties, checked_columns, run_dataset
+from .common.given import order_and_given
+from .common.sources import Source
 
-MOST_SEARCHED = 10**11  # rows, where no disk bounds them: about a day's worth
 LARGEST_SAMPLE = 10**9
 
 
-class Selection(Columns, total=False):
-    """Which seeds to list."""
+def enumerate_seeds(
+    order: int | None = None,
+    *,
+    all: bool = False,
+    classes: bool = False,
+    sample: int | None = None,
+    seed: int | None = None,
+    given: Source | None = None,
+    input_base: int | None = None,
+    limit: int | None = None,
+    normalize: str = "diagonal",
+    properties: Properties | None = None,
+    where: str | None = None,
+    on_rows: OnRows | None = None,
+    out: Location | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    config: Config | None = None,
+    part: Part | None = None,
+    progress: bool = False,
+) -> SeedsResult:
+    """Lists the normalized seeds of an order, or those that the arguments select.
 
-    all: bool  # every labelling, and not only the normalized seeds
-    classes: bool  # one seed of each main class
-    sample: int | None  # this many random seeds
-    seed: int | None  # of the sample's random numbers
-    given: Source | None  # a file, or rows with -1 for an empty cell
+    Args:
+        order: From 1 to 12. With `given` it may be left out.
+        all: List every labelling of each seed.
+        classes: List one seed of each main class, with its `class_size`.
+        sample: Draw this many random seeds, each with its `weight`.
+        seed: The number that the sample's random draws start from. The default is 0.
+        given: List the completions of this partial square.
+        input_base: The lowest symbol of `given`, 0 or 1, where its symbols leave that open.
+        limit: Stop after this many rows.
+        normalize: The line whose symbols ascend: "diagonal", or "row" as in the OEIS.
+        properties: Columns to add, such as "mates" or ["transversals", "canonical"].
+        where: Keep only the rows that meet this condition, such as "mates > 0 and intercalates <= 12".
+        on_rows: A function that gets the rows as they are found, in Arrow tables, in place of keeping them.
+            The first table is empty, and names the columns.
+        out: A folder or an s3:// URL that keeps the run. The same call resumes it.
+        workers: Threads on this machine. The default is one for each core.
+        scheduler: The address of a running Dask scheduler to use instead.
+        config: A TOML file with a [cluster] table, or such a table, to start a cluster from.
+        part: "I/M" or (I, M), to do only every M-th block, from block I.
+        progress: Whether to show the progress on standard error.
+
+    Returns:
+        A result with `len`, `to_arrow()` and `to_pandas()`. Without `out` or `on_rows` it holds up to 10 million
+        rows itself, and has them as NumPy arrays in `columns`.
+
+    Example:
+        >>> classes = enumerate_seeds(7, classes=True, where="mates > 0")
+        >>> len(classes), classes.seeds
+        (5, 256)
+        >>> classes.to_arrow().column_names
+        ['square', 'class_size', 'mates']
+    """
+    job = _Selection(order, all, classes, sample, seed, given, input_base, limit, normalize, properties, where).job()
+    settings = checked_settings(out, workers, scheduler, config, part, progress)
+    if job.limit and part is not None:
+        raise InputError("`part` cannot go with `limit`: only a run from the start knows where the limit falls")
+    if settings.out is None and not job.where:
+        _refuse_endless(job)
+    return run_dataset(job, settings, on_rows)
+
+
+def iter_seeds(
+    order: int | None = None,
+    *,
+    all: bool = False,
+    classes: bool = False,
+    sample: int | None = None,
+    seed: int | None = None,
+    given: Source | None = None,
+    input_base: int | None = None,
+    limit: int | None = None,
+    normalize: str = "diagonal",
+    properties: Properties | None = None,
+    where: str | None = None,
+) -> Iterator[np.ndarray]:
+    """Yields seeds as they are found, so that there may be any number of them.
+
+    Args:
+        order, all, classes, sample, seed, given, input_base, limit, normalize, properties, where:
+            They select the seeds, as in `enumerate_seeds`.
+
+    Returns:
+        Arrays of shape (k, n, n). Their type is int8, to save memory: widen them before arithmetic.
+
+    Example:
+        >>> sum(len(seeds) for seeds in iter_seeds(6))
+        128
+    """
+    job = _Selection(order, all, classes, sample, seed, given, input_base, limit, normalize, properties, where).job()
+    return (squares_of(piece["square"], job.order) for piece in stream(job))
+
+
+class _Selection(NamedTuple):
+    """The arguments that say which seeds to list, not yet checked."""
+
+    order: int | None
+    all: bool
+    classes: bool
+    sample: int | None
+    seed: int | None
+    given: Source | None
     input_base: int | None
     limit: int | None
-    normalize: str  # "diagonal" or "row": the line that ascends
+    normalize: str
+    properties: Properties | None
+    where: str | None
 
+    def job(self) -> Enumeration:
+        limit = None if self.limit is None else checks.whole("limit", self.limit, 1, 10**15)
+        job = self._job_without_columns()
+        properties, where = checked_columns(self.properties, self.where, job.own_columns())
+        job = replace(job, limit=limit, properties=properties, where=where)
+        if where:
+            _refuse_endless(job)
+        return job.with_fixed_streams() if isinstance(job, Sample) else job
 
-class ListingOptions(Selection, RunOptions, total=False):
-    pass
-
-
-def _plain_job(order: int | None, selection: Selection) -> Enumeration:
-    order, given = order_and_given(order, selection.get("given"), selection.get("input_base"))
-    every, classes = (checks.switch(name, selection.get(name, False)) for name in ("all", "classes"))
-    by_row = checks.choice("normal form", selection.get("normalize", "diagonal"), ("diagonal", "row")) == "row"
-    size, seed = selection.get("sample"), selection.get("seed")
-    if every + classes + (size is not None) > 1:
-        raise InputError("give only one of --all, --classes and --sample")
-    if classes and given:
-        raise InputError("--classes cannot go with --given: a main class does not keep to the given cells")
-    if by_row and (every or given):
-        raise InputError("--normalize renames the symbols, so it cannot go with --all or --given")
-    if size is None:
-        kind = ClassListing if classes else Listing
-        return kind(order, all_labellings=every and not given, given=given, by_first_row=by_row)
-    size, seed = checks.whole("sample", size, 1, LARGEST_SAMPLE), checks.seed(seed)
-    sample = Sample(order, given=given, by_first_row=by_row, size=size, seed=seed)
-    if not sample.cap():
+    def _job_without_columns(self) -> Enumeration:
+        order, given = order_and_given(self.order, self.given, self.input_base)
+        every, classes = checks.switch("all", self.all), checks.switch("classes", self.classes)
+        by_row = checks.choice("normal form", self.normalize, ("diagonal", "row")) == "row"
+        if every + classes + (self.sample is not None) > 1:
+            raise InputError("give only one of `all`, `classes` and `sample`")
+        if classes and given:
+            raise InputError("`classes` cannot go with `given`: a main class does not keep to the given cells")
+        if by_row and (every or given):
+            raise InputError("`normalize` renames the symbols, so it cannot go with `all` or `given`")
+        if self.sample is None:
+            kind = ClassListing if classes else Listing
+            return kind(order, all_labellings=every and not given, given=given, by_first_row=by_row)
+        size = checks.whole("sample", self.sample, 1, LARGEST_SAMPLE)
+        sample = Sample(order, given=given, by_first_row=by_row, size=size, seed=checks.random_seed(self.seed))
+        if sample.cap():
+            return sample
         lack = "the square has no completions, or too few to find at random" if given else f"order {order} has no seeds"
         raise InputError(f"there is nothing to sample: {lack}")
-    return sample
 
 
-def listing_job(order: int | None, **selection: Unpack[Selection]) -> Enumeration:
-    for key in selection:
-        checks.choice("option", key, Selection.__annotations__)
-    limit = None if selection.get("limit") is None else checks.whole("limit", selection["limit"], 1, 10**15)
-    job = _plain_job(order, selection)
-    properties, where = checked_columns(selection, job.own_columns())
-    job = replace(job, limit=limit, properties=properties, where=where)
-    if where:
-        check_searchable(job)
-    return job
-
-
-def check_searchable(job: Enumeration) -> None:
-    if (rows := job.estimated_rows()) > MOST_SEARCHED:
-        size = "" if job.where else f", {size_in_words(job.estimated_bytes())} even as Parquet"
-        raise InputError(
-            f"{job.describe()} would go through about {roughly(rows)} seeds{size}: "
-            "narrow it with --limit, --sample or --given"
-        )
-
-
-def enumerate_seeds(order: int | None = None, **options: Unpack[ListingOptions]) -> SeedsResult:
-    """Writes seeds to a Parquet dataset in the folder `out`. Without one, the result holds them as `columns`."""
-    selection, running = split_options(options, Selection)
-    job = listing_job(order, **selection)
-    settings = settings_from(running, limited=job.limit is not None)
-    if settings.out is not None:
-        return cast(SeedsResult, run_job(job, settings))
-    check_local(settings)
-    check_searchable(job)
-    return in_memory(job, settings)
-
-
-def iter_seeds(order: int | None = None, **selection: Unpack[Selection]) -> Iterator[np.ndarray]:
-    """The same seeds as they are found, in arrays of shape (k, n, n)."""
-    job = listing_job(order, **selection)
-    return (squares_of(piece["square"], job.order) for piece in stream(job))
+def _refuse_endless(job: Enumeration) -> None:
+    """Refuses a search that no disk bounds, if it would take more than a day or so."""
+    rows = job.estimated_rows()
+    if rows <= MOST_SEARCHED:
+        return
+    if job.where:
+        raise InputError(f"`where` would be tested on about {roughly(rows)} seeds: {job.advice_to_sample()}")
+    size = size_in_words(job.estimated_bytes())
+    raise InputError(
+        f"that is about {roughly(rows)} seeds, {size} even as Parquet: "
+        f"stop early with a small `limit`, or {job.advice_to_sample()}"
+    )

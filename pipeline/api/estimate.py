@@ -1,22 +1,26 @@
-"""`estimate`. Samples are taken until there are enough, and a slow one is never cut short or dropped."""
+"""The command `estimate`. It takes samples until there are enough, and never cuts a slow one short or drops it."""
 
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import count
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from magicseeds.core.backtrack.sampling import draw_completions
-from magicseeds.core.errors import InputError
+from magicseeds.core.space import SearchSpace
 from magicseeds.core.squares.board import MAX_SEARCH_ORDER, normalized_start
 from magicseeds.core.stats.estimates import from_sample, largest_from
 from magicseeds.core.stats.rng import mixed_seed
 
 from ..arguments import checks
+from ..display.amounts import size_in_words, time_in_words, with_error
+from ..display.answers import Answer
 from ..display.progress import show_progress
-from .count import MAX_COUNT_ORDER, fastest_count
+from ..errors import InputError
+from ..jobs.count.methods import count_job
+from .count import MAX_COUNT_ORDER
 
 Value = TypeVar("Value")
 
@@ -27,9 +31,15 @@ SHARE_FOR_THE_COUNT = 0.25  # of the seconds, where there is a cost to estimate 
 WORKER_BYTES, ROW_BYTES, FILE_BYTES = 350e6, 12, 2600
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """Each error is one standard error. Past order 10 there is no exact run, and so no cost."""
+@dataclass(frozen=True, repr=False)
+class Estimate(Answer):
+    """The answer of `estimate`. Each `_error` is one standard error.
+
+    Attributes:
+        normalized: The estimated number of normalized seeds.
+        method: The method whose cost is projected. It and the costs are None where no method can count the order.
+        core_seconds, worker_bytes, storage_bytes: The processor time, the memory of a worker, and the run's size.
+    """
 
     order: int
     samples: int
@@ -44,20 +54,31 @@ class Estimate:
     storage_bytes: float | None = None
     storage_bytes_error: float | None = None
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+    _in_repr = ("order", "normalized", "normalized_error", "core_seconds")
+
+    def lines(self) -> Iterator[str]:
+        seeds = with_error(self.normalized, self.normalized_error)
+        yield f"Order {self.order}: about {seeds} normalized seeds, from {self.samples:,} samples."
+        if self.method is None:
+            yield "No method here counts this order exactly, so there is no cost to give."
+        else:
+            yield f"Counting them by {self.method}, projected from {self.timed_samples:,} of its units on this machine:"
+            yield f"  core time        {time_in_words(self.core_seconds or 0, self.core_seconds_error or 0)}"
+            yield f"  memory a worker  {size_in_words(self.worker_bytes or 0, self.worker_bytes_error or 0)}"
+            yield f"  storage          {size_in_words(self.storage_bytes or 0, self.storage_bytes_error or 0)}"
+        yield "Each ± is one standard error."
 
 
-def _take(samples: Iterator[Value], title: str, most: int, seconds: float | None, progress: bool) -> list[Value]:
-    """So many samples or, given seconds, those that start within that time."""
+def _take(samples: Iterator[Value], title: str, most: int, seconds: float | None, shown: bool) -> list[Value]:
+    """Takes `most` samples or, if it is given `seconds`, all those that start within that time."""
     taken, began = list[Value](), time.monotonic()
-    with show_progress(title, "samples", shown=progress) as show:
+    with show_progress(f"Estimating {title}", "samples", shown=shown) as progress:
         for sample in samples:
             taken.append(sample)
             done = len(taken) / most if seconds is None else (time.monotonic() - began) / seconds
             if done >= 1 and len(taken) >= min(most, FEWEST):
                 break
-            show(done, len(taken))
+            progress.update(min(done, 1), len(taken))
     return taken
 
 
@@ -75,10 +96,26 @@ def estimate(
     seed: int | None = None,
     progress: bool = False,
 ) -> Estimate:
-    """Estimates the normalized seeds of an order, and what it would cost to count them exactly."""
-    order, seed = checks.whole("order", order, 1, MAX_SEARCH_ORDER), checks.seed(seed)
+    """Estimates the normalized seeds of an order from random draws, and what it would cost to count them exactly.
+
+    Args:
+        order: From 1 to 12.
+        seconds: Sample for about this long.
+        samples: Or take this many samples, of 64 draws each. The default of 1000 gives an error of about 2%.
+        seed: The number that the random draws start from. The default is 0.
+        progress: Whether to show the progress on standard error.
+
+    Returns:
+        The estimates, each with its standard error.
+
+    Example:
+        >>> found = estimate(7, samples=100)
+        >>> abs(found.normalized - 171200) < 3 * found.normalized_error
+        True
+    """
+    order, seed = checks.whole("order", order, 1, MAX_SEARCH_ORDER), checks.random_seed(seed)
     if seconds is not None and samples is not None:
-        raise InputError("give either seconds or samples")
+        raise InputError("give either `seconds` or `samples`")
     size = SAMPLES if samples is None else checks.whole("samples", samples, 2, 10**7)
     for_count = seconds = None if seconds is None else checks.number("seconds", seconds, 0.01, 86400)
     if seconds and order <= MAX_COUNT_ORDER:
@@ -87,9 +124,9 @@ def estimate(
     seeds = (order, len(means), *from_sample(means, 1))
     if order > MAX_COUNT_ORDER:
         return Estimate(*seeds)
-    job = fastest_count(order)
+    job = count_job(SearchSpace(order))
     job.warm_up()
-    units, files = job.plan().units or 0, job.plan().blocks or 0
+    units, files = job.plan().units, job.plan().blocks
     costs = _take(job.sample_costs(seed), "the cost", min(size, MOST_TIMED), seconds, progress)
     times, tables, rows = zip(*costs, strict=True)
     memory = largest_from([WORKER_BYTES + size for size in tables])

@@ -1,18 +1,79 @@
-"""`inspect`."""
+"""The command `inspect`."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
-from magicseeds.core.squares.inspection import Inspection, inspect_square
+import numpy as np
 
-from .sources import Source, batches_of
+from magicseeds.core.squares import inspection
+
+from ..display.answers import Answer
+from ..display.tables import square_in_text
+from .common.answer_list import AnswerList
+from .common.sources import Source, batches_of
 
 
-def each_inspection(source: Source, input_base: int | None) -> Iterator[tuple[str, Inspection]]:
-    for batch in batches_of(source, input_base):
+@dataclass(frozen=True, repr=False)
+class Inspection(Answer, inspection.Inspection):
+    """What `inspect` found for one square.
+
+    Attributes:
+        where: The square's file and line.
+        rows: The square, masked where a cell is empty. A Latin square has its symbols from 0.
+        latin, seed, normal, semi_magic, magic, pandiagonal, associative: Whether it is each of these.
+        failures: For each of those that it is not, the first place where it fails.
+        digits: Of a semi-magic square of consecutive numbers: the two squares of its digits in base n.
+    """
+
+    where: str = ""
+
+    _in_repr = ("order", "latin", "seed", "magic")
+
+    def held_squares(self, as_seeds: bool) -> np.ndarray:
+        return self.digits if as_seeds and self.digits is not None and not self.latin else self.rows
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in super().to_json().items() if name != "where"}
+
+    def lines(self, base: int = 0) -> Iterator[str]:
+        has_symbols = self.latin and self.rows.min() == 0
+        yield f"\n{self.where}, order {self.order}:"
+        yield square_in_text(self.rows + base if has_symbols else self.rows)
+        for key, name in inspection.KINDS.items():
+            yield f"  {name:<15}{f'no: {self.failures[key]}' if key in self.failures else 'yes'}"
+        if self.digits is not None:
+            formula = f"{self.order}·A + B + {self.rows.min()}"
+            for name, digits, kind in zip("AB", self.digits, self.digit_kinds, strict=True):
+                yield f"\nDigit square {name} of {formula}, which is {kind}:\n{square_in_text(digits)}"
+
+
+class Inspections(AnswerList[Inspection]):
+    """The answer of `inspect`: a list with one `Inspection` for each square."""
+
+    def _row(self, item: Inspection) -> dict[str, Any]:
+        return {name: getattr(item, name) for name in ("where", "order", *inspection.KINDS)}
+
+
+def each_inspection(source: Source, input_base: int | None) -> Iterator[Inspection]:
+    for batch in batches_of(source, input_base, as_seeds=False):
         for where, *square in zip(batch.wheres, batch.values, batch.empty, batch.bases(input_base), strict=True):
-            yield where, inspect_square(*square)
+            yield Inspection(**vars(inspection.inspect_square(*square)), where=where)
 
 
-def inspect(source: Source, *, input_base: int | None = None) -> list[Inspection]:
-    """Says what each square is, and the first place where it fails to be more."""
-    return [inspection for _, inspection in each_inspection(source, input_base)]
+def inspect(source: Source, *, input_base: int | None = None) -> Inspections:
+    """Says whether each square is Latin, a seed, magic and so on, and where it fails if it is not.
+
+    Args:
+        source: A file, a run's folder, an earlier result, strings or arrays. The squares may hold any whole numbers.
+        input_base: The lowest symbol of the Latin squares among them, 0 or 1, where their symbols leave that open.
+
+    Returns:
+        A list with an answer for each square. It has `to_arrow()` and `to_pandas()` too.
+
+    Example:
+        >>> [found] = inspect([[8, 1, 6], [3, 5, 7], [4, 9, 2]])
+        >>> found.magic, found.associative, found.latin
+        (True, True, False)
+    """
+    return Inspections(each_inspection(source, input_base))

@@ -1,20 +1,20 @@
-"""`run`: the jobs of a TOML file. A job's keys are the arguments of its Python function."""
+"""The command `run`: the jobs of a TOML file. A job's keys are the arguments of its Python function."""
 
 from collections.abc import Callable, Iterator
-from inspect import Parameter, signature
+from contextlib import contextmanager
+from inspect import signature
 from pathlib import Path
-from typing import Any, Unpack, get_args
-
-from magicseeds.core.errors import InputError
+from typing import Any, NamedTuple
 
 from ..arguments import checks
-from ..arguments.config import cluster_table, find_config, read_config
-from ..arguments.options import Location, RunOptions
-from ..jobs.base import Result
+from ..arguments.config import find_config, read_config
+from ..arguments.options import Config, Location, Part
+from ..errors import InputError
+from ..jobs.result import Result
 from .analyse import analyse
 from .count import count
 from .enumerate import enumerate_seeds
-from .status import report
+from .report import report
 from .sweep import sweep
 
 COMMANDS: dict[str, Callable[..., Result]] = {
@@ -26,11 +26,13 @@ COMMANDS: dict[str, Callable[..., Result]] = {
 _INPUT_FILES = ("given", "source")
 
 
+class FinishedJob(NamedTuple):
+    result: Result
+    report: str | None  # its path
+
+
 def _keys_of(command: Callable[..., Result]) -> list[str]:
-    keys: list[str] = []
-    for name, parameter in signature(command).parameters.items():
-        keys += get_args(parameter.annotation)[0].__annotations__ if parameter.kind is Parameter.VAR_KEYWORD else [name]
-    return keys
+    return [name for name in signature(command).parameters if name != "on_rows"]
 
 
 def _checked(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Result], dict[str, Any]]:
@@ -43,47 +45,72 @@ def _checked(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Result]
         if key in _INPUT_FILES and isinstance(value, str) and (folder / value).exists():
             arguments[key] = str(folder / value)
     if checks.switch("report", arguments.get("report", False)) and "out" not in arguments:
-        raise InputError("a report needs a folder as out")
+        raise InputError("a report needs a folder as `out`")
     for key in {enumerate_seeds: ["out"], analyse: ["source", "out"]}.get(command, []):
         if key not in arguments:
             raise InputError(f"{table['command']} needs the key {key}")
     return command, arguments
 
 
-def run_each(file: Location, **options: Unpack[RunOptions]) -> Iterator[tuple[Result, str | None, str | None]]:
-    """Each job's result, folder and report, as it finishes. Every job's keys are checked before the first starts."""
-    path = find_config(checks.text("config", file))
+@contextmanager
+def _naming_the_job(path: str, number: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        keys = str(error).replace("`", "")  # they are the file's keys, and must not be turned into flags
+        raise InputError(f"{path}, job {number}: {keys}") from None
+
+
+def run_each(file: Location, options: dict[str, Any]) -> Iterator[FinishedJob]:
+    """Yields each job as it finishes. Every job's keys are checked before the first one starts."""
+    path = find_config(checks.text("file", file))
     contents = read_config(path)
     tables = contents.get("job")
     tables = [tables] if isinstance(tables, dict) else tables
     if not tables or not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InputError(f"{path} has no [[job]] table")
     overrides = {key: value for key, value in options.items() if value is not None}
-    number = 0
-    try:
-        jobs = []
-        for number, table in enumerate(tables, 1):  # noqa: B007
+    jobs = []
+    for number, table in enumerate(tables, 1):
+        with _naming_the_job(path, number):
             jobs.append(_checked(table, Path(path).parent))
-        for number, (command, arguments) in enumerate(jobs, 1):  # noqa: B007
-            if overrides.keys() & {"workers", "scheduler"}:
-                arguments |= {"workers": None, "scheduler": None}
-            if "workers" not in overrides:
-                arguments.setdefault("config", contents.get("cluster"))
-            arguments |= overrides
-            wants_report = arguments.pop("report", False)
+    for number, (command, arguments) in enumerate(jobs, 1):
+        if overrides.keys() & {"workers", "scheduler"}:
+            arguments |= {"workers": None, "scheduler": None}
+        if "workers" not in overrides:
+            arguments.setdefault("config", contents.get("cluster"))
+        arguments |= overrides
+        wants_report = arguments.pop("report", False)
+        with _naming_the_job(path, number):
             result = command(**arguments)
-            yield result, arguments.get("out"), report(arguments["out"]).path if wants_report else None
-    except InputError as error:
-        raise InputError(f"{path}, job {number}: {error}") from None
+            page = report(arguments["out"]).path if wants_report else None
+        yield FinishedJob(result, page)
 
 
-def run(file: Location, **options: Unpack[RunOptions]) -> list[Result]:
-    """Runs the jobs of a TOML file, or of a shipped config by its name. Options override the file's."""
-    return [result for result, _, _ in run_each(file, **options)]
+def run(
+    file: Location,
+    *,
+    out: Location | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    config: Config | None = None,
+    part: Part | None = None,
+    progress: bool | None = None,
+) -> list[Result]:
+    """Runs the jobs of a config, one after another.
 
+    Args:
+        file: A TOML file with a [[job]] table for each job, or the name of a shipped config, such as "quickstart".
+        out, workers, scheduler, config, part, progress: As in `count`. Each overrides that key of every job.
 
-def job_script(config: Location) -> str:
-    """The script that a config's [cluster] table would submit for each job. It submits nothing."""
-    from ..runner import cluster
+    Returns:
+        The result of each job.
 
-    return cluster.job_script(cluster_table(config))
+    Example:
+        >>> from pathlib import Path
+        >>> _ = Path("jobs.toml").write_text("[[job]] \\n command = 'count' \\n order = 5")
+        >>> [result.normalized for result in run("jobs.toml")]
+        [8]
+    """
+    options = {"out": out, "workers": workers, "scheduler": scheduler, "config": config, "part": part}
+    return [job.result for job in run_each(file, options | {"progress": progress})]

@@ -1,43 +1,22 @@
-"""Questions to a stored run."""
+"""The command `status`."""
 
-import logging
-from typing import NamedTuple
-
-from ..arguments import checks
-from ..arguments.options import Location
-from ..errors import RunError
-from ..jobs.base import Result
-from ..store.opening import open_run
-from ..store.store import Store
-from ..store.survey import Survey
+from ..jobs.result import Result
+from .common.stored import Run, surveyed
 
 
-class Report(NamedTuple):
-    path: str
-    result: Result
+def status(folder: Run) -> Result:
+    """Says how far a stored run is. The run may still be going.
 
+    Args:
+        folder: The run's folder or s3:// URL, or the result of the job that wrote it.
 
-def surveyed(folder: Location) -> tuple[Store, Survey]:
-    store = open_run(checks.text("folder", folder))
-    survey = store.survey()
-    for stray in survey.strays:
-        logging.getLogger("magicseeds").warning("Ignoring %s.", stray)
-    if survey.damaged:
-        others = f" (and {len(survey.damaged) - 1} more)" * (len(survey.damaged) > 1)
-        raise RunError(f"the run is damaged: {survey.damaged[0]}{others}; verify --repair sets that aside")
-    return store, survey
+    Returns:
+        A result of the same class as the job's own, with the rows that are stored so far.
 
-
-def status(folder: Location) -> Result:
-    """How far a run is, in the form of its job's result. It may be running."""
+    Example:
+        >>> _ = count(7, out="half-of-7", part="0/2")
+        >>> status("half-of-7").complete
+        False
+    """
     store, survey = surveyed(folder)
-    return store.job.summarise(survey.totals())
-
-
-def report(folder: Location) -> Report:
-    """Writes the run's report, one self-contained HTML page, into its folder."""
-    from ..reports.page import render  # matplotlib is slow to import
-
-    store, survey = surveyed(folder)
-    result = store.job.summarise(survey.totals())
-    return Report(store.put_report(render(store, survey, result)), result)
+    return store.result(survey)

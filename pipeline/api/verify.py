@@ -1,108 +1,130 @@
-"""`verify`."""
+"""The command `verify`."""
 
 import hashlib
-import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
-from math import ceil
+from dataclasses import dataclass
 from random import Random
-from threading import Event
-from typing import Any
-
-from magicseeds.core.errors import InputError
-from magicseeds.core.steps import finish
 
 from ..arguments import checks
-from ..arguments.options import Location, Settings, settings_from
+from ..arguments.options import Part, Settings, checked_settings
+from ..display.answers import Answer
 from ..display.progress import show_progress
-from ..store.audit import Audit, audit_block
-from ..store.opening import open_for_repair
+from ..errors import InputError
+from ..runner.audits import run_audits
+from ..store.audit import pieces_to_recompute
+from ..store.digest_label import digest_label
+from ..store.mixture import MixedRuns
+from ..store.opening import open_to_verify
 from ..store.store import Store
 from ..store.survey import Survey
+from .common.stored import Run, folder_of
 
 
-@dataclass(frozen=True)
-class Verification:
-    ok: bool  # no problem was found
+@dataclass(frozen=True, repr=False)
+class Verification(Answer):
+    """The answer of `verify`.
+
+    Attributes:
+        ok: Whether no problem was found.
+        complete: Whether the run is finished, without counting what is bad.
+        problems: A line for each.
+        digest: A hash of the stored results. It is None if there are problems, or if only a part was checked.
+        recomputed: How many rows of a count, or blocks of a dataset, were computed again.
+        repaired: Whether anything was set aside or restored.
+    """
+
+    ok: bool
     complete: bool
     problems: list[str]
-    digest: str | None  # of the results that are stored; None if there are problems, or if only a part was checked
-    recomputed: int  # shards of a count, or blocks of a dataset
+    digest: str | None
+    recomputed: int
     repaired: bool
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+    _in_repr = ("ok", "complete", "digest")
 
-
-def _audits(store: Store, sizes: dict[int, int], share: float, chance: Random, settings: Settings) -> Iterator[Audit]:
-    """`sizes` says how many things each block has that could be computed again."""
-    plan_is_ours, stopping = store.job.plan() == store.plan, Event()
-    if share and not plan_is_ours:
-        raise InputError(f"the plan {store.plan.name} is retired, so this version cannot compute it again")
-    if share:
-        store.job.warm_up()
-
-    def audit(block: int, wanted: int, seed: float) -> Audit:
-        own = Random(seed)
-        steps = audit_block(store, block, plan_is_ours, set(own.sample(range(sizes[block]), wanted)), own)
-        return finish(steps, stopping)
-
-    # The share is rounded up once, and dealt out from a random point of the blocks.
-    wanted, total, before, point = {}, sum(sizes.values()), 0, chance.random()
-    rate = ceil(share * total) / max(total, 1)
-    for block, size in sizes.items():
-        wanted[block] = min(size, int((before + size) * rate + point) - int(before * rate + point))
-        before += size
-    with ThreadPoolExecutor(settings.workers or os.cpu_count()) as pool:
-        try:
-            yield from pool.map(audit, sizes, wanted.values(), [chance.random() for _ in sizes])
-        finally:
-            stopping.set()
-            pool.shutdown(cancel_futures=True)
+    def lines(self) -> Iterator[str]:
+        yield from self.problems
+        if self.ok:
+            state = "complete" if self.complete else "unfinished"
+            yield f"No problems, with {self.recomputed:,} computed again. The run is {state}."
+            yield f"Digest: {self.digest or 'none for a part'}"
+        elif self.repaired:
+            yield "What was ours and bad is set aside. The run's command redoes that work."
+        else:
+            yield "Nothing was changed. `verify(repair=True)` sets aside what is ours and bad."
 
 
 def verify(
-    folder: Location,
+    folder: Run,
     *,
     recompute: float = 0.0,
     repair: bool = False,
+    keep: str | None = None,
     seed: int | None = None,
     workers: int | None = None,
-    part: str | tuple[int, int] | None = None,
+    part: Part | None = None,
     progress: bool = False,
 ) -> Verification:
-    """Checks what a run has stored, and computes a share of it again. `repair` sets aside whatever is bad."""
-    settings = settings_from({"workers": workers, "part": part, "progress": progress})
-    share = checks.number("recompute", recompute, 0, 1)
-    store, problems = open_for_repair(checks.text("folder", folder), repair)
+    """Checks every byte that a run has stored, and digests its results.
+
+    Args:
+        folder: The run's folder or s3:// URL, or the result of the job that wrote it.
+        recompute: The share of the work to compute again, from 0 to 1.
+        repair: Set aside whatever is bad, so that the run's own command redoes just that.
+        keep: With `repair`, in a folder that mixes several runs: the tag of the one to keep.
+        seed: A number that makes the choice of what to compute again repeatable.
+        workers: Threads on this machine. The default is one for each core.
+        part: "I/M" or (I, M), to check only every M-th block, from block I.
+        progress: Whether to show the progress on standard error.
+
+    Returns:
+        The problems, or the digest. Two runs of one job have the same digest, wherever they ran.
+
+    Example:
+        >>> verify(count(6, out="count-6"), recompute=0.5).ok
+        True
+    """
+    settings = checked_settings(None, workers, None, None, part, progress)
+    share, repair = checks.number("recompute", recompute, 0, 1), checks.switch("repair", repair)
+    if keep is not None and not repair:
+        raise InputError("`keep` moves files, so it needs `repair=True`")
+    try:
+        store, problems = open_to_verify(folder_of(folder), repair, keep)
+    except MixedRuns as mixture:
+        return Verification(False, False, [str(mixture)], None, 0, False)
+    lines = list(map(str, problems))
     if store is None:
-        return Verification(False, False, list(map(str, problems)), None, 0, repair)
-    first_look = store.survey()
-    sizes = {block: 1 if store.job.is_dataset else rows for block, rows in first_look.rows.items()}
-    sizes = {block: size for block, size in sizes.items() if block % settings.parts == settings.part}
+        return Verification(False, False, lines, None, 0, repair)
+    return _verified(store, lines, share, repair, Random(seed), settings)
+
+
+def _verified(
+    store: Store, problems: list[str], share: float, repair: bool, rng: Random, settings: Settings
+) -> Verification:
+    first_look, repaired = store.survey(), repair and bool(problems)
     for stray in first_look.strays:
-        problems.append(stray)
-        if repair:
-            store.set_aside(stray.file)
-    sound, digest, recomputed = Survey(store.manifest), hashlib.sha256(store.job.describe().encode()), 0
-    with show_progress("verify", "files", shown=progress) as show:
-        for done, audit in enumerate(_audits(store, sizes, share, Random(seed), settings), 1):
-            problems += audit.problems
+        if repair and store.set_aside_copy(stray.file):
+            problems.append(str(stray))
+            repaired = True
+        else:
+            problems.append(f"{stray}; move it away, since Parquet readers take every file there")
+    blocks = {block: rows for block, rows in first_look.rows.items() if block % settings.parts == settings.part}
+    sizes = {block: pieces_to_recompute(store, rows) for block, rows in blocks.items()}
+    sound, digest, recomputed = Survey(store.manifest), hashlib.sha256(digest_label(store.job)), 0
+    with show_progress("verify", "files", shown=settings.progress) as progress:
+        for done, audit in enumerate(run_audits(store, sizes, share, rng, settings), 1):
+            problems += map(str, audit.problems)
             recomputed += audit.recomputed
             if audit.record and not audit.problems:
                 sound.add(audit.record)
                 digest.update(b"%d:%b" % (audit.block, audit.digest))
+            elif repair and audit.record:
+                store.drop_units(audit.block, audit.bad_units)
             elif repair:
-                store.drop(audit.block, audit.bad_units if audit.record else None)
-            show(done / len(sizes), done)
-    whole = not problems and settings.parts == 1
-    complete = sound.totals().complete if settings.parts == 1 else not problems and first_look.totals().complete
-    return Verification(
-        not problems,
-        complete,
-        list(map(str, problems)),
-        digest.hexdigest() if whole else None,
-        recomputed,
-        repair and bool(problems),
-    )
+                store.drop_block(audit.block)
+            repaired |= repair and bool(audit.problems)
+            progress.update(done / len(sizes), done)
+    ok = not problems
+    complete = sound.is_complete() if settings.is_whole else ok and first_look.is_complete()
+    whole_digest = digest.hexdigest() if ok and settings.is_whole else None
+    return Verification(ok, complete, problems, whole_digest, recomputed, repaired)

@@ -3,30 +3,30 @@
 import os
 from collections.abc import Collection
 from difflib import get_close_matches
-from numbers import Integral
+from numbers import Integral, Real
 
-from magicseeds.core.errors import InputError
+from ..errors import InputError
 
 
 def whole(name: str, value: object, least: int, most: int | None = None, advice: str = "") -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
-        raise InputError(f"{name} must be a whole number, not {value!r}")
+        raise InputError(f"`{name}` must be a whole number, not {value!r}")
     if int(value) < least or (most is not None and int(value) > most):
         wanted = f"at least {least}" if most is None else f"from {least} to {most:,}"
-        raise InputError(f"{name} must be {wanted}, not {value}{advice}")
+        raise InputError(f"`{name}` must be {wanted}, not {value}{advice}")
     return int(value)
 
 
 def switch(name: str, value: object) -> bool:
     if not isinstance(value, bool):
-        raise InputError(f"{name} must be true or false, not {value!r}")
+        raise InputError(f"`{name}` must be true or false, not {value!r}")
     return value
 
 
 def text(name: str, value: object) -> str:
-    """A path, a name or an address."""
+    """Checks a path, a name or an address."""
     if not isinstance(value, str | os.PathLike) or not os.fspath(value) or "\0" in os.fspath(value):
-        raise InputError(f"{name} must be a path or name, not {value!r}")
+        raise InputError(f"`{name}` must be a path or name, not {value!r}")
     return os.fspath(value)
 
 
@@ -39,15 +39,15 @@ def choice(name: str, value: object, known: Collection[str]) -> str:
 
 
 def number(name: str, value: object, least: float, most: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= most:
-        raise InputError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}")
+    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
+        raise InputError(f"`{name}` must be a number from {least:g} to {most:g}, not {value!r}")
     return float(value)
 
 
-def seed(value: object) -> int:
+def random_seed(value: object) -> int:
     return 0 if value is None else whole("seed", value, -(2**63), 2**64 - 1)
 
 
 def input_base(value: object) -> None:
     if value is not None:
-        whole("input base", value, 0, 1)
+        whole("input_base", value, 0, 1)

@@ -7,8 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from magicseeds.core.errors import InputError
-
+from ..errors import InputError
 from ..formats.text import numbered_lines
 from . import checks
 
@@ -42,7 +41,7 @@ def read_config(path: str) -> dict[str, Any]:
 
 
 def cluster_table(config: object) -> dict[str, Any]:
-    """The [cluster] table of a file, or the table itself."""
+    """Gives the [cluster] table of a config file. A table that is passed in place of a file is taken as it is."""
     table = (
         config
         if isinstance(config, Mapping)

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby, islice
 
-from magicseeds.core.errors import InputError
-
+from ..errors import InputError
 from . import checks
 
 Range = int | str | Iterable[int | str]
@@ -14,13 +13,13 @@ _MOST_ITEMS = 100_000
 
 
 def items_of(name: str, written: object) -> list[object]:
-    """The items of a list, or of a text with commas."""
+    """Lists the items of a list, or of a text with commas."""
     if isinstance(written, str):
         items: list[object] = [item.strip() for item in written.split(",") if item.strip()]
     else:
         items = list(islice(written, _MOST_ITEMS)) if isinstance(written, Iterable) else [written]
     if not items:
-        raise InputError(f"the range of {name} is empty")
+        raise InputError(f"the range of `{name}` is empty")
     return items
 
 
@@ -30,10 +29,10 @@ def numbers_in(name: str, written: object, least: int, most: int) -> tuple[int, 
         if isinstance(item, str) and (span := _SPAN.fullmatch(item)):
             first, last = (checks.whole(name, int(end), least, most) for end in (span[1], span[2] or span[1]))
             if last < first:
-                raise InputError(f"the range {item} of {name} is reversed: write {last}-{first}")
+                raise InputError(f"the range {item} of `{name}` is reversed: write {last}-{first}")
             numbers.update(range(first, last + 1))
         elif isinstance(item, str):
-            raise InputError(f"{name} takes numbers and ranges such as 3,5,7-15, not {item!r}")
+            raise InputError(f"`{name}` takes numbers and ranges such as 3,5,7-15, not {item!r}")
         else:
             numbers.add(checks.whole(name, item, least, most))
     return tuple(sorted(numbers))

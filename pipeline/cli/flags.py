@@ -1,7 +1,9 @@
 """Flags that several commands share."""
 
+import os
+import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import click
 
@@ -18,12 +20,24 @@ def together(*decorators: Decorator) -> Decorator:
 
 
 class Command(click.Command):
-    """Takes a negative number as an argument, so that `count -3` is told about the order and not about a flag."""
+    """The class of every command."""
+
+    running: ClassVar[click.Context | None] = None  # messages name the flags of this command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if args and args[0].removeprefix("-").isdigit():
-            args = [f" {args[0]}", *args[1:]] if args[0].startswith("-") else args
+        """Takes a negative number as an argument, so that `count -3` is told about the order and not about a flag."""
+        if args and args[0].startswith("-") and args[0][1:].isdigit():
+            args = [f" {args[0]}", *args[1:]]
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        Command.running = ctx
+        try:
+            status = super().invoke(ctx)
+            sys.stdout.flush()
+            return status
+        except BrokenPipeError:  # the reader has all that it wants
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
@@ -47,24 +61,4 @@ cluster = together(
 job = together(
     click.option("--out", metavar="DIR", help="Keep the run in this folder or s3:// URL. The same command resumes it."),
     cluster,
-)
-dataset = together(
-    click.option(
-        "--with",
-        "properties",
-        multiple=True,
-        metavar="PROPERTY,...",
-        help="Add columns: transversals, diagonal_transversals, intercalates, mates, class_size, canonical, "
-        "self_orthogonal, pandiagonal, centrally_symmetric.",
-    ),
-    click.option("--where", metavar="CONDITION", help="Keep only such rows, as in 'mates>0 and not pandiagonal'."),
-    click.option(
-        "--format",
-        "form",
-        type=click.Choice(["line", "grid", "letters", "braces", "commas", "csv"]),
-        default="line",
-        help="How to print the squares.",
-    ),
-    base,
-    job,
 )

@@ -1,14 +1,13 @@
 """The commands on Loubère walks."""
 
-import json
 from typing import Any
 
 import click
 
-from . import flags
-from .results import print_result, print_square
+from magicseeds import pipeline
 
-MOST_LINES_NAMED = 12
+from . import flags
+from .printing import print_answer, print_result
 
 
 @click.command(cls=flags.Command)
@@ -22,29 +21,10 @@ MOST_LINES_NAMED = 12
 @flags.as_json
 def loubere(as_json: bool, **arguments: Any) -> None:
     """Walk one square, and explain why it is magic or not."""
-    from magicseeds.core.squares.sums import magic_constant
-
-    from ..api.loubere import loubere
-
-    explained = loubere(**arguments)
-    if as_json:
-        print(json.dumps(explained.to_json()))
-        return
-    order, *vectors = explained.walk
-    print_square(explained.rows, empty=0)
-    print("\nStart ({}, {}), step ({}, {}), jump ({}, {}), as (row, column) from 0.".format(*vectors))
-    extras = [name for name in ("pandiagonal", "associative") if getattr(explained, name)]
-    print("Verdict:", ", ".join([explained.verdict.replace("semi_", "semi-").replace("_", " "), *extras]))
-    if lines := explained.failing_lines:
-        named = [f"{line.name()} has {line.total}" for line in lines[:MOST_LINES_NAMED]]
-        more = f", and {len(lines) - len(named)} more fail" * (len(lines) > len(named))
-        print(f"Each line should add up to {magic_constant(order)}, but {', '.join(named)}{more}.")
-    print(explained.reason)
-    if explained.magic_start:
-        print("It is magic from --start {},{} (centred).".format(*explained.magic_start))
+    print_answer(pipeline.loubere(**arguments), as_json)
 
 
-@click.command()
+@click.command(cls=flags.Command)
 @click.option("--orders", required=True, metavar="RANGE", help="Such as 3,5,7-15.")
 @click.option("--family", default="extension", metavar="extension|general", help="General is all n^6 walks.")
 @click.option("--start", metavar="centred,above", help="Of the extension.  [default: both]")
@@ -63,9 +43,7 @@ def loubere(as_json: bool, **arguments: Any) -> None:
 @flags.job
 def sweep(as_json: bool, **arguments: Any) -> None:
     """Run and classify every walk of a family."""
-    from ..api.sweep import sweep
-
-    print_result(sweep(**arguments, progress=True), as_json, arguments["out"])
+    print_result(pipeline.sweep(**arguments, progress=True), as_json)
 
 
 COMMANDS = [loubere, sweep]

@@ -2,21 +2,31 @@
 
 from math import log10
 
+Units = list[tuple[str, float]]  # each name with its size, ascending
 
-def _scaled(value: float, units: list[tuple[str, float]]) -> str:
-    unit, size = next((pair for pair in reversed(units) if value >= pair[1]), units[0])
-    scaled = value / size
-    return f"{scaled:,.0f} {unit}" if 100 <= scaled < 1e6 else f"{scaled:.3g} {unit}"
-
-
-def size_in_words(size: float) -> str:
-    return _scaled(size, [(unit, 1e3**k) for k, unit in enumerate(["bytes", "kB", "MB", "GB", "TB", "PB"])])
+BYTES: Units = [(name, 1e3**power) for power, name in enumerate(["bytes", "kB", "MB", "GB", "TB", "PB"])]
+SECONDS: Units = [("ms", 1e-3), ("s", 1), ("min", 60), ("hours", 3600), ("days", 86400), ("years", 31557600)]
 
 
-def time_in_words(seconds: float) -> str:
-    return _scaled(
-        seconds, [("ms", 1e-3), ("s", 1), ("min", 60), ("hours", 3600), ("days", 86400), ("years", 31557600)]
-    )
+def _digits(number: float) -> str:
+    return f"{number:,.0f}" if 100 <= number < 1e6 else f"{number:.3g}"
+
+
+def amount_in_words(value: float, units: Units, error: float = 0) -> str:
+    """Writes an amount in the largest unit that fits. An error too small to touch its three digits is left out."""
+    name, size = next((unit for unit in reversed(units) if value >= unit[1]), units[0])
+    if error <= value / 2000:
+        return f"{_digits(value / size)} {name}"
+    two_digits = float(f"{error / size:.2g}")
+    return f"{_digits(value / size)} ± {_digits(two_digits)} {name}"
+
+
+def size_in_words(size: float, error: float = 0) -> str:
+    return amount_in_words(size, BYTES, error)
+
+
+def time_in_words(seconds: float, error: float = 0) -> str:
+    return amount_in_words(seconds, SECONDS, error)
 
 
 def roughly(number: float) -> str:
@@ -31,5 +41,12 @@ def with_error(value: float, error: float) -> str:
 
 
 def share_in_words(share: float) -> str:
-    """Neither 0% nor 100%, unless it is."""
+    """Writes a percentage, with enough digits that it reads as 0% or 100% only if it is."""
     return f"{share:.4%}" if 0 < min(share, 1 - share) < 0.001 else f"{share:.1%}"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """Writes a number with its noun, as in "1 square" or "2,048 squares"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"

@@ -1,44 +1,87 @@
-"""Progress on standard error: a bar on a terminal, a plain line now and then in a log."""
+"""Progress on standard error: a bar on a terminal, and a plain line now and then in a log.
+
+A thread of its own reports, so no step of the work can keep the user waiting in silence.
+"""
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Event, Thread
 
 from .amounts import roughly, share_in_words, time_in_words
 
-SECONDS_BETWEEN_LINES = 10
+SECONDS_TO_FIRST_LINE, SECONDS_BETWEEN_LINES = 5, 10
+LONGEST_SILENCE = 300  # lines grow rarer as a run goes on, so that a day's log stays short
 
-# Takes the fraction of the work that is done, and how many things were found since the start.
-Update = Callable[[float, int], None]
+
+class Progress:
+    """How far some work is. The work calls `update`."""
+
+    def __init__(self, title: str, noun: str, done_before: float) -> None:
+        self.title, self._noun = title, noun
+        self._began, self._done_before = time.monotonic(), done_before
+        self.fraction: float | None = None
+        self._found = 0
+
+    def update(self, fraction: float | None, found: int) -> None:
+        """Takes the share of the work that is done, if that is known, and the things found since the start."""
+        self.fraction, self._found = fraction, found
+
+    def elapsed(self) -> float:
+        return max(time.monotonic() - self._began, 1e-3)
+
+    def outlook(self) -> str:
+        elapsed = self.elapsed()
+        if self.fraction is None or self.fraction <= self._done_before:
+            found = f"{roughly(self._found)} {self._noun}" if self._noun else "still at work"
+            return f"{found} after {time_in_words(max(round(elapsed), 1))}, time left not yet known"
+        left = elapsed * max(1 - self.fraction, 0) / (self.fraction - self._done_before)
+        return f"{roughly(self._found / elapsed)} {self._noun}/s, {time_in_words(max(round(left), 1))} left"
+
+    def line(self) -> str:
+        if self.fraction is None:
+            return f"{self.title}: {self.outlook()}"
+        return f"{self.title}: {share_in_words(self.fraction)} done, {self.outlook()}"
+
+
+def _log_lines(progress: Progress, over: Event) -> None:
+    pause: float = SECONDS_TO_FIRST_LINE
+    while not over.wait(pause):
+        print(progress.line(), file=sys.stderr, flush=True)
+        pause = min(max(SECONDS_BETWEEN_LINES, progress.elapsed() / 20), LONGEST_SILENCE)
+
+
+def _draw_bar(progress: Progress, over: Event) -> None:
+    if over.wait(0.5):
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    title = bars.TextColumn("{task.description}", markup=False)
+    outlook = bars.TextColumn("{task.fields[outlook]}", markup=False)
+    columns = (title, bars.BarColumn(20), bars.TaskProgressColumn(), outlook)
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task = bar.add_task(progress.title[:30], total=None, outlook="")
+        while not over.wait(0.25):
+            total = None if progress.fraction is None else 1
+            bar.update(task, total=total, completed=progress.fraction, outlook=progress.outlook(), refresh=True)
 
 
 @contextmanager
-def show_progress(title: str, noun: str, done_before: float = 0.0, shown: bool = True) -> Iterator[Update]:
-    began = last_line = time.monotonic()
-
-    def outlook(fraction: float, found: int) -> str:
-        elapsed = max(time.monotonic() - began, 1e-3)
-        if fraction <= done_before:
-            return "time left not yet known"
-        left = elapsed * max(1 - fraction, 0) / (fraction - done_before)
-        return f"{roughly(found / elapsed)} {noun}/s, {time_in_words(max(round(left), 1))} left"
-
-    def log_line(fraction: float, found: int) -> None:
-        nonlocal last_line
-        if shown and time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
-            last_line = time.monotonic()
-            print(f"{title}: {share_in_words(fraction)} done, {outlook(fraction, found)}", file=sys.stderr, flush=True)
-
-    if not (shown and sys.stderr.isatty()):
-        yield log_line
+def show_progress(
+    title: str, noun: str = "", *, shown: bool, done_before: float = 0.0, bar: bool = True
+) -> Iterator[Progress]:
+    """Reports on the work in its `with` block. Work that prints as it goes passes `bar=False`, and gets lines."""
+    progress, over = Progress(title, noun, done_before), Event()
+    if not shown:
+        yield progress
         return
-
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    name, rest = (TextColumn(f"{{task.{part}}}", markup=False) for part in ("description", "fields[outlook]"))
-    columns = (name, BarColumn(20), TaskProgressColumn(), rest)
-    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
-        task = bar.add_task(title[:30], total=1, completed=0, outlook="")
-        yield lambda fraction, found: bar.update(task, completed=fraction, outlook=outlook(fraction, found))
+    reporter = Thread(target=_draw_bar if bar and sys.stderr.isatty() else _log_lines, args=(progress, over))
+    reporter.daemon = True
+    reporter.start()
+    try:
+        yield progress
+    finally:
+        over.set()
+        reporter.join()

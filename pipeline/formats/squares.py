@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 from typing import NamedTuple
 
-from magicseeds.core.errors import InputError
-
+from ..errors import InputError
 from .lines import BLANK, HOLE, Gap, Packed, Row, parse_line, squares_column
 from .text import numbered_lines
 

@@ -8,9 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from magicseeds.core.errors import InputError
-
-from ..errors import cause_of
+from ..errors import InputError, cause_of
 
 LONGEST_LINE = 1_000_000
 

@@ -1,16 +1,16 @@
 """Turns written squares into arrays, many at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
 from math import isqrt
 
 import numpy as np
 
-from magicseeds.core.errors import InputError
 from magicseeds.core.squares.board import EMPTY
 from magicseeds.core.squares.notation import from_characters
 
+from ..errors import InputError
 from .lines import BLANK, HOLE
 from .squares import Written, read_squares
 
@@ -26,15 +26,17 @@ class Batch:
     empty: np.ndarray
 
     def bases(self, base: int | None) -> np.ndarray:
-        """Each one's lowest symbol, if it is a seed: 0, unless n appears and 0 does not."""
+        """Finds each square's lowest symbol, in case it is Latin: 0, unless n appears and 0 does not."""
         has_n, has_0 = (((self.values == value) & ~self.empty).any(axis=(1, 2)) for value in (self.values.shape[1], 0))
         return (has_n & ~has_0).astype(int) if base is None else np.full(len(self.values), base)
 
     def symbols(self, base: int | None) -> np.ndarray:
-        """Their symbols from 0, with EMPTY."""
+        """Gives the squares with symbols from 0, and EMPTY in their empty cells."""
         order, bases = self.values.shape[1], self.bases(base)
         symbols = self.values - bases[:, None, None]
-        for k, r, c in np.argwhere(~self.empty & ((symbols < 0) | (symbols >= order)))[:1]:
+        outside = np.argwhere(~self.empty & ((symbols < 0) | (symbols >= order)))
+        if len(outside):
+            k, r, c = outside[0]
             raise InputError(
                 f"{self.wheres[k]}: cell ({r}, {c}) holds {self.values[k, r, c]}, "
                 f"but a seed of order {order} has the symbols {bases[k]} to {order - 1 + bases[k]}"
@@ -68,8 +70,12 @@ def _batch(squares: list[Written]) -> Batch:
     return Batch(wheres, numbers, empty)
 
 
-def read_batches(source: str) -> Iterator[Batch]:
-    """Streams the squares of a file, or of standard input for "-"."""
-    for cells, squares in groupby(read_squares(source), lambda square: len(square.cells)):
+def in_batches(written: Iterable[Written]) -> Iterator[Batch]:
+    for cells, squares in groupby(written, lambda square: len(square.cells)):
         while some := list(islice(squares, 1 + _CELLS_IN_A_BATCH // cells)):
             yield _batch(some)
+
+
+def read_batches(source: str) -> Iterator[Batch]:
+    """Streams the squares of a file, or of standard input for "-"."""
+    return in_batches(read_squares(source))

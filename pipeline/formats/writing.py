@@ -1,17 +1,11 @@
-"""Prints the rows of a dataset of squares as they are found."""
+"""Writes the rows of a dataset of squares as they are found, in one of the text forms or as JSON."""
 
 import json
-import sys
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from ..arguments.options import Settings
-from ..jobs.seeds.base import SeedsJob
-from ..jobs.spool import Spool
-from ..jobs.stream import stream
 from .columns import runs_of_one_order
 
 
@@ -64,27 +58,38 @@ def _text(rows: pa.Table, squares: np.ndarray, form: Form, base: int, names: lis
     return "".join(lines).encode()
 
 
-def _as_text(job: SeedsJob, pieces: Iterable[pa.Table], form: Form, base: int) -> Iterator[bytes]:
-    names = job.schema().names[1:] if job.properties else []
-    if names and form is FORMS["line"]:
-        yield "\t".join(job.schema().names).encode() + b"\n"
-    for rows, squares in (run for piece in pieces for run in runs_of_one_order(piece)):
-        yield _text(rows, squares, form, base, names)
+class TextWriter:
+    """Takes pieces of a table. The first has no rows, and only names the columns."""
+
+    def __init__(self, out: BinaryIO, form: str, base: int, with_columns: bool) -> None:
+        self._out, self._form, self._base, self._with_columns = out, FORMS[form], base, with_columns
+
+    def write(self, piece: pa.Table) -> None:
+        names = piece.column_names[1:] if self._with_columns else []
+        if piece.num_rows == 0 and names and self._form is FORMS["line"]:
+            self._out.write("\t".join(piece.column_names).encode() + b"\n")
+        for rows, squares in runs_of_one_order(piece):
+            self._out.write(_text(rows, squares, self._form, self._base, names))
+        self._out.flush()
 
 
-def _as_json(job: SeedsJob, pieces: Iterable[pa.Table], complete: bool) -> Iterator[bytes]:
-    rows, columns = 0, {name: list[object]() for name in job.schema().names[1:]}
-    yield f'{{"order": {json.dumps(job.order)}, "squares": ['.encode()
-    for piece in pieces:
-        yield (", " * bool(rows) + json.dumps(piece["square"].to_pylist())[1:-1]).encode()
-        rows += piece.num_rows
-        for name, values in columns.items():
+class JsonWriter:
+    """Takes the same pieces. It writes the squares at once, and holds the other columns back until the end."""
+
+    def __init__(self, out: BinaryIO) -> None:
+        self._out, self._has_squares = out, False
+        self._columns: dict[str, list[object]] = {}
+
+    def write(self, piece: pa.Table) -> None:
+        if piece.num_rows == 0:
+            self._columns = {name: [] for name in piece.column_names[1:]}
+            self._out.write(b'{"squares": [')
+            return
+        separator = ", " if self._has_squares else ""
+        self._out.write((separator + json.dumps(piece["square"].to_pylist())[1:-1]).encode())
+        self._has_squares = True
+        for name, values in self._columns.items():
             values += piece[name].to_pylist()
-    yield f"], {json.dumps({'columns': columns, 'rows': rows, 'complete': complete})[1:]}\n".encode()
 
-
-def print_seeds(job: SeedsJob, settings: Settings, form: str, base: int, spool: Spool | None = None) -> None:
-    pieces, complete = stream(job, settings.part, settings.parts, spool), settings.parts == 1
-    for text in _as_json(job, pieces, complete) if form == "json" else _as_text(job, pieces, FORMS[form], base):
-        sys.stdout.buffer.write(text)
-        sys.stdout.flush()
+    def finish(self, summary: dict[str, Any]) -> None:
+        self._out.write(f"], {json.dumps({'columns': self._columns, **summary})[1:]}\n".encode())

@@ -1,76 +1,36 @@
-"""What the runner and the store know of a job.
-
-A plan numbers the job's work in **units**, and groups consecutive units into **blocks**: one block, one file.
-A count's unit is one shard or a few. A dataset's unit is a whole block.
-"""
+"""What the runner and the store know of a job. There are two sorts: dataset jobs and summed jobs."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any, ClassVar
 
 import pyarrow as pa
 
-MOST_BLOCKS = 4096  # where a job can choose: more files are slow to list
+from .plan import FixedPlan, Plan
+from .result import Result, Totals
+
 UNIQUE = {b"values": b"unique"}  # marks a column that a dictionary would only slow down
 MEASURED = {b"values": b"measured"}  # marks one that differs from run to run, and so stays out of digests
 
 
-@dataclass(frozen=True)
-class Plan:
-    """A pure function of the job. Whatever changes the rows of a unit must change the name too."""
-
-    name: str
-    units: int | None = None  # None where the job ends at a limit of rows
-    blocks: int | None = None
-
-    def units_of(self, block: int) -> range:
-        if self.units is None or self.blocks is None:
-            return range(block, block + 1)
-        return range(self.units * block // self.blocks, self.units * (block + 1) // self.blocks)
-
-    def block_of(self, unit: int) -> int:
-        if self.units is None or self.blocks is None:
-            return unit
-        return ((unit + 1) * self.blocks - 1) // self.units
-
-
-@dataclass
-class Totals:
-    """The sum of what a run has stored."""
-
-    tally: Counter[str] = field(default_factory=Counter)
-    complete: bool = False
-    fraction_done: float = 0.0
-    front: Counter[str] = field(default_factory=Counter)  # the tally and "units" that are done without a gap
-    units: int | None = None  # in the whole plan
-
-
-@dataclass(frozen=True)
-class Result(ABC):
-    """What a job answers. Its fields are its JSON keys."""
-
-    complete: bool
-    fraction_done: float
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+def added_field(default: Any, *, identifies: bool = True) -> Any:
+    """Declares a field that a released job lacked. One that does not identify the job only describes it."""
+    return field(default=default, compare=identifies, metadata={"added": True})
 
 
 @dataclass(frozen=True)
 class Job(ABC):
-    """A frozen value, whose fields are JSON scalars or tuples. It knows nothing of Dask or paths."""
+    """Its fields are JSON scalars or tuples of them. They are the identity of its stored runs."""
 
-    kind: ClassVar[str]
-    table: ClassVar[str]  # the name of the folder of its Parquet files
-    is_dataset: ClassVar[bool] = True  # workers write a dataset's blocks; otherwise they send rows back
+    kind: ClassVar[str]  # its name in the registry
     rate_of: ClassVar[str] = "rows"  # the entry of the tally that progress shows a rate of
 
     @abstractmethod
     def describe(self) -> str:
-        """The command that runs this job, without the program's name."""
+        """Gives the command that runs this job, without the program's name. Only people read it."""
 
     @abstractmethod
     def schema(self) -> pa.Schema: ...
@@ -80,45 +40,65 @@ class Job(ABC):
 
     @abstractmethod
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[pa.Table | None]:
-        """The unit's rows, piece by piece. It yields about every second, if only None, so that it can be stopped.
+        """Yields a unit's rows, piece by piece. It yields about every second, if only None, so it can be stopped.
 
-        A job that takes input finds the unit's in `source`. Given its own rows there, it gives them again.
+        A job that takes input finds the unit's input in `source`. `verify` puts the unit's stored rows there.
         """
 
     @abstractmethod
-    def summarise(self, totals: Totals) -> Result: ...
+    def summarise(self, totals: Totals) -> Result:
+        """Turns the sums over a run's blocks into the answer for the user."""
 
     @abstractmethod
     def warm_up(self) -> None:
-        """Compiles the kernels, so that workers find them in the cache and shards are timed without that."""
+        """Compiles the kernels, so that workers find them in the cache and no shard's time includes compiling."""
 
     def tally(self, rows: pa.Table) -> Counter[str]:
-        """Sums over some rows, which add up to those over the whole table."""
+        """Gives sums over some rows. Blocks store them, so their keys are part of the format."""
         return Counter(rows=rows.num_rows)
 
     def find_flaw(self, rows: pa.Table) -> str | None:
         """Says what is wrong with some stored rows, as far as that shows without computing them again."""
         return None
 
-    def check_unit(
-        self, unit: int, rows: pa.Table, again: list[int], chance: Random
-    ) -> Generator[None, None, list[str]]:
-        """For a job that is no dataset: returns what is wrong with a unit's rows, and computes some of them again."""
-        raise NotImplementedError
-
     def cost_notice(self, share: float) -> str | None:
-        """What to tell a user who is about to start this share of the job, if that is a long one."""
+        """Gives a warning for a user who is about to start this share of the job, if that will take long."""
         return None
 
     def name_of(self, unit: int) -> str:
+        """Names a unit in a message."""
         return f"block {unit}"
+
+    def earlier_forms(self) -> list["Job"]:
+        """Lists the jobs that earlier releases made of the same command. A stored run of one resumes as it began."""
+        return []
+
+    def estimated_bytes(self) -> int:
+        """Estimates the size of the whole table. It must answer at once, without the plan."""
+        return 0
+
+
+@dataclass(frozen=True)
+class DatasetJob(Job):
+    """A job with many rows. A unit is a whole block, which its worker writes to the run's folder."""
 
     def row_limit(self) -> int | None:
         return None
 
     def has_unit(self, unit: int) -> bool:
-        return unit < (self.plan().units or 0)
+        """A job with an open plan must override this."""
+        plan = self.plan()
+        assert isinstance(plan, FixedPlan)
+        return unit < plan.units
 
-    def estimated_bytes(self) -> int:
-        """The size of the whole table. It must answer at once, without the plan."""
-        return 0
+
+@dataclass(frozen=True)
+class SummedJob(Job):
+    """A job with a few rows for each unit. Workers send them back, and the client gathers them into blocks."""
+
+    @abstractmethod
+    def plan(self) -> FixedPlan: ...
+
+    @abstractmethod
+    def check_unit(self, unit: int, rows: pa.Table, again: list[int], rng: Random) -> Generator[None, None, list[str]]:
+        """Returns what is wrong with a unit's stored rows. It computes those at the places `again` once more."""

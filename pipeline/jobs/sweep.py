@@ -16,8 +16,11 @@ from magicseeds.core.loubere.rules import predict
 from magicseeds.core.loubere.walk import AXES, STARTS, VECTOR_FIELDS, Walk, centred_start, extension_jump, start_above
 
 from ..arguments.ranges import in_words
-from .base import UNIQUE, Job, Plan, Result, Totals
+from ..display.tables import text_table
+from .base import UNIQUE, DatasetJob
 from .memo import per_job
+from .plan import FixedPlan
+from .result import Result, Totals
 
 PARAMETERS = {"extension": ("start", "jump", "dx", "dy"), "general": VECTOR_FIELDS}
 NAMED_VALUES = {"start": STARTS, "jump": AXES}
@@ -27,20 +30,34 @@ PIECES = 16  # of a block
 BYTES_A_WALK = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class SweepResult(Result):
+    """The answer of `sweep`. Its rows are the walks; without `out`, they are walked again when they are asked for.
+
+    Attributes:
+        orders: For each order, its number of walks, and how many are in each class.
+    """
+
     family: str
-    orders: list[dict[str, int]]  # `order` and the TOTALS
+    orders: list[dict[str, int]]
+
+    _in_repr = ("family", "walks", "complete")
+
+    @property
+    def walks(self) -> int:
+        return sum(row["walks"] for row in self.orders)
+
+    def findings(self) -> Iterator[str]:
+        yield text_table(list(self.orders[0]), ([f"{value:,}" for value in row.values()] for row in self.orders))
 
 
 @dataclass(frozen=True)
-class Sweep(Job):
+class Sweep(DatasetJob):
     orders: tuple[int, ...]
     family: str = "extension"
     ranges: tuple[tuple[str, tuple[Any, ...]], ...] = ()  # a parameter that is not here takes all its values
 
     kind: ClassVar[str] = "sweep"
-    table: ClassVar[str] = "walks"
 
     def describe(self) -> str:
         flags = [f" --{name.replace('_', '-')}={in_words(values)}" for name, values in self.ranges]
@@ -57,7 +74,7 @@ class Sweep(Job):
         )
 
     def values(self, order: int) -> dict[str, np.ndarray]:
-        """What each parameter runs through. The last changes fastest."""
+        """Gives the values that each parameter takes. The last parameter changes fastest."""
         given = dict(self.ranges)
         values = {
             name: np.array(given.get(name, NAMED_VALUES.get(name, range(order)))) for name in PARAMETERS[self.family]
@@ -71,8 +88,8 @@ class Sweep(Job):
     def _first_blocks(self) -> list[int]:
         return list(accumulate((-(-self.walks(order) // _block_size(order)) for order in self.orders), initial=0))
 
-    def plan(self) -> Plan:
-        return Plan("parameter-grid-1", self._first_blocks()[-1], self._first_blocks()[-1])
+    def plan(self) -> FixedPlan:
+        return FixedPlan("parameter-grid-1", self._first_blocks()[-1], self._first_blocks()[-1])
 
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[pa.Table]:
         place = bisect_right(self._first_blocks(), unit) - 1
@@ -107,11 +124,10 @@ class Sweep(Job):
 
     def find_flaw(self, rows: pa.Table) -> str | None:
         wrong = np.flatnonzero(rows["magic"].to_numpy() != rows["predicted_magic"].to_numpy())
-        return (
-            f"the walk {rows.slice(wrong[0], 1).select(Walk._fields).to_pylist()[0]} breaks the rules"
-            if len(wrong)
-            else None
-        )
+        if len(wrong) == 0:
+            return None
+        [walk] = rows.slice(wrong[0], 1).select(Walk._fields).to_pylist()
+        return f"the walk {walk} breaks the rules"
 
     def summarise(self, totals: Totals) -> SweepResult:
         orders = [

@@ -39,9 +39,8 @@ def verdict_figure(order: int, values: dict[str, np.ndarray], verdicts: np.ndarr
                     *np.nonzero(grid == verdict)[::-1], s=min(45 / side, 8) ** 2, marker=mark, c=ink, linewidths=0.8
                 )
             if (verdicts == verdict).any():
-                handles.append(
-                    Patch(facecolor=colour, edgecolor=INK, label=name + _MARK_NAMES[mark] * (side <= MOST_MARKED))
-                )
+                label = name + _MARK_NAMES[mark] if side <= MOST_MARKED else name
+                handles.append(Patch(facecolor=colour, edgecolor=INK, label=label))
         _label(axes, values["dx"], values["dy"])
         axes.set_title(f"{values['start'][s]}, {values['jump'][j]} jump: {np.sum(grid == 0):,} magic", size=9)
         axes.set(xlabel="dx", ylabel="dy" if (s, j) == (0, 0) else "")
@@ -62,7 +61,8 @@ def share_figure(by_step: dict[int, np.ndarray]) -> list[str]:
             image = axes.imshow(share, cmap="Blues", vmin=0, vmax=share.max() or 100, interpolation="nearest")
             _label(axes, np.arange(order), np.arange(order))
             axes.set(xlabel="step_col", ylabel="step_row", facecolor=PALE)
-            axes.set_title(f"Order {order}" + ": none is magic" * (not magic.any()), size=10, weight="bold")
+            title = f"Order {order}" if magic.any() else f"Order {order}: none is magic"
+            axes.set_title(title, size=10, weight="bold")
             figure.colorbar(image, label="% magic", shrink=0.75)
         images.append(embedded(figure))
     return images

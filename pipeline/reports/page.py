@@ -7,13 +7,14 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..display.amounts import share_in_words, size_in_words, time_in_words, with_error
-from ..jobs.base import Result
+from ..jobs.registry import JOBS
+from ..jobs.result import Result
 from ..store.store import Store
 from ..store.survey import Survey
 
 
 def _sittings(store: Store, survey: Survey) -> dict[str, Any]:
-    """Each command that worked on the run lasted from its start to the last file that only it had added to."""
+    """Sums up the commands that worked on the run. Each lasted from its start until the last file that it wrote."""
     ends: dict[float, float] = defaultdict(float)
     makers = set()
     for block in survey.blocks():
@@ -34,13 +35,13 @@ def render(store: Store, survey: Survey, result: Result) -> str:
     templates = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
     templates.filters |= {"grouped": "{:,}".format, "size": size_in_words, "time": time_in_words}
     templates.filters |= {"share": share_in_words, "with_error": with_error}
-    table = {"shards": "count", "walks": "sweep"}.get(store.job.table, store.job.table)
-    return templates.get_template(f"{table}.html").render(
+    name = JOBS[store.job.kind].report
+    return templates.get_template(f"{name}.html").render(
         name=store.folder.location.rstrip("/").rpartition("://")[2],
         job=store.job,
         manifest=store.manifest.to_json(),
         result=result,
         survey=survey,
         sittings=_sittings(store, survey),
-        **import_module(f".{table}", __package__).findings(store, survey),
+        **import_module(f".{name}", __package__).findings(store, survey),
     )

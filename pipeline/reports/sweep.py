@@ -19,7 +19,7 @@ MOST_COMPARED = 20_000_000  # magic squares of one order, to find how many are d
 Columns = dict[str, np.ndarray]
 
 
-class _Digest:
+class _OrderSummary:
     """What the report needs of one order, gathered piece by piece."""
 
     def __init__(self, job: Sweep, order: int) -> None:
@@ -40,8 +40,9 @@ class _Digest:
             self.magic_ids.append(columns["square_id"][magic])
         for verdict in set(range(len(VERDICTS))) - set(self.examples):
             # A walk that never moves makes a poor example.
-            for row in np.flatnonzero((verdicts == verdict) & (columns["filled"] >= self.order))[:1]:
-                self.examples[verdict] = Walk(*(int(columns[name][row]) for name in Walk._fields))
+            rows = np.flatnonzero((verdicts == verdict) & (columns["filled"] >= self.order))
+            if len(rows):
+                self.examples[verdict] = Walk(*(int(columns[name][rows[0]]) for name in Walk._fields))
         if self.is_extension:
             self.verdicts[tuple(_places(values, columns[name]) for name, values in self.values.items())] = verdicts
             coprime = np.gcd(columns["dx"] * columns["dy"], self.order) == 1
@@ -58,9 +59,9 @@ def _places(values: np.ndarray, column: np.ndarray) -> np.ndarray:
     return ascending[np.searchsorted(values, column.astype(values.dtype), sorter=ascending)]
 
 
-def _examples(digests: list[_Digest]) -> list[dict[str, Any]]:
+def _examples(summaries: list[_OrderSummary]) -> list[dict[str, Any]]:
     """One square for each verdict, from the smallest order past 3 that has it."""
-    small = sorted((d for d in digests if d.order <= LARGEST_EXAMPLE), key=lambda d: (d.order < 5, d.order))
+    small = sorted((d for d in summaries if d.order <= LARGEST_EXAMPLE), key=lambda d: (d.order < 5, d.order))
     walks = (
         next((d.examples[verdict] for d in small if verdict in d.examples), None) for verdict in range(len(VERDICTS))
     )
@@ -75,14 +76,14 @@ def _examples(digests: list[_Digest]) -> list[dict[str, Any]]:
 def findings(store: Store, survey: Survey) -> dict[str, Any]:
     job = store.job
     assert isinstance(job, Sweep)
-    digests = {order: _Digest(job, order) for order in job.orders}
+    summaries = {order: _OrderSummary(job, order) for order in job.orders}
     needed = {*Walk._fields, *job.values(3), "filled", "complete", "semi_magic", "magic", "square_id"}
     for rows in store.read_rows(survey.blocks(), sorted(needed)):  # a block holds one order
-        digests[rows["order"][0].as_py()].add({name: rows[name].to_numpy() for name in needed})
-    swept = [digest for digest in digests.values() if digest.by_step.any()]
+        summaries[rows["order"][0].as_py()].add({name: rows[name].to_numpy() for name in needed})
+    swept = [summary for summary in summaries.values() if summary.by_step.any()]
     return {
-        "by_start": sum((digest.by_start for digest in swept), Counter[Any]()),
-        "distinct": {order: digest.distinct_magic() for order, digest in digests.items()},
+        "by_start": sum((summary.by_start for summary in swept), Counter[Any]()),
+        "distinct": {order: summary.distinct_magic() for order, summary in summaries.items()},
         "verdict_maps": {d.order: verdict_figure(d.order, d.values, d.verdicts) for d in swept if d.is_extension},
         "share_maps": share_figure({d.order: d.by_step for d in swept if not d.is_extension}),
         "examples": _examples(swept),

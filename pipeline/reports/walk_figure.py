@@ -1,19 +1,21 @@
 """Draws one walk."""
 
+import io
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from magicseeds.core.errors import InputError
 from magicseeds.core.loubere.explain import ExplainedWalk
 
-from ..errors import cause_of
+from ..errors import InputError, cause_of
 from .figures import BLUE, INK, new_figure
 
 MOST_NUMBERED = 21  # the largest order whose numbers and whole path can be read
 JUMP_COLOUR = "#a34a00"
+SIGNATURE = "Drawn by magicseeds"  # in the file, so that a later drawing may replace it
 
 
 def _draw_path(axes: Axes, explained: ExplainedWalk) -> None:
@@ -51,6 +53,18 @@ def save_walk(explained: ExplainedWalk, path: str) -> None:
     title = "Order {}: start ({}, {}), step ({}, {}), jump ({}, {})".format(*explained.walk)
     axes.set_title(f"{title}\n{explained.verdict.replace('semi_', 'semi-').replace('_', ' ')}")
     try:
-        figure.savefig(Path(path).expanduser(), dpi=120, format=Path(path).suffix[1:].lower() or "png")
+        _save(figure, Path(path).expanduser())
     except (OSError, ValueError) as error:
         raise InputError(f"cannot write {path}: {cause_of(error)}") from None
+
+
+def _save(figure: Figure, path: Path) -> None:
+    if path.is_file() and path.stat().st_size and SIGNATURE.encode() not in path.read_bytes():
+        raise FileExistsError("it exists, and is no drawing of ours; remove it, or choose another name")
+    image, form = io.BytesIO(), path.suffix[1:].lower() or "png"
+    if form in ("png", "svg", "pdf", "eps", "ps"):
+        figure.savefig(image, dpi=120, format=form, metadata={"Creator": SIGNATURE})
+    else:  # matplotlib writes no metadata in the others, and their readers pass over bytes at the end
+        figure.savefig(image, dpi=120, format=form)
+        image.write(SIGNATURE.encode())
+    path.write_bytes(image.getvalue())

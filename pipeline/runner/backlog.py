@@ -1,10 +1,12 @@
 """The units that are still to run, and how many of them make a task."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice, takewhile
 
 from ..arguments.options import Settings
+from ..jobs.base import DatasetJob
+from ..jobs.plan import FixedPlan
 from ..store.survey import Survey
 from .task import task_seconds
 
@@ -15,8 +17,12 @@ MOST_IN_A_TASK = 2000
 class Backlog:
     def __init__(self, survey: Survey, settings: Settings, singly: bool = False) -> None:
         plan, job = survey.manifest.plan, survey.manifest.job
-        share = range(settings.part, plan.blocks or 0, settings.parts)
-        blocks = share if plan.blocks else takewhile(job.has_unit, count())
+        share: Sequence[int] = []
+        blocks: Iterable[int] = []
+        if isinstance(plan, FixedPlan):
+            blocks = share = range(settings.part, plan.blocks, settings.parts)
+        elif isinstance(job, DatasetJob):
+            blocks = takewhile(job.has_unit, count())
         self._fresh: Iterator[int] = (
             unit
             for block in blocks
@@ -34,7 +40,7 @@ class Backlog:
         self._batch, self._largest_batch = 1, 1 if singly else MOST_IN_A_TASK
 
     def take(self, cores: int, fresh: bool) -> list[int]:
-        """The units of the next task. Tasks shrink towards the end, so that no core is left with a long one."""
+        """Gives the units of the next task. Tasks shrink towards the end, so that no core is left with a long one."""
         if self._suspects:
             return [self._suspects.popleft()]
         batch = max(1, min(self._batch, (self.size - self.done) // (4 * cores)))

@@ -9,10 +9,8 @@ from typing import Any
 
 from distributed import Security, Status
 
-from magicseeds.core.errors import InputError
-
 from ..arguments import checks
-from ..errors import cause_of
+from ..errors import InputError, cause_of
 
 LOOPBACK = "127.0.0.1"
 SYSTEMS = {

@@ -14,11 +14,9 @@ from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster, Security, rpc
 from distributed.utils import silence_logging_cmgr
 
-from magicseeds.core.errors import InputError
-
 from ..arguments import checks
 from ..arguments.options import MOST_WORKERS, Settings
-from ..errors import cause_of
+from ..errors import InputError, cause_of
 from .batch_system import LOOPBACK, SYSTEMS, BatchSystem
 
 log = logging.getLogger("magicseeds")
@@ -38,7 +36,7 @@ _UNWATCHED = {
 
 
 def _security(table: object) -> Security | None:
-    """The [cluster.security] table, or else Dask's own settings if they ask for TLS."""
+    """Reads the [cluster.security] table, or else Dask's own settings if they ask for TLS."""
     if table is None:
         return Security() if Security().require_encryption else None
     if not isinstance(table, dict):
@@ -117,7 +115,7 @@ def connect(settings: Settings) -> Iterator[tuple[Client, int]]:
                 stack.enter_context(dask.config.set(_UNWATCHED))
                 cluster = _local_cluster(table, settings.workers, security)
             elif settings.workers:
-                raise InputError(f"give either workers or a {kind} cluster, which has its own")
+                raise InputError(f"give either `workers` or a {kind} cluster, which has its own")
             else:
                 system = BatchSystem(kind, table, security)
                 cluster, most_cores = system.start(), system.most_cores

@@ -3,10 +3,11 @@
 import time
 from itertools import accumulate
 
+from ..jobs.base import SummedJob
+from ..jobs.plan import OpenPlan
+from ..store.keeper import Keeper
 from ..store.record import Staged, UnitRows
-from ..store.store import Store
 from ..store.survey import Survey
-from ..store.unkept import Unkept
 from .task import Outcome
 
 SAVE_SECONDS = 20  # the most finished work that a kill can lose
@@ -18,17 +19,17 @@ class Collector:
     rows_wanted: int | None = None
     horizon: int | None = None  # once it is known, no later unit is needed
 
-    def __init__(self, store: Store | Unkept, survey: Survey) -> None:
+    def __init__(self, store: Keeper, survey: Survey) -> None:
         self.store, self.survey = store, survey
 
     def accept(self, outcome: Outcome) -> list[int]:
-        """Returns the units that must run again."""
+        """Takes a task's work, and returns the units that must run again."""
         for staged in outcome.staged:
             self.store.publish(staged)
         return []
 
     def save(self, everything: bool) -> None:
-        """Stores what is due, of the work that it holds."""
+        """Stores the work that it holds back: all of it, or what has waited long enough."""
 
 
 class LimitCollector(Collector):
@@ -36,7 +37,7 @@ class LimitCollector(Collector):
 
     rows_wanted: int
 
-    def __init__(self, store: Store | Unkept, survey: Survey, limit: int) -> None:
+    def __init__(self, store: Keeper, survey: Survey, limit: int) -> None:
         super().__init__(store, survey)
         self.rows_wanted, self._next = limit, 0
         self._waiting: dict[int, Staged] = {}
@@ -68,7 +69,7 @@ class LimitCollector(Collector):
 class RowCollector(Collector):
     """Holds the rows that workers send back, and stores a block when it is full or has waited long enough."""
 
-    def __init__(self, store: Store | Unkept, survey: Survey) -> None:
+    def __init__(self, store: Keeper, survey: Survey) -> None:
         super().__init__(store, survey)
         self._held: dict[int, dict[int, UnitRows]] = {}
         self._stored = {block: len(units) for block, units in survey.begun.items()}
@@ -78,7 +79,7 @@ class RowCollector(Collector):
         assert outcome.rows is not None
         starts = accumulate(outcome.unit_rows, initial=0)
         for unit, start, size in zip(outcome.done, starts, outcome.unit_rows, strict=False):
-            held = self._held.setdefault(self.store.plan.block_of(unit), {})
+            held = self._held.setdefault(self.store.manifest.plan.block_of(unit), {})
             held[unit] = UnitRows(outcome.rows.slice(start, size), outcome.maker)
         return []
 
@@ -87,13 +88,14 @@ class RowCollector(Collector):
             everything, self._last_save = True, time.monotonic()
         for block, held in list(self._held.items()):
             units = self._stored.get(block, 0) + len(held)
-            if everything or units == len(self.store.plan.units_of(block)):
+            if everything or units == len(self.store.manifest.plan.units_of(block)):
                 self.store.extend(block, held)
                 self._stored[block] = units
                 del self._held[block]
 
 
-def collector_for(store: Store | Unkept, survey: Survey) -> Collector:
-    if limit := store.job.row_limit():
-        return LimitCollector(store, survey, limit)
-    return Collector(store, survey) if store.job.is_dataset else RowCollector(store, survey)
+def collector_for(store: Keeper, survey: Survey) -> Collector:
+    job, plan = store.manifest.job, store.manifest.plan
+    if isinstance(plan, OpenPlan):
+        return LimitCollector(store, survey, plan.limit)
+    return RowCollector(store, survey) if isinstance(job, SummedJob) else Collector(store, survey)

@@ -10,8 +10,9 @@ from uuid import uuid4
 
 from distributed import Client, Future, KilledWorker
 
-from ..display.progress import Update
+from ..display.progress import Progress
 from ..errors import RunError, cause_of
+from ..jobs.plan import OpenPlan
 from ..jobs.spool import Spool
 from .backlog import Backlog
 from .collect import Collector
@@ -27,7 +28,7 @@ class Dispatcher:
         self, client: Client, backlog: Backlog, collector: Collector, most_cores: int, spool: Spool | None
     ) -> None:
         self._client, self._backlog, self._collector = client, backlog, collector
-        self._job, self._most_cores, self._spool = collector.store.job, most_cores, spool
+        self._job, self._most_cores, self._spool = collector.store.manifest.job, most_cores, spool
         self._in_flight: dict[Future, list[int]] = {}
         self._arrived: SimpleQueue[Future] = SimpleQueue()
         self._tally: Counter[str] = Counter()
@@ -35,17 +36,17 @@ class Dispatcher:
         self._said_waiting = False
 
     def fraction_done(self) -> float:
-        if limit := self._job.row_limit():
-            return 1 - (self._collector.rows_wanted or 0) / limit
+        if isinstance(plan := self._collector.store.manifest.plan, OpenPlan):
+            return 1 - (self._collector.rows_wanted or 0) / plan.limit
         return self._backlog.done / self._backlog.size
 
-    def run(self, show: Update) -> None:
+    def run(self, progress: Progress) -> None:
         try:
             while self._collector.rows_wanted != 0 and self._fill_window():
                 with suppress(Empty):
                     self._receive(self._arrived.get(timeout=POLL_SECONDS))
                 self._collector.save(everything=False)
-                show(self.fraction_done(), self._tally[self._job.rate_of])
+                progress.update(self.fraction_done(), self._tally[self._job.rate_of])
         except Exception as error:
             if self._client.status == "running" and not isinstance(error, OSError | CancelledError):
                 raise

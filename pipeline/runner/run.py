@@ -1,4 +1,4 @@
-"""Runs a job from wherever its store has got to."""
+"""Runs a job on a cluster, from wherever its store has got to."""
 
 import logging
 
@@ -6,11 +6,13 @@ from ..arguments.options import Settings
 from ..display.amounts import share_in_words
 from ..display.progress import show_progress
 from ..errors import RunError
-from ..jobs.base import Job, Result
+from ..jobs.base import Job
+from ..jobs.plan import FixedPlan, OpenPlan
+from ..jobs.result import Result
 from ..jobs.spool import Spool
+from ..store.keeper import Keeper
 from ..store.manifest import Manifest
 from ..store.opening import prepare_run
-from ..store.store import Store
 from ..store.survey import Survey
 from ..store.unkept import Unkept
 from .backlog import Backlog
@@ -20,50 +22,54 @@ log = logging.getLogger("magicseeds")
 
 
 def run_job(job: Job, settings: Settings, spool: Spool | None = None) -> Result:
-    store = prepare_run(settings.out, job, settings.parts) if settings.out else Unkept(Manifest(job, job.plan()))
-    survey = store.survey()
-    if isinstance(store, Store):
-        _clear_damage(store, survey)
+    with show_progress("Planning", shown=settings.progress):
+        store = _keeper_for(job, settings)
+        survey = store.survey()
+    for stray in survey.strays:
+        log.warning("Ignoring %s.", stray)
+    store.clear_damage(survey)
     backlog = Backlog(survey, settings, singly=spool is not None)
-    if not survey.totals().complete and (job.row_limit() or backlog.done < backlog.size):
+    has_work = isinstance(store.manifest.plan, OpenPlan) or backlog.done < backlog.size
+    if has_work and not survey.is_complete():
         if survey.units_done:
-            log.info("Resuming %s from %s.", settings.out, share_in_words(survey.totals().fraction_done))
+            log.info("Resuming %s from %s.", settings.out, share_in_words(survey.fraction_done()))
         _work_through(backlog, store, survey, settings, spool)
         survey = store.survey()
     store.begin()  # a part with no blocks, or a finished run that lost its manifest, has not written one
     store.tidy(survey)
+    _check_ending(job, backlog, survey, settings)
+    return store.result(survey)
+
+
+def _keeper_for(job: Job, settings: Settings) -> Keeper:
+    if settings.out:
+        return prepare_run(settings.out, job, settings.parts)
+    return Unkept(Manifest(job, job.plan()), settings.part, settings.parts)
+
+
+def _check_ending(job: Job, backlog: Backlog, survey: Survey, settings: Settings) -> None:
     if backlog.given_up:
         unit, cause = min(backlog.given_up.items())
-        others = f", and so do {len(backlog.given_up) - 1} more" * (len(backlog.given_up) > 1)
+        others = f", and so do {len(backlog.given_up) - 1} more" if len(backlog.given_up) > 1 else ""
         raise RunError(f"{job.name_of(unit)} keeps failing ({cause}){others}; the rest of the work is done")
     if survey.damaged:
         raise RunError(f"{survey.damaged[0]}; the same command computes it again")
-    if settings.parts == 1 and not survey.totals().complete:
+    if settings.is_whole and not survey.is_complete():
         raise RunError(f"files went missing from {settings.out} during the run; the same command computes them again")
-    return job.summarise(survey.totals())
 
 
-def _clear_damage(store: Store, survey: Survey) -> None:
-    for stray in survey.strays:
-        log.warning("Ignoring %s.", stray)
-    while survey.damaged:
-        problem = survey.damaged.pop()
-        log.warning("Setting aside %s.", problem)
-        store.set_aside(problem.file)
-
-
-def _work_through(
-    backlog: Backlog, store: Store | Unkept, survey: Survey, settings: Settings, spool: Spool | None
-) -> None:
+def _work_through(backlog: Backlog, store: Keeper, survey: Survey, settings: Settings, spool: Spool | None) -> None:
     from .cluster import connect  # Dask takes a second to import, which bad input need not wait for
     from .dispatch import Dispatcher
 
-    job = store.job
+    job, plan = store.manifest.job, store.manifest.plan
     job.warm_up()
     with connect(settings) as (client, most_cores):
-        if notice := job.cost_notice((backlog.size - backlog.done) / (store.plan.units or 1)):
-            log.warning("%s%s", notice, " Without --out, an interrupt loses all of it." * (not settings.out))
+        share = (backlog.size - backlog.done) / plan.units if isinstance(plan, FixedPlan) else 1
+        if notice := job.cost_notice(share):
+            log.warning(notice if settings.out else f"{notice} Without `out`, an interrupt loses all of it.")
         store.begin()
         dispatcher = Dispatcher(client, backlog, collector_for(store, survey), most_cores, spool)
-        with show_progress(job.describe(), job.rate_of, dispatcher.fraction_done(), settings.progress) as show:
-            dispatcher.run(show)
+        done = dispatcher.fraction_done()
+        with show_progress(job.describe(), job.rate_of, shown=settings.progress, done_before=done) as progress:
+            dispatcher.run(progress)

@@ -11,13 +11,12 @@ import pyarrow as pa
 from magicseeds.core.compiler.fingerprint import CORE, fingerprint
 
 from ..errors import RunError, cause_of
-from ..jobs.base import Job
+from ..jobs.base import DatasetJob, Job
 from ..jobs.memo import per_job
 from ..jobs.spool import unpack
 from ..jobs.stream import first_rows
+from ..store.keeper import Keeper
 from ..store.record import Maker, Staged, this_machine
-from ..store.store import Store
-from ..store.unkept import Unkept
 
 LONGEST_TASK_SECONDS = 60  # but for a single unit
 _TASKS_A_SECOND = 25  # each costs the scheduler and the client about 10 ms
@@ -34,7 +33,7 @@ def code_fingerprint() -> str:
 
 @dataclass(frozen=True)
 class Task:
-    store: Store | Unkept
+    store: Keeper
     units: Sequence[int]
     most_rows: int | None
     started: float
@@ -61,7 +60,7 @@ class _Abandoned(Exception):
 
 
 def _watched(pieces: Iterator[pa.Table | None]) -> Iterator[pa.Table | None]:
-    """A unit's pieces, until the task is cancelled. Dask cannot stop a thread, and would wait for it."""
+    """Passes on a unit's pieces until the task is cancelled. Dask cannot stop a thread, and would wait for it."""
     from distributed import Status, get_worker
 
     worker = get_worker()
@@ -78,9 +77,9 @@ def _warm_up(job: Job) -> None:
 
 
 def run_task(task: Task, clients_code: str) -> Outcome:
-    store, job = task.store, task.store.job
+    store, job = task.store, task.store.manifest.job
     outcome = Outcome(Maker(*this_machine(), task.started, task.cores))
-    if clients_code != code_fingerprint() or (store.plan.units and store.plan != job.plan()):
+    if clients_code != code_fingerprint() or store.manifest.plan != job.plan():
         raise RunError(
             f"the worker on {outcome.maker.host} runs other code than this client "
             f"({code_fingerprint()}, not {clients_code}): install the same magicseeds on both"
@@ -90,7 +89,7 @@ def run_task(task: Task, clients_code: str) -> Outcome:
     for unit in task.units:
         try:
             rows = first_rows(_watched(job.compute(unit, unpack(task.source))), task.most_rows)
-            if job.is_dataset:
+            if isinstance(job, DatasetJob):
                 outcome.staged.append(store.stage(unit, rows, outcome.maker))
                 outcome.tally.update(outcome.staged[-1].tally)
             else:
@@ -106,7 +105,7 @@ def run_task(task: Task, clients_code: str) -> Outcome:
         outcome.done.append(unit)
         if time.monotonic() - began > 2 * task_seconds(task.cores):
             break
-    if not job.is_dataset:
+    if not isinstance(job, DatasetJob):
         outcome.rows = pa.concat_tables(pieces).combine_chunks()
         outcome.tally = job.tally(outcome.rows)
     outcome.seconds = time.monotonic() - began

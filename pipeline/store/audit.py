@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from random import Random
 
+from ..jobs.base import DatasetJob, SummedJob
 from ..jobs.digest import Digest
 from ..jobs.stream import first_rows
 from . import blockfile
@@ -47,10 +48,10 @@ def _check_file(store: Store, block: int, content: bytes) -> Generator[None, Non
     return record, digest.value()
 
 
-def _recompute_dataset(store: Store, audit: Audit, rows: int) -> Generator[None, None, None]:
-    again = Digest(store.job.schema())
-    pieces = store.job.compute(audit.block, source=store.read_rows([audit.block]))
-    for piece in first_rows(pieces, rows if store.job.row_limit() and rows else None):
+def _recompute_block(store: Store, job: DatasetJob, audit: Audit, rows: int) -> Generator[None, None, None]:
+    again = Digest(job.schema())
+    pieces = job.compute(audit.block, source=store.read_rows([audit.block]))
+    for piece in first_rows(pieces, rows if job.row_limit() and rows else None):
         again.add(piece)
         yield
     audit.recomputed += 1
@@ -58,24 +59,38 @@ def _recompute_dataset(store: Store, audit: Audit, rows: int) -> Generator[None,
         raise Damaged("computed again, it gives other rows")
 
 
+def _check_units(
+    store: Store, job: SummedJob, audit: Audit, chosen: set[int], rng: Random
+) -> Generator[None, None, None]:
+    first_row = 0
+    for unit, (rows, maker) in store.read_units(audit.block).items():
+        again = [row for row in range(rows.num_rows) if first_row + row in chosen]
+        audit.recomputed += len(again)
+        first_row += rows.num_rows
+        for flaw in (yield from job.check_unit(unit, rows, again, rng)):
+            audit.problems.append(Problem(store.file_of(audit.block), f"{flaw} (made on {maker.host})"))
+            audit.bad_units.add(unit)
+
+
+def pieces_to_recompute(store: Store, rows: int) -> int:
+    """How many things in a block can be computed again: each row of a summed job, or a dataset's block as a whole."""
+    return rows if isinstance(store.job, SummedJob) else 1
+
+
 def audit_block(
-    store: Store, block: int, plan_is_ours: bool, chosen: set[int], chance: Random
+    store: Store, block: int, plan_is_ours: bool, chosen: set[int], rng: Random
 ) -> Generator[None, None, Audit]:
-    """`chosen` numbers what to compute again: rows of a count, or 0 for the whole of a dataset's block."""
+    """Checks a block. `chosen` numbers those of its `pieces_to_recompute` that are to be computed again."""
     audit, name = Audit(block), store.file_of(block)
     content = store.folder.read(name) or b""
     try:
         record, audit.digest = yield from _check_file(store, block, content)
-        if store.job.is_dataset and chosen:
-            yield from _recompute_dataset(store, audit, record.tally.get("rows", 0))
+        if isinstance(store.job, DatasetJob) and chosen:
+            yield from _recompute_block(store, store.job, audit, record.tally.get("rows", 0))
     except Damaged as damage:
         audit.problems.append(Problem(name, f"{damage} (made on {_hosts(content)})"))
         return audit
-    audit.record, first = record, 0
-    for unit, (rows, maker) in store.read_units(block).items() if plan_is_ours and not store.job.is_dataset else ():
-        again = [row for row in range(rows.num_rows) if first + row in chosen]
-        audit.recomputed, first = audit.recomputed + len(again), first + rows.num_rows
-        for flaw in (yield from store.job.check_unit(unit, rows, again, chance)):
-            audit.problems.append(Problem(name, f"{flaw} (made on {maker.host})"))
-            audit.bad_units.add(unit)
+    audit.record = record
+    if isinstance(store.job, SummedJob) and plan_is_ours:
+        yield from _check_units(store, store.job, audit, chosen, rng)
     return audit

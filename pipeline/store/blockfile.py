@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from .folder import Folder
 from .manifest import Damaged, checksum_of
 from .record import Maker, Record
 
 ROW_GROUP = 100_000  # at least, but for the last; larger groups only cost memory
 PAGE_BYTES = 2**18  # a page and its compressor stay in the second-level cache
-TRAILER = 8  # Parquet ends with the footer's length and four magic bytes
+_TRAILER = 8  # Parquet ends with the footer's length and four magic bytes
 _MARK = b"sha256-of-this-file:"
 _BLANK = b"0" * 64
 
@@ -47,7 +48,7 @@ def encode(schema: pa.Schema, pieces: Iterable[pa.Table], record: Callable[[], R
 
 
 def _checksum(content: bytes) -> tuple[int, bytes]:
-    """Where the checksum stands, and what it should be."""
+    """Finds where a file's checksum stands, and computes what it should be."""
     start = content.rfind(_MARK) + len(_MARK)
     digest = hashlib.sha256(memoryview(content)[:start])
     digest.update(content[start + len(_BLANK) :])
@@ -60,17 +61,34 @@ def check(content: bytes) -> None:
         raise Damaged("its checksum does not match" if _MARK in content else "it is cut short, or is not ours")
 
 
-def footer_size(trailer: bytes) -> int:
-    return int.from_bytes(trailer[:4], "little") + TRAILER
+def _footer(folder: Folder, name: str) -> bytes:
+    trailer = folder.read(name, last=_TRAILER) or b""
+    if not trailer.endswith(b"PAR1"):
+        return b""
+    return folder.read(name, last=int.from_bytes(trailer[:4], "little") + _TRAILER) or b""
+
+
+def read_footer(folder: Folder, name: str) -> Record:
+    """Reads a block's record without its rows."""
+    return read_record(_footer(folder, name))
+
+
+def is_ours(folder: Folder, name: str) -> bool:
+    """Whether a file is, to the byte, a block as we wrote it."""
+    if not folder.is_file(name) or _MARK not in _footer(folder, name):
+        return False
+    content = folder.read(name) or b""
+    start, checksum = _checksum(content)
+    return content[start : start + len(_BLANK)] == checksum
 
 
 def read_record(tail: bytes) -> Record:
-    """The record, from a whole file or from its footer alone."""
+    """Reads the record from a whole file or from its footer alone."""
     try:
         footer = pq.read_metadata(pa.BufferReader(tail)).metadata
         fields = json.loads(footer[b"magicseeds.record"])
         intact = footer[b"magicseeds.record_checksum"] == checksum_of(fields).encode()
-    except (OSError, KeyError, TypeError, ValueError, MemoryError, pa.ArrowException):
+    except (OSError, KeyError, TypeError, ValueError, RecursionError, MemoryError, pa.ArrowException):
         intact = False
     if not intact:
         raise Damaged("its footer cannot be read")

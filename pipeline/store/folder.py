@@ -2,14 +2,13 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from magicseeds.core.errors import InputError
-
-from ..errors import RunError, cause_of
+from ..errors import InputError, RunError, cause_of
 
 
 class Folder(Protocol):
@@ -17,10 +16,12 @@ class Folder(Protocol):
     readers: int  # how many files are worth reading at once
 
     def sizes(self, subfolder: str) -> dict[str, int]:
-        """The size of each entry by its name. A missing subfolder is empty."""
+        """Lists the size of each entry by its name. A missing subfolder is empty; an unreadable one is an error."""
+
+    def is_file(self, name: str) -> bool: ...
 
     def read(self, name: str, last: int | None = None) -> bytes | None:
-        """The file, or its last bytes; None if it is not there."""
+        """Reads a file, or its last bytes. It gives None only if there is no such file."""
 
     def write(self, name: str, content: bytes) -> None: ...
 
@@ -30,6 +31,16 @@ class Folder(Protocol):
     def remove(self, name: str) -> None: ...
 
     def free_bytes(self) -> int: ...
+
+
+@contextmanager
+def _unless_absent(path: Path) -> Iterator[None]:
+    """Passes over a path that is not there. A link that leads nowhere, as to an unmounted disk, stays an error."""
+    try:
+        yield
+    except FileNotFoundError:
+        if path.is_symlink():
+            raise
 
 
 class LocalFolder:
@@ -53,27 +64,29 @@ class LocalFolder:
             raise RunError(f"cannot {action} {self.location}: {cause_of(error)}") from error
 
     def sizes(self, subfolder: str) -> dict[str, int]:
-        sizes = {}
-        with self._reporting("list"):
-            for path in (self._root / subfolder).glob("*"):
-                try:
-                    sizes[path.name] = path.stat().st_size
-                except FileNotFoundError:  # another part has just published it
-                    continue
+        sizes, path = {}, self._root / subfolder
+        with self._reporting(f"list {subfolder}/ in"), _unless_absent(path):
+            for name in os.listdir(path):  # a glob would hide the errors
+                with _unless_absent(path / name):  # another part may have just moved it
+                    sizes[name] = (path / name).stat().st_size
         return sizes
 
-    def read(self, name: str, last: int | None = None) -> bytes | None:
+    def is_file(self, name: str) -> bool:
         with self._reporting(f"read {name} in"):
-            try:
-                with open(self._root / name, "rb") as file:
-                    file.seek(0 if last is None else max(0, os.fstat(file.fileno()).st_size - last))
-                    return file.read()
-            except FileNotFoundError:
-                return None
+            return stat.S_ISREG((self._root / name).stat().st_mode)
+
+    def read(self, name: str, last: int | None = None) -> bytes | None:
+        path = self._root / name
+        with self._reporting(f"read {name} in"), _unless_absent(path), open(path, "rb") as file:
+            if last is not None:
+                file.seek(max(0, os.fstat(file.fileno()).st_size - last))
+            return file.read()
+        return None
 
     def write(self, name: str, content: bytes) -> None:
         path = self._root / name
         with self._reporting("write to"):
+            self._refuse_a_file_for_a_folder(path.parent)
             path.parent.mkdir(parents=True, exist_ok=True)
             try:
                 path.write_bytes(content)
@@ -83,10 +96,15 @@ class LocalFolder:
 
     def move(self, source: str, target: str) -> None:
         with self._reporting("write to"):
+            self._refuse_a_file_for_a_folder((self._root / target).parent)
             (self._root / target).parent.mkdir(exist_ok=True)
-            with suppress(IsADirectoryError), open(self._root / source, "r+b") as file:
+            with open(self._root / source, "r+b") as file:
                 os.fsync(file.fileno())  # here and not in `write`, so that no worker waits for the disk
             os.replace(self._root / source, self._root / target)
+
+    def _refuse_a_file_for_a_folder(self, path: Path) -> None:
+        if path.is_file():
+            raise InputError(f"{self.location} has a file named {path.name}, and a run needs that name for a folder")
 
     def remove(self, name: str) -> None:
         with self._reporting("write to"):

@@ -1,43 +1,34 @@
 """Finds the run in a folder, or makes ready to start one."""
 
-from magicseeds.core.errors import InputError
-
 from ..display.amounts import size_in_words
-from ..errors import RunError
-from ..jobs import TABLES
+from ..errors import InputError, RunError
 from ..jobs.base import Job
-from . import blockfile, layout
+from ..jobs.registry import JOBS
+from . import layout, writing
+from .claim import held_by
 from .folder import Folder, folder_at
-from .manifest import Damaged, Manifest
+from .manifest import LARGEST, Damaged, Manifest, looks_like_ours, read_manifest
+from .mixture import keep_only, manifests_in_blocks, refuse_mixture
 from .store import Store
 from .survey import Problem
 
 
-def manifest_in_blocks(folder: Folder) -> Manifest | None:
-    """The copy of the manifest in the first block that is intact."""
-    foreign = None
-    for table in TABLES:
-        for name in sorted(folder.sizes(table)):
-            foreign = table if layout.block_number(name) is None else foreign
-            try:
-                content = folder.read(f"{table}/{name}") if layout.block_number(name) is not None else None
-                return Manifest.from_json(blockfile.read_record(content or b"").manifest)
-            except Damaged:
-                continue
-    if foreign and folder.read(layout.MANIFEST) is None:
-        raise InputError(f"{folder.location} holds no run, yet its {foreign}/ has files: choose another folder")
-    return None
+def _manifest_in_blocks(folder: Folder) -> Manifest | None:
+    return next((manifest for _, manifest in manifests_in_blocks(folder)), None)
+
+
+def _refuse_a_strangers_manifest(folder: Folder, damage: Damaged) -> None:
+    if _manifest_in_blocks(folder) is None and not looks_like_ours(folder.read(layout.MANIFEST, LARGEST) or b""):
+        raise InputError(f"{folder.location} holds no run, yet has a {layout.MANIFEST}: {damage}") from None
 
 
 def _stored_manifest(folder: Folder) -> Manifest | None:
-    content = folder.read(layout.MANIFEST)
     try:
-        return manifest_in_blocks(folder) if content is None else Manifest.from_bytes(content)
+        return read_manifest(folder) or _manifest_in_blocks(folder)
     except Damaged as damage:
-        if manifest_in_blocks(folder) is None:
-            raise InputError(f"{folder.location} holds no run, yet has a {layout.MANIFEST}: {damage}") from None
+        _refuse_a_strangers_manifest(folder, damage)
         raise RunError(
-            f"{layout.MANIFEST} in {folder.location} is damaged: {damage}; verify --repair restores it"
+            f"{layout.MANIFEST} in {folder.location} is damaged: {damage}; `verify(repair=True)` mends that"
         ) from None
 
 
@@ -54,42 +45,56 @@ def open_run(location: str) -> Store:
     raise InputError(f"{folder.location} holds no run")
 
 
-def open_for_repair(location: str, repair: bool) -> tuple[Store | None, list[Problem]]:
-    """Opens a run whose manifest may be lost or damaged, and restores that if asked to."""
+def open_to_verify(location: str, repair: bool, keep: str | None) -> tuple[Store | None, list[Problem]]:
+    """Opens a run whose manifest may be lost or damaged, and restores that if asked to.
+
+    There is no store if the manifest is damaged and no block has a copy of it.
+    """
     folder = folder_at(location)
-    content = folder.read(layout.MANIFEST)
+    problems = [Problem(name, "it belongs to another run") for name in keep_only(folder, keep)] if keep else []
+    refuse_mixture(folder)
     try:
-        if content is not None:
-            return Store(folder, Manifest.from_bytes(content)), []
-        problem = Problem(layout.MANIFEST, "it is missing")
+        if manifest := read_manifest(folder):
+            return Store(folder, manifest), problems
+        store = open_run(location)
+        problems = problems or [Problem(layout.MANIFEST, "it is missing")]
     except Damaged as damage:
-        problem = Problem(layout.MANIFEST, str(damage))
-    manifest = manifest_in_blocks(folder)
-    if manifest is None and (content is None or layout.STAGING not in folder.sizes("")):
-        raise InputError(f"{folder.location} holds no run")
-    if repair and content is not None:
-        folder.move(layout.MANIFEST, layout.set_aside_file(layout.MANIFEST))
-    store = Store(folder, manifest) if manifest else None
-    if repair and store:
+        _refuse_a_strangers_manifest(folder, damage)
+        problems.append(Problem(layout.MANIFEST, str(damage)))
+        if repair:
+            writing.set_aside(folder, layout.MANIFEST)
+        if (manifest := _manifest_in_blocks(folder)) is None:
+            return None, problems
+        store = Store(folder, manifest)
+    if repair:
         store.begin()
-    return store, [problem]
+    return store, problems
 
 
 def prepare_run(location: str, job: Job, parts: int = 1) -> Store:
-    """The store to start or resume a job in. It writes nothing yet."""
+    """Gives the store to start or resume a job in. It writes nothing yet."""
     folder = folder_at(location)
     stored = _stored_manifest(folder)
-    if stored and stored.job != job:
-        raise InputError(f"{folder.location} holds another job ({stored.job.describe()}): choose another folder")
-    if stored is None and (needed := job.estimated_bytes() // parts) > (free := folder.free_bytes()):
-        raise InputError(
-            f"{job.describe()} would write about {size_in_words(needed)}, "
-            f"but {folder.location} has room for {size_in_words(free)}"
-        )
-    manifest = Manifest(job, job.plan())
-    if stored and stored.plan != manifest.plan:
+    if stored is None:
+        _check_fit_to_start(folder, job, parts)
+        return Store(folder, Manifest(job, job.plan()))
+    if stored.job not in [job, *job.earlier_forms()]:
+        refuse_mixture(folder)
+        raise held_by(stored, folder)
+    if stored.plan != (plan := stored.job.plan()):
         raise InputError(
             f"{folder.location} follows the retired plan {stored.plan.name}, and this version follows "
-            f"{manifest.plan.name}: finish it with the version that began it, or choose another folder"
+            f"{plan.name}: finish it with the version that began it, or choose another folder"
         )
-    return Store(folder, manifest)
+    return Store(folder, stored)
+
+
+def _check_fit_to_start(folder: Folder, job: Job, parts: int) -> None:
+    table = JOBS[job.kind].table
+    if folder.sizes(table) and _stored_manifest(folder) is None:  # another part may have begun just now
+        raise InputError(f"{folder.location} holds no run, yet its {table}/ has files: choose another folder")
+    needed, free = job.estimated_bytes() // parts, folder.free_bytes()
+    if needed > free:
+        raise InputError(
+            f"this would write about {size_in_words(needed)}, but {folder.location} has room for {size_in_words(free)}"
+        )

@@ -11,9 +11,7 @@ from urllib.parse import parse_qsl
 
 from pyarrow import fs
 
-from magicseeds.core.errors import InputError
-
-from ..errors import RunError, cause_of
+from ..errors import InputError, RunError, cause_of
 
 Value = TypeVar("Value")
 OUTAGE_SECONDS = 120  # how long a server that has answered before may stay away
@@ -80,6 +78,9 @@ class S3Folder:
         selector = fs.FileSelector(f"{self._root}/{subfolder}", allow_not_found=True)
         entries = self._patiently("list", lambda: self._s3.get_file_info(selector))
         return {entry.base_name: entry.size for entry in entries if entry.is_file}
+
+    def is_file(self, name: str) -> bool:
+        return self.read(name, last=1) is not None
 
     def read(self, name: str, last: int | None = None) -> bytes | None:
         def attempt() -> bytes | None:

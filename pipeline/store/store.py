@@ -1,65 +1,68 @@
-"""A run in a folder. There is one way to write: stage a whole file, then move it into place."""
+"""A run in a folder. It is a `Keeper`, and it can be read back."""
 
+import logging
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import accumulate, takewhile
 
 import pyarrow as pa
 
 from ..errors import RunError
-from . import blockfile, layout
+from ..jobs.base import DatasetJob
+from ..jobs.result import Result, Rows
+from . import blockfile, layout, writing
+from .claim import claim
 from .folder import Folder
 from .manifest import Damaged, Manifest
+from .mixture import refuse_mixture
 from .record import Maker, Record, Staged, UnitRows
 from .survey import Problem, Survey
 
-CHECKED_WHOLE = 256 * 2**20  # a survey checks every byte of a count, and of a dataset up to this size
+CHECKED_WHOLE = 256 * 2**20  # bytes; of a larger dataset, a survey checks only the footers
+log = logging.getLogger("magicseeds")
 
 
 class Store:
     def __init__(self, folder: Folder, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
-        self.job, self.plan = manifest.job, manifest.plan
+        self.job, self.plan, self.table = manifest.job, manifest.plan, manifest.table
         self._manifest_json = manifest.to_json()
 
     def file_of(self, block: int) -> str:
-        return layout.block_file(self.job.table, block)
+        return layout.block_file(self.table, block)
 
     def begin(self) -> None:
-        """Writes the manifest, unless it is there."""
-        if self.folder.read(layout.MANIFEST) is None:
-            self.put(layout.MANIFEST, self.manifest.to_bytes())
+        claim(self.folder, self.manifest)
 
-    def put(self, name: str, content: bytes) -> None:
-        staged = layout.staged_file(name)
-        self.folder.write(staged, content)
-        self._move_into_place(staged, name)
+    def clear_damage(self, survey: Survey) -> None:
+        while survey.damaged:
+            problem = survey.damaged.pop()
+            log.warning("Setting aside %s.", problem)
+            writing.set_aside(self.folder, problem.file)
 
-    def _move_into_place(self, staged: str, name: str) -> None:
-        try:
-            self.folder.move(staged, name)
-        except RunError:  # another writer of the same file may have finished it, and tidied ours away
-            if self.folder.read(staged, last=1) is not None or self.folder.read(name, last=1) is None:
-                raise
-
-    def set_aside(self, name: str) -> None:
-        try:
-            self.folder.move(name, layout.set_aside_file(name))
-        except RunError:  # another part may have found the same damage
-            if self.folder.read(name, last=1) is not None:
-                raise
+    def set_aside_copy(self, name: str) -> bool:
+        """Sets a stray file aside if it is a copy of a block, and says whether it was. Any other file stays."""
+        is_copy = blockfile.is_ours(self.folder, name)
+        if is_copy:
+            writing.set_aside(self.folder, name)
+        return is_copy
 
     def tidy(self, survey: Survey) -> None:
-        """Removes the staged files that nobody can still need: killed and overtaken writers leave them."""
+        """Killed and overtaken writers leave staged files. Another part may still need those of unfinished blocks."""
         for name in self.folder.sizes(layout.STAGING):
-            if layout.staged_block(name) in survey.finished or survey.totals().complete:
+            target = layout.staged_target(name)
+            if target and (survey.is_complete() or layout.block_number(target) in survey.finished):
                 self.folder.remove(f"{layout.STAGING}/{name}")
 
+    def result(self, survey: Survey) -> Result:
+        read = partial(self.read_rows, survey.blocks())
+        return survey.result(Rows(self.job, survey.tally["rows"], read, self.folder.location))
+
     def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker) -> Staged:
-        """On a worker: writes a dataset's block aside."""
-        if self.folder.read(layout.MANIFEST) is None:
+        if not writing.exists(self.folder, layout.MANIFEST):
             raise RunError(
                 f"the worker on {maker.host} cannot see {self.folder.location}: "
                 "this job needs storage that the client and the workers share"
@@ -72,7 +75,7 @@ class Store:
                 yield piece
 
         def record() -> Record:
-            last = not self.job.has_unit(block + 1)
+            last = isinstance(self.job, DatasetJob) and not self.job.has_unit(block + 1)
             manifest, rows = self._manifest_json, [tally["rows"]]
             return Record(manifest, block, [block], rows, [0], [maker], tally, time.time(), last=last)
 
@@ -81,23 +84,23 @@ class Store:
         return Staged(block, name, tally)
 
     def publish(self, staged: Staged) -> None:
-        self._move_into_place(staged.name, self.file_of(staged.block))
+        writing.move_into_place(self.folder, staged.name, self.file_of(staged.block))
 
     def extend(self, block: int, new_units: dict[int, UnitRows]) -> None:
-        """Adds units to a count's block. A unit that it has already stays as it is."""
         try:
             done = new_units | self.read_units(block)
         except Damaged:
-            self.set_aside(self.file_of(block))
+            writing.set_aside(self.folder, self.file_of(block))
             done = new_units
         self._write_units(block, done)
 
-    def drop(self, block: int, units: set[int] | None) -> None:
-        """Sets a block's file aside. Given its bad units, it keeps the others."""
-        good = (
-            {} if units is None else {unit: rows for unit, rows in self.read_units(block).items() if unit not in units}
-        )
-        self.set_aside(self.file_of(block))
+    def drop_block(self, block: int) -> None:
+        writing.set_aside(self.folder, self.file_of(block))
+
+    def drop_units(self, block: int, bad_units: set[int]) -> None:
+        """Sets a block's file aside, and writes it anew with its other units."""
+        good = {unit: rows for unit, rows in self.read_units(block).items() if unit not in bad_units}
+        self.drop_block(block)
         if good:
             self._write_units(block, good)
 
@@ -118,7 +121,7 @@ class Store:
         front = list(takewhile(done.__contains__, self.plan.units_of(block)))
         if len(front) < len(units):
             record.front = {**self.job.tally(rows.slice(0, sum(record.unit_rows[: len(front)]))), "units": len(front)}
-        self.put(self.file_of(block), blockfile.encode(self.job.schema(), [rows], lambda: record))
+        writing.put(self.folder, self.file_of(block), blockfile.encode(self.job.schema(), [rows], lambda: record))
 
     def read_units(self, block: int) -> dict[int, UnitRows]:
         content = self.folder.read(self.file_of(block))
@@ -134,7 +137,7 @@ class Store:
         }
 
     def read_rows(self, blocks: Iterable[int], columns: list[str] | None = None) -> Iterator[pa.Table]:
-        """The blocks' rows, in pieces of bounded size."""
+        """Yields the blocks' rows, in pieces of bounded size."""
         for block in blocks:
             content = self.folder.read(self.file_of(block)) or b""
             try:
@@ -143,36 +146,32 @@ class Store:
                 raise RunError(f"{self.file_of(block)} in {self.folder.location} is damaged: {damage}") from None
             yield from blockfile.read_pieces(content, columns)
 
-    def put_report(self, page: str) -> str:
-        self.put(layout.REPORT, page.encode(errors="replace"))
-        return f"{self.folder.location.rstrip('/')}/{layout.REPORT}"
-
     def read_record(self, block: int, check_every_byte: bool) -> Record:
         name = self.file_of(block)
         if check_every_byte:
             return self.checked_record(block, self.folder.read(name) or b"")
-        size = blockfile.footer_size(self.folder.read(name, last=blockfile.TRAILER) or b"")
-        return self._own(block, blockfile.read_record(self.folder.read(name, last=size) or b""))
+        return self._own(block, blockfile.read_footer(self.folder, name))
 
     def checked_record(self, block: int, content: bytes) -> Record:
         blockfile.check(content)
         return self._own(block, blockfile.read_record(content))
 
     def _own(self, block: int, record: Record) -> Record:
-        if record.manifest != self._manifest_json and Manifest.from_json(record.manifest) != self.manifest:
-            raise Damaged("it belongs to another run")
+        is_own = record.manifest["checksum"] == self._manifest_json["checksum"]
+        if not is_own and Manifest.from_json(record.manifest) != self.manifest:
+            refuse_mixture(self.folder)
+            raise RunError(f"{self.file_of(block)} in {self.folder.location} belongs to another run")
         if record.block != block:
             raise Damaged(f"it is a copy of block {record.block}")
         return record
 
     def survey(self) -> Survey:
-        survey, sizes = Survey(self.manifest), self.folder.sizes(self.job.table)
+        survey, sizes = Survey(self.manifest), self.folder.sizes(self.table)
         survey.size = sum(sizes.values())
-        check_every_byte = not self.job.is_dataset or survey.size <= CHECKED_WHOLE
+        check_every_byte = survey.size <= CHECKED_WHOLE or not isinstance(self.job, DatasetJob)
         blocks = {name: layout.block_number(name) for name in sorted(sizes)}
-        survey.strays = [
-            Problem(f"{self.job.table}/{name}", "it is no block of this run") for name in blocks if blocks[name] is None
-        ]
+        strays = (name for name, block in blocks.items() if block is None)
+        survey.strays = [Problem(f"{self.table}/{name}", "it is no block of this run") for name in strays]
         numbers = [block for block in blocks.values() if block is not None]
 
         def read(block: int) -> Record | Damaged:

@@ -4,7 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..jobs.base import Totals
+from ..jobs.plan import FixedPlan
+from ..jobs.result import Result, Rows, Totals
 from .manifest import Manifest
 from .record import Record
 
@@ -32,7 +33,7 @@ class Survey:
     strays: list[Problem] = field(default_factory=list)
 
     def add(self, record: Record) -> None:
-        """Takes the blocks in ascending order."""
+        """Takes one more block into account. They must come by ascending numbers."""
         self.tally.update(record.tally)
         # Cheap units finish first, so the front ends at the first gap. A block with no file is another part's.
         if not self.begun:
@@ -49,10 +50,18 @@ class Survey:
     def blocks(self) -> list[int]:
         return sorted(self.finished | self.begun.keys())
 
-    def totals(self) -> Totals:
-        if limit := self.manifest.job.row_limit():
-            ran_out = self.last_block is not None and len(self.finished) == self.last_block + 1
-            fraction = 1.0 if ran_out else self.tally["rows"] / limit
-        else:
-            fraction = self.units_done / (self.manifest.plan.units or 1)
-        return Totals(self.tally, fraction == 1 and not self.damaged, fraction, self.front, self.manifest.plan.units)
+    def fraction_done(self) -> float:
+        plan = self.manifest.plan
+        if isinstance(plan, FixedPlan):
+            return self.units_done / plan.units
+        ran_out = self.last_block is not None and len(self.finished) == self.last_block + 1
+        return 1.0 if ran_out else self.tally["rows"] / plan.limit
+
+    def is_complete(self) -> bool:
+        return self.fraction_done() == 1 and not self.damaged
+
+    def result(self, rows: Rows) -> Result:
+        plan = self.manifest.plan
+        units = plan.units if isinstance(plan, FixedPlan) else 0
+        totals = Totals(rows, self.tally, self.is_complete(), self.fraction_done(), self.front, units)
+        return self.manifest.job.summarise(totals).with_rows(rows)

@@ -2,22 +2,32 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
+from ..jobs.base import DatasetJob
+from ..jobs.result import Result, Rows
+from ..jobs.stream import stream
 from .manifest import Manifest
 from .record import Maker, Staged, UnitRows
 from .survey import Survey
 
 
 class Unkept:
-    def __init__(self, manifest: Manifest) -> None:
-        self.manifest, self.job, self.plan = manifest, manifest.job, manifest.plan
-        self._survey = Survey(manifest)
+    def __init__(self, manifest: Manifest, part: int = 0, parts: int = 1) -> None:
+        self.manifest, self.job = manifest, manifest.job
+        self._survey, self._share = Survey(manifest), (part, parts)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Unkept, (self.manifest,)  # workers need none of the sums
+
+    def survey(self) -> Survey:
+        return self._survey
+
+    def clear_damage(self, survey: Survey) -> None:
+        pass
 
     def begin(self) -> None:
         pass
@@ -41,5 +51,6 @@ class Unkept:
         self._survey.tally.update(tally)
         self._survey.units_done += units
 
-    def survey(self) -> Survey:
-        return self._survey
+    def result(self, survey: Survey) -> Result:
+        make_again = partial(stream, self.job, *self._share) if isinstance(self.job, DatasetJob) else None
+        return survey.result(Rows(self.job, survey.tally["rows"], make_again))

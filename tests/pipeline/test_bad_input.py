@@ -1,8 +1,10 @@
+import json
 import socket
 
 import pytest
 
 from magicseeds.pipeline import count
+from magicseeds.pipeline.store.manifest import checksum_of
 
 from support import refusal
 
@@ -27,7 +29,7 @@ FILES = {
         ("count five", "not a valid integer"),
         ("count", "give an order"),
         ("count 5 --part 2/2", "0 <= I < M"),
-        ("count 5 --input-base 7", "input base must be"),
+        ("count 5 --input-base 7", "--input-base must be"),
         ("count 5 --workers 0", "workers must be"),
         ("count 5 --out two.txt", "is a file"),
         ("count --given clash.txt", "cells (0, 0) and (2, 0)"),
@@ -36,8 +38,11 @@ FILES = {
         ("count --given absent.txt", "cannot read absent.txt"),
         ("enumerate 13 --limit 1", "from 1 to 12"),
         ("enumerate 9 --out seeds", "PB"),
-        ("enumerate 9", "PB"),
-        ("enumerate 7 --limit 5 --part 0/2", "cannot go with limit"),
+        ("enumerate 9", "a small --limit, or take random seeds with --sample"),
+        ("enumerate 9 --classes --where mates>0", "--sample in place of --classes"),
+        ("count 7 --method halves --no-symmetry", "without --given, --no-symmetry or --depth"),
+        ("count 10 --method backtrack --depth 60", "--depth 60 makes over"),
+        ("enumerate 7 --limit 5 --part 0/2", "--part cannot go with --limit"),
         ("enumerate 7 --classes --all", "only one of"),
         ("enumerate 3 --sample 5", "no seeds"),
         ("enumerate 5 --with mate", "did you mean 'mates'?"),
@@ -51,6 +56,9 @@ FILES = {
         ("magic 6 --method seeds", "has no orthogonal pair"),
         ("magic 10 --method seeds", "no way to build"),
         ("magic 8 --method loubere", "is even"),
+        ("magic 8 --method lux", "6, 10, 14"),
+        ("magic 6 --method complement", "a multiple of 4"),
+        ("verify . --keep 1", "needs --repair"),
         ("run typo.toml", "job 2: unknown key 'ordre': did you mean 'order'?"),
         ("run type.toml", "whole number"),
         ("run broken.toml", "line 1"),
@@ -85,7 +93,9 @@ def test_another_jobs_folder(tmp_path):
 def test_a_newer_format(tmp_path):
     count(5, out=tmp_path)
     manifest = tmp_path / "manifest.json"
-    manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 7'))
+    fields = {key: value for key, value in json.loads(manifest.read_text()).items() if key != "checksum"}
+    fields["format"] = 7
+    manifest.write_text(json.dumps(fields | {"checksum": checksum_of(fields)}))
     assert "format 7" in refusal("status", tmp_path)
 
 

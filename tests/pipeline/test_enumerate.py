@@ -1,4 +1,5 @@
 import shlex
+import signal
 import subprocess
 
 import dask.dataframe as dd
@@ -15,7 +16,7 @@ from magicseeds.pipeline.jobs.seeds.listing import Listing
 from magicseeds.pipeline.runner.run import run_job
 
 import naive
-from support import MAGICSEEDS, cli, cli_json, files_of, table_of
+from support import MAGICSEEDS, cli, cli_json, files_of, start, table_of
 
 
 @pytest.fixture(scope="module")
@@ -91,3 +92,13 @@ def test_an_order_without_seeds_is_an_empty_dataset(tmp_path):
 def test_the_plan_stays_as_it_is():
     plan = Listing(7, all_labellings=True).plan()
     assert (plan.name, plan.blocks) == ("runs-of-prefixes-1", 418)
+
+
+def test_a_printed_search_for_rare_rows_warns_and_shows_progress():
+    search = start("enumerate", 11, "--where", "self_orthogonal", "--limit", 1)
+    notes = (line for line in search.stderr if not line.startswith("Compiling"))
+    assert "take random seeds with --sample" in next(notes)
+    assert "0 rows after" in next(notes)
+    search.send_signal(signal.SIGINT)
+    assert search.communicate(timeout=30)[1].endswith("interrupted; with --out, a run can be resumed\n")
+    assert cli("enumerate", 11, "--where", "self_orthogonal", "--sample", 20).stdout == ""

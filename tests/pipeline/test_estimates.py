@@ -7,10 +7,10 @@ import pytest
 from magicseeds.core.stats.shuffle import shuffled
 from magicseeds.pipeline import count, estimate, status, verify
 from magicseeds.pipeline.api import estimate as estimating
-from magicseeds.pipeline.jobs.base import Totals
+from magicseeds.pipeline.display.amounts import size_in_words
 from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
 from magicseeds.pipeline.jobs.count.halves import HalvesCount
-from magicseeds.pipeline.jobs.stream import stream
+from magicseeds.pipeline.jobs.result import Rows, Totals
 from magicseeds.pipeline.store.opening import prepare_run
 from magicseeds.pipeline.store.record import Maker, UnitRows
 
@@ -28,10 +28,12 @@ def test_the_estimate_covers_order_8(monkeypatch):
 
 def test_the_running_estimate_covers_order_8():
     job, covered = BacktrackCount(8), 0
-    tallies = [job.tally(rows) + Counter(units=1) for rows in stream(job)]
+    tallies = [
+        job.tally(rows) + Counter(units=1) for unit in range(job.plan().units) for rows in job.compute(unit) if rows
+    ]
     for seed in range(100):
         front = sum((tallies[unit] for unit in shuffled(np.arange(40), len(tallies), seed)), Counter())
-        found = job.summarise(Totals(front, False, 0.1, front, len(tallies)))
+        found = job.summarise(Totals(Rows(job, 40), front, False, 0.1, front, len(tallies)))
         covered += abs(found.running_estimate - published("normalized", 8)) <= 2 * found.running_estimate_error
     assert covered in ABOUT_95
 
@@ -83,3 +85,10 @@ def test_a_long_count_says_its_cost_and_can_be_stopped(tmp_path, words):
     assert run.returncode == 130
     assert not status(tmp_path).complete
     assert verify(tmp_path).ok
+
+
+@pytest.mark.parametrize(
+    ("size", "error", "words"), [(337e3, 3.72e-4, "337 kB"), (337e3, 372, "337 ± 0.37 kB"), (4e9, 0.5e9, "4 ± 0.5 GB")]
+)
+def test_an_error_has_the_unit_of_its_figure(size, error, words):
+    assert size_in_words(size, error) == words

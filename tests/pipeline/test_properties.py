@@ -7,10 +7,10 @@ import pytest
 from magicseeds.core import InputError, from_string, to_string
 from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.pipeline import analyse, enumerate_seeds, run, status, verify
-from magicseeds.pipeline.api import analyse as analysing
+from magicseeds.pipeline.jobs.seeds import analysis, sample
 
 import naive
-from support import cli, cli_json, files_of, published, random_seeds, table_of
+from support import cli, cli_json, files_of, published, random_seeds, refusal, table_of
 
 OF_CLASSES = {
     "normalized": "sum(class_size)",
@@ -61,11 +61,11 @@ def test_weighting_that_would_mislead_is_warned_of():
 
 def test_a_sample_has_the_distribution_of_the_whole(order7):
     names, size = ["transversals", "diagonal_transversals", "intercalates", "class_size"], 20_000
-    sample = enumerate_seeds(7, sample=size, properties=names).columns
-    assert len(sample["weight"]) == size
+    drawn_rows = enumerate_seeds(7, sample=size, properties=names).columns
+    assert len(drawn_rows["weight"]) == size
     for name in names:
         shares = np.bincount(order7[name]) / len(order7[name])
-        drawn = np.bincount(sample[name], sample["weight"], len(shares)) / sample["weight"].sum()
+        drawn = np.bincount(drawn_rows[name], drawn_rows["weight"], len(shares)) / drawn_rows["weight"].sum()
         assert np.abs(np.cumsum(drawn - shares)).max() < 1.95 / size**0.5  # Kolmogorov's bound, at 0.1%
 
 
@@ -75,6 +75,40 @@ def test_a_sample_depends_on_its_seed_alone(tmp_path):
     assert stored == list(map(to_string, random_seeds(12, 20, 5)))
     assert all(naive.is_seed(from_string(square).tolist()) for square in stored)
     assert len({*stored, *map(to_string, random_seeds(12, 20, 6))}) == 40
+
+
+@pytest.mark.parametrize(
+    ("order", "size", "columns"),
+    [(8, 7800, {"properties": "canonical"}), (10, 1940, {"where": "mates >= 0"})],
+)
+def test_properties_do_not_change_which_seeds_a_sample_has(tmp_path, order, size, columns):
+    plain = enumerate_seeds(order, sample=size, seed=1).to_arrow()
+    assert enumerate_seeds(order, sample=size, seed=1, **columns).to_arrow().select([0, 1]) == plain
+    assert enumerate_seeds(order, sample=size, seed=1, out=tmp_path, **columns).to_arrow().select([0, 1]) == plain
+
+
+def test_a_sample_with_slow_properties_is_cut_into_more_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(sample, "_STRETCH_SECONDS", 0.01)
+    stored = enumerate_seeds(8, sample=7801, seed=1, properties="canonical", out=tmp_path)
+    assert len(files_of(tmp_path / "seeds")) > 3
+    assert stored.to_arrow().select([0, 1]) == enumerate_seeds(8, sample=7801, seed=1).to_arrow()
+
+
+def test_a_run_of_classes_ends_with_its_classes_and_seeds(tmp_path):
+    words = "Order 7: 972 main classes, standing for 171,200 normalized seeds."
+    assert words in cli("enumerate", 7, "--classes").stderr
+    assert words in cli("enumerate", 7, "--classes", "--out", tmp_path).stdout
+    assert cli_json("status", tmp_path)["seeds"] == "171200"
+
+
+def test_an_analysis_names_its_file_but_the_file_may_move(tmp_path):
+    (tmp_path / "my seeds.txt").write_text("0231310213202013\n")
+    cli("analyse", "my seeds.txt", "--with", "mates", "--out", "run", cwd=tmp_path)
+    assert "analyse 'my seeds.txt' --with mates" in refusal("count", 4, "--out", tmp_path / "run")
+    moved = (tmp_path / "my seeds.txt").rename(tmp_path / "moved.txt")
+    assert analyse(moved, properties="mates", out=tmp_path / "run").complete
+    analyse(moved, properties="mates", out=tmp_path / "again")
+    assert verify(tmp_path / "again").digest == verify(tmp_path / "run").digest
 
 
 @pytest.mark.parametrize(
@@ -123,7 +157,7 @@ def test_canonical_tells_which_squares_are_the_same(tmp_path):
 
 
 def test_analysing_a_file_in_parts_on_a_cluster(tmp_path, scheduler, order7, monkeypatch):
-    monkeypatch.setattr(analysing, "MOST_ROWS", 700)
+    monkeypatch.setattr(analysis, "MOST_ROWS", 700)
     file, out, seeds = tmp_path / "seeds.txt", tmp_path / "run", order7["square"][::50]
     file.write_text("\n".join(map(to_string, seeds)))
     assert not analyse(file, properties="mates", out=out, part="1/2", scheduler=scheduler).complete

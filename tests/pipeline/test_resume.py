@@ -2,13 +2,14 @@ import random
 import resource
 import signal
 import time
+from pathlib import Path
 
 import psutil
 import pytest
 
 from magicseeds.pipeline import InputError, count, status
-from magicseeds.pipeline.jobs.base import Plan
 from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
+from magicseeds.pipeline.jobs.plan import FixedPlan
 
 from support import cli, cli_json, files_of, published, start, table_of, wait_until
 
@@ -85,7 +86,24 @@ def test_a_lost_manifest_comes_back_from_the_blocks(tmp_path):
 
 def test_a_retired_plan_opens_but_does_not_resume(tmp_path, monkeypatch):
     result = count(7, out=tmp_path, part="0/2")
-    monkeypatch.setattr(BacktrackCount, "plan", lambda job: Plan("prefixes-2", 5, 5))
+    monkeypatch.setattr(BacktrackCount, "plan", lambda job: FixedPlan("prefixes-2", 5, 5))
     assert status(tmp_path) == result
     with pytest.raises(InputError, match="retired plan prefixes-1"):
         count(7, out=tmp_path)
+
+
+@pytest.mark.parametrize("seconds", [0, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.4, 0.8])
+def test_an_early_interrupt_is_clean(seconds):
+    process = start("count", 9)
+    wait_until(lambda: catches_sigterm(process.pid))  # until then the interpreter itself is starting
+    time.sleep(seconds)
+    process.send_signal(signal.SIGINT)
+    _, errors = process.communicate(timeout=60)
+    assert process.returncode == 130
+    assert "Traceback" not in errors
+    assert errors.splitlines()[-1].startswith("magicseeds: interrupted")
+
+
+def catches_sigterm(pid):
+    caught = Path(f"/proc/{pid}/status").read_text().partition("SigCgt:")[2].split()[0]
+    return int(caught, 16) & (1 << (signal.SIGTERM - 1))

@@ -41,7 +41,9 @@ def test_a_long_search_shows_progress_and_stops_at_an_interrupt(tmp_path):
     search = start("mates", tmp_path / "rich.txt")
     assert any("% done" in line for line in search.stderr)
     search.send_signal(signal.SIGINT)
-    assert "mates so far" in search.communicate(timeout=30)[1]
+    errors = search.communicate(timeout=30)[1]
+    assert "mates so far" in errors
+    assert errors.splitlines()[-1] == "magicseeds: interrupted"
     assert search.returncode == 130
 
 
@@ -53,6 +55,20 @@ def test_a_magic_square_of_every_order(order):
     if built.method == "seeds":
         assert all(naive.is_seed(seed.tolist()) for seed in built.seeds)
         assert np.array_equal(built.rows, order * built.seeds[0] + built.seeds[1] + 1)
+
+
+@pytest.mark.parametrize(("method", "order"), [("lux", 10), ("complement", 8), ("loubere", 7), ("seeds", 8)])
+def test_each_method_can_be_asked_for(method, order):
+    built = cli_json("magic", order, "--method", method)
+    assert built["method"] == method
+    assert is_magic(np.array(built["rows"]))
+
+
+def test_single_squares_are_wide_enough_for_arithmetic():
+    first = self_orthogonal_seed(8)
+    built, [found] = magic(source=first), mates(first)
+    squares = [found.examples, built.rows, built.seeds, inspect(first.astype(np.int8))[0].rows]
+    assert {square.dtype for square in squares} == {np.dtype(np.int64)}
 
 
 def test_magic_from_a_seed_or_a_pair():

@@ -1,74 +1,84 @@
-"""What `enumerate` and `analyse` share: the columns that they add, and rows that are kept in memory."""
+"""What `enumerate` and `analyse` share: the columns that they add, and the three places where rows can go."""
 
 import logging
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, TypedDict
+from collections.abc import Callable, Iterator, Sequence
+from typing import cast
 
-import numpy as np
 import pyarrow as pa
 
-from magicseeds.core.errors import InputError
 from magicseeds.core.properties.registry import PROPERTIES
 
-from ..arguments import checks
-from ..arguments.options import Settings
-from ..formats.columns import squares_of
-from ..jobs.seeds.base import KINDS, SeedsJob, SeedsResult
-from ..jobs.seeds.conditions import checked_condition, columns_in
-from ..jobs.spool import Spool
-from ..jobs.stream import stream
+from ...arguments import checks
+from ...arguments.options import Settings
+from ...errors import InputError
+from ...formats.columns import squares_of
+from ...jobs.result import MOST_IN_MEMORY, Rows
+from ...jobs.seeds.base import COLUMN_TYPES, SeedsJob
+from ...jobs.seeds.conditions import checked_condition, columns_in
+from ...jobs.seeds.result import SeedsInMemory, SeedsResult
+from ...jobs.spool import Spool
+from ...runner.local import run_locally
+from ...runner.run import run_job
 
-MOST_IN_MEMORY = 10_000_000
-
-
-class Columns(TypedDict, total=False):
-    properties: str | Sequence[str] | None  # the flag --with: names, or one text with commas between them
-    where: str | None
-
-
-@dataclass(frozen=True)
-class SeedsInMemory(SeedsResult):
-    columns: dict[str, np.ndarray]  # squares have the shape (k, n, n), but are strings if the orders differ
-
-    def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"columns": {name: values.tolist() for name, values in self.columns.items()}}
+Properties = str | Sequence[str]  # names, or one text with commas between them
+OnRows = Callable[[pa.Table], object]
 
 
-def checked_columns(asked: Columns, own: Sequence[str]) -> tuple[tuple[str, ...], str | None]:
-    """The properties and the condition, for rows that have these columns of their own."""
-    written, where = asked.get("properties") or [], asked.get("where")
-    items = written if isinstance(written, list | tuple) else [written]
+def checked_columns(
+    properties: Properties | None, where: str | None, own: Sequence[str]
+) -> tuple[tuple[str, ...], str | None]:
+    """Checks the properties and the condition, for rows that have the columns `own` already."""
+    items = properties if isinstance(properties, list | tuple) else [properties or ""]
     words = [word.replace("-", "_") for item in items for word in re.findall(r"[^\s,]+", str(item))]
     names = tuple(dict.fromkeys(checks.choice("property", word, PROPERTIES) for word in words))
     if where is not None:
-        where = checked_condition(where, {name: KINDS[name] for name in (*own, *PROPERTIES)})
+        where = checked_condition(where, {name: COLUMN_TYPES[name] for name in (*own, *PROPERTIES)})
     columns = [*own, *names, *columns_in(where)]
     varying = [name for name in PROPERTIES if name in columns and not PROPERTIES[name].constant_on_a_class]
     if varying and "class_size" in columns:
         logging.getLogger("magicseeds").warning(
             "Warning: %s can differ within a main class, so weighting by class_size gives wrong totals. "
-            "Count such seeds without --classes.",
+            "Count such seeds without `classes`.",
             " and ".join(varying),
         )
     return names, where
 
 
-def check_local(settings: Settings) -> None:
-    if settings.scheduler or settings.cluster is not None:
-        raise InputError("a cluster needs --out: without it, the rows are made on this machine")
+def run_dataset(job: SeedsJob, settings: Settings, on_rows: OnRows | None, spool: Spool | None = None) -> SeedsResult:
+    """Sends the job's rows to the folder `out`, or to `on_rows`, or else into memory."""
+    if settings.out is not None:
+        if on_rows is not None:
+            raise InputError("give either `out` or `on_rows`")
+        return cast(SeedsResult, run_job(job, settings, spool))
+    pieces = run_locally(job, settings, spool)
+    if on_rows is None:
+        return _in_memory(job, pieces, settings.is_whole)
+    return _streamed(job, pieces, on_rows, settings.is_whole)
 
 
-def in_memory(job: SeedsJob, settings: Settings, spool: Spool | None = None) -> SeedsInMemory:
-    held, rows, complete = [job.schema().empty_table()], 0, settings.parts == 1
-    for piece in stream(job, settings.part, settings.parts, spool):
+def _streamed(job: SeedsJob, pieces: Iterator[pa.Table], on_rows: OnRows, complete: bool) -> SeedsResult:
+    on_rows(job.schema().empty_table())
+    rows, seeds = 0, job.seeds_in([])
+    for piece in pieces:
+        on_rows(piece)
+        rows += piece.num_rows
+        if seeds is not None:
+            seeds += job.seeds_in([piece]) or 0
+    return SeedsResult(complete, float(complete), job.order, rows, seeds=seeds).with_rows(Rows(job, rows))
+
+
+def _in_memory(job: SeedsJob, pieces: Iterator[pa.Table], complete: bool) -> SeedsInMemory:
+    held, rows = [], 0
+    for piece in pieces:
         held.append(piece)
-        if (rows := rows + piece.num_rows) > MOST_IN_MEMORY:
-            raise InputError(f"over {MOST_IN_MEMORY:,} rows are too many to hold in memory: give a folder as out")
-    table = pa.concat_tables(held)
+        rows += piece.num_rows
+        if rows > MOST_IN_MEMORY:
+            raise InputError(f"over {MOST_IN_MEMORY:,} rows are too many to hold in memory: give a folder as `out`")
+    table = pa.concat_tables([job.schema().empty_table(), *held])
     columns = {
-        name: squares_of(table[name], job.order) if KINDS[name] is str and job.order else table[name].to_numpy()
+        name: squares_of(table[name], job.order) if COLUMN_TYPES[name] is str and job.order else table[name].to_numpy()
         for name in table.column_names
     }
-    return SeedsInMemory(complete, float(complete), job.order, rows, columns)
+    result = SeedsInMemory(complete, float(complete), job.order, rows, columns, seeds=job.seeds_in(held))
+    return result.with_rows(Rows(job, rows, held.__iter__))

@@ -1,10 +1,10 @@
 """The order and partial square that a search starts from."""
 
-from magicseeds.core.errors import InputError
 from magicseeds.core.squares.board import MAX_SEARCH_ORDER, as_partial_square
 from magicseeds.core.squares.notation import to_string
 
-from ..arguments import checks
+from ...arguments import checks
+from ...errors import InputError
 from .sources import Source, few_squares, naming
 
 
@@ -12,9 +12,9 @@ def order_and_given(order: int | None, given: Source | None, input_base: int | N
     if given is None:
         checks.input_base(input_base)
         if order is None:
-            raise InputError("give an order, or a partial square with --given")
+            raise InputError("give an order, or a partial square with `given`")
         return checks.whole("order", order, 1, MAX_SEARCH_ORDER), None
-    [(where, symbols)] = few_squares(given, input_base, 1, "a second square starts here, but --given takes one")
+    [(where, symbols)] = few_squares(given, input_base, 1, "a second square starts here, but `given` takes one")
     with naming(where):
         square = as_partial_square(symbols)
         if order is not None and order != len(square):

@@ -1,50 +1,134 @@
-"""The squares that a user gives: a file, "-" for standard input, or arrays."""
+"""The squares that a user gives, in any of the forms that `Source` names."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import numpy.typing as npt
+import pyarrow as pa
 
-from magicseeds.core.errors import InputError
-from magicseeds.core.squares.board import EMPTY, as_squares, check_latin, suspects
+from magicseeds.core.squares.board import as_squares_with_gaps, check_latin, suspects
 
-from ..arguments import checks
-from ..arguments.options import Location
-from ..formats.values import Batch, read_batches
+from ...arguments import checks
+from ...arguments.options import Location
+from ...errors import InputError
+from ...formats.strings import batches_of_strings, is_square_string
+from ...formats.values import Batch, read_batches
+from ...jobs.result import Result, Rows
 
-Source = Location | npt.ArrayLike
+
+@runtime_checkable
+class HoldsSquares(Protocol):
+    """An earlier answer about single squares."""
+
+    def held_squares(self, as_seeds: bool) -> np.ndarray:
+        """Gives the squares to pass on. `as_seeds` says that the next command works on Latin squares."""
+
+
+# A file, "-" for standard input, or a run's folder. Or one of our strings, an array, an earlier result, or a list
+# or Series of those. Or a table with a column `square`.
+Source = Location | npt.ArrayLike | Result | HoldsSquares | Iterable[Any]
 
 
 @contextmanager
 def naming(where: str) -> Iterator[None]:
+    """Puts the place of a square before any complaint about it."""
     try:
         yield
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
 
 
-def batches_of(source: Source, input_base: int | None) -> Iterator[Batch]:
-    checks.input_base(input_base)
+def rows_of_run(source: Source) -> Rows | None:
+    """If the source is a job's result or a run's folder, this gives the way to its table of squares."""
     if isinstance(source, str | os.PathLike):
-        return read_batches(checks.text("file", source))
-    values = as_squares(source).astype(np.int64)
-    empty = (values == EMPTY) & (values.min(axis=(1, 2), keepdims=True) == EMPTY)
-    return iter([Batch([f"square {k + 1}" for k in range(len(values))], values, empty)])
+        name = checks.text("source", source)
+        if name.startswith("s3://") or os.path.isdir(os.path.expanduser(name)):
+            from ..status import status  # most sources are files, which need not load the store
+
+            source = status(name)
+    if not isinstance(source, Result):
+        return None
+    rows = source.table
+    if "square" not in rows.job.schema().names:
+        raise InputError(f"{rows.folder or 'that result'} holds no squares: it is the run of {rows.job.describe()}")
+    if rows.folder and not source.complete:
+        raise InputError(f"the run in {rows.folder} is unfinished: finish it first")
+    return rows
+
+
+def _from_array(rows: object) -> Iterator[Batch]:
+    values, empty = as_squares_with_gaps(rows)
+    if len(values):
+        yield Batch([f"square {number + 1}" for number in range(len(values))], values, empty)
+
+
+def _from_items(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
+    """Takes a list whose items are whole squares, of any orders, or earlier answers."""
+    squares = 0
+    for item in items:
+        is_string = isinstance(item, str)
+        for batch in batches_of_strings([item]) if is_string else _batches(item, as_seeds):
+            yield replace(batch, wheres=[f"square {squares + 1 + k}" for k in range(len(batch.wheres))])
+            squares += len(batch.wheres)
+
+
+def _is_whole_square(item: Any) -> bool:
+    if isinstance(item, str | Result | HoldsSquares):
+        return True
+    is_rows = isinstance(item, list | tuple) and len(item) > 0 and isinstance(item[0], list | tuple | np.ndarray)
+    return is_rows or (isinstance(item, np.ndarray) and item.ndim >= 2)
+
+
+def _from_list(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
+    if all(isinstance(item, str) for item in items):
+        return batches_of_strings(items)
+    if not _is_whole_square(items[0]):
+        return _from_array(items)
+    are_plain = all(isinstance(item, list | np.ndarray) and np.ndim(item[:1]) == 2 for item in items)
+    return _from_array(items) if are_plain and len(set(map(len, items))) == 1 else _from_items(items, as_seeds)
+
+
+def _batches(source: Any, as_seeds: bool) -> Iterator[Batch]:
+    if rows := rows_of_run(source):
+        return batches_of_strings(text for piece in rows.pieces() for text in piece["square"].to_pylist())
+    if isinstance(source, str) and is_square_string(source) and not os.path.exists(source):
+        return batches_of_strings([source])
+    if isinstance(source, str | os.PathLike):
+        return read_batches(os.fspath(source))
+    if isinstance(source, HoldsSquares):
+        return _from_array(source.held_squares(as_seeds))
+    if "square" in (source.column_names if isinstance(source, pa.Table) else getattr(source, "columns", ())):
+        source = source["square"]
+    if isinstance(source, pa.Array | pa.ChunkedArray):
+        return _from_list(source.to_pylist(), as_seeds)
+    if isinstance(source, Iterable) and getattr(source, "ndim", 1) == 1:
+        return _from_list(list(source), as_seeds)
+    return _from_array(source)
+
+
+def batches_of(source: Source, input_base: int | None, as_seeds: bool = True) -> Iterator[Batch]:
+    checks.input_base(input_base)
+    return _batches(source, as_seeds)
 
 
 def few_squares(source: Source, input_base: int | None, most: int, excess: str) -> list[tuple[str, np.ndarray]]:
-    """Where each square is, and its symbols from 0. One past the most is refused, with these words."""
+    """Lists where each square is, and its symbols from 0. One past the `most` is refused with the words `excess`."""
     found: list[tuple[str, np.ndarray]] = []
     for batch in batches_of(source, input_base):
         if len(found) + len(batch.wheres) > most:
             raise InputError(f"{batch.wheres[most - len(found)]}: {excess}")
         found += zip(batch.wheres, batch.symbols(input_base), strict=True)
+    if not found:
+        raise InputError("a square is needed, but none was given")
     return found
 
 
 def latin_symbols(batch: Batch, input_base: int | None, diagonals: bool) -> np.ndarray:
+    """Gives a batch's squares with symbols from 0, and refuses the first that is not Latin, or is no seed."""
     squares = batch.symbols(input_base)
     for place in suspects(squares, diagonals):
         with naming(batch.wheres[place]):

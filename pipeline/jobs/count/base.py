@@ -8,7 +8,7 @@ from itertools import islice
 from math import factorial
 from random import Random
 from time import thread_time
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,10 @@ from magicseeds.core.stats.estimates import from_sample, from_sums
 from magicseeds.core.stats.shuffle import shuffled
 
 from ...display.amounts import time_in_words
-from ..base import MEASURED, MOST_BLOCKS, Job, Plan, Result, Totals
+from ..base import MEASURED, SummedJob
+from ..plan import MOST_BLOCKS, FixedPlan
+from ..result import Totals
+from .result import CountResult
 
 _SCHEMA = pa.schema(
     [
@@ -39,64 +42,44 @@ class UnitCost(NamedTuple):
 
 
 @dataclass(frozen=True)
-class CountResult(Result):
-    order: int
-    method: str
-    count: int | None  # all seeds, or the completions of a given square; None until the run is complete
-    normalized: int | None
-    partial_sum: int  # weight × count over the stored shards
-    # Of an unfinished run: what that sum will come to, with its standard error, judged by so many units.
-    running_estimate: float | None = None
-    running_estimate_error: float | None = None
-    running_estimate_units: int | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        answer = super().to_json()
-        exact = {key: str(answer[key]) for key in ("count", "normalized", "partial_sum") if answer[key] is not None}
-        return answer | exact
-
-
-@dataclass(frozen=True)
-class CountJob(Job):
+class CountJob(SummedJob):
     order: int
 
-    table: ClassVar[str] = "shards"
-    is_dataset: ClassVar[bool] = False
     rate_of: ClassVar[str] = "seeds"
     method: ClassVar[str]
 
     @abstractmethod
     def shards_of(self, unit: int) -> list[tuple[int, int]]:
-        """The name and weight of each shard of a unit. Units come in a pseudo-random order."""
+        """Lists the name and weight of each shard of a unit. Units are numbered in a pseudo-random sequence."""
 
     @abstractmethod
     def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
         """Returns the counts of those shards, and yields now and then on the way."""
 
     @abstractmethod
-    def count_image(self, shard: int, chance: Random) -> Generator[None, None, int]:
+    def count_image(self, shard: int, rng: Random) -> Generator[None, None, int]:
         """Counts a random symmetric image of a shard, which takes the kernel down other paths to the same number."""
 
     @abstractmethod
-    def sample_cost(self, unit: int, chance: Random) -> UnitCost:
-        """Takes about a second at most, so it times only a share of a long unit."""
+    def sample_cost(self, unit: int, rng: Random) -> UnitCost:
+        """Measures what a unit costs, in about a second at most. Of a long unit it times only a share."""
 
     @abstractmethod
     def may_be_long(self) -> bool:
-        """Whether it is worth some seconds to find out the cost. It must answer at once."""
+        """Says at once whether the count may be so long that its cost is worth some seconds of measuring."""
 
-    def sample_costs(self, seed: int) -> Iterator[UnitCost]:
-        """Of each unit once, in a random order."""
-        units, chance = self.plan().units or 0, Random(seed)
+    def sample_costs(self, random_seed: int) -> Iterator[UnitCost]:
+        """Yields the measured cost of every unit, in a random sequence."""
+        units, rng = self.plan().units, Random(random_seed)
         for position in range(units):
-            yield self.sample_cost(int(shuffled(np.array([position]), units, seed)[0]), chance)
+            yield self.sample_cost(int(shuffled(np.array([position]), units, random_seed)[0]), rng)
 
     def cost_notice(self, share: float) -> str | None:
         if not self.may_be_long():
             return None
         times = [cost.seconds for cost in islice(self.sample_costs(0), _SAMPLES_FOR_A_NOTICE)]
-        seconds, error = from_sample(times, share * (self.plan().units or 0))
-        cost = f"about {time_in_words(seconds)} of core time (± {time_in_words(error)}, from a quick sample)"
+        seconds, error = from_sample(times, share * self.plan().units)
+        cost = f"{time_in_words(seconds, error)} of core time, to judge by a quick sample"
         return f"This will take {cost}." if seconds > _NOTICE_SECONDS else None
 
     def is_normalized(self) -> bool:
@@ -104,8 +87,8 @@ class CountJob(Job):
 
     def name_of(self, unit: int) -> str:
         shards = self.shards_of(unit)
-        others = f", with the other {len(shards) - 1} of its unit," * (len(shards) > 1)
-        return f"shard {shards[0][0] if shards else 0}{others}"
+        name = f"shard {shards[0][0] if shards else 0}"
+        return f"{name}, with the other {len(shards) - 1} of its unit," if len(shards) > 1 else name
 
     def schema(self) -> pa.Schema:
         return _SCHEMA
@@ -128,15 +111,13 @@ class CountJob(Job):
         repeated = [shard for shard, times in Counter(rows["shard"].to_pylist()).items() if times > 1]
         return f"shard {repeated[0]} is stored twice" if repeated else None
 
-    def check_unit(
-        self, unit: int, rows: pa.Table, again: list[int], chance: Random
-    ) -> Generator[None, None, list[str]]:
+    def check_unit(self, unit: int, rows: pa.Table, again: list[int], rng: Random) -> Generator[None, None, list[str]]:
         stored = rows.to_pylist()
         if [(row["shard"], row["weight"]) for row in stored] != self.shards_of(unit):
             return [f"{self.name_of(unit)} has other shards or weights than the plan"]
         flaws = []
         for row in (stored[place] for place in again):
-            if (count := (yield from self.count_image(row["shard"], chance))) != row["count"]:
+            if (count := (yield from self.count_image(row["shard"], rng))) != row["count"]:
                 flaws.append(f"shard {row['shard']} is stored as {row['count']}, but a symmetric image counts {count}")
         return flaws
 
@@ -152,7 +133,7 @@ class CountJob(Job):
             complete=totals.complete,
             fraction_done=totals.fraction_done,
         )
-        front, units = totals.front, totals.units or 0
+        front, units = totals.front, totals.units
         if totals.complete or front["units"] < FEWEST_FOR_AN_ESTIMATE:
             return result
         value, error = from_sums(front["units"], front["seeds"], front["squares"], units, units)
@@ -161,7 +142,7 @@ class CountJob(Job):
         )
 
 
-def count_plan(name: str, units: int) -> Plan:
-    """Blocks of about 32 units, and at least 128 of them to share out."""
+def count_plan(name: str, units: int) -> FixedPlan:
+    """Makes blocks of about 32 units, but at least 128 blocks, so that there are enough to share out."""
     units = max(units, 1)  # even a count of nothing stores its table
-    return Plan(name, units, min(units, max(128, units // 32), MOST_BLOCKS))
+    return FixedPlan(name, units, min(units, max(128, units // 32), MOST_BLOCKS))

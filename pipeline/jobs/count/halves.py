@@ -17,8 +17,8 @@ from magicseeds.core.halves.shards import Family, all_shards, crosses_of, family
 from magicseeds.core.halves.workshop import Workshop
 from magicseeds.core.stats.shuffle import shuffled
 
-from ..base import Plan
 from ..memo import per_job
+from ..plan import FixedPlan
 from .base import CountJob, UnitCost, count_plan
 
 _threads = threading.local()
@@ -33,20 +33,20 @@ class HalvesCount(CountJob):
         return f"count {self.order} --method halves"
 
     @per_job
-    def _unit_order(self) -> np.ndarray:
+    def _unit_sequence(self) -> np.ndarray:
         """A unit is one shard of an odd order, or a family of an even one, since those share their tables."""
         units = len(all_shards(self.order)[0] if self.order % 2 else crosses_of(self.order))
         return shuffled(np.arange(units), units)
 
     def _family(self, unit: int) -> Family:
-        place = self._unit_order()[unit]
+        place = self._unit_sequence()[unit]
         if self.order % 2 == 0:
             return family_of(self.order, int(crosses_of(self.order)[place]))
         shard, weight = (column[place : place + 1] for column in all_shards(self.order))
         return Family(shard, weight, shard)
 
-    def plan(self) -> Plan:
-        return count_plan("halves-1" if self.order % 2 else "halves-with-centre-1", len(self._unit_order()))
+    def plan(self) -> FixedPlan:
+        return count_plan("halves-1" if self.order % 2 else "halves-with-centre-1", len(self._unit_sequence()))
 
     def shards_of(self, unit: int) -> list[tuple[int, int]]:
         family = self._family(unit)
@@ -66,14 +66,14 @@ class HalvesCount(CountJob):
     def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
         return self.count_shards(self._family(unit).shards.tolist())
 
-    def count_image(self, shard: int, chance: Random) -> Generator[None, None, int]:
-        [count] = yield from self.count_shards([chance.choice(moves_of(self.order).images(shard).tolist())])
+    def count_image(self, shard: int, rng: Random) -> Generator[None, None, int]:
+        [count] = yield from self.count_shards([rng.choice(moves_of(self.order).images(shard).tolist())])
         return count
 
-    def sample_cost(self, unit: int, chance: Random) -> UnitCost:
+    def sample_cost(self, unit: int, rng: Random) -> UnitCost:
         shop, shards, began = self._shop(), self._family(unit).shards.tolist(), thread_time()
         if self.order % 2 == 0:
-            return UnitCost(*sample_cost(shop, shards, chance), len(shards))
+            return UnitCost(*sample_cost(shop, shards, rng), len(shards))
         count_odd(shop, shards[0])
         return UnitCost(thread_time() - began, 0, 1)
 
@@ -82,5 +82,5 @@ class HalvesCount(CountJob):
 
     def warm_up(self) -> None:
         small = HalvesCount(6 - self.order % 2)
-        for unit in range(min(small.plan().units or 0, 20)):
+        for unit in range(min(small.plan().units, 20)):
             list(small.count_unit(unit))

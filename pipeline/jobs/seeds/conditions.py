@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from magicseeds.core.errors import InputError
-
 from ...arguments import checks
+from ...errors import InputError
 
 LONGEST = 500
 _COMPARISONS = {
@@ -64,9 +63,9 @@ def _is_condition(node: ast.expr, columns: dict[str, type]) -> bool:
 
 
 def checked_condition(text: object, columns: dict[str, type]) -> str:
-    """The condition in its one spelling, so that it can be part of a run's identity."""
+    """Checks a condition and gives it one standard spelling, so that it can be part of a run's identity."""
     if not isinstance(text, str) or len(text) > LONGEST:
-        raise InputError(f"where must be a condition of at most {LONGEST} characters, such as 'mates>0'")
+        raise InputError(f"`where` must be a condition of at most {LONGEST} characters, such as 'mates>0'")
     spelled = text.lower()
     for pattern, plain in _SPELLINGS.items():
         spelled = re.sub(pattern, plain, spelled)

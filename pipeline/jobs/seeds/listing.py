@@ -1,27 +1,30 @@
 """Listing seeds: a block is a run of consecutive prefixes of the search order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
 
-from magicseeds.core.backtrack.sampling import rough_count
 from magicseeds.core.backtrack.search import list_in_steps, small_prefixes
-from magicseeds.core.squares.board import empty_square, normalized_start
+from magicseeds.core.space import SearchSpace
+from magicseeds.core.squares.board import normalized_start
 from magicseeds.core.squares.main_classes import move_count, representatives
-from magicseeds.core.squares.notation import from_string
 from magicseeds.core.squares.symmetry import each_filling_class, normalize_first_row
 from magicseeds.core.steps import finish
 
+from ...display.amounts import roughly
 from ...formats.columns import square_column
-from ..base import MOST_BLOCKS, Plan
 from ..memo import LazyList, per_job
+from ..plan import MOST_BLOCKS, FixedPlan, OpenPlan, Plan
 from .base import BLOCK_SECONDS, SeedsJob
 
+# These cut the blocks of stored runs, so they must not change.
 BLOCK_ROWS = 2_500_000  # at most, as estimated: a file of about 15 MB
 FEWEST_BLOCK_ROWS = 100
+
+MOST_SEARCHED = 10**11  # rows, where no disk bounds them: about a day's worth
 
 
 @dataclass(frozen=True)
@@ -35,17 +38,26 @@ class Enumeration(SeedsJob):
     by_first_row: bool = False
 
     def describe_selection(self) -> str:
-        return " --all" * self.all_labellings
+        return " --all" if self.all_labellings else ""
 
     def describe(self) -> str:
-        words = f"enumerate {self.order}{self.describe_selection()}" + f" --limit {self.limit}" * bool(self.limit)
-        words += " --normalize row" * self.by_first_row + self.describe_columns()
-        return words + f" --given - <<< {self.given}" * bool(self.given)
+        words = f"enumerate {self.order}{self.describe_selection()}"
+        if self.limit:
+            words += f" --limit {self.limit}"
+        if self.by_first_row:
+            words += " --normalize row"
+        words += self.describe_columns()
+        return f"{words} --given - <<< {self.given}" if self.given else words
 
-    def start(self) -> np.ndarray:
-        if self.given:
-            return from_string(self.given)
-        return empty_square(self.order) if self.all_labellings else normalized_start(self.order)
+    def space(self) -> SearchSpace:
+        return SearchSpace(self.order, self.given, self.all_labellings)
+
+    def plan_of(self, name: str, count_blocks: Callable[[], int]) -> Plan:
+        """Makes the plan. With a limit it does not count the blocks, since there may be no end to them."""
+        if self.limit:
+            return OpenPlan(name, self.limit)
+        blocks = count_blocks()
+        return FixedPlan(name, blocks, blocks)
 
     def rows_of(self, squares: np.ndarray, *others: np.ndarray) -> pa.Table:
         column = square_column(normalize_first_row(squares) if self.by_first_row else squares)
@@ -55,12 +67,24 @@ class Enumeration(SeedsJob):
         return self.limit
 
     def candidates(self) -> int:
-        """About how many rows there are, before the condition and the limit."""
-        return rough_count(self.start(), 4096)
+        """Estimates how many rows there are, before the condition and the limit."""
+        return self.space().rough_count(self.space().start(), 4096)
 
     def estimated_rows(self) -> int:
         rows = self.candidates()
         return min(rows, self.limit or rows)
+
+    def advice_to_sample(self) -> str:
+        return f"take random seeds with `sample`{' in place of `all`' if self.all_labellings else ''}"
+
+    def cost_notice(self, share: float) -> str | None:
+        """A limit does not bound a search for rows that are rare."""
+        if not (self.where and self.limit) or (seeds := self.candidates()) <= MOST_SEARCHED:
+            return None
+        return (
+            f"`where` is tested on about {roughly(seeds)} seeds in turn, and neighbours are near-copies. If few of "
+            f"them match, this will not end. For a search that does end, {self.advice_to_sample()}."
+        )
 
     def estimated_bytes(self) -> int:
         row_bytes = self.order - 2 + len(self.schema())  # zstd leaves 7 bytes of an order-8 square
@@ -77,7 +101,7 @@ class Listing(Enumeration):
         return ("square",)
 
     def _starts(self) -> Iterable[np.ndarray]:
-        return [self.start()]
+        return [self.space().start()]
 
     def _group_prefixes(self) -> Iterator[list[np.ndarray]]:
         fitting = int(BLOCK_SECONDS / self.seconds_for_a_row(self.order))
@@ -97,14 +121,13 @@ class Listing(Enumeration):
         return LazyList(self._group_prefixes)
 
     def plan(self) -> Plan:
-        blocks = None if self.limit else self._blocks().count()
-        return Plan("runs-of-prefixes-1", blocks, blocks)
+        return self.plan_of("runs-of-prefixes-1", self._blocks().count)
 
     def has_unit(self, unit: int) -> bool:
         return self._blocks().get(unit) is not None
 
     def _seeds(self, unit: int) -> Iterator[np.ndarray]:
-        return list_in_steps(self._blocks().get(unit) or [])
+        return self.space().list_in_steps(self._blocks().get(unit) or [])
 
     def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
         return (self.rows_of(seeds) if len(seeds) else None for seeds in self._seeds(unit))
@@ -128,6 +151,9 @@ class ClassListing(Listing):
 
     def weighted_by(self) -> str:
         return "class_size"
+
+    def advice_to_sample(self) -> str:
+        return "take random seeds with `sample` in place of `classes`"
 
     def _starts(self) -> Iterable[np.ndarray]:
         return (filling for filling, _ in each_filling_class(self.order))

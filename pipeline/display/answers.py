@@ -1,0 +1,66 @@
+"""What every answer of the API can do: print itself, turn into JSON, and look good in a notebook."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import fields
+from html import escape
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+
+from .amounts import counted
+from .tables import html_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ROWS_SHOWN, LINES_SHOWN = 5, 60  # in a notebook
+
+
+class Answer(ABC):
+    """The base of the dataclasses that the API returns."""
+
+    _in_repr: ClassVar[tuple[str, ...]]  # the attributes that sum it up
+
+    @abstractmethod
+    def lines(self) -> Iterator[str]:
+        """Yields the text that the command line prints."""
+
+    def to_json(self) -> dict[str, Any]:
+        """Gives the value that `--json` prints."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
+        return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in values.items()}
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in self._in_repr)})"
+
+    def _repr_html_(self) -> str:
+        lines = str(self).splitlines()
+        if len(lines) > LINES_SHOWN:
+            return f"<pre>{escape(repr(self))}</pre>"
+        return "<pre>" + escape("\n".join(lines)) + "</pre>"
+
+
+class WithRows(ABC):
+    """An answer that has a table."""
+
+    @abstractmethod
+    def __len__(self) -> int:
+        """The number of rows."""
+
+    @abstractmethod
+    def to_arrow(self) -> pa.Table:
+        """Gives all the rows as an Arrow table."""
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Gives all the rows as a pandas data frame. It needs pandas, which the extra [notebook] installs."""
+        return self.to_arrow().to_pandas()
+
+    def _preview(self, first_rows: pa.Table) -> str:
+        shown = first_rows.slice(0, ROWS_SHOWN)
+        table = html_table(shown.column_names, (list(row.values()) for row in shown.to_pylist()))
+        return f"{table}<p>{shown.num_rows} of {counted(len(self), 'row')}</p>"

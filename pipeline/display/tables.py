@@ -1,0 +1,37 @@
+"""Tables and squares, as text for a terminal and as HTML for a notebook."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import numpy as np
+
+
+def text_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Lays out right-aligned columns. It never cuts or wraps a figure, however narrow the terminal."""
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    table = Table(*(Column(name, justify="right") for name in header), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    console = Console(width=10_000, color_system=None, markup=False, force_jupyter=False)
+    with console.capture() as capture:
+        console.print(table)
+    return capture.get().rstrip("\n")
+
+
+def html_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    def html_row(tag: str, cells: Sequence[object]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+    return f"<table>{html_row('th', header)}{''.join(html_row('td', row) for row in rows)}</table>"
+
+
+def square_in_text(square: np.ndarray) -> str:
+    """Lays out a square in aligned columns, with a dot for each masked cell."""
+    rows = square.tolist()
+    if np.ma.is_masked(square):
+        rows = [["." if cell is None else cell for cell in row] for row in rows]
+    width = max(len(str(square.max())), len(str(square.min())))
+    layout = " ".join([f"%{width}s"] * len(rows))
+    return "\n".join(layout % tuple(row) for row in rows)

@@ -1,0 +1,178 @@
+"""A run shares its folder with the user's files, and sometimes with another run."""
+
+import os
+import re
+import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Barrier
+
+import pytest
+
+from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, loubere, report, status, verify
+from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
+from magicseeds.pipeline.store import claim
+from magicseeds.pipeline.store.opening import prepare_run
+
+from support import cli, files_of, published, start
+
+
+def plant(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(f"my own {name}")
+    return contents(folder)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_users_files_survive_every_command(tmp_path):
+    names = ["staging/notes.txt", "staging/deep/more.txt", "staging/00000000.parquet.old.tmp", "damaged/list.txt"]
+    mine = plant(tmp_path, *names, "report.html", "seeds/00000000.parquet")
+    assert count(5, out=tmp_path).normalized == published("normalized", 5)
+    assert report(tmp_path).path == report(tmp_path).path == str(tmp_path / "report-2.html")
+    assert verify(tmp_path, repair=True).ok
+    plant(tmp_path, "shards/notes.txt", "shards/old/00000001.parquet")
+    found = verify(tmp_path, repair=True)
+    assert (len(found.problems), found.repaired) == (2, False)
+    assert mine.items() <= contents(tmp_path).items()
+    assert (tmp_path / "shards" / "notes.txt").exists()
+
+
+def test_a_report_that_the_user_changed_is_kept(tmp_path):
+    page = Path(report(count(5, out=tmp_path)).path)
+    assert report(tmp_path).path == str(page)
+    page.write_text(page.read_text().replace("<body>", "<body>My remarks"))
+    assert report(tmp_path).path != str(page)
+    assert "My remarks" in page.read_text()
+
+
+@pytest.mark.parametrize("name", ["shards/00000000.parquet", "manifest.json", "staging"])
+def test_a_folder_whose_names_are_taken_is_refused(tmp_path, name):
+    mine = plant(tmp_path, name)
+    with pytest.raises(InputError, match=name.partition("/")[0]):
+        count(5, out=tmp_path)
+    assert contents(tmp_path) == mine
+
+
+def test_a_repair_leaves_a_strangers_manifest(tmp_path):
+    mine = plant(tmp_path, "manifest.json", "staging/site.html")
+    with pytest.raises(InputError, match="holds no run"):
+        verify(tmp_path, repair=True)
+    assert contents(tmp_path) == mine
+
+
+@pytest.mark.parametrize("form", ["png", "svg", "pdf", "jpg"])
+def test_a_plot_replaces_only_a_plot_of_ours(tmp_path, form):
+    mine = plant(tmp_path, f"mine.{form}")
+    with pytest.raises(InputError, match="no drawing of ours"):
+        loubere(3, plot=tmp_path / f"mine.{form}")
+    assert contents(tmp_path) == mine
+    loubere(3, plot=tmp_path / f"walk.{form}")
+    first = contents(tmp_path)
+    loubere(5, plot=tmp_path / f"walk.{form}")
+    assert contents(tmp_path) != first
+
+
+@pytest.mark.parametrize("copy", [lambda out: count(5, out=out), lambda out: enumerate_seeds(5, out=out)])
+def test_one_run_copied_over_another(tmp_path, copy):
+    count(7, out=tmp_path / "run")
+    digest, other = verify(tmp_path / "run").digest, copy(tmp_path / "other").table.job.describe()
+    shutil.copytree(tmp_path / "other", tmp_path / "run", dirs_exist_ok=True)
+    mixed = contents(tmp_path)
+    printed = cli("verify", tmp_path / "run", "--repair", status=1).stdout
+    assert all(words in printed for words in (other, "count 7", "verify --repair --keep"))
+    with pytest.raises(RunError, match="mixes the files of 2 runs"):
+        count(7, out=tmp_path / "run")
+    assert contents(tmp_path) == mixed
+    assert verify(tmp_path / "run", repair=True, keep=re.search(r"(\w+) \(count 7", printed)[1]).repaired
+    assert len(files_of(tmp_path / "run" / "shards")) >= 124
+    assert count(7, out=tmp_path / "run").normalized == published("normalized", 7)
+    assert verify(tmp_path / "run").digest == digest
+
+
+def test_of_jobs_that_claim_one_folder_at_once_just_one_gets_it(tmp_path):
+    for attempt in range(20):
+        stores = [prepare_run(str(tmp_path / str(attempt)), BacktrackCount(order)) for order in (4, 5, 6)]
+        together = Barrier(len(stores))
+
+        def begin(store, together=together):
+            together.wait()
+            store.begin()
+
+        with ThreadPoolExecutor(len(stores)) as pool:
+            errors = [future.exception() for future in [pool.submit(begin, store) for store in stores]]
+        [winner] = [store for store, error in zip(stores, errors, strict=True) if error is None]
+        assert all("holds another job" in str(error) for error in errors if error)
+        assert status(tmp_path / str(attempt)).order == winner.job.order
+
+
+def test_two_commands_on_one_new_folder(tmp_path):
+    processes = [start("count", order, "--out", tmp_path) for order in (6, 7)]
+    errors = [process.communicate(timeout=100)[1] for process in processes]
+    assert sorted(process.returncode for process in processes) == [0, 2]
+    assert "holds another job" in "".join(errors)
+    assert verify(tmp_path).complete
+
+
+def test_the_claim_of_a_killed_command_is_waited_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(claim, "ABANDONED_SECONDS", 0.3)
+    plant(tmp_path, f"staging/manifest.json.{'0' * 32}.tmp")
+    assert count(5, out=tmp_path).complete
+    assert not list((tmp_path / "staging").iterdir())
+
+
+@contextmanager
+def without_privileges():
+    """Root may read anything, so it acts as another user."""
+    user = os.geteuid()
+    os.seteuid(user or 65534)
+    try:
+        yield
+    finally:
+        os.seteuid(user)
+
+
+@pytest.mark.parametrize("name", ["shards", "shards/00000001.parquet", "manifest.json", "."])
+def test_what_cannot_be_read_is_an_error(name):
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        run = Path(folder, "run")
+        assert verify(count(5, out=run)).ok
+        (run / name).chmod(0)
+        for command in (status, verify, lambda run: count(5, out=run)):
+            with without_privileges(), pytest.raises(RunError, match="Permission denied"):
+                command(run)
+
+
+def test_a_table_on_a_disk_that_is_away_is_an_error(tmp_path):
+    count(5, out=tmp_path)
+    shutil.rmtree(tmp_path / "shards")
+    (tmp_path / "shards").symlink_to(tmp_path / "unmounted")
+    with pytest.raises(RunError, match="cannot list shards/"):
+        status(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda text: text.replace('"format": 1', '"format": 3'), lambda text: "[" * 100_000, lambda text: ""],
+    ids=["format", "nested", "empty"],
+)
+def test_a_changed_manifest_is_damage_and_is_repaired(tmp_path, spoil):
+    result, manifest = count(5, out=tmp_path), tmp_path / "manifest.json"
+    sound = manifest.read_text()
+    manifest.write_text(spoil(sound))
+    with pytest.raises(RunError, match="is damaged"):
+        status(tmp_path)
+    assert verify(tmp_path, repair=True).repaired
+    assert (manifest.read_text(), status(tmp_path)) == (sound, result)
+
+
+def test_a_digest_does_not_depend_on_wording(tmp_path, monkeypatch):
+    digest = verify(count(5, out=tmp_path)).digest
+    monkeypatch.setattr(BacktrackCount, "describe", lambda job: "other words")
+    assert verify(tmp_path).digest == digest
