@@ -20,7 +20,10 @@ def _call(builder: Any, name: str, returns: Any, *args: Any) -> Any:
 
 @intrinsic
 def pick_lanes(_: Any, picked: Any, low: Any, high: Any, places: Any, first: Any) -> Any:
-    """Two vectors hold 16-bit entries from `first` on. Each lane whose place is among them takes that entry."""
+    """Looks up 64 entries of a 16-bit table, which `low` and `high` hold from the place `first` on.
+
+    Returns `picked`, with that entry in each lane whose place in `places` is among the 64.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind = picked.llvm()
@@ -33,14 +36,14 @@ def pick_lanes(_: Any, picked: Any, low: Any, high: Any, places: Any, first: Any
 
 @intrinsic
 def multiply_pairs(_: Any, left: Any, right: Any) -> Any:
-    """In each 32-bit lane, the sum of the two products of the signed 16-bit lanes that it spans."""
+    """Multiplies signed 16-bit lanes, and returns the sum of each two neighbouring products in a 32-bit lane."""
     sums = Vector(types.uint32)
     return sums(left, right), lambda context, builder, _, args: _call(builder, "pmaddw.d.512", sums.llvm(), *args)
 
 
 @intrinsic
 def first_positions(_: Any, array: Any, word: Any) -> Any:
-    """The positions of a word's lowest bits that are set, as many as fill a vector of the array's element type."""
+    """Returns the positions of a word's lowest set bits, as many as fill a vector of the array's element type."""
     positions, every = Vector(array.dtype), Vector(types.uint8).llvm()
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:

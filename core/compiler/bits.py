@@ -11,13 +11,13 @@ from .jit import inline
 
 @intrinsic
 def popcount(_: Any, word: Any) -> Any:
-    """The number of bits set."""
+    """Returns the number of bits that are set."""
     return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
 @intrinsic
 def lowest_bit(_: Any, word: Any) -> Any:
-    """The position of the lowest bit set, or 64 if there is none."""
+    """Returns the position of the lowest bit that is set, or 64 if there is none."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.cttz(args[0], context.get_constant(types.boolean, False))
@@ -27,25 +27,37 @@ def lowest_bit(_: Any, word: Any) -> Any:
 
 @intrinsic
 def variable(_: Any, number: Any) -> Any:
-    """A plain int64. Numba would compile a callee once more for a constant, or for a narrower type."""
+    """Returns a number as a plain int64. Numba would compile a callee again for a constant or a narrower type."""
     return types.int64(types.int64), lambda context, builder, signature, args: args[0]
 
 
 @intrinsic
 def at(_: Any, index: Any) -> Any:
-    """Marks a hot index as not negative, which spares Numba's check for counting from the end."""
+    """Returns an index as unsigned, which spares Numba's check for a negative index in a hot loop."""
     return types.uint64(types.int64), lambda context, builder, signature, args: args[0]
 
 
 @inline
+def has_zero_digit(word: int, ones: int) -> bool:
+    """Tells whether one of a word's 4-bit digits is 0. `ones` has a 1 in each of the digits to look at."""
+    return ((word - ones) & ~word & (ones << 3)) != 0  # only a zero digit starts a borrow
+
+
+@inline
 def hashed(word: int, slots: int) -> int:
-    """One of a power of two of slots. The product is unsigned, since LLVM assumes that a signed one never wraps."""
-    return at(variable(np.uint64(word) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)) & slots - 1)
+    """Returns a word's slot in a hash table of `slots` entries, which must be a power of two.
+
+    The product is unsigned, since LLVM assumes that a signed one never wraps.
+    """
+    return at(variable((np.uint64(word) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(40)) & (slots - 1))
 
 
 @inline
 def append_bits(out: np.ndarray, size: int, first: int, word: int, unrolled: int) -> int:
-    """Appends `first` plus the position of each bit set, and returns the new size. It may scribble past that."""
+    """Appends `first` plus the position of each set bit to a list of `size` entries, and returns the new size.
+
+    It may overwrite up to `unrolled` entries past the new end.
+    """
     end = size + popcount(word)
     while True:  # several at a time, needed or not, so that this branch is easy to predict
         for k in range(unrolled):

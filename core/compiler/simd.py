@@ -17,7 +17,7 @@ VECTOR_BYTES = 64
 
 
 def aligned(shape: int | tuple[int, ...], dtype: type) -> np.ndarray:
-    """A zeroed array that starts on a cache line, so that no vector straddles two."""
+    """Returns a zeroed array that starts on a cache line, so that no vector straddles two."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
     raw = np.zeros(size + VECTOR_BYTES, np.uint8)
     skip = -raw.ctypes.data % VECTOR_BYTES
@@ -25,6 +25,8 @@ def aligned(shape: int | tuple[int, ...], dtype: type) -> np.ndarray:
 
 
 class Vector(types.Type):
+    """The Numba type of a vector of `size` bytes, whose lanes are integers of one type."""
+
     def __init__(self, dtype: Any, size: int = VECTOR_BYTES) -> None:
         self.dtype = dtype
         self.lanes = 8 * size // dtype.bitwidth
@@ -51,7 +53,7 @@ def _pointer(context: Any, builder: Any, array_type: Any, array: Any, offset: An
 
 @intrinsic
 def load(_: Any, array: Any, offset: Any) -> Any:
-    """The vector that starts at an element of a contiguous array, counted as if it were flat."""
+    """Returns the vector that starts at an element of a contiguous array, counted as if the array were flat."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_pointer(context, builder, array, *args), align=1, typ=Vector(array.dtype).llvm())
@@ -61,6 +63,8 @@ def load(_: Any, array: Any, offset: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+    """Writes a vector from an element of a contiguous array on, counted as if the array were flat."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _pointer(context, builder, array, *args[:2]), align=1)
 
@@ -69,6 +73,8 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
 
 @intrinsic
 def copy_16_bytes(_: Any, target: Any, target_offset: Any, source: Any, source_offset: Any) -> Any:
+    """Copies 16 bytes from one contiguous array to another. The offsets count elements."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         kind = Vector(source.dtype, 16).llvm()
         copied = builder.load(_pointer(context, builder, source, args[2], args[3], 16), align=1, typ=kind)
@@ -86,25 +92,27 @@ def call_llvm(builder: Any, name: str, returns: Any, *args: Any) -> Any:
 
 
 def broadcast(builder: Any, kind: Any, value: Any) -> Any:
+    """Emits the LLVM code that puts one value into every lane of a vector."""
     first = builder.insert_element(kind(None), builder.trunc(value, kind.element), ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), kind.count)(None))
 
 
 @intrinsic
 def splat(_: Any, array: Any, value: Any) -> Any:
-    """A vector of the array's element type, with one value in every lane."""
+    """Returns a vector of the array's element type, with one value in every lane."""
     vector = Vector(array.dtype)
     return vector(array, types.int64), lambda context, builder, _, args: broadcast(builder, vector.llvm(), args[1])
 
 
 @intrinsic
 def popcounts(_: Any, vector: Any) -> Any:
+    """Returns a vector of the number of bits that are set in each lane."""
     return vector(vector), lambda context, builder, signature, args: call_llvm(builder, "ctpop", vector.llvm(), *args)
 
 
 @intrinsic
 def least(_: Any, vector: Any) -> Any:
-    """The least of the lanes, which must be below 2^15: narrow lanes compare faster."""
+    """Returns the least of the lanes. They must be below 2^15, since it narrows them to compare faster."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         narrow = builder.trunc(args[0], ir.VectorType(ir.IntType(16), vector.lanes))
@@ -115,7 +123,7 @@ def least(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def zero_lanes(_: Any, vector: Any) -> Any:
-    """A bit for each lane that holds zero."""
+    """Returns a word with one bit set for each lane that holds zero."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         is_zero = builder.icmp_unsigned("==", args[0], vector.llvm()(None))
@@ -126,7 +134,7 @@ def zero_lanes(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def total_of(_: Any, vector: Any) -> Any:
-    """The sum of the lanes, taken as unsigned."""
+    """Returns the sum of the lanes, taken as unsigned."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         wide = builder.zext(args[0], ir.VectorType(ir.IntType(64), vector.lanes))
@@ -136,6 +144,8 @@ def total_of(_: Any, vector: Any) -> Any:
 
 
 def _lane_by_lane(instruction: Callable[..., Any]) -> Any:
+    """Returns a function for kernels that applies an LLVM instruction to each lane of two vectors."""
+
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
         return left(left, left), lambda context, builder, signature, args: instruction(builder, *args)
@@ -144,6 +154,7 @@ def _lane_by_lane(instruction: Callable[..., Any]) -> Any:
 
 
 def _define(python_operator: Callable[..., Any], instruction: Callable[..., Any]) -> None:
+    """Makes a Python operator work on vectors in kernels."""
     apply = _lane_by_lane(instruction)
 
     @overload(python_operator, jit_options={"forceinline": True, "_nrt": False})

@@ -1,0 +1,194 @@
+"""The kernel cache, as fresh processes meet it."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from typing import NamedTuple
+
+import pytest
+
+from magicseeds.core.compiler.cache_folders import DAYS_KEPT, CacheFolders
+from magicseeds.core.compiler.fingerprint import CORE, fingerprint
+
+CALL_A_TINY_KERNEL = """
+import numpy as np
+from magicseeds.core.stats.rng import fill_with_fractions, new_stream
+fill_with_fractions(new_stream(1), out := np.zeros(1))
+assert out[0] == 0x910A2DEC89025CC1 % 2**53 / 2**53  # SplitMix64's first number from the state 1
+print("loaded" if fill_with_fractions.stats.cache_hits else "compiled")
+"""
+KEY = "kernel-" + "0" * 16
+
+
+class Ran(NamedTuple):
+    how: str
+    logged: list[str]
+
+
+class Machine:
+    """A user's cache and a folder for temporary files, both empty at first."""
+
+    def __init__(self, root):
+        self.root, self.cache, self.temporary = root, root / "cache" / "magicseeds", root / "tmp"
+        self.temporary.mkdir()
+
+    def start(self, code=CALL_A_TINY_KERNEL, **variables):
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+        environment |= {"XDG_CACHE_HOME": str(self.cache.parent), "TMPDIR": str(self.temporary), **variables}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen([sys.executable, "-c", code], env=environment, text=True, **pipes)
+
+    def run(self, before="", **variables):
+        return ended(self.start(before + CALL_A_TINY_KERNEL, **variables))
+
+    def files(self):
+        return sorted(path for path in self.root.rglob("*") if path.is_file())
+
+
+def ended(process):
+    printed, logged = process.communicate(timeout=120)
+    assert process.returncode == 0, logged
+    return Ran(printed.strip(), logged.splitlines())
+
+
+def age(folder, days):
+    os.utime(folder, (time.time() - days * 24 * 3600,) * 2)
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path)
+
+
+def test_importing_makes_no_folder_and_changes_no_setting(machine):
+    code = """
+import importlib, pkgutil, numba, magicseeds.core as core
+class Frozen(type(numba.config)):
+    def __setattr__(self, name, value):
+        raise AssertionError(name)
+numba.config.__class__ = Frozen
+for module in pkgutil.walk_packages(core.__path__, "magicseeds.core."):
+    importlib.import_module(module.name)
+print(type(importlib.import_module("magicseeds.core.backtrack.rows").search).__name__)
+"""
+    assert ended(machine.start(code)) == ("CPUDispatcher", [])
+    assert list(machine.root.rglob("*")) == [machine.temporary]
+
+
+def test_a_kernel_is_compiled_once_and_says_so(machine):
+    verbose = "import logging; logging.basicConfig(level=logging.INFO, format='%(message)s')"
+    assert machine.run(verbose) == ("compiled", ["Compiling the kernels; this happens on first use only."])
+    assert machine.run(verbose) == ("loaded", [])
+    assert [file.parents[1] for file in machine.files()] == [machine.cache]
+
+
+def test_numbas_cache_folder_is_preferred(machine):
+    machine.run(NUMBA_CACHE_DIR=str(machine.root / "chosen"))
+    assert [file.parents[2].name for file in machine.files()] == ["chosen"]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"NUMBA_CPU_NAME": "generic"},
+        {"NUMBA_CPU_FEATURES": ""},
+        {"NUMBA_BOUNDSCHECK": "1"},
+        {"before": "import numba; numba.__version__ += '.1'"},
+        {"before": "import magicseeds.core.compiler.fingerprint as f; f.fingerprint = lambda _: '0' * 16"},
+    ],
+    ids=["processor", "features", "bounds checks", "numba", "sources"],
+)
+def test_another_build_has_its_own_folder(machine, other):
+    assert machine.run().how == machine.run(**other).how == "compiled"
+    assert len({file.parent for file in machine.files()}) == 2
+
+
+def test_different_processors_can_compile_into_one_home_at_once(machine):
+    processors = [{}, {"NUMBA_CPU_NAME": "generic"}]
+    started = [machine.start(**processor) for processor in processors * 2]
+    assert [ended(process).logged for process in started] == [[]] * 4
+    assert [machine.run(**processor).how for processor in processors] == ["loaded"] * 2
+    assert len({file.parent for file in machine.files()}) == len(machine.files()) == 2
+
+
+def test_a_damaged_file_is_compiled_again(machine):
+    machine.run()
+    [file] = machine.files()
+    sound = file.read_bytes()
+    code = sound.index(b"ELF") + 100 if b"ELF" in sound else len(sound) // 2
+    for damaged in (b"", sound[: len(sound) // 2], sound[:code] + bytes([sound[code] ^ 1]) + sound[code + 1 :]):
+        file.write_bytes(damaged)
+        assert machine.run() == ("compiled", [])
+    assert machine.run() == ("loaded", [])
+
+
+def test_a_cache_that_cannot_be_written_falls_back_with_one_line(machine):
+    machine.cache.parent.write_text("a file, so that not even root can make the folder")
+    how, [line] = machine.run()
+    assert how == "compiled"
+    assert str(machine.cache) in line
+    assert str(machine.temporary) in line
+    assert machine.run() == ("loaded", [])
+
+
+def test_a_full_quota_means_no_cache_and_one_line(machine):
+    how, [line] = machine.run("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))")
+    assert how == "compiled"
+    assert str(machine.cache) in line
+    assert machine.files() == []
+
+
+def test_another_users_cache_is_neither_loaded_nor_written(machine):
+    machine.run()
+    [file] = machine.files()
+    before = file.stat().st_ino
+    how, [line] = machine.run("import os; other = os.getuid() + 1; os.getuid = lambda: other")
+    assert how == "compiled"
+    assert "another user" in line
+    assert (machine.files(), file.stat().st_ino) == ([file], before)
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can give a file away")
+def test_another_users_file_in_our_folder_is_neither_loaded_nor_replaced(machine):
+    machine.run()
+    [file] = machine.files()
+    os.chown(file, 12345, -1)
+    assert machine.run().how == "compiled"
+    assert file.stat().st_uid == 12345
+
+
+def test_only_our_own_unused_folders_are_pruned(machine):
+    def folder_of_build(number):
+        CacheFolders("0" * 16, f"{number:016x}", str(machine.cache.parent)).write(KEY, b"code")
+        return machine.cache / f"kernels-{'0' * 16}-{number:016x}"
+
+    machine.run()
+    [in_use] = machine.cache.iterdir()
+    unused, recent, with_notes, with_a_namesake, renamed, linked = map(folder_of_build, range(6))
+    (with_notes / "notes.txt").write_text("mine")
+    (with_a_namesake / f"{KEY}.kernel").write_text("mine")
+    renamed.rename(machine.cache / "backup")
+    linked.symlink_to(linked.rename(machine.root / "elsewhere"))
+    for folder in machine.cache.iterdir():
+        age(folder, DAYS_KEPT - 1 if folder == recent else DAYS_KEPT + 1)
+    os.utime(linked, (0, 0), follow_symlinks=False)
+    kept = [file for file in machine.files() if file.parent != unused]
+    assert machine.run() == ("loaded", [])
+    assert machine.files() == kept
+    assert not unused.exists()
+    assert time.time() - in_use.stat().st_mtime < 3600
+
+
+def test_the_fingerprint_covers_every_source_file_of_core(tmp_path):
+    assert (CORE / "__init__.pyi").exists()
+    copy = shutil.copytree(CORE, tmp_path / "core", ignore=shutil.ignore_patterns("__pycache__"))
+    sources, afresh = [path for path in copy.rglob("*.*") if path.name != "py.typed"], fingerprint.__wrapped__
+    seen = {afresh(copy)}
+    assert seen == {fingerprint(CORE)}
+    for source in sources:
+        source.write_bytes(source.read_bytes() + b"\n")
+        seen.add(afresh(copy))
+    (copy / "steps.py").rename(copy / "steps2.py")
+    assert len(seen | {afresh(copy)}) == len(sources) + 2
