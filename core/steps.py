@@ -1,4 +1,4 @@
-"""A long computation is a generator: it yields now and then so that it can be stopped, and returns its answer."""
+"""Runs long computations. Each is a generator that yields so that it can be stopped, and returns its answer."""
 
 from collections.abc import Generator
 from concurrent.futures import CancelledError
@@ -9,6 +9,7 @@ Value = TypeVar("Value")
 
 
 def finish(steps: Generator[None, None, Value], stopping: Event | None = None) -> Value:
+    """Runs a computation to its end and returns its answer. Raises CancelledError once `stopping` is set."""
     while not (stopping and stopping.is_set()):
         try:
             next(steps)

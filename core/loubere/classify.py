@@ -13,12 +13,17 @@ MAX_SWEPT_ORDER = 501  # identifiers fit 63 bits up to order 676
 
 @inline
 def _wrap(value: int, n: int) -> int:
+    """Returns a value from 0 to 2n − 1 modulo n, without a division."""
     return value - n if value >= n else value
 
 
 @helper
 def _fill(square: np.ndarray, vectors: np.ndarray) -> int:
-    """Walks, and returns the cells filled. Leaves in `vectors` the plainest walk that makes the same square."""
+    """Walks one square, and returns the number of cells filled.
+
+    It rewrites `vectors` to the simplest walk that makes the same square, so that equal squares get equal
+    identifiers.
+    """
     n = len(square)
     row, col, step_row, step_col, jump_row, jump_col = vectors
     square[:] = 0
@@ -40,13 +45,13 @@ def _fill(square: np.ndarray, vectors: np.ndarray) -> int:
 
 @helper
 def _least_image(n: int, vectors: np.ndarray) -> int:
-    """A turned or mirrored walk is a walk too. This is the least of the eight, as six digits in base n."""
+    """Returns the least of a walk's eight turned and mirrored forms, each read as six digits in base n."""
     least = n**6
     for image in range(8):
         code = 0
         for part in range(6):
-            value = vectors[part ^ image >> 2]
-            if image >> (part & 1) & 1:
+            value = vectors[part ^ (image >> 2)]
+            if (image >> (part & 1)) & 1:
                 value = n - 1 - value if part < 2 else _wrap(n - value, n)
             code = code * n + value
         least = min(least, code)
@@ -55,7 +60,7 @@ def _least_image(n: int, vectors: np.ndarray) -> int:
 
 @helper
 def _misses(square: np.ndarray, row: int, col: int, down: int, right: int) -> bool:
-    """Whether the line from a cell, wrapping round, misses the magic constant."""
+    """Tells whether the line from a cell in one direction, wrapping round, misses the magic constant."""
     n, total = len(square), 0
     for _ in range(n):
         total += square[at(row), at(col)]
@@ -65,7 +70,7 @@ def _misses(square: np.ndarray, row: int, col: int, down: int, right: int) -> bo
 
 @helper
 def _judge(square: np.ndarray, complete: bool, flags: np.ndarray) -> None:
-    """Sets the CLASSES, then the FAILURES."""
+    """Writes to `flags` whether a square is in each of the CLASSES, and then whether it has each of the FAILURES."""
     n = len(square)
     zero, one, left = variable(0), variable(1), n - 1
     rows = columns = False
@@ -95,7 +100,11 @@ def _classify_all(
 
 
 def classify(walks: Walk) -> dict[str, np.ndarray]:
-    """`filled`, the CLASSES, the FAILURES and `square_id` of walks whose vectors are arrays."""
+    """Walks and judges many walks, whose fields are arrays, and returns a column for each finding.
+
+    The columns are `filled`, the CLASSES, the FAILURES, and `square_id`, which is equal for two walks exactly when
+    their squares are turned or mirrored forms of each other.
+    """
     n, vectors = walks.order, np.column_stack(walks[1:]).astype(np.int64) % walks.order
     filled, codes = np.empty(len(vectors), np.int32), np.empty(len(vectors), np.int64)
     flags = np.zeros((len(vectors), len(CLASSES + FAILURES)), bool)

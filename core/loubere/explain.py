@@ -13,6 +13,8 @@ from .walk import Walk, centred_start, start_above, walk_square
 
 @dataclass(frozen=True)
 class ExplainedWalk:
+    """One walk with its square, its verdict, which is one of VERDICTS, and the reason for that in words."""
+
     walk: Walk
     rows: np.ndarray  # 0 where the walk never came
     verdict: str
@@ -24,9 +26,11 @@ class ExplainedWalk:
 
     @property
     def failing(self) -> list[str]:
+        """The kinds of line that miss the magic constant, each named once."""
         return list(dict.fromkeys(line.kind for line in self.failing_lines))
 
     def to_json(self) -> dict[str, Any]:
+        """Returns the walk's parameters and these findings as plain lists and values."""
         return {
             **self.walk._asdict(),
             "rows": self.rows.tolist(),
@@ -41,6 +45,7 @@ class ExplainedWalk:
 
 
 def _sharing(n: int, values: dict[str, int]) -> list[str]:
+    """Returns a phrase for each of the named values that has a factor in common with n."""
     return [
         f"{name} = {value} shares the factor {gcd(value, n)} with {n}"
         for name, value in values.items()
@@ -49,6 +54,7 @@ def _sharing(n: int, values: dict[str, int]) -> list[str]:
 
 
 def _reason(walk: Walk, is_extension: bool) -> str:
+    """Returns a sentence that explains a walk's verdict by its parameters."""
     n, rules = walk.order, predict(walk)
     dx, dy = walk.step_col, -walk.step_row
     if not rules.complete:
@@ -89,6 +95,7 @@ def _reason(walk: Walk, is_extension: bool) -> str:
 
 
 def explain(walk: Walk, is_extension: bool = False) -> ExplainedWalk:
+    """Walks a square, judges it and explains the verdict. With `is_extension`, the reason speaks of dx and dy."""
     square = walk_square(walk)
     sums, complete = check_sums(square, magic_constant(walk.order)), bool(square.all())
     verdict = "magic" if sums.magic else "semi_magic" if sums.semi_magic else "not_magic" if complete else "incomplete"

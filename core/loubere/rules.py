@@ -1,10 +1,13 @@
-"""What a walk will make, from a few greatest common divisors. See docs/loubere.md."""
+"""Predicts what a walk will make, from a few greatest common divisors. docs/loubere.md states the rules."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .walk import Walk
+from .walk import Walk, reduced
+
+_MAX_PREDICTED_ORDER = 2**30  # the rules multiply numbers below 2n, and int64 must hold the products
+_MAX_TABULATED_ORDER = 2**16
 
 
 class Diagonal(NamedTuple):
@@ -15,7 +18,26 @@ class Diagonal(NamedTuple):
 
 
 class Prediction(NamedTuple):
-    determinant: Any  # of the step and the jump
+    """What `predict` says of a walk. For many walks, the fields hold arrays.
+
+    Attributes:
+        determinant: The determinant of the step and the jump, each taken modulo n.
+        filled: The number of cells that the walk fills.
+        main_diagonal: A `period` and an `offset`. In a semi-magic square, that diagonal adds up to the magic constant
+            exactly when the period divides the offset.
+        anti_diagonal: The same for the anti-diagonal.
+        complete: Whether the walk fills every cell.
+        semi_magic: Whether every row and column adds up to the magic constant.
+        magic: Whether both diagonals do too.
+        pandiagonal: Whether every broken diagonal does too.
+        associative: Whether it is magic, and opposite cells add up to n² + 1.
+
+    Example:
+        >>> int(predict(Walk(5, 0, 0, 1, 1, 2, 2)).filled)
+        5
+    """
+
+    determinant: Any
     filled: Any
     main_diagonal: Diagonal
     anti_diagonal: Diagonal
@@ -27,13 +49,29 @@ class Prediction(NamedTuple):
 
 
 def predict(walk: Walk) -> Prediction:
-    """For one walk, or for many at once."""
-    n = walk.order
-    start_row, start_col, step_row, step_col, jump_row, jump_col = (part % n for part in walk[1:])
-    shared_with_n = np.gcd(np.arange(n), n)
+    """Predicts from a walk's parameters which kinds of magic its square has, without walking it.
+
+    Args:
+        walk: One walk, or many whose fields are arrays, of an order up to 2³⁰.
+
+    Returns:
+        A `Prediction`, with the number of cells filled and a flag for each kind of magic.
+
+    Raises:
+        InputError: If the order is out of range, a field holds anything but whole numbers, or the fields' arrays do
+            not broadcast together.
+
+    Example:
+        >>> prediction = predict(Walk(3, 0, 1, -1, 1, 1, 0))
+        >>> bool(prediction.magic), bool(prediction.pandiagonal)
+        (True, False)
+    """
+    n, start_row, start_col, step_row, step_col, jump_row, jump_col = reduced(walk, _MAX_PREDICTED_ORDER)
+    table = np.gcd(np.arange(n), n) if n <= _MAX_TABULATED_ORDER else None  # a look-up is faster for many walks
 
     def factor(value: Any) -> Any:
-        return shared_with_n[value % n]
+        """Returns the greatest common divisor of a value and the order."""
+        return np.gcd(value, n) if table is None else table[value % n]
 
     lap_row, lap_col = jump_row - step_row, jump_col - step_col  # from one lap's start to the next one's
     off_row, off_col = (jump_row - 2 * start_row - 1) % n, (jump_col - 2 * start_col - 1) % n

@@ -1,4 +1,4 @@
-"""The classical magic square of each order but 2."""
+"""Builds a magic square of any order but 2 in about n² steps, by the classical method for that order."""
 
 import numpy as np
 
@@ -9,28 +9,29 @@ _LUX = np.array([[[4, 1], [2, 3]], [[1, 4], [2, 3]], [[1, 4], [3, 2]]])
 
 
 def _loubere(order: int) -> np.ndarray:
+    """Returns the square of an odd order that the Loubère walk makes."""
     return walk_square(Walk(order, *start_above(order), -1, 1, -2, 0))
 
 
 def _complement(order: int) -> np.ndarray:
-    """The numbers in order, but for those on the diagonals of each 4×4 block, which count down."""
+    """Returns a square whose order 4 divides. It counts up by rows, but down on the diagonals of each 4×4 tile."""
     counting = np.arange(1, order * order + 1).reshape(order, order)
     outer = np.isin(np.arange(order) % 4, (0, 3))
     return np.where(outer[:, None] == outer, order * order + 1 - counting, counting)
 
 
 def _lux(order: int) -> np.ndarray:
-    """Conway's method: each cell of an odd magic square becomes four, in one of three patterns."""
+    """Returns a square of twice an odd order by Conway's method: each cell of the odd square becomes a 2×2 tile."""
     half, middle = order // 2, order // 4
     letters = np.full((half, half), _X)
     letters[: middle + 1], letters[middle + 1] = _L, _U
     letters[middle, middle], letters[middle + 1, middle] = _U, _L
-    blocks = 4 * (_loubere(half) - 1)[:, :, None, None] + _LUX[letters]
-    return blocks.transpose(0, 2, 1, 3).reshape(order, order)
+    tiles = 4 * (_loubere(half) - 1)[:, :, None, None] + _LUX[letters]
+    return tiles.transpose(0, 2, 1, 3).reshape(order, order)
 
 
 def classical_square(order: int) -> tuple[np.ndarray, str]:
-    """The square, and the name of its method."""
+    """Returns the classical magic square of an order, and the name of its method."""
     if order % 2:
         return _loubere(order), "loubere"
     return (_lux(order), "lux") if order % 4 else (_complement(order), "complement")

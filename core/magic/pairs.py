@@ -1,4 +1,8 @@
-"""Orthogonal pairs of seeds, and the magic squares that they make."""
+"""Builds orthogonal pairs of seeds, and the magic squares that they make, in about n² log n steps.
+
+Two squares A and B are orthogonal if no two cells hold the same pair of symbols. If both are seeds with symbols from
+0, then n·A + B + 1 is a magic square.
+"""
 
 from itertools import product
 
@@ -10,10 +14,12 @@ NO_PAIR = (2, 3, 6)
 
 
 def are_orthogonal(first: np.ndarray, second: np.ndarray) -> bool:
+    """Tells whether two squares with symbols from 0 are orthogonal."""
     return len(np.unique(len(first) * first.astype(np.int64) + second)) == first.size
 
 
 def magic_from(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Returns the magic square n·A + B + 1 of two seeds, as int64. Raises InputError if they are not orthogonal."""
     square = len(first) * first.astype(np.int64) + second + 1
     values, times = np.unique(square, return_counts=True)
     if times.max() > 1:
@@ -23,6 +29,7 @@ def magic_from(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def _prime_powers(number: int) -> dict[int, int]:
+    """Returns the exponent of each prime that divides a number."""
     powers: dict[int, int] = {}
     for prime in range(2, number + 1):
         while number % prime == 0:
@@ -31,9 +38,10 @@ def _prime_powers(number: int) -> dict[int, int]:
 
 
 def _linear_seed(prime: int, power: int) -> np.ndarray:
-    """x·row + column, in the polynomials over a prime field modulo one that has none of the roots 0, 1 and −1.
+    """Returns a seed of order prime**power that is orthogonal to its transpose.
 
-    Then x, x + 1 and x − 1 are units, which makes it Latin, diagonal, and orthogonal to its transpose.
+    Its cells hold x·row + column, in the polynomials over a prime field modulo one that has none of the roots 0, 1
+    and −1. Then x, x + 1 and x − 1 are units, which makes it Latin, diagonal, and orthogonal to its transpose.
     """
     places = np.arange(power)
     low_terms = next(
@@ -47,6 +55,7 @@ def _linear_seed(prime: int, power: int) -> np.ndarray:
 
 
 def why_no_pair(order: int) -> str | None:
+    """Returns the reason why we cannot build an orthogonal pair of seeds of this order, or None if we can."""
     if order in NO_PAIR:
         return f"order {order} has no orthogonal pair of seeds"
     for prime in (2, 3):
@@ -59,7 +68,10 @@ def why_no_pair(order: int) -> str | None:
 
 
 def self_orthogonal_seed(order: int) -> np.ndarray:
-    """The product of a linear seed for each prime power in the order."""
+    """Returns a seed that is orthogonal to its transpose, or raises InputError if we cannot build one.
+
+    It is the product of a linear seed for each prime power in the order.
+    """
     if reason := why_no_pair(order):
         raise InputError(reason)
     seed = np.zeros((1, 1), np.int64)

@@ -1,16 +1,16 @@
-"""Partial squares, the search order, and its prefixes.
+"""Partial squares, their checks, and the sequence in which a search fills their cells.
 
-A partial square is an int8 array with EMPTY in its open cells. A prefix is a partial square with
-the first open cells of the search order filled in.
+A partial square is an int8 array with EMPTY in its open cells. A prefix is a partial square with the first open cells
+of the search sequence filled in.
 """
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
 
 import numpy as np
 
 from ..errors import InputError
+from ..integers import INT64, read_integers
 
 EMPTY = -1
 MAX_SEARCH_ORDER = 12
@@ -19,41 +19,49 @@ Cell = tuple[int, int]
 
 
 @cache
-def search_order(order: int) -> tuple[Cell, ...]:
-    """The main diagonal, then the anti-diagonal from the top, then the other cells by rows."""
+def search_sequence(order: int) -> tuple[Cell, ...]:
+    """Returns the cells as a search fills them: the main diagonal, the anti-diagonal, then the rest by rows."""
     main = [(i, i) for i in range(order)]
     anti = [(i, order - 1 - i) for i in range(order)]
     return tuple(dict.fromkeys([*main, *anti, *((r, c) for r in range(order) for c in range(order))]))
 
 
-def _lines(order: int) -> Iterator[tuple[str, np.ndarray]]:
-    """The name and flat cells of each line: rows, columns, then the two diagonals."""
+def _lines(order: int, diagonals: bool = True) -> Iterator[tuple[str, np.ndarray]]:
+    """Yields the name and the flat cells of each row, then each column, then the two diagonals if asked for."""
     cells = np.arange(order * order).reshape(order, order)
     yield from ((f"row {r}", row) for r, row in enumerate(cells))
     yield from ((f"column {c}", column) for c, column in enumerate(cells.T))
-    yield "the main diagonal", cells.diagonal()
-    yield "the anti-diagonal", cells[:, ::-1].diagonal()
+    if diagonals:
+        yield "the main diagonal", cells.diagonal()
+        yield "the anti-diagonal", cells[:, ::-1].diagonal()
 
 
 def empty_square(order: int) -> np.ndarray:
+    """Returns a partial square whose cells are all open."""
     return np.full((order, order), EMPTY, np.int8)
 
 
 def normalized_start(order: int) -> np.ndarray:
-    """The partial square whose completions are the normalized seeds."""
+    """Returns the partial square whose completions are the normalized seeds."""
     square = empty_square(order)
     np.fill_diagonal(square, range(order))
     return square
 
 
 def open_cells(square: np.ndarray) -> list[Cell]:
-    return [cell for cell in search_order(len(square)) if square[cell] == EMPTY]
+    """Returns the empty cells of a partial square, in the search sequence."""
+    return [cell for cell in search_sequence(len(square)) if square[cell] == EMPTY]
+
+
+def first_cell(marked: np.ndarray) -> Cell | None:
+    """Returns the first cell, by rows, that is true in a square of booleans, or None if there is none."""
+    return divmod(int(marked.argmax()), len(marked)) if marked.any() else None
 
 
 def find_clash(square: np.ndarray, diagonals: bool = True) -> str | None:
-    """Names the first two cells of one line that hold the same symbol."""
+    """Returns words that name the first two cells of one line with the same symbol, or None if there are none."""
     order, symbols = len(square), square.ravel()
-    for name, cells in islice(_lines(order), 2 * order + 2 * diagonals):
+    for name, cells in _lines(order, diagonals):
         seen: dict[int, int] = {}
         for cell, symbol in zip(cells.tolist(), symbols[cells].tolist(), strict=True):
             if symbol != EMPTY and seen.setdefault(symbol, cell) != cell:
@@ -63,41 +71,59 @@ def find_clash(square: np.ndarray, diagonals: bool = True) -> str | None:
 
 
 def are_latin(squares: np.ndarray, diagonals: bool) -> np.ndarray:
-    """For each of some squares, of order 15 at most, whether every line holds every symbol."""
+    """Tells for each square, of order 15 at most, whether every line holds every symbol."""
     order = squares.shape[1]
     bits = np.left_shift(np.uint16(1), np.ascontiguousarray(squares.transpose(1, 2, 0), np.int8).view(np.uint8))
     span = np.arange(order)
-    every_line = [*bits, *bits.transpose(1, 0, 2), *[bits[span, span], bits[span, span[::-1]]] * diagonals]
+    every_line = [*bits, *bits.transpose(1, 0, 2)]
+    if diagonals:
+        every_line += [bits[span, span], bits[span, span[::-1]]]
     return np.all([np.bitwise_or.reduce(line) == (1 << order) - 1 for line in every_line], axis=0)
 
 
-def as_squares(rows: object) -> np.ndarray:
-    """One square of whole numbers, or several of one order, as an array of shape (k, n, n)."""
-    try:
-        squares = np.asarray(rows)
-    except ValueError:
-        raise InputError("the rows of the square differ in length") from None
-    if squares.ndim not in (2, 3) or not squares.shape[-1] == squares.shape[-2] > 0 or squares.dtype.kind not in "iu":
+def as_squares_with_gaps(rows: object) -> tuple[np.ndarray, np.ndarray]:
+    """Returns what `as_squares` does, and a mask of the empty cells, of the same shape.
+
+    A cell is empty if it is masked, NaN or None, or if it holds -1 and its square holds nothing less. Beside other
+    negative entries, -1 is a number.
+    """
+    values, missing = read_integers(rows, "the square")
+    if values.ndim not in (2, 3) or not values.shape[-1] == values.shape[-2] > 0:
         raise InputError("a square must be n rows of n whole numbers, with -1 for an empty cell")
-    return squares.reshape(-1, *squares.shape[-2:])
+    if values.dtype != np.int64:
+        raise InputError(f"the entries of a square must lie between {INT64.min} and {INT64.max}")
+    shape = (-1, *values.shape[-2:])
+    values, missing = values.reshape(shape), missing.reshape(shape)
+    values[missing] = EMPTY
+    return values, missing | ((values == EMPTY) & (values.min(axis=(1, 2), keepdims=True) == EMPTY))
+
+
+def as_squares(rows: object) -> np.ndarray:
+    """Returns one square of whole numbers, or any number of one order, as a new int64 array of shape (k, n, n).
+
+    Cells that are masked, NaN or None become EMPTY. It raises InputError for any other shape, for a fraction, and for
+    a number that int64 cannot hold.
+    """
+    return as_squares_with_gaps(rows)[0]
 
 
 def _check_symbols(square: np.ndarray) -> None:
     order = len(square)
-    for r, c in np.argwhere((square < EMPTY) | (square >= order))[:1]:
-        raise InputError(f"cell ({r}, {c}) holds {square[r, c]}, but order {order} has symbols 0 to {order - 1}")
+    if cell := first_cell((square < EMPTY) | (square >= order)):
+        raise InputError(f"cell {cell} holds {square[cell]}, but order {order} has symbols 0 to {order - 1}")
 
 
 def check_latin(square: np.ndarray, diagonals: bool) -> None:
+    """Raises InputError with the reason unless a square is Latin, and with `diagonals` also a seed."""
     _check_symbols(square)
-    for r, c in np.argwhere(square == EMPTY)[:1]:
-        raise InputError(f"cell ({r}, {c}) is empty, but this takes full squares")
+    if cell := first_cell(square == EMPTY):
+        raise InputError(f"cell {cell} is empty, but this takes full squares")
     if clash := find_clash(square, diagonals):
         raise InputError(f"the square is {'no seed' if diagonals else 'not Latin'}: {clash}")
 
 
 def suspects(squares: np.ndarray, diagonals: bool) -> np.ndarray:
-    """The places of the squares that may fail `check_latin`, found quickly."""
+    """Returns the indices of the squares that may fail `check_latin`. It is much faster than checking each."""
     if squares.shape[1] > 15:
         return np.arange(len(squares))
     return np.flatnonzero(~are_latin(squares.clip(None, 15), diagonals) | (squares < 0).any(axis=(1, 2)))
@@ -119,11 +145,14 @@ def as_partial_square(rows: object) -> np.ndarray:
 
 @cache
 def _peers(order: int, cell: Cell) -> np.ndarray:
+    """Returns the flat cells of all the lines through a cell."""
     return np.concatenate([line for _, line in _lines(order) if cell[0] * order + cell[1] in line])
 
 
 def branch(squares: np.ndarray, cell: Cell) -> tuple[np.ndarray, np.ndarray]:
-    """Fills one open cell of each square in every way, values ascending. Also gives each child's parent."""
+    """Fills one open cell of each square in every way, values ascending. Returns the children and their parents'
+    indices.
+    """
     count, order, _ = squares.shape
     taken = np.zeros((count, order + 1), bool)  # EMPTY indexes the spare last column
     taken[np.arange(count)[:, None], squares.reshape(count, order * order)[:, _peers(order, cell)]] = True
@@ -134,5 +163,5 @@ def branch(squares: np.ndarray, cell: Cell) -> tuple[np.ndarray, np.ndarray]:
 
 
 def split(square: np.ndarray) -> np.ndarray:
-    """The prefixes that are one cell longer."""
+    """Returns the prefixes that are one cell longer than this one."""
     return branch(square[None], open_cells(square)[0])[0]

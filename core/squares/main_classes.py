@@ -1,4 +1,8 @@
-"""Main classes: the least image of a seed under some moves, and how many of those moves give it."""
+"""Finds the main class of a seed: the normalized seeds that the moves of `symmetry.py` turn it into.
+
+The least image names the class, and the class's size is the number of moves over the number that give that image. One
+seed costs a comparison for each of the 4 · 2^m · m! moves, m = n // 2, and most end within a few cells.
+"""
 
 from collections.abc import Generator
 from functools import cache, lru_cache
@@ -17,7 +21,7 @@ _MOVES_AT_ONCE = 40_000_000
 
 
 class Moves(NamedTuple):
-    """In the order of `symmetry.moves`. Each takes one of four views of a seed, and permutes its lines."""
+    """Some moves, numbered as in `symmetry.moves`. Each takes one of four views of a seed, and permutes its lines."""
 
     views: np.ndarray  # bit 0 mirrors, and bit 1 transposes
     lines: np.ndarray  # [move, line of the image]: where it comes from
@@ -33,6 +37,7 @@ def _all_moves(order: int) -> Moves:
 
 @lru_cache(maxsize=64)
 def _moves_that_fix(filling: str) -> Moves:
+    """Returns the moves that turn a filling of the diagonals, given as a string, into itself."""
     square = from_string(filling)
     fixing = (images(square) == square).all(axis=(1, 2))
     return Moves(*(column[fixing] for column in _all_moves(len(square))))
@@ -40,6 +45,7 @@ def _moves_that_fix(filling: str) -> Moves:
 
 @helper
 def _take_views(seed: np.ndarray, views: np.ndarray, names: np.ndarray) -> None:
+    """Writes the seed, its mirror image and their transposes to `views`, each normalized. `names` is scratch space."""
     n = len(seed)
     for mirrored in range(2):
         for i in range(n):
@@ -51,6 +57,7 @@ def _take_views(seed: np.ndarray, views: np.ndarray, names: np.ndarray) -> None:
 
 @inline
 def _compare(view: np.ndarray, lines: np.ndarray, names: np.ndarray, least: np.ndarray) -> int:
+    """Compares one image with `least`, by rows. The result is negative if it is less, and 0 if they are equal."""
     for r in range(len(least)):
         for c in range(0 if r else 1, len(least)):
             symbol = names[view[lines[r], lines[c]]]
@@ -63,7 +70,10 @@ def _compare(view: np.ndarray, lines: np.ndarray, names: np.ndarray, least: np.n
 def _find_least(
     moves: Moves, seeds: np.ndarray, only_own: bool, views: np.ndarray, least: np.ndarray, ties: np.ndarray
 ) -> None:
-    """With `only_own`, it leaves a seed with no ties as soon as an image is less than it."""
+    """Writes each seed's least image to `least`, and the number of moves that give it to `ties`.
+
+    With `only_own`, it stops at the first image that is less than the seed itself, and leaves that seed 0 ties.
+    """
     n = seeds.shape[1]
     for i in range(len(seeds)):
         _take_views(seeds[i], views, views[4, 0])
@@ -84,6 +94,7 @@ def _find_least(
 def _least_images(
     seeds: np.ndarray, moves: Moves, only_own: bool
 ) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
+    """Returns the two arrays that `_find_least` fills. It yields after each batch of seeds."""
     seeds = np.ascontiguousarray(seeds)
     least, ties, views = np.empty_like(seeds), np.empty(len(seeds), np.int64), np.empty((5, *seeds.shape[1:]), np.uint8)
     size = _MOVES_AT_ONCE // len(moves.views)
@@ -94,17 +105,21 @@ def _least_images(
 
 
 def move_count(order: int) -> int:
+    """Returns the number of moves of an order."""
     return 4 * 2 ** (order // 2) * factorial(order // 2)
 
 
 def main_classes(seeds: np.ndarray) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
-    """Returns the least normalized seed of each one's main class, and the normalized seeds in that class."""
+    """Returns the least normalized seed of each seed's main class, and the number of normalized seeds in that class."""
     least, ties = yield from _least_images(seeds, _all_moves(seeds.shape[1]), only_own=False)
     return least, move_count(seeds.shape[1]) // ties
 
 
 def representatives(seeds: np.ndarray) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
-    """Of seeds with one filling, returns those that are the least of their class with it, and their classes' sizes."""
+    """Returns those of the seeds that stand for their main classes, and the sizes of those classes.
+
+    All the seeds must have the same diagonals. One stands for its class if no other with those diagonals is less.
+    """
     order = seeds.shape[1]
     on_diagonals = np.eye(order, dtype=bool) | np.eye(order, dtype=bool)[::-1]
     moves = _moves_that_fix(to_string(np.where(on_diagonals, seeds[0], EMPTY)))
