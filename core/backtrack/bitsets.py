@@ -1,7 +1,7 @@
 """The last rows of a search, once each has at most 128 candidates.
 
-A state is two vectors, which hold the low and high words of a bitset of open candidates for each row.
-A level's states wait in a queue and advance together, in order and almost without branches.
+A state is two vectors, which hold the low and high words of a bitset of open candidates for each row. Each row has
+one lane of them. A level's states wait in a queue and advance together, first to last and almost without branches.
 Choosing a candidate leaves only its own bit in its lane, so a finished state spells its seed.
 """
 
@@ -13,7 +13,8 @@ from ..compiler.simd import and_not, least, load, popcounts, splat, store, zero_
 from .spelling import insert_keys, symbol_in, write_seeds
 from .workspace import CANDIDATE_BITS, CANDIDATES, LANES, QUEUE, STATE, SYMBOLS, Workspace
 
-# A pick packs the lanes done, its state, and its lane and candidate, which together number its rivals.
+# A pick is one choice of a candidate, packed into a word. From the high bits down it holds the lanes that are then
+# done, the state's number, the lane and the candidate. The last two together index the table of rivals.
 _STATE_SHIFT, _DONE_SHIFT = 10, 20
 _RIVALS = (1 << _STATE_SHIFT) - 1
 _SORTED_ROWS = 4  # for its last rows, a listing too takes the shortest list first, and then sorts
@@ -21,19 +22,20 @@ _SORTED_ROWS = 4  # for its last rows, a listing too takes the shortest list fir
 
 @inline
 def _state_of(pick: int) -> int:
-    return (pick & (1 << _DONE_SHIFT) - 1) >> _STATE_SHIFT
+    """Returns the number of the state that a pick applies to."""
+    return (pick & ((1 << _DONE_SHIFT) - 1)) >> _STATE_SHIFT
 
 
 @inline
 def _size_of(bounds: np.ndarray, lists: int, lane: int) -> int:
-    """The candidates in a lane. A list that is too long gets none: the other rows force its row."""
+    """Returns the number of candidates in a lane. A list that is too long gets none: the other rows force its row."""
     size = bounds[lane + 1] - bounds[lane] if lane < lists else 0
     return size if size <= CANDIDATES else 0
 
 
 @helper
 def _find_rivals(w: Workspace, n: int, depth: int) -> None:
-    """Fills the table of rivals, and opens every candidate in the first state."""
+    """Finds the candidates that each candidate rules out, its rivals, and opens every candidate in the first state."""
     bounds = w.bounds[depth]
     for entry in range(2 * n * SYMBOLS):
         store(w.holders, entry * LANES, splat(w.holders, 0))
@@ -65,7 +67,7 @@ def _choose_lanes(states: np.ndarray, dones: np.ndarray, size: int, ranks: np.nd
     """Finds the lane of each state that has the fewest candidates, among those not yet done."""
     for state in range(size):
         sizes = popcounts(load(states, state * STATE)) + popcounts(load(states, state * STATE + LANES))
-        chosen[at(state)] = least(sizes * splat(states, LANES) + load(ranks, dones[at(state)] * LANES)) & LANES - 1
+        chosen[at(state)] = least(sizes * splat(states, LANES) + load(ranks, dones[at(state)] * LANES)) & (LANES - 1)
 
 
 @inline
@@ -76,7 +78,7 @@ def _pick(
     made = 0
     while state < size and made <= QUEUE - CANDIDATES:
         lane = chosen[at(state)]
-        first = (dones[at(state)] | 1 << lane) << _DONE_SHIFT | state << _STATE_SHIFT | lane << CANDIDATE_BITS
+        first = ((dones[at(state)] | (1 << lane)) << _DONE_SHIFT) | (state << _STATE_SHIFT) | (lane << CANDIDATE_BITS)
         made = append_bits(picks, made, first, states[at(state * STATE + lane)], 3)
         made = append_bits(picks, made, first + 64, states[at(state * STATE + LANES + lane)], 3)
         state += 1
@@ -92,7 +94,7 @@ def _advance(
     children: np.ndarray,
     dones: np.ndarray,
 ) -> int:
-    """Applies each pick to its state, and keeps the children in which every row has a candidate left."""
+    """Applies each pick to its state, and keeps the children in which every row has a candidate. Returns how many."""
     alive = 0
     for k in range(made):
         pick = picks[at(k)]
@@ -108,7 +110,7 @@ def _advance(
 
 @inline
 def _count_last_two_rows(states: np.ndarray, rivals: np.ndarray, picks: np.ndarray, made: int) -> int:
-    """Each candidate left for one of the two rows forces the other."""
+    """Returns the seeds of picks that leave two rows open. Each candidate left for one of them forces the other."""
     total = 0
     for k in range(made):
         pick = picks[at(k)]
@@ -121,7 +123,7 @@ def _count_last_two_rows(states: np.ndarray, rivals: np.ndarray, picks: np.ndarr
 
 @helper
 def _descend(w: Workspace, lanes: int, level: int, size: int, listing: bool, found: int) -> int:
-    """Finishes a level's states. Returns `found` plus their seeds."""
+    """Searches on from the states of one level, and returns `found` plus the number of their seeds."""
     states, dones, chosen = w.states[level], w.dones[level], w.chosen[level]
     rows_left = lanes - level
     if rows_left == 1:
@@ -143,11 +145,11 @@ def _descend(w: Workspace, lanes: int, level: int, size: int, listing: bool, fou
 
 
 @helper
-def search_bitsets(w: Workspace, n: int, depth: int, out: np.ndarray) -> None:
-    """Finishes the search from the lists of one depth."""
+def search_bitsets(w: Workspace, n: int, depth: int, listing: bool, out: np.ndarray) -> None:
+    """Finishes the search from the lists of one depth. It adds to `w.found`, and with `listing` appends to `out`."""
     _find_rivals(w, n, depth)
     w.fuel[0] -= n * (w.bounds[depth, n - depth] - w.bounds[depth, 0])
-    found = _descend(w, n - depth, variable(0), variable(1), len(out) > 0, variable(0))
-    if len(out) and found:
+    found = _descend(w, n - depth, variable(0), variable(1), listing, variable(0))
+    if listing and found:
         write_seeds(w, n, depth, found, out)
     w.found[0] += found

@@ -17,13 +17,14 @@ def toggle(used: np.ndarray, n: int, r: int, c: int, bit: int) -> None:
 
 @helper
 def allowed(used: np.ndarray, n: int, r: int, c: int) -> int:
-    """The symbols that no line through a cell holds."""
-    taken = used[r] | used[n + c] | used[2 * n] * (r == c) | used[2 * n + 1] * (r + c == n - 1)
+    """Returns a bit mask of the symbols that no line through a cell holds."""
+    taken = used[r] | used[n + c] | (used[2 * n] * (r == c)) | (used[2 * n + 1] * (r + c == n - 1))
     return ~taken & ((1 << n) - 1)
 
 
 @helper
 def mark_symbols(square: np.ndarray, used: np.ndarray) -> None:
+    """Sets `used` to the symbols that each line of a partial square holds."""
     n = len(square)
     for line in range(2 * n + 2):
         used[line] = 0
@@ -35,13 +36,13 @@ def mark_symbols(square: np.ndarray, used: np.ndarray) -> None:
 
 @helper
 def diagonal_cell(n: int, step: int) -> tuple[int, int]:
-    """The first 2n steps of the search order. The centre of an odd order comes up twice."""
+    """Returns the cell of one of the first 2n steps of a search. The centre of an odd order comes up twice."""
     return (step, step) if step < n else (step - n, 2 * n - 1 - step)
 
 
 @kernel
 def is_viable(square: np.ndarray, used: np.ndarray) -> bool:
-    """Whether each open cell still has a symbol, and each symbol a cell in every row and column."""
+    """Tells whether each open cell still has a symbol, and each symbol a cell in every row and column."""
     n = len(square)
     mark_symbols(square, used)
     for i in range(n):
@@ -53,6 +54,6 @@ def is_viable(square: np.ndarray, used: np.ndarray) -> bool:
                 in_row |= allowed(used, n, i, j)
             if square[j, i] == EMPTY:
                 in_column |= allowed(used, n, j, i)
-        if in_row & in_column != (1 << n) - 1:
+        if (in_row & in_column) != (1 << n) - 1:
             return False
     return True

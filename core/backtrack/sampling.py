@@ -1,7 +1,8 @@
-"""Random completions of a partial square, each weighted by the inverse of its probability.
+"""Draws random completions of a partial square, each weighted by the inverse of its probability.
 
-The diagonals are drawn cell by cell. Each row is then drawn uniformly from all that fit, which keeps the
-weights close together. A dead end weighs 0, so the mean weight is an unbiased estimate of the count.
+The diagonals are drawn cell by cell. Each row is then drawn uniformly from all that fit, which keeps the weights
+close together. A dead end weighs 0, so the mean weight is an unbiased estimate of the count. One draw costs at most
+about n² · 2^n steps.
 """
 
 import numpy as np
@@ -17,6 +18,7 @@ _PILOT_TRIES = 16_384
 
 @helper
 def _nth_bit(bits: int, skip: int) -> int:
+    """Returns the position of the set bit that has `skip` set bits below it."""
     for _ in range(skip):
         bits &= bits - 1
     return lowest_bit(bits)
@@ -30,23 +32,23 @@ def _draw_row(square: np.ndarray, r: int, used: np.ndarray, ways: np.ndarray, st
     columns = size = 0  # the open columns, four bits each; the last to be filled is lowest
     for c in range(n):
         if square[r, c] == EMPTY:
-            columns, size = columns << 4 | c, size + 1
+            columns, size = (columns << 4) | c, size + 1
     ways[0] = 1  # [a set of k symbols]: the ways to put them in the last k open cells
     symbols = -missing & missing
     while symbols:
-        fitting, total = symbols & ~used[at(n + (columns >> 4 * popcount(symbols) - 4 & 15))], 0
+        fitting, total = symbols & ~used[at(n + ((columns >> (4 * popcount(symbols) - 4)) & 15))], 0
         while fitting:
-            total += ways[at(symbols ^ fitting & -fitting)]
+            total += ways[at(symbols ^ (fitting & -fitting))]
             fitting &= fitting - 1
         ways[at(symbols)] = total
         symbols = (symbols - missing) & missing
     total = ways[missing]
     rank = below(stream, max(total, 1))
     for k in range(size if total else 0):
-        c = columns >> 4 * (size - 1 - k) & 15
+        c = (columns >> (4 * (size - 1 - k))) & 15
         fitting = missing & ~used[n + c]
-        while rank >= ways[missing ^ fitting & -fitting]:
-            rank -= ways[missing ^ fitting & -fitting]
+        while rank >= ways[missing ^ (fitting & -fitting)]:
+            rank -= ways[missing ^ (fitting & -fitting)]
             fitting &= fitting - 1
         square[r, c] = lowest_bit(fitting)
         toggle(used, n, r, c, fitting & -fitting)
@@ -56,6 +58,7 @@ def _draw_row(square: np.ndarray, r: int, used: np.ndarray, ways: np.ndarray, st
 
 @helper
 def _draw(square: np.ndarray, used: np.ndarray, ways: np.ndarray, stream: np.ndarray) -> float:
+    """Completes a square at random, in place, and returns its weight, which is 0 at a dead end."""
     n, weight = len(square), 1.0
     mark_symbols(square, used)
     for step in range(2 * n):
@@ -80,29 +83,33 @@ def _draw_all(squares: np.ndarray, weights: np.ndarray, used: np.ndarray, ways: 
         weights[i] = _draw(squares[i], used, ways, stream)
 
 
-def draw_completions(square: np.ndarray, tries: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The square and weight of each try. Those of weight 0 are dead ends, left unfinished."""
+def draw_completions(square: np.ndarray, tries: int, random_seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the square and the weight of each try. A square of weight 0 is a dead end, and is left unfinished."""
     n = len(square)
     squares, weights = np.repeat(square[None], tries, axis=0), np.empty(tries)
-    _draw_all(squares, weights, np.empty(2 * n + 2, np.int64), np.empty(1 << n, np.int64), new_stream(seed))
+    _draw_all(squares, weights, np.empty(2 * n + 2, np.int64), np.empty(1 << n, np.int64), new_stream(random_seed))
     return squares, weights
 
 
 def rough_count(square: np.ndarray, tries: int) -> int:
-    """About how many completions a square has. The same on every machine, since plans rest on it."""
-    return sum(map(int, draw_completions(square, tries, seed=0)[1].tolist())) // tries
+    """Estimates how many completions a square has. Plans depend on it, so it is the same on every machine."""
+    return sum(map(int, draw_completions(square, tries, random_seed=0)[1].tolist())) // tries
 
 
 def weight_cap(square: np.ndarray) -> float:
-    """A weight that about one finished draw in a thousand passes, or 0 if no draw finishes."""
-    weights = np.sort(draw_completions(square, _PILOT_TRIES, seed=0)[1])[::-1]
+    """Returns a weight that about one finished draw in a thousand exceeds, or 0 if no draw finishes."""
+    weights = np.sort(draw_completions(square, _PILOT_TRIES, random_seed=0)[1])[::-1]
     return float(weights[np.count_nonzero(weights) // 1000])
 
 
-def draw_evenly(square: np.ndarray, cap: float, tries: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Keeps each draw with a chance of its weight over the cap. So those kept weigh 1, but for the few past the cap."""
-    squares, weights = draw_completions(square, tries, seed)
+def draw_evenly(square: np.ndarray, cap: float, tries: int, random_seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Draws completions almost uniformly, and returns them with their weights.
+
+    It keeps each draw with a chance of its weight over `cap`. Those kept then weigh 1, except for the few whose
+    weight exceeded the cap.
+    """
+    squares, weights = draw_completions(square, tries, random_seed)
     thresholds = np.empty(tries)
-    fill_with_fractions(new_stream(~seed), thresholds)
+    fill_with_fractions(new_stream(~random_seed), thresholds)
     kept = weights > cap * thresholds
     return squares[kept], np.maximum(weights[kept] / cap, 1)

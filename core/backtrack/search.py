@@ -16,7 +16,7 @@ LISTED_AT_ONCE = MOST_LISTED // 4  # sizes are only estimated
 
 
 def small_prefixes(square: np.ndarray, most: int, tries: int) -> Iterator[tuple[np.ndarray, int]]:
-    """Splits a search into prefixes of roughly `most` seeds or fewer. Gives each with its rough count."""
+    """Splits a search into prefixes of roughly `most` seeds or fewer, and yields each with its rough count."""
     used = np.empty(2 * len(square) + 2, np.int64)
     waiting = [square]
     while waiting:
@@ -29,27 +29,29 @@ def small_prefixes(square: np.ndarray, most: int, tries: int) -> Iterator[tuple[
                 waiting.extend(split(prefix)[::-1])
 
 
-def _search_in_steps(square: np.ndarray, most: int, tries: int, w: Workspace, out: np.ndarray) -> Iterator[int]:
+def _search_in_steps(square: np.ndarray, w: Workspace, out: np.ndarray, *, listing: bool) -> Iterator[int]:
+    """Yields the number of seeds that each kernel call finds. A prefix on which the kernel gives up is split."""
+    most, tries = (LISTED_AT_ONCE, 64) if listing else (COUNTED_AT_ONCE, 256)
     for prefix, _ in small_prefixes(square, most, tries):
-        found = search(w, prefix.copy(), FUEL, out)
+        found = search(w, prefix.copy(), FUEL, listing, out)
         yield max(found, 0)
         if found == GAVE_UP:
             for child in split(prefix):
-                yield from _search_in_steps(child, most, tries, w, out)
+                yield from _search_in_steps(child, w, out, listing=listing)
 
 
 def count_in_steps(square: np.ndarray) -> Iterator[int]:
-    """Numbers that add up to the completions of a partial square. The caller may stop between any two."""
-    return _search_in_steps(square, COUNTED_AT_ONCE, 256, new_workspace(), np.empty(0, np.int8))
+    """Yields numbers that add up to the count of a partial square's completions. The caller may stop at any one."""
+    return _search_in_steps(square, new_workspace(), np.empty(0, np.int8), listing=False)
 
 
 def list_in_steps(prefixes: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
-    """The completions of some partial squares in the search order, as arrays of shape (k, n, n); k may be 0.
+    """Yields the completions of some partial squares, in the search sequence, as arrays of shape (k, n, n).
 
-    Each array is overwritten by the next.
+    An array may be empty, and each is overwritten by the next.
     """
     order, workspace = len(prefixes[0]) if len(prefixes) else 0, new_workspace()
     out = np.empty(MOST_LISTED * order**2 + SYMBOLS, np.int8)
     for prefix in prefixes:
-        for found in _search_in_steps(prefix, LISTED_AT_ONCE, 64, workspace, out):
+        for found in _search_in_steps(prefix, workspace, out, listing=True):
             yield out[: found * order**2].reshape(found, order, order)

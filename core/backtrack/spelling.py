@@ -1,4 +1,4 @@
-"""Turns finished states into the cells of seeds, in the search order."""
+"""Turns finished states into the cells of seeds, in the search sequence."""
 
 import numpy as np
 
@@ -10,12 +10,16 @@ from .workspace import CANDIDATE_BITS, CANDIDATES, LANES, STATE, SYMBOL_BITS, SY
 
 @inline
 def symbol_in(row: int, column: int) -> int:
-    return row >> SYMBOL_BITS * column & SYMBOLS - 1
+    """Returns the symbol that a packed row has in a column."""
+    return (row >> (SYMBOL_BITS * column)) & (SYMBOLS - 1)
 
 
 @inline
 def insert_keys(w: Workspace, lanes: int, states: np.ndarray, size: int, found: int) -> int:
-    """Adds the states to the sorted keys, and returns how many there are. They come nearly in order."""
+    """Adds a key for each finished state to the sorted keys, and returns how many keys there are now.
+
+    A key packs the number of each row's candidate. States arrive almost sorted, so an insertion sort is fast.
+    """
     keys = w.keys
     if found + size > len(keys):
         w.fuel[0] = -1
@@ -46,6 +50,6 @@ def write_seeds(w: Workspace, n: int, depth: int, found: int, out: np.ndarray) -
                 w.spelled[at((r * CANDIDATES + i) * SYMBOLS + column)] = symbol_in(row, column)
     for key in w.keys[:found]:
         for r in range(n):
-            candidate = key >> min(CANDIDATE_BITS * (n - 1 - r), 63) & CANDIDATES - 1  # 0 for a placed row
+            candidate = (key >> min(CANDIDATE_BITS * (n - 1 - r), 63)) & (CANDIDATES - 1)  # 0 for a placed row
             copy_16_bytes(out, cell, w.spelled, (r * CANDIDATES + candidate) * SYMBOLS)
             cell += n

@@ -10,7 +10,7 @@ from magicseeds.core.backtrack.sampling import draw_completions
 from magicseeds.core.backtrack.search import count_in_steps, list_in_steps
 from magicseeds.core.backtrack.shards import prefix_shards
 from magicseeds.core.backtrack.workspace import new_workspace
-from magicseeds.core.squares.board import EMPTY, as_partial_square, normalized_start, search_order
+from magicseeds.core.squares.board import EMPTY, as_partial_square, normalized_start, search_sequence
 from magicseeds.core.squares.symmetry import filling_classes, images
 from magicseeds.core.stats.shuffle import shuffled
 
@@ -22,8 +22,8 @@ def listed(square):
     return [to_string(seed) for seeds in list_in_steps([square]) for seed in seeds]
 
 
-def random_seed(order, seed):
-    squares, weights = draw_completions(normalized_start(order), 400, seed)
+def drawn_seed(order, random_seed):
+    squares, weights = draw_completions(normalized_start(order), 400, random_seed)
     return squares[weights > 0][0]
 
 
@@ -51,14 +51,14 @@ def test_every_depth_gives_the_same_total(order, symmetry):
     # Deep in order 7 there are millions of prefixes without symmetry, so that case skips some depths.
     for depth in [*range(16), 41, 42] if order == 7 and not symmetry else range(order * order):
         prefixes, weights = prefix_shards(*starts, depth)
-        counts = [kernel(workspace, prefix, search.FUEL, nowhere) for prefix in prefixes]
+        counts = [kernel(workspace, prefix, search.FUEL, False, nowhere) for prefix in prefixes]
         assert np.dot(counts, weights) == published("normalized", order)
 
 
 @given(st.integers(4, 12), st.integers(0, 10**6))
-def test_partial_squares_agree_with_the_oracle(order, seed):
-    random = np.random.default_rng(seed)
-    square = random.permutation(order).astype(np.int8)[random_seed(order, seed)]
+def test_partial_squares_agree_with_the_oracle(order, random_seed):
+    random = np.random.default_rng(random_seed)
+    square = random.permutation(order).astype(np.int8)[drawn_seed(order, random_seed)]
     square.ravel()[random.permutation(order * order)[: random.integers(4 * order + 1)]] = EMPTY
     r, c, value = random.integers(order, size=3).tolist()
     if square[r, c] == EMPTY and naive.fits(square.tolist(), r, c, value):
@@ -70,8 +70,8 @@ def test_partial_squares_agree_with_the_oracle(order, seed):
 
 @pytest.mark.parametrize(("order", "cells_kept"), [(8, 26), (9, 40), (10, 58), (11, 80), (12, 102)])
 def test_listing_is_sorted_and_as_long_as_the_count(order, cells_kept):
-    square = random_seed(order, 1)
-    for cell in search_order(order)[cells_kept:]:
+    square = drawn_seed(order, 1)
+    for cell in search_sequence(order)[cells_kept:]:
         square[cell] = EMPTY
     seeds = listed(square)
     assert seeds == sorted(set(seeds))
@@ -87,12 +87,12 @@ def test_a_search_that_runs_out_of_fuel_or_room_is_split(monkeypatch):
 
 
 def test_moves_keep_a_seed_a_seed():
-    assert all(naive.is_seed(image.tolist()) for image in images(random_seed(7, 0)))
+    assert all(naive.is_seed(image.tolist()) for image in images(drawn_seed(7, 0)))
 
 
 @pytest.mark.parametrize("order", [6, 7, 8, 9])
 def test_the_mean_weight_of_draws_is_the_count(order):
-    squares, weights = draw_completions(normalized_start(order), 40_000, seed=1)
+    squares, weights = draw_completions(normalized_start(order), 40_000, random_seed=1)
     assert abs(weights.mean() - published("normalized", order)) < 4 * weights.std() / 200 < 0.2 * weights.mean()
     assert all(naive.is_seed(square.tolist()) for square in squares[weights > 0][:50])
 

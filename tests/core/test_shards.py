@@ -1,0 +1,44 @@
+import time
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from magicseeds.core import InputError
+from magicseeds.core.backtrack import shards
+from magicseeds.core.backtrack.shards import prefix_shards
+from magicseeds.core.squares.board import branch, empty_square, normalized_start, open_cells
+from magicseeds.core.squares.symmetry import filling_classes
+
+
+def alone(square):
+    return square[None], np.ones(1, np.int64)
+
+
+@pytest.mark.parametrize("depth", [30, 60, 10**30])
+@pytest.mark.parametrize("order", [8, 9, 10, 12])
+def test_a_depth_with_too_many_shards_is_refused_quickly_and_in_little_memory(order, depth):
+    prefix_shards(*alone(normalized_start(5)), 20)  # compiles
+    starts = filling_classes(order) if order <= 10 else alone(empty_square(order))
+    tracemalloc.start()
+    try:
+        began = time.process_time()
+        with pytest.raises(InputError, match=f"`depth` {depth} makes over 5,000,000 shards"):
+            prefix_shards(*starts, depth)
+        assert time.process_time() - began < 2
+        assert tracemalloc.get_traced_memory()[1] < 10**6
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("starts", [alone(normalized_start(6)), alone(empty_square(5)), filling_classes(7)])
+def test_a_depth_is_refused_just_when_it_or_a_smaller_one_passes_the_limit(monkeypatch, starts):
+    prefixes, widest = starts[0], 0
+    for depth, cell in enumerate(open_cells(prefixes[0]), 1):
+        prefixes, _ = branch(prefixes, cell)
+        widest = max(widest, len(prefixes))
+        monkeypatch.setattr(shards, "MOST_AT_A_CHOSEN_DEPTH", widest)
+        assert np.array_equal(prefix_shards(*starts, depth)[0], prefixes)
+        monkeypatch.setattr(shards, "MOST_AT_A_CHOSEN_DEPTH", widest - 1)
+        with pytest.raises(InputError):
+            prefix_shards(*starts, depth)
