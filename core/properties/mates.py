@@ -1,4 +1,8 @@
-"""Searches for transversals and mates, as a series of kernel calls that each take well under a second."""
+"""Counts transversals and mates, as a series of kernel calls that each take well under a second.
+
+A mate of a Latin square is a seed that is orthogonal to it, up to renaming. The cells of each of its symbols are a
+diagonal transversal of the square, so the mates are the partitions that `cover.py` finds, at the cost given there.
+"""
 
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
@@ -19,6 +23,8 @@ _MATES_AT_ONCE = 10_000
 
 
 class Step(NamedTuple):
+    """What one kernel call of a search for mates found, and how far the search has come."""
+
     found: int
     mates: np.ndarray  # the first of them, as normalized seeds
     fraction_done: float
@@ -26,13 +32,19 @@ class Step(NamedTuple):
 
 @kernel
 def _count_each(
-    m: Meeting, cover: Cover, squares: np.ndarray, diagonal: bool, transversals: np.ndarray, mates: np.ndarray
+    m: Meeting,
+    cover: Cover,
+    squares: np.ndarray,
+    diagonal: bool,
+    with_mates: bool,
+    transversals: np.ndarray,
+    mates: np.ndarray,
 ) -> None:
-    """Counts mates too, unless their array is empty."""
-    n, room = squares.shape[1], _BATCH_TRANSVERSALS if len(mates) else 0
+    """Writes each square's number of transversals and, if `with_mates`, its number of mates or GAVE_UP."""
+    n, room = squares.shape[1], _BATCH_TRANSVERSALS if with_mates else 0
     for i in range(len(squares)):
         transversals[i] = size = find_transversals(m, squares[i], diagonal, cover.pool[:room])
-        if len(mates):
+        if with_mates:
             mates[i] = GAVE_UP
             if size <= room:
                 begin(cover, n, size)
@@ -43,30 +55,38 @@ def _count_each(
 def count_in_batches(
     squares: np.ndarray, diagonal: bool, with_mates: bool = False
 ) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
-    """Returns each square's transversals and, if asked, its mates: GAVE_UP where they need a search of their own."""
+    """Returns an array of each square's number of transversals, and one of its mates. It yields after each batch.
+
+    The second array is empty unless `with_mates`. It holds GAVE_UP for a square that needs `search_mates`.
+    """
     count, order, _ = squares.shape
     meeting, cover = new_meeting(order), new_cover(order, _BATCH_TRANSVERSALS)
-    transversals, mates = np.empty(count, np.int64), np.empty(count * with_mates, np.int64)
+    transversals, mates = np.empty(count, np.int64), np.empty(count if with_mates else 0, np.int64)
     size = max(1, _BATCH_HALVES // most_halves(order))
     for batch in (slice(first, first + size) for first in range(0, count, size)):
-        _count_each(meeting, cover, np.ascontiguousarray(squares[batch]), diagonal, transversals[batch], mates[batch])
+        some = np.ascontiguousarray(squares[batch])
+        _count_each(meeting, cover, some, bool(diagonal), bool(with_mates), transversals[batch], mates[batch])
         yield
     return transversals, mates
 
 
 def _as_seeds(partitions: np.ndarray) -> np.ndarray:
+    """Returns the normalized seed of each partition, in which each transversal holds one symbol."""
     count, order = partitions.shape
     rows = np.arange(order)
-    columns = partitions[:, :, None] >> COLUMN_BITS * rows & (1 << COLUMN_BITS) - 1
+    columns = (partitions[:, :, None] >> (COLUMN_BITS * rows)) & ((1 << COLUMN_BITS) - 1)
     seeds = np.empty((count, order, order), np.int8)
     seeds[np.arange(count)[:, None, None], rows, columns] = (columns == rows).argmax(axis=2)[:, :, None]
     return seeds
 
 
 def search_mates(square: np.ndarray, shown: int = 0, limit: int | None = None) -> Iterator[Step]:
-    """Finds a square's mates, up to a limit, and spells out the first `shown` of them."""
+    """Searches for a square's mates, up to a limit, and yields a Step for each kernel call.
+
+    The first `shown` mates are spelled out as seeds, and the rest only counted.
+    """
     square, order = np.ascontiguousarray(square, np.int8), len(square)
-    meeting, wanted = new_meeting(order), limit or 2**62
+    meeting, wanted = new_meeting(order), 2**62 if limit is None else limit
     size = find_transversals(meeting, square, True, np.empty(0, np.int64))
     cover = new_cover(order, size)
     begin(cover, order, find_transversals(meeting, square, True, cover.pool))
@@ -78,7 +98,7 @@ def search_mates(square: np.ndarray, shown: int = 0, limit: int | None = None) -
 
 
 def count_mates(squares: np.ndarray) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
-    """Returns each square's diagonal transversals and mates."""
+    """Returns each square's number of diagonal transversals, and its number of mates. It yields now and then."""
     transversals, mates = yield from count_in_batches(squares, diagonal=True, with_mates=True)
     for i in np.flatnonzero(mates == GAVE_UP):
         mates[i] = 0

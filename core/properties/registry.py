@@ -1,4 +1,4 @@
-"""The properties of Latin squares, for many squares of one order at once."""
+"""The properties that a dataset can have as columns. To add one, write its function and one value of PROPERTIES."""
 
 from collections.abc import Callable, Collection, Generator
 from typing import NamedTuple
@@ -8,90 +8,169 @@ import numpy as np
 from ..errors import InputError
 from ..squares.board import MAX_SEARCH_ORDER
 from ..squares.main_classes import main_classes, move_count
-from . import cover, transversals
+from . import cover, simple, transversals
 from .mates import count_in_batches, count_mates
+
+Steps = Generator[None, None, tuple[np.ndarray, ...]]
+
+
+# Released costs cut the blocks of stored runs, so they are pinned in tests/released/cuts.json. If one changed, even in
+# its last bit, a run could resume with other blocks than it began with. So a cost is a formula and no measurement, and
+# it stays as it is when its kernel gets faster.
+def _no_search_cost(order: int) -> float:
+    return 0
+
+
+def _transversals_cost(order: int) -> float:
+    return 3e-9 * transversals.most_halves(order)
+
+
+def _mates_cost(order: int) -> float:
+    return _transversals_cost(order) + {11: 1e-3, 12: 0.5}.get(order, 0)
+
+
+def _main_class_cost(order: int) -> float:
+    return 4e-9 * move_count(order)
 
 
 class Property(NamedTuple):
-    kind: type  # int, bool, or str for a square
+    """One property of Latin squares.
+
+    Attributes:
+        kind: The type of its values: int, bool, or str for a square.
+        help: One plain line that says what it is.
+        compute: Takes int8 squares of shape (k, n, n), and yields now and then so that it can be stopped. It returns
+            an array of this property's values, and then one for each of `also_gives`.
+        cost: Gives the rough seconds for one square of an order, beyond a pass over its cells. Once it is released it
+            cuts the blocks of stored runs, and must not change.
+        highest_order: The highest order that `compute` takes.
+        needs_seed: Whether it is defined only for seeds, and not for all Latin squares.
+        constant_on_a_class: Whether all the seeds of a main class have the same value.
+        also_gives: The other properties that `compute` finds on its way.
+    """
+
+    kind: type
+    help: str
+    compute: Callable[[np.ndarray], Steps]
+    cost: Callable[[int], float] = _no_search_cost
     highest_order: int = transversals.MAX_ORDER
     needs_seed: bool = False
     constant_on_a_class: bool = True
+    also_gives: tuple[str, ...] = ()
+
+
+def _in_one_step(function: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndarray], Steps]:
+    """Makes a property's `compute` from a quick function that returns its values."""
+
+    def compute(squares: np.ndarray) -> Steps:
+        yield from ()
+        return (function(squares),)
+
+    return compute
+
+
+def _transversals(squares: np.ndarray) -> Steps:
+    counts, _ = yield from count_in_batches(squares, diagonal=False)
+    return (counts,)
+
+
+def _diagonal_transversals(squares: np.ndarray) -> Steps:
+    counts, _ = yield from count_in_batches(squares, diagonal=True)
+    return (counts,)
+
+
+def _mates(squares: np.ndarray) -> Steps:
+    diagonal_transversals, mates = yield from count_mates(squares)
+    return mates, diagonal_transversals
+
+
+def _class_size(squares: np.ndarray) -> Steps:
+    _, sizes = yield from main_classes(squares)
+    return (sizes,)
 
 
 PROPERTIES = {
-    "transversals": Property(int),
-    "diagonal_transversals": Property(int),
-    "intercalates": Property(int),
-    "mates": Property(int, cover.MAX_ORDER),
-    "class_size": Property(int, MAX_SEARCH_ORDER, needs_seed=True),
-    "self_orthogonal": Property(bool, constant_on_a_class=False),
-    "pandiagonal": Property(bool, constant_on_a_class=False),
-    "centrally_symmetric": Property(bool),
-    "canonical": Property(str, MAX_SEARCH_ORDER, needs_seed=True),
-}
-
-
-def _intercalates(squares: np.ndarray) -> np.ndarray:
-    """Two rows have one for each two columns in which they exchange their symbols."""
-    count, order, _ = squares.shape
-    cells = np.ascontiguousarray(squares.transpose(1, 2, 0))  # with the squares last, each test is one long vector
-    total = np.zeros(count, np.int64)
-    for top in range(order - 1):
-        same = cells[top, None, :, None] == cells[top + 1 :, None, :]  # [other row, column, other column, square]
-        total += (same & same.transpose(0, 2, 1, 3)).sum(axis=(0, 1, 2), dtype=np.uint8)
-    return total // 2
-
-
-def _distinct_pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    count, order, _ = first.shape
-    seen = np.zeros((count, order * order), bool)
-    seen[np.arange(count)[:, None, None], first.astype(np.int16) * order + second] = True
-    return seen.sum(axis=1)
-
-
-def _pandiagonal(squares: np.ndarray) -> np.ndarray:
-    order = squares.shape[1]
-    rows, bits = np.arange(order)[:, None], np.left_shift(np.int16(1), squares)
-    sheared = [bits[:, rows, (rows.T + slope * rows) % order] for slope in (1, -1)]
-    return (np.bitwise_or.reduce(sheared, axis=2) == (1 << order) - 1).all(axis=(0, 2))
-
-
-_PLAIN: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "intercalates": _intercalates,
-    "self_orthogonal": lambda squares: _distinct_pairs(squares, squares.transpose(0, 2, 1)) == squares.shape[1] ** 2,
-    "pandiagonal": _pandiagonal,
-    "centrally_symmetric": lambda squares: _distinct_pairs(squares, squares[:, ::-1, ::-1]) == squares.shape[1],
+    "transversals": Property(
+        int,
+        "The number of ways to take one cell from each row and column, with every symbol once.",
+        _transversals,
+        _transversals_cost,
+    ),
+    "diagonal_transversals": Property(
+        int,
+        "The number of transversals that take one cell from each diagonal.",
+        _diagonal_transversals,
+        _transversals_cost,
+    ),
+    "intercalates": Property(int, "The number of 2×2 Latin subsquares.", _in_one_step(simple.intercalates)),
+    "mates": Property(
+        int,
+        "The number of seeds that are orthogonal to it, up to renaming their symbols.",
+        _mates,
+        _mates_cost,
+        highest_order=cover.MAX_ORDER,
+        also_gives=("diagonal_transversals",),
+    ),
+    "class_size": Property(
+        int,
+        "The number of normalized seeds in its main class.",
+        _class_size,
+        _main_class_cost,
+        highest_order=MAX_SEARCH_ORDER,
+        needs_seed=True,
+    ),
+    "self_orthogonal": Property(
+        bool,
+        "Whether it is orthogonal to its transpose.",
+        _in_one_step(simple.self_orthogonal),
+        constant_on_a_class=False,
+    ),
+    "pandiagonal": Property(
+        bool,
+        "Whether every broken diagonal holds every symbol.",
+        _in_one_step(simple.pandiagonal),
+        constant_on_a_class=False,
+    ),
+    "centrally_symmetric": Property(
+        bool, "Whether a half turn only renames its symbols.", _in_one_step(simple.centrally_symmetric)
+    ),
+    "canonical": Property(
+        str,
+        "The least normalized seed of its main class.",
+        main_classes,
+        _main_class_cost,
+        highest_order=MAX_SEARCH_ORDER,
+        needs_seed=True,
+        also_gives=("class_size",),
+    ),
 }
 
 
 def compute_in_steps(squares: np.ndarray, names: Collection[str]) -> Generator[None, None, dict[str, np.ndarray]]:
-    found = {name: compute(squares) for name, compute in _PLAIN.items() if name in names}
-    if "transversals" in names:
-        found["transversals"], _ = yield from count_in_batches(squares, diagonal=False)
-    if "mates" in names:
-        found["diagonal_transversals"], found["mates"] = yield from count_mates(squares)
-    elif "diagonal_transversals" in names:
-        found["diagonal_transversals"], _ = yield from count_in_batches(squares, diagonal=True)
-    if "canonical" in names or "class_size" in names:
-        found["canonical"], found["class_size"] = yield from main_classes(squares)
+    """Returns the named properties of int8 squares of shape (k, n, n). It yields now and then, so it can be stopped."""
+    found: dict[str, np.ndarray] = {}
+    for name in sorted(names, key=lambda name: -len(PROPERTIES[name].also_gives)):  # these may spare the others' work
+        if name not in found:
+            columns = yield from PROPERTIES[name].compute(squares)
+            found.update(zip((name, *PROPERTIES[name].also_gives), columns, strict=True))
     return {name: found[name] for name in names}
 
 
 def rough_seconds(order: int, names: Collection[str]) -> float:
-    """For one square, to within a few times. Plans rest on it, so it is a formula and no measurement."""
-    search = 3e-9 * transversals.most_halves(order)
-    costs = dict.fromkeys(("transversals", "diagonal_transversals", "mates"), search)
-    costs["mates"] += {11: 1e-3, 12: 0.5}.get(order, 0)
-    costs["canonical"] = costs["class_size"] = 4e-9 * move_count(order)
-    return 1e-9 + sum(costs.get(name, 0) + 1e-8 * order**2 for name in names)
+    """Returns the seconds that these properties take for one square, to within a few times.
+
+    Like each property's cost, this formula cuts the blocks of stored runs and is pinned.
+    """
+    return 1e-9 + sum(PROPERTIES[name].cost(order) + 1e-8 * order**2 for name in names)
 
 
 def check_order(order: int, names: Collection[str]) -> None:
+    """Raises InputError if one of these properties cannot be computed for squares of this order."""
     for name in names:
         if order > PROPERTIES[name].highest_order:
             raise InputError(f"order {order} is past the limit for {name}, order {PROPERTIES[name].highest_order}")
 
 
 def need_seeds(names: Collection[str]) -> bool:
+    """Tells whether one of these properties is defined only for seeds."""
     return any(PROPERTIES[name].needs_seed for name in names)

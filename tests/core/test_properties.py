@@ -5,10 +5,10 @@ from random import Random
 import numpy as np
 import pytest
 
-from magicseeds.core import to_string
+from magicseeds.core import InputError, to_string
 from magicseeds.core.magic.pairs import self_orthogonal_seed
 from magicseeds.core.properties import mates as search
-from magicseeds.core.properties.registry import PROPERTIES, compute_in_steps
+from magicseeds.core.properties.registry import PROPERTIES, Property, check_order, compute_in_steps, rough_seconds
 from magicseeds.core.squares.symmetry import random_image
 from magicseeds.core.steps import finish
 
@@ -68,3 +68,25 @@ def test_published_squares():
         names = [name for name in PROPERTIES if entry.get(name) is not None]
         found = computed([np.loadtxt(folder / entry["file"])], names)
         assert {name: found[name][0] for name in names} == {name: entry[name] for name in names}
+
+
+def test_a_new_property_is_one_value(monkeypatch):
+    def corners(squares):
+        yield
+        return (squares[:, 0, -1],)
+
+    monkeypatch.setitem(PROPERTIES, "corner", Property(int, "Its top right symbol.", corners, lambda order: order, 5))
+    assert computed([[[0, 1], [1, 0]]], ["corner"])["corner"].tolist() == [1]
+    assert rough_seconds(5, ["corner"]) == pytest.approx(5)
+    with pytest.raises(InputError, match="corner, order 5"):
+        check_order(6, ["corner"])
+
+
+@pytest.mark.parametrize("names", [["diagonal_transversals", "mates"], ["class_size", "canonical"]])
+def test_a_property_that_another_gives_is_not_computed_again(monkeypatch, names):
+    seeds = [self_orthogonal_seed(7)]
+    alone = computed(seeds, names[:1])[names[0]]
+    monkeypatch.setitem(PROPERTIES, names[0], PROPERTIES[names[0]]._replace(compute=None))
+    found = computed(seeds, names)
+    assert list(found) == names
+    assert np.array_equal(found[names[0]], alone)
