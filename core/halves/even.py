@@ -1,7 +1,7 @@
-"""Shards of an even order: each half's symbol of the cross is joined on to tables of its other symbols.
+"""Counts shards of an even order, by joining each half's symbol of the cross on to tables of its other symbols.
 
 Shards with the same cross need many of the same tables, so each table is built once for all of them. The second
-half's are added up into a whole table for each colouring, and the first half's are multiplied by that.
+half's tables are added up into one whole table for each colouring. The first half's are then multiplied by that.
 """
 
 from collections import defaultdict
@@ -14,19 +14,21 @@ import numpy as np
 
 from .centre import KINDS, keys_of_kind
 from .geometry import Half
-from .workshop import UNWEIGHTED, Factor, Table, Workshop, as_factor, require
+from .workshop import Factor, Table, Workshop, as_factor, require
 
 _STEPS_SAMPLED = 2
 
 
 class _Step(NamedTuple):
-    """One table, and its uses."""
+    """One table to build, and the joins that use it."""
 
-    held: int  # with the bit of its kind
+    held: int  # the fixed cells that its symbols hold, with the bit of its kind
     uses: list[tuple[int, int]]  # a shard or a colouring, and a group of the joined symbol's transversals
 
 
 class _Count:
+    """The state of a count of some shards that share their tables."""
+
     def __init__(self, shop: Workshop, shards: list[int]) -> None:
         self.shop, self.counts = shop, dict.fromkeys(shards, 0)
         self.first, self.second = shop.board.halves
@@ -35,7 +37,11 @@ class _Count:
         self._added: dict[int, int] = defaultdict(int)
 
     def stages(self) -> list[tuple[Callable[[int], object], Callable[[_Step], None], list[_Step]]]:
-        """For each half in turn: what gives the table that a use needs, what takes a step, and the steps."""
+        """Returns a stage for the second half and then one for the first.
+
+        A stage is a function that prepares the table that a use joins to, a function that takes a step, and the
+        steps.
+        """
         rests = {shard & ~KINDS: self.shop.board.all_fixed & ~shard for shard in self.counts}
         return [
             (self._whole, self._add, self._steps(self.second, rests)),
@@ -43,24 +49,29 @@ class _Count:
         ]
 
     def _steps(self, half: Half, helds: dict[int, int]) -> list[_Step]:
-        """Those with the same anti-diagonal come together, since they use the same few whole tables."""
+        """Returns the steps of one half. `helds` gives the fixed cells that the half holds in each shard or
+        colouring.
+
+        Steps with the same anti-diagonal come together, since they use the same few whole tables.
+        """
         assert half.joined is not None
         board, ways, uses = self.shop.board, self.shop.transversals, defaultdict(list)
         first, end = ways.first_group[half.joined : half.joined + 2].tolist()
         for user, held in helds.items():
-            for group in (first + np.flatnonzero(ways.fixed[first:end] & ~held == 0)).tolist():
+            for group in (first + np.flatnonzero((ways.fixed[first:end] & ~held) == 0)).tolist():
                 uses[held ^ int(ways.fixed[group])].append((user, group))
         cross = board.fixed_in(board.cross, board.cross)
         return [_Step(held, uses[held]) for held in sorted(uses, key=lambda held: held & ~cross & ~KINDS)]
 
     def _whole(self, colouring: int) -> Table:
+        """Returns the second half's whole table for a colouring, which starts empty."""
         if colouring not in self._wholes:
             rest = self.shop.board.all_fixed ^ colouring
             self._wholes[colouring] = self.shop.new_target(self.second.symbols, rest, np.uint32)
         return self._wholes[colouring]
 
     def _factor(self, shard: int) -> Factor:
-        """A whole table, once everything is added to it."""
+        """Returns a shard's whole table as a factor. Everything must have been added to it by now."""
         if (colouring := shard & ~KINDS) not in self._factors:
             whole = self._whole(colouring)
             require(self._added[colouring] == whole.ways.sum(dtype=np.int64), "a half's table")
@@ -68,14 +79,15 @@ class _Count:
         return self._factors[colouring]
 
     def table_bytes(self) -> int:
-        """Of all the whole tables, to judge by those made so far."""
+        """Estimates the bytes of all the whole tables, from those made so far."""
         made = [whole.ways.nbytes + whole.places.nbytes for whole in self._wholes.values()]
         return sum(made) * len({shard & ~KINDS for shard in self.counts}) // max(len(made), 1)
 
     def _tabulate(self, half: Half, step: _Step) -> tuple[Table, int]:
+        """Builds a step's table, and returns it with the sum of its ways."""
         held, kind = step.held & ~KINDS, step.held & KINDS
         table = self.shop.new_source(half.tabulated, held)
-        weights = keys_of_kind(self.shop.board.order, held, kind) if kind else UNWEIGHTED
+        weights = keys_of_kind(self.shop.board.order, held, kind) if kind else None
         return table, self.shop.fill(table, half, held, weights)
 
     def _add(self, step: _Step) -> None:

@@ -14,18 +14,22 @@ ROW_BITS, PART_ROWS = 6, 4
 PART_BITS = ROW_BITS * PART_ROWS
 PART = (1 << PART_BITS) - 1
 
-# Equally large sets of a row's cells have distinct sums of these weights, and less than RADIX apart.
+# Different sets of equally many cells of a row have different sums of these weights, all less than RADIX apart.
 # So a part's number is a sum over its cells, and the number of a union is the sum of its symbols' numbers.
 WEIGHTS, RADIX = (0, 1, 2, 4, 7, 13), 22
 
 
 class Half(NamedTuple):
+    """The symbols of one half."""
+
     symbols: tuple[int, ...]
     tabulated: tuple[int, ...]  # the first two make the left unions, and the others the right ones
     joined: int | None  # in an even order, the symbol that is left out of the tables
 
 
 class Geometry(NamedTuple):
+    """How the symbols and the cells of one order are divided and numbered."""
+
     order: int
     halves: tuple[Half, Half]
     cross: tuple[int, ...]  # its rows, and its columns
@@ -36,21 +40,25 @@ class Geometry(NamedTuple):
 
     @property
     def all_fixed(self) -> int:
+        """The set of all the fixed cells."""
         return (1 << len(self.fixed)) - 1
 
     def fixed_in(self, rows: tuple[int, ...] = (), columns: tuple[int, ...] = ()) -> int:
+        """Returns the set of the fixed cells that lie in any of these rows or columns."""
         return sum(1 << bit for (r, c), bit in self.fixed.items() if r in rows or c in columns)
 
     def row_place(self, row: int) -> int:
-        """Which six bits a row's free cells have."""
+        """Returns which group of six bits, from 0 to 7, holds a row's free cells."""
         part, place = divmod(self.outer.index(row), len(self.outer) // 2)
         return part * PART_ROWS + place
 
     def part_numbers(self) -> int:
+        """Returns one more than the highest number that a part can have."""
         return sum(sum(WEIGHTS) * RADIX**row for row in range(len(self.outer) // 2)) + 1
 
 
 def _half(order: int, symbols: list[int]) -> Half:
+    """Returns the half of these symbols, with opposite ones side by side and any single one last."""
     inward = sorted(symbols, key=lambda symbol: (order - 1 - symbol not in symbols, min(symbol, order - 1 - symbol)))
     if order % 2:
         return Half(tuple(inward), tuple(inward), None)
@@ -59,6 +67,7 @@ def _half(order: int, symbols: list[int]) -> Half:
 
 @cache
 def geometry_of(order: int) -> Geometry:
+    """Returns the board of an order."""
     # Each half takes whole pairs of opposite symbols as far as it can, since more moves keep such a split.
     # In an even order the first half always has two pairs, as `centre.py` needs, and each has a symbol of the cross.
     size = order // 2
@@ -78,9 +87,10 @@ def geometry_of(order: int) -> Geometry:
         part, place = divmod(board.row_place(row), PART_ROWS)
         for k, cell in enumerate(cell for cell in cells if cell[0] == row and cell not in fixed):
             board.free[cell] = bit = board.row_place(row) * ROW_BITS + k
-            board.numbers[bit] = WEIGHTS[k] * RADIX**place << part * PART_BITS
+            board.numbers[bit] = (WEIGHTS[k] * RADIX**place) << (part * PART_BITS)
     return board
 
 
 def bits_of(cells: int) -> list[int]:
-    return [bit for bit in range(cells.bit_length()) if cells >> bit & 1]
+    """Returns the positions of the bits that are set, ascending."""
+    return [bit for bit in range(cells.bit_length()) if (cells >> bit) & 1]

@@ -1,7 +1,7 @@
 """Where a footprint stands in its table: at the place of its upper part plus the place of its lower part.
 
 An upper and a lower part fit together exactly when their column sums make up the half's totals. So the table
-is a matrix for each set of column sums, with no gaps and no hashing. Such a matrix is a block.
+is a matrix for each set of column sums, with no gaps and no hashing. Such a matrix is a patch.
 """
 
 from functools import cache
@@ -18,34 +18,37 @@ from .geometry import PART, PART_BITS, PART_ROWS, ROW_BITS, geometry_of
 NOWHERE = -1
 _ROW_SETS = comb(ROW_BITS, ROW_BITS // 2)
 _MOST_PARTS = _ROW_SETS**PART_ROWS
-_MOST_BLOCKS = 38_165  # the ways for eight sums from 0 to 4 to total 16, their commonest total
+_MOST_PATCHES = 38_165  # the ways for eight sums from 0 to 4 to total 16, their commonest total
 _KEY_RADIX, _KEY_COLUMNS = 6, 7  # a column has 0 to 5 cells of a half, and seven sums settle the eighth
 _GUARDS = 0x88888888  # column sums take four bits each; a guard bit survives a subtraction that fits
 
-# Four additive facts describe a set of cells of one part.
+# Four facts describe a set of cells of one part, and each adds up over its cells: their bits, their number, their
+# column sums, and a key that packs those sums tightly.
 _CELLS, _NUMBER, _SUMS, _KEY = range(4)
-_BLOCK = _SUMS  # a listed part needs its sums no more, and keeps its block there
+_PATCH = _SUMS  # once a part is listed its sums are not needed, so that slot holds its patch
 
 
 class Layout(NamedTuple):
-    """The parts of a table, block by block. The first index is 0 for upper parts and 1 for lower ones."""
+    """The parts of a table, patch by patch. The first index is 0 for upper parts and 1 for lower ones."""
 
-    blocks: np.ndarray  # [0]: how many there are
-    offsets: np.ndarray  # [block]: its first entry
-    starts: np.ndarray  # [side, block]: its first part
+    patches: np.ndarray  # [0]: how many there are
+    offsets: np.ndarray  # [patch]: its first entry
+    starts: np.ndarray  # [side, patch]: its first part
     cells: np.ndarray  # [side, part]
     numbers: np.ndarray  # [side, part]
 
 
 class _Scratch(NamedTuple):
+    """The buffers in which a layout is worked out."""
+
     found: np.ndarray  # [side, part, fact]
-    block_of: np.ndarray  # [key]: the block's number plus one
-    sizes: np.ndarray  # [side, block]
+    patch_of: np.ndarray  # [key]: the patch's number plus one
+    sizes: np.ndarray  # [side, patch]
 
 
 @cache
 def _row_sets(order: int) -> tuple[np.ndarray, np.ndarray]:
-    """The facts of each set of a row's cells, by [row place, size, set], and how many sets there are."""
+    """Returns the facts of each set of a row's cells, by [row place, size, set], and how many sets each size has."""
     board = geometry_of(order)
     facts = np.zeros((2 * PART_ROWS, ROW_BITS + 1, _ROW_SETS, 4), np.int64)
     counts = np.zeros(facts.shape[:2], np.int64)
@@ -54,7 +57,9 @@ def _row_sets(order: int) -> tuple[np.ndarray, np.ndarray]:
         for (_, c), bit in board.free.items():
             if bit // ROW_BITS == place:
                 column = board.outer.index(c)
-                cells.append((1 << bit - shift, board.numbers[bit] >> shift & PART, 1 << 4 * column, _key(column)))
+                cells.append(
+                    (1 << (bit - shift), (board.numbers[bit] >> shift) & PART, 1 << (4 * column), _key(column))
+                )
         for size in range(len(cells) + 1):
             counts[place, size] = comb(len(cells), size)
             for k, chosen in enumerate(combinations(cells, size)):
@@ -63,18 +68,19 @@ def _row_sets(order: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _key(column: int) -> int:
+    """Returns what one cell of a column adds to a part's key."""
     return _KEY_RADIX**column if column < _KEY_COLUMNS else 0
 
 
 @helper
 def _list_parts(facts: np.ndarray, counts: np.ndarray, sizes: np.ndarray, totals: int, found: np.ndarray) -> int:
-    """Lists the parts whose four rows have these sizes, and whose column sums do not pass the totals."""
+    """Lists the parts whose four rows have these sizes and whose column sums fit the totals. Returns how many."""
     size, last = 0, facts[3, sizes[3]]
     for a in facts[0, sizes[0], : counts[0, sizes[0]]]:
         for b in facts[1, sizes[1], : counts[1, sizes[1]]]:
             for c in facts[2, sizes[2], : counts[2, sizes[2]]]:
                 room = (totals | _GUARDS) - a[_SUMS] - b[_SUMS] - c[_SUMS]
-                if room & _GUARDS != _GUARDS:
+                if (room & _GUARDS) != _GUARDS:
                     continue
                 cells, number, key = (
                     a[_CELLS] + b[_CELLS] + c[_CELLS],
@@ -85,42 +91,46 @@ def _list_parts(facts: np.ndarray, counts: np.ndarray, sizes: np.ndarray, totals
                     found[at(size), _CELLS] = cells + last[d, _CELLS]
                     found[at(size), _NUMBER] = number + last[d, _NUMBER]
                     found[at(size), _KEY] = key + last[d, _KEY]
-                    size += (room - last[d, _SUMS]) & _GUARDS == _GUARDS
+                    size += ((room - last[d, _SUMS]) & _GUARDS) == _GUARDS
     return size
 
 
 @helper
-def _find_blocks(s: _Scratch, uppers: int, lowers: int, total_key: int) -> int:
-    """Finds each part's block, and counts the blocks and their parts. Block 0 takes the misfits."""
-    blocks = 1
+def _find_patches(s: _Scratch, uppers: int, lowers: int, total_key: int) -> int:
+    """Finds each part's patch and each patch's size, and returns the number of patches.
+
+    Patch 0 takes the lower parts that fit no upper part.
+    """
+    patches = 1
     s.sizes[:, 0] = 0
     for part in s.found[0, :uppers]:
-        if s.block_of[at(part[_KEY])] == 0:
-            s.block_of[at(part[_KEY])] = blocks
-            s.sizes[:, blocks] = 0
-            blocks += 1
-        part[_BLOCK] = s.block_of[at(part[_KEY])]
-        s.sizes[0, at(part[_BLOCK])] += 1
+        if s.patch_of[at(part[_KEY])] == 0:
+            s.patch_of[at(part[_KEY])] = patches
+            s.sizes[:, patches] = 0
+            patches += 1
+        part[_PATCH] = s.patch_of[at(part[_KEY])]
+        s.sizes[0, at(part[_PATCH])] += 1
     for part in s.found[1, :lowers]:
-        part[_BLOCK] = s.block_of[at(total_key - part[_KEY])]
-        s.sizes[1, at(part[_BLOCK])] += 1
+        part[_PATCH] = s.patch_of[at(total_key - part[_KEY])]
+        s.sizes[1, at(part[_PATCH])] += 1
     for part in s.found[0, :uppers]:
-        s.block_of[at(part[_KEY])] = 0
-    return blocks
+        s.patch_of[at(part[_KEY])] = 0
+    return patches
 
 
 @helper
 def _place_parts(found: np.ndarray, side: int, ranks: np.ndarray, layout: Layout, places: np.ndarray) -> None:
+    """Writes one side's parts into the layout, patch by patch, and each one's place in the table into `places`."""
     starts, cells, numbers = layout.starts[side], layout.cells[side], layout.numbers[side]
     for part in found:
-        block = part[_BLOCK]
-        width = layout.starts[1, at(block + 1)] - layout.starts[1, at(block)]
+        patch = part[_PATCH]
+        width = layout.starts[1, at(patch + 1)] - layout.starts[1, at(patch)]
         if width:
-            rank = ranks[at(block)]
-            ranks[at(block)] += 1
-            cells[at(starts[at(block)] + rank)] = part[_CELLS]
-            numbers[at(starts[at(block)] + rank)] = part[_NUMBER]
-            places[at(part[_NUMBER])] = rank if side else layout.offsets[at(block)] + rank * width
+            rank = ranks[at(patch)]
+            ranks[at(patch)] += 1
+            cells[at(starts[at(patch)] + rank)] = part[_CELLS]
+            numbers[at(starts[at(patch)] + rank)] = part[_NUMBER]
+            places[at(part[_NUMBER])] = rank if side else layout.offsets[at(patch)] + rank * width
 
 
 @kernel
@@ -134,25 +144,27 @@ def _lay_out(
     layout: Layout,
     places: np.ndarray,
 ) -> int:
+    """Fills in the layout and the places for these row sizes and column totals, and returns the table's size."""
     uppers = _list_parts(facts[:PART_ROWS], counts[:PART_ROWS], sizes[:PART_ROWS], totals, s.found[0])
     lowers = _list_parts(facts[PART_ROWS:], counts[PART_ROWS:], sizes[PART_ROWS:], totals, s.found[1])
-    layout.blocks[0] = blocks = _find_blocks(s, uppers, lowers, total_key)
-    for block in range(blocks):
-        entries = s.sizes[0, block] * s.sizes[1, block]
-        layout.offsets[block + 1] = layout.offsets[block] + entries
+    layout.patches[0] = patches = _find_patches(s, uppers, lowers, total_key)
+    for patch in range(patches):
+        entries = s.sizes[0, patch] * s.sizes[1, patch]
+        layout.offsets[patch + 1] = layout.offsets[patch] + entries
         for side in range(2):
-            layout.starts[side, block + 1] = layout.starts[side, block] + (s.sizes[side, block] if entries else 0)
-            s.sizes[side, block] = 0
+            layout.starts[side, patch + 1] = layout.starts[side, patch] + (s.sizes[side, patch] if entries else 0)
+            s.sizes[side, patch] = 0
     for side in range(2):
         _place_parts(s.found[side, : lowers if side else uppers], side, s.sizes[side], layout, places[side])
-    return layout.offsets[blocks]
+    return layout.offsets[patches]
 
 
 def new_layout() -> Layout:
-    starts, parts = (2, _MOST_BLOCKS + 2), (2, _MOST_PARTS)
+    """Returns an empty layout with room for any table."""
+    starts, parts = (2, _MOST_PATCHES + 2), (2, _MOST_PARTS)
     return Layout(
         np.zeros(1, np.int64),
-        np.zeros(_MOST_BLOCKS + 2, np.int64),
+        np.zeros(_MOST_PATCHES + 2, np.int64),
         np.zeros(starts, np.int64),
         np.empty(parts, np.int32),
         np.empty(parts, np.int32),
@@ -168,10 +180,11 @@ class Planner:
         self._scratch = _Scratch(
             np.empty((2, _MOST_PARTS + 1, 4), np.int32),
             np.zeros(_KEY_RADIX**_KEY_COLUMNS, np.uint16),
-            np.zeros((2, _MOST_BLOCKS + 1), np.int64),
+            np.zeros((2, _MOST_PATCHES + 1), np.int64),
         )
 
     def new_places(self) -> np.ndarray:
+        """Returns an array for the place of each part, by [side, the part's number], with NOWHERE for all."""
         return np.full((2, self._board.part_numbers()), NOWHERE, np.int32)
 
     def lay_out(self, symbols: tuple[int, ...], held: int, layout: Layout, places: np.ndarray) -> int:
@@ -182,7 +195,7 @@ class Planner:
             sizes[place] = off_diagonal - (held & in_row).bit_count()
             total = off_diagonal - (held & in_column).bit_count()
             if min(total, sizes[place]) < 0:
-                layout.blocks[0] = 0
+                layout.patches[0] = 0
                 return 0
-            totals, total_key = totals + (total << 4 * column), total_key + total * _key(column)
+            totals, total_key = totals + (total << (4 * column)), total_key + total * _key(column)
         return _lay_out(*_row_sets(self._board.order), sizes, totals, total_key, self._scratch, layout, places)

@@ -1,4 +1,4 @@
-"""Turns a word of matching bits into a list."""
+"""`append_matches` appends `first` plus the position of each set bit of a word to a list, and returns its new size."""
 
 import numpy as np
 

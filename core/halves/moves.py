@@ -15,7 +15,7 @@ _CHUNKS, _CHUNK_BITS = 6, 7  # order 10 has 42 fixed cells
 
 
 class Moves(NamedTuple):
-    """The first move is the identity."""
+    """The moves of one order that keep the split into halves. The first is the identity."""
 
     symbols: np.ndarray  # [move, symbol]: where a symbol goes, and its row and column with it
     transposes: np.ndarray
@@ -25,14 +25,16 @@ class Moves(NamedTuple):
     flips: np.ndarray  # all fixed cells for a move that swaps, and else none
 
     def cell_images(self, cells: int | np.ndarray) -> np.ndarray:
-        """The image of each set of fixed cells under each move, which is the last axis."""
-        chunks = (self.fixed[k, cells >> k * _CHUNK_BITS & (1 << _CHUNK_BITS) - 1] for k in range(_CHUNKS))
+        """Returns the image of each set of fixed cells under each move, which is the last axis."""
+        chunks = (self.fixed[k, (cells >> (k * _CHUNK_BITS)) & ((1 << _CHUNK_BITS) - 1)] for k in range(_CHUNKS))
         return sum(chunks, np.zeros(1, np.int64))
 
     def images(self, shards: int | np.ndarray) -> np.ndarray:
-        return self.cell_images(shards) ^ self.flips | np.asarray(shards & KINDS)[..., None]
+        """Returns the shard that each move, which is the last axis, turns each shard into. A shard keeps its kind."""
+        return (self.cell_images(shards) ^ self.flips) | np.asarray(shards & KINDS)[..., None]
 
     def least_images(self, shards: np.ndarray) -> np.ndarray:
+        """Returns the least colouring of each colouring's orbit, without holding all the images at once."""
         least = np.empty_like(shards)
         _find_least_images(self.fixed, self.flips, shards, least)
         return least
@@ -45,13 +47,14 @@ def _find_least_images(fixed: np.ndarray, flips: np.ndarray, shards: np.ndarray,
         for move in range(len(flips)):
             image = flips[move]
             for k in range(_CHUNKS):
-                image ^= fixed[k, at(shard >> k * _CHUNK_BITS & (1 << _CHUNK_BITS) - 1), at(move)]
+                image ^= fixed[k, at((shard >> (k * _CHUNK_BITS)) & ((1 << _CHUNK_BITS) - 1)), at(move)]
             best = min(best, image)
         least[i] = best
 
 
 @cache
 def moves_of(order: int) -> Moves:
+    """Returns the moves that keep an order's two halves, or in an odd order exchange them."""
     board = geometry_of(order)
     first, second = (set(half.symbols) for half in board.halves)
     allowed = (first, second) if order % 2 else (first,)  # in an even order the first half keeps the centre
@@ -70,7 +73,7 @@ def moves_of(order: int) -> Moves:
                 free[move, bit] = board.free[image]
             else:
                 chunk, place = divmod(bit, _CHUNK_BITS)
-                fixed[chunk, :, move] |= (np.arange(1 << _CHUNK_BITS) >> place & 1) << board.fixed[image]
+                fixed[chunk, :, move] |= ((np.arange(1 << _CHUNK_BITS) >> place) & 1) << board.fixed[image]
     symbols, transposes = (np.array(column) for column in zip(*kept, strict=True))
     swaps = np.isin(symbols[:, 0], list(second))
     return Moves(symbols, transposes, swaps, free, fixed, swaps * board.all_fixed)

@@ -1,8 +1,8 @@
-"""A shard of an odd order: the centre symbol joins the two halves' tables.
+"""Counts a shard of an odd order, in which the centre symbol joins the two halves' tables.
 
-The moves that fix a shard spare most of its tabulating. A table that takes one case of each orbit, weighted by the
-orbit's size, has the same average over those moves as the true table. The join is blind to them, so it is enough to
-average one of its two tables. Where a move swaps the halves, one table is the other's image.
+The moves that fix a shard spare some of its tabulating. A table that takes one case of each orbit, weighted by the
+orbit's size, has the same average over those moves as the true table. Those moves do not change the join's result, so
+it is enough to average one of its two tables. Where a move swaps the halves, one table is the other's image.
 """
 
 import numpy as np
@@ -11,25 +11,33 @@ from .geometry import Half, bits_of
 from .join import WIDEST
 from .moves import Moves, moves_of
 from .tables import add_image
-from .workshop import UNWEIGHTED, Table, Workshop, as_factor
+from .workshop import Table, Workshop, as_factor
 
 
-def _orbit_weights(moves: Moves, keeping: np.ndarray, half: Half, held: int) -> np.ndarray:
-    """For each set of held cells that the left symbols may take: its orbit's size if it is the least, or else 0."""
+def _orbit_weights(moves: Moves, keeping: np.ndarray, half: Half, held: int) -> np.ndarray | None:
+    """Returns a weight for each squeezed set of held cells that the left symbols may take.
+
+    The least set of each orbit weighs the orbit's size, and the others 0. If only the identity keeps the shard, no
+    weights are needed, and it returns None.
+    """
     if len(keeping) == 1:
-        return UNWEIGHTED
+        return None
     images = moves.cell_images(1 << np.array(bits_of(held)))[:, keeping]
     keys = np.zeros((1, len(keeping)), np.int64)  # [squeezed set, move]: its image
-    for squeezed in 1 << np.bitwise_count(held & images - 1).astype(np.int64):
+    for squeezed in 1 << np.bitwise_count(held & (images - 1)).astype(np.int64):
         keys = np.concatenate([keys, keys | squeezed])
     stays_left = np.isin(moves.symbols[keeping, half.tabulated[0]], half.tabulated[:2])
-    keys = np.where(stays_left, keys, keys ^ len(keys) - 1)
+    keys = np.where(stays_left, keys, keys ^ (len(keys) - 1))
     own = keys[:, :1]
     return np.where(keys.min(axis=1) == own[:, 0], len(keeping) // (keys == own).sum(axis=1), 0).astype(np.uint8)
 
 
 def _doublings(moves: Moves, keeping: np.ndarray) -> list[int]:
-    """Moves that each double a subgroup, up to the whole group, whose size is a power of two."""
+    """Returns a chain of moves that builds up the group `keeping`, whose size is a power of two.
+
+    Each move doubles the subgroup of those before it. So adding a table's image under each in turn sums over the
+    group.
+    """
     members = {(*moves.symbols[move].tolist(), int(moves.transposes[move])): move for move in keeping.tolist()}
 
     def after(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
@@ -47,11 +55,13 @@ def _doublings(moves: Moves, keeping: np.ndarray) -> list[int]:
 
 
 def _add_image(shop: Workshop, source: Table, move: int, target: Table) -> None:
+    """Adds the image of one table under a move to another table."""
     moved = shop.board.numbers[moves_of(shop.board.order).free[move]]
     add_image(source.layout, source.ways, moved, target.places, target.ways, np.empty((2, WIDEST), np.int64))
 
 
 def _averaged(shop: Workshop, table: Table, keeping: np.ndarray) -> Table:
+    """Returns the average of a table's images under the moves in `keeping`."""
     sums = table._replace(ways=table.ways.astype(np.uint32))
     for move in _doublings(moves_of(shop.board.order), keeping):
         _add_image(shop, sums._replace(ways=sums.ways.copy()), move, sums)
@@ -59,6 +69,7 @@ def _averaged(shop: Workshop, table: Table, keeping: np.ndarray) -> Table:
 
 
 def count_odd(shop: Workshop, shard: int) -> int:
+    """Returns the number of normalized seeds in one shard of an odd order."""
     board, moves = shop.board, moves_of(shop.board.order)
     (first, second), rest = board.halves, board.all_fixed ^ shard
     fixes = moves.images(shard) == shard

@@ -19,6 +19,7 @@ class Placements(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def placements_of(order: int, group: int) -> Placements:
+    """Returns the upper and lower parts of one group of transversals."""
     board, ways = geometry_of(order), transversals_of(order)
     column_of = {bit: c for (_, c), bit in board.free.items()}
     by_columns: dict[frozenset[int], tuple[dict[int, int], dict[int, int]]] = {}

@@ -1,4 +1,7 @@
-"""Shards: the fixed cells that the first half holds. Those with the same cross make a family."""
+"""Lists the shards. A shard is a colouring: the set of the fixed cells that the first half holds.
+
+Shards that colour the cross alike make a family.
+"""
 
 from functools import cache
 from itertools import combinations
@@ -12,7 +15,7 @@ from .moves import moves_of
 
 
 class Family(NamedTuple):
-    """One shard of each orbit that has this cross."""
+    """The shards with one colouring of the cross, one from each orbit."""
 
     shards: np.ndarray
     weights: np.ndarray  # the size of each one's orbit, times the weight of its kind in an even order
@@ -30,6 +33,7 @@ def _colour_line(colourings: np.ndarray, decided: int, line: int, share: int) ->
 
 
 def _colour_cross(board: Geometry, colourings: np.ndarray, decided: int, by_rows: bool) -> np.ndarray:
+    """Extends colourings in every way over the cross's rows if `by_rows`, and else over its columns."""
     first = board.halves[0].symbols
     for i in board.cross:
         line = board.fixed_in(rows=(i,)) if by_rows else board.fixed_in(columns=(i,))
@@ -39,7 +43,7 @@ def _colour_cross(board: Geometry, colourings: np.ndarray, decided: int, by_rows
 
 @cache
 def crosses_of(order: int) -> np.ndarray:
-    """One colouring of the cross from each orbit, ascending."""
+    """Returns one colouring of the cross from each orbit, ascending."""
     board, moves = geometry_of(order), moves_of(order)
     rows, cross = board.fixed_in(board.cross), board.fixed_in(board.cross, board.cross)
     centre = centre_cells(order)  # none, in an odd order
@@ -51,6 +55,7 @@ def crosses_of(order: int) -> np.ndarray:
 
 
 def family_of(order: int, cross: int) -> Family:
+    """Returns the family of shards that have this colouring of the cross."""
     board, moves = geometry_of(order), moves_of(order)
     anti_diagonal = sum(1 << bit for (r, c), bit in board.fixed.items() if r + c == order - 1)
     decided = board.fixed_in(board.cross, board.cross)
@@ -70,7 +75,7 @@ def family_of(order: int, cross: int) -> Family:
 
 @cache
 def all_shards(order: int) -> tuple[np.ndarray, np.ndarray]:
-    """The least shard of each orbit, ascending, and its weight. Too many to hold at order 10."""
+    """Returns the least shard of each orbit, ascending, and their weights. Order 10 has too many to hold."""
     families = [family_of(order, cross) for cross in crosses_of(order).tolist()]
     names = np.concatenate([family.names for family in families])
     return np.sort(names), np.concatenate([family.weights for family in families])[np.argsort(names)]

@@ -1,4 +1,8 @@
-"""A table: the number of ways for up to four symbols to cover each set of free cells."""
+"""Builds a table: the number of ways for up to four symbols to cover each set of free cells.
+
+A left union places the first two symbols, and a right union the other two. Bitsets test 512 left unions against a
+right one at once, and each pair that shares no cell, a match, costs one addition to the table.
+"""
 
 from typing import NamedTuple
 
@@ -18,11 +22,13 @@ _CHUNK = 64 * _WORDS  # left unions in one vector of bits
 _ROW_VALUES = 1 << ROW_BITS
 _BATCH = 2048  # matches found before they are added
 _SINGLE_CELLS = np.array(
-    [(bit // ROW_BITS * _ROW_VALUES + (1 << bit % ROW_BITS)) * _WORDS for bit in range(2 * PART_BITS)]
+    [(bit // ROW_BITS * _ROW_VALUES + (1 << (bit % ROW_BITS))) * _WORDS for bit in range(2 * PART_BITS)]
 )
 
 
 class Matcher(NamedTuple):
+    """The buffers in which a table's unions are listed and matched."""
+
     left: Pairs
     right: Pairs
     covering: np.ndarray  # [row, some of its cells]: the chunk's left unions that have one of them
@@ -36,6 +42,7 @@ class Matcher(NamedTuple):
 
 
 def new_matcher() -> Matcher:
+    """Returns buffers that serve a table of any order."""
     covering, batch = aligned(2 * PART_ROWS * _ROW_VALUES * _WORDS, np.int64), _BATCH + 2 * _CHUNK
     return Matcher(
         new_pairs(),
@@ -53,7 +60,10 @@ def new_matcher() -> Matcher:
 
 @helper
 def _index_chunk(lefts: np.ndarray, covering: np.ndarray) -> None:
-    """A right union has at most two cells in a row, so only those sets are filled in."""
+    """Writes to `covering`, for each set of one or two cells of a row, a bitset of the left unions that meet it.
+
+    A right union has at most two cells in a row, so no larger set is needed.
+    """
     for row in range(2 * PART_ROWS):
         for cell in range(ROW_BITS):
             store(covering, (row * _ROW_VALUES + (1 << cell)) * _WORDS, splat(covering, 0))
@@ -71,12 +81,12 @@ def _index_chunk(lefts: np.ndarray, covering: np.ndarray) -> None:
 
 @helper
 def _locate_matches(m: Matcher, first: int, end: int, places: np.ndarray) -> None:
-    """For the matches of some right unions. A right union's numbers shift the look-ups of all its matches alike."""
+    """Finds where in the table to add each match of the right unions from `first` to `end`, and how much."""
     in_upper, in_lower = m.numbers[0], m.numbers[1]
     ways, matches, spots, amounts, begin = m.ways, m.matches, m.spots, m.amounts, variable(0)
     for right in range(first, end):
         entry, stop = m.right.entries[at(right)], variable(m.ends[at(right)])
-        uppers, lowers = places[0, at(entry & PART) :], places[1, at(entry >> PART_BITS & PART) :]
+        uppers, lowers = places[0, at(entry & PART) :], places[1, at((entry >> PART_BITS) & PART) :]
         for k in range(begin, stop):
             left = matches[at(k)]
             spots[at(k)] = uppers[in_upper[left]] + lowers[in_lower[left]]
@@ -86,7 +96,10 @@ def _locate_matches(m: Matcher, first: int, end: int, places: np.ndarray) -> Non
 
 @helper
 def _add_matches(m: Matcher, found: int, table: np.ndarray) -> int:
-    """A pass of its own, since a processor may hold loads until earlier stores have their addresses."""
+    """Adds the located matches to the table, and returns the sum of their amounts.
+
+    This is a pass of its own, since a processor may hold loads back until earlier stores have their addresses.
+    """
     spots, amounts = m.spots, m.amounts
     store(spots, found, splat(spots, 0))
     store(amounts, found, splat(amounts, 0))
@@ -110,7 +123,7 @@ def _add_disjoint(m: Matcher, lefts: int, rights: int, weight: int, places: np.n
         size = min(_CHUNK, lefts - first)
         _index_chunk(m.left.cells[first : first + size], covering)
         for left, entry in enumerate(m.left.entries[first : first + size]):
-            m.numbers[0, left], m.numbers[1, left] = entry & PART, entry >> PART_BITS & PART
+            m.numbers[0, left], m.numbers[1, left] = entry & PART, (entry >> PART_BITS) & PART
             m.ways[left] = weight << (entry >> WAYS_SHIFT)
         for word in range(_WORDS):
             open_lefts[word] = -1 if size >= 64 * (word + 1) else (1 << max(size - 64 * word, 0)) - 1
@@ -118,7 +131,7 @@ def _add_disjoint(m: Matcher, lefts: int, rights: int, weight: int, places: np.n
         for right in range(rights):
             cells, missing = m.right.cells[at(right)], everything
             for row in range(2 * PART_ROWS):
-                in_row = cells >> row * ROW_BITS & _ROW_VALUES - 1
+                in_row = (cells >> (row * ROW_BITS)) & (_ROW_VALUES - 1)
                 missing = and_not(missing, load(covering, (row * _ROW_VALUES + in_row) * _WORDS))
             store(open_lefts, 0, missing)
             for word in range(words):
@@ -137,19 +150,21 @@ def tabulate(
     ways: Transversals,
     symbols: tuple[int, int, int, int],
     held: int,
+    weighted: bool,
     weights: np.ndarray,
     places: np.ndarray,
     table: np.ndarray,
 ) -> int:
-    """Adds the symbols' ways to an empty table. Returns their sum, or FULL.
+    """Adds to an empty table the ways for four symbols that hold these fixed cells. Returns their sum, or FULL.
 
-    `weights`, unless empty, multiplies the ways by the squeezed fixed cells of the first two symbols.
+    If `weighted`, each way counts `weights[key]` times, where `key` is the squeezed set of the first two symbols'
+    fixed cells.
     """
     keys = chain_pairs(m.left, ways, symbols[0], symbols[1], held)
     right_keys = chain_pairs(m.right, ways, symbols[2], symbols[3], held)
     added = 0
     for key in m.left.keys[:keys]:
-        weight, others = variable(weights[key]) if len(weights) else 1, key ^ (1 << popcount(held)) - 1
+        weight, others = variable(weights[key]) if weighted else 1, key ^ ((1 << popcount(held)) - 1)
         if weight and m.right.heads[others]:
             lefts, rights = list_unions(m.left, ways, variable(key)), list_unions(m.right, ways, others)
             if lefts == FULL or rights == FULL:
@@ -163,6 +178,7 @@ def tabulate(
 
 @inline
 def _sum_over(cells: int, values: np.ndarray) -> int:
+    """Returns the sum of the values of a set's cells."""
     total = 0
     while cells:
         total += values[at(lowest_bit(cells))]
@@ -176,11 +192,11 @@ def add_image(
 ) -> None:
     """Adds a table's image under a move to another table. `moved` has the numbers of each free cell's image."""
     uppers, lowers, lower_images, spots = places[0], places[1], scratch[0], scratch[1]
-    for block in range(layout.blocks[0]):
-        entry, width = layout.offsets[block], layout.starts[1, block + 1] - layout.starts[1, block]
+    for patch in range(layout.patches[0]):
+        entry, width = layout.offsets[patch], layout.starts[1, patch + 1] - layout.starts[1, patch]
         for k in range(width):
-            lower_images[k] = _sum_over(layout.cells[1, layout.starts[1, block] + k] << PART_BITS, moved)
-        for part in range(layout.starts[0, block], layout.starts[0, block + 1]):
+            lower_images[k] = _sum_over(layout.cells[1, layout.starts[1, patch] + k] << PART_BITS, moved)
+        for part in range(layout.starts[0, patch], layout.starts[0, patch + 1]):
             upper_image = _sum_over(variable(layout.cells[0, part]), moved)
             for k in range(width):
                 numbers = upper_image + lower_images[k]

@@ -1,6 +1,7 @@
-"""Unions: the free cells that two symbols cover together, listed for one set of fixed cells at a time.
+"""Lists unions: the free cells that two symbols cover together, for one set of fixed cells at a time.
 
-Sets of fixed cells are squeezed here to the bits of those that the symbols hold between them.
+A set of fixed cells is squeezed here: it has a bit only for each cell that the table's symbols hold, with no gaps. A
+key is such a set for two symbols.
 """
 
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from ..compiler.jit import helper
 from .transversals import Transversals
 
 FULL = -1
-WAYS_SHIFT = 48  # a union's numbers fill the bits below the binary logarithm of its ways
+WAYS_SHIFT = 48  # an entry holds a union's numbers below this bit, and the binary logarithm of its ways above
 _MOST_HELD = 20  # four symbols, each with a cell in the anti-diagonal and in four lines of the cross
 _MOST_GROUPS = 4**5  # of one symbol: four choices in each of those five lines
 MOST_UNIONS = 1 << 16
@@ -33,6 +34,7 @@ class Pairs(NamedTuple):
 
 
 def new_pairs() -> Pairs:
+    """Returns the buffers for the unions of two symbols."""
     return Pairs(
         groups=np.empty((2, _MOST_GROUPS), np.int64),
         squeezed=np.empty((2, _MOST_GROUPS), np.int64),
@@ -47,13 +49,14 @@ def new_pairs() -> Pairs:
 
 @helper
 def _groups_within(ways: Transversals, symbol: int, held: int, groups: np.ndarray, squeezed: np.ndarray) -> int:
+    """Lists a symbol's groups whose fixed cells are all held, with those cells squeezed. Returns how many there are."""
     size = 0
     for group in range(ways.first_group[symbol], ways.first_group[symbol + 1]):
         fixed = ways.fixed[at(group)]
-        if fixed & ~held == 0:
+        if (fixed & ~held) == 0:
             groups[size], squeezed[size] = group, 0
             while fixed:
-                squeezed[size] |= 1 << popcount(held & (1 << lowest_bit(fixed)) - 1)
+                squeezed[size] |= 1 << popcount(held & ((1 << lowest_bit(fixed)) - 1))
                 fixed &= fixed - 1
             size += 1
     return size
@@ -61,13 +64,13 @@ def _groups_within(ways: Transversals, symbol: int, held: int, groups: np.ndarra
 
 @helper
 def chain_pairs(pairs: Pairs, ways: Transversals, first: int, second: int, held: int) -> int:
-    """Returns the number of keys."""
+    """Chains the disjoint pairs of two symbols' groups by their keys, and returns the number of different keys."""
     firsts = _groups_within(ways, first, held, pairs.groups[0], pairs.squeezed[0])
     seconds = _groups_within(ways, second, held, pairs.groups[1], pairs.squeezed[1])
     keys = size = 0
     for i in range(firsts):
         for j in range(seconds):
-            if pairs.squeezed[0, i] & pairs.squeezed[1, j] == 0:
+            if (pairs.squeezed[0, i] & pairs.squeezed[1, j]) == 0:
                 key, size = at(pairs.squeezed[0, i] | pairs.squeezed[1, j]), size + 1
                 pairs.keys[at(keys)] = key
                 keys += pairs.heads[key] == 0
@@ -79,13 +82,17 @@ def chain_pairs(pairs: Pairs, ways: Transversals, first: int, second: int, held:
 
 @helper
 def unchain_pairs(pairs: Pairs, keys: int) -> None:
+    """Clears the chains, so that the buffers can serve the next table."""
     for key in pairs.keys[:keys]:
         pairs.heads[key] = 0
 
 
 @helper
 def _merge_equal(pairs: Pairs, size: int) -> int:
-    """Two equal unions with equal ways become one with twice the ways. Any that this misses only stay apart."""
+    """Merges two equal unions with equal ways into one with twice the ways, and returns how many unions are left.
+
+    It may miss some, which costs time but changes no count.
+    """
     cells, entries, kept = pairs.cells, pairs.entries, 0
     for i in range(size):
         union, entry = cells[at(i)], entries[at(i)]
@@ -113,5 +120,5 @@ def list_unions(pairs: Pairs, ways: Transversals, key: int) -> int:
             for j in range(begin, end):
                 pairs.cells[at(size)] = cells | ways.cells[at(j)]
                 pairs.entries[at(size)] = numbers + ways.numbers[at(j)]
-                size += cells & ways.cells[at(j)] == 0
+                size += (cells & ways.cells[at(j)]) == 0
     return _merge_equal(pairs, size)
