@@ -9,7 +9,7 @@ import numpy as np
 from .backtrack import sampling, search
 from .squares import symmetry
 from .squares.board import empty_square, normalized_start
-from .squares.notation import from_string
+from .squares.notation import search_square
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class SearchSpace:
     def start(self) -> np.ndarray:
         """The partial square whose completions are the seeds."""
         if self.given:
-            return from_string(self.given).astype(np.int8)
+            return search_square(self.given)
         return empty_square(self.order) if self.all_labellings else normalized_start(self.order)
 
     def weighted_starts(self) -> tuple[np.ndarray, np.ndarray]:

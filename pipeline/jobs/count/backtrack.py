@@ -1,4 +1,4 @@
-"""Counting by backtracking: a shard is a prefix of the search order."""
+"""Counting by backtracking: a shard is a prefix of the search sequence."""
 
 from collections.abc import Generator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Listing seeds: a block is a run of consecutive prefixes of the search order."""
+"""Listing seeds: a block is a run of consecutive prefixes of the search sequence."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
