@@ -12,10 +12,10 @@ import numpy as np
 from ..compiler.avx512 import AVAILABLE, multiply_pairs, pick_lanes
 from ..compiler.bits import at, lowest_bit, variable
 from ..compiler.jit import helper, inline, kernel
+from ..compiler.matches import OVERRUN, append_matches
 from ..compiler.simd import load, splat, store, total_of
 from .geometry import PART, PART_BITS, PART_ROWS
 from .layout import NOWHERE, Layout
-from .matches import OVERRUN, append_matches
 from .placements import Placements
 
 _WIDTH_BITS = 10

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..compiler.bits import at, lowest_bit, popcount, variable
 from ..compiler.jit import helper, inline, kernel
+from ..compiler.matches import append_matches
 from ..compiler.simd import aligned, and_not, load, splat, store
 from .geometry import PART, PART_BITS, PART_ROWS, ROW_BITS
 from .layout import Layout
-from .matches import append_matches
 from .transversals import Transversals
 from .unions import FULL, MOST_UNIONS, WAYS_SHIFT, Pairs, chain_pairs, list_unions, new_pairs, unchain_pairs
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..compiler.avx512 import AVAILABLE, first_positions
-from ..compiler.bits import append_bits, popcount
-from ..compiler.jit import inline
-from ..compiler.simd import VECTOR_BYTES, splat, store
+from .avx512 import AVAILABLE, first_positions
+from .bits import append_bits, popcount
+from .jit import inline
+from .simd import VECTOR_BYTES, splat, store
 
 OVERRUN = 64  # entries that may be written past the end of the list
 
