@@ -15,7 +15,8 @@ from distributed import LocalCluster
 
 from magicseeds.pipeline import status
 from magicseeds.pipeline.arguments.options import Settings
-from magicseeds.pipeline.jobs.count.base import CountJob, UnitCost, count_plan
+from magicseeds.pipeline.jobs.count.base import UnitCost
+from magicseeds.pipeline.jobs.count.shardwise import ShardwiseCount, count_plan
 from magicseeds.pipeline.jobs.plan import FixedPlan
 from magicseeds.pipeline.jobs.registry import JOBS, Entry
 from magicseeds.pipeline.runner import backlog
@@ -28,7 +29,7 @@ SHARDS, PROCESSES, SINGLE_TASKS = 1_000_000, 16, 3000
 
 
 @dataclass(frozen=True)
-class Trivial(CountJob):
+class Trivial(ShardwiseCount):
     shards: int = SHARDS
 
     kind: ClassVar[str] = "trivial"

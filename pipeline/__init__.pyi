@@ -13,6 +13,7 @@ from .api.status import status
 from .api.sweep import sweep
 from .api.verify import Verification, verify
 from .errors import InputError, RunError
+from .jobs.count.quarters_result import QuartersResult
 from .jobs.count.result import CountResult
 from .jobs.result import Result
 from .jobs.seeds.result import SeedsInMemory, SeedsResult
@@ -28,6 +29,7 @@ __all__ = [
     "MagicSquare",
     "Mates",
     "MatesList",
+    "QuartersResult",
     "Report",
     "Result",
     "RunError",

@@ -42,7 +42,9 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, vector.llvm())
 
 
-def _pointer(context: Any, builder: Any, array_type: Any, array: Any, offset: Any, size: int = VECTOR_BYTES) -> Any:
+def vector_pointer(
+    context: Any, builder: Any, array_type: Any, array: Any, offset: Any, size: int = VECTOR_BYTES
+) -> Any:
     vector = Vector(array_type.dtype, size)
     array = context.make_array(array_type)(context, builder, array)
     if context.enable_boundscheck:
@@ -56,7 +58,7 @@ def load(_: Any, array: Any, offset: Any) -> Any:
     """Returns the vector that starts at an element of a contiguous array, counted as if the array were flat."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_pointer(context, builder, array, *args), align=1, typ=Vector(array.dtype).llvm())
+        return builder.load(vector_pointer(context, builder, array, *args), align=1, typ=Vector(array.dtype).llvm())
 
     return Vector(array.dtype)(array, types.int64), emit
 
@@ -66,7 +68,7 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     """Writes a vector from an element of a contiguous array on, counted as if the array were flat."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _pointer(context, builder, array, *args[:2]), align=1)
+        builder.store(args[2], vector_pointer(context, builder, array, *args[:2]), align=1)
 
     return types.void(array, types.int64, Vector(array.dtype)), emit
 
@@ -77,8 +79,8 @@ def copy_16_bytes(_: Any, target: Any, target_offset: Any, source: Any, source_o
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         kind = Vector(source.dtype, 16).llvm()
-        copied = builder.load(_pointer(context, builder, source, args[2], args[3], 16), align=1, typ=kind)
-        builder.store(copied, _pointer(context, builder, target, args[0], args[1], 16), align=1)
+        copied = builder.load(vector_pointer(context, builder, source, args[2], args[3], 16), align=1, typ=kind)
+        builder.store(copied, vector_pointer(context, builder, target, args[0], args[1], 16), align=1)
 
     return types.void(target, types.int64, source, types.int64), emit
 
@@ -143,7 +145,7 @@ def total_of(_: Any, vector: Any) -> Any:
     return types.int64(vector), emit
 
 
-def _lane_by_lane(instruction: Callable[..., Any]) -> Any:
+def lane_by_lane(instruction: Callable[..., Any]) -> Any:
     """Returns a function for kernels that applies an LLVM instruction to each lane of two vectors."""
 
     @intrinsic
@@ -155,14 +157,16 @@ def _lane_by_lane(instruction: Callable[..., Any]) -> Any:
 
 def _define(python_operator: Callable[..., Any], instruction: Callable[..., Any]) -> None:
     """Makes a Python operator work on vectors in kernels."""
-    apply = _lane_by_lane(instruction)
+    apply = lane_by_lane(instruction)
 
     @overload(python_operator, jit_options={"forceinline": True, "_nrt": False})
     def _(left, right):  # type: ignore[no-untyped-def]  # Numba wants it to match the lambda
         return (lambda left, right: apply(left, right)) if isinstance(left, Vector) else None
 
 
-and_not = _lane_by_lane(lambda builder, left, right: builder.and_(left, builder.not_(right)))
+and_not = lane_by_lane(lambda builder, left, right: builder.and_(left, builder.not_(right)))
 _define(operator.or_, ir.IRBuilder.or_)
 _define(operator.add, ir.IRBuilder.add)
 _define(operator.mul, ir.IRBuilder.mul)
+_define(operator.and_, ir.IRBuilder.and_)
+_define(operator.sub, ir.IRBuilder.sub)

@@ -1,13 +1,17 @@
 """The command `count`."""
 
+from dataclasses import replace
 from typing import cast
 
+from magicseeds.core.quarters.board import patterns_of
 from magicseeds.core.space import SearchSpace
 
 from ..arguments import checks
 from ..arguments.options import Config, Location, Part, checked_settings
+from ..errors import InputError
 from ..jobs.count.base import CountJob
 from ..jobs.count.methods import count_job
+from ..jobs.count.quarters import QuartersCount
 from ..jobs.count.result import CountResult
 from ..runner.run import run_job
 from ..store.opening import stored_job
@@ -25,6 +29,7 @@ def count(
     given: Source | None = None,
     input_base: int | None = None,
     depth: int | None = None,
+    pattern: int | None = None,
     out: Location | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -36,11 +41,12 @@ def count(
 
     Args:
         order: From 1 to 10. With `given` it may be left out, and goes up to 12.
-        method: "backtrack" or "halves". "auto" takes the method of the run that it resumes, or else the fastest.
+        method: "backtrack", "halves" or "quarters". "auto" takes that of the run that it resumes, or else the fastest.
         symmetry: Whether backtracking searches only one filling of the diagonals for each class of them.
         given: A partial square to complete. A cell is empty if it is masked, or holds -1, None or NaN.
         input_base: The lowest symbol of `given`, 0 or 1, where its symbols leave that open.
         depth: How many open cells a shard of backtracking fixes. The default suits the size of the search.
+        pattern: In a count by quarters, do only the blocks of this pattern: 0, 1 or 2.
         out: A folder or an s3:// URL that keeps the run. The same call resumes it.
         workers: Threads on this machine. The default is one for each core.
         scheduler: The address of a running Dask scheduler to use instead.
@@ -65,4 +71,9 @@ def count(
     settings = checked_settings(out, workers, scheduler, config, part, progress)
     stored = stored_job(settings.out) if settings.out else None
     job = count_job(space, method, depth, begun_by=stored.method if isinstance(stored, CountJob) else "")
+    if pattern is not None:
+        if not isinstance(job, QuartersCount):
+            raise InputError(f"only `method='quarters'` has patterns, and this count is by {job.method}")
+        last = max(patterns_of(order))
+        settings = replace(settings, blocks=job.blocks_of(checks.whole("pattern", pattern, 0, last)))
     return cast(CountResult, run_job(job, settings))

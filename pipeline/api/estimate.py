@@ -25,10 +25,10 @@ from .count import MAX_COUNT_ORDER
 Value = TypeVar("Value")
 
 DRAWS_IN_A_SAMPLE = 64  # nine in ten are dead ends
-SAMPLES, MOST_TIMED, FEWEST = 1000, 150, 4
+SAMPLES, FEWEST = 1000, 4
 SHARE_FOR_THE_COUNT = 0.25  # of the seconds, where there is a cost to estimate too
-# Of a worker without its tables, and of a stored row and file, as in runs of orders 9 and 10.
-WORKER_BYTES, ROW_BYTES, FILE_BYTES = 350e6, 12, 2600
+# Of a worker without its tables, and of a stored file, as in runs of orders 9 and 10.
+WORKER_BYTES, FILE_BYTES = 350e6, 2600
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,6 +91,7 @@ def _count_samples(order: int, seed: int) -> Iterator[float]:
 def estimate(
     order: int,
     *,
+    method: str = "auto",
     seconds: float | None = None,
     samples: int | None = None,
     seed: int | None = None,
@@ -100,6 +101,7 @@ def estimate(
 
     Args:
         order: From 1 to 12.
+        method: The method whose cost to project. "auto" is the one that `count` would take.
         seconds: Sample for about this long.
         samples: Or take this many samples, of 64 draws each. The default of 1000 gives an error of about 2%.
         seed: The number that the random draws start from. The default is 0.
@@ -116,6 +118,7 @@ def estimate(
     order, seed = checks.whole("order", order, 1, MAX_SEARCH_ORDER), checks.random_seed(seed)
     if seconds is not None and samples is not None:
         raise InputError("give either `seconds` or `samples`")
+    job = count_job(SearchSpace(order), method)
     size = SAMPLES if samples is None else checks.whole("samples", samples, 2, 10**7)
     for_count = seconds = None if seconds is None else checks.number("seconds", seconds, 0.01, 86400)
     if seconds and order <= MAX_COUNT_ORDER:
@@ -124,11 +127,12 @@ def estimate(
     seeds = (order, len(means), *from_sample(means, 1))
     if order > MAX_COUNT_ORDER:
         return Estimate(*seeds)
-    job = count_job(SearchSpace(order))
     job.warm_up()
     units, files = job.plan().units, job.plan().blocks
-    costs = _take(job.sample_costs(seed), "the cost", min(size, MOST_TIMED), seconds, progress)
-    times, tables, rows = zip(*costs, strict=True)
-    memory = largest_from([WORKER_BYTES + size for size in tables])
-    storage = from_sample([ROW_BYTES * shards + FILE_BYTES * files / units for shards in rows], units)
+    costs = _take(job.sample_costs(seed), "the cost", min(size, job.most_timed), seconds, progress)
+    times, tables, stored = zip(*costs, strict=True)
+    memory: tuple[float, float] = (job.worker_bytes(), 0)  # a method that keeps to a budget reports no tables
+    if any(tables) or not job.worker_bytes():
+        memory = largest_from([WORKER_BYTES + size for size in tables])
+    storage = from_sample([size + FILE_BYTES * files / units for size in stored], units)
     return Estimate(*seeds, job.method, len(costs), *from_sample(times, units), *memory, *storage)

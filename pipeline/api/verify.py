@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
 from ..arguments import checks
@@ -10,6 +10,7 @@ from ..arguments.options import Part, Settings, checked_settings
 from ..display.answers import Answer
 from ..display.progress import show_progress
 from ..errors import InputError
+from ..jobs.base import SummedJob
 from ..runner.audits import run_audits
 from ..store.audit import pieces_to_recompute
 from ..store.digest_label import digest_label
@@ -31,6 +32,7 @@ class Verification(Answer):
         digest: A hash of the stored results. It is None if there are problems, or if only a part was checked.
         recomputed: How many rows of a count, or blocks of a dataset, were computed again.
         repaired: Whether anything was set aside or restored.
+        checks: The lines that describe the check which the run itself carries, if it has one.
     """
 
     ok: bool
@@ -39,10 +41,12 @@ class Verification(Answer):
     digest: str | None
     recomputed: int
     repaired: bool
+    checks: list[str] = field(default_factory=list)
 
     _in_repr = ("ok", "complete", "digest")
 
     def lines(self) -> Iterator[str]:
+        yield from self.checks
         yield from self.problems
         if self.ok:
             state = "complete" if self.complete else "unfinished"
@@ -124,7 +128,12 @@ def _verified(
                 store.drop_block(audit.block)
             repaired |= repair and bool(audit.problems)
             progress.update(done / len(sizes), done)
+    checked: list[str] = []
+    if isinstance(store.job, SummedJob) and settings.is_whole and not problems:
+        result = store.result(sound)
+        checked = list(result.checks())
+        problems += (f"{flaw}; `recompute` finds the bad units" for flaw in result.flaws())
     ok = not problems
     complete = sound.is_complete() if settings.is_whole else ok and first_look.is_complete()
     whole_digest = digest.hexdigest() if ok and settings.is_whole else None
-    return Verification(ok, complete, problems, whole_digest, recomputed, repaired)
+    return Verification(ok, complete, problems, whole_digest, recomputed, repaired, checked)

@@ -26,11 +26,12 @@ class Settings:
     parts: int = 1
     progress: bool = False
     cluster: dict[str, Any] | None = None
+    blocks: tuple[int, ...] | None = None  # if only these are meant; `part` then takes every M-th of them
 
     @property
     def is_whole(self) -> bool:
         """Whether this command does all of the job that is left."""
-        return self.parts == 1
+        return self.parts == 1 and self.blocks is None
 
 
 def _part(value: object) -> tuple[int, int]:

@@ -30,9 +30,11 @@ def run(file: str, as_json: bool, **options: Any) -> None:
 @click.command(cls=flags.Command)
 @click.argument("folder", metavar="DIR")
 @flags.as_json
-def status(folder: str, as_json: bool) -> None:
+def status(folder: str, as_json: bool) -> int:
     """Say how far a run is, while it runs too."""
-    print_result(pipeline.status(folder), as_json)
+    result = pipeline.status(folder)
+    print_result(result, as_json)
+    return 1 if result.flaws() else 0
 
 
 @click.command(cls=flags.Command)

@@ -73,6 +73,10 @@ class Job(ABC):
         """Lists the jobs that earlier releases made of the same command. A stored run of one resumes as it began."""
         return []
 
+    def worker_bytes(self) -> int:
+        """The most memory that one worker thread needs, if that is enough to limit their number. Otherwise 0."""
+        return 0
+
     def estimated_bytes(self) -> int:
         """Estimates the size of the whole table. It must answer at once, without the plan."""
         return 0

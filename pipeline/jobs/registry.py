@@ -16,6 +16,7 @@ class Entry(NamedTuple):
 JOBS = {
     "count-backtrack": Entry(".count.backtrack:BacktrackCount", "shards", "count"),
     "count-halves": Entry(".count.halves:HalvesCount", "shards", "count"),
+    "count-quarters": Entry(".count.quarters:QuartersCount", "shards", "count"),
     "enumerate": Entry(".seeds.listing:Listing", "seeds", "seeds"),
     "enumerate-classes": Entry(".seeds.listing:ClassListing", "seeds", "seeds"),
     "enumerate-sample": Entry(".seeds.sample:Sample", "seeds", "seeds"),

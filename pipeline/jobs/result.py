@@ -57,6 +57,14 @@ class Result(Answer, WithRows):
     def findings(self) -> Iterator[str]:
         """Yields the lines that say what the job found."""
 
+    def flaws(self) -> list[str]:
+        """Lists what shows, from the run's sums alone, that the run is wrong."""
+        return []
+
+    def checks(self) -> Iterator[str]:
+        """Yields the lines that describe the check that the run carries, if it has one."""
+        yield from ()
+
     def with_rows(self, rows: Rows) -> Self:
         object.__setattr__(self, "_rows", rows)  # no field, since the same result is equal wherever it is kept
         return self

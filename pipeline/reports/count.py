@@ -13,19 +13,19 @@ from ..store.survey import Survey
 from .figures import BLUE, INK, embedded, new_figure
 
 
-def _spread_figure(slowest_first: np.ndarray) -> str:
+def _spread_figure(slowest_first: np.ndarray, row_is: str) -> str:
     figure = new_figure(3)
     histogram, curve = figure.subplots(1, 2)
     times = np.maximum(slowest_first, 1e-6)
     histogram.hist(times, np.geomspace(times[-1] * 0.99, times[0] * 1.01, 40), color=BLUE)
-    histogram.set(xscale="log", xlabel="seconds for one shard", ylabel="shards")
+    histogram.set(xscale="log", xlabel=f"seconds for one {row_is}", ylabel=f"{row_is}s")
     histogram.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if times[0] < 100 * times[-1] else (1,)))
     histogram.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
     shares = np.linspace(0, 1, 201)
     spent = np.concatenate([[0], np.cumsum(times)])
     curve.plot(100 * shares, 100 * spent[(shares * len(times)).astype(int)] / spent[-1], color=BLUE, label="this run")
-    curve.plot([0, 100], [0, 100], ":", color=INK, label="equal shards")
-    curve.set(xlabel="% of shards, slowest first", ylabel="% of the time")
+    curve.plot([0, 100], [0, 100], ":", color=INK, label=f"equal {row_is}s")
+    curve.set(xlabel=f"% of {row_is}s, slowest first", ylabel="% of the time")
     curve.legend(frameon=False)
     return embedded(figure)
 
@@ -39,5 +39,5 @@ def findings(store: Store, survey: Survey) -> dict[str, Any]:
         "source": SOURCE,
         "seconds": seconds,
         "slowest_tenth": seconds[: -(-len(seconds) // 10)].sum() / max(seconds.sum(), 1e-9),
-        "spread": _spread_figure(seconds) if len(seconds) else None,
+        "spread": _spread_figure(seconds, store.job.row_is) if len(seconds) else None,
     }

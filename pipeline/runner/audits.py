@@ -1,6 +1,5 @@
 """Runs the checks of `verify` on a run's blocks, with the share of the work that is to be computed again."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from math import ceil
@@ -39,7 +38,9 @@ def run_audits(store: Store, sizes: dict[int, int], share: float, rng: Random, s
         return finish(steps, stopping)
 
     wanted = _deal_out(sizes, share, rng)
-    with ThreadPoolExecutor(settings.workers or os.cpu_count()) as pool:
+    from .cluster import default_workers
+
+    with ThreadPoolExecutor(settings.workers or default_workers(store.job.worker_bytes() if share else 0)) as pool:
         try:
             yield from pool.map(audit, sizes, wanted.values(), [rng.random() for _ in sizes])
         finally:

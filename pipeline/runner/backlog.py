@@ -20,7 +20,7 @@ class Backlog:
         share: Sequence[int] = []
         blocks: Iterable[int] = []
         if isinstance(plan, FixedPlan):
-            blocks = share = range(settings.part, plan.blocks, settings.parts)
+            blocks = share = (settings.blocks or range(plan.blocks))[settings.part :: settings.parts]
         elif isinstance(job, DatasetJob):
             blocks = takewhile(job.has_unit, count())
         self._fresh: Iterator[int] = (

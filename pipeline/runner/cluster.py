@@ -12,10 +12,12 @@ from typing import Any
 import dask.config
 from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster, Security, rpc
+from distributed.system import memory_limit
 from distributed.utils import silence_logging_cmgr
 
 from ..arguments import checks
 from ..arguments.options import MOST_WORKERS, Settings
+from ..display.amounts import counted, size_in_words
 from ..errors import InputError, cause_of
 from .batch_system import LOOPBACK, SYSTEMS, BatchSystem
 
@@ -63,13 +65,31 @@ def job_script(table: dict[str, Any]) -> str:
     return BatchSystem(kind, rest, security).job_script()
 
 
-def _local_cluster(table: dict[str, Any], workers: int | None, security: Security | None) -> LocalCluster:
+def default_workers(worker_bytes: int) -> int:
+    """Gives one for each core that this process may use, or as many as its memory has room for."""
+    if worker_bytes == 0:
+        return CPU_COUNT
+    memory = memory_limit()
+    workers = max(min(CPU_COUNT, memory // worker_bytes), 1)
+    log.info(
+        "Using %s on %s: each may need %s, and this process may use %s.",
+        counted(workers, "worker"),
+        counted(CPU_COUNT, "core"),
+        size_in_words(worker_bytes),
+        size_in_words(memory),
+    )
+    return workers
+
+
+def _local_cluster(
+    table: dict[str, Any], workers: int | None, worker_bytes: int, security: Security | None
+) -> LocalCluster:
     for key, value in table.items():
         checks.whole(checks.choice("key of a local [cluster]", key, ("processes", "threads")), value, 1, MOST_WORKERS)
     processes = table.get("processes", 1)
     return LocalCluster(
         n_workers=processes,
-        threads_per_worker=workers or table.get("threads") or max(CPU_COUNT // processes, 1),
+        threads_per_worker=workers or table.get("threads") or max(default_workers(worker_bytes) // processes, 1),
         processes="processes" in table,
         protocol="tls://" if security else "tcp://",
         security=security,
@@ -98,7 +118,7 @@ def _client_of(address: str, security: Security | None) -> Client:
 
 
 @contextmanager
-def connect(settings: Settings) -> Iterator[tuple[Client, int]]:
+def connect(settings: Settings, worker_bytes: int = 0) -> Iterator[tuple[Client, int]]:
     """Gives a client, and the cores that its cluster may grow to if it has work for them."""
     kind, table, security = _read(settings.cluster)
     most_cores = 0
@@ -113,7 +133,7 @@ def connect(settings: Settings) -> Iterator[tuple[Client, int]]:
         else:
             if kind == "local":
                 stack.enter_context(dask.config.set(_UNWATCHED))
-                cluster = _local_cluster(table, settings.workers, security)
+                cluster = _local_cluster(table, settings.workers, worker_bytes, security)
             elif settings.workers:
                 raise InputError(f"give either `workers` or a {kind} cluster, which has its own")
             else:

@@ -38,7 +38,12 @@ def run_job(job: Job, settings: Settings, spool: Spool | None = None) -> Result:
     store.begin()  # a part with no blocks, or a finished run that lost its manifest, has not written one
     store.tidy(survey)
     _check_ending(job, backlog, survey, settings)
-    return store.result(survey)
+    result = store.result(survey)
+    if flaws := result.flaws():
+        raise RunError(
+            f"the run fails its own check, so there is no total: {flaws[0]}; `verify(recompute=1)` finds the cause"
+        )
+    return result
 
 
 def _keeper_for(job: Job, settings: Settings) -> Keeper:
@@ -63,8 +68,9 @@ def _work_through(backlog: Backlog, store: Keeper, survey: Survey, settings: Set
     from .dispatch import Dispatcher
 
     job, plan = store.manifest.job, store.manifest.plan
-    job.warm_up()
-    with connect(settings) as (client, most_cores):
+    with show_progress("Getting the kernels ready", shown=settings.progress):
+        job.warm_up()
+    with connect(settings, job.worker_bytes()) as (client, most_cores):
         share = (backlog.size - backlog.done) / plan.units if isinstance(plan, FixedPlan) else 1
         if notice := job.cost_notice(share):
             log.warning(notice if settings.out else f"{notice} Without `out`, an interrupt loses all of it.")

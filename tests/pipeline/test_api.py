@@ -39,6 +39,8 @@ def test_each_function_explains_its_keywords_and_has_an_example_that_runs(name, 
         (lambda out: enumerate_seeds(3), 0, "square"),
         (lambda out: analyse(PAIR, properties="intercalates"), 2, "position"),
         (lambda out: count(5, out=out), 4, "weight"),
+        (lambda out: count(5), 4, "weight"),
+        (lambda out: count(6, method="quarters"), 8, "sums"),
         (lambda out: sweep(3), 36, "magic"),
         (lambda out: sweep(3, out=out), 36, "magic"),
         (lambda out: mates(PAIR * 3), 6, "mates"),
@@ -57,7 +59,7 @@ def test_a_result_with_rows_is_a_table(tmp_path, make, rows, column):
 
 def test_rows_that_were_not_kept_say_how_to_keep_them():
     with pytest.raises(InputError, match="give a folder as `out`"):
-        count(5).to_arrow()
+        enumerate_seeds(5, on_rows=len).to_arrow()
 
 
 def test_rows_can_be_streamed():

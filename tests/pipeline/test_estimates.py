@@ -6,10 +6,10 @@ import pytest
 
 from magicseeds.core.stats.shuffle import shuffled
 from magicseeds.pipeline import count, estimate, status, verify
-from magicseeds.pipeline.api import estimate as estimating
 from magicseeds.pipeline.display.amounts import size_in_words
 from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
 from magicseeds.pipeline.jobs.count.halves import HalvesCount
+from magicseeds.pipeline.jobs.count.quarters import QuartersCount
 from magicseeds.pipeline.jobs.result import Rows, Totals
 from magicseeds.pipeline.store.opening import prepare_run
 from magicseeds.pipeline.store.record import Maker, UnitRows
@@ -20,7 +20,7 @@ ABOUT_95 = range(90, 100)  # of 100 tries; 100 would mean that the errors are to
 
 
 def test_the_estimate_covers_order_8(monkeypatch):
-    monkeypatch.setattr(estimating, "MOST_TIMED", 2)
+    monkeypatch.setattr(BacktrackCount, "most_timed", 2)
     tries = [estimate(8, samples=200, seed=seed) for seed in range(100)]
     covered = sum(abs(found.normalized - published("normalized", 8)) <= 2 * found.normalized_error for found in tries)
     assert covered in ABOUT_95
@@ -61,11 +61,15 @@ def test_an_unfinished_run_labels_its_figures(tmp_path):
 
 
 def test_order_10_agrees_with_the_independent_samplers(monkeypatch):
-    monkeypatch.setattr(estimating, "MOST_TIMED", 4)
+    monkeypatch.setattr(QuartersCount, "most_timed", 4)
     found = estimate(10)
     assert abs(found.normalized - 1.51e23) < 2 * np.hypot(found.normalized_error, 0.02e23) < 0.1e23
-    assert (found.method, found.timed_samples) == ("halves", 4)
+    assert (found.method, found.timed_samples) == ("quarters", 4)
     assert min(found.core_seconds, found.core_seconds_error, found.worker_bytes, found.storage_bytes) > 0
+
+
+def test_an_estimate_by_another_method():
+    assert cli_json("estimate", 6, "--method", "halves", "--samples", 4)["method"] == "halves"
 
 
 def test_orders_without_seeds_or_without_an_exact_run():
@@ -75,7 +79,7 @@ def test_orders_without_seeds_or_without_an_exact_run():
     assert found["core_seconds"] is None
 
 
-@pytest.mark.parametrize("words", ["10", "9 --method backtrack"])
+@pytest.mark.parametrize("words", ["10", "10 --method halves", "9 --method backtrack"])
 def test_a_long_count_says_its_cost_and_can_be_stopped(tmp_path, words):
     run = start("count", *words.split(), "--out", tmp_path)
     assert any("of core time" in line for line in run.stderr)

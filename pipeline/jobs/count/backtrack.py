@@ -14,14 +14,15 @@ from magicseeds.core.stats.shuffle import shuffled
 
 from ..memo import per_job
 from ..plan import FixedPlan
-from .base import CountJob, UnitCost, count_plan
+from .base import UnitCost
+from .shardwise import ROW_BYTES, ShardwiseCount, count_plan
 
 _SAMPLE_SECONDS = 0.1
 _MANY_SEEDS = 10**10  # some minutes of a core
 
 
 @dataclass(frozen=True)
-class BacktrackCount(CountJob):
+class BacktrackCount(ShardwiseCount):
     symmetry: bool = True
     given: str | None = None
     depth: int | None = None
@@ -78,8 +79,8 @@ class BacktrackCount(CountJob):
             for step in self.space().count_in_steps(prefix):
                 seeds += step
                 if seeds and (seconds := thread_time() - began) > _SAMPLE_SECONDS:
-                    return UnitCost(seconds * max(self.space().rough_count(prefix, 1024) / seeds, 1), 0, 1)
-        return UnitCost(thread_time() - began, 0, len(shards))
+                    return UnitCost(seconds * max(self.space().rough_count(prefix, 1024) / seeds, 1), 0, ROW_BYTES)
+        return UnitCost(thread_time() - began, 0, ROW_BYTES * len(shards))
 
     def may_be_long(self) -> bool:
         prefixes, _, shard_of = self._shards()

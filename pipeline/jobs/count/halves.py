@@ -19,13 +19,14 @@ from magicseeds.core.stats.shuffle import shuffled
 
 from ..memo import per_job
 from ..plan import FixedPlan
-from .base import CountJob, UnitCost, count_plan
+from .base import UnitCost
+from .shardwise import ROW_BYTES, ShardwiseCount, count_plan
 
 _threads = threading.local()
 
 
 @dataclass(frozen=True)
-class HalvesCount(CountJob):
+class HalvesCount(ShardwiseCount):
     kind: ClassVar[str] = "count-halves"
     method: ClassVar[str] = "halves"
 
@@ -73,9 +74,12 @@ class HalvesCount(CountJob):
     def sample_cost(self, unit: int, rng: Random) -> UnitCost:
         shop, shards, began = self._shop(), self._family(unit).shards.tolist(), thread_time()
         if self.order % 2 == 0:
-            return UnitCost(*sample_cost(shop, shards, rng), len(shards))
+            return UnitCost(*sample_cost(shop, shards, rng), ROW_BYTES * len(shards))
         count_odd(shop, shards[0])
-        return UnitCost(thread_time() - began, 0, 1)
+        return UnitCost(thread_time() - began, 0, ROW_BYTES)
+
+    def worker_bytes(self) -> int:
+        return 2**30 if self.order == max(ORDERS) else 0
 
     def may_be_long(self) -> bool:
         return self.order == max(ORDERS)

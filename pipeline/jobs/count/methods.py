@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from magicseeds.core.halves.geometry import ORDERS as HALVES_ORDERS
+from magicseeds.core.quarters.board import ORDERS as QUARTERS_ORDERS
 from magicseeds.core.space import SearchSpace
 
 from ...arguments import checks
@@ -11,6 +12,7 @@ from ...errors import InputError
 from .backtrack import BacktrackCount
 from .base import CountJob
 from .halves import HalvesCount
+from .quarters import QuartersCount
 
 
 class Method(NamedTuple):
@@ -23,6 +25,12 @@ class Method(NamedTuple):
 _ONLY_WHOLE = "without `given`, `symmetry=False` or `depth`"
 
 METHODS = {
+    "quarters": Method(
+        job=lambda space: QuartersCount(space.order),
+        supports=lambda space: space.is_whole and space.order in QUARTERS_ORDERS,
+        counts=f"orders 6, 8 and 10, {_ONLY_WHOLE}",
+        fastest_from=10,
+    ),
     "halves": Method(
         job=lambda space: HalvesCount(space.order),
         supports=lambda space: space.is_whole and space.order in HALVES_ORDERS,
