@@ -29,7 +29,7 @@ def baseline(name: str, order: int | None = None) -> str:
     BUILD.mkdir(parents=True, exist_ok=True)
     program = BUILD / f"{name}{order or ''}"
     flags = ["-O3", "-march=native", *([f"-DORDER={order}"] if order else [])]
-    subprocess.run(["cc", *flags, "-o", program, HERE / "baselines" / f"{name}.c"], check=True)
+    subprocess.run(["cc", *flags, "-o", program, HERE / "baselines" / f"{name}.c", "-lm"], check=True)
     return str(program)
 
 

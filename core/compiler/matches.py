@@ -1,18 +1,51 @@
 """`append_matches` appends `first` plus the position of each set bit of a word to a list, and returns its new size."""
 
+from typing import Any
+
 import numpy as np
+from numba import types
+from numba.extending import intrinsic
 
 from .avx512 import AVAILABLE, first_positions
 from .bits import append_bits, popcount
 from .jit import inline
-from .simd import VECTOR_BYTES, splat, store
+from .simd import VECTOR_BYTES, Vector, broadcast, splat, store, vector_pointer
 
 OVERRUN = 64  # entries that may be written past the end of the list
 
 
+def _positions_in(byte: int) -> list[int]:
+    """Returns the positions of a byte's set bits, padded with zeros to 8 entries."""
+    positions = [bit for bit in range(8) if (byte >> bit) & 1]
+    return positions + [0] * (8 - len(positions))
+
+
+_POSITIONS = np.array([_positions_in(byte) for byte in range(256)], np.uint16)
+
+
+@intrinsic
+def _store_sums(_: Any, out: Any, offset: Any, table: Any, row: Any, first: Any) -> Any:
+    """Writes `first` plus each of the 8 entries of a table's row to `out`, from an offset on."""
+    given_bytes, sum_bytes = 8 * (table.dtype.bitwidth // 8), 8 * (out.dtype.bitwidth // 8)
+    given, sums = Vector(table.dtype, given_bytes).llvm(), Vector(out.dtype, sum_bytes).llvm()
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        source = vector_pointer(context, builder, table, args[2], builder.mul(args[3], args[3].type(8)), given_bytes)
+        entries = builder.zext(builder.load(source, align=1, typ=given), sums)
+        target = vector_pointer(context, builder, out, args[0], args[1], sum_bytes)
+        builder.store(builder.add(entries, broadcast(builder, sums, args[4])), target, align=1)
+
+    return types.void(out, types.int64, table, types.int64, types.int64), emit
+
+
 @inline
-def _append_by_scalars(out: np.ndarray, size: int, first: int, word: int) -> int:
-    return append_bits(out, size, first, word, 4)
+def _append_by_bytes(out: np.ndarray, size: int, first: int, word: int) -> int:
+    """Looks up each byte's positions. Unlike a loop over the bits, it has no branch to mispredict."""
+    for shift in range(0, 64, 8):
+        byte = (word >> shift) & 0xFF
+        _store_sums(out, size, _POSITIONS, byte, first + shift)
+        size += popcount(byte)
+    return size
 
 
 @inline
@@ -23,4 +56,4 @@ def _append_by_vector(out: np.ndarray, size: int, first: int, word: int) -> int:
     return size + popcount(word)
 
 
-append_matches = _append_by_vector if AVAILABLE else _append_by_scalars
+append_matches = _append_by_vector if AVAILABLE else _append_by_bytes

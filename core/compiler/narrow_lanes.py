@@ -85,39 +85,3 @@ def store_past_caches(_: Any, array: Any, offset: Any, vector: Any) -> Any:
         stored.set_metadata("nontemporal", builder.module.add_metadata([ir.IntType(32)(1)]))
 
     return types.void(array, types.int64, Vector(array.dtype)), emit
-
-
-def _picked(builder: Any, left: Any, right: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(left, right, ir.VectorType(ir.IntType(32), len(lanes))(lanes))
-
-
-@intrinsic
-def add_products(_: Any, sums: Any, left: Any, right: Any) -> Any:
-    """Multiplies 16-bit lanes that are below 2^15, and adds each two neighbouring products to a 32-bit lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        wide = ir.VectorType(ir.IntType(32), TILE)
-        products = builder.mul(builder.sext(args[1], wide), builder.sext(args[2], wide))
-        even, odd = (_picked(builder, products, products, list(range(first, TILE, 2))) for first in (0, 1))
-        return builder.add(args[0], builder.add(even, odd))
-
-    return sums(sums, left, right), emit
-
-
-@intrinsic
-def transpose_tile(_: Any, target: Any, target_offset: Any, source: Any, source_offset: Any) -> Any:
-    """Transposes TILE × TILE consecutive 16-bit numbers. Five rounds of interleaving its two halves do that."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        def row(array_type: Any, array: Any, offset: Any, number: int) -> Any:
-            return vector_pointer(context, builder, array_type, array, builder.add(offset, offset.type(number * TILE)))
-
-        kind, half = Vector(source.dtype).llvm(), TILE // 2
-        rows = [builder.load(row(source, args[2], args[3], number), align=1, typ=kind) for number in range(TILE)]
-        zips = [[lane + side for lane in range(first, first + half) for side in (0, TILE)] for first in (0, half)]
-        for _round in range(half.bit_length()):
-            rows = [_picked(builder, rows[top], rows[top + half], lanes) for top in range(half) for lanes in zips]
-        for number, vector in enumerate(rows):
-            builder.store(vector, row(target, args[0], args[1], number), align=1)
-
-    return types.void(target, types.int64, source, types.int64), emit

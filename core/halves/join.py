@@ -5,24 +5,22 @@ step goes with every lower step, where a step leads from a part to its place in 
 addition or multiplication for each such pair of steps.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.avx512 import AVAILABLE, multiply_pairs, pick_lanes
 from ..compiler.bits import at, lowest_bit, variable
 from ..compiler.jit import helper, inline, kernel
 from ..compiler.matches import OVERRUN, append_matches
-from ..compiler.simd import load, splat, store, total_of
+from ..compiler.simd import aligned, and_not, load, splat, total_of
+from ..compiler.tiles import TILE_COLUMNS, TILE_ROWS, multiply_pairs, transpose_tile
 from .geometry import PART, PART_BITS, PART_ROWS
-from .layout import NOWHERE, Layout
+from .layout import NOWHERE, WIDEST, WIDTH_BITS, Layout
 from .placements import Placements
 
-_WIDTH_BITS = 10
-WIDEST = 1 << _WIDTH_BITS  # parts on one side of a patch: at most 856 have the same sums of rows and columns
 SLACK = 64  # entries that a vector may read past the end of a table
 _MOST_STEPS = 24 * WIDEST  # four columns go to four rows in 24 ways
-_LANES = 32
+_LAST_LANES = np.repeat(np.array([0, 0xFFFF], np.uint16), TILE_ROWS)  # the vector at k has its last k lanes set
 
 
 class Joiner(NamedTuple):
@@ -32,18 +30,18 @@ class Joiner(NamedTuple):
     picks: np.ndarray
     sources: np.ndarray  # [side, step]: the place in this table
     targets: np.ndarray  # [side, step]: the place in the other table
-    lanes: np.ndarray  # some lower steps, in 16 bits
+    columns: np.ndarray  # [this table or the other, column, row]: the rows of 32 upper steps
 
 
 def new_joiner() -> Joiner:
     """Returns buffers that serve a join of any order."""
-    steps = (2, _MOST_STEPS + OVERRUN)
+    steps = (2, _MOST_STEPS + max(OVERRUN, TILE_ROWS))
     return Joiner(
         np.zeros((2, WIDEST // 64, PART_BITS + 1), np.int64),
         np.zeros(steps[1], np.uint32),
         np.zeros(steps, np.uint32),
         np.zeros(steps, np.uint32),
-        np.zeros(_LANES, np.uint16),
+        aligned((2, WIDEST + TILE_COLUMNS, TILE_ROWS), np.uint16),
     )
 
 
@@ -94,7 +92,7 @@ def _list_steps(
     offset, stride = (0, 1) if side else (layout.offsets[patch], width)
     for step in range(steps):
         part = picks[at(step)] & (WIDEST - 1)
-        number = numbers[at(part)] + (picks[at(step)] >> _WIDTH_BITS)
+        number = numbers[at(part)] + (picks[at(step)] >> WIDTH_BITS)
         target = places[side, at(whole - number if leftover else number)]
         if target == NOWHERE:  # all these steps lead to one patch, and the other table lacks it
             return 0
@@ -116,11 +114,8 @@ def _add(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarr
 
 
 @helper
-def _multiply(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray, rows: int) -> int:
-    """Returns the sum, over all pairs of steps, of the source's entry times the target's.
-
-    It ignores `rows`, which it takes only to stand in for `_multiply_vectors`.
-    """
+def _multiply(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray) -> int:
+    """Returns the sum, over all pairs of steps, of the source's entry times the target's."""
     total, sources, targets = 0, j.sources[1], j.targets[1]
     for upper in range(uppers):
         row, other_row = table[j.sources[0, upper] :], other[j.targets[0, upper] :]
@@ -130,42 +125,44 @@ def _multiply(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.
 
 
 @inline
-def _narrow(places: np.ndarray, lanes: np.ndarray) -> tuple[Any, int, int]:
-    """Returns up to 32 places as a vector of 16-bit lanes, and the start and end of the span that they lie in."""
-    store(lanes, 0, splat(lanes, NOWHERE))
+def _span(places: np.ndarray) -> tuple[int, int]:
+    """Returns the start and the end of the range that some places lie in."""
     begin, end = variable(WIDEST), variable(0)
-    for k, place in enumerate(places):
-        lanes[k], begin, end = place, min(begin, variable(place)), max(end, variable(place) + 1)
-    return load(lanes, 0), begin, end
+    for k in range(len(places)):
+        begin, end = min(begin, variable(places[k])), max(end, variable(places[k]) + 1)
+    return begin, end
 
 
 @inline
-def _gather(table: np.ndarray, row: int, places: Any, begin: int, end: int) -> Any:
-    """Returns a vector of a table's entries at `row` plus each of the places, which lie from `begin` to `end`."""
-    picked = pick_lanes(splat(table, 0), load(table, row + begin), load(table, row + begin + _LANES), places, begin)
-    for first in range(begin + 2 * _LANES, end, 2 * _LANES):
-        picked = pick_lanes(picked, load(table, row + first), load(table, row + first + _LANES), places, first)
-    return picked
+def _transpose(table: np.ndarray, rows: np.ndarray, span: tuple[int, int], columns: np.ndarray) -> None:
+    """Copies a span of 32 rows of a table, so that each column becomes a vector. `rows` holds where they start."""
+    for column in range(span[0], span[1], TILE_COLUMNS):
+        transpose_tile(columns, column * TILE_ROWS, table, rows, column)
 
 
 @helper
-def _multiply_vectors(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray, rows: int) -> int:
-    """Returns what `_multiply` does, taking 32 lower steps at once. It empties its 32-bit sums every `rows` rows."""
-    total = 0
-    for first in range(0, lowers, _LANES):
-        ours, begin, end = _narrow(j.sources[1, first : min(first + _LANES, lowers)], j.lanes)
-        theirs, other_begin, other_end = _narrow(j.targets[1, first : min(first + _LANES, lowers)], j.lanes)
-        for top in range(0, uppers, rows):
+def _multiply_vectors(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray, batch: int) -> int:
+    """Returns what `_multiply` does, taking 32 upper steps at once.
+
+    Their rows are transposed first, so that a lower step needs just one vector from each table. The 32-bit sums are
+    emptied after each `batch` lower steps.
+    """
+    sources, targets, ours, theirs = j.sources[1, :lowers], j.targets[1, :lowers], j.columns[0], j.columns[1]
+    source_span, target_span, total = _span(sources), _span(targets), 0
+    # The last 32 steps are filled up with copies of a real one, whose products are masked out.
+    j.sources[0, uppers : uppers + TILE_ROWS] = j.sources[0, 0]
+    j.targets[0, uppers : uppers + TILE_ROWS] = j.targets[0, 0]
+    for top in range(0, uppers, TILE_ROWS):
+        _transpose(table, j.sources[0, top:], source_span, ours)
+        _transpose(other, j.targets[0, top:], target_span, theirs)
+        copies = load(_LAST_LANES, max(top + TILE_ROWS - uppers, 0))
+        for first in range(0, lowers, batch):
             sums = splat(j.sources, 0)
-            for upper in range(top, min(top + rows, uppers)):
-                factors = _gather(table, j.sources[0, at(upper)], ours, begin, end)
-                others = _gather(other, j.targets[0, at(upper)], theirs, other_begin, other_end)
-                sums = sums + multiply_pairs(factors, others)
+            for lower in range(first, min(first + batch, lowers)):
+                factors = and_not(load(ours, variable(sources[at(lower)]) * TILE_ROWS), copies)
+                sums = sums + multiply_pairs(factors, load(theirs, variable(targets[at(lower)]) * TILE_ROWS))
             total += total_of(sums)
     return total
-
-
-_multiply_narrow = _multiply_vectors if AVAILABLE else _multiply
 
 
 @kernel
@@ -177,7 +174,7 @@ def join(
     whole: int,
     multiplying: bool,
     use_vectors: bool,
-    vector_rows: int,
+    vector_steps: int,
     places: np.ndarray,
     other: np.ndarray,
 ) -> int:
@@ -187,7 +184,7 @@ def join(
     Without, it adds each entry to the other table's entry for the cells covered, and returns the sum that it added.
 
     `whole` holds the numbers of the two parts of the whole board. `use_vectors` allows products in 32-bit lanes, each
-    of which can take the sum of `vector_rows` upper steps.
+    of which can take the sum of `vector_steps` lower steps.
     """
     total = 0
     for patch in range(layout.patches[0]):
@@ -202,10 +199,12 @@ def join(
             if uppers == 0:
                 continue
             lowers = _list_steps(j, layout, patch, variable(1), symbol, group, multiplying, whole >> PART_BITS, places)
+            if lowers == 0:
+                continue
             if not multiplying:
                 total += _add(j, uppers, lowers, table, other)
             elif use_vectors:
-                total += _multiply_narrow(j, uppers, lowers, table, other.view(np.uint16), vector_rows)
+                total += _multiply_vectors(j, uppers, lowers, table, other.view(np.uint16), vector_steps)
             else:
-                total += _multiply(j, uppers, lowers, table, other, vector_rows)
+                total += _multiply(j, uppers, lowers, table, other)
     return total

@@ -16,6 +16,8 @@ from ..compiler.jit import helper, kernel
 from .geometry import PART, PART_BITS, PART_ROWS, ROW_BITS, geometry_of
 
 NOWHERE = -1
+WIDTH_BITS = 10
+WIDEST = 1 << WIDTH_BITS  # parts on one side of a patch, which the buffers of a join have room for
 _ROW_SETS = comb(ROW_BITS, ROW_BITS // 2)
 _MOST_PARTS = _ROW_SETS**PART_ROWS
 _MOST_PATCHES = 38_165  # the ways for eight sums from 0 to 4 to total 16, their commonest total
@@ -198,4 +200,7 @@ class Planner:
                 layout.patches[0] = 0
                 return 0
             totals, total_key = totals + (total << (4 * column)), total_key + total * _key(column)
-        return _lay_out(*_row_sets(self._board.order), sizes, totals, total_key, self._scratch, layout, places)
+        size = _lay_out(*_row_sets(self._board.order), sizes, totals, total_key, self._scratch, layout, places)
+        if np.diff(layout.starts[:, : layout.patches[0] + 1]).max() > WIDEST:
+            raise OverflowError("a side of a patch overflowed")
+        return size

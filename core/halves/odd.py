@@ -8,7 +8,7 @@ it is enough to average one of its two tables. Where a move swaps the halves, on
 import numpy as np
 
 from .geometry import Half, bits_of
-from .join import WIDEST
+from .layout import WIDEST
 from .moves import Moves, moves_of
 from .tables import add_image
 from .workshop import Table, Workshop, as_factor

@@ -96,7 +96,7 @@ class Workshop:
             whole=self._whole,
             multiplying=False,
             use_vectors=False,
-            vector_rows=1,
+            vector_steps=1,
             places=target.places,
             other=target.ways,
         )
@@ -111,8 +111,8 @@ class Workshop:
         require(ways * (end - first) < 2 ** (63 - _DIGIT_BITS), "a sum of products")
         ours = int(source.ways.max())
         for place, (digits, largest) in enumerate(factor.digits):
-            # A 32-bit lane takes two products from each row.
-            rows = (2**31 - 1) // max(ours * largest, 1)
+            # A 32-bit lane takes two products from each step.
+            steps = (2**31 - 1) // max(ours * largest, 1)
             product = join(
                 self._joiner,
                 source.layout,
@@ -121,7 +121,7 @@ class Workshop:
                 whole=self._whole,
                 multiplying=True,
                 use_vectors=ours < 2**_DIGIT_BITS,
-                vector_rows=rows,
+                vector_steps=steps,
                 places=factor.places,
                 other=digits,
             )

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler.avx512 import AVAILABLE as HAS_AVX512
 from ..compiler.bits import variable
 from ..compiler.jit import helper, inline, kernel
-from ..compiler.narrow_lanes import TILE, add_products, as_lanes_of, prefetch, shift_right, transpose_tile
+from ..compiler.narrow_lanes import TILE, as_lanes_of, prefetch, shift_right
+from ..compiler.processor import REGISTER_BYTES
 from ..compiler.simd import VECTOR_BYTES, load, splat, store
+from ..compiler.tiles import TILE_COLUMNS, multiply_pairs, transpose_tile
 
 GROUP = 4  # derangements that are taken together; their number is padded to a multiple of this
 LARGEST_FACTOR = 2**15 - 1
@@ -19,6 +20,7 @@ TOTAL_LANES = VECTOR_BYTES // 8
 _TILE_SIZE = TILE * TILE
 _SPACED = _TILE_SIZE + TILE  # tiles that lay a power of two apart would compete for the same sets of the cache
 _WORDS = np.zeros(1, np.uint32)
+_ROW_STARTS = np.arange(0, _TILE_SIZE, TILE, dtype=np.uint32)
 
 
 @inline
@@ -41,10 +43,10 @@ def _load_group(tiles: np.ndarray, start: int) -> tuple[Any, Any, Any, Any]:
 @inline
 def _added(sums: Any, row: Any, others: Any) -> tuple[Any, Any, Any, Any]:
     return (
-        add_products(sums[0], row, others[0]),
-        add_products(sums[1], row, others[1]),
-        add_products(sums[2], row, others[2]),
-        add_products(sums[3], row, others[3]),
+        sums[0] + multiply_pairs(row, others[0]),
+        sums[1] + multiply_pairs(row, others[1]),
+        sums[2] + multiply_pairs(row, others[2]),
+        sums[3] + multiply_pairs(row, others[3]),
     )
 
 
@@ -87,7 +89,7 @@ def _pair_one_by_four(
         _add_to_totals(sums, totals, own * len(totals) + other)
 
 
-_pair_groups = _pair_four_by_four if HAS_AVX512 else _pair_one_by_four
+_pair_groups = _pair_four_by_four if REGISTER_BYTES == VECTOR_BYTES else _pair_one_by_four
 
 
 @helper
@@ -105,6 +107,12 @@ def _pair_tiles(
             fetched += share
             for first in range(0, rows, safe_rows):
                 _pair_groups(tiles, one, turned, other, first, min(first + safe_rows, rows), totals)
+
+
+@inline
+def _transpose(tile: np.ndarray, turned: np.ndarray) -> None:
+    for column in range(0, TILE, TILE_COLUMNS):
+        transpose_tile(turned, column * TILE, tile, _ROW_STARTS, column)
 
 
 def turned_shape(derangements: int) -> tuple[int, ...]:
@@ -129,7 +137,7 @@ def pair(
     for lower in range(len(held)):
         for tile in range(len(others)):
             for derangement in range(len(totals)):
-                transpose_tile(turned, derangement * _SPACED, others[tile, lower], derangement * _TILE_SIZE)
+                _transpose(others[tile, lower, derangement], turned[derangement])
             rows = variable(min(TILE, uppers - (first_tile + tile) * TILE))
             is_last = tile + 1 == len(others)
             coming = others[0, min(lower + 1, len(held) - 1)] if is_last else others[tile + 1, lower]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from magicseeds.core.backtrack.search import list_in_steps
-from magicseeds.core.halves import workshop
+from magicseeds.core.halves import layout, workshop
 from magicseeds.core.halves.centre import OPPOSITE, UNRELATED, kind_weights
 from magicseeds.core.halves.geometry import geometry_of
 from magicseeds.core.halves.moves import moves_of
@@ -136,3 +136,9 @@ def test_a_units_tables_are_freed_without_the_collector():
         assert not [kept for kept in gc.get_objects() if type(kept) is workshop.Factor]
     finally:
         gc.enable()
+
+
+def test_a_patch_that_is_too_wide_for_a_join_is_noticed(monkeypatch):
+    monkeypatch.setattr(layout, "WIDEST", 4)
+    with pytest.raises(OverflowError, match="patch"):
+        counts(9, [baseline_rows(9)[0]["cells"]])

@@ -72,7 +72,7 @@ class QuartersResult(CountResult):
             return "The check begins when a pattern is finished."
         classes = counted(len(self.fillings), "class", "classes")
         ways = sum(row.ways for row in self.fillings)
-        return f"The check passes: {classes} of fillings were computed in {ways} ways in all, and those of each class agree."
+        return f"The check passes: {classes} of fillings were computed in {ways} ways, which agree within each class."
 
     def checks(self) -> Iterator[str]:
         if self.fillings:

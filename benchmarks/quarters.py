@@ -1,0 +1,107 @@
+"""Counting order 10 by quarters, beside `quarters.c`, on the shards of tests/data/order10_quarters.csv."""
+
+import csv
+import sys
+from collections.abc import Iterator
+from time import thread_time
+
+from magicseeds.core.quarters.board import board_of, sums_from
+from magicseeds.core.quarters.fillings import orbit_sums, share_of
+from magicseeds.core.quarters.workshop import Shard, Side, Workshop, whole_shard
+from magicseeds.core.steps import finish
+from magicseeds.pipeline.jobs.count.quarters import QuartersCount
+
+from .tools import HERE, MIB, baseline, figure, second_worker, timed
+
+Row = dict[str, str]
+HOUR = 3600
+LARGEST: Row = {"pattern": "0", "upper": "2222222222", "middle": "1111111111"}  # 7014 × 7014 bands
+
+
+def rows_for(use: str) -> list[Row]:
+    with (HERE.parent / "tests" / "data" / "order10_quarters.csv").open() as file:
+        return [row for row in csv.DictReader(file) if row["use"] == use]
+
+
+def share_and_seconds(shop: Workshop, row: Row, splits: slice = slice(None)) -> tuple[int, float]:
+    """Counts one shard. Like the baseline's time, ours includes the tables of both sides."""
+    board, began = board_of(10, int(row["pattern"])), thread_time()
+    second = board.turned(4 * board.ones - sums_from(row["upper"]))
+    shard = whole_shard(board, second, sums_from(row["middle"]))
+    [matrix] = finish(shop.count(board, Side(second, board.bands(second)), [Shard(shard.first, shard.splits[splits])]))
+    return share_of(board, orbit_sums(board, matrix)), thread_time() - began
+
+
+def _checked_seconds(shop: Workshop, row: Row) -> float:
+    share, seconds = share_and_seconds(shop, row)
+    assert share == int(row["share"]), row
+    return seconds
+
+
+def _baseline_seconds(rows: list[Row]) -> list[float]:
+    """The first shard is counted twice, since the first touch of its memory is slow."""
+    shards = "".join(f"{row['pattern']} {row['upper']} {row['middle']}\n" for row in [rows[0], *rows])
+    lines = timed(baseline("quarters", 10), "shards", stdin=shards).output.splitlines()
+    return [figure(line, "seconds") for line in lines[1:]]
+
+
+def _hours(rows: list[Row], seconds: list[float]) -> float:
+    return sum(float(row["stands_for"]) * taken for row, taken in zip(rows, seconds, strict=True)) / HOUR
+
+
+def quarters() -> Iterator[str]:
+    rows, shop, ours, theirs = rows_for("benchmark"), Workshop(10), list[float](), list[float]()
+    QuartersCount(10).warm_up()
+    for first in range(0, len(rows), 12):
+        turn = rows[first : first + 12]
+        _checked_seconds(shop, turn[0])
+        ours += [_checked_seconds(shop, row) for row in turn]
+        theirs += _baseline_seconds(turn)
+    own, other = sum(ours), sum(theirs)
+    yield f"{len(rows)} shards in {own:.0f} s, {own / other:.0%} of the baseline's {other:.0f} s"
+    hours, other_hours = _hours(rows, ours), _hours(rows, theirs)
+    yield f"a projected {hours:.0f} core-hours, {hours / other_hours:.0%} of the baseline's {other_hours:.0f}"
+
+
+_ON_WORKERS = """
+import sys, time
+from concurrent.futures import ThreadPoolExecutor
+from benchmarks.quarters import Workshop, rows_for, share_and_seconds
+shops = [Workshop(10) for _ in range(int(sys.argv[1]))]
+with ThreadPoolExecutor(len(shops)) as pool:
+    for _ in range(2):
+        began = time.perf_counter()
+        list(pool.map(lambda shop: [share_and_seconds(shop, row) for row in rows_for("benchmark")[::12]], shops))
+print("seconds", (time.perf_counter() - began) / len(shops))
+"""
+
+
+def quarters_second_worker() -> Iterator[str]:
+    """Workers are threads of one process, as in a local run. Like the baseline's copies, each takes the same shards."""
+    rows = rows_for("benchmark")[::12]
+    QuartersCount(10).warm_up()
+    yield second_worker(
+        lambda workers: figure(timed(sys.executable, "-c", _ON_WORKERS, workers).output, "seconds"),
+        lambda: 1 / sum(_baseline_seconds(rows)),
+    )
+
+
+_LARGEST = """
+import distributed  # a worker's memory includes it
+from benchmarks.quarters import LARGEST, Workshop, rows_for, share_and_seconds
+shop = Workshop(10)
+for row in rows_for("largest_side"):
+    assert share_and_seconds(shop, row)[0] == int(row["share"]), row
+print("seconds", share_and_seconds(shop, LARGEST, splits=slice(1))[1])
+"""
+
+
+def quarters_largest() -> Iterator[str]:
+    run = timed(sys.executable, "-c", _LARGEST)
+    yield (
+        f"the shards with the largest sides are right; one split of the largest shard took "
+        f"{figure(run.output, 'seconds'):.0f} s; {run.peak_bytes / MIB:.0f} MiB at most"
+    )
+
+
+ALL = [quarters, quarters_second_worker, quarters_largest]
