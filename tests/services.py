@@ -11,6 +11,24 @@ import pytest
 from support import program, wait_until
 
 
+# SLURM's own limits need its database. This plug-in has its controller refuse a second job with the name "limited".
+SUBMIT_LIMIT = """
+function slurm_job_submit(job, partitions, user)
+    for _, other in pairs(slurm.jobs) do
+        if job.name == "limited" and other.name == "limited" and other.job_state % 256 < 2 then
+            slurm.log_user("QOSMaxSubmitJobPerUserLimit")
+            return slurm.ESLURM_ACCOUNTING_POLICY or slurm.ERROR
+        end
+    end
+    return slurm.SUCCESS
+end
+
+function slurm_job_modify(job, record, partitions, user)
+    return slurm.SUCCESS
+end
+"""
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
@@ -55,9 +73,12 @@ def slurm_in(folder):
         "SelectTypeParameters": "CR_CPU",
         "SlurmdParameters": "config_overrides",
         "ReturnToService": 2,
-        "NodeName": f"node1 NodeHostname={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=16000",
-        "PartitionName": "main Nodes=ALL Default=YES",
+        "NodeName": f"node1 NodeHostname={host} NodeAddr=127.0.0.1 CPUs=32 RealMemory=64000",
+        "PartitionName": "main Nodes=ALL Default=YES MaxTime=1-0",
+        "SchedulerParameters": "sched_interval=1,batch_sched_delay=0",
+        "JobSubmitPlugins": "lua",
     }
+    (folder / "job_submit.lua").write_text(SUBMIT_LIMIT)
     (folder / "slurm.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
     (folder / "key").write_bytes(os.urandom(1024))
     (folder / "key").chmod(0o600)
@@ -83,13 +104,13 @@ def slurm_in(folder):
 class S3Server:
     SECRET = "a-secret-for-tests"
 
-    def __init__(self, folder):
-        self.folder, self.port, self._stack = folder, free_port(), ExitStack()
+    def __init__(self, folder, region="us-east-1"):
+        self.folder, self.region, self.port, self._stack = folder, region, free_port(), ExitStack()
         (folder / "data" / "runs").mkdir(parents=True)  # the bucket
         self.environment = {
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}",
             "AWS_ENDPOINT_URL_S3": f"http://127.0.0.1:{self.port}",
-            "AWS_REGION": "us-east-1",
+            "AWS_REGION": region,
             "AWS_ACCESS_KEY_ID": "tester",
             "AWS_SECRET_ACCESS_KEY": self.SECRET,
             "AWS_EC2_METADATA_DISABLED": "true",
@@ -99,6 +120,7 @@ class S3Server:
         settings = {
             "ROOT_USER": "tester",
             "ROOT_PASSWORD": self.SECRET,
+            "SITE_REGION": self.region,
             "UPDATE": "off",
             "BROWSER": "off",
             "CALLHOME_ENABLE": "off",

@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 from random import Random
 
 from ..arguments import checks
-from ..arguments.options import Part, Settings, checked_settings
+from ..arguments.options import Config, Part, Settings, checked_settings
 from ..display.answers import Answer
-from ..display.progress import show_progress
 from ..errors import InputError
 from ..jobs.base import SummedJob
 from ..runner.audits import run_audits
-from ..store.audit import pieces_to_recompute
 from ..store.digest_label import digest_label
 from ..store.mixture import MixedRuns
 from ..store.opening import open_to_verify
@@ -66,6 +64,8 @@ def verify(
     keep: str | None = None,
     seed: int | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
+    config: Config | None = None,
     part: Part | None = None,
     progress: bool = False,
 ) -> Verification:
@@ -78,6 +78,7 @@ def verify(
         keep: With `repair`, in a folder that mixes several runs: the tag of the one to keep.
         seed: A number that makes the choice of what to compute again repeatable.
         workers: Threads on this machine. The default is one for each core.
+        scheduler, config: The cluster that computes again, as in `count`.
         part: "I/M" or (I, M), to check only every M-th block, from block I.
         progress: Whether to show the progress on standard error.
 
@@ -88,8 +89,10 @@ def verify(
         >>> verify(count(6, out="count-6"), recompute=0.5).ok
         True
     """
-    settings = checked_settings(None, workers, None, None, part, progress)
+    settings = checked_settings(None, workers, scheduler, config, part, progress)
     share, repair = checks.number("recompute", recompute, 0, 1), checks.switch("repair", repair)
+    if share == 0 and (scheduler is not None or config is not None):
+        raise InputError("a cluster serves only to compute work again: give a share as `recompute`")
     if keep is not None and not repair:
         raise InputError("`keep` moves files, so it needs `repair=True`")
     try:
@@ -105,6 +108,8 @@ def verify(
 def _verified(
     store: Store, problems: list[str], share: float, repair: bool, rng: Random, settings: Settings
 ) -> Verification:
+    if share and store.job.plan() != store.plan:
+        raise InputError(f"the plan {store.plan.name} is retired, so this version cannot compute it again")
     first_look, repaired = store.survey(), repair and bool(problems)
     for stray in first_look.strays:
         if repair and store.set_aside_copy(stray.file):
@@ -112,22 +117,23 @@ def _verified(
             repaired = True
         else:
             problems.append(f"{stray}; move it away, since Parquet readers take every file there")
-    blocks = {block: rows for block, rows in first_look.rows.items() if block % settings.parts == settings.part}
-    sizes = {block: pieces_to_recompute(store, rows) for block, rows in blocks.items()}
-    sound, digest, recomputed = Survey(store.manifest), hashlib.sha256(digest_label(store.job)), 0
-    with show_progress("verify", "files", shown=settings.progress) as progress:
-        for done, audit in enumerate(run_audits(store, sizes, share, rng, settings), 1):
-            problems += map(str, audit.problems)
-            recomputed += audit.recomputed
-            if audit.record and not audit.problems:
-                sound.add(audit.record)
-                digest.update(b"%d:%b" % (audit.block, audit.digest))
-            elif repair and audit.record:
-                store.drop_units(audit.block, audit.bad_units)
-            elif repair:
-                store.drop_block(audit.block)
-            repaired |= repair and bool(audit.problems)
-            progress.update(done / len(sizes), done)
+    blocks = [block for block in first_look.rows if block % settings.parts == settings.part]
+    audits = run_audits(store, blocks, settings)
+    if share:
+        from ..runner.recompute import recompute  # Dask is slow to import
+
+        recompute(store, audits, share, rng, settings)
+    sound, digest = Survey(store.manifest), hashlib.sha256(digest_label(store.job))
+    for audit in audits:
+        problems += map(str, audit.problems)
+        if audit.record and not audit.problems:
+            sound.add(audit.record)
+            digest.update(b"%d:%b" % (audit.block, audit.digest))
+        elif repair and audit.record:
+            store.drop_units(audit.block, audit.bad_units)
+        elif repair:
+            store.drop_block(audit.block)
+        repaired |= repair and bool(audit.problems)
     checked: list[str] = []
     if isinstance(store.job, SummedJob) and settings.is_whole and not problems:
         result = store.result(sound)
@@ -136,4 +142,5 @@ def _verified(
     ok = not problems
     complete = sound.is_complete() if settings.is_whole else ok and first_look.is_complete()
     whole_digest = digest.hexdigest() if ok and settings.is_whole else None
+    recomputed = sum(audit.recomputed for audit in audits)
     return Verification(ok, complete, problems, whole_digest, recomputed, repaired, checked)

@@ -52,9 +52,7 @@ def report(folder: str, as_json: bool) -> None:
 @click.option("--repair", is_flag=True, help="Set aside what is bad, so that the run's command redoes just that.")
 @click.option("--keep", metavar="TAG", help="With --repair, where runs are mixed: the one to keep.")
 @flags.seed
-@flags.workers
-@flags.part
-@flags.as_json
+@flags.cluster
 def verify(as_json: bool, **arguments: Any) -> int:
     """Check what a run has stored, and print a digest of its results."""
     found = pipeline.verify(**arguments, progress=True)

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import shlex
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -11,7 +10,7 @@ from typing import Any
 
 import dask.config
 from dask.system import CPU_COUNT
-from distributed import Client, LocalCluster, Security, rpc
+from distributed import Client, LocalCluster, Scheduler, Security, SpecCluster, rpc
 from distributed.system import memory_limit
 from distributed.utils import silence_logging_cmgr
 
@@ -19,7 +18,10 @@ from ..arguments import checks
 from ..arguments.options import MOST_WORKERS, Settings
 from ..display.amounts import counted, size_in_words
 from ..errors import InputError, cause_of
-from .batch_system import LOOPBACK, SYSTEMS, BatchSystem
+from .batch.fleet import Fleet
+from .batch.script import LOOPBACK, JobMaker
+from .batch.systems import SYSTEMS
+from .workers import Workers
 
 log = logging.getLogger("magicseeds")
 CONNECT_SECONDS = 5
@@ -47,8 +49,8 @@ def _security(table: object) -> Security | None:
     for key, value in table.items():
         if checks.choice("key of [cluster.security]", key, (*_TLS_FILES, "tls_ciphers")) in _TLS_FILES:
             settings[key] = path = str(Path(checks.text(key, value)).expanduser().absolute())
-            if not Path(path).is_file() or shlex.quote(path) != path:
-                raise InputError(f"{key} must name a file, with no space or quote in its path: {path}")
+            if not Path(path).is_file() or "\n" in path:
+                raise InputError(f"{key} must name a file: {path!r}")
     return Security(require_encryption=True, **settings)
 
 
@@ -62,7 +64,7 @@ def job_script(table: dict[str, Any]) -> str:
     kind, rest, security = _read(table)
     if kind == "local":
         raise InputError("a local cluster has no job script: set kind in [cluster]")
-    return BatchSystem(kind, rest, security).job_script()
+    return JobMaker(kind, rest, security).script()
 
 
 def default_workers(worker_bytes: int) -> int:
@@ -117,11 +119,33 @@ def _client_of(address: str, security: Security | None) -> Client:
         raise InputError(f"cannot use the scheduler at {address}: {cause_of(error)}") from None
 
 
+def _lone_scheduler(maker: JobMaker) -> SpecCluster:
+    scheduler = {"cls": Scheduler, "options": maker.scheduler_options | {"security": maker.security}}
+    try:
+        return SpecCluster(scheduler=scheduler, security=maker.security, silence_logs=False)
+    except (OSError, RuntimeError, TypeError, ValueError) as error:
+        raise InputError(f"cannot start the cluster: {cause_of(error)}") from None
+
+
+def _batch_workers(stack: ExitStack, maker: JobMaker, worker_bytes: int) -> Workers:
+    maker.script()
+    maker.check_memory(worker_bytes)
+    cluster = _lone_scheduler(maker)
+    stack.callback(cluster.close)
+    client = Client(cluster, set_as_default=False)
+    stack.callback(client.close)
+    fleet = Fleet(maker, maker.scheduler_options.get("contact_address") or cluster.scheduler_address)
+    stack.callback(fleet.close)
+    fleet.start()
+    if maker.is_on_loopback:
+        log.info("Only workers on this machine can join: for others, set interface or host in [cluster].")
+    return Workers(client, fleet)
+
+
 @contextmanager
-def connect(settings: Settings, worker_bytes: int = 0) -> Iterator[tuple[Client, int]]:
-    """Gives a client, and the cores that its cluster may grow to if it has work for them."""
+def connect(settings: Settings, worker_bytes: int = 0) -> Iterator[Workers]:
+    """Gives the workers that the settings ask for. `worker_bytes` is the most memory that one thread needs."""
     kind, table, security = _read(settings.cluster)
-    most_cores = 0
     with ExitStack() as stack:
         # Dask logs tracebacks for what the runner handles, or reports in a line.
         stack.enter_context(silence_logging_cmgr(logging.CRITICAL + 1))
@@ -129,20 +153,17 @@ def connect(settings: Settings, worker_bytes: int = 0) -> Iterator[tuple[Client,
         stack.callback(event_loop_log.setLevel, event_loop_log.level)
         event_loop_log.setLevel(logging.CRITICAL + 1)
         if settings.scheduler:
-            client = _client_of(settings.scheduler, security)
-        else:
-            if kind == "local":
-                stack.enter_context(dask.config.set(_UNWATCHED))
-                cluster = _local_cluster(table, settings.workers, worker_bytes, security)
-            elif settings.workers:
-                raise InputError(f"give either `workers` or a {kind} cluster, which has its own")
-            else:
-                system = BatchSystem(kind, table, security)
-                cluster, most_cores = system.start(), system.most_cores
-                if system.is_on_loopback:
-                    log.info("Only workers on this machine can join: for others, set interface or host in [cluster].")
+            workers = Workers(_client_of(settings.scheduler, security))
+            stack.callback(workers.client.close)
+        elif kind == "local":
+            stack.enter_context(dask.config.set(_UNWATCHED))
+            cluster = _local_cluster(table, settings.workers, worker_bytes, security)
             stack.callback(cluster.close)
-            client = Client(cluster, set_as_default=False)
-        stack.callback(client.close)
-        log.info("Dashboard: %s", client.dashboard_link)
-        yield client, most_cores
+            workers = Workers(Client(cluster, set_as_default=False))
+            stack.callback(workers.client.close)
+        elif settings.workers:
+            raise InputError(f"give either `workers` or a {kind} cluster, which has its own")
+        else:
+            workers = _batch_workers(stack, JobMaker(kind, table, security), worker_bytes)
+        log.info("Dashboard: %s", workers.client.dashboard_link)
+        yield workers

@@ -70,12 +70,12 @@ def _work_through(backlog: Backlog, store: Keeper, survey: Survey, settings: Set
     job, plan = store.manifest.job, store.manifest.plan
     with show_progress("Getting the kernels ready", shown=settings.progress):
         job.warm_up()
-    with connect(settings, job.worker_bytes()) as (client, most_cores):
+    with connect(settings, job.worker_bytes()) as workers:
         share = (backlog.size - backlog.done) / plan.units if isinstance(plan, FixedPlan) else 1
         if notice := job.cost_notice(share):
             log.warning(notice if settings.out else f"{notice} Without `out`, an interrupt loses all of it.")
         store.begin()
-        dispatcher = Dispatcher(client, backlog, collector_for(store, survey), most_cores, spool)
+        dispatcher = Dispatcher(workers, backlog, collector_for(store, survey), spool)
         done = dispatcher.fraction_done()
         with show_progress(job.describe(), job.rate_of, shown=settings.progress, done_before=done) as progress:
             dispatcher.run(progress)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 import pyarrow as pa
 
@@ -16,8 +17,10 @@ from ..jobs.memo import per_job
 from ..jobs.spool import unpack
 from ..jobs.stream import first_rows
 from ..store.keeper import Keeper
+from ..store.manifest import Manifest
 from ..store.record import Maker, Staged, this_machine
 
+Piece = TypeVar("Piece")
 LONGEST_TASK_SECONDS = 60  # but for a single unit
 _TASKS_A_SECOND = 25  # each costs the scheduler and the client about 10 ms
 
@@ -55,11 +58,11 @@ class Outcome:
     failure: str | None = None  # why the first unit that is not done failed
 
 
-class _Abandoned(Exception):
+class Abandoned(Exception):
     """Nobody waits for this task any more."""
 
 
-def _watched(pieces: Iterator[pa.Table | None]) -> Iterator[pa.Table | None]:
+def watched(pieces: Iterator[Piece]) -> Iterator[Piece]:
     """Passes on a unit's pieces until the task is cancelled. Dask cannot stop a thread, and would wait for it."""
     from distributed import Status, get_worker
 
@@ -67,7 +70,7 @@ def _watched(pieces: Iterator[pa.Table | None]) -> Iterator[pa.Table | None]:
     state = worker.state.tasks.get(worker.get_current_task())
     for piece in pieces:
         if state is None or state.state == "cancelled" or worker.status in (Status.closing, Status.closed):
-            raise _Abandoned
+            raise Abandoned
         yield piece
 
 
@@ -76,26 +79,31 @@ def _warm_up(job: Job) -> None:
     job.warm_up()
 
 
+def get_ready(manifest: Manifest, clients_code: str) -> None:
+    """Makes sure that this worker has the client's code, and that its kernels are compiled."""
+    if clients_code != code_fingerprint() or manifest.plan != manifest.job.plan():
+        raise RunError(
+            f"the worker on {this_machine()[0]} runs other code than this client "
+            f"({code_fingerprint()}, not {clients_code}): install the same magicseeds on both"
+        )
+    _warm_up(manifest.job)
+
+
 def run_task(task: Task, clients_code: str) -> Outcome:
     store, job = task.store, task.store.manifest.job
     outcome = Outcome(Maker(*this_machine(), task.started, task.cores))
-    if clients_code != code_fingerprint() or store.manifest.plan != job.plan():
-        raise RunError(
-            f"the worker on {outcome.maker.host} runs other code than this client "
-            f"({code_fingerprint()}, not {clients_code}): install the same magicseeds on both"
-        )
-    _warm_up(job)
+    get_ready(store.manifest, clients_code)
     began, pieces = time.monotonic(), [job.schema().empty_table()]
     for unit in task.units:
         try:
-            rows = first_rows(_watched(job.compute(unit, unpack(task.source))), task.most_rows)
+            rows = first_rows(watched(job.compute(unit, unpack(task.source))), task.most_rows)
             if isinstance(job, DatasetJob):
                 outcome.staged.append(store.stage(unit, rows, outcome.maker))
                 outcome.tally.update(outcome.staged[-1].tally)
             else:
                 pieces += (new := list(rows))
                 outcome.unit_rows.append(sum(piece.num_rows for piece in new))
-        except _Abandoned:
+        except Abandoned:
             break
         except RunError:
             raise

@@ -19,6 +19,8 @@ ROOM = 100 * 10**12  # a bucket has no size, but a larger dataset is surely a mi
 _PASSING = re.compile(
     r"NETWORK_CONNECTION|REQUEST_TIMEOUT|SLOW_DOWN|UNAVAILABLE|INTERNAL_FAILURE|HTTP status 5|XMinio|curl"
 )
+_TRUE_REGION = re.compile(r"(?:the bucket is located in|region is wrong; expecting) '([\w-]+)'")
+_DENIED = "ACCESS_DENIED"
 _URL_OPTIONS = ("endpoint_override", "region", "scheme")
 
 
@@ -51,14 +53,32 @@ class S3Folder:
         }
         self._options = tuple(({key: value for key, value in environment.items() if value} | options).items())
         try:
-            self._s3.get_file_info(fs.FileSelector(self._root, allow_not_found=True))
-            missing = self._root == self._bucket or self._s3.get_file_info(self._root).type == fs.FileType.NotFound
-            if missing and self._s3.get_file_info(self._bucket).type == fs.FileType.NotFound:
-                raise InputError(f"there is no bucket {self._bucket}")
+            self._open()
         except InputError:
             raise
         except (OSError, ValueError) as error:
             raise InputError(f"cannot use {self.location}: {cause_of(error)}") from None
+
+    def _open(self) -> None:
+        """Asks only about the run's own folder where it can, since a policy may allow no more."""
+        folder = fs.FileSelector(self._root, allow_not_found=True)
+        try:
+            entries = self._s3.get_file_info(folder)
+        except OSError as error:
+            if not (region := _TRUE_REGION.search(str(error))):
+                raise
+            self._options = tuple((dict(self._options) | {"region": region[1]}).items())
+            entries = self._s3.get_file_info(folder)
+        if not entries and self._lacks_the_bucket():
+            raise InputError(f"there is no bucket {self._bucket}")
+
+    def _lacks_the_bucket(self) -> bool:
+        try:
+            return bool(self._s3.get_file_info(self._bucket).type == fs.FileType.NotFound)
+        except OSError as error:
+            if _DENIED not in str(error):
+                raise
+            return False
 
     @property
     def _s3(self) -> fs.S3FileSystem:
@@ -75,7 +95,7 @@ class S3Folder:
             time.sleep(1)
 
     def sizes(self, subfolder: str) -> dict[str, int]:
-        selector = fs.FileSelector(f"{self._root}/{subfolder}", allow_not_found=True)
+        selector = fs.FileSelector(f"{self._root}/{subfolder}".rstrip("/"), allow_not_found=True)
         entries = self._patiently("list", lambda: self._s3.get_file_info(selector))
         return {entry.base_name: entry.size for entry in entries if entry.is_file}
 
@@ -91,6 +111,11 @@ class S3Folder:
                     return file.read()
             except FileNotFoundError:
                 return None
+            except OSError as error:  # whoever may list only a prefix is denied a missing file, and not told of it
+                subfolder, _, base_name = name.rpartition("/")
+                if _DENIED in str(error) and base_name not in self.sizes(subfolder):
+                    return None
+                raise
 
         content = self._patiently(f"read {name} in", attempt)
         if content and last is None and name.endswith(".parquet") and not content.endswith(b"PAR1"):

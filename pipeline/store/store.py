@@ -18,7 +18,7 @@ from .claim import claim
 from .folder import Folder
 from .manifest import Damaged, Manifest
 from .mixture import refuse_mixture
-from .record import Maker, Record, Staged, UnitRows
+from .record import Maker, Record, Staged, UnitRows, this_machine
 from .survey import Problem, Survey
 
 CHECKED_WHOLE = 256 * 2**20  # bytes; of a larger dataset, a survey checks only the footers
@@ -61,12 +61,16 @@ class Store:
         read = partial(self.read_rows, survey.blocks())
         return survey.result(Rows(self.job, survey.tally["rows"], read, self.folder.location))
 
-    def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker) -> Staged:
-        if not writing.exists(self.folder, layout.MANIFEST):
+    def require_sight(self, file: str = layout.MANIFEST) -> None:
+        """On a worker: makes sure that a file which the client sees is there."""
+        if not writing.exists(self.folder, file):
             raise RunError(
-                f"the worker on {maker.host} cannot see {self.folder.location}: "
+                f"the worker on {this_machine()[0]} cannot see {self.folder.location}: "
                 "this job needs storage that the client and the workers share"
             )
+
+    def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker) -> Staged:
+        self.require_sight()
         tally: Counter[str] = Counter()
 
         def tallied() -> Iterator[pa.Table]:

@@ -4,12 +4,12 @@ import sys
 from collections import Counter
 
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 
 from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, status, verify
 from magicseeds.pipeline.arguments.options import Settings
 from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
-from magicseeds.pipeline.runner import dispatch
+from magicseeds.pipeline.runner import dispatch, workers
 from magicseeds.pipeline.runner.cluster import connect
 from magicseeds.pipeline.runner.collect import RowCollector
 
@@ -107,9 +107,30 @@ def test_tls_settings_pass_through(tmp_path):
     roles = ("client", "scheduler", "worker")
     files = {f"tls_{role}_{part}": path for role in roles for part, path in (("cert", certificate), ("key", key))}
     security = {name: os.fspath(path) for name, path in (files | {"tls_ca_file": certificate}).items()}
-    with connect(Settings(cluster={"security": security})) as (client, _):
-        address = client.scheduler.address
+    with connect(Settings(cluster={"security": security})) as secured:
+        address = secured.client.scheduler.address
         assert address.startswith("tls://127.0.0.1")
         assert count(6, scheduler=address, config={"security": security}).normalized == published("normalized", 6)
         with pytest.raises(InputError):
             count(6, scheduler=address)
+
+
+def test_workers_that_dask_has_paused_stop_the_run(monkeypatch):
+    monkeypatch.setattr(workers, "PAUSED_SECONDS", 2)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50, "protocol": "tcp://"}
+    with LocalCluster(n_workers=1, processes=False, memory_limit="10MB", **options) as cluster:
+        wait_until(lambda: not cluster.scheduler.running)
+        with pytest.raises(RunError, match="paused every worker"):
+            count(7, scheduler=cluster.scheduler_address)
+
+
+def test_verify_computes_again_on_a_cluster(tmp_path, scheduler, monkeypatch):
+    count(6, out=tmp_path / "count")
+    enumerate_seeds(6, out=tmp_path / "seeds")
+    monkeypatch.setattr(BacktrackCount, "count_image", None)  # so this process cannot have done it
+    for run in ("count", "seeds"):
+        found = verify(tmp_path / run, recompute=1, scheduler=scheduler)
+        assert found.ok
+        assert found.recomputed > 0
+    with pytest.raises(InputError, match="recompute"):
+        verify(tmp_path / "count", scheduler=scheduler)

@@ -1,16 +1,17 @@
 import json
 
+import botocore.session
 import pytest
 
-from magicseeds.pipeline import InputError, report, status, verify
+from magicseeds.pipeline import InputError, count, report, status, verify
 
 from services import S3Server
-from support import cli_json, refusal, start, wait_until
+from support import cli, cli_json, refusal, start, wait_until
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    server = S3Server(tmp_path_factory.mktemp("s3"))
+    server = S3Server(tmp_path_factory.mktemp("s3"), region="eu-west-1")
     with pytest.MonkeyPatch.context() as patch:
         for name, value in server.environment.items():
             patch.setenv(name, value)
@@ -19,6 +20,10 @@ def server(tmp_path_factory):
             yield server
         finally:
             server.stop()
+
+
+def client(service, server):
+    return botocore.session.Session().create_client(service, server.region, endpoint_url=f"http://127.0.0.1:{server.port}")
 
 
 def done(url):
@@ -62,3 +67,33 @@ def test_bad_buckets_and_keys(server, monkeypatch):
     line = refusal("count", 5, "--out", "s3://runs/run")
     assert "cannot use s3://runs/run" in line
     assert "not-the-secret" not in line
+
+
+def test_the_region_of_the_environment_need_not_be_the_buckets(server, monkeypatch):
+    monkeypatch.setenv("AWS_REGION", "us-west-2")
+    assert cli_json("count", 5, "--out", "s3://runs/elsewhere")["normalized"] == "8"
+
+
+def test_a_policy_that_allows_only_a_prefix(server, monkeypatch):
+    listing = {"Action": "s3:ListBucket", "Condition": {"StringLike": {"s3:prefix": "team/ours/*"}}}
+    objects = {"Action": ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"]}
+    rules = [listing | {"Resource": "arn:aws:s3:::runs"}, objects | {"Resource": "arn:aws:s3:::runs/team/ours/*"}]
+    policy = {"Version": "2012-10-17", "Statement": [rule | {"Effect": "Allow"} for rule in rules]}
+    keys = client("sts", server).assume_role(
+        RoleArn="arn:aws:iam::0:role/any", RoleSessionName="test", Policy=json.dumps(policy)
+    )["Credentials"]
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", keys["AccessKeyId"])
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", keys["SecretAccessKey"])
+    monkeypatch.setenv("AWS_SESSION_TOKEN", keys["SessionToken"])
+    assert cli_json("enumerate", 5, "--out", "s3://runs/team/ours")["rows"] == 8
+    assert cli_json("verify", "s3://runs/team/ours")["complete"]
+    assert "cannot use s3://runs/team/theirs" in refusal("count", 5, "--out", "s3://runs/team/theirs")
+
+
+def test_a_damaged_manifest_and_no_block(server):
+    url, bucket, manifest = "s3://runs/bare", client("s3", server), {"Bucket": "runs", "Key": "bare/manifest.json"}
+    count(5, out=url, part="999/1000")
+    bucket.put_object(**manifest, Body=bucket.get_object(**manifest)["Body"].read()[:-20])
+    assert "verify --repair" in cli("status", url, status=1).stderr
+    assert verify(url, repair=True).repaired
+    assert count(5, out=url).normalized == 8

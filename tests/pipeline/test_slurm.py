@@ -1,75 +1,155 @@
+"""Runs on a real SLURM. They mostly wait, so the troubled ones all start together."""
+
 import json
-import shlex
 import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from magicseeds.pipeline import InputError, job_script, status
+from magicseeds.pipeline import count, status
 
-from services import slurm_in
-from support import MAGICSEEDS, cli, files_of, published, refusal, start, wait_until
+from batch import DIES_ONCE, BatchRun, write_config
+from services import free_port
+from support import ROOT, files_of, published, refusal, wait_until
 
-CLUSTER = '[cluster]\nkind = "slurm"\ncores = 1\nmemory = "1GB"\nwalltime = "00:10:00"\n'
+SLOW_UNITS = """
+import time
+from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
+quick = BacktrackCount.count_unit
+def slow(job, unit):
+    for _ in range({tenths}):
+        time.sleep(0.1)
+        yield
+    return (yield from quick(job, unit))
+BacktrackCount.count_unit = slow
+"""
+
+
+def slowly(folder, tenths):
+    (folder / "slow.py").write_text(SLOW_UNITS.format(tenths=tenths))
+    return ["--preload", "slow.py"]
+
+
+def on_another_node(folder):
+    """There, nothing listens at the scheduler's address."""
+    script = folder / "python"
+    moved = f'$(echo "$@" | sed -E "s/(127.0.0.1):[0-9]+/\\1:{free_port()}/")'
+    script.write_text(f"#!/bin/sh\nexec {sys.executable} {moved}\n")
+    script.chmod(0o755)
+    return str(script)
+
+
+TROUBLES = {
+    "limited": lambda folder: {"max_jobs": 3},
+    "cancelled-pending": lambda folder: {"job_extra_directives": "--begin=now+6"},
+    "cancelled-running": lambda folder: {"worker_extra_args": slowly(folder, 1)},
+    "dies-once": lambda folder: {"job_script_prologue": DIES_ONCE},
+    "dies": lambda folder: {"job_script_prologue": ["echo module python/9 not found >&2", "exit 1"]},
+    "unreachable": lambda folder: {"python": on_another_node(folder), "death_timeout": 10},
+    "too-long": lambda folder: {"walltime": "2-0"},
+    "retiring": lambda folder: {"cores": 2, "processes": 2, "walltime": "0:15", "worker_extra_args": slowly(folder, 2)},
+    "too-short": lambda folder: {"walltime": "0:06", "worker_extra_args": slowly(folder, 600)},
+}
+FAILING = ("dies", "unreachable", "too-long", "too-short")
+
+
+def live_through(slurm, folder, name):
+    run = BatchRun(slurm, folder, ("count", 7, "--out", "run"), job_name=name, **TROUBLES[name](folder))
+    try:
+        if name == "cancelled-running":
+            wait_until(lambda: files_of(folder / "run" / "shards"))
+        if name.startswith("cancelled"):
+            run.cancel_a_job()
+        run.answer, run.errors = run.end(status=1 if name in FAILING else 0)
+    finally:
+        run.process.terminate()
+    return run
 
 
 @pytest.fixture(scope="module")
-def slurm(tmp_path_factory):
-    with slurm_in(tmp_path_factory.mktemp("slurm")) as environment:
-        yield environment
+def troubled(slurm, tmp_path_factory):
+    count(5)  # compiles the kernels
+    with ThreadPoolExecutor(len(TROUBLES)) as pool:
+        yield {name: pool.submit(live_through, slurm, tmp_path_factory.mktemp(name), name) for name in TROUBLES}
 
 
-def jobs(slurm):
-    return subprocess.check_output(["squeue", "-ho", "%i"], env=slurm, text=True).split()
+def finished(troubled, name):
+    run = troubled[name].result()
+    assert json.loads(run.answer)["normalized"] == str(published("normalized", 7))
+    return run
 
 
-def test_a_cancelled_worker_is_replaced(slurm, tmp_path):
-    (tmp_path / "slurm.toml").write_text(CLUSTER)
-    command = ("count", 8, "--depth", 5, "--config", "slurm.toml", "--out", "run", "--json")
-    process = start(*command, env=slurm, cwd=tmp_path)
-    try:
-        wait_until(lambda: files_of(tmp_path / "run" / "shards") or process.poll())
-        [only_job] = jobs(slurm)
-        subprocess.run(["scancel", only_job], env=slurm, check=True)
-        assert not status(tmp_path / "run").complete
-        answer, errors = process.communicate(timeout=100)
-    finally:
-        process.terminate()
-    assert process.returncode == 0, errors
-    assert json.loads(answer)["normalized"] == str(published("normalized", 8))
-    wait_until(lambda: not jobs(slurm), 60)
+def last_line(troubled, name):
+    run = troubled[name].result()
+    assert run.answer == ""
+    return run.errors.splitlines()[-1]
 
 
-def test_an_array_of_parts(slurm, tmp_path):
-    command = f"{shlex.join(MAGICSEEDS)} count 8 --workers 1 --out run --part $SLURM_ARRAY_TASK_ID/4"
-    subprocess.run(
-        ["sbatch", "--wait", "--array=0-3", "--wrap", command], env=slurm, cwd=tmp_path, check=True, timeout=120
-    )
-    assert status(tmp_path / "run").normalized == published("normalized", 8)
+def test_a_limit_on_submissions_is_shown_and_the_run_finishes(troubled):
+    assert "QOSMaxSubmitJobPerUserLimit" in finished(troubled, "limited").errors
+
+
+def test_a_job_that_is_cancelled_while_pending_is_replaced(troubled):
+    assert "ended before it connected" in finished(troubled, "cancelled-pending").errors
+
+
+def test_a_cancelled_worker_is_replaced(troubled):
+    assert len(list(finished(troubled, "cancelled-running").folder.glob("magicseeds-logs/*.err"))) == 2
+
+
+def test_a_job_that_dies_at_its_start_is_replaced(troubled):
+    assert "ended before it connected" in finished(troubled, "dies-once").errors
+
+
+def test_jobs_that_keep_dying_stop_the_run_with_their_log(troubled):
+    assert "module python/9 not found" in last_line(troubled, "dies")
+
+
+def test_workers_that_cannot_reach_the_scheduler(troubled):
+    line = last_line(troubled, "unreachable")
+    assert all(words in line for words in ("set interface or host", "magicseeds-logs/", "ends: "))
+
+
+def test_a_job_that_can_never_start(troubled):
+    assert "PartitionTimeLimit" in last_line(troubled, "too-long")
+
+
+def test_workers_that_retire_at_their_wall_time_are_replaced(troubled):
+    assert len(list(finished(troubled, "retiring").folder.glob("magicseeds-logs/*.err"))) > 1
+
+
+def test_a_wall_time_that_no_task_fits(troubled):
+    assert "raise walltime" in last_line(troubled, "too-short")
+
+
+def test_a_run_says_what_it_waits_for(slurm, tmp_path):
+    run = BatchRun(slurm, tmp_path, ("count", 5), job_name="held", job_extra_directives="--hold")
+    line = next(line for line in run.process.stderr if line.startswith("Waiting for workers"))
+    run.process.terminate()
+    run.end(status=130)
+    assert "PENDING, JobHeld" in line
 
 
 def test_a_job_that_slurm_refuses(slurm, tmp_path):
-    (tmp_path / "slurm.toml").write_text(CLUSTER + 'queue = "absent"\n')
+    write_config(tmp_path, queue="absent")
     assert "invalid partition" in refusal("count", 5, "--config", "slurm.toml", env=slurm, cwd=tmp_path).lower()
 
 
-def test_the_shipped_job_script():
-    script = cli("job-script", "slurm").stdout
-    assert all(words in script for words in ("#SBATCH -t 01:00:00", "--lifetime 3240s", "--host 127.0.0.1"))
+def test_verify_computes_again_on_the_batch_system(slurm, tmp_path):
+    count(6, out=tmp_path / "run")
+    command = ("verify", "run", "--recompute", 1)
+    answer, _ = BatchRun(slurm, tmp_path, command, job_name="my check", account="a; b").end()
+    assert json.loads(answer)["recomputed"] == len(status(tmp_path / "run"))
+    assert list(tmp_path.glob("magicseeds-logs/my check-*.err"))
 
 
-@pytest.mark.parametrize(
-    ("kind", "walltime", "words"),
-    [("pbs", "02:00:00", "#PBS"), ("sge", "02:00:00", "#$"), ("lsf", "02:00", "#BSUB"), ("slurm", "0-2", "#SBATCH")],
-)
-def test_other_batch_systems(kind, walltime, words):
-    table = {"kind": kind, "cores": 2, "memory": "2GB", "walltime": walltime, "local_directory": "/my dir; true"}
-    script = job_script(table | ({"use_stdin": True} if kind == "lsf" else {}))
-    assert all(part in script for part in (words, "--lifetime 6480s", "'/my dir; true'"))
-
-
-@pytest.mark.parametrize(
-    ("extra", "words"), [({"qeueu": "a"}, "did you mean 'queue'"), ({"queue": "a\nb"}, "one line")]
-)
-def test_bad_tables(extra, words):
-    with pytest.raises(InputError, match=words):
-        job_script({"kind": "slurm", "cores": 2, "memory": "2GB"} | extra)
+def test_an_array_of_parts(slurm, tmp_path):
+    """It is the shipped script for order 10, made smaller."""
+    script = (ROOT / "configs" / "order10.sbatch").read_text()
+    for large, small in {"count 10": "count 7", "0-63": "0-1", "/64": "/2"}.items():
+        assert large in script
+        script = script.replace(large, small)
+    environment = slurm | {"PATH": f"{sys.prefix}/bin:{slurm['PATH']}"}
+    subprocess.run(["sbatch", "--wait"], input=script, text=True, env=environment, cwd=tmp_path, check=True, timeout=120)
+    assert status(tmp_path / "runs" / "count-10").normalized == published("normalized", 7)

@@ -1,0 +1,1 @@
+"""Workers that run as jobs of SLURM or another batch system."""

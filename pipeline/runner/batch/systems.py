@@ -1,0 +1,164 @@
+"""What differs between batch systems: how a job asks for its resources, and how to find out about it."""
+
+import re
+from collections.abc import Callable
+from math import ceil
+from typing import Any, NamedTuple
+
+from dask.utils import parse_bytes
+
+from .table import CondorTable, Table
+from .walltime import to_the_minute, to_the_second
+
+Options = dict[str, Any]  # for one of dask-jobqueue's classes of job
+
+
+def _mebibytes(table: Table) -> int:
+    return ceil(parse_bytes(table.memory) / 2**20)
+
+
+def _with_defaults(table: Table, defaults: dict[str, str]) -> list[str]:
+    """Adds each default directive, unless one of the user's own has the words that it is listed under."""
+    given = [*table.job_extra_directives, *table.job_directives_skip]
+    lacking = [directive for words, directive in defaults.items() if not any(words in line for line in given)]
+    return [*lacking, *table.job_extra_directives]
+
+
+def _slurm(table: Table, seconds: int | None) -> Options:
+    return {}
+
+
+def _pbs(table: Table, seconds: int | None) -> Options:
+    return {"walltime": seconds and to_the_second(seconds)}
+
+
+def _moab(table: Table, seconds: int | None) -> Options:
+    resources = table.resource_spec or f"nodes=1:ppn={table.cores},mem={_mebibytes(table)}mb"
+    return _pbs(table, seconds) | {"resource_spec": resources}
+
+
+def _sge(table: Table, seconds: int | None) -> Options:
+    """SGE counts memory by the slot. Its h_vmem would limit addresses, of which a worker takes far more than it uses."""
+    defaults = {"-S ": "-S /bin/bash"}
+    if table.cores > 1:
+        defaults["-pe "] = f"-pe {table.parallel_environment} {table.cores}"
+    resources = table.resource_spec or f"mem_free={ceil(_mebibytes(table) / table.cores)}M"
+    return _pbs(table, seconds) | {"resource_spec": resources, "job_extra_directives": _with_defaults(table, defaults)}
+
+
+def _lsf(table: Table, seconds: int | None) -> Options:
+    """The option -M only limits memory, so rusage must reserve it. dask-jobqueue quotes the project by itself."""
+    directives = _with_defaults(table, {"rusage": f'-R "rusage[mem={_mebibytes(table)}MB]"'})
+    project = table.project and table.project.replace('"', r"\"")
+    return {"walltime": seconds and to_the_minute(seconds), "job_extra_directives": directives, "project": project}
+
+
+def _oar(table: Table, seconds: int | None) -> Options:
+    property_name = table.memory_per_core_property_name or "not_applicable"
+    return _pbs(table, seconds) | {"memory_per_core_property_name": property_name}
+
+
+def _htcondor(table: Table, seconds: int | None) -> Options:
+    """HTCondor has no wall time, but it removes a job for which an expression comes true. The status 2 is running."""
+    assert isinstance(table, CondorTable)
+    limit = {"periodic_remove": f"JobStatus == 2 && time() - EnteredCurrentStatus > {seconds}"} if seconds else {}
+    return {"job_extra_directives": limit | table.job_extra_directives}
+
+
+class System(NamedTuple):
+    job_class: str  # in dask-jobqueue
+    options: Callable[[Table, int | None], Options]  # takes the wall time in seconds
+    listing: str  # the command that lists jobs; {user} and {ids} are filled in
+    line: str  # matches a job's id, state and perhaps reason in that list
+    running: str  # these three match a state; a job in any other is waiting
+    ended: str
+    stuck: str = "$^"  # it matches the state with its reason, if waiting cannot help
+    model: type[Table] = Table
+    own_keys: tuple[str, ...] = ()  # that dask-jobqueue lacks
+
+
+class Listed(NamedTuple):
+    """What a batch system says of a job that has not ended."""
+
+    is_running: bool
+    is_stuck: bool
+    words: str
+
+
+SYSTEMS = {
+    "slurm": System(
+        "slurm.SLURMJob",
+        _slurm,
+        listing="squeue --noheader --all --user={user} '--format=%i %T %r'",
+        line=r"(?P<id>\d+) (?P<state>\w+) ?(?P<reason>.*)",
+        running="RUNNING",
+        ended="COMPLET.*|CANCELLED|FAILED|TIMEOUT|OUT_OF_MEMORY|.*_FAIL|DEADLINE",
+        stuck="PerJob|Partition(Time|Node)Limit|PartitionConfig|NeverSatisfied|BadConstraints|Invalid",
+    ),
+    "pbs": System(
+        "pbs.PBSJob",
+        _pbs,
+        listing="qstat -u {user}",
+        line=r"(?P<id>\d+)\S*\s.*\s(?P<state>[A-Z])\s+\S+",
+        running="R",
+        ended="[CEFX]",
+    ),
+    "sge": System(
+        "sge.SGEJob",
+        _sge,
+        listing="qstat -u {user}",
+        line=r"(?P<id>\d+)(?:\s+\S+){3}\s+(?P<state>\w+).*",
+        running="R?[rt]",
+        ended="d.*",
+        stuck="^E",
+        own_keys=("parallel_environment",),
+    ),
+    "lsf": System(
+        "lsf.LSFJob",
+        _lsf,
+        listing="bjobs -a -w -u {user}",
+        line=r"(?P<id>\d+)\s+\S+\s+(?P<state>\w+).*",
+        running="RUN",
+        ended="DONE|EXIT|ZOMBI",
+    ),
+    "oar": System(
+        "oar.OARJob",
+        _oar,
+        listing="oarstat --state {ids}",
+        line=r"(?P<id>\d+): (?P<state>\w+)",
+        running="Running",
+        ended="Terminated|Error|Finishing",
+    ),
+    "moab": System(
+        "moab.MoabJob",
+        _moab,
+        listing="showq -u {user}",
+        line=r"(?:\w+\.)?(?P<id>\d+)\S*\s+\S+\s+(?P<state>[A-Z]\w+)\s+\d.*",
+        running="Running",
+        ended="Completed|Removed|Canceling",
+    ),
+    "htcondor": System(
+        "htcondor.HTCondorJob",
+        _htcondor,
+        listing="condor_q {user} -af:j JobStatus HoldReason",
+        line=r"(?P<id>\d+\.\d+) (?P<state>\d) (?:undefined|(?P<reason>.*))",
+        running="[26]",
+        ended="[34]",
+        stuck="^5",
+        model=CondorTable,
+        own_keys=("walltime",),
+    ),
+}
+
+
+def read_listing(system: System, printed: str) -> dict[str, Listed]:
+    """Gives the jobs that have not ended, by their ids."""
+    jobs = {}
+    for line in printed.splitlines():
+        found = re.fullmatch(system.line, line.strip())
+        if found and not re.fullmatch(system.ended, found["state"]):
+            reason = found.groupdict().get("reason")
+            words = f"{found['state']}, {reason}" if reason and reason != "None" else found["state"]
+            is_running = re.fullmatch(system.running, found["state"]) is not None
+            jobs[found["id"]] = Listed(is_running, not is_running and re.search(system.stuck, words) is not None, words)
+    return jobs

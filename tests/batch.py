@@ -1,0 +1,37 @@
+"""Commands whose workers are jobs of the tests' SLURM, and the things that can go wrong with those jobs."""
+
+import json
+import subprocess
+
+from support import start, wait_until
+
+# The first job to come here dies, and the others go on.
+DIES_ONCE = "mkdir died-once 2>/dev/null && exit 1"
+
+
+def write_config(folder, **keys):
+    table = {"kind": "slurm", "cores": 1, "memory": "1GB", "walltime": "00:10:00"} | keys
+    lines = [f"{key} = {json.dumps(value)}" for key, value in table.items()]
+    (folder / "slurm.toml").write_text("\n".join(["[cluster]", *lines, ""]))
+
+
+class BatchRun:
+    def __init__(self, slurm, folder, command, **keys):
+        self.slurm, self.folder, self.name = slurm, folder, keys.setdefault("job_name", folder.name)
+        write_config(folder, **keys)
+        self.process = start(*command, "--config", "slurm.toml", "--json", env=slurm, cwd=folder)
+
+    def jobs(self):
+        command = ["squeue", "--noheader", "--format=%i", f"--name={self.name}"]
+        return subprocess.check_output(command, env=self.slurm, text=True).split()
+
+    def cancel_a_job(self):
+        subprocess.run(["scancel", wait_until(self.jobs)[0]], env=self.slurm, check=True)
+
+    def end(self, status=0):
+        """Gives what the command printed, once it has ended and left no job behind."""
+        answer, errors = self.process.communicate(timeout=200)
+        assert self.process.returncode == status, errors
+        assert "Traceback" not in errors
+        wait_until(lambda: not self.jobs(), 60)
+        return answer, errors

@@ -1,0 +1,160 @@
+"""The scripts and listings of every batch system. Only SLURM is at hand, so the others go by their manuals."""
+
+import json
+import os
+
+import dask.config
+import dask_jobqueue  # noqa: F401  # it loads the defaults that a site's settings change
+import pytest
+
+from magicseeds.pipeline import InputError, count, job_script
+from magicseeds.pipeline.runner.batch.systems import SYSTEMS, read_listing
+
+from batch import write_config
+from support import cli, published, refusal
+
+
+def script(kind="slurm", **keys):
+    return job_script({"kind": kind, "cores": 4, "memory": "8GiB"} | keys)
+
+
+def test_the_shipped_job_script(tmp_path):
+    text = cli("job-script", "slurm", cwd=tmp_path).stdout
+    wanted = ("#SBATCH -t 01:00:00", "--lifetime 3240s", "--host 127.0.0.1", "-e magicseeds-logs/", "--memory-limit 0")
+    assert all(words in text for words in wanted)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("kind", "lines"),
+    [
+        ("slurm", ["#SBATCH -t 02:00:00", "#SBATCH --cpus-per-task=4", "#SBATCH --mem=8G"]),
+        ("pbs", ["#PBS -l walltime=02:00:00", "#PBS -l select=1:ncpus=4:mem=8192MB"]),
+        ("moab", ["#PBS -l walltime=02:00:00", "#PBS -l nodes=1:ppn=4,mem=8192mb"]),
+        ("sge", ["#$ -l h_rt=02:00:00", "#$ -pe smp 4", "#$ -l mem_free=2048M", "#$ -S /bin/bash"]),
+        ("lsf", ["#BSUB -W 02:00", "#BSUB -n 4", '#BSUB -R "rusage[mem=8192MB]"']),
+        ("oar", ["#OAR -l /nodes=1/core=4,walltime=02:00:00"]),
+        ("htcondor", ["periodic_remove = JobStatus == 2 && time() - EnteredCurrentStatus > 7200"]),
+    ],
+)
+def test_each_system_is_asked_in_its_own_words(kind, lines):
+    text = script(kind, walltime="02:00:00", local_directory="/my dir; true")
+    assert set(lines) <= set(text.splitlines())
+    assert all(words in text for words in ("--lifetime 6480s", "'/my dir; true'"))
+
+
+@pytest.mark.parametrize(("kind", "walltime"), [("lsf", "02:00"), ("lsf", 120), ("slurm", "0-2"), ("pbs", "120:00")])
+def test_a_short_wall_time_is_read_as_its_system_would(kind, walltime):
+    assert "--lifetime 6480s" in script(kind, walltime=walltime)
+
+
+def test_the_users_own_directives_replace_ours():
+    text = script("sge", job_extra_directives=["-pe threads 4"], resource_spec="h_rss=2G")
+    assert (text.count("-pe "), "mem_free" in text) == (1, False)
+    assert "#$ -pe omp 4" in script("sge", parallel_environment="omp")
+
+
+def test_the_sites_settings_are_kept():
+    site = {"interface": "ib0", "worker-extra-args": ["--resources", "a=1"], "walltime": "00:10:00", "cores": 3}
+    with dask.config.set({f"jobqueue.slurm.{key}": value for key, value in site.items()}):
+        text = job_script({"kind": "slurm", "memory": "2GB"})
+        assert all(words in text for words in ("--interface ib0", "--resources a=1", "--lifetime 540s", "task=3"))
+        assert "--host" not in text
+        assert "--interface" not in script(host="127.0.0.1")
+    assert "--lifetime 1620s" in script()  # dask-jobqueue's own default is half an hour
+    assert "--lifetime " not in script(worker_extra_args="--lifetime=1h") + script(walltime="UNLIMITED")
+
+
+@pytest.mark.parametrize("key", ["job_script_prologue", "env_extra", "job_extra_directives", "worker_extra_args"])
+def test_a_string_stands_for_a_list_of_one(key):
+    assert "module load python" in script(**{key: "module load python"})
+    assert script(**{key: "module load python"}) == script(**{key: ["module load python"]})
+
+
+def test_names_stay_names():
+    lines = script(account="my project", job_name="a; $(b)", queue=7).splitlines()
+    assert {"#SBATCH -A 'my project'", "#SBATCH -J 'a; $(b)'", "#SBATCH -p 7"} <= set(lines)
+
+
+def test_a_tls_path_may_hold_backslashes_and_spaces(tmp_path):
+    (file := tmp_path / "my \\keys\\a.pem").touch()
+    assert f"--tls-key '{file}'" in script(security={"tls_worker_key": str(file)})
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"qeueu": "a"}, "did you mean 'queue'"),
+        ({"disk": "1GB"}, "unknown key"),
+        ({"queue": "a\nb"}, "queue in .* must be one line"),
+        ({"queue": ["a"]}, "queue in .* must be text"),
+        ({"cores": "2"}, "cores in .* must be a whole number"),
+        ({"processes": 0}, "at least 1"),
+        ({"processes": 5}, "at most cores"),
+        ({"memory": "much"}, "a size such as"),
+        ({"min_jobs": 3, "max_jobs": 2}, "at most max_jobs"),
+        ({"min_jobs": "a"}, "whole number"),
+        ({"worker_extra_args": 3}, "a list of strings"),
+        ({"scheduler_options": "a"}, "a table"),
+        ({"nanny": "no"}, "true or false"),
+        ({"interface": "a; b"}, "free of spaces"),
+        ({"death_timeout": "soon"}, "a number of seconds"),
+        ({"walltime": "1h"}, "must be a time"),
+        ({"config_name": "absent"}, "names no section"),
+    ],
+)
+def test_bad_tables(keys, words):
+    with pytest.raises(InputError, match=words):
+        script(**keys)
+
+
+@pytest.mark.parametrize(("order", "memory"), [(5, "300MB"), (10, "4GB")])
+def test_a_memory_that_the_work_cannot_fit_is_refused(order, memory):
+    with pytest.raises(InputError, match=r"memory in \[cluster\] is .* needs"):
+        count(order, config={"kind": "slurm", "cores": 2, "memory": memory})
+
+
+# Each has a running job, a waiting one and one that has ended.
+LISTINGS = {
+    "slurm": "1 RUNNING None\n2 PENDING Priority\n3 COMPLETING None",
+    "pbs": "Job ID Username Queue Jobname SessID NDS TSK Memory Time S Time\n"
+    "1.head me workq magicseeds 4321 1 4 8gb 02:00 R 00:01\n"
+    "2.head me workq magicseeds   -- 1 4 8gb 02:00 Q    --\n"
+    "3.head me workq magicseeds 4322 1 4 8gb 02:00 E 01:59",
+    "sge": "job-ID prior name user state submit/start at queue slots\n"
+    "  1 0.555 magicseeds me r  01/02/2025 10:00:00 all.q@n1 4\n"
+    "  2 0.000 magicseeds me qw 01/02/2025 10:00:00          4\n"
+    "  3 0.555 magicseeds me dr 01/02/2025 10:00:00 all.q@n1 4",
+    "lsf": "JOBID USER STAT QUEUE\n1 me RUN normal head n1\n2 me PEND normal head\n3 me EXIT normal head n1",
+    "oar": "1: Running\n2: Waiting\n3: Terminated",
+    "moab": "1 me Running 4 1:59:00 Thu Jan 2\nMoab.2 me Idle 4 2:00:00 Thu Jan 2\n2 active jobs 8 of 16 in use",
+    "htcondor": "1.0 2 undefined\n2.0 1 undefined\n3.0 4 undefined",
+}
+
+
+@pytest.mark.parametrize("kind", SYSTEMS)
+def test_each_systems_listing_is_read(kind):
+    jobs = read_listing(SYSTEMS[kind], LISTINGS[kind])
+    assert {int(float(job)): listed[:2] for job, listed in jobs.items()} == {1: (True, False), 2: (False, False)}
+
+
+def stand_in_for_lsf(folder, **commands):
+    for name, text in commands.items():
+        (folder / name).write_text(f"#!/bin/sh\n{text}\n")
+        (folder / name).chmod(0o755)
+    write_config(folder, kind="lsf")
+    return {"env": os.environ | {"PATH": f"{folder}:{os.environ['PATH']}"}, "cwd": folder}
+
+
+def test_a_refusal_by_lsf_is_shown(tmp_path):
+    options = stand_in_for_lsf(tmp_path, bsub="echo 'Bad queue name. Job not submitted.' >&2; exit 255")
+    assert "Bad queue name" in refusal("count", 5, "--config", "slurm.toml", **options)
+
+
+def test_a_run_goes_on_where_jobs_cannot_be_listed(tmp_path):
+    bsub = 'cat > job; setsid sh -c "sleep 4; exec sh job" >/dev/null 2>&1 & echo "Job <$!> is submitted to queue <a1>."'
+    options = stand_in_for_lsf(tmp_path, bsub=bsub, bkill='kill -- "-$1"; echo "$1" > killed', bjobs="exit 1")
+    done = cli("count", 5, "--config", "slurm.toml", "--json", **options)
+    assert json.loads(done.stdout)["normalized"] == str(published("normalized", 5))
+    assert "Cannot list the jobs" in done.stderr
+    assert (tmp_path / "killed").read_text().strip().isdigit()
