@@ -10,7 +10,6 @@ import pytest
 
 from support import program, wait_until
 
-
 # SLURM's own limits need its database. This plug-in has its controller refuse a second job with the name "limited".
 SUBMIT_LIMIT = """
 function slurm_job_submit(job, partitions, user)

@@ -152,7 +152,9 @@ def test_a_refusal_by_lsf_is_shown(tmp_path):
 
 
 def test_a_run_goes_on_where_jobs_cannot_be_listed(tmp_path):
-    bsub = 'cat > job; setsid sh -c "sleep 4; exec sh job" >/dev/null 2>&1 & echo "Job <$!> is submitted to queue <a1>."'
+    bsub = (
+        'cat > job; setsid sh -c "sleep 4; exec sh job" >/dev/null 2>&1 & echo "Job <$!> is submitted to queue <a1>."'
+    )
     options = stand_in_for_lsf(tmp_path, bsub=bsub, bkill='kill -- "-$1"; echo "$1" > killed', bjobs="exit 1")
     done = cli("count", 5, "--config", "slurm.toml", "--json", **options)
     assert json.loads(done.stdout)["normalized"] == str(published("normalized", 5))

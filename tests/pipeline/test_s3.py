@@ -23,7 +23,9 @@ def server(tmp_path_factory):
 
 
 def client(service, server):
-    return botocore.session.Session().create_client(service, server.region, endpoint_url=f"http://127.0.0.1:{server.port}")
+    return botocore.session.Session().create_client(
+        service, server.region, endpoint_url=f"http://127.0.0.1:{server.port}"
+    )
 
 
 def done(url):

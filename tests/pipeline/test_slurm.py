@@ -151,5 +151,7 @@ def test_an_array_of_parts(slurm, tmp_path):
         assert large in script
         script = script.replace(large, small)
     environment = slurm | {"PATH": f"{sys.prefix}/bin:{slurm['PATH']}"}
-    subprocess.run(["sbatch", "--wait"], input=script, text=True, env=environment, cwd=tmp_path, check=True, timeout=120)
+    subprocess.run(
+        ["sbatch", "--wait"], input=script, text=True, env=environment, cwd=tmp_path, check=True, timeout=120
+    )
     assert status(tmp_path / "runs" / "count-10").normalized == published("normalized", 7)
