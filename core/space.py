@@ -9,6 +9,7 @@ import numpy as np
 from .backtrack import sampling, search
 from .squares import symmetry
 from .squares.board import empty_square, normalized_start
+from .squares.fillings import filling_classes
 from .squares.notation import search_square
 
 
@@ -35,7 +36,7 @@ class SearchSpace:
     def weighted_starts(self) -> tuple[np.ndarray, np.ndarray]:
         """Partial squares and their weights. The sum of weight × completions is the number of seeds."""
         if self.is_whole:
-            return symmetry.filling_classes(self.order)
+            return filling_classes(self.order)
         return self.start()[None], np.ones(1, np.int64)
 
     def random_image(self, prefix: np.ndarray, rng: Random) -> np.ndarray:

@@ -112,15 +112,22 @@ def popcounts(_: Any, vector: Any) -> Any:
     return vector(vector), lambda context, builder, signature, args: call_llvm(builder, "ctpop", vector.llvm(), *args)
 
 
-@intrinsic
-def least(_: Any, vector: Any) -> Any:
-    """Returns the least of the lanes. They must be below 2^15, since it narrows them to compare faster."""
+def _least_in(bits: int) -> Any:
+    """Returns a function for kernels that gives the least lane. It narrows the lanes, so that they compare faster."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        narrow = builder.trunc(args[0], ir.VectorType(ir.IntType(16), vector.lanes))
-        return builder.zext(call_llvm(builder, "vector.reduce.umin", ir.IntType(16), narrow), ir.IntType(64))
+    @intrinsic
+    def least_lane(_: Any, vector: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            narrow = builder.trunc(args[0], ir.VectorType(ir.IntType(bits), vector.lanes))
+            return builder.zext(call_llvm(builder, "vector.reduce.umin", ir.IntType(bits), narrow), ir.IntType(64))
 
-    return types.int64(vector), emit
+        return types.int64(vector), emit
+
+    return least_lane
+
+
+least = _least_in(16)
+least_of_wide = _least_in(32)
 
 
 @intrinsic

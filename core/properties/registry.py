@@ -8,7 +8,9 @@ import numpy as np
 from ..errors import InputError
 from ..squares.board import MAX_SEARCH_ORDER
 from ..squares.main_classes import main_classes, move_count
-from . import cover, simple, transversals
+from . import cover, transversals
+from ..kinds.table import KINDS
+from .intercalates import intercalates
 from .mates import count_in_batches, count_mates
 
 Steps = Generator[None, None, tuple[np.ndarray, ...]]
@@ -102,7 +104,7 @@ PROPERTIES = {
         _diagonal_transversals,
         _transversals_cost,
     ),
-    "intercalates": Property(int, "The number of 2×2 Latin subsquares.", _in_one_step(simple.intercalates)),
+    "intercalates": Property(int, "The number of 2×2 Latin subsquares.", _in_one_step(intercalates)),
     "mates": Property(
         int,
         "The number of seeds that are orthogonal to it, up to renaming their symbols.",
@@ -119,21 +121,10 @@ PROPERTIES = {
         highest_order=MAX_SEARCH_ORDER,
         needs_seed=True,
     ),
-    "self_orthogonal": Property(
-        bool,
-        "Whether it is orthogonal to its transpose.",
-        _in_one_step(simple.self_orthogonal),
-        constant_on_a_class=False,
-    ),
-    "pandiagonal": Property(
-        bool,
-        "Whether every broken diagonal holds every symbol.",
-        _in_one_step(simple.pandiagonal),
-        constant_on_a_class=False,
-    ),
-    "centrally_symmetric": Property(
-        bool, "Whether a half turn only renames its symbols.", _in_one_step(simple.centrally_symmetric)
-    ),
+    **{
+        name: Property(bool, kind.help, _in_one_step(kind.holds), constant_on_a_class=kind.is_kept_by_every_move)
+        for name, kind in KINDS.items()
+    },
     "canonical": Property(
         str,
         "The least normalized seed of its main class.",

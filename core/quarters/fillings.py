@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..squares.symmetry import line_permutations
+from ..squares.fillings import anti_diagonal_images
 from .board import Board
 
 
@@ -81,21 +81,11 @@ def _anti_diagonal(board: Board, first: int, second: int) -> np.ndarray:
 
 
 @cache
-def _line_moves(order: int) -> tuple[np.ndarray, np.ndarray]:
-    lines = np.array(list(line_permutations(order)))
-    return lines, lines.argsort(axis=1)
-
-
-@cache
 def classes_of(board: Board) -> list[FillingClass]:
     """Gives the class of each orbit's fillings, under all the moves of a seed."""
-    lines, names = _line_moves(board.order)
     classes = []
     for orbit in orbits_of(board):
-        anti = _anti_diagonal(board, *orbit.entries[0])
-        mirrored = anti.argsort()  # the mirror exchanges the diagonals, and the transpose reverses the anti-diagonal
-        views = np.array([anti, anti[::-1], mirrored, mirrored[::-1]])
-        images = np.take_along_axis(names[None], views[:, lines], axis=2)
+        images = anti_diagonal_images(_anti_diagonal(board, *orbit.entries[0]))
         keys = np.unique(images @ 10 ** np.arange(board.order)[::-1])
         classes.append(FillingClass(f"{keys[0]:0{board.order}d}", len(keys)))
     return classes

@@ -129,14 +129,14 @@ def suspects(squares: np.ndarray, diagonals: bool) -> np.ndarray:
     return np.flatnonzero(~are_latin(squares.clip(None, 15), diagonals) | (squares < 0).any(axis=(1, 2)))
 
 
-def as_partial_square(rows: object) -> np.ndarray:
+def as_partial_square(rows: object, highest_order: int = MAX_SEARCH_ORDER) -> np.ndarray:
     """Checks that a search can start from these rows, and returns them as a partial square."""
     squares = as_squares(rows)
     if len(squares) != 1:
         raise InputError(f"a search starts from one square, not {len(squares)}")
     [square] = squares
-    if len(square) > MAX_SEARCH_ORDER:
-        raise InputError(f"the square has order {len(square)}, but the search takes orders 1 to {MAX_SEARCH_ORDER}")
+    if len(square) > highest_order:
+        raise InputError(f"the square has order {len(square)}, but the search takes orders 1 to {highest_order}")
     _check_symbols(square)
     if clash := find_clash(square):
         raise InputError(f"the square contradicts itself: {clash}")

@@ -15,7 +15,7 @@ from ..compiler.bits import at
 from ..compiler.jit import helper, inline, kernel
 from .board import EMPTY
 from .notation import from_string, to_string
-from .symmetry import images, line_permutations
+from .symmetry import EVERY_VIEW, images, line_moves
 
 _MOVES_AT_ONCE = 40_000_000
 
@@ -30,17 +30,17 @@ class Moves(NamedTuple):
 
 @cache
 def _all_moves(order: int) -> Moves:
-    plain = np.array(list(line_permutations(order)), np.uint8)
-    lines = np.tile(plain, (4, 1))
-    return Moves(np.arange(4, dtype=np.uint8).repeat(len(plain)), lines, lines.argsort(axis=1).astype(np.int8))
+    lines, names = line_moves(order)
+    return Moves(np.array(EVERY_VIEW, np.uint8).repeat(len(lines)), np.tile(lines, (4, 1)), np.tile(names, (4, 1)))
 
 
 @lru_cache(maxsize=64)
-def _moves_that_fix(filling: str) -> Moves:
-    """Returns the moves that turn a filling of the diagonals, given as a string, into itself."""
+def _moves_that_fix(filling: str, views: tuple[int, ...]) -> Moves:
+    """Returns the moves with these views that turn a filling of the diagonals, given as a string, into itself."""
     square = from_string(filling)
-    fixing = (images(square) == square).all(axis=(1, 2))
-    return Moves(*(column[fixing] for column in _all_moves(len(square))))
+    every = _all_moves(len(square))
+    fixing = (images(square) == square).all(axis=(1, 2)) & np.isin(every.views, views)
+    return Moves(*(column[fixing] for column in every))
 
 
 @helper
@@ -115,13 +115,17 @@ def main_classes(seeds: np.ndarray) -> Generator[None, None, tuple[np.ndarray, n
     return least, move_count(seeds.shape[1]) // ties
 
 
-def representatives(seeds: np.ndarray) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
-    """Returns those of the seeds that stand for their main classes, and the sizes of those classes.
+def representatives(
+    seeds: np.ndarray, views: tuple[int, ...] = EVERY_VIEW
+) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
+    """Returns those of the seeds that stand for their classes under the moves with these views, and the classes' sizes.
 
     All the seeds must have the same diagonals. One stands for its class if no other with those diagonals is less.
     """
-    order = seeds.shape[1]
+    count, order, _ = seeds.shape
+    if count == 0:
+        return seeds, np.empty(0, np.int64)
     on_diagonals = np.eye(order, dtype=bool) | np.eye(order, dtype=bool)[::-1]
-    moves = _moves_that_fix(to_string(np.where(on_diagonals, seeds[0], EMPTY)))
+    moves = _moves_that_fix(to_string(np.where(on_diagonals, seeds[0], EMPTY)), views)
     _, ties = yield from _least_images(seeds, moves, only_own=True)
-    return seeds[ties > 0], move_count(order) // ties[ties > 0]
+    return seeds[ties > 0], len(views) * len(line_moves(order)[0]) // ties[ties > 0]

@@ -1,8 +1,7 @@
-"""The moves that turn a seed into another of its main class, and the classes of diagonal fillings.
+"""The moves that turn a seed into another of its main class.
 
-A move permutes rows and columns alike in a way that keeps both diagonals, and may mirror and transpose. There are 4 ·
-2^m · m! of them, m = n // 2. A filling is a partial square with just its two diagonals full. Sorting the fillings
-into classes lists them all once, and applies every move to one filling of each class.
+A move takes one of four **views** of a square, and permutes its rows and columns alike in a way that keeps both
+diagonals. There are 4 · 2^m · m! of them, m = n // 2.
 """
 
 from collections.abc import Iterator
@@ -12,9 +11,10 @@ from random import Random
 
 import numpy as np
 
-from .board import EMPTY, branch, normalized_start, open_cells, split
+from .board import EMPTY
 
-_CELLS_IN_A_BATCH = 10
+PLAIN, MIRRORED, TRANSPOSED = 0, 1, 2  # the bits of a view
+EVERY_VIEW = (PLAIN, MIRRORED, TRANSPOSED, MIRRORED | TRANSPOSED)
 
 
 def line_permutations(order: int) -> Iterator[list[int]]:
@@ -29,12 +29,19 @@ def line_permutations(order: int) -> Iterator[list[int]]:
 
 
 @cache
-def moves(order: int) -> np.ndarray:
-    """Returns a row for each move, with the flat cell that each cell of the image comes from. Row 0 is the identity."""
+def line_moves(order: int) -> tuple[np.ndarray, np.ndarray]:
+    """Returns those permutations as rows, and their inverses, which rename the symbols of a normalized view."""
     lines = np.array(list(line_permutations(order)), np.uint8)
+    return lines, lines.argsort(axis=1).astype(np.int8)
+
+
+@cache
+def moves(order: int, views: tuple[int, ...] = EVERY_VIEW) -> np.ndarray:
+    """Returns a row for each move, with the flat cell that each cell of the image comes from. Row 0 is the identity."""
+    lines, _ = line_moves(order)
     plain = lines[:, :, None] * np.uint8(order) + lines[:, None, :]
-    mirrored = np.concatenate([plain, plain[:, :, ::-1]])
-    return np.concatenate([mirrored, mirrored.transpose(0, 2, 1)]).reshape(-1, order * order)
+    every = [plain, plain[:, :, ::-1], plain.transpose(0, 2, 1), plain[:, :, ::-1].transpose(0, 2, 1)]
+    return np.concatenate([every[view] for view in views]).reshape(-1, order * order)
 
 
 def normalize(squares: np.ndarray) -> np.ndarray:
@@ -56,42 +63,11 @@ def normalize_first_row(squares: np.ndarray) -> np.ndarray:
     return names[np.arange(len(squares))[:, None, None], squares]
 
 
-def _fillings(start: np.ndarray) -> Iterator[np.ndarray]:
-    """Yields every way to fill the rest of the two diagonals, in the search sequence, in batches that fit in memory."""
-    cells, squares = [(r, c) for r, c in open_cells(start) if r + c == len(start) - 1], start[None]
-    if len(cells) > _CELLS_IN_A_BATCH:
-        for child in split(start):
-            yield from _fillings(child)
-        return
-    for cell in cells:
-        squares, _ = branch(squares, cell)
-    yield squares
-
-
-def _filling_keys(squares: np.ndarray) -> np.ndarray:
-    """Returns the anti-diagonal of each square as one number. The numbers ascend in the search sequence."""
-    order = squares.shape[1]
-    return squares[:, :, ::-1].diagonal(axis1=1, axis2=2) @ order ** np.arange(order)[::-1]
-
-
-def each_filling_class(order: int) -> Iterator[tuple[np.ndarray, int]]:
-    """Yields the least filling of each class under the moves, and the size of that class."""
-    seen = [np.empty(0, np.int64)]
-    for squares in _fillings(normalized_start(order)):
-        keys = _filling_keys(squares)
-        unseen = np.flatnonzero(~np.isin(keys, np.concatenate(seen)))
-        while len(unseen):
-            seen.append(np.unique(_filling_keys(images(squares[unseen[0]]))))
-            yield squares[unseen[0]].copy(), len(seen[-1])
-            unseen = unseen[~np.isin(keys[unseen], seen[-1], assume_unique=True)]
-
-
-@cache
-def filling_classes(order: int) -> tuple[np.ndarray, np.ndarray]:
-    """Returns the least filling of each class and the classes' sizes, as two arrays, for orders up to 11."""
-    classes = list(each_filling_class(order))
-    least = np.array([filling for filling, _ in classes], np.int8).reshape(-1, order, order)
-    return least, np.array([size for _, size in classes], np.int64)
+def in_sequence(squares: np.ndarray) -> np.ndarray:
+    """Sorts squares by their cells, row by row."""
+    count, order, _ = squares.shape
+    texts = np.ascontiguousarray(squares).reshape(count, order * order).view(f"V{order * order}")
+    return np.asarray(squares[texts.ravel().argsort()])
 
 
 def random_image(square: np.ndarray, chance: Random) -> np.ndarray:

@@ -10,12 +10,12 @@ from ..arguments import checks
 from ..arguments.options import Config, Location, Part, checked_settings
 from ..errors import InputError
 from ..jobs.count.base import CountJob
-from ..jobs.count.methods import count_job
+from ..jobs.count.methods import count_job, kind_count_job
 from ..jobs.count.quarters import QuartersCount
 from ..jobs.count.result import CountResult
 from ..runner.run import run_job
 from ..store.opening import stored_job
-from .common.given import order_and_given
+from .common.given import checked_kind, order_and_given
 from .common.sources import Source
 
 MAX_COUNT_ORDER = 10
@@ -24,6 +24,7 @@ MAX_COUNT_ORDER = 10
 def count(
     order: int | None = None,
     *,
+    kind: str | None = None,
     method: str = "auto",
     symmetry: bool = True,
     given: Source | None = None,
@@ -40,7 +41,10 @@ def count(
     """Counts the seeds of an order exactly, or the completions of a partial square.
 
     Args:
-        order: From 1 to 10. With `given` it may be left out, and goes up to 12.
+        order: From 1 to 10. With `given` it may be left out, and goes up to 12. So it does with `kind`, and to 13
+            for "pandiagonal".
+        kind: Count only the seeds of this kind: "self_orthogonal", "doubly_self_orthogonal",
+            "horizontally_symmetric", "doubly_symmetric", "centrally_symmetric" or "pandiagonal".
         method: "backtrack", "halves" or "quarters". "auto" takes that of the run that it resumes, or else the fastest.
         symmetry: Whether backtracking searches only one filling of the diagonals for each class of them.
         given: A partial square to complete. A cell is empty if it is masked, or holds -1, None or NaN.
@@ -62,15 +66,19 @@ def count(
         171200
         >>> count(given="0231" + "." * 12).count
         2
+        >>> count(8, kind="self_orthogonal").normalized
+        1152
     """
-    if given is None and order is not None:
-        checks.whole("order", order, 1, MAX_COUNT_ORDER, " (with `given`, up to 12)")
-    order, partial = order_and_given(order, given, input_base)
+    kind = checked_kind(kind)
+    if given is None and kind is None and order is not None:
+        checks.whole("order", order, 1, MAX_COUNT_ORDER, " (with `given` or `kind`, up to 12)")
+    order, partial = order_and_given(order, given, input_base, kind)
     space = SearchSpace(order, partial, use_symmetry=checks.switch("symmetry", symmetry))
     depth = None if depth is None else checks.whole("depth", depth, 0, order * order)
     settings = checked_settings(out, workers, scheduler, config, part, progress)
     stored = stored_job(settings.out) if settings.out else None
-    job = count_job(space, method, depth, begun_by=stored.method if isinstance(stored, CountJob) else "")
+    begun_by = stored.method if isinstance(stored, CountJob) else ""
+    job = kind_count_job(space, kind, method, depth) if kind else count_job(space, method, depth, begun_by)
     if pattern is not None:
         if not isinstance(job, QuartersCount):
             raise InputError(f"only `method='quarters'` has patterns, and this count is by {job.method}")

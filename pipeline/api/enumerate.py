@@ -6,17 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from magicseeds.core.properties.registry import check_order
+
 from ..arguments import checks
 from ..arguments.options import Config, Location, Part, checked_settings
 from ..display.amounts import roughly, size_in_words
+from ..display.progress import show_progress
 from ..errors import InputError
 from ..formats.columns import squares_of
+from ..jobs.seeds.kinds import KindClassListing, KindListing
 from ..jobs.seeds.listing import MOST_SEARCHED, ClassListing, Enumeration, Listing
 from ..jobs.seeds.result import SeedsResult
 from ..jobs.seeds.sample import Sample
 from ..jobs.stream import stream
 from .common.datasets import OnRows, Properties, checked_columns, run_dataset
-from .common.given import order_and_given
+from .common.given import checked_kind, order_and_given
 from .common.sources import Source
 
 LARGEST_SAMPLE = 10**9
@@ -25,6 +29,7 @@ LARGEST_SAMPLE = 10**9
 def enumerate_seeds(
     order: int | None = None,
     *,
+    kind: str | None = None,
     all: bool = False,
     classes: bool = False,
     sample: int | None = None,
@@ -46,7 +51,9 @@ def enumerate_seeds(
     """Lists the normalized seeds of an order, or those that the arguments select.
 
     Args:
-        order: From 1 to 12. With `given` it may be left out.
+        order: From 1 to 12, or to 13 for the kind "pandiagonal". With `given` it may be left out.
+        kind: List only the seeds of this kind: "self_orthogonal", "doubly_self_orthogonal",
+            "horizontally_symmetric", "doubly_symmetric", "centrally_symmetric" or "pandiagonal".
         all: List every labelling of each seed.
         classes: List one seed of each main class, with its `class_size`.
         sample: Draw this many random seeds, each with its `weight`.
@@ -77,18 +84,21 @@ def enumerate_seeds(
         >>> classes.to_arrow().column_names
         ['square', 'class_size', 'mates']
     """
-    job = _Selection(order, all, classes, sample, seed, given, input_base, limit, normalize, properties, where).job()
+    selection = _Selection(order, kind, all, classes, sample, seed, given, input_base, normalize)
+    job = selection.job(limit, properties, where)
     settings = checked_settings(out, workers, scheduler, config, part, progress)
     if job.limit and part is not None:
         raise InputError("`part` cannot go with `limit`: only a run from the start knows where the limit falls")
-    if settings.out is None and not job.where:
-        _refuse_endless(job)
+    with show_progress("Sizing the search", shown=progress):
+        if settings.out is None or job.where:
+            _refuse_endless(job)
     return run_dataset(job, settings, on_rows)
 
 
 def iter_seeds(
     order: int | None = None,
     *,
+    kind: str | None = None,
     all: bool = False,
     classes: bool = False,
     sample: int | None = None,
@@ -103,7 +113,7 @@ def iter_seeds(
     """Yields seeds as they are found, so that there may be any number of them.
 
     Args:
-        order, all, classes, sample, seed, given, input_base, limit, normalize, properties, where:
+        order, kind, all, classes, sample, seed, given, input_base, limit, normalize, properties, where:
             They select the seeds, as in `enumerate_seeds`.
 
     Returns:
@@ -113,7 +123,10 @@ def iter_seeds(
         >>> sum(len(seeds) for seeds in iter_seeds(6))
         128
     """
-    job = _Selection(order, all, classes, sample, seed, given, input_base, limit, normalize, properties, where).job()
+    selection = _Selection(order, kind, all, classes, sample, seed, given, input_base, normalize)
+    job = selection.job(limit, properties, where)
+    if job.where:
+        _refuse_endless(job)
     return (squares_of(piece["square"], job.order) for piece in stream(job))
 
 
@@ -121,28 +134,26 @@ class _Selection(NamedTuple):
     """The arguments that say which seeds to list, not yet checked."""
 
     order: int | None
+    kind: str | None
     all: bool
     classes: bool
     sample: int | None
     seed: int | None
     given: Source | None
     input_base: int | None
-    limit: int | None
     normalize: str
-    properties: Properties | None
-    where: str | None
 
-    def job(self) -> Enumeration:
-        limit = None if self.limit is None else checks.whole("limit", self.limit, 1, 10**15)
+    def job(self, limit: int | None, properties: Properties | None, where: str | None) -> Enumeration:
+        limit = None if limit is None else checks.whole("limit", limit, 1, 10**15)
         job = self._job_without_columns()
-        properties, where = checked_columns(self.properties, self.where, job.own_columns())
-        job = replace(job, limit=limit, properties=properties, where=where)
-        if where:
-            _refuse_endless(job)
+        properties, where = checked_columns(properties, where, job.own_columns())
+        job = replace(job, limit=limit, properties=properties, where=where).losing_no_class()
+        check_order(job.order, job.added_columns())
         return job.with_fixed_streams() if isinstance(job, Sample) else job
 
     def _job_without_columns(self) -> Enumeration:
-        order, given = order_and_given(self.order, self.given, self.input_base)
+        kind = checked_kind(self.kind)
+        order, given = order_and_given(self.order, self.given, self.input_base, kind)
         every, classes = checks.switch("all", self.all), checks.switch("classes", self.classes)
         by_row = checks.choice("normal form", self.normalize, ("diagonal", "row")) == "row"
         if every + classes + (self.sample is not None) > 1:
@@ -152,8 +163,11 @@ class _Selection(NamedTuple):
         if by_row and (every or given):
             raise InputError("`normalize` renames the symbols, so it cannot go with `all` or `given`")
         if self.sample is None:
-            kind = ClassListing if classes else Listing
-            return kind(order, all_labellings=every and not given, given=given, by_first_row=by_row)
+            plain, by_class = (KindListing, KindClassListing) if kind else (Listing, ClassListing)
+            listing = by_class if classes else plain
+            return listing(order, all_labellings=every and not given, given=given, by_first_row=by_row, seed_kind=kind)
+        if kind:
+            raise InputError("`sample` cannot go with `kind`: random draws almost never meet such a seed; use `limit`")
         size = checks.whole("sample", self.sample, 1, LARGEST_SAMPLE)
         sample = Sample(order, given=given, by_first_row=by_row, size=size, seed=checks.random_seed(self.seed))
         if sample.cap():
@@ -168,9 +182,9 @@ def _refuse_endless(job: Enumeration) -> None:
     if rows <= MOST_SEARCHED:
         return
     if job.where:
-        raise InputError(f"`where` would be tested on about {roughly(rows)} seeds: {job.advice_to_sample()}")
+        raise InputError(f"`where` would be tested on about {roughly(rows)} seeds: {job.advice()}")
     size = size_in_words(job.estimated_bytes())
     raise InputError(
         f"that is about {roughly(rows)} seeds, {size} even as Parquet: "
-        f"stop early with a small `limit`, or {job.advice_to_sample()}"
+        f"stop early with a small `limit`, or {job.advice()}"
     )

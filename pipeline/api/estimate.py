@@ -10,7 +10,7 @@ import numpy as np
 
 from magicseeds.core.backtrack.sampling import draw_completions
 from magicseeds.core.space import SearchSpace
-from magicseeds.core.squares.board import MAX_SEARCH_ORDER, normalized_start
+from magicseeds.core.squares.board import normalized_start
 from magicseeds.core.stats.estimates import from_sample, largest_from
 from magicseeds.core.stats.rng import mixed_seed
 
@@ -19,7 +19,9 @@ from ..display.amounts import size_in_words, time_in_words, with_error
 from ..display.answers import Answer
 from ..display.progress import show_progress
 from ..errors import InputError
-from ..jobs.count.methods import count_job
+from ..jobs.count.methods import count_job, kind_count_job
+from ..jobs.count.base import CountJob, UnitCost
+from .common.given import checked_kind, order_and_given
 from .count import MAX_COUNT_ORDER
 
 Value = TypeVar("Value")
@@ -36,6 +38,7 @@ class Estimate(Answer):
     """The answer of `estimate`. Each `_error` is one standard error.
 
     Attributes:
+        kind: The kind of seed that is meant, or None for all seeds.
         normalized: The estimated number of normalized seeds.
         method: The method whose cost is projected. It and the costs are None where no method can count the order.
         core_seconds, worker_bytes, storage_bytes: The processor time, the memory of a worker, and the run's size.
@@ -53,12 +56,17 @@ class Estimate(Answer):
     worker_bytes_error: float | None = None
     storage_bytes: float | None = None
     storage_bytes_error: float | None = None
+    kind: str | None = None
 
     _in_repr = ("order", "normalized", "normalized_error", "core_seconds")
 
     def lines(self) -> Iterator[str]:
         seeds = with_error(self.normalized, self.normalized_error)
-        yield f"Order {self.order}: about {seeds} normalized seeds, from {self.samples:,} samples."
+        if self.kind and not self.normalized:
+            yield f"Order {self.order}, {self.kind}: {self.samples:,} samples met no seed, so there are few or none."
+        else:
+            title = f"Order {self.order}, {self.kind}" if self.kind else f"Order {self.order}"
+            yield f"{title}: about {seeds} normalized seeds, from {self.samples:,} samples."
         if self.method is None:
             yield "No method here counts this order exactly, so there is no cost to give."
         else:
@@ -88,9 +96,27 @@ def _count_samples(order: int, seed: int) -> Iterator[float]:
     return (float(np.mean(draw_completions(start, DRAWS_IN_A_SAMPLE, mixed_seed(seed, k))[1])) for k in count())
 
 
+def _costs(job: CountJob, seed: int, most: int, seconds: float | None, shown: bool) -> list[UnitCost]:
+    with show_progress("Planning", shown=shown):
+        job.warm_up()
+        job.plan()
+    return _take(job.sample_costs(seed), "the cost", most, seconds, shown)
+
+
+def _projected(job: CountJob, costs: list[UnitCost]) -> tuple[float, float, float, float, float, float]:
+    """Gives the core seconds, the memory of a worker and the storage, each with its error."""
+    units, files = job.plan().units, job.plan().blocks
+    memory: tuple[float, float] = (job.worker_bytes(), 0)  # a method that keeps to a budget reports no tables
+    if any(cost.table_bytes for cost in costs) or not job.worker_bytes():
+        memory = largest_from([WORKER_BYTES + cost.table_bytes for cost in costs])
+    storage = from_sample([cost.stored_bytes + FILE_BYTES * files / units for cost in costs], units)
+    return (*from_sample([cost.seconds for cost in costs], units), *memory, *storage)
+
+
 def estimate(
     order: int,
     *,
+    kind: str | None = None,
     method: str = "auto",
     seconds: float | None = None,
     samples: int | None = None,
@@ -100,10 +126,12 @@ def estimate(
     """Estimates the normalized seeds of an order from random draws, and what it would cost to count them exactly.
 
     Args:
-        order: From 1 to 12.
+        order: From 1 to 12, or to 13 for the kind "pandiagonal".
+        kind: Estimate only the seeds of this kind, as `count` takes it, and the cost of the search for them.
         method: The method whose cost to project. "auto" is the one that `count` would take.
         seconds: Sample for about this long.
         samples: Or take this many samples, of 64 draws each. The default of 1000 gives an error of about 2%.
+            With `kind` a sample is a part of one shard, and the default is 150.
         seed: The number that the random draws start from. The default is 0.
         progress: Whether to show the progress on standard error.
 
@@ -115,24 +143,21 @@ def estimate(
         >>> abs(found.normalized - 171200) < 3 * found.normalized_error
         True
     """
-    order, seed = checks.whole("order", order, 1, MAX_SEARCH_ORDER), checks.random_seed(seed)
+    kind, seed = checked_kind(kind), checks.random_seed(seed)
+    order, _ = order_and_given(order, None, None, kind)
     if seconds is not None and samples is not None:
         raise InputError("give either `seconds` or `samples`")
-    job = count_job(SearchSpace(order), method)
-    size = SAMPLES if samples is None else checks.whole("samples", samples, 2, 10**7)
+    job = kind_count_job(SearchSpace(order), kind, method) if kind else count_job(SearchSpace(order), method)
+    samples = None if samples is None else checks.whole("samples", samples, 2, 10**7)
     for_count = seconds = None if seconds is None else checks.number("seconds", seconds, 0.01, 86400)
+    if kind:
+        costs = _costs(job, seed, samples or job.most_timed, seconds, progress)
+        seeds = from_sample([cost.seeds or 0 for cost in costs], job.plan().units)
+        return Estimate(order, len(costs), *seeds, job.method, len(costs), *_projected(job, costs), kind=kind)
     if seconds and order <= MAX_COUNT_ORDER:
         for_count, seconds = seconds * SHARE_FOR_THE_COUNT, seconds * (1 - SHARE_FOR_THE_COUNT)
-    means = _take(_count_samples(order, seed), "the count", size, for_count, progress)
-    seeds = (order, len(means), *from_sample(means, 1))
+    means = _take(_count_samples(order, seed), "the count", samples or SAMPLES, for_count, progress)
     if order > MAX_COUNT_ORDER:
-        return Estimate(*seeds)
-    job.warm_up()
-    units, files = job.plan().units, job.plan().blocks
-    costs = _take(job.sample_costs(seed), "the cost", min(size, job.most_timed), seconds, progress)
-    times, tables, stored = zip(*costs, strict=True)
-    memory: tuple[float, float] = (job.worker_bytes(), 0)  # a method that keeps to a budget reports no tables
-    if any(tables) or not job.worker_bytes():
-        memory = largest_from([WORKER_BYTES + size for size in tables])
-    storage = from_sample([size + FILE_BYTES * files / units for size in stored], units)
-    return Estimate(*seeds, job.method, len(costs), *from_sample(times, units), *memory, *storage)
+        return Estimate(order, len(means), *from_sample(means, 1))
+    costs = _costs(job, seed, min(samples or SAMPLES, job.most_timed), seconds, progress)
+    return Estimate(order, len(means), *from_sample(means, 1), job.method, len(costs), *_projected(job, costs))

@@ -16,6 +16,7 @@ method = click.option(
 
 @click.command(cls=flags.Command)
 @click.argument("order", type=int, required=False)
+@flags.kind
 @method
 @click.option("--symmetry/--no-symmetry", default=True, help="Search one filling of the diagonals for each class.")
 @flags.given
@@ -29,6 +30,7 @@ def count(as_json: bool, **arguments: Any) -> None:
 
 @click.command(cls=flags.Command)
 @click.argument("order", type=int)
+@flags.kind
 @method
 @click.option("--seconds", type=float, metavar="S", help="Sample for about this long.")
 @click.option("--samples", type=int, metavar="K", help="Of 64 draws each; some units are timed too.  [default: 1000]")

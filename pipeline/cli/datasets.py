@@ -54,6 +54,7 @@ def _make_dataset(make: Callable[..., Any], as_json: bool, form: str, base: int,
 
 @click.command("enumerate", cls=flags.Command)
 @click.argument("order", type=int, required=False)
+@flags.kind
 @click.option("--all", is_flag=True, help="List every labelling, and not only the normalized seeds.")
 @click.option("--classes", is_flag=True, help="List one seed of each main class, with its class_size.")
 @click.option("--sample", type=int, metavar="K", help="Draw K random seeds.")

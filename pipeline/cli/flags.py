@@ -47,6 +47,12 @@ given = together(
     click.option("--given", metavar="FILE", help="Complete this partial square; . or -1 is an empty cell."),
     input_base,
 )
+kind = click.option(
+    "--kind",
+    metavar="KIND",
+    help="Only these seeds: self_orthogonal, doubly_self_orthogonal, horizontally_symmetric, doubly_symmetric, "
+    "centrally_symmetric or pandiagonal.",
+)
 seed = click.option("--seed", type=int, help="Make the random choices repeatable.")
 fixed_seed = click.option("--seed", type=int, help="Another seed gives another sample.  [default: 0]")
 workers = click.option("--workers", type=int, metavar="K", help="Threads on this machine.  [default: all its cores]")

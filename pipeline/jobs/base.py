@@ -18,7 +18,7 @@ MEASURED = {b"values": b"measured"}  # marks one that differs from run to run, a
 
 def added_field(default: Any, *, identifies: bool = True) -> Any:
     """Declares a field that a released job lacked. One that does not identify the job only describes it."""
-    return field(default=default, compare=identifies, metadata={"added": True})
+    return field(default=default, compare=identifies, kw_only=True, metadata={"added": True})
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,12 @@ JOBS = {
     "count-backtrack": Entry(".count.backtrack:BacktrackCount", "shards", "count"),
     "count-halves": Entry(".count.halves:HalvesCount", "shards", "count"),
     "count-quarters": Entry(".count.quarters:QuartersCount", "shards", "count"),
+    "count-kind": Entry(".count.kinds:KindCount", "shards", "count"),
     "enumerate": Entry(".seeds.listing:Listing", "seeds", "seeds"),
     "enumerate-classes": Entry(".seeds.listing:ClassListing", "seeds", "seeds"),
     "enumerate-sample": Entry(".seeds.sample:Sample", "seeds", "seeds"),
+    "enumerate-kind": Entry(".seeds.kinds:KindListing", "seeds", "seeds"),
+    "enumerate-kind-classes": Entry(".seeds.kinds:KindClassListing", "seeds", "seeds"),
     "analyse": Entry(".seeds.analysis:Analysis", "seeds", "seeds"),
     "sweep": Entry(".sweep:Sweep", "walks", "sweep"),
 }

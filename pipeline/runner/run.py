@@ -72,7 +72,9 @@ def _work_through(backlog: Backlog, store: Keeper, survey: Survey, settings: Set
         job.warm_up()
     with connect(settings, job.worker_bytes()) as workers:
         share = (backlog.size - backlog.done) / plan.units if isinstance(plan, FixedPlan) else 1
-        if notice := job.cost_notice(share):
+        with show_progress("Judging the cost", shown=settings.progress):
+            notice = job.cost_notice(share)
+        if notice:
             log.warning(notice if settings.out else f"{notice} Without `out`, an interrupt loses all of it.")
         store.begin()
         dispatcher = Dispatcher(workers, backlog, collector_for(store, survey), spool)

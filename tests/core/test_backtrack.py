@@ -11,7 +11,8 @@ from magicseeds.core.backtrack.search import count_in_steps, list_in_steps
 from magicseeds.core.backtrack.shards import prefix_shards
 from magicseeds.core.backtrack.workspace import new_workspace
 from magicseeds.core.squares.board import EMPTY, as_partial_square, normalized_start, search_sequence
-from magicseeds.core.squares.symmetry import filling_classes, images
+from magicseeds.core.squares.fillings import filling_classes
+from magicseeds.core.squares.symmetry import images
 from magicseeds.core.stats.shuffle import shuffled
 
 import naive

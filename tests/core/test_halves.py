@@ -16,7 +16,8 @@ from magicseeds.core.halves.moves import moves_of
 from magicseeds.core.halves.shards import all_shards, crosses_of, family_of
 from magicseeds.core.halves.transversals import transversals_of
 from magicseeds.core.squares.board import normalized_start
-from magicseeds.core.squares.symmetry import filling_classes, images
+from magicseeds.core.squares.fillings import filling_classes
+from magicseeds.core.squares.symmetry import images
 from magicseeds.core.steps import finish
 from magicseeds.pipeline.jobs.count.halves import HalvesCount
 

@@ -8,7 +8,7 @@ from magicseeds.core import InputError
 from magicseeds.core.backtrack import shards
 from magicseeds.core.backtrack.shards import prefix_shards
 from magicseeds.core.squares.board import branch, empty_square, normalized_start, open_cells
-from magicseeds.core.squares.symmetry import filling_classes
+from magicseeds.core.squares.fillings import filling_classes
 
 
 def alone(square):

@@ -15,7 +15,7 @@ from ...errors import InputError
 from ...formats.columns import squares_of
 from ...jobs.result import MOST_IN_MEMORY, Rows
 from ...jobs.seeds.base import COLUMN_TYPES, SeedsJob
-from ...jobs.seeds.conditions import checked_condition, columns_in
+from ...jobs.seeds.conditions import checked_condition
 from ...jobs.seeds.result import SeedsInMemory, SeedsResult
 from ...jobs.spool import Spool
 from ...runner.local import run_locally
@@ -34,19 +34,22 @@ def checked_columns(
     names = tuple(dict.fromkeys(checks.choice("property", word, PROPERTIES) for word in words))
     if where is not None:
         where = checked_condition(where, {name: COLUMN_TYPES[name] for name in (*own, *PROPERTIES)})
-    columns = [*own, *names, *columns_in(where)]
-    varying = [name for name in PROPERTIES if name in columns and not PROPERTIES[name].constant_on_a_class]
-    if varying and "class_size" in columns:
+    return names, where
+
+
+def _warn_of_varying(job: SeedsJob) -> None:
+    if varying := job.varying(job.schema().names):
         logging.getLogger("magicseeds").warning(
             "Warning: %s can differ within a main class, so weighting by class_size gives wrong totals. "
-            "Count such seeds without `classes`.",
+            "`enumerate(kind='%s', classes=True)` gives right ones.",
             " and ".join(varying),
+            varying[0],
         )
-    return names, where
 
 
 def run_dataset(job: SeedsJob, settings: Settings, on_rows: OnRows | None, spool: Spool | None = None) -> SeedsResult:
     """Sends the job's rows to the folder `out`, or to `on_rows`, or else into memory."""
+    _warn_of_varying(job)
     if settings.out is not None:
         if on_rows is not None:
             raise InputError("give either `out` or `on_rows`")
@@ -65,7 +68,8 @@ def _streamed(job: SeedsJob, pieces: Iterator[pa.Table], on_rows: OnRows, comple
         rows += piece.num_rows
         if seeds is not None:
             seeds += job.seeds_in([piece]) or 0
-    return SeedsResult(complete, float(complete), job.order, rows, seeds=seeds).with_rows(Rows(job, rows))
+    result = SeedsResult(complete, float(complete), job.order, rows, seeds=seeds, kind=job.seed_kind)
+    return result.with_rows(Rows(job, rows))
 
 
 def _in_memory(job: SeedsJob, pieces: Iterator[pa.Table], complete: bool) -> SeedsInMemory:
@@ -80,5 +84,5 @@ def _in_memory(job: SeedsJob, pieces: Iterator[pa.Table], complete: bool) -> See
         name: squares_of(table[name], job.order) if COLUMN_TYPES[name] is str and job.order else table[name].to_numpy()
         for name in table.column_names
     }
-    result = SeedsInMemory(complete, float(complete), job.order, rows, columns, seeds=job.seeds_in(held))
+    result = SeedsInMemory(complete, float(complete), job.order, rows, columns, seeds=job.seeds_in(held), kind=job.seed_kind)
     return result.with_rows(Rows(job, rows, held.__iter__))

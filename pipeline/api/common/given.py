@@ -1,5 +1,6 @@
-"""The order and partial square that a search starts from."""
+"""The order, kind and partial square that a search starts from."""
 
+from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.squares.board import MAX_SEARCH_ORDER, as_partial_square
 from magicseeds.core.squares.notation import to_string
 
@@ -8,15 +9,22 @@ from ...errors import InputError
 from .sources import Source, few_squares, naming
 
 
-def order_and_given(order: int | None, given: Source | None, input_base: int | None) -> tuple[int, str | None]:
+def checked_kind(kind: str | None) -> str | None:
+    return None if kind is None else checks.choice("kind", str(kind).lower().replace("-", "_"), KINDS)
+
+
+def order_and_given(
+    order: int | None, given: Source | None, input_base: int | None, kind: str | None = None
+) -> tuple[int, str | None]:
+    highest = KINDS[kind].highest_order if kind else MAX_SEARCH_ORDER
     if given is None:
         checks.input_base(input_base)
         if order is None:
             raise InputError("give an order, or a partial square with `given`")
-        return checks.whole("order", order, 1, MAX_SEARCH_ORDER), None
+        return checks.whole("order", order, 1, highest), None
     [(where, symbols)] = few_squares(given, input_base, 1, "a second square starts here, but `given` takes one")
     with naming(where):
-        square = as_partial_square(symbols)
+        square = as_partial_square(symbols, highest)
         if order is not None and order != len(square):
             raise InputError(f"the square has order {len(square)}, not {order}")
     return len(square), to_string(square)

@@ -34,6 +34,7 @@ class UnitCost(NamedTuple):
     seconds: float
     table_bytes: int
     stored_bytes: int
+    seeds: float | None = None  # the unit's part of the count, where the same sample estimates that
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,9 @@ class CountJob(SummedJob):
     def is_normalized(self) -> bool:
         return True
 
+    def kind_counted(self) -> str | None:
+        return None
+
     def schema(self) -> pa.Schema:
         return _SCHEMA
 
@@ -75,6 +79,7 @@ class CountJob(SummedJob):
         return CountResult(
             order=self.order,
             method=self.method,
+            kind=self.kind_counted(),
             count=total * labellings if totals.complete else None,
             normalized=total if totals.complete and self.is_normalized() else None,
             partial_sum=total,

@@ -12,6 +12,7 @@ from ...errors import InputError
 from .backtrack import BacktrackCount
 from .base import CountJob
 from .halves import HalvesCount
+from .kinds import KindCount
 from .quarters import QuartersCount
 
 
@@ -53,3 +54,11 @@ def count_job(space: SearchSpace, method: str = "auto", depth: int | None = None
     if method not in able:
         raise InputError(f"{method} counts {METHODS[method].counts}")
     return able[method].job(space)
+
+
+def kind_count_job(space: SearchSpace, kind: str, method: str = "auto", depth: int | None = None) -> CountJob:
+    if checks.choice("method", method, ("auto", *METHODS)) not in ("auto", KindCount.method):
+        raise InputError(f"{method} counts all seeds, and cannot keep to a `kind`: leave out `method`")
+    if depth is not None:
+        raise InputError("`depth` cannot go with `kind`, whose shards fix whole symbols and not cells")
+    return KindCount(space.order, kind, space.is_whole, space.given)

@@ -1,7 +1,7 @@
 """The answer of a count."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...display.amounts import counted, with_error
@@ -13,6 +13,7 @@ class CountResult(Result):
     """The answer of `count`. Its rows are the shards of a stored run.
 
     Attributes:
+        kind: The kind of seed that was counted, or None for all seeds.
         count: All the seeds, or the completions of a given square. It is None until the run is complete.
         normalized: The seeds whose main diagonal ascends. It is None until then too, and with a given square.
         partial_sum: The exact sum of weight × count over the finished shards.
@@ -28,20 +29,24 @@ class CountResult(Result):
     running_estimate: float | None = None
     running_estimate_error: float | None = None
     running_estimate_units: int | None = None
+    kind: str | None = field(default=None, kw_only=True)
 
     _in_repr = ("order", "method", "normalized", "count", "complete")
 
     def to_json(self) -> dict[str, Any]:
         answer = super().to_json()
         exact = {key: str(answer[key]) for key in ("count", "normalized", "partial_sum") if answer[key] is not None}
+        if self.kind is None:
+            del answer["kind"]
         return answer | exact
 
     def findings(self) -> Iterator[str]:
-        title = f"Order {self.order}, by {self.method}"
+        title = f"Order {self.order}, {self.kind or f'by {self.method}'}"
+        of_kind = f" of the kind {self.kind}" if self.kind else ""
         if self.count is None:
             yield f"{title}. Exact sum of the finished shards: {self.partial_sum:,}"
         elif self.normalized is None:
-            yield f"The square of order {self.order} has {counted(self.count, 'completion')}."
+            yield f"The square of order {self.order} has {counted(self.count, 'completion')}{of_kind}."
         else:
             yield f"{title}: {counted(self.normalized, 'normalized seed')}, {self.count:,} in all."
         if self.running_estimate is not None:

@@ -24,6 +24,7 @@ class Analysis(SeedsJob):
     source_rows: int = 0
     blocks: int = 1
     source_name: str = added_field("", identifies=False)  # the file or folder, as the user wrote it
+    source_is_whole: bool = added_field(False, identifies=False)
 
     kind: ClassVar[str] = "analyse"
     lists_seeds: ClassVar[bool] = False
@@ -37,6 +38,9 @@ class Analysis(SeedsJob):
 
     def weighted_by(self) -> str | None:
         return self.weights
+
+    def is_whole(self) -> bool:
+        return self.source_is_whole and not self.where
 
     def plan(self) -> FixedPlan:
         return FixedPlan("runs-of-rows-1", self.blocks, self.blocks)

@@ -2,20 +2,22 @@
 
 from abc import abstractmethod
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from shlex import quote
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
 
+from magicseeds.core.kinds.classes import views_of_class
+from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.magic.pairs import self_orthogonal_seed
 from magicseeds.core.properties.registry import PROPERTIES, compute_in_steps, rough_seconds
 from magicseeds.core.squares.board import are_latin
 from magicseeds.core.steps import finish
 
 from ...formats.columns import runs_of_one_order, square_column
-from ..base import UNIQUE, DatasetJob
+from ..base import UNIQUE, DatasetJob, Job, added_field
 from ..result import Totals
 from .conditions import columns_in, matching
 from .result import SeedsResult
@@ -31,6 +33,8 @@ class SeedsJob(DatasetJob):
     order: int | None
     properties: tuple[str, ...] = ()
     where: str | None = None
+    seed_kind: str | None = added_field(None)  # every row is a seed of this kind
+    any_seed: bool = added_field(False)  # its rows are classes, and one is kept if any of its seeds meets `where`
 
     lists_seeds: ClassVar[bool] = True  # otherwise its squares need only be Latin
 
@@ -44,6 +48,30 @@ class SeedsJob(DatasetJob):
     def weighted_by(self) -> str | None:
         """Names the column that says how many seeds a row stands for."""
         return None
+
+    def is_whole(self) -> bool:
+        """Whether its rows stand for all the normalized seeds of its order and kind, each once."""
+        return False
+
+    def in_normal_form(self, squares: np.ndarray) -> np.ndarray:
+        """Renames the symbols of normalized seeds as its rows have them."""
+        return squares
+
+    def kinds_in_where(self) -> list[str]:
+        return [name for name in columns_in(self.where) if name in KINDS]
+
+    def varying(self, names: Iterable[str]) -> list[str]:
+        """Picks the properties that can differ between the seeds that one row stands for."""
+        if "class_size" not in self.schema().names:
+            return []
+        kinds = (name for name in names if name in KINDS and name != self.seed_kind)
+        return [name for name in kinds if not PROPERTIES[name].constant_on_a_class]
+
+    def losing_no_class(self) -> Self:
+        return replace(self, any_seed=self.weighted_by() == "class_size" and bool(self.varying(columns_in(self.where))))
+
+    def earlier_forms(self) -> list[Job]:
+        return [replace(self, any_seed=False)] if self.any_seed else []
 
     def added_columns(self) -> list[str]:
         named = [*self.properties, *columns_in(self.where)]
@@ -64,13 +92,30 @@ class SeedsJob(DatasetJob):
             for name in (*self.own_columns(), *self.added_columns())
         )
 
+    def _best_of_classes(self, rows: pa.Table, seeds: np.ndarray) -> Generator[None, None, tuple[pa.Table, np.ndarray]]:
+        """Puts a seed that meets the condition in each row, if the row's class has one."""
+        condition = f"{self.seed_kind or True} and ({self.where})"
+        kinds = [name for name in columns_in(condition) if name in KINDS]
+        rows = rows.drop_columns([name for name in rows.column_names if name in KINDS])
+        rows = yield from _with_properties(rows, seeds, [name for name in columns_in(condition) if name not in KINDS])
+        best = seeds.copy()
+        for places, images in views_of_class(seeds, kinds):
+            flat = images.reshape(-1, *seeds.shape[1:])
+            each = yield from _with_properties(rows.take(places.repeat(images.shape[1])), flat, kinds)
+            first = matching(each, condition).reshape(len(places), -1).argmax(axis=1)
+            best[places[first > 0]] = self.in_normal_form(images[first > 0, first[first > 0]])
+            yield
+        return rows.set_column(0, "square", square_column(best)), best
+
     def _annotated(self, rows: pa.Table, squares: np.ndarray) -> Generator[None, None, pa.Table]:
         """Computes what the condition needs first, and the rest only for the rows that meet it."""
+        if self.any_seed:
+            rows, squares = yield from self._best_of_classes(rows, squares)
         if self.where:
             rows = yield from _with_properties(rows, squares, columns_in(self.where))
             kept = matching(rows, self.where)
             rows, squares = rows.filter(kept), squares[kept]
-        rows = yield from _with_properties(rows, squares, self.added_columns())
+        rows = yield from _with_properties(rows, squares, self.schema().names)
         return pa.table([rows[name] for name in self.schema().names], schema=self.schema())
 
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[pa.Table | None]:
@@ -91,6 +136,8 @@ class SeedsJob(DatasetJob):
                 wrong = np.flatnonzero(~are_latin(squares, diagonals=self.lists_seeds))
                 if len(wrong):
                     return f"{run['square'][wrong[0]]} is {'no seed' if self.lists_seeds else 'not Latin'}"
+                if self.seed_kind and len(wrong := np.flatnonzero(~KINDS[self.seed_kind].holds(squares))):
+                    return f"{run['square'][wrong[0]]} is not {self.seed_kind}"
         except pa.ArrowInvalid:
             return "the cells of a square make no square"
         return None
@@ -102,8 +149,8 @@ class SeedsJob(DatasetJob):
         return sum(int(rows["class_size"].to_numpy().sum()) for rows in pieces)
 
     def summarise(self, totals: Totals) -> SeedsResult:
-        seeds = self.seeds_in(totals.rows.pieces())
-        return SeedsResult(totals.complete, totals.fraction_done, self.order, totals.tally["rows"], seeds=seeds)
+        figures = (totals.complete, totals.fraction_done, self.order, totals.tally["rows"])
+        return SeedsResult(*figures, seeds=self.seeds_in(totals.rows.pieces()), kind=self.seed_kind)
 
     def warm_up(self) -> None:
         finish(compute_in_steps(self_orthogonal_seed(4)[None].astype(np.int8), self.added_columns()))

@@ -11,7 +11,8 @@ from magicseeds.core.backtrack.search import list_in_steps, small_prefixes
 from magicseeds.core.space import SearchSpace
 from magicseeds.core.squares.board import normalized_start
 from magicseeds.core.squares.main_classes import move_count, representatives
-from magicseeds.core.squares.symmetry import each_filling_class, normalize_first_row
+from magicseeds.core.squares.symmetry import normalize_first_row
+from magicseeds.core.squares.fillings import each_filling_class
 from magicseeds.core.steps import finish
 
 from ...display.amounts import roughly
@@ -60,8 +61,7 @@ class Enumeration(SeedsJob):
         return FixedPlan(name, blocks, blocks)
 
     def rows_of(self, squares: np.ndarray, *others: np.ndarray) -> pa.Table:
-        column = square_column(normalize_first_row(squares) if self.by_first_row else squares)
-        return pa.table([column, *others], names=self.own_columns())
+        return pa.table([square_column(self.in_normal_form(squares)), *others], names=self.own_columns())
 
     def row_limit(self) -> int | None:
         return self.limit
@@ -74,16 +74,28 @@ class Enumeration(SeedsJob):
         rows = self.candidates()
         return min(rows, self.limit or rows)
 
-    def advice_to_sample(self) -> str:
+    def is_whole(self) -> bool:
+        return not (self.all_labellings or self.given or self.limit or self.where)
+
+    def in_normal_form(self, squares: np.ndarray) -> np.ndarray:
+        return normalize_first_row(squares) if self.by_first_row else squares
+
+    def advice(self) -> str:
+        """Says how to get such rows by a shorter search."""
+        if self.seed_kind is None and (kinds := self.kinds_in_where()):
+            return f"search for those seeds directly, with `kind='{kinds[0]}'`"
+        return self.advice_to_narrow()
+
+    def advice_to_narrow(self) -> str:
         return f"take random seeds with `sample`{' in place of `all`' if self.all_labellings else ''}"
 
     def cost_notice(self, share: float) -> str | None:
         """A limit does not bound a search for rows that are rare."""
         if not (self.where and self.limit) or (seeds := self.candidates()) <= MOST_SEARCHED:
-            return None
+            return f"It is far faster to {self.advice()}." if self.kinds_in_where() else None
         return (
             f"`where` is tested on about {roughly(seeds)} seeds in turn, and neighbours are near-copies. If few of "
-            f"them match, this will not end. For a search that does end, {self.advice_to_sample()}."
+            f"them match, this will not end. For a search that does end, {self.advice()}."
         )
 
     def estimated_bytes(self) -> int:
@@ -152,7 +164,7 @@ class ClassListing(Listing):
     def weighted_by(self) -> str:
         return "class_size"
 
-    def advice_to_sample(self) -> str:
+    def advice_to_narrow(self) -> str:
         return "take random seeds with `sample` in place of `classes`"
 
     def _starts(self) -> Iterable[np.ndarray]:

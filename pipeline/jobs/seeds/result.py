@@ -18,21 +18,27 @@ class SeedsResult(Result):
         order: The order of the squares, or None if they have several.
         rows: How many squares there are.
         seeds: If each row is a main class, the normalized seeds that the rows stand for. Otherwise it is None.
+        kind: The kind of seed that was searched for, or None.
     """
 
     order: int | None
     rows: int
     seeds: int | None = field(default=None, kw_only=True)
+    kind: str | None = field(default=None, kw_only=True)
 
     _in_repr = ("order", "rows", "complete")
 
     def to_json(self) -> dict[str, Any]:
         answer = super().to_json()
         seeds = answer.pop("seeds")
+        if self.kind is None:
+            del answer["kind"]
         return answer if seeds is None else answer | {"seeds": str(seeds)}
 
     def findings(self) -> Iterator[str]:
         orders = f"Order {self.order}" if self.order else "Several orders"
+        if self.kind:
+            orders += f", {self.kind}"
         if self.seeds is None:
             yield f"{orders}: {counted(self.rows, 'square')}."
         else:

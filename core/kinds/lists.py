@@ -1,0 +1,112 @@
+"""Lists the options of each symbol, for a search from one start."""
+
+import numpy as np
+
+from ..compiler.bits import at, lowest_bit
+from ..compiler.jit import helper, kernel
+from ..errors import InputError
+from ..partitions.options import COLUMN_BITS, COLUMNS, Lists, Rule, cell_of, column_of
+from ..squares.board import EMPTY
+from .table import Kind, broken_diagonals, mirror
+
+MOST_OPTIONS = 8_000_000  # a search among so many needs about a gigabyte
+_ON_THE_ANTI_DIAGONAL = 1 << (3 * COLUMNS)
+
+
+@helper
+def _fits_itself(rule: Rule, option: int, given: np.ndarray, given_sizes: np.ndarray) -> bool:
+    """It must cross itself once. Each copy must be itself or miss it, and must hold all or none of a given symbol."""
+    n = rule.order
+    for crossing in range(len(rule.crossings)):
+        shared = 0
+        for row in range(n):
+            cell = cell_of(option, row, rule.crossings[crossing])
+            shared += column_of(option, cell // n) == cell % n
+        if shared != 1:
+            return False
+    for copy in range(1, len(rule.copies)):
+        shared, symbol, held = 0, EMPTY, 0
+        for row in range(n):
+            cell = cell_of(option, row, rule.copies[copy])
+            shared += column_of(option, cell // n) == cell % n
+            if given[cell] != EMPTY:
+                if held and given[cell] != symbol:
+                    return False
+                symbol, held = given[cell], held + 1
+        if 0 < shared < n or (held and held != given_sizes[symbol]):
+            return False
+    return True
+
+
+@kernel
+def _list_options(
+    rule: Rule,
+    allowed: np.ndarray,
+    lines: np.ndarray,
+    given: np.ndarray,
+    given_sizes: np.ndarray,
+    stack: np.ndarray,
+    out: np.ndarray,
+) -> int:
+    """Lists the transversals within each row's `allowed` columns, until `out` is full. `lines` has a bit for each
+    line through a cell, of those that a transversal may meet only once. Its lowest bits are the columns.
+    """
+    untried, used, option, row, size = stack[0], stack[1], 0, 0, 0
+    untried[0], used[0] = allowed[0], 0
+    while row >= 0 and size < len(out):
+        if untried[at(row)] == 0:
+            row -= 1
+            continue
+        column = lowest_bit(untried[at(row)])
+        untried[at(row)] ^= 1 << column
+        if used[at(row)] & lines[at(row), at(column)]:
+            continue
+        option = (option & ((1 << (COLUMN_BITS * row)) - 1)) | (column << (COLUMN_BITS * row))
+        now_used = used[at(row)] | lines[at(row), at(column)]
+        if row + 1 < rule.order:
+            row += 1
+            untried[at(row)], used[at(row)] = allowed[at(row)] & ~now_used, now_used
+        elif (now_used & _ON_THE_ANTI_DIAGONAL) and _fits_itself(rule, option, given, given_sizes):
+            out[at(size)] = option
+            size += 1
+    return size
+
+
+def _lines_of(kind: Kind, order: int) -> np.ndarray:
+    numbers = [np.indices((order, order))[1], *(broken_diagonals(order) if kind.on_a_torus else [])]
+    lines = sum(1 << (number + COLUMNS * family) for family, number in enumerate(numbers))
+    return np.asarray(lines + _ON_THE_ANTI_DIAGONAL * mirror(np.eye(order, dtype=np.int64)))
+
+
+def _cells_for(square: np.ndarray, symbol: int) -> np.ndarray:
+    """Marks where a transversal may go that holds just this symbol of a partial square, or with EMPTY none."""
+    own = (square == symbol) & (square != EMPTY)
+    return np.asarray(own | ((square == EMPTY) & ~own.any(axis=0) & ~own.any(axis=1)[:, None]))
+
+
+def option_lists(kind: Kind, start: np.ndarray, given: np.ndarray, first: int = 0) -> Lists:
+    """Gives an ascending list for each symbol of a normalized start, from the symbol `first` on.
+
+    A symbol that the copies of an earlier one place needs no list. The seeds are those that complete the start, and
+    that can be renamed to complete `given`. So `given` only says which cells have the same symbol, and which do not.
+    """
+    order = len(start)
+    rule, lines, flat = kind.rule(order), _lines_of(kind, order), given.ravel()
+    given_sizes, stack = np.bincount(flat[flat != EMPTY], minlength=order), np.empty((2, order), np.int64)
+    masks = [_cells_for(given, symbol) for symbol in set(np.where(given_sizes, range(order), EMPTY))]
+    out, size, lists, placed = np.empty(MOST_OPTIONS, np.int64), 0, [], set()
+    for symbol in np.roll(range(order), -first).tolist():
+        if symbol not in placed:
+            placed.update(reflect(start)[symbol, symbol] for reflect in kind.renamings)
+            begun = size
+            for mask in masks:
+                if mask[symbol, symbol]:
+                    allowed = (mask & _cells_for(start, symbol)) @ (1 << np.arange(order))
+                    size += _list_options(rule, allowed, lines, flat, given_sizes, stack, out[size:])
+            if size == MOST_OPTIONS:
+                raise InputError(
+                    f"at order {order} this search has over {MOST_OPTIONS:,} transversals to choose from: "
+                    "fill more cells of `given`, or search all the seeds of the kind, with symmetry"
+                )
+            lists.append(np.sort(out[begun:size]))
+    return lists

@@ -1,0 +1,166 @@
+"""The search itself, which can pause and go on. Its time is exponential in the order."""
+
+import numpy as np
+
+from ..compiler.bits import at, lowest_bit, popcount, variable
+from ..compiler.jit import helper, inline, kernel
+from ..compiler.simd import least_of_wide, load, popcounts, splat, store
+from .frames import (
+    BRANCHES,
+    CHOSEN,
+    DONE,
+    DONE_LANES,
+    FIRST,
+    LANES,
+    LISTS,
+    MOST_LISTS,
+    NEXT_WORD,
+    TRIED,
+    VECTOR,
+    WORDS,
+    Workspace,
+    fitting_options,
+    open_every_option,
+    put_option,
+    renumber,
+    start_frame,
+    words_for,
+)
+from .options import Rule
+
+_RENUMBER_FROM = 24  # a level with fewer branches does not repay a new frame
+
+
+@inline
+def _narrow(w: Workspace, level: np.ndarray, source: int, mask: np.ndarray, offset: int, target: int, done: int) -> int:
+    """Masks one level's state into another's. Returns the shortest open list, as its size * MOST_LISTS + its lane."""
+    states, shortest = w.states, 2 * DONE
+    source, target = source * states.shape[1], target * states.shape[1]
+    for lane in range(0, level[LANES], VECTOR):
+        sizes, word = splat(states, 0), lane
+        while word < level[WORDS]:
+            kept = load(states, source + word) & load(mask, offset + word)
+            store(states, target + word, kept)
+            sizes, word = sizes + popcounts(kept), word + level[LANES]
+        ranks = load(w.ranks, ((done >> lane) & 255) * VECTOR)
+        shortest = min(shortest, least_of_wide(sizes * splat(states, MOST_LISTS) + ranks) + lane)
+    return shortest
+
+
+@helper
+def _shortest_list(w: Workspace, depth: int) -> int:
+    level = w.levels[depth]
+    return _narrow(w, level, depth, w.states, depth * w.states.shape[1], depth, level[DONE_LANES])
+
+
+@helper
+def _longest_size(level: np.ndarray, state: np.ndarray) -> int:
+    longest = 0
+    for lane in range(level[LANES]):
+        size = 0
+        for word in range(lane, level[WORDS], level[LANES]):
+            size += popcount(state[at(word)])
+        longest = max(longest, 0 if (level[DONE_LANES] >> lane) & 1 else size)
+    return longest
+
+
+@inline
+def _branch_on(level: np.ndarray, shortest: int) -> None:
+    level[NEXT_WORD], level[BRANCHES], level[TRIED] = shortest & (MOST_LISTS - 1), shortest // MOST_LISTS, 0
+
+
+@inline
+def _open_level(w: Workspace, n: int, depth: int, shortest: int) -> None:
+    """Starts the level below a choice, whose state is ready."""
+    above, level = w.levels[at(depth - 1)], w.levels[at(depth)]
+    for field in range(DONE_LANES):
+        level[field] = above[field]
+    level[DONE_LANES] = above[DONE_LANES] | (1 << (above[NEXT_WORD] & (above[LANES] - 1)))
+    level[LISTS] = above[LISTS] - 1
+    if shortest >= _RENUMBER_FROM * MOST_LISTS and level[LISTS] > 2 and level[WORDS] > VECTOR:
+        longest = _longest_size(level, w.states[depth])
+        if 2 * words_for(level[LISTS], longest) <= level[WORDS]:
+            renumber(w, n, depth, longest)
+            shortest = _shortest_list(w, depth)
+    _branch_on(level, shortest)
+
+
+@inline
+def _choose_next(w: Workspace, rule: Rule, depth: int) -> int:
+    """Tries a level's options until one leaves no list empty. Returns what `_narrow` does, or 0 if none is left."""
+    level, state = w.levels[at(depth)], w.states[at(depth)]
+    word = level[NEXT_WORD]
+    done = level[DONE_LANES] | (1 << (word & (level[LANES] - 1)))
+    while level[TRIED] < level[BRANCHES]:
+        while state[at(word)] == 0:
+            word += level[LANES]
+        bits = state[at(word)]
+        number = 64 * word + lowest_bit(bits)
+        level[TRIED] += 1
+        shortest = _narrow(w, level, depth, w.cache, fitting_options(w, rule, level, number), depth + 1, done)
+        state[at(word)] = bits & (bits - 1)
+        if shortest >= MOST_LISTS:
+            level[NEXT_WORD], level[CHOSEN] = word, w.options[at(64 * level[FIRST] + number)]
+            return shortest
+    return 0
+
+
+@inline
+def _count_last_two(w: Workspace, rule: Rule, depth: int) -> int:
+    level, state, total = w.levels[at(depth)], w.states[at(depth)], 0
+    lanes, words, lane = level[LANES], level[WORDS], level[NEXT_WORD]
+    other = lowest_bit(~(level[DONE_LANES] | (1 << lane)))
+    for word in range(lane, words, lanes):
+        bits = state[at(word)]
+        while bits:
+            fitting, place = fitting_options(w, rule, level, 64 * word + lowest_bit(bits)), other
+            while place < words:
+                total += popcount(state[at(place)] & w.cache.flat[at(fitting + place)])
+                place += lanes
+            bits &= bits - 1
+    return total
+
+
+@kernel
+def begin(w: Workspace, rule: Rule, options: np.ndarray, sizes: np.ndarray) -> None:
+    """Starts a search. `options` holds the lists one after another."""
+    longest, first = 0, 0
+    for size in sizes:
+        longest = max(longest, size)
+    start_frame(w, rule.order, variable(0), variable(0), len(sizes), longest)
+    for lane in range(len(sizes)):
+        for number in range(sizes[lane]):
+            put_option(w, rule.order, w.levels[0], lane, number, options[first + number])
+        first += sizes[lane]
+    open_every_option(w, rule.order, variable(0))
+    _branch_on(w.levels[0], _shortest_list(w, variable(0)))
+    w.depth[0] = 0
+
+
+@kernel
+def advance(w: Workspace, rule: Rule, fuel: int, out: np.ndarray) -> int:
+    """Searches on until about `fuel` words are read or `out` is full, and returns the partitions that it found.
+
+    It writes each to a row of `out`. If that has no rows it only counts them, which is faster.
+    """
+    depth, found, listing = w.depth[0], 0, len(out) > 0
+    while depth >= 0 and fuel > 0 and not (listing and found == len(out)):
+        level = w.levels[at(depth)]
+        tried = level[TRIED]
+        if level[LISTS] == 2 and not listing:
+            found += _count_last_two(w, rule, depth)
+            level[TRIED], shortest = level[BRANCHES], 0
+        else:
+            shortest = _choose_next(w, rule, depth)
+        fuel -= (level[TRIED] - tried) * level[WORDS] + VECTOR
+        if shortest == 0:
+            depth -= 1
+        elif shortest < DONE:
+            depth += 1
+            _open_level(w, rule.order, depth, shortest)
+        else:
+            for above in range(depth + 1 if listing else 0):
+                out[found, above] = w.levels[above, CHOSEN]
+            found += 1
+    w.depth[0] = depth
+    return found

@@ -1,0 +1,23 @@
+"""What shows when one square is laid over another. Each function takes many at once, with symbols from 0."""
+
+import numpy as np
+
+
+def _pairs_seen(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Tells for each pair of squares and each two symbols whether some cell has both. `second` may be one square."""
+    count, order, _ = first.shape
+    seen = np.zeros((count, order + 1, order + 1), bool)  # EMPTY indexes the spare last row and column
+    seen[np.arange(count)[:, None, None], first, second] = True
+    return seen[:, :order, :order]
+
+
+def are_orthogonal(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Tells whether every pair of symbols appears."""
+    return np.asarray(_pairs_seen(first, second).all(axis=(1, 2)))
+
+
+def may_be_renamings(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Tells whether one square is the other with its symbols renamed, in the cells that both have filled."""
+    seen = _pairs_seen(first, second)
+    pairs = seen.sum(axis=(1, 2))
+    return np.asarray((seen.any(axis=1).sum(axis=1) == pairs) & (seen.any(axis=2).sum(axis=1) == pairs))
