@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from magicseeds.core.published import NORMALIZED_SEEDS, SOURCE
+from magicseeds.core.published import SEEDS
 
 from ..jobs.count.base import CountJob
+from ..jobs.count.result import CountResult
+from .comparison import compared
 from ..store.store import Store
 from ..store.survey import Survey
 from .figures import BLUE, INK, embedded, new_figure
@@ -30,13 +32,12 @@ def _spread_figure(slowest_first: np.ndarray, row_is: str) -> str:
     return embedded(figure)
 
 
-def findings(store: Store, survey: Survey) -> dict[str, Any]:
+def findings(store: Store, survey: Survey, result: CountResult) -> dict[str, Any]:
     assert isinstance(store.job, CountJob)
     columns = [rows["seconds"].to_numpy() for rows in store.read_rows(survey.blocks(), ["seconds"])]
     seconds = np.sort(np.concatenate([[], *columns]))[::-1]
     return {
-        "published": NORMALIZED_SEEDS.get(store.job.order) if store.job.is_normalized() else None,
-        "source": SOURCE,
+        "total": compared("", result.partial_sum, SEEDS[result.kind] if store.job.is_normalized() else None, result.order),
         "seconds": seconds,
         "slowest_tenth": seconds[: -(-len(seconds) // 10)].sum() / max(seconds.sum(), 1e-9),
         "spread": _spread_figure(seconds, store.job.row_is) if len(seconds) else None,

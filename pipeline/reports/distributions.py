@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, SymmetricalLogLocator
 
 from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.core.squares.notation import from_string
@@ -14,6 +14,8 @@ from ..jobs.seeds.base import SeedsJob
 from ..store.store import Store
 from ..store.survey import Survey
 from .figures import BLUE, embedded, new_figure
+
+_LONG_TAIL = 12
 
 
 @dataclass
@@ -54,7 +56,13 @@ class Distribution:
         axes.plot(values, shares, "o", color=BLUE, markersize=3)
         axes.set(xlabel=self.name, ylabel=f"share of {'seeds' if self.weighted_by else 'rows'}", yscale="log")
         axes.set_ylim(bottom=shares.min() / 3)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        if max(values) > _LONG_TAIL * (self.mean() + 1):  # on an even scale, most values would be one blob
+            axes.set_xscale("symlog", linthresh=1, linscale=0.3)
+            axes.set_xlim(min(values) - 0.5, 1.2 * max(values))
+            axes.xaxis.set(major_locator=SymmetricalLogLocator(base=10, linthresh=1, subs=(1, 2, 5)))
+            axes.xaxis.set(major_formatter="{x:,.0f}")
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         return embedded(figure)
 
 
@@ -63,7 +71,7 @@ def distributions(store: Store, survey: Survey) -> list[Distribution]:
     found, weighted_by = [], store.job.weighted_by()
     for name in store.job.schema().names:
         if name in PROPERTIES and PROPERTIES[name].kind is not str:
-            unweighted = weighted_by == "class_size" and not PROPERTIES[name].constant_on_a_class
+            unweighted = weighted_by == "class_size" and bool(store.job.varying([name]))
             found.append(Distribution(name, None if unweighted else weighted_by, unweighted))
     for rows in store.read_rows(survey.blocks()) if found else ():
         for distribution in found:

@@ -3,6 +3,8 @@
 import base64
 import io
 
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 INK, BLUE, SAND, PALE = "#1b1f24", "#123a63", "#e0a030", "#d5dbe1"
@@ -18,3 +20,9 @@ def embedded(figure: Figure) -> str:
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=140, metadata={"Software": None})
     return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
+
+
+def symbol_style(value: int, square: list[list[int]]) -> str:
+    """The colours of a cell. Greater values are lighter, and the digits always stand out."""
+    share = (value - min(map(min, square))) / max(max(map(max, square)) - min(map(min, square)), 1)
+    return f"background: {to_hex(colormaps['cividis'](share))}; color: {'white' if share < 0.47 else 'black'}"

@@ -10,6 +10,7 @@ from magicseeds.core.loubere.walk import VERDICTS, Walk
 from magicseeds.core.squares.sums import line_sums
 
 from ..jobs.sweep import Sweep
+from ..jobs.result import Result
 from ..store.store import Store
 from ..store.survey import Survey
 from .heat_maps import UNSWEPT, share_figure, verdict_figure
@@ -73,7 +74,7 @@ def _examples(summaries: list[_OrderSummary]) -> list[dict[str, Any]]:
     return examples
 
 
-def findings(store: Store, survey: Survey) -> dict[str, Any]:
+def findings(store: Store, survey: Survey, result: Result) -> dict[str, Any]:
     job = store.job
     assert isinstance(job, Sweep)
     summaries = {order: _OrderSummary(job, order) for order in job.orders}
