@@ -19,8 +19,6 @@ SURVEYED = 2000
 
 _ONE_UNIT = """
 import sys, distributed
-from magicseeds.core.halves.centre import KINDS, OPPOSITE, UNRELATED
-from magicseeds.core.halves.workshop import Workshop
 from magicseeds.pipeline.jobs.count.halves import HalvesCount
 list(HalvesCount(10).compute(int(sys.argv[1])))
 """

@@ -17,8 +17,12 @@ def _from_order_1(oeis: str, values: list[int]) -> Sequence:
 # The normalized seeds of each kind, and the main classes that hold one. None stands for all seeds.
 SEEDS = {
     None: _from_order_1("A274171", [1, 0, 0, 2, 8, 128, 171200, 7447587840, 5056994653507584]),
-    "self_orthogonal": Sequence("A287761", {1: 1, 2: 0, 3: 0, 4: 2, 5: 4, 6: 0, 7: 64, 8: 1152, 9: 224832, 10: 234255360}),
-    "doubly_self_orthogonal": Sequence("A333367", {1: 1, 2: 0, 3: 0, 4: 2, 5: 4, 6: 0, 7: 64, 8: 1152, 9: 28608, 10: 0}),
+    "self_orthogonal": Sequence(
+        "A287761", {1: 1, 2: 0, 3: 0, 4: 2, 5: 4, 6: 0, 7: 64, 8: 1152, 9: 224832, 10: 234255360}
+    ),
+    "doubly_self_orthogonal": Sequence(
+        "A333367", {1: 1, 2: 0, 3: 0, 4: 2, 5: 4, 6: 0, 7: 64, 8: 1152, 9: 28608, 10: 0}
+    ),
     "horizontally_symmetric": Sequence("A287649", {2: 0, 4: 2, 6: 64, 8: 3612672, 10: 82731715264512}),
     "doubly_symmetric": Sequence("A287650", {4: 2, 8: 12288, 12: 81217160478720, 16: 6101215007109090122576072540160}),
     "centrally_symmetric": Sequence("A293777", {1: 1, 2: 0, 3: 0, 4: 2, 5: 8, 6: 0, 7: 2816, 8: 135168, 9: 327254016}),

@@ -94,7 +94,7 @@ def option_lists(kind: Kind, start: np.ndarray, given: np.ndarray, first: int = 
     rule, lines, flat = kind.rule(order), _lines_of(kind, order), given.ravel()
     given_sizes, stack = np.bincount(flat[flat != EMPTY], minlength=order), np.empty((2, order), np.int64)
     masks = [_cells_for(given, symbol) for symbol in set(np.where(given_sizes, range(order), EMPTY))]
-    out, size, lists, placed = np.empty(MOST_OPTIONS, np.int64), 0, [], set()
+    out, size, lists, placed = np.empty(MOST_OPTIONS, np.int64), 0, [], set[int]()
     for symbol in np.roll(range(order), -first).tolist():
         if symbol not in placed:
             placed.update(reflect(start)[symbol, symbol] for reflect in kind.renamings)

@@ -64,11 +64,15 @@ class Kind(NamedTuple):
 
     def rule(self, order: int) -> Rule:
         cells = np.arange(order * order).reshape(order, order)
-        return rule_of(order, *([reflect(cells) for reflect in group] for group in (self.renamings, self.orthogonal_to)))
+        return rule_of(
+            order, *([reflect(cells) for reflect in group] for group in (self.renamings, self.orthogonal_to))
+        )
 
 
 KINDS = {
-    "self_orthogonal": Kind("It is orthogonal to its transpose.", orthogonal_to=(transpose,), views=(PLAIN, TRANSPOSED)),
+    "self_orthogonal": Kind(
+        "It is orthogonal to its transpose.", orthogonal_to=(transpose,), views=(PLAIN, TRANSPOSED)
+    ),
     "doubly_self_orthogonal": Kind(
         "It is orthogonal to its reflections in both diagonals.", orthogonal_to=(transpose, anti_transpose)
     ),

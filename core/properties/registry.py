@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
+from ..kinds.table import KINDS
 from ..squares.board import MAX_SEARCH_ORDER
 from ..squares.main_classes import main_classes, move_count
 from . import cover, transversals
-from ..kinds.table import KINDS
 from .intercalates import intercalates
 from .mates import count_in_batches, count_mates
 

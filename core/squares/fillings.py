@@ -50,7 +50,9 @@ def filling_keys(antis: np.ndarray) -> np.ndarray:
     return np.asarray(antis @ order ** np.arange(order)[::-1])
 
 
-def each_filling_class(order: int, *tests: Test, views: tuple[int, ...] = EVERY_VIEW) -> Iterator[tuple[np.ndarray, int]]:
+def each_filling_class(
+    order: int, *tests: Test, views: tuple[int, ...] = EVERY_VIEW
+) -> Iterator[tuple[np.ndarray, int]]:
     """Yields the least filling of each class that passes the tests, and the size of that class."""
     candidates = fillings(order, _may_be_least, *tests)
     keys, unseen = filling_keys(anti_diagonals(candidates)), np.ones(len(candidates), bool)

@@ -19,8 +19,8 @@ from ..display.amounts import size_in_words, time_in_words, with_error
 from ..display.answers import Answer
 from ..display.progress import show_progress
 from ..errors import InputError
-from ..jobs.count.methods import count_job, kind_count_job
 from ..jobs.count.base import CountJob, UnitCost
+from ..jobs.count.methods import count_job, kind_count_job
 from .common.given import checked_kind, order_and_given
 from .count import MAX_COUNT_ORDER
 

@@ -9,9 +9,9 @@ from magicseeds.core.published import SEEDS
 
 from ..jobs.count.base import CountJob
 from ..jobs.count.result import CountResult
-from .comparison import compared
 from ..store.store import Store
 from ..store.survey import Survey
+from .comparison import compared
 from .figures import BLUE, INK, embedded, new_figure
 
 
@@ -37,7 +37,9 @@ def findings(store: Store, survey: Survey, result: CountResult) -> dict[str, Any
     columns = [rows["seconds"].to_numpy() for rows in store.read_rows(survey.blocks(), ["seconds"])]
     seconds = np.sort(np.concatenate([[], *columns]))[::-1]
     return {
-        "total": compared("", result.partial_sum, SEEDS[result.kind] if store.job.is_normalized() else None, result.order),
+        "total": compared(
+            "", result.partial_sum, SEEDS[result.kind] if store.job.is_normalized() else None, result.order
+        ),
         "seconds": seconds,
         "slowest_tenth": seconds[: -(-len(seconds) // 10)].sum() / max(seconds.sum(), 1e-9),
         "spread": _spread_figure(seconds, store.job.row_is) if len(seconds) else None,

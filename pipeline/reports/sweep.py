@@ -9,8 +9,8 @@ from magicseeds.core.loubere.explain import explain
 from magicseeds.core.loubere.walk import VERDICTS, Walk
 from magicseeds.core.squares.sums import line_sums
 
-from ..jobs.sweep import Sweep
 from ..jobs.result import Result
+from ..jobs.sweep import Sweep
 from ..store.store import Store
 from ..store.survey import Survey
 from .heat_maps import UNSWEPT, share_figure, verdict_figure

@@ -84,5 +84,7 @@ def _in_memory(job: SeedsJob, pieces: Iterator[pa.Table], complete: bool) -> See
         name: squares_of(table[name], job.order) if COLUMN_TYPES[name] is str and job.order else table[name].to_numpy()
         for name in table.column_names
     }
-    result = SeedsInMemory(complete, float(complete), job.order, rows, columns, seeds=job.seeds_in(held), kind=job.seed_kind)
+    result = SeedsInMemory(
+        complete, float(complete), job.order, rows, columns, seeds=job.seeds_in(held), kind=job.seed_kind
+    )
     return result.with_rows(Rows(job, rows, held.__iter__))

@@ -30,7 +30,7 @@ PLAN = "quarters-1"
 BLOCKS_BY_PATTERN = {6: (1, 1), 8: (4, 4, 4), 10: (112, 112, 800)}
 UNITS_IN_A_BLOCK = 4
 
-_TYPICAL_UNIT_SECONDS = 45  # at order 10; it serves only the notice, which must not delay the first task
+_TYPICAL_UNIT_SECONDS = 60  # at order 10; it serves only the notice, which must not delay the first task
 _threads = threading.local()
 
 

@@ -10,9 +10,9 @@ import pyarrow as pa
 from magicseeds.core.backtrack.search import list_in_steps, small_prefixes
 from magicseeds.core.space import SearchSpace
 from magicseeds.core.squares.board import normalized_start
+from magicseeds.core.squares.fillings import each_filling_class
 from magicseeds.core.squares.main_classes import move_count, representatives
 from magicseeds.core.squares.symmetry import normalize_first_row
-from magicseeds.core.squares.fillings import each_filling_class
 from magicseeds.core.steps import finish
 
 from ...display.amounts import roughly

@@ -66,7 +66,7 @@ class JobMaker:
     def _worker_arguments(self) -> list[str]:
         given = self.table.worker_extra_args
         flags = {word.partition("=")[0] for words in given for word in words.split()}
-        # Near a limit of its own, Dask would pause a worker for good. The batch system still holds the job to its memory.
+        # With a limit of its own, Dask would pause a worker for good. The batch system still limits the job's memory.
         arguments = ["--memory-limit", "0", *given, "--no-dashboard"]
         if self.is_on_loopback and not self.table.interface and not flags & {"--host", "--interface"}:
             arguments += ["--host", LOOPBACK]

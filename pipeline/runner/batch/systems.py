@@ -38,7 +38,7 @@ def _moab(table: Table, seconds: int | None) -> Options:
 
 
 def _sge(table: Table, seconds: int | None) -> Options:
-    """SGE counts memory by the slot. Its h_vmem would limit addresses, of which a worker takes far more than it uses."""
+    """SGE counts memory by the slot. Its h_vmem would limit addresses, and a worker takes far more than it uses."""
     defaults = {"-S ": "-S /bin/bash"}
     if table.cores > 1:
         defaults["-pe "] = f"-pe {table.parallel_environment} {table.cores}"

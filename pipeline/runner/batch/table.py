@@ -156,7 +156,7 @@ def read_table(model: type[Table], kind: str, given: dict[str, Any], known: Coll
             raise InputError(
                 '[cluster] needs the cores and memory of one job, such as cores = 8 and memory = "16GB"'
             ) from None
-        key, expected = error["loc"][0], _EXPECTED.get(error["type"], "of another type")
+        key, expected = str(error["loc"][0]), _EXPECTED.get(error["type"], "of another type")
         place = "[cluster]" if key in own else "Dask's jobqueue.yaml"
         expected = expected.format(**error.get("ctx", {}))
         raise InputError(f"{key} in {place} must be {expected}, not {error['input']!r}") from None
