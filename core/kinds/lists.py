@@ -84,8 +84,8 @@ def _cells_for(square: np.ndarray, symbol: int) -> np.ndarray:
     return np.asarray(own | ((square == EMPTY) & ~own.any(axis=0) & ~own.any(axis=1)[:, None]))
 
 
-def option_lists(kind: Kind, start: np.ndarray, given: np.ndarray, first: int = 0) -> Lists:
-    """Gives an ascending list for each symbol of a normalized start, from the symbol `first` on.
+def option_lists(kind: Kind, start: np.ndarray, given: np.ndarray) -> Lists:
+    """Gives an ascending list for each symbol of a normalized start.
 
     A symbol that the copies of an earlier one place needs no list. The seeds are those that complete the start, and
     that can be renamed to complete `given`. So `given` only says which cells have the same symbol, and which do not.
@@ -95,7 +95,7 @@ def option_lists(kind: Kind, start: np.ndarray, given: np.ndarray, first: int = 
     given_sizes, stack = np.bincount(flat[flat != EMPTY], minlength=order), np.empty((2, order), np.int64)
     masks = [_cells_for(given, symbol) for symbol in set(np.where(given_sizes, range(order), EMPTY))]
     out, size, lists, placed = np.empty(MOST_OPTIONS, np.int64), 0, [], set[int]()
-    for symbol in np.roll(range(order), -first).tolist():
+    for symbol in range(order):
         if symbol not in placed:
             placed.update(reflect(start)[symbol, symbol] for reflect in kind.renamings)
             begun = size

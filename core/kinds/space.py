@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..partitions.options import Lists, Rule, as_seeds, columns_of, list_to_deal, moved_options
+from ..partitions.options import Lists, Rule, as_seeds, columns_of, least_of_orbits, moved_options
 from ..partitions.search import all_partitions
 from ..partitions.sizes import Size, rough_size
 from ..squares.board import EMPTY, empty_square, normalized_start
-from ..squares.fillings import anti_diagonal_images, anti_diagonals, each_filling_class, filling_keys, fillings
+from ..squares.fillings import anti_diagonal_images, anti_diagonals, each_filling_class, filling_keys, fillings, moves_that_keep
 from ..squares.notation import search_square
 from ..squares.overlays import may_be_renamings
-from ..squares.symmetry import MIRRORED, in_sequence, moves, normalize
+from ..squares.symmetry import in_sequence, moves, normalize
 from .lists import option_lists
 from .table import KINDS, Kind
 
@@ -28,6 +28,11 @@ _ROWS_AT_ONCE = 50_000
 class Start(NamedTuple):
     square: np.ndarray  # a filling, or only the main diagonal
     fillings: int  # that it stands for, by symmetry
+
+
+def _symbol_of(option: np.ndarray, order: int) -> int:
+    """An option's symbol is the row of its cell in the main diagonal."""
+    return int((columns_of(option, order) == np.arange(order)).argmax())
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,7 @@ class KindSpace:
     def kind(self) -> Kind:
         return KINDS[self.name]
 
+    @lru_cache(maxsize=8)  # noqa: B019  # a space is a small value
     def rule(self) -> Rule:
         return self.kind.rule(self.order)
 
@@ -56,10 +62,13 @@ class KindSpace:
     def labellings(self) -> int:
         return factorial(len(self._free_symbols())) if self.given or self.all_labellings else 1
 
-    @lru_cache(maxsize=8)  # noqa: B019  # a space is a small value
+    def _has_classes_of_fillings(self) -> bool:
+        return self.use_symmetry and self.given is None and not self.kind.on_a_torus
+
+    @lru_cache(maxsize=8)  # noqa: B019
     def starts(self) -> list[Start]:
         kind, given = self.kind, self._given()
-        if self.use_symmetry and self.given is None and not kind.on_a_torus:
+        if self._has_classes_of_fillings():
             return [Start(*found) for found in each_filling_class(self.order, kind.may_hold, views=kind.views)]
         if kind.renamings:  # the filling says which symbols a reflection exchanges
             found = fillings(self.order, kind.may_hold, lambda squares: may_be_renamings(squares, given))
@@ -81,29 +90,34 @@ class KindSpace:
         sizes = [rough_size(self.rule(), self.lists(start)) for start in some]
         return Size(*(count * sum(size[field] for size in sizes) / max(len(some), 1) for field in range(2)))
 
-    def _random_move(self, square: np.ndarray, rng: Random) -> np.ndarray:
-        """Picks a move that keeps the kind, as a square of the flat cells that its cells come from."""
+    @lru_cache(maxsize=20)  # noqa: B019  # order 9 has so many starts
+    def searches(self, start: int) -> list[tuple[int, Lists]]:
+        """Gives searches and their weights, whose weighted counts add up to the count of a start.
+
+        The moves that keep a filling and one of its symbols put that symbol's options in orbits, and one option of
+        each orbit is enough. There is a search for each size of orbit. Stored runs rest on this.
+        """
+        square, lists = self.starts()[start].square, self.lists(start)
+        if not self._has_classes_of_fillings() or min(map(len, lists)) == 0:
+            return [(1, lists)]
+        keeping = moves_that_keep(square, self.kind.views)
+        cells = [square.ravel() == _symbol_of(options[0], self.order) for options in lists]
+        groups = [keeping[(own[keeping] == own).all(axis=1)] for own in cells]
+        place = int(np.argmax([len(group) for group in groups]))
+        least, sizes = least_of_orbits(lists[place], groups[place].reshape(-1, self.order, self.order))
+        return [(size, [*lists[:place], least[sizes == size], *lists[place + 1 :]]) for size in np.unique(sizes).tolist()]
+
+    def random_image(self, lists: Lists, rng: Random) -> Lists:
+        """Takes a search through a random move that keeps the kind, and so keeps the number of its partitions."""
         order = self.order
         if self.kind.on_a_torus:
             lines = np.roll(range(order), rng.randrange(order))[:: rng.choice((1, -1))]
             cells = lines[:, None] * order + lines
-            return rng.choice((cells, cells.T))
-        is_filling = EMPTY not in anti_diagonals(square)
-        usable = moves(order, tuple(view for view in self.kind.views if is_filling or not view & MIRRORED))
-        return usable[rng.randrange(len(usable))].astype(np.int64).reshape(order, order)
-
-    def image_of_share(self, start: int, share: int, shares: int, rng: Random) -> Lists:
-        """Lists anew the options of a random image of one share of a start. They have as many partitions."""
-        square, lists, order = self.starts()[start].square, self.lists(start), self.order
-        hand = lists[list_to_deal(lists, shares)][share::shares]
-        if len(hand) == 0:
-            return [hand]
-        move = self._random_move(square, rng)
-        hand = moved_options(hand, move.argsort(axis=None).reshape(order, order))
-        symbol = int((columns_of(hand[0], order) == np.arange(order)).argmax())
-        image = normalize(square.ravel()[move][None])[0]
-        first, *others = option_lists(self.kind, image, self._given().ravel()[move], symbol)
-        return [first[np.isin(first, hand)], *others]
+            move = rng.choice((cells, cells.T))
+        else:
+            every = moves(order, self.kind.views)
+            move = every[rng.randrange(len(every))].reshape(order, order)
+        return [np.sort(moved_options(options, move)) for options in lists]
 
     def seeds_of(self, lists: Lists) -> Generator[None, None, np.ndarray]:
         """Returns the normalized seeds that a small search finds, sorted."""

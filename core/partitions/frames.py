@@ -94,7 +94,7 @@ def open_every_option(w: Workspace, n: int, depth: int) -> None:
     for word in range(0, level[WORDS], VECTOR):
         held = splat(state, 0)
         for cell in range(n):
-            held |= load(w.holders, n * n * level[FIRST] + cell * level[WORDS] + word)
+            held = held | load(w.holders, n * n * level[FIRST] + cell * level[WORDS] + word)
         store(state, word, held)
 
 
@@ -135,7 +135,7 @@ def _find_fitting(w: Workspace, rule: Rule, level: np.ndarray, option: int, out:
             for row in range(n):
                 held = load(holders, offsets[at(taken + crossing * n + row)] + word)
                 fitting, met = and_not(fitting, met & held), met | held
-            fitting &= met
+            fitting = fitting & met
         store(w.cache, out + word, fitting)
 
 

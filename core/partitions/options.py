@@ -51,8 +51,18 @@ def columns_of(options: np.ndarray, order: int) -> np.ndarray:
 def moved_options(options: np.ndarray, cell_map: np.ndarray) -> np.ndarray:
     """Takes options through a map, which is a square of the flat cells that its cells go to."""
     order = len(cell_map)
-    rows, columns = np.divmod(cell_map[np.arange(order), columns_of(options, order)], order)
+    rows, columns = np.divmod(cell_map[np.arange(order), columns_of(options, order)].astype(np.int64), order)
     return np.asarray((columns << (COLUMN_BITS * rows)).sum(axis=-1))
+
+
+def least_of_orbits(options: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the least option of each orbit under a group of maps, and the size of that orbit."""
+    fixing = np.zeros(len(options), np.int64)
+    for cell_map in group:
+        images = moved_options(options, cell_map)
+        may_be_least = images >= options
+        options, fixing = options[may_be_least], (fixing + (images == options))[may_be_least]
+    return options, len(group) // fixing
 
 
 @kernel
@@ -89,7 +99,7 @@ def shortest_of(lists: Lists) -> int:
     return int(np.argmin([len(options) for options in lists]))
 
 
-def list_to_deal(lists: Lists, shares: int) -> int:
+def _list_to_deal(lists: Lists, shares: int) -> int:
     """Picks the shortest list that has an option for every share, or else the longest."""
     sizes = [len(options) for options in lists]
     return sizes.index(min((size for size in sizes if size >= shares), default=max(sizes)))
@@ -97,7 +107,7 @@ def list_to_deal(lists: Lists, shares: int) -> int:
 
 def dealt(rule: Rule, lists: Lists, share: int, shares: int) -> Lists:
     """Deals one list out like cards, and returns the search that is left to one share. Stored runs rest on this."""
-    place = list_to_deal(lists, shares)
+    place = _list_to_deal(lists, shares)
     hand = lists[place][share::shares].copy()
     others = after_choosing(rule, lists, place, hand[0]) if len(hand) == 1 else lists[:place] + lists[place + 1 :]
     return [*others[:place], hand, *others[place:]]

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from .board import EMPTY, branch, normalized_start, open_cells
-from .symmetry import EVERY_VIEW, line_moves
+from .symmetry import EVERY_VIEW, line_moves, moves
 
 Test = Callable[[np.ndarray], np.ndarray]  # tells which of some partial squares to keep
 
@@ -42,6 +42,12 @@ def anti_diagonal_images(anti: np.ndarray, views: tuple[int, ...] = EVERY_VIEW) 
     mirrored = anti.argsort()  # the mirror exchanges the diagonals, and the transpose reverses the anti-diagonal
     seen = np.array([anti, mirrored, anti[::-1], mirrored[::-1]], np.int8)[list(views)]
     return np.take_along_axis(names[None], seen[:, lines], axis=2).reshape(-1, len(anti))
+
+
+def moves_that_keep(filling: np.ndarray, views: tuple[int, ...]) -> np.ndarray:
+    """Picks those of `symmetry.moves` that only rename a filling's symbols."""
+    anti = anti_diagonals(filling)
+    return np.asarray(moves(len(anti), views)[(anti_diagonal_images(anti, views) == anti).all(axis=1)])
 
 
 def filling_keys(antis: np.ndarray) -> np.ndarray:

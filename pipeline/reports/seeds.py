@@ -41,8 +41,8 @@ def _figures(found: Distribution, order: int | None) -> list[Compared]:
         figures.append(compared("Seeds with a mate", mated, published.SEEDS_WITH_A_MATE, order))
         figures.append(compared("Ordered pairs", pairs, published.ORTHOGONAL_PAIRS, order))
         if by_class:
-            classes = found.rows.total() - found.rows[0]
-            figures.append(compared("Main classes with a mate", classes, published.CLASSES_WITH_A_MATE, order))
+            with_a_mate = found.rows.total() - found.rows[0]
+            figures.append(compared("Main classes with a mate", with_a_mate, published.CLASSES_WITH_A_MATE, order))
     return figures
 
 

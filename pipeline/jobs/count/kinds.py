@@ -66,28 +66,38 @@ class KindCount(ShardwiseCount):
     def plan(self) -> FixedPlan:
         return count_plan("shares-of-options-1", self._size())
 
-    def shards_of(self, unit: int) -> list[tuple[int, int]]:
-        shards = shuffled(np.array([unit]), self._size()).tolist() if self._size() else []
-        return [(shard, self.space().weight(shard // self._shares())) for shard in shards]
+    @per_job
+    def _shards(self) -> list[int]:
+        return shuffled(np.arange(self._size()), self._size()).tolist() if self._size() else []
 
-    def _lists(self, shard: int) -> Lists:
-        start, share = divmod(shard, self._shares())
-        return dealt(self.space().rule(), self.space().lists(start), share, self._shares())
+    def shards_of(self, unit: int) -> list[tuple[int, int]]:
+        return [(shard, self.space().weight(shard // self._shares())) for shard in self._shards()[unit : unit + 1]]
+
+    def _searches(self, shard: int) -> list[tuple[int, Lists]]:
+        (start, share), rule = divmod(shard, self._shares()), self.space().rule()
+        return [(weight, dealt(rule, lists, share, self._shares())) for weight, lists in self.space().searches(start)]
+
+    def _count(self, searches: list[tuple[int, Lists]]) -> Generator[None, None, int]:
+        total = 0
+        for weight, lists in searches:
+            total += weight * (yield from count_partitions(self.space().rule(), lists))
+        return total
 
     def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
         [(shard, _)] = self.shards_of(unit)
-        return [(yield from count_partitions(self.space().rule(), self._lists(shard)))]
+        return [(yield from self._count(self._searches(shard)))]
 
     def count_image(self, shard: int, rng: Random) -> Generator[None, None, int]:
-        lists = self.space().image_of_share(*divmod(shard, self._shares()), self._shares(), rng)
-        return count_partitions(self.space().rule(), lists)
+        return self._count([(weight, self.space().random_image(lists, rng)) for weight, lists in self._searches(shard)])
 
     def sample_cost(self, unit: int, rng: Random) -> UnitCost:
-        for shard, weight in self.shards_of(unit):
-            lists = self._lists(shard)
-            seeds, seconds = sample(self.space().rule(), lists, rng)
-            return UnitCost(seconds, _BYTES_FOR_AN_OPTION * sum(map(len, lists)), ROW_BYTES, weight * seeds)
-        return UnitCost(0, 0, 0, 0)
+        seeds, seconds, options = 0.0, 0.0, 0
+        for shard, shard_weight in self.shards_of(unit):
+            for weight, lists in self._searches(shard):
+                found, taken = sample(self.space().rule(), lists, rng)
+                seeds, seconds = seeds + shard_weight * weight * found, seconds + taken
+                options = max(options, sum(map(len, lists)))
+        return UnitCost(seconds, _BYTES_FOR_AN_OPTION * options, ROW_BYTES, seeds)
 
     def may_be_long(self) -> bool:
         return self.space().rough_size().choices > _MANY_CHOICES

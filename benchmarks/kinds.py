@@ -1,0 +1,58 @@
+"""Counting the kinds of seed on one thread, beside `kinds.c`."""
+
+from collections.abc import Iterator
+from functools import partial
+from time import thread_time
+
+from magicseeds.core.kinds.space import KindSpace
+from magicseeds.core.published import SEEDS
+from magicseeds.pipeline.jobs.count.kinds import KindCount
+
+from .tools import baseline, figure, in_turns, timed
+
+HOUR = 3600
+BASELINE_SHARE, OUR_SHARE = 0.0005, 0.004  # of order 10
+
+
+def _count_units(job: KindCount, units: range) -> tuple[int, float]:
+    """Gives the seeds of some units, and their seconds. Like the baseline's time, it includes listing the options."""
+    KindSpace.lists.cache_clear()
+    KindSpace.searches.cache_clear()
+    began = thread_time()
+    seeds = sum(job.tally(rows)["seeds"] for unit in units for rows in job.compute(unit) if rows is not None)
+    return seeds, thread_time() - began
+
+
+def _checked_seconds(job: KindCount) -> float:
+    seeds, seconds = _count_units(job, range(job.plan().units))
+    assert seeds == SEEDS[job.seed_kind].values[job.order]
+    return seconds
+
+
+def _baseline_seconds(*arguments: object) -> float:
+    return figure(timed(baseline("kinds"), *arguments).output, "seconds")
+
+
+def kinds9() -> Iterator[str]:
+    for kind in ("self_orthogonal", "centrally_symmetric"):
+        job = KindCount(9, kind)
+        job.warm_up()
+        ours, theirs = in_turns(partial(_checked_seconds, job), partial(_baseline_seconds, kind, 9), rounds=3)
+        yield f"{kind} in {ours:.2f} s, {ours / theirs:.0%} of the baseline's {theirs:.2f} s"
+
+
+def kinds10() -> Iterator[str]:
+    """Each program counts a random share of its own branches, and is projected to the whole."""
+    job = KindCount(10, "self_orthogonal")
+    job.warm_up()
+    units = job.plan().units
+    some = range(round(OUR_SHARE * units))
+    ours, theirs = in_turns(
+        lambda: _count_units(job, some)[1] * units / len(some),
+        partial(_baseline_seconds, job.seed_kind, 10, BASELINE_SHARE),
+        rounds=1,
+    )
+    yield f"a projected {ours / HOUR:.1f} core-hours, {ours / theirs:.0%} of the baseline's {theirs / HOUR:.1f}"
+
+
+ALL = [kinds9, kinds10]
