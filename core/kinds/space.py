@@ -14,7 +14,14 @@ from ..partitions.options import Lists, Rule, as_seeds, columns_of, least_of_orb
 from ..partitions.search import all_partitions
 from ..partitions.sizes import Size, rough_size
 from ..squares.board import EMPTY, empty_square, normalized_start
-from ..squares.fillings import anti_diagonal_images, anti_diagonals, each_filling_class, filling_keys, fillings, moves_that_keep
+from ..squares.fillings import (
+    anti_diagonal_images,
+    anti_diagonals,
+    each_filling_class,
+    filling_keys,
+    fillings,
+    moves_that_keep,
+)
 from ..squares.notation import search_square
 from ..squares.overlays import may_be_renamings
 from ..squares.symmetry import in_sequence, moves, normalize
@@ -105,7 +112,9 @@ class KindSpace:
         groups = [keeping[(own[keeping] == own).all(axis=1)] for own in cells]
         place = int(np.argmax([len(group) for group in groups]))
         least, sizes = least_of_orbits(lists[place], groups[place].reshape(-1, self.order, self.order))
-        return [(size, [*lists[:place], least[sizes == size], *lists[place + 1 :]]) for size in np.unique(sizes).tolist()]
+        return [
+            (size, [*lists[:place], least[sizes == size], *lists[place + 1 :]]) for size in np.unique(sizes).tolist()
+        ]
 
     def random_image(self, lists: Lists, rng: Random) -> Lists:
         """Takes a search through a random move that keeps the kind, and so keeps the number of its partitions."""
