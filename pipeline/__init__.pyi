@@ -5,8 +5,11 @@ from .api.estimate import Estimate, estimate
 from .api.inspect import Inspection, Inspections, inspect
 from .api.job_script import job_script
 from .api.loubere import LoubereResult, loubere
-from .api.magic import MagicSquare, magic
-from .api.mates import Mates, MatesList, mates
+from .api.magic.command import magic
+from .api.magic.single import MagicSquare
+from .api.mates.answers import Mates, MatesList
+from .api.mates.command import mates
+from .api.pairs import pairs
 from .api.report import Report, report
 from .api.run import run
 from .api.status import status
@@ -15,6 +18,9 @@ from .api.verify import Verification, verify
 from .errors import InputError, RunError
 from .jobs.count.quarters_result import QuartersResult
 from .jobs.count.result import CountResult
+from .jobs.magic.mates import MatesResult
+from .jobs.magic.pairs import PairsResult
+from .jobs.magic.squares import MagicResult
 from .jobs.result import Result
 from .jobs.seeds.result import SeedsInMemory, SeedsResult
 from .jobs.sweep import SweepResult
@@ -26,9 +32,12 @@ __all__ = [
     "Inspection",
     "Inspections",
     "LoubereResult",
+    "MagicResult",
     "MagicSquare",
     "Mates",
     "MatesList",
+    "MatesResult",
+    "PairsResult",
     "QuartersResult",
     "Report",
     "Result",
@@ -47,6 +56,7 @@ __all__ = [
     "loubere",
     "magic",
     "mates",
+    "pairs",
     "report",
     "run",
     "status",

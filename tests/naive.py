@@ -72,7 +72,7 @@ def transversals(rows, diagonal):
     return [way for way, times in zip(found, on_diagonals, strict=True) if times == [1, 1] or not diagonal]
 
 
-def mates(rows):
+def mates(rows, diagonal=True):
     def partitions(ways, column):
         if column == len(rows):
             return 1
@@ -82,7 +82,7 @@ def mates(rows):
             if way[0] == column
         )
 
-    return partitions(transversals(rows, diagonal=True), 0)
+    return partitions(transversals(rows, diagonal), 0)
 
 
 def intercalates(rows):
@@ -114,3 +114,18 @@ def main_class(rows):
             waiting += [list(zip(*square, strict=True)), [row[::-1] for row in square], swapped(square, (0, n - 1))]
             waiting += [swapped(square, (0, k), (n - 1, n - 1 - k)) for k in range(1, n // 2)]
     return found
+
+
+def is_magic(rows):
+    n = len(rows)
+    return sorted(chain(*rows)) == list(range(1, n * n + 1)) and len(set(map(sum, lines(rows)))) == 1
+
+
+def random_latin_square(n, chance):
+    """Any Latin square can come out, though not all equally often."""
+    rows = []
+    while len(rows) < n:
+        row = chance.sample(range(n), n)
+        if all(all(map(ne, row, earlier)) for earlier in rows):
+            rows.append(row)
+    return rows

@@ -3,6 +3,9 @@
 import numpy as np
 
 from ..loubere.walk import Walk, start_above, walk_square
+from ..squares.symmetry import EVERY_VIEW, MIRRORED, TRANSPOSED
+from ..stats.rng import mixed_seed
+from .labellings import MOST_NUMBERED, Labellings
 
 _L, _U, _X = range(3)
 _LUX = np.array([[[4, 1], [2, 3]], [[1, 4], [2, 3]], [[1, 4], [3, 2]]])
@@ -35,3 +38,15 @@ def classical_square(order: int) -> tuple[np.ndarray, str]:
     if order % 2:
         return _loubere(order), "loubere"
     return (_lux(order), "lux") if order % 4 else (_complement(order), "complement")
+
+
+def rearranged(square: np.ndarray, random_seed: int) -> np.ndarray:
+    """Applies one of the moves that keep both diagonals, and so keep a square magic. The random seed picks it."""
+    rest, view = divmod(random_seed, len(EVERY_VIEW))
+    labellings = Labellings(len(square), symmetric=True)
+    if labellings.size < MOST_NUMBERED:
+        [lines] = labellings.at(np.array([rest % labellings.size]))
+    else:
+        [lines] = labellings.drawn(1, mixed_seed(rest))
+    moved = (square.T if view & TRANSPOSED else square)[lines][:, lines]
+    return np.asarray(moved[:, ::-1] if view & MIRRORED else moved)

@@ -5,10 +5,13 @@ Two squares A and B are orthogonal if no two cells hold the same pair of symbols
 """
 
 from itertools import product
+from math import prod
 
 import numpy as np
 
 from ..errors import InputError
+from ..squares.board import check_latin
+from .starters import hole_order, stored_orders, stored_pair
 
 NO_PAIR = (2, 3, 6)
 
@@ -26,6 +29,13 @@ def magic_from(first: np.ndarray, second: np.ndarray) -> np.ndarray:
         one, other = map(tuple, np.argwhere(square == values[times.argmax()])[:2].tolist())
         raise InputError(f"the seeds are not orthogonal: cells {one} and {other} hold the same pair of symbols")
     return square
+
+
+def check_pair(pair: np.ndarray) -> None:
+    """Raises InputError with the reason unless two squares are orthogonal seeds."""
+    for seed in pair:
+        check_latin(seed, diagonals=True)
+    magic_from(*pair)
 
 
 def _prime_powers(number: int) -> dict[int, int]:
@@ -54,28 +64,65 @@ def _linear_seed(prime: int, power: int) -> np.ndarray:
     return np.asarray(sum((times_x[:, k, None] + digits[:, k]) % prime * prime**k for k in range(power)))
 
 
-def why_no_pair(order: int) -> str | None:
-    """Returns the reason why we cannot build an orthogonal pair of seeds of this order, or None if we can."""
+def why_no_linear_pair(order: int) -> str | None:
+    """Returns the reason why `self_orthogonal_seed` does not serve this order, or None if it does."""
     if order in NO_PAIR:
         return f"order {order} has no orthogonal pair of seeds"
     for prime in (2, 3):
         if _prime_powers(order).get(prime) == 1:
-            return (
-                f"order {order} has orthogonal seeds, but magicseeds has no way to build them, "
-                f"since {prime} divides it and {prime**2} does not"
-            )
+            return f"{prime} divides {order} and {prime**2} does not"
     return None
 
 
-def self_orthogonal_seed(order: int) -> np.ndarray:
-    """Returns a seed that is orthogonal to its transpose, or raises InputError if we cannot build one.
+def _product(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
+    """Returns the direct product of two seeds, or of two pairs."""
+    size = outer.shape[-1] * inner.shape[-1]
+    blocks = outer[..., :, None, :, None] * inner.shape[-1] + inner[..., None, :, None, :]
+    return np.asarray(blocks.reshape(*outer.shape[:-2], size, size))
 
-    It is the product of a linear seed for each prime power in the order.
-    """
-    if reason := why_no_pair(order):
+
+def self_orthogonal_seed(order: int) -> np.ndarray:
+    """Returns a seed that is orthogonal to its transpose: the product of a linear seed for each prime power."""
+    if reason := why_no_linear_pair(order):
         raise InputError(reason)
     seed = np.zeros((1, 1), np.int64)
     for prime, power in _prime_powers(order).items():
-        factor, size = _linear_seed(prime, power), len(seed) * prime**power
-        seed = (seed[:, None, :, None] * len(factor) + factor[None, :, None, :]).reshape(size, size)
+        seed = _product(seed, _linear_seed(prime, power))
     return seed
+
+
+def _stored_factors(order: int) -> list[int] | None:
+    """Lists stored orders whose product leaves a factor that has a linear pair. Returns None if there are none."""
+    if not why_no_linear_pair(order):
+        return []
+    for factor in stored_orders():
+        if order % factor == 0 and (others := _stored_factors(order // factor)) is not None:
+            return [factor, *others]
+    return None
+
+
+def why_no_pair(order: int) -> str | None:
+    """Returns the reason why we cannot build an orthogonal pair of seeds of this order, or None if we can."""
+    if order in NO_PAIR:
+        return why_no_linear_pair(order)
+    if _stored_factors(order) is None:
+        return f"order {order} has orthogonal seeds, but magicseeds lacks a construction for them"
+    return None
+
+
+def _linear_pair(order: int) -> np.ndarray:
+    seed = self_orthogonal_seed(order)
+    return np.array([seed, seed.T])
+
+
+def built_pair(order: int) -> np.ndarray:
+    """Returns two orthogonal seeds, checked, as int64 of shape (2, n, n). Raises InputError if we cannot build them."""
+    if reason := why_no_pair(order):
+        raise InputError(reason)
+    factors = _stored_factors(order) or []
+    pair = _linear_pair(order // prod(factors))
+    for factor in factors:
+        pair = _product(pair, stored_pair(factor, _linear_pair(hole_order(factor))))
+    if factors:  # algebra vouches for a linear pair, but not for what a file holds
+        check_pair(pair)
+    return pair

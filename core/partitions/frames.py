@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import at, lowest_bit
+from ..compiler.bits import at, lowest_bit, popcount
 from ..compiler.jit import helper, inline
 from ..compiler.simd import aligned, and_not, load, splat, store
 from .options import COLUMNS, Rule, cell_of, column_of
@@ -17,6 +17,7 @@ from .options import COLUMNS, Rule, cell_of, column_of
 VECTOR = 8  # words
 MOST_LISTS = 2 * VECTOR
 DONE = 1 << 30  # the rank of a lane that has no list, or whose option is chosen
+SAME_LISTS = -1
 _CACHE_WORDS = 1 << 19
 
 # The fields of a level. The first five describe its frame, which it may share with the level above.
@@ -36,6 +37,7 @@ class Workspace(NamedTuple):
     cache: np.ndarray  # [CACHE, slot * WORDS + word]: the options that fit the one whose number is in `tags`
     tags: np.ndarray  # [CACHE, slot]
     offsets: np.ndarray  # the holders that are about to be read
+    relisting: np.ndarray  # [0, list]: its lane in a new frame; [1, list]: its options so far
     ranks: np.ndarray  # [done lanes, lane]: the lane's number, plus DONE if it is done
 
 
@@ -62,6 +64,7 @@ def new_workspace(longest: int) -> Workspace:
         cache=aligned((MOST_LISTS, max(_CACHE_WORDS, words)), np.int64),
         tags=np.empty((MOST_LISTS, _CACHE_WORDS // VECTOR), np.int64),
         offsets=np.zeros(4 * COLUMNS, np.int64),
+        relisting=np.zeros((2, MOST_LISTS), np.int64),
         ranks=_RANKS,
     )
 
@@ -99,21 +102,49 @@ def open_every_option(w: Workspace, n: int, depth: int) -> None:
 
 
 @helper
-def renumber(w: Workspace, n: int, depth: int, longest: int) -> None:
-    """Moves a level's open options out of the frame of the level above, and into a smaller one."""
-    level, state, new_lane = w.levels[depth], w.states[depth], 0
-    first, lanes, words, done = level[FIRST], level[LANES], level[WORDS], level[DONE_LANES]
+def renumber(w: Workspace, n: int, depth: int, longest: int, row: int) -> None:
+    """Moves a level's open options out of the frame of the level above, and into a smaller one.
+
+    They stay in their lists if `row` is SAME_LISTS. Otherwise the new lists are those of that row's open cells.
+    """
+    level, state, new_lanes, numbers = w.levels[depth], w.states[depth], w.relisting[0], w.relisting[1]
+    first, lanes, words, lists = level[FIRST], level[LANES], level[WORDS], 0
     start_frame(w, n, depth, first + words, level[LISTS], longest)
-    for lane in range(lanes):
-        if not (done >> lane) & 1:
-            number = 0
-            for word in range(lane, words, lanes):
-                bits = state[at(word)]
-                while bits:
-                    put_option(w, n, level, new_lane, number, w.options[at(64 * (first + word) + lowest_bit(bits))])
-                    number, bits = number + 1, bits & (bits - 1)
-            new_lane += 1
+    new_lanes[:], numbers[:] = -1, 0
+    for word in range(words):
+        bits = state[at(word)]
+        while bits:
+            option = w.options[at(64 * (first + word) + lowest_bit(bits))]
+            key = at(word & (lanes - 1) if row == SAME_LISTS else column_of(option, row))
+            if new_lanes[key] < 0:
+                new_lanes[key], lists = lists, lists + 1
+            put_option(w, n, level, new_lanes[key], numbers[key], option)
+            numbers[key] += 1
+            bits &= bits - 1
     open_every_option(w, n, depth)
+
+
+@helper
+def rarest_row(w: Workspace, n: int, depth: int) -> tuple[int, int]:
+    """Returns the row whose open cells have the fewest open options, and the most that one of those cells has.
+
+    The rarest cells weigh most. A row with an open cell that no option holds ends the search, and so is best of all.
+    """
+    level, state = w.levels[depth], w.states[depth]
+    best_score, best_row, best_longest = np.inf, 0, 0
+    for row in range(n):
+        score, open_cells, longest = 0.0, 0, 0
+        for cell in range(row * n, row * n + n):
+            holders, size = n * n * level[FIRST] + cell * level[WORDS], 0
+            for word in range(level[WORDS]):
+                size += popcount(state[at(word)] & w.holders[at(holders + word)])
+            if size:
+                score, open_cells, longest = score - 1 / (size * size), open_cells + 1, max(longest, size)
+        if open_cells < level[LISTS]:
+            return row, longest
+        if score < best_score:
+            best_score, best_row, best_longest = score, row, longest
+    return best_row, best_longest
 
 
 @inline

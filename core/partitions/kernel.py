@@ -15,6 +15,7 @@ from .frames import (
     LISTS,
     MOST_LISTS,
     NEXT_WORD,
+    SAME_LISTS,
     TRIED,
     VECTOR,
     WORDS,
@@ -22,13 +23,14 @@ from .frames import (
     fitting_options,
     open_every_option,
     put_option,
+    rarest_row,
     renumber,
     start_frame,
     words_for,
 )
 from .options import Rule
 
-_RENUMBER_FROM = 24  # a level with fewer branches does not repay a new frame
+_RENUMBER_FROM = 32  # a level with fewer branches does not repay a new frame
 
 
 @inline
@@ -70,7 +72,7 @@ def _branch_on(level: np.ndarray, shortest: int) -> None:
 
 
 @inline
-def _open_level(w: Workspace, n: int, depth: int, shortest: int) -> None:
+def _open_level(w: Workspace, rule: Rule, depth: int, shortest: int) -> None:
     """Starts the level below a choice, whose state is ready."""
     above, level = w.levels[at(depth - 1)], w.levels[at(depth)]
     for field in range(DONE_LANES):
@@ -78,9 +80,12 @@ def _open_level(w: Workspace, n: int, depth: int, shortest: int) -> None:
     level[DONE_LANES] = above[DONE_LANES] | (1 << (above[NEXT_WORD] & (above[LANES] - 1)))
     level[LISTS] = above[LISTS] - 1
     if shortest >= _RENUMBER_FROM * MOST_LISTS and level[LISTS] > 2 and level[WORDS] > VECTOR:
-        longest = _longest_size(level, w.states[depth])
+        if len(rule.copies) == 1:  # then every open cell needs exactly one option, so any row can give the lists
+            row, longest = rarest_row(w, rule.order, depth)
+        else:
+            row, longest = SAME_LISTS, _longest_size(level, w.states[depth])
         if 2 * words_for(level[LISTS], longest) <= level[WORDS]:
-            renumber(w, n, depth, longest)
+            renumber(w, rule.order, depth, longest, row)
             shortest = _shortest_list(w, depth)
     _branch_on(level, shortest)
 
@@ -157,7 +162,7 @@ def advance(w: Workspace, rule: Rule, fuel: int, out: np.ndarray) -> int:
             depth -= 1
         elif shortest < DONE:
             depth += 1
-            _open_level(w, rule.order, depth, shortest)
+            _open_level(w, rule, depth, shortest)
         else:
             for above in range(depth + 1 if listing else 0):
                 out[found, above] = w.levels[above, CHOSEN]

@@ -1,6 +1,6 @@
 """The properties that a dataset can have as columns. To add one, write its function and one value of PROPERTIES."""
 
-from collections.abc import Callable, Collection, Generator
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +9,12 @@ from ..errors import InputError
 from ..kinds.table import KINDS
 from ..squares.board import MAX_SEARCH_ORDER
 from ..squares.main_classes import main_classes, move_count
-from . import cover, transversals
+from ..steps import Steps
+from . import mate_search, transversals
 from .intercalates import intercalates
-from .mates import count_in_batches, count_mates
+from .mates import count_mates
 
-Steps = Generator[None, None, tuple[np.ndarray, ...]]
+Columns = Steps[tuple[np.ndarray, ...]]
 
 
 # Released costs cut the blocks of stored runs, so they are pinned in tests/released/cuts.json. If one changed, even in
@@ -53,7 +54,7 @@ class Property(NamedTuple):
 
     kind: type
     help: str
-    compute: Callable[[np.ndarray], Steps]
+    compute: Callable[[np.ndarray], Columns]
     cost: Callable[[int], float] = _no_search_cost
     highest_order: int = transversals.MAX_ORDER
     needs_seed: bool = False
@@ -61,32 +62,30 @@ class Property(NamedTuple):
     also_gives: tuple[str, ...] = ()
 
 
-def _in_one_step(function: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndarray], Steps]:
+def _in_one_step(function: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.ndarray], Columns]:
     """Makes a property's `compute` from a quick function that returns its values."""
 
-    def compute(squares: np.ndarray) -> Steps:
+    def compute(squares: np.ndarray) -> Columns:
         yield from ()
         return (function(squares),)
 
     return compute
 
 
-def _transversals(squares: np.ndarray) -> Steps:
-    counts, _ = yield from count_in_batches(squares, diagonal=False)
-    return (counts,)
+def _transversals(squares: np.ndarray) -> Columns:
+    return ((yield from transversals.count_transversals(squares, diagonal=False)),)
 
 
-def _diagonal_transversals(squares: np.ndarray) -> Steps:
-    counts, _ = yield from count_in_batches(squares, diagonal=True)
-    return (counts,)
+def _diagonal_transversals(squares: np.ndarray) -> Columns:
+    return ((yield from transversals.count_transversals(squares, diagonal=True)),)
 
 
-def _mates(squares: np.ndarray) -> Steps:
+def _mates(squares: np.ndarray) -> Columns:
     diagonal_transversals, mates = yield from count_mates(squares)
     return mates, diagonal_transversals
 
 
-def _class_size(squares: np.ndarray) -> Steps:
+def _class_size(squares: np.ndarray) -> Columns:
     _, sizes = yield from main_classes(squares)
     return (sizes,)
 
@@ -110,7 +109,7 @@ PROPERTIES = {
         "The number of seeds that are orthogonal to it, up to renaming their symbols.",
         _mates,
         _mates_cost,
-        highest_order=cover.MAX_ORDER,
+        highest_order=mate_search.MAX_ORDER,
         also_gives=("diagonal_transversals",),
     ),
     "class_size": Property(
@@ -137,7 +136,7 @@ PROPERTIES = {
 }
 
 
-def compute_in_steps(squares: np.ndarray, names: Collection[str]) -> Generator[None, None, dict[str, np.ndarray]]:
+def compute_in_steps(squares: np.ndarray, names: Collection[str]) -> Steps[dict[str, np.ndarray]]:
     """Returns the named properties of int8 squares of shape (k, n, n). It yields now and then, so it can be stopped."""
     found: dict[str, np.ndarray] = {}
     for name in sorted(names, key=lambda name: -len(PROPERTIES[name].also_gives)):  # these may spare the others' work

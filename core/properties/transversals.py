@@ -7,6 +7,7 @@ A transversal is one word, with four bits for the column that it takes in each r
 bits say which columns, symbols and diagonals it takes, and its high bits hold its columns.
 """
 
+from collections.abc import Generator, Iterator
 from math import perm
 from typing import NamedTuple
 
@@ -14,9 +15,10 @@ import numpy as np
 
 from ..compiler.bits import at, hashed, variable
 from ..compiler.jit import helper, kernel
+from ..partitions.options import COLUMN_BITS
 
 MAX_ORDER = 14
-COLUMN_BITS = 4
+_BATCH_HALVES = 20_000_000
 _ON_MAIN, _ON_ANTI = 1 << (2 * MAX_ORDER), 2 << (2 * MAX_ORDER)
 _TAKEN_BITS = 32
 _TAKEN = (1 << _TAKEN_BITS) - 1
@@ -89,3 +91,24 @@ def find_transversals(m: Meeting, square: np.ndarray, diagonal: bool, out: np.nd
     for upper in uppers[:upper_count]:
         heads[hashed(upper & _TAKEN, len(heads))] = 0
     return found
+
+
+@kernel
+def _count_each(m: Meeting, squares: np.ndarray, diagonal: bool, out: np.ndarray) -> None:
+    for i in range(len(squares)):
+        out[i] = find_transversals(m, squares[i], diagonal, out[:0])
+
+
+def batches(squares: np.ndarray) -> Iterator[slice]:
+    """Cuts some squares into batches whose transversals are found in well under a second."""
+    size = max(1, _BATCH_HALVES // most_halves(squares.shape[1]))
+    return (slice(first, first + size) for first in range(0, len(squares), size))
+
+
+def count_transversals(squares: np.ndarray, diagonal: bool) -> Generator[None, None, np.ndarray]:
+    """Returns each square's number of transversals, or of diagonal ones. It yields after each batch."""
+    meeting, counts = new_meeting(squares.shape[1]), np.empty(len(squares), np.int64)
+    for batch in batches(squares):
+        _count_each(meeting, np.ascontiguousarray(squares[batch]), diagonal, counts[batch])
+        yield
+    return counts

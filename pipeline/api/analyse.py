@@ -1,6 +1,5 @@
 """The command `analyse`. It reads and checks all of its source first, so that a bad square stops it before any work."""
 
-import os
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -21,8 +20,9 @@ from ..jobs.seeds.analysis import Analysis, RunsOfRows, spooled
 from ..jobs.seeds.base import SeedsJob
 from ..jobs.seeds.result import SeedsResult
 from ..jobs.spool import Spool
-from .common.datasets import OnRows, Properties, checked_columns, run_dataset
-from .common.sources import Source, batches_of, latin_symbols, naming, rows_of_run
+from .common.datasets import OnRows
+from .common.seed_datasets import Properties, checked_columns, run_seeds
+from .common.sources import Source, batches_of, latin_symbols, name_of, naming, rows_of_run
 
 
 def analyse(
@@ -73,12 +73,12 @@ def analyse(
     else:
         job = Analysis(None, *checked_columns(properties, where, Analysis.carried))
         runs = _from_squares(source, job, input_base)
-        name = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+        name = name_of(source)
     if not job.properties and not job.where:
         raise InputError("analyse needs properties to add, such as `properties='transversals,mates'`")
     with closing(Spool()) as spool:
         job = spooled(replace(job, source_name=name), _with_progress(runs, name, progress), spool)
-        return run_dataset(job, settings, on_rows, spool)
+        return run_seeds(job, settings, on_rows, spool)
 
 
 def _with_progress(runs: RunsOfRows, name: str, shown: bool) -> Iterator[tuple[pa.Table, int]]:

@@ -19,8 +19,9 @@ from ..jobs.seeds.listing import MOST_SEARCHED, ClassListing, Enumeration, Listi
 from ..jobs.seeds.result import SeedsResult
 from ..jobs.seeds.sample import Sample
 from ..jobs.stream import stream
-from .common.datasets import OnRows, Properties, checked_columns, run_dataset
+from .common.datasets import OnRows, checked_limit, refuse_a_part
 from .common.given import checked_kind, order_and_given
+from .common.seed_datasets import Properties, checked_columns, run_seeds
 from .common.sources import Source
 
 LARGEST_SAMPLE = 10**9
@@ -87,12 +88,11 @@ def enumerate_seeds(
     selection = _Selection(order, kind, all, classes, sample, seed, given, input_base, normalize)
     job = selection.job(limit, properties, where)
     settings = checked_settings(out, workers, scheduler, config, part, progress)
-    if job.limit and part is not None:
-        raise InputError("`part` cannot go with `limit`: only a run from the start knows where the limit falls")
+    refuse_a_part(job, part)
     with show_progress("Sizing the search", shown=progress):
         if settings.out is None or job.where:
             _refuse_endless(job)
-    return run_dataset(job, settings, on_rows)
+    return run_seeds(job, settings, on_rows)
 
 
 def iter_seeds(
@@ -144,7 +144,7 @@ class _Selection(NamedTuple):
     normalize: str
 
     def job(self, limit: int | None, properties: Properties | None, where: str | None) -> Enumeration:
-        limit = None if limit is None else checks.whole("limit", limit, 1, 10**15)
+        limit = checked_limit(limit)
         job = self._job_without_columns()
         properties, where = checked_columns(properties, where, job.own_columns())
         job = replace(job, limit=limit, properties=properties, where=where).losing_no_class()

@@ -14,15 +14,30 @@ from ..jobs.result import Result
 from .analyse import analyse
 from .count import count
 from .enumerate import enumerate_seeds
+from .magic.command import magic
+from .mates.answers import MatesList
+from .mates.command import mates
+from .pairs import pairs
 from .report import report
 from .sweep import sweep
 
-COMMANDS: dict[str, Callable[..., Result]] = {
+COMMANDS: dict[str, Callable[..., Any]] = {
     "count": count,
     "enumerate": enumerate_seeds,
     "sweep": sweep,
     "analyse": analyse,
+    "pairs": pairs,
+    "magic": magic,
+    "mates": mates,
 }
+_NEEDED_KEYS = {
+    "enumerate": ["out"],
+    "analyse": ["source", "out"],
+    "pairs": ["order", "out"],
+    "magic": ["out"],
+    "mates": ["source", "out"],
+}
+_KEYWORDS = {"with": "properties", "from": "source"}  # Python keeps these words for itself
 _INPUT_FILES = ("given", "source")
 
 
@@ -31,12 +46,12 @@ class FinishedJob(NamedTuple):
     report: str | None  # its path
 
 
-def _keys_of(command: Callable[..., Result]) -> list[str]:
+def _keys_of(command: Callable[..., Any]) -> list[str]:
     return [name for name in signature(command).parameters if name != "on_rows"]
 
 
-def _checked(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Result], dict[str, Any]]:
-    arguments = {"properties" if key == "with" else key.replace("-", "_"): value for key, value in table.items()}
+def _checked(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Any], dict[str, Any]]:
+    arguments = {_KEYWORDS.get(key, key.replace("-", "_")): value for key, value in table.items()}
     if "command" not in arguments:
         raise InputError(f"it needs a command: {', '.join(COMMANDS)}")
     command = COMMANDS[checks.choice("command", arguments.pop("command"), COMMANDS)]
@@ -46,7 +61,7 @@ def _checked(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Result]
             arguments[key] = str(folder / value)
     if checks.switch("report", arguments.get("report", False)) and "out" not in arguments:
         raise InputError("a report needs a folder as `out`")
-    for key in {enumerate_seeds: ["out"], analyse: ["source", "out"]}.get(command, []):
+    for key in _NEEDED_KEYS.get(table["command"], []):
         if key not in arguments:
             raise InputError(f"{table['command']} needs the key {key}")
     return command, arguments
@@ -82,7 +97,8 @@ def run_each(file: Location, options: dict[str, Any]) -> Iterator[FinishedJob]:
         arguments |= overrides
         wants_report = arguments.pop("report", False)
         with _naming_the_job(path, number):
-            result = command(**arguments)
+            answer = command(**arguments)
+            result: Any = answer.run if isinstance(answer, MatesList) else answer
             page = report(arguments["out"]).path if wants_report else None
         yield FinishedJob(result, page)
 

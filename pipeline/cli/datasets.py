@@ -9,7 +9,7 @@ import click
 from magicseeds import pipeline
 
 from . import flags
-from .printing import print_result
+from .printing import print_dataset
 
 
 class _WithOption(click.Option):
@@ -25,31 +25,19 @@ class _WithOption(click.Option):
 dataset_flags = flags.together(
     click.option("--with", "properties", cls=_WithOption, multiple=True, metavar="PROPERTY,..."),
     click.option("--where", metavar="CONDITION", help="Keep only such rows, as in 'mates>0 and not pandiagonal'."),
-    click.option(
-        "--format",
-        "form",
-        type=click.Choice(["line", "grid", "letters", "braces", "commas", "csv"]),
-        default="line",
-        help="How to print the squares.",
-    ),
+    flags.form("line"),
     flags.base,
     flags.job,
 )
 
 
 def _make_dataset(make: Callable[..., Any], as_json: bool, form: str, base: int, **arguments: Any) -> None:
-    from ..formats.writing import JsonWriter, TextWriter
+    from ..formats.writing import TextWriter
 
-    if arguments["out"] is not None:
-        print_result(make(**arguments, progress=True), as_json)
-    elif as_json:
-        writer = JsonWriter(sys.stdout.buffer)
-        writer.finish(make(**arguments, on_rows=writer.write, progress=True).to_json())
-    else:
-        printer = TextWriter(sys.stdout.buffer, form, base, with_columns=any(arguments["properties"]))
-        result = make(**arguments, on_rows=printer.write, progress=True)
-        if result.seeds is not None:
-            print(*result.findings(), file=sys.stderr)
+    printer = TextWriter(sys.stdout.buffer, form, base, with_columns=any(arguments["properties"]))
+    result = print_dataset(make, arguments, as_json, printer)
+    if result is not None and result.seeds is not None:
+        print(*result.findings(), file=sys.stderr)
 
 
 @click.command("enumerate", cls=flags.Command)
@@ -60,10 +48,8 @@ def _make_dataset(make: Callable[..., Any], as_json: bool, form: str, base: int,
 @click.option("--sample", type=int, metavar="K", help="Draw K random seeds.")
 @flags.fixed_seed
 @flags.given
-@click.option("--limit", type=int, metavar="K", help="Stop after the first K rows.")
-@click.option(
-    "--normalize", default="diagonal", metavar="diagonal|row", help="The line that ascends; the OEIS has row."
-)
+@flags.limit
+@flags.normalize
 @dataset_flags
 def enumerate_(**arguments: Any) -> None:
     """List seeds, to Parquet with --out or else as text."""

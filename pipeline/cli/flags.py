@@ -19,6 +19,11 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
+def form(default: str | None, help: str = "How to print the squares.") -> Decorator:
+    forms = click.Choice(["line", "grid", "letters", "braces", "commas", "csv"])
+    return click.option("--format", "form", type=forms, default=default, help=help)
+
+
 class Command(click.Command):
     """The class of every command."""
 
@@ -52,6 +57,10 @@ kind = click.option(
     metavar="KIND",
     help="Only these seeds: self_orthogonal, doubly_self_orthogonal, horizontally_symmetric, doubly_symmetric, "
     "centrally_symmetric or pandiagonal.",
+)
+limit = click.option("--limit", type=int, metavar="K", help="Stop after the first K rows.")
+normalize = click.option(
+    "--normalize", default="diagonal", metavar="diagonal|row", help="The line that ascends; the OEIS has row."
 )
 seed = click.option("--seed", type=int, help="Make the random choices repeatable.")
 fixed_seed = click.option("--seed", type=int, help="Another seed gives another sample.  [default: 0]")

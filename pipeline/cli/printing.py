@@ -1,13 +1,16 @@
 """Prints the API's answers. Each answer has its own words and its own JSON."""
 
 import json
-from typing import TYPE_CHECKING
+import sys
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
 
 from .flags import Command
 from .wording import in_flags
 
 if TYPE_CHECKING:
     from ..display.answers import Answer
+    from ..formats.writing import TextWriter
     from ..jobs.result import Result
 
 
@@ -23,3 +26,26 @@ def print_result(result: "Result", as_json: bool, report: str | None = None) -> 
         print(f"Stored in {result.table.folder}", flush=True)
     if report:
         print(f"Report: {report}", flush=True)
+
+
+def print_dataset(make: Callable[..., Any], arguments: dict[str, Any], as_json: bool, printer: "TextWriter") -> Any:
+    """Runs a job with many rows. If it printed them as text, it returns the result, of which it has said nothing."""
+    from ..formats.writing import JsonWriter
+
+    if arguments["out"] is not None:
+        print_result(make(**arguments, progress=True), as_json)
+    elif as_json:
+        writer = JsonWriter(sys.stdout.buffer)
+        writer.finish(make(**arguments, on_rows=writer.write, progress=True).to_json())
+    else:
+        return make(**arguments, on_rows=printer.write, progress=True)
+    return None
+
+
+def print_each(answers: Iterable[Any], as_json: bool, base: int) -> None:
+    """Prints the answers about single squares."""
+    if as_json:  # all at once, so that bad input late in a file leaves no half of a list
+        print("[" + ", ".join([json.dumps(answer.to_json()) for answer in answers]) + "]")
+        return
+    for answer in answers:
+        print(in_flags("\n".join(answer.lines(base)), Command.running), flush=answer.order > 10)

@@ -7,14 +7,14 @@ import sys
 import click
 
 from ..errors import InputError, RunError, cause_of
-from . import counts, datasets, runs, squares, walks
+from . import counts, datasets, magic, runs, squares, walks
 from .flags import Command
 from .interrupts import Interrupts
 from .wording import in_flags
 
 
 @click.group(
-    commands=[*counts.COMMANDS, *datasets.COMMANDS, *runs.COMMANDS, *squares.COMMANDS, *walks.COMMANDS],
+    commands=[command for group in (counts, datasets, magic, runs, squares, walks) for command in group.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="magicseeds")

@@ -1,4 +1,4 @@
-"""Squares as an Arrow column of strings, and back."""
+"""Squares as an Arrow column, and back. A Latin square is a string, and a magic square a list of numbers."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -26,9 +26,32 @@ def squares_of(column: pa.ChunkedArray, order: int) -> np.ndarray:
     return from_characters(characters, order)
 
 
+def numbers_column(squares: np.ndarray) -> pa.Array:
+    count, order, _ = squares.shape
+    return pa.ListArray.from_arrays(np.arange(count + 1, dtype=np.int32) * np.int32(order * order), squares.ravel())
+
+
+def numbers_of(column: pa.ChunkedArray, order: int) -> np.ndarray:
+    lists = column.cast(pa.list_(column.type.value_type, order * order)).combine_chunks()
+    return np.asarray(lists.flatten().to_numpy().reshape(-1, order, order))
+
+
+def pairs_of(rows: pa.Table, order: int) -> np.ndarray:
+    return np.stack([squares_of(rows["first"], order), squares_of(rows["second"], order)], axis=1)
+
+
+def one_square_a_row(rows: pa.Table) -> pa.Table:
+    """Puts the two seeds of each pair one after the other. A table of single squares stays as it is."""
+    if "square" in rows.column_names:
+        return rows
+    both = pa.chunked_array([*rows["first"].chunks, *rows["second"].chunks], pa.string())
+    return pa.table({"square": both.take(np.arange(len(both)).reshape(2, -1).T.ravel())})
+
+
 def runs_of_one_order(rows: pa.Table) -> Iterator[tuple[pa.Table, np.ndarray]]:
     """Cuts a table wherever the order changes, and gives each run of rows with its squares."""
-    lengths = pc.binary_length(rows["square"]).to_numpy()
+    are_lists = pa.types.is_list(rows["square"].type)
+    lengths = (pc.list_value_length if are_lists else pc.binary_length)(rows["square"]).to_numpy()
     for first, end in pairwise(np.flatnonzero(np.diff(lengths, prepend=-1, append=-1)).tolist()):
         run = rows.slice(first, end - first)
-        yield run, squares_of(run["square"], isqrt(lengths[first]))
+        yield run, (numbers_of if are_lists else squares_of)(run["square"], isqrt(lengths[first]))

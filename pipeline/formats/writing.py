@@ -6,7 +6,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from .columns import runs_of_one_order
+from .columns import one_square_a_row, runs_of_one_order
 
 
 class Form(NamedTuple):
@@ -26,13 +26,15 @@ FORMS = {
     "commas": Form(", ", "},\n {", opening="{{", closing="}}\n\n"),
     "csv": Form(","),
 }
+_NUMBERS_IN_A_LINE = Form(" ", " ", closing="\n")
 
 
 def spell(squares: np.ndarray, form: Form, base: int) -> np.ndarray:
     """Each square's text, as a row of bytes with zeros for padding."""
     count, order, _ = squares.shape
-    width = len(str(order - 1 + base)) if " " in form.between_cells else 1
-    names = form.digits[base : base + order] or [str(symbol + base).rjust(width) for symbol in range(order)]
+    symbols = max(order, int(squares.max()) + 1)
+    width = len(str(symbols - 1 + base)) if " " in form.between_cells and "\n" in form.between_rows else 1
+    names = form.digits[base : base + symbols] or [str(symbol + base).rjust(width) for symbol in range(symbols)]
     if not form.between_cells:
         cells = np.frombuffer(f"{names}".encode(), np.uint8)[squares.reshape(count, -1)]
         return np.hstack([cells, np.full((count, 1), ord("\n"), np.uint8)])
@@ -72,6 +74,39 @@ class TextWriter:
             self._out.write(_text(rows, squares, self._form, self._base, names))
         self._out.flush()
 
+    def write_squares(self, squares: np.ndarray) -> None:
+        if len(squares):
+            self._out.write(spell(squares, self._form, self._base).tobytes().replace(b"\0", b""))
+            self._out.flush()
+
+
+class MagicWriter(TextWriter):
+    """Numbers past 9 need a blank between them, and have no letters."""
+
+    def __init__(self, out: BinaryIO, form: str) -> None:
+        super().__init__(out, form, base=0, with_columns=False)
+        self._form = _NUMBERS_IN_A_LINE if form == "line" else self._form._replace(digits="")
+
+
+class PairWriter(TextWriter):
+    """The two seeds of a pair share a line, or else follow each other."""
+
+    def write(self, piece: pa.Table) -> None:
+        if self._form is not FORMS["line"]:
+            super().write(one_square_a_row(piece))
+            return
+        if piece.num_rows == 0 and "class_size" in piece.column_names:
+            self._out.write("\t".join(piece.column_names).encode() + b"\n")
+        for _, seeds in runs_of_one_order(one_square_a_row(piece)):
+            lines = spell(seeds, self._form, self._base)
+            lines[::2, -1] = ord("\t")
+            text = lines.tobytes()
+            if "class_size" in piece.column_names:
+                sized = zip(text.splitlines(), piece["class_size"].to_pylist(), strict=True)
+                text = b"".join(b"%b\t%d\n" % row for row in sized)
+            self._out.write(text)
+        self._out.flush()
+
 
 class JsonWriter:
     """Takes the same pieces. It writes the squares at once, and holds the other columns back until the end."""
@@ -82,11 +117,14 @@ class JsonWriter:
 
     def write(self, piece: pa.Table) -> None:
         if piece.num_rows == 0:
-            self._columns = {name: [] for name in piece.column_names[1:]}
+            self._columns = {name: [] for name in piece.column_names if name not in ("square", "first", "second")}
             self._out.write(b'{"squares": [')
             return
-        separator = ", " if self._has_squares else ""
-        self._out.write((separator + json.dumps(piece["square"].to_pylist())[1:-1]).encode())
+        if "square" in piece.column_names:
+            squares = piece["square"].to_pylist()
+        else:
+            squares = list(zip(piece["first"].to_pylist(), piece["second"].to_pylist(), strict=True))
+        self._out.write(((", " if self._has_squares else "") + json.dumps(squares)[1:-1]).encode())
         self._has_squares = True
         for name, values in self._columns.items():
             values += piece[name].to_pylist()

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import pyarrow as pa
 
@@ -14,6 +14,9 @@ from .result import Result, Totals
 
 UNIQUE = {b"values": b"unique"}  # marks a column that a dictionary would only slow down
 MEASURED = {b"values": b"measured"}  # marks one that differs from run to run, and so stays out of digests
+
+# Some rows, or the fraction of a unit that is done, or only a sign of life.
+Piece: TypeAlias = pa.Table | float | None
 
 
 def added_field(default: Any, *, identifies: bool = True) -> Any:
@@ -39,10 +42,11 @@ class Job(ABC):
     def plan(self) -> Plan: ...
 
     @abstractmethod
-    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[pa.Table | None]:
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
         """Yields a unit's rows, piece by piece. It yields about every second, if only None, so it can be stopped.
 
-        A job that takes input finds the unit's input in `source`. `verify` puts the unit's stored rows there.
+        A job that takes input finds the unit's input in `source`. `verify` puts the unit's stored rows there,
+        unless the job keeps its source.
         """
 
     @abstractmethod
@@ -85,6 +89,8 @@ class Job(ABC):
 @dataclass(frozen=True)
 class DatasetJob(Job):
     """A job with many rows. A unit is a whole block, which its worker writes to the run's folder."""
+
+    keeps_source: ClassVar[bool] = False  # a block stores its unit's input too, since its rows do not show that
 
     def row_limit(self) -> int | None:
         return None

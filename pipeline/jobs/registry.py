@@ -24,6 +24,9 @@ JOBS = {
     "enumerate-kind": Entry(".seeds.kinds:KindListing", "seeds", "seeds"),
     "enumerate-kind-classes": Entry(".seeds.kinds:KindClassListing", "seeds", "seeds"),
     "analyse": Entry(".seeds.analysis:Analysis", "seeds", "seeds"),
+    "pairs": Entry(".magic.pairs:PairListing", "pairs", "pairs"),
+    "magic": Entry(".magic.squares:MagicListing", "magic", "magic"),
+    "mates": Entry(".magic.mates:MateListing", "mates", "mates"),
     "sweep": Entry(".sweep:Sweep", "walks", "sweep"),
 }
 TABLES = tuple(dict.fromkeys(entry.table for entry in JOBS.values()))

@@ -2,10 +2,16 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from typing import Protocol
 
 import pyarrow as pa
 
 MOST_ROWS = 100_000  # in a unit: a few megabytes to send
+
+
+class Inputs(Protocol):
+    def packed(self, unit: int) -> bytes:
+        """Gives a unit's input, as `pack` makes it."""
 
 
 class Spool:
@@ -20,15 +26,18 @@ class Spool:
         return len(self._ends) - 1
 
     def add_unit(self, pieces: Iterable[pa.Table]) -> None:
-        rows, sink = pa.concat_tables(pieces).combine_chunks(), pa.BufferOutputStream()
-        options = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
-        with pa.ipc.new_stream(sink, rows.schema, options=options) as writer:
-            writer.write_table(rows)
-        self._ends.append(self._ends[-1] + self._file.write(sink.getvalue()))
+        self._ends.append(self._ends[-1] + self._file.write(pack(pa.concat_tables(pieces))))
 
     def packed(self, unit: int) -> bytes:
         self._file.seek(self._ends[unit])
         return self._file.read(self._ends[unit + 1] - self._ends[unit])
+
+
+def pack(rows: pa.Table) -> bytes:
+    sink, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+    with pa.ipc.new_stream(sink, rows.schema, options=options) as writer:
+        writer.write_table(rows.combine_chunks())
+    return bytes(sink.getvalue())
 
 
 def unpack(packed: bytes | None) -> Iterator[pa.Table]:

@@ -5,14 +5,14 @@ from itertools import count, takewhile
 
 import pyarrow as pa
 
-from .base import DatasetJob
-from .spool import Spool, unpack
+from .base import DatasetJob, Piece
+from .spool import Inputs, unpack
 
 
-def first_rows(pieces: Iterable[pa.Table | None], limit: int | None) -> Iterator[pa.Table]:
+def first_rows(pieces: Iterable[Piece], limit: int | None) -> Iterator[pa.Table]:
     """Yields the pieces that hold rows, up to a number of rows. It asks for no piece that it does not need."""
     for piece in pieces:
-        if piece is None or piece.num_rows == 0:
+        if not isinstance(piece, pa.Table) or piece.num_rows == 0:
             continue
         yield piece.slice(0, limit)
         if limit is not None:
@@ -21,8 +21,8 @@ def first_rows(pieces: Iterable[pa.Table | None], limit: int | None) -> Iterator
                 return
 
 
-def pieces_of(job: DatasetJob, unit: int, spool: Spool | None) -> Iterator[pa.Table | None]:
-    return job.compute(unit, unpack(spool.packed(unit) if spool else None))
+def pieces_of(job: DatasetJob, unit: int, inputs: Inputs | None) -> Iterator[Piece]:
+    return job.compute(unit, unpack(inputs.packed(unit) if inputs else None))
 
 
 def units_of_part(job: DatasetJob, part: int, parts: int) -> Iterator[int]:

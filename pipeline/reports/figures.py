@@ -22,7 +22,7 @@ def embedded(figure: Figure) -> str:
     return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
 
 
-def symbol_style(value: int, square: list[list[int]]) -> str:
+def symbol_style(value: int, least: int, most: int) -> str:
     """The colours of a cell. Greater values are lighter, and the digits always stand out."""
-    share = (value - min(map(min, square))) / max(max(map(max, square)) - min(map(min, square)), 1)
+    share = (value - least) / max(most - least, 1)
     return f"background: {to_hex(colormaps['cividis'](share))}; color: {'white' if share < 0.47 else 'black'}"

@@ -3,15 +3,18 @@
 import io
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 
 from magicseeds.core.loubere.explain import ExplainedWalk
+from magicseeds.core.squares.sums import magic_constant
 
 from ..errors import InputError, cause_of
-from .figures import BLUE, INK, new_figure
+from .figures import BLUE, INK, SAND, new_figure
 
 MOST_NUMBERED = 21  # the largest order whose numbers and whole path can be read
 JUMP_COLOUR = "#a34a00"
@@ -27,7 +30,7 @@ def _draw_path(axes: Axes, explained: ExplainedWalk) -> None:
     for here, there in pairwise(cells):
         move = (there - here + n // 2) % n - n // 2
         stepped = (move[0] - walk.step_row % n) % n == (move[1] - walk.step_col % n) % n == 0
-        gap = move / np.hypot(*move) * (0.3 if numbered else 0)
+        gap = move / np.abs(move).max() * (0.36 if numbered else 0)
         for tail in {tuple(here), tuple(there - move)}:
             style = {
                 "arrowstyle": "->",
@@ -40,18 +43,46 @@ def _draw_path(axes: Axes, explained: ExplainedWalk) -> None:
             arrow.arrow_patch.set_clip_box(axes.bbox)  # type: ignore[union-attr]
 
 
+def _mark_failing_lines(axes: Axes, explained: ExplainedWalk) -> None:
+    """Lays a band along each line that misses the magic constant, and writes its sum where it ends."""
+    n = explained.walk.order
+    edge, width = n - 0.5, min(30, 170 / n)
+    for line in explained.failing_lines:
+        (xs, ys), align = {
+            "rows": (((-0.5, edge), (line.number, line.number)), ("left", "center")),
+            "columns": (((line.number, line.number), (edge, -0.5)), ("center", "bottom")),
+            "main_diagonal": (((edge, -0.5), (edge, -0.5)), ("right", "bottom")),
+            "anti_diagonal": (((-0.5, edge), (edge, -0.5)), ("left", "bottom")),
+        }[line.kind]
+        axes.plot(xs, ys, color=SAND, alpha=0.35, linewidth=width, solid_capstyle="butt", scalex=False, scaley=False)
+        if n <= MOST_NUMBERED:
+            style: dict[str, Any] = {"color": JUMP_COLOUR, "size": min(12, 80 / n), "weight": "bold"}
+            axes.text(xs[1], ys[1], f" {line.total} ", ha=align[0], va=align[1], **style)
+
+
+def _write_numbers(axes: Axes, square: np.ndarray, shading: AxesImage) -> None:
+    """Each number lies on a patch of its cell's colour, which hides the arrows that pass over that cell."""
+    for row, column in np.argwhere(square):
+        value = square[row, column]
+        patch = {"boxstyle": "round,pad=0.15", "facecolor": shading.to_rgba(value), "linewidth": 0}
+        style: dict[str, Any] = {"size": min(16, 110 / len(square)), "weight": "bold" if value == 1 else "normal"}
+        axes.text(column, row, str(value), ha="center", va="center", color=INK, bbox=patch, zorder=5, **style)
+
+
 def save_walk(explained: ExplainedWalk, path: str) -> None:
     square, n = explained.rows, explained.walk.order
     figure = new_figure(6.4, 6)
     axes = figure.subplots()
-    axes.imshow(np.ma.masked_equal(square, 0), cmap="Blues", vmin=-0.2 * n * n, vmax=2.6 * n * n)
-    for (row, col), value in np.ndenumerate(square if n <= MOST_NUMBERED else np.empty((0, 0))):
-        weight = "bold" if value == 1 else "normal"
-        axes.text(col, row, str(value or ""), ha="center", va="center", color=INK, size=min(16, 110 / n), weight=weight)
+    shading = axes.imshow(np.ma.masked_equal(square, 0), cmap="Blues", vmin=-0.2 * n * n, vmax=2.6 * n * n)
+    _mark_failing_lines(axes, explained)
     _draw_path(axes, explained)
-    axes.set(xticks=[], yticks=[], xlabel="Solid arrows are steps, and dotted ones jumps. Later cells are darker.")
+    _write_numbers(axes, square if n <= MOST_NUMBERED else np.empty((0, 0)), shading)
+    key = "Solid arrows are steps, and dotted ones jumps. Later cells are darker."
+    if explained.failing_lines:
+        key += f"\nBands mark the lines that do not add up to {magic_constant(n):,}."
+    axes.set(xticks=[], yticks=[], xlabel=key)
     title = "Order {}: start ({}, {}), step ({}, {}), jump ({}, {})".format(*explained.walk)
-    axes.set_title(f"{title}\n{explained.verdict.replace('semi_', 'semi-').replace('_', ' ')}")
+    axes.set_title(f"{title}\n{explained.verdict.replace('semi_', 'semi-').replace('_', ' ')}", pad=18)
     try:
         _save(figure, Path(path).expanduser())
     except (OSError, ValueError) as error:

@@ -8,31 +8,35 @@ import pyarrow as pa
 from ..arguments.options import Settings
 from ..display.progress import show_progress
 from ..errors import InputError
-from ..jobs.base import DatasetJob
+from ..jobs.base import DatasetJob, Piece
 from ..jobs.plan import FixedPlan
-from ..jobs.spool import Spool
+from ..jobs.spool import Inputs
 from ..jobs.stream import first_rows, pieces_of, units_of_part
 
 _SECONDS_BEFORE_PLANNING = 2  # the first rows should not wait for a plan that only the progress needs
 
 
-def run_locally(job: DatasetJob, settings: Settings, spool: Spool | None = None) -> Iterator[pa.Table]:
+def run_locally(job: DatasetJob, settings: Settings, inputs: Inputs | None = None) -> Iterator[pa.Table]:
     if settings.scheduler or settings.cluster is not None:
         raise InputError("a cluster needs `out`: without it, the rows are made on this machine")
     if notice := job.cost_notice(1 / settings.parts):
         logging.getLogger("magicseeds").warning(notice)
-    return first_rows(_with_progress(job, settings, spool), job.row_limit())
+    return first_rows(_with_progress(job, settings, inputs), job.row_limit())
 
 
-def _with_progress(job: DatasetJob, settings: Settings, spool: Spool | None) -> Iterator[pa.Table | None]:
-    limit, rows = job.row_limit(), 0
+def _with_progress(job: DatasetJob, settings: Settings, inputs: Inputs | None) -> Iterator[Piece]:
+    limit, rows, units = job.row_limit(), 0, 0
     with show_progress(job.describe(), "rows", shown=settings.progress, bar=False) as progress:
         for unit in units_of_part(job, settings.part, settings.parts):
-            searched = None
-            is_long = settings.progress and progress.elapsed() > _SECONDS_BEFORE_PLANNING
-            if is_long and isinstance(plan := job.plan(), FixedPlan):
-                searched = unit / plan.units
-            for piece in pieces_of(job, unit, spool):
-                rows += 0 if piece is None else piece.num_rows
+            fraction = 0.0
+            for piece in pieces_of(job, unit, inputs):
+                if isinstance(piece, pa.Table):
+                    rows += piece.num_rows
+                elif piece is not None:
+                    fraction = piece
+                is_long = settings.progress and progress.elapsed() > _SECONDS_BEFORE_PLANNING
+                if is_long and units == 0 and isinstance(plan := job.plan(), FixedPlan):
+                    units = plan.units
+                searched = (unit + fraction) / units if units else None
                 progress.update(rows / limit if limit else searched, rows)
                 yield piece

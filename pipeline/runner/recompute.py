@@ -56,7 +56,7 @@ class _Block:
         job, digest = store.job, Digest(store.job.schema())
         assert isinstance(job, DatasetJob)
         store.require_sight(store.file_of(self.block))
-        pieces = watched(job.compute(self.block, source=store.read_rows([self.block])))
+        pieces = watched(job.compute(self.block, source=store.read_source(self.block)))
         for piece in first_rows(pieces, self.rows if job.row_limit() and self.rows else None):
             digest.add(piece)
             yield

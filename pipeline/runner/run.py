@@ -9,7 +9,7 @@ from ..errors import RunError
 from ..jobs.base import Job
 from ..jobs.plan import FixedPlan, OpenPlan
 from ..jobs.result import Result
-from ..jobs.spool import Spool
+from ..jobs.spool import Inputs
 from ..store.keeper import Keeper
 from ..store.manifest import Manifest
 from ..store.opening import prepare_run
@@ -21,19 +21,19 @@ from .collect import collector_for
 log = logging.getLogger("magicseeds")
 
 
-def run_job(job: Job, settings: Settings, spool: Spool | None = None) -> Result:
+def run_job(job: Job, settings: Settings, inputs: Inputs | None = None) -> Result:
     with show_progress("Planning", shown=settings.progress):
         store = _keeper_for(job, settings)
         survey = store.survey()
     for stray in survey.strays:
         log.warning("Ignoring %s.", stray)
     store.clear_damage(survey)
-    backlog = Backlog(survey, settings, singly=spool is not None)
+    backlog = Backlog(survey, settings, singly=inputs is not None)
     has_work = isinstance(store.manifest.plan, OpenPlan) or backlog.done < backlog.size
     if has_work and not survey.is_complete():
         if survey.units_done:
             log.info("Resuming %s from %s.", settings.out, share_in_words(survey.fraction_done()))
-        _work_through(backlog, store, survey, settings, spool)
+        _work_through(backlog, store, survey, settings, inputs)
         survey = store.survey()
     store.begin()  # a part with no blocks, or a finished run that lost its manifest, has not written one
     store.tidy(survey)
@@ -63,7 +63,7 @@ def _check_ending(job: Job, backlog: Backlog, survey: Survey, settings: Settings
         raise RunError(f"files went missing from {settings.out} during the run; the same command computes them again")
 
 
-def _work_through(backlog: Backlog, store: Keeper, survey: Survey, settings: Settings, spool: Spool | None) -> None:
+def _work_through(backlog: Backlog, store: Keeper, survey: Survey, settings: Settings, inputs: Inputs | None) -> None:
     from .cluster import connect  # Dask takes a second to import, which bad input need not wait for
     from .dispatch import Dispatcher
 
@@ -77,7 +77,7 @@ def _work_through(backlog: Backlog, store: Keeper, survey: Survey, settings: Set
         if notice:
             log.warning(notice if settings.out else f"{notice} Without `out`, an interrupt loses all of it.")
         store.begin()
-        dispatcher = Dispatcher(workers, backlog, collector_for(store, survey), spool)
+        dispatcher = Dispatcher(workers, backlog, collector_for(store, survey), inputs)
         done = dispatcher.fraction_done()
         with show_progress(job.describe(), job.rate_of, shown=settings.progress, done_before=done) as progress:
             dispatcher.run(progress)

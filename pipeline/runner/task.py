@@ -12,7 +12,7 @@ import pyarrow as pa
 from magicseeds.core.compiler.fingerprint import CORE, fingerprint
 
 from ..errors import RunError, cause_of
-from ..jobs.base import DatasetJob, Job
+from ..jobs.base import DatasetJob, Job, Piece
 from ..jobs.memo import per_job
 from ..jobs.spool import unpack
 from ..jobs.stream import first_rows
@@ -20,7 +20,8 @@ from ..store.keeper import Keeper
 from ..store.manifest import Manifest
 from ..store.record import Maker, Staged, this_machine
 
-Piece = TypeVar("Piece")
+Step = TypeVar("Step")
+PROGRESS_TOPIC = "magicseeds-progress"
 LONGEST_TASK_SECONDS = 60  # but for a single unit
 _TASKS_A_SECOND = 25  # each costs the scheduler and the client about 10 ms
 
@@ -62,7 +63,7 @@ class Abandoned(Exception):
     """Nobody waits for this task any more."""
 
 
-def watched(pieces: Iterator[Piece]) -> Iterator[Piece]:
+def watched(pieces: Iterator[Step]) -> Iterator[Step]:
     """Passes on a unit's pieces until the task is cancelled. Dask cannot stop a thread, and would wait for it."""
     from distributed import Status, get_worker
 
@@ -71,6 +72,18 @@ def watched(pieces: Iterator[Piece]) -> Iterator[Piece]:
     for piece in pieces:
         if state is None or state.state == "cancelled" or worker.status in (Status.closing, Status.closed):
             raise Abandoned
+        yield piece
+
+
+def _reported(pieces: Iterator[Piece], task: Task, unit: int) -> Iterator[Piece]:
+    """Tells the client how far a long unit has come, no more often than it would hear of finished tasks."""
+    from distributed import get_worker
+
+    last_word = time.monotonic()
+    for piece in pieces:
+        if isinstance(piece, float) and piece > 0 and time.monotonic() - last_word > task_seconds(task.cores):
+            get_worker().log_event(PROGRESS_TOPIC, (task.started, unit, piece))
+            last_word = time.monotonic()
         yield piece
 
 
@@ -96,9 +109,10 @@ def run_task(task: Task, clients_code: str) -> Outcome:
     began, pieces = time.monotonic(), [job.schema().empty_table()]
     for unit in task.units:
         try:
-            rows = first_rows(watched(job.compute(unit, unpack(task.source))), task.most_rows)
+            steps = _reported(job.compute(unit, unpack(task.source)), task, unit)
+            rows = first_rows(watched(steps), task.most_rows)
             if isinstance(job, DatasetJob):
-                outcome.staged.append(store.stage(unit, rows, outcome.maker))
+                outcome.staged.append(store.stage(unit, rows, outcome.maker, task.source))
                 outcome.tally.update(outcome.staged[-1].tally)
             else:
                 pieces += (new := list(rows))

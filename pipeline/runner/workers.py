@@ -100,6 +100,13 @@ class Workers:
         finally:
             self.drop(lambda label: True)
 
+    @contextmanager
+    def listening(self, topic: str, hear: Callable[..., None]) -> Iterator[None]:
+        """Passes on the values that tasks log under a topic."""
+        self.client.subscribe_topic(topic, lambda event: hear(*event[1]))
+        yield
+        self.client.unsubscribe_topic(topic)
+
     def _poll(self) -> None:
         now = time.monotonic()
         if now < self._next_poll:

@@ -1,5 +1,6 @@
 """One block as a Parquet file, whose footer holds its record and a checksum of every other byte."""
 
+import base64
 import hashlib
 import io
 import json
@@ -19,11 +20,14 @@ _MARK = b"sha256-of-this-file:"
 _BLANK = b"0" * 64
 
 
-def encode(schema: pa.Schema, pieces: Iterable[pa.Table], record: Callable[[], Record]) -> bytes:
+def encode(
+    schema: pa.Schema, pieces: Iterable[pa.Table], record: Callable[[], Record], source: bytes | None = None
+) -> bytes:
     """Builds the file in memory. It asks for the record after the last piece."""
     sink = io.BytesIO()
     repetitive = [column.name for column in schema if not column.metadata]  # see UNIQUE
-    options = {"compression": "zstd", "use_dictionary": repetitive, "write_statistics": repetitive}
+    items = [f"{name}.list.element" for name in repetitive]
+    options = {"compression": "zstd", "use_dictionary": repetitive + items, "write_statistics": repetitive}
     with pq.ParquetWriter(sink, schema, data_page_size=PAGE_BYTES, **options) as writer:
         group, rows = [], 0
         for piece in pieces:
@@ -33,6 +37,8 @@ def encode(schema: pa.Schema, pieces: Iterable[pa.Table], record: Callable[[], R
                 group, rows = [], 0
         if rows:
             writer.write_table(pa.concat_tables(group))
+        if source:
+            writer.add_key_value_metadata({"magicseeds.source": base64.b64encode(source)})
         fields = vars(record())
         writer.add_key_value_metadata(
             {
@@ -71,6 +77,10 @@ def _footer(folder: Folder, name: str) -> bytes:
 def read_footer(folder: Folder, name: str) -> Record:
     """Reads a block's record without its rows."""
     return read_record(_footer(folder, name))
+
+
+def read_source(folder: Folder, name: str) -> bytes:
+    return base64.b64decode(pq.read_metadata(pa.BufferReader(_footer(folder, name))).metadata[b"magicseeds.source"])
 
 
 def is_ours(folder: Folder, name: str) -> bool:

@@ -23,7 +23,7 @@ class Keeper(Protocol):
     def begin(self) -> None:
         """Makes the place this job's, before any work is done."""
 
-    def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker) -> Staged:
+    def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker, source: bytes | None) -> Staged:
         """On a worker: takes the rows of a dataset's block. They count only once they are published."""
 
     def publish(self, staged: Staged) -> None: ...

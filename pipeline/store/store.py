@@ -13,6 +13,7 @@ import pyarrow as pa
 from ..errors import RunError
 from ..jobs.base import DatasetJob
 from ..jobs.result import Result, Rows
+from ..jobs.spool import unpack
 from . import blockfile, layout, writing
 from .claim import claim
 from .folder import Folder
@@ -30,6 +31,7 @@ class Store:
         self.folder, self.manifest = folder, manifest
         self.job, self.plan, self.table = manifest.job, manifest.plan, manifest.table
         self._manifest_json = manifest.to_json()
+        self._keeps_source = isinstance(self.job, DatasetJob) and self.job.keeps_source
 
     def file_of(self, block: int) -> str:
         return layout.block_file(self.table, block)
@@ -69,7 +71,7 @@ class Store:
                 "this job needs storage that the client and the workers share"
             )
 
-    def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker) -> Staged:
+    def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker, source: bytes | None) -> Staged:
         self.require_sight()
         tally: Counter[str] = Counter()
 
@@ -84,7 +86,9 @@ class Store:
             return Record(manifest, block, [block], rows, [0], [maker], tally, time.time(), last=last)
 
         name = layout.staged_file(self.file_of(block))
-        self.folder.write(name, blockfile.encode(self.job.schema(), tallied(), record))
+        self.folder.write(
+            name, blockfile.encode(self.job.schema(), tallied(), record, source if self._keeps_source else None)
+        )
         return Staged(block, name, tally)
 
     def publish(self, staged: Staged) -> None:
@@ -149,6 +153,12 @@ class Store:
             except Damaged as damage:
                 raise RunError(f"{self.file_of(block)} in {self.folder.location} is damaged: {damage}") from None
             yield from blockfile.read_pieces(content, columns)
+
+    def read_source(self, block: int) -> Iterator[pa.Table]:
+        """Yields what a dataset's block can be computed again from."""
+        if self._keeps_source:
+            return unpack(blockfile.read_source(self.folder, self.file_of(block)))
+        return self.read_rows([block])
 
     def read_record(self, block: int, check_every_byte: bool) -> Record:
         name = self.file_of(block)

@@ -40,7 +40,7 @@ class Unkept:
     def tidy(self, survey: Survey) -> None:
         pass
 
-    def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker) -> Staged:
+    def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker, source: bytes | None) -> Staged:
         tally: Counter[str] = Counter()
         for piece in pieces:
             tally.update(self.job.tally(piece))

@@ -7,7 +7,8 @@ import pytest
 
 from magicseeds.core import InputError, to_string
 from magicseeds.core.magic.pairs import self_orthogonal_seed
-from magicseeds.core.properties import mates as search
+from magicseeds.core.partitions.sizes import Size, pieces
+from magicseeds.core.properties.mate_search import MateSearch, share_of
 from magicseeds.core.properties.registry import PROPERTIES, Property, check_order, compute_in_steps, rough_seconds
 from magicseeds.core.squares.symmetry import random_image
 from magicseeds.core.steps import finish
@@ -51,13 +52,14 @@ def test_against_the_baseline(order, baseline):
     assert np.transpose(list(found.values())).ravel().tolist() == list(map(int, printed.split()))
 
 
-def test_a_search_that_pauses_finds_each_mate_once(monkeypatch):
-    monkeypatch.setattr(search, "_FUEL", 500)
+def test_the_pieces_of_a_search_hold_each_mate_once():
     seed = self_orthogonal_seed(8)
-    steps = list(search.search_mates(seed, shown=10**6))
-    mates = np.concatenate([step.mates for step in steps]).tolist()
-    assert len(steps) > 100
-    assert [step.fraction_done for step in steps] == sorted(step.fraction_done for step in steps)
+    search = MateSearch(seed)
+    every = [deals for deals, _ in pieces(search.rule, search.lists, Size(choices=20, partitions=20))]
+    mates = np.concatenate([finish(search.mates(deals)) for deals in every]).tolist()
+    assert len(every) > 100
+    assert sum(map(share_of, every)) == pytest.approx(1)
+    assert sum(finish(search.count(deals)) for deals in every) == len(mates)
     assert len(set(map(str, mates))) == len(mates) == naive.mates(seed.tolist())
     assert all(naive.is_seed(mate) and naive.are_orthogonal(seed.tolist(), mate) for mate in mates)
 

@@ -96,9 +96,9 @@ def test_the_plan_stays_as_it_is():
 
 def test_a_printed_search_for_rare_rows_warns_and_shows_progress():
     search = start("enumerate", 11, "--where", "self_orthogonal", "--limit", 1)
-    notes = (line for line in search.stderr if not line.startswith("Compiling"))
-    assert "take random seeds with --sample" in next(notes)
-    assert "0 rows after" in next(notes)
+    notes = (line for line in search.stderr if not line.startswith(("Compiling", "Sizing")))
+    advice, progress = next(notes), next(notes)
     search.send_signal(signal.SIGINT)
     assert search.communicate(timeout=30)[1].endswith("interrupted; with --out, a run can be resumed\n")
-    assert cli("enumerate", 11, "--where", "self_orthogonal", "--sample", 20).stdout == ""
+    assert "with --kind self_orthogonal" in advice
+    assert "0 rows after" in progress

@@ -16,13 +16,12 @@ from support import ROOT, files_of, published, refusal, wait_until
 SLOW_UNITS = """
 import time
 from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
-quick = BacktrackCount.count_unit
-def slow(job, unit):
+def slow(job, *arguments):
     for _ in range({tenths}):
         time.sleep(0.1)
         yield
-    return (yield from quick(job, unit))
-BacktrackCount.count_unit = slow
+    yield from super(BacktrackCount, job).compute(*arguments)
+BacktrackCount.compute = slow
 """
 
 

@@ -15,9 +15,12 @@ from magicseeds.core.squares.board import as_squares_with_gaps, check_latin, sus
 from ...arguments import checks
 from ...arguments.options import Location
 from ...errors import InputError
+from ...formats.columns import one_square_a_row, runs_of_one_order
 from ...formats.strings import batches_of_strings, is_square_string
 from ...formats.values import Batch, read_batches
 from ...jobs.result import Result, Rows
+
+_ROWS_IN_A_BATCH = 2000
 
 
 @runtime_checkable
@@ -42,6 +45,13 @@ def naming(where: str) -> Iterator[None]:
         raise InputError(f"{where}: {error}") from None
 
 
+def name_of(source: Source) -> str:
+    """Gives the source's file or folder as the user wrote it, if it has one."""
+    if isinstance(source, Result):
+        return source.table.folder or ""
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+
+
 def rows_of_run(source: Source) -> Rows | None:
     """If the source is a job's result or a run's folder, this gives the way to its table of squares."""
     if isinstance(source, str | os.PathLike):
@@ -53,11 +63,23 @@ def rows_of_run(source: Source) -> Rows | None:
     if not isinstance(source, Result):
         return None
     rows = source.table
-    if "square" not in rows.job.schema().names:
+    if not {"square", "first"} & set(rows.job.schema().names):
         raise InputError(f"{rows.folder or 'that result'} holds no squares: it is the run of {rows.job.describe()}")
     if rows.folder and not source.complete:
         raise InputError(f"the run in {rows.folder} is unfinished: finish it first")
     return rows
+
+
+def _from_rows(rows: Rows) -> Iterator[Batch]:
+    """Takes the table of a run. A row with a pair gives two squares."""
+    before = 0
+    for piece in rows.pieces():
+        for first in range(0, piece.num_rows, _ROWS_IN_A_BATCH):
+            some = piece.slice(first, _ROWS_IN_A_BATCH)
+            for _, squares in runs_of_one_order(one_square_a_row(some)):
+                wheres = [f"square {before + 1 + k}" for k in range(len(squares))]
+                yield Batch(wheres, squares.astype(np.int64), np.zeros(squares.shape, bool))
+                before += len(squares)
 
 
 def _from_array(rows: object) -> Iterator[Batch]:
@@ -94,7 +116,7 @@ def _from_list(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
 
 def _batches(source: Any, as_seeds: bool) -> Iterator[Batch]:
     if rows := rows_of_run(source):
-        return batches_of_strings(text for piece in rows.pieces() for text in piece["square"].to_pylist())
+        return _from_rows(rows)
     if isinstance(source, str) and is_square_string(source) and not os.path.exists(source):
         return batches_of_strings([source])
     if isinstance(source, str | os.PathLike):

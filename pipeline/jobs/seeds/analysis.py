@@ -48,6 +48,9 @@ class Analysis(SeedsJob):
     def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table]:
         return (rows.select(self.carried) for rows in source)
 
+    def share_of_a_row(self, piece: pa.Table) -> float:
+        return 1 / max(piece.num_rows, 1)  # a unit comes in one piece
+
     def estimated_bytes(self) -> int:
         return 0 if self.where else self.source_rows * len(self.schema()) * 4
 

@@ -1,7 +1,7 @@
 """What every dataset of squares has in common: its properties, and the condition that its rows meet."""
 
 from abc import abstractmethod
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from shlex import quote
 from typing import ClassVar, Self
@@ -14,10 +14,10 @@ from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.magic.pairs import self_orthogonal_seed
 from magicseeds.core.properties.registry import PROPERTIES, compute_in_steps, rough_seconds
 from magicseeds.core.squares.board import are_latin
-from magicseeds.core.steps import finish
+from magicseeds.core.steps import Steps, as_part, finish
 
 from ...formats.columns import runs_of_one_order, square_column
-from ..base import UNIQUE, DatasetJob, Job, added_field
+from ..base import UNIQUE, DatasetJob, Job, Piece, added_field
 from ..result import Totals
 from .conditions import columns_in, matching
 from .result import SeedsResult
@@ -57,6 +57,10 @@ class SeedsJob(DatasetJob):
         """Renames the symbols of normalized seeds as its rows have them."""
         return squares
 
+    def share_of_a_row(self, piece: pa.Table) -> float:
+        """Says how much of its unit one row of this piece is, or 0 if that is not known."""
+        return 0.0
+
     def kinds_in_where(self) -> list[str]:
         return [name for name in columns_in(self.where) if name in KINDS]
 
@@ -92,7 +96,7 @@ class SeedsJob(DatasetJob):
             for name in (*self.own_columns(), *self.added_columns())
         )
 
-    def _best_of_classes(self, rows: pa.Table, seeds: np.ndarray) -> Generator[None, None, tuple[pa.Table, np.ndarray]]:
+    def _best_of_classes(self, rows: pa.Table, seeds: np.ndarray) -> Steps[tuple[pa.Table, np.ndarray]]:
         """Puts a seed that meets the condition in each row, if the row's class has one."""
         condition = f"{self.seed_kind or True} and ({self.where})"
         kinds = [name for name in columns_in(condition) if name in KINDS]
@@ -104,10 +108,10 @@ class SeedsJob(DatasetJob):
             each = yield from _with_properties(rows.take(places.repeat(images.shape[1])), flat, kinds)
             first = matching(each, condition).reshape(len(places), -1).argmax(axis=1)
             best[places[first > 0]] = self.in_normal_form(images[first > 0, first[first > 0]])
-            yield
+            yield None
         return rows.set_column(0, "square", square_column(best)), best
 
-    def _annotated(self, rows: pa.Table, squares: np.ndarray) -> Generator[None, None, pa.Table]:
+    def _annotated(self, rows: pa.Table, squares: np.ndarray) -> Steps[pa.Table]:
         """Computes what the condition needs first, and the rest only for the rows that meet it."""
         if self.any_seed:
             rows, squares = yield from self._best_of_classes(rows, squares)
@@ -118,15 +122,19 @@ class SeedsJob(DatasetJob):
         rows = yield from _with_properties(rows, squares, self.schema().names)
         return pa.table([rows[name] for name in self.schema().names], schema=self.schema())
 
-    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[pa.Table | None]:
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
         for piece in self.own_rows(unit, source):
             if piece is None or not (self.added_columns() or self.where):
                 yield None if piece is None else pa.table(piece.columns, schema=self.schema())
                 continue
+            done, row_share = 0, self.share_of_a_row(piece)
             for rows, squares in runs_of_one_order(piece):
                 size = int(min(1 + _BATCH_SECONDS / self.seconds_for_a_row(squares.shape[1]), _BATCH_ROWS))
                 for first in range(0, len(squares), size):
-                    yield (yield from self._annotated(rows.slice(first, size), squares[first : first + size]))
+                    batch = rows.slice(first, size)
+                    steps = self._annotated(batch, squares[first : first + size])
+                    yield (yield from as_part(steps, done * row_share, batch.num_rows * row_share))
+                    done += batch.num_rows
 
     def find_flaw(self, rows: pa.Table) -> str | None:
         try:
@@ -156,7 +164,7 @@ class SeedsJob(DatasetJob):
         finish(compute_in_steps(self_orthogonal_seed(4)[None].astype(np.int8), self.added_columns()))
 
 
-def _with_properties(rows: pa.Table, squares: np.ndarray, names: list[str]) -> Generator[None, None, pa.Table]:
+def _with_properties(rows: pa.Table, squares: np.ndarray, names: list[str]) -> Steps[pa.Table]:
     found = yield from compute_in_steps(squares, [name for name in names if name not in rows.column_names])
     for name, values in found.items():
         rows = rows.append_column(name, square_column(values) if COLUMN_TYPES[name] is str else pa.array(values))

@@ -25,7 +25,7 @@ START_SECONDS = 300  # for a running job to connect
 RETURN_SECONDS = 20  # for a job's workers to come back, as after a crash
 IDLE_SECONDS = 30  # before a surplus job with workers is cancelled
 _FIRST_PAUSE, _LONGEST_PAUSE = 3, 60  # between tries after a setback, and between looks at the queue
-_UNREACHABLE = re.compile(r"Timed out trying to connect|start timed out|Waiting to connect")
+_UNREACHABLE = re.compile(r"Timed out (trying to connect|starting worker)|start timed out|Waiting to connect")
 log = logging.getLogger("magicseeds")
 
 

@@ -1,0 +1,151 @@
+"""The labellings of a pair of normalized seeds, and those of them that make a special magic square.
+
+A **labelling** gives each symbol of a seed a new name. Under any two, n·A + B + 1 is magic, and no two choices give the
+same square. Labellings and choices are numbered, so that any stretch or sample of them can be made alone.
+"""
+
+from functools import lru_cache
+from math import factorial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..kinds.table import KINDS, broken_diagonals, half_turn
+from ..stats.rng import fill_with_fractions, mixed_seed, new_stream
+from ..stats.shuffle import shuffled
+
+MOST_NUMBERED = 2**62
+_MOST_MATCHED = factorial(10)
+
+Both = tuple[np.ndarray, np.ndarray]  # labellings of the first seeds and of the second, a row each
+
+
+class Wanted(NamedTuple):
+    """What the magic squares must also be."""
+
+    pandiagonal: bool = False
+    associative: bool = False
+
+    def names(self) -> list[str]:
+        return [name for name, is_wanted in self._asdict().items() if is_wanted]
+
+
+def _permutations_at(ranks: np.ndarray, size: int) -> np.ndarray:
+    """Returns the permutations with these places in the lexicographic sequence, a column each."""
+    found = np.zeros((size, len(ranks)), np.int16)
+    for place in reversed(range(size)):
+        ranks, found[place] = np.divmod(ranks, size - place)
+        found[place + 1 :] += found[place + 1 :] >= found[place]
+    return found
+
+
+class Labellings(NamedTuple):
+    """All the labellings of an order, or the symmetric ones, where the names of s and n − 1 − s add up to n − 1."""
+
+    order: int
+    symmetric: bool = False
+
+    @property
+    def size(self) -> int:
+        half = self.order // 2
+        return 2**half * factorial(half) if self.symmetric else factorial(self.order)
+
+    def _mirrored(self, lower: np.ndarray, flips: np.ndarray) -> np.ndarray:
+        """Makes symmetric labellings from permutations of the lower symbols, of which some are turned over."""
+        last = self.order - 1
+        lower = np.where(flips, last - lower, lower)
+        middle = np.full((len(lower), self.order % 2), last // 2)
+        return np.hstack([lower, middle, last - lower[:, ::-1]]).astype(np.int16)
+
+    def at(self, ranks: np.ndarray) -> np.ndarray:
+        if not self.symmetric:
+            return np.ascontiguousarray(_permutations_at(ranks, self.order).T)
+        half = self.order // 2
+        return self._mirrored(_permutations_at(ranks >> half, half).T, (ranks[:, None] >> np.arange(half)) & 1)
+
+    def drawn(self, count: int, random_seed: int) -> np.ndarray:
+        fractions, half = np.empty((count, self.order)), self.order // 2
+        fill_with_fractions(new_stream(random_seed), fractions.ravel())
+        if self.symmetric:
+            return self._mirrored(fractions[:, :half].argsort(axis=1), fractions[:, half : 2 * half] < 0.5)
+        return fractions.argsort(axis=1).astype(np.int16)
+
+
+class EveryChoice(NamedTuple):
+    """Any labelling of the first seed with any of the second."""
+
+    labellings: Labellings
+
+    @property
+    def size(self) -> int:
+        return self.labellings.size**2
+
+    def at(self, numbers: np.ndarray) -> Both:
+        first, second = np.divmod(numbers, min(self.labellings.size, MOST_NUMBERED))
+        return self.labellings.at(first), self.labellings.at(second)
+
+    def drawn(self, count: int, random_seed: int) -> Both:
+        both = self.labellings.drawn(2 * count, random_seed)
+        return both[:count], both[count:]
+
+    def one(self, random_seed: int) -> Both:
+        """Gives another choice for each random seed, until the choices run out."""
+        if self.size >= MOST_NUMBERED:
+            return self.drawn(1, mixed_seed(random_seed))
+        return self.at(shuffled(np.array([random_seed % self.size]), self.size))
+
+
+@lru_cache(maxsize=1)
+def _every(labellings: Labellings) -> np.ndarray:
+    return labellings.at(np.arange(labellings.size))
+
+
+def _excesses(seed: np.ndarray, labellings: Labellings) -> np.ndarray:
+    """Hashes, for each labelling, how far the sum of each broken diagonal is from the mean. The hash is linear."""
+    order = len(seed)
+    codes = np.array([mixed_seed(line) for line in range(2 * order)], np.uint64).reshape(2, order)
+    cell_codes = sum(own[lines] for own, lines in zip(codes, broken_diagonals(order), strict=True))
+    symbol_codes = np.zeros(order, np.uint64)
+    np.add.at(symbol_codes, seed, cell_codes)
+    hashes = np.zeros(labellings.size, np.uint64)
+    for names, code in zip(_every(labellings).T, symbol_codes, strict=True):
+        hashes += names.astype(np.uint64) * code
+    return np.asarray(hashes - (codes * np.uint64(order * (order - 1) // 2)).sum())
+
+
+class PandiagonalChoices:
+    """The choices where, in each broken diagonal, n times the first seed's excess cancels the second's."""
+
+    def __init__(self, pair: np.ndarray, labellings: Labellings) -> None:
+        offered = _excesses(pair[1], labellings)
+        wanted = _excesses(pair[0], labellings) * np.uint64(2**64 - labellings.order)
+        self._labellings, self._seconds = labellings, offered.argsort(kind="stable")
+        low, high = (np.searchsorted(offered[self._seconds], wanted, side) for side in ("left", "right"))
+        self._firsts = np.flatnonzero(high > low)
+        self._ends, self._highs = np.cumsum((high - low)[self._firsts]), high[self._firsts]
+        self.size = int((high - low).sum())
+
+    def at(self, numbers: np.ndarray) -> Both:
+        places = np.searchsorted(self._ends, numbers, "right")
+        seconds = self._seconds[self._highs[places] - (self._ends[places] - numbers)]
+        return self._labellings.at(self._firsts[places]), self._labellings.at(seconds)
+
+
+def choices_of(pair: np.ndarray, wanted: Wanted) -> EveryChoice | PandiagonalChoices | None:
+    """Gives the choices that make the wanted squares of a normalized pair, or None if there is plainly none.
+
+    A square is associative just if both seeds are centrally symmetric, and both labellings are symmetric.
+    """
+    order = pair.shape[1]
+    if wanted.associative and (pair + half_turn(pair) != order - 1).any():
+        return None
+    labellings = Labellings(order, symmetric=wanted.associative)
+    if not wanted.pandiagonal or KINDS["pandiagonal"].holds(pair).all():
+        return EveryChoice(labellings)
+    if labellings.size > _MOST_MATCHED:
+        raise InputError(
+            f"order {order} has too many labellings to search for pandiagonal squares: "
+            "give a pair of pandiagonal seeds as `source`"
+        )
+    return PandiagonalChoices(pair, labellings)

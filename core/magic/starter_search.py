@@ -1,0 +1,93 @@
+"""Finds a starter, as `starters.py` defines it: python -m magicseeds.core.magic.starter_search ORDER
+
+For each two places, the differences must take every value once. That is an exact cover, which a shuffled search with
+restarts solves in seconds. Taking B as the transpose of A halves the search, and serves every order but 14.
+"""
+
+import json
+import sys
+from collections.abc import Iterator
+from itertools import combinations, count, product
+from typing import NamedTuple
+
+import numpy as np
+
+from ..stats.shuffle import shuffled
+from .starters import BLANK, hole_order
+
+_TWO_PLACES = list(combinations(range(4), 2))
+_FULL = 4  # the sort of a tuple is the place of its blank, or this
+_STEPS_BEFORE_A_RESTART = 2000
+
+Entries = tuple[int, ...]
+
+
+class _Options(NamedTuple):
+    tuples: list[list[Entries]]  # one tuple, or one and its transpose
+    covers: np.ndarray  # [option, two places and a difference]
+    sorts: np.ndarray  # [option, sort]: how many of its tuples are of that sort
+
+
+def _from_zero(entries: Entries, modulus: int) -> Entries:
+    first = next(entry for entry in entries if entry != BLANK)
+    return tuple(entry if entry == BLANK else (entry - first) % modulus for entry in entries)
+
+
+def _groups_of_tuples(modulus: int, with_transposes: bool) -> Iterator[list[Entries]]:
+    for entries in product([BLANK, 0], *[range(BLANK, modulus)] * 3):
+        row, column, first, second = entries
+        is_blank_on_a_diagonal = BLANK in (first, second) and column in (0, modulus // 2)
+        if entries.count(BLANK) > 1 or entries != _from_zero(entries, modulus) or is_blank_on_a_diagonal:
+            continue
+        transposed = _from_zero((column, row, second, first), modulus) if with_transposes else entries
+        if entries <= transposed:
+            yield sorted({entries, transposed})
+
+
+def _options(modulus: int, with_transposes: bool) -> _Options:
+    groups = list(_groups_of_tuples(modulus, with_transposes))
+    covers, sorts = np.zeros((len(groups), len(_TWO_PLACES), modulus), int), np.zeros((len(groups), _FULL + 1), int)
+    for option, group in enumerate(groups):
+        for entries in group:
+            sorts[option, entries.index(BLANK) if BLANK in entries else _FULL] += 1
+            for number, (earlier, later) in enumerate(_TWO_PLACES):
+                if BLANK not in (entries[earlier], entries[later]):
+                    covers[option, number, (entries[later] - entries[earlier]) % modulus] += 1
+    sound = np.flatnonzero(covers.max(axis=(1, 2)) == 1)
+    return _Options([groups[option] for option in sound], covers[sound].reshape(len(sound), -1) == 1, sorts[sound])
+
+
+def _cover(
+    options: _Options, fitting: np.ndarray, uncovered: np.ndarray, room: np.ndarray, steps: Iterator[int]
+) -> list[Entries] | None:
+    """Tries each option for the difference that has the fewest. `room` has the tuples of each sort that may follow."""
+    if not uncovered.any():
+        return []
+    fitting = fitting[(options.sorts[fitting] <= room).all(axis=1)]
+    covers = options.covers[fitting]
+    rarest = np.flatnonzero(uncovered)[covers[:, uncovered].sum(axis=0).argmin()]
+    for option in fitting[covers[:, rarest]]:
+        if next(steps) >= _STEPS_BEFORE_A_RESTART:
+            break
+        taken = options.covers[option]
+        others = fitting[~covers[:, taken].any(axis=1)]
+        rest = _cover(options, others, uncovered & ~taken, room - options.sorts[option], steps)
+        if rest is not None:
+            return options.tuples[option] + rest
+    return None
+
+
+def find_starter(order: int) -> list[Entries]:
+    """Searches until it finds one, and so never ends for an order that has none."""
+    hole = hole_order(order)
+    modulus = order - hole
+    options = _options(modulus, with_transposes=order != 14)
+    size, items = options.covers.shape
+    room = np.array([hole, hole, hole, hole, modulus - 2 * hole])
+    restarts = (shuffled(np.arange(size), size, restart) for restart in count())
+    found = (_cover(options, sequence, np.ones(items, bool), room, count()) for sequence in restarts)
+    return sorted(next(starter for starter in found if starter))
+
+
+if __name__ == "__main__":
+    print(json.dumps({"starter": find_starter(int(sys.argv[1]))}))

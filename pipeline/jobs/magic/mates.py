@@ -1,0 +1,150 @@
+"""Storing the mates of squares that the user brings. A block is some pieces of their searches."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from shlex import quote
+from typing import ClassVar
+
+import numpy as np
+import pyarrow as pa
+
+from magicseeds.core.magic.pairs import built_pair
+from magicseeds.core.properties.mate_search import MateSearch, may_be_long
+from magicseeds.core.squares.board import are_latin
+from magicseeds.core.squares.notation import search_square, to_string
+from magicseeds.core.squares.symmetry import normalize_first_row
+from magicseeds.core.steps import finish
+
+from ...display.amounts import counted, roughly
+from ...errors import InputError
+from ...formats.columns import runs_of_one_order, square_column
+from ..base import UNIQUE, DatasetJob, Piece
+from ..plan import FixedPlan
+from ..result import Result, Totals
+from ..spool import Spool
+from ..stream import first_rows
+
+MOST_STORED = 10**10  # mates of one square
+_LEAST_LOAD = 0.001  # of a piece, as a share of a block; it cuts the blocks of stored runs, so it must not change
+_WORK = pa.schema({"position": pa.int64(), "square": pa.string(), "deals": pa.string()})
+
+
+@dataclass(frozen=True, repr=False)
+class MatesResult(Result):
+    """The stored run of `mates`.
+
+    Attributes:
+        squares: How many squares the source has.
+        rows: How many mates are stored, of all of them together.
+        latin: Whether the mates may be any Latin squares, and not only seeds.
+    """
+
+    squares: int
+    rows: int
+    latin: bool
+
+    _in_repr = ("squares", "rows", "complete")
+
+    def findings(self) -> Iterator[str]:
+        yield f"{counted(self.rows, 'Latin mate' if self.latin else 'mate')} of {counted(self.squares, 'square')}."
+
+
+@dataclass(frozen=True)
+class MateListing(DatasetJob):
+    latin: bool = False
+    limit: int | None = None  # for each square
+    by_first_row: bool = False
+    digest: str = ""  # of the source's squares
+    squares: int = 0
+    blocks: int = 1
+    estimated_rows: int = field(default=0, compare=False)
+    source_name: str = field(default="", compare=False)
+
+    kind: ClassVar[str] = "mates"
+    keeps_source: ClassVar[bool] = True
+
+    def describe(self) -> str:
+        words = f"mates {quote(self.source_name or '-')}"
+        if self.latin:
+            words += " --latin"
+        if self.limit:
+            words += f" --limit {self.limit}"
+        if self.by_first_row:
+            words += " --normalize row"
+        return f"{words}  # {counted(self.squares, 'square')}, digest {self.digest[:12]}"
+
+    def schema(self) -> pa.Schema:
+        return pa.schema([pa.field("position", pa.int64()), pa.field("square", pa.string(), metadata=UNIQUE)])
+
+    def plan(self) -> FixedPlan:
+        return FixedPlan("pieces-of-mates-1", self.blocks, self.blocks)
+
+    def in_normal_form(self, mates: np.ndarray) -> np.ndarray:
+        return normalize_first_row(mates) if self.by_first_row else mates
+
+    def _rows_of(self, position: int, square: str, deals: str) -> Iterator[Piece]:
+        """Only one worker can know where a limit falls, so with a limit it takes all the pieces of a square."""
+        search = MateSearch(search_square(square), self.latin)
+        for own_deals, _ in search.pieces(has_limit=True) if self.limit else [(json.loads(deals), 0)]:
+            mates = self.in_normal_form((yield from search.mates(own_deals)))
+            yield pa.table([np.full(len(mates), position), square_column(mates)], schema=self.schema())
+
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
+        for work in (work for rows in source for work in rows.to_pylist()):
+            wanted = self.limit
+            for piece in self._rows_of(**work):
+                yield from first_rows([piece], wanted)
+                yield None
+                if wanted and isinstance(piece, pa.Table) and (wanted := wanted - piece.num_rows) <= 0:
+                    break
+
+    def find_flaw(self, rows: pa.Table) -> str | None:
+        try:
+            for run, mates in runs_of_one_order(rows):
+                if len(wrong := np.flatnonzero(~are_latin(mates, diagonals=not self.latin))):
+                    return f"{run['square'][wrong[0]]} is {'not Latin' if self.latin else 'no seed'}"
+        except pa.ArrowInvalid:
+            return "the cells of a square make no square"
+        return None
+
+    def estimated_bytes(self) -> int:
+        return self.estimated_rows * 10
+
+    def summarise(self, totals: Totals) -> MatesResult:
+        return MatesResult(totals.complete, totals.fraction_done, self.squares, totals.tally["rows"], self.latin)
+
+    def warm_up(self) -> None:
+        search = MateSearch(built_pair(4)[0])
+        finish(search.mates(((0, 1),)))
+
+
+def _loads(job: MateListing, square: np.ndarray, where: str) -> tuple[list[tuple[str, float]], float]:
+    """Lists the pieces of a square's search, each with its share of a block, and estimates the square's mates."""
+    if not may_be_long(len(square), job.latin):
+        return [("[]", _LEAST_LOAD)], 0
+    if job.limit:
+        return [("[]", 1)], 0
+    search = MateSearch(square, job.latin)
+    if (mates := search.rough_size().partitions) > MOST_STORED:
+        raise InputError(f"{where}: about {roughly(mates)} mates are too many to store: set a `limit`")
+    return [(json.dumps(deals), max(load, _LEAST_LOAD)) for deals, load in search.pieces(has_limit=False)], mates
+
+
+def spooled(job: MateListing, squares: Iterable[tuple[str, np.ndarray, bool]], spool: Spool) -> MateListing:
+    """Takes each square with its place in the source, and whether it needs a search. Completes the job's identity."""
+    digest, position, estimate = sha256(), 0, 0.0
+    unit, load = list[dict[str, object]](), 0.0
+    for position, (where, square, needs_search) in enumerate(squares, 1):
+        digest.update(square.tobytes() + b"\xff")
+        pieces, mates = _loads(job, square, where) if needs_search else ([], 0)
+        estimate += mates
+        for deals, share in pieces:
+            if unit and load + share > 1:
+                spool.add_unit([pa.Table.from_pylist(unit, _WORK)])
+                unit, load = [], 0
+            unit.append({"position": position, "square": to_string(square), "deals": deals})
+            load += share
+    spool.add_unit([pa.Table.from_pylist(unit, _WORK)])
+    return replace(job, digest=digest.hexdigest(), squares=position, blocks=len(spool), estimated_rows=int(estimate))

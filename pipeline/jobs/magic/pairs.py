@@ -1,0 +1,174 @@
+"""Listing orthogonal pairs. A block is that of a listing of main classes, and has the pairs of those classes."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+
+from magicseeds.core.kinds.table import KINDS
+from magicseeds.core.magic.pair_classes import class_of, moved_pairs
+from magicseeds.core.magic.pairs import built_pair
+from magicseeds.core.properties.mate_search import MateSearch
+from magicseeds.core.properties.mates import try_quickly
+from magicseeds.core.squares.board import are_latin
+from magicseeds.core.squares.overlays import are_orthogonal
+from magicseeds.core.steps import finish
+
+from ...display.amounts import counted
+from ...formats.columns import pairs_of, square_column, squares_of
+from ..base import UNIQUE, DatasetJob, Piece
+from ..memo import per_job
+from ..plan import FixedPlan, OpenPlan, Plan
+from ..result import Result, Totals
+from ..seeds.kinds import KindClassListing
+from ..seeds.listing import ClassListing, Enumeration
+
+HIGHEST_WHOLE_ORDER = 8  # past it, only a kind or a limit makes the listing end
+LARGEST_LIMIT_PAST_IT = 10**8  # the classes that `_classes` takes at order 10 have more pairs than this
+_PLAN = "mates-of-classes-1"
+
+
+@dataclass(frozen=True, repr=False)
+class PairsResult(Result):
+    """The answer of `pairs`.
+
+    Attributes:
+        order: The order of the seeds.
+        rows: How many rows there are.
+        kind: The kind of every first seed, or None.
+        pairs: With `classes`, the ordered normalized pairs that the rows stand for. Otherwise it is None.
+    """
+
+    order: int
+    rows: int
+    kind: str | None
+    pairs: int | None
+
+    _in_repr = ("order", "rows", "complete")
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in super().to_json().items() if value is not None}
+
+    def to_numpy(self) -> np.ndarray:
+        """Gives the pairs in the shape (k, 2, n, n). Their type is int8: widen them before arithmetic."""
+        return pairs_of(self.to_arrow(), self.order)
+
+    def findings(self) -> Iterator[str]:
+        found = counted(self.rows if self.pairs is None else self.pairs, "ordered normalized pair")
+        if self.pairs is not None:
+            found = f"{counted(self.rows, 'row')}, standing for {found}"
+        yield f"Order {self.order}: {found}{f' whose first seed is {self.kind}' if self.kind else ''}."
+
+
+@dataclass(frozen=True)
+class PairListing(DatasetJob):
+    order: int
+    seed_kind: str | None = None
+    classes: bool = False
+    limit: int | None = None
+
+    kind: ClassVar[str] = "pairs"
+
+    def describe(self) -> str:
+        words = f"pairs {self.order}"
+        if self.seed_kind:
+            words += f" --kind {self.seed_kind}"
+        if self.classes:
+            words += " --classes"
+        return f"{words} --limit {self.limit}" if self.limit else words
+
+    def schema(self) -> pa.Schema:
+        columns = [pa.field(name, pa.string(), metadata=UNIQUE) for name in ("first", "second")]
+        return pa.schema([*columns, pa.field("class_size", pa.int64())] if self.classes else columns)
+
+    def are_rare(self) -> bool:
+        """Whether a plain search might never meet a pair. Then block 0 is the class of the seed that we can build."""
+        return self.seed_kind is None and self.order > HIGHEST_WHOLE_ORDER
+
+    def _classes(self) -> Enumeration:
+        """At order 10, only one seed in millions has a mate, but every self-orthogonal one has."""
+        kind = "self_orthogonal" if self.are_rare() and self.order == 10 else self.seed_kind
+        listing = KindClassListing if kind else ClassListing
+        return listing(self.order, properties=("mates",), limit=self.limit, seed_kind=kind)
+
+    def plan(self) -> Plan:
+        if self.limit:
+            return OpenPlan(_PLAN, self.limit)
+        plan = self._classes().plan()
+        assert isinstance(plan, FixedPlan)
+        return FixedPlan(_PLAN, plan.units, plan.blocks)
+
+    def has_unit(self, unit: int) -> bool:
+        return self.are_rare() or self._classes().has_unit(unit)
+
+    def row_limit(self) -> int | None:
+        return self.limit
+
+    @per_job
+    def _least_of_the_built_class(self) -> np.ndarray:
+        return np.asarray(class_of(built_pair(self.order)[0].astype(np.int8), None)[0][0])
+
+    def _seeds_that_may_have_mates(self, unit: int) -> Iterator[np.ndarray | None]:
+        if self.are_rare() and unit == 0:
+            yield self._least_of_the_built_class()
+            return
+        for rows in self._classes().own_rows(unit - 1 if self.are_rare() else unit, ()):
+            yield None
+            if rows is not None:
+                seeds = squares_of(rows["square"], self.order)
+                _, mates = yield from try_quickly(seeds)
+                yield from seeds[mates != 0]
+
+    def _pairs_of_a_class(self, seed: np.ndarray, unit: int) -> Iterator[Piece]:
+        search, members = MateSearch(seed), None
+        for deals, _ in search.pieces(has_limit=self.limit is not None):
+            mates = yield from search.mates(deals)
+            if len(mates) == 0:
+                continue
+            firsts, to_firsts = members = members or class_of(seed, self.seed_kind)
+            if self.are_rare() and unit > 0 and np.array_equal(firsts[0], self._least_of_the_built_class()):
+                return
+            shown = slice(1 if self.classes else None)
+            for both in moved_pairs(firsts[shown], to_firsts[shown], mates):
+                sizes = [np.full(len(both[0]), len(firsts))] if self.classes else []
+                yield pa.table([*map(square_column, both), *sizes], schema=self.schema())
+
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
+        for seed in self._seeds_that_may_have_mates(unit):
+            yield None
+            if seed is not None:
+                yield from self._pairs_of_a_class(seed, unit)
+
+    def tally(self, rows: pa.Table) -> Counter[str]:
+        pairs = int(rows["class_size"].to_numpy().sum()) if self.classes else rows.num_rows
+        return Counter(rows=rows.num_rows, pairs=pairs)
+
+    def find_flaw(self, rows: pa.Table) -> str | None:
+        try:
+            first, second = pairs_of(rows, self.order).swapaxes(0, 1)
+        except pa.ArrowInvalid:
+            return f"a square is not of order {self.order}"
+        if len(wrong := np.flatnonzero(~(are_latin(first, diagonals=True) & are_latin(second, diagonals=True)))):
+            return f"the pair of {rows['first'][wrong[0]]} holds a square that is no seed"
+        if len(wrong := np.flatnonzero(~are_orthogonal(first, second))):
+            return f"{rows['first'][wrong[0]]} and {rows['second'][wrong[0]]} are not orthogonal"
+        if self.seed_kind and len(wrong := np.flatnonzero(~KINDS[self.seed_kind].holds(first))):
+            return f"{rows['first'][wrong[0]]} is not {self.seed_kind}"
+        return None
+
+    def cost_notice(self, share: float) -> str | None:
+        return self._classes().cost_notice(share) if self.seed_kind else None
+
+    def estimated_bytes(self) -> int:
+        return (self.limit or 0) * self.order**2 // 2 if self.are_rare() else 0
+
+    def summarise(self, totals: Totals) -> PairsResult:
+        rows, pairs = totals.tally["rows"], totals.tally["pairs"] if self.classes else None
+        return PairsResult(totals.complete, totals.fraction_done, self.order, rows, self.seed_kind, pairs)
+
+    def warm_up(self) -> None:
+        self._classes().warm_up()
+        finish(MateSearch(built_pair(4)[0]).mates(()))

@@ -1,0 +1,251 @@
+"""`pairs` and `magic`."""
+
+import json
+from itertools import permutations, product
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from magicseeds.core import check_sums, to_string
+from magicseeds.core.kinds.table import KINDS
+from magicseeds.core.magic import starters
+from magicseeds.core.magic.pairs import self_orthogonal_seed
+from magicseeds.core.magic.starter_search import find_starter
+from magicseeds.pipeline import InputError, enumerate_seeds, inspect, magic, mates, pairs, report, verify
+from magicseeds.pipeline.jobs.magic import squares as magic_job
+from magicseeds.pipeline.jobs.magic.pairs import PairListing
+
+import naive
+from support import cli, cli_json, random_seeds, refusal, table_of
+
+
+def is_magic(square):
+    return naive.is_magic(square.tolist())
+
+
+def as_set(squares):
+    found = {square.astype(np.int16).tobytes() for square in squares}
+    assert len(found) == len(squares)
+    return found
+
+
+@pytest.mark.parametrize(("order", "count"), [(1, 1), (3, 0), (4, 2), (5, 4), (6, 0), (7, 320)])
+def test_the_pairs_are_each_seed_with_each_mate(order, count):
+    seeds = enumerate_seeds(order).columns["square"]
+    answers = zip(seeds, mates(seeds, all=True), strict=True)
+    expected = [np.array([seed, mate]) for seed, found in answers for mate in found.examples]
+    assert len(expected) == count
+    assert as_set(pairs(order).to_numpy()) == as_set(expected)
+    assert pairs(order, classes=True).pairs == count
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_pairs_of_a_kind(kind):
+    every = pairs(7).to_numpy()
+    expected = every[KINDS[kind].holds(every[:, 0])]
+    assert as_set(pairs(7, kind=kind).to_numpy()) == as_set(expected)
+    assert pairs(7, kind=kind, classes=True).pairs == len(expected)
+
+
+@pytest.mark.parametrize(("order", "limit"), [(8, 5000), (9, 100_000), (10, 20_000), (11, 5), (12, 5)])
+def test_the_first_pairs_of_a_large_order(order, limit):
+    found = pairs(order, limit=limit)
+    assert len(as_set(found.to_numpy())) == limit
+    assert PairListing(order).find_flaw(found.to_arrow()) is None
+    first, second = found.to_numpy()[-1].tolist()
+    assert naive.is_seed(first) and naive.is_seed(second) and naive.are_orthogonal(first, second)
+
+
+def test_stored_pairs_and_their_text(tmp_path):
+    stored = pairs(7, out=tmp_path)
+    lines = cli("pairs", 7).stdout.splitlines()
+    assert lines == [f"{row['first']}\t{row['second']}" for row in table_of(tmp_path / "pairs").to_pylist()]
+    assert {"order": 7, "rows": 320, "complete": True}.items() <= cli_json("pairs", 7).items()
+    assert cli("pairs", 5, "--classes").stdout.startswith("first\tsecond\tclass_size\n")
+    assert verify(stored, recompute=1).ok
+    assert "agrees" in (tmp_path / report(stored).path).read_text()
+    for source in (tmp_path, stored):
+        assert as_set(magic(source=source, sample=50).to_numpy()) == as_set(magic(7, sample=50).to_numpy())
+    assert (
+        cli("magic", "--from", "-", "--sample", 5, input="\n".join(lines)).stdout
+        == cli("magic", 7, "--sample", 5).stdout
+    )
+
+
+def test_every_magic_square_of_order_4_from_seeds():
+    labellings = [np.array(names) for names in permutations(range(4))]
+    expected = [
+        4 * a[first] + b[second] + 1 for first, second in pairs(4).to_numpy() for a, b in product(labellings, repeat=2)
+    ]
+    made = magic(4, all=True)
+    assert as_set(made.to_numpy()) == as_set(expected)
+    assert len({naive.least_turn_or_mirror(square) for square in made.to_numpy().tolist()}) == 144
+    for square, row in zip(made.to_numpy(), made.to_arrow().to_pylist(), strict=True):
+        sums = check_sums(square)
+        assert is_magic(square)
+        assert (row["pandiagonal"], row["associative"]) == (sums.pandiagonal, sums.associative)
+
+
+@pytest.mark.parametrize(("order", "count"), [(4, 1152), (5, 57_600)])
+def test_three_readers_read_the_squares(tmp_path, order, count):
+    answer = cli_json("magic", order, "--all", "--out", tmp_path)
+    assert {"order": order, "rows": count, "complete": True}.items() <= answer.items()
+    assert len(set(map(tuple, table_of(tmp_path / "magic")["square"].to_pylist()))) == count
+    assert len(set(map(tuple, pd.read_parquet(tmp_path / "magic")["square"]))) == count
+    query = f"select count(distinct square), min(list_sum(square[1:{order}])) from '{tmp_path}/magic/*.parquet'"
+    assert duckdb.sql(query).fetchone() == (count, order * (order**2 + 1) // 2)
+    assert verify(tmp_path, recompute=1).ok
+    assert f"{count:,} magic squares" in (tmp_path / report(tmp_path).path).read_text()
+    assert all(found.magic for found in inspect(magic(order, limit=50)))
+
+
+@pytest.mark.parametrize("where", ["pandiagonal", "associative", "pandiagonal and associative"])
+@pytest.mark.parametrize("order", [4, 5])
+def test_where_gives_just_what_a_filter_would(order, where):
+    every = magic(order, all=True)
+    kept = np.all([every.to_arrow()[name].to_numpy() for name in where.split(" and ")], axis=0)
+    assert as_set(magic(order, all=True, where=where).to_numpy()) == as_set(every.to_numpy()[kept])
+
+
+@pytest.mark.parametrize("order", [7, 8, 9, 13, 25])
+@pytest.mark.parametrize("where", ["pandiagonal", "associative"])
+def test_special_squares_of_larger_orders(order, where):
+    squares = magic(order, where=where, **({"limit": 20} if order == 8 else {"sample": 20})).to_numpy()
+    assert len(as_set(squares)) == 20
+    assert all(is_magic(square) and getattr(check_sums(square), where) for square in squares)
+
+
+@pytest.mark.parametrize("order", [5, 8, 12, 14, 26, 100])
+def test_a_sample_depends_on_its_seed_alone(tmp_path, monkeypatch, order):
+    monkeypatch.setattr(magic_job, "_CELLS_IN_A_BLOCK", 30 * order**2)
+    stored = magic(order, sample=100, seed=1, out=tmp_path)
+    squares = stored.to_numpy()
+    assert len(as_set(squares)) == 100
+    assert all(map(is_magic, squares))
+    assert np.array_equal(squares, magic(order, sample=100, seed=1).to_numpy())
+    assert not np.array_equal(squares, magic(order, sample=100, seed=2).to_numpy())
+    assert ("the 4 pairs" if order == 5 else "the one pair") in stored.made_from
+    assert verify(stored, recompute=0.5).ok
+
+
+def test_a_sample_is_even():
+    assert as_set(magic(4, sample=1152).to_numpy()) == as_set(magic(4, all=True).to_numpy())
+    share = magic(5, sample=4000).pandiagonal / 4000
+    assert share == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_check_of_stored_rows_finds_each_flaw():
+    made = magic(5, limit=3)
+    job, rows = made.table.job, made.to_arrow().to_pylist()
+
+    def flaw(**changes):
+        return job.find_flaw(pa.Table.from_pylist([*rows, rows[0] | changes], job.schema()))
+
+    square = rows[0]["square"]
+    assert flaw() is None
+    assert "no magic square" in flaw(square=[square[1], square[0], *square[2:]])
+    assert "no magic square" in flaw(square=[13] * 25)
+    assert "not of order 5" in flaw(square=square[1:])
+    assert "associative" in flaw(associative=not rows[0]["associative"])
+    seed = to_string(self_orthogonal_seed(5))
+    assert "not orthogonal" in PairListing(5).find_flaw(pa.table({"first": [seed], "second": [seed]}))
+
+
+@pytest.mark.parametrize("form", ["line", "grid", "letters", "braces", "commas", "csv"])
+def test_printed_squares_hold_their_numbers(form):
+    printed = cli("magic", 5, "--sample", 4, "--format", form).stdout
+    numbers = "".join(character if character.isdigit() else " " for character in printed).split()
+    assert list(map(int, numbers)) == magic(5, sample=4).to_numpy().ravel().tolist()
+    assert form != "line" or len(printed.splitlines()) == 4
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("magic 8 --all --out run", "2.15e15 magic squares"),
+        ("magic 10 --all --out run", "has room for"),
+        ("magic 30 --method seeds", "lacks a construction"),
+        ("magic 6 --sample 5", "no orthogonal pair"),
+        ("magic 4 --sample 2000", "only 1,152 magic squares"),
+        ("magic 10 --where associative", "no labelling"),
+        ("magic 5 --all --where bimagic", "bimagic"),
+        ("magic 5 --all --seed 1", "--seed"),
+        ("magic 5 --out run", "--all"),
+        ("magic 101 --sample 1", "past the limit"),
+        ("pairs 9 --out run", "--kind"),
+    ],
+)
+def test_refusals(tmp_path, words, cause):
+    assert cause in refusal(*words.split(), cwd=tmp_path)
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_source_of_pairs_is_checked():
+    seed = self_orthogonal_seed(5)
+    assert len(magic(source=[seed, seed.T, 4 - seed, seed.T], all=True)) == 120**2
+    assert len(magic(source=seed, all=True)) == 120**2
+    with pytest.raises(InputError, match="square 4: the seeds are not orthogonal"):
+        magic(source=[seed, seed.T, seed, seed], all=True)
+    with pytest.raises(InputError, match="square 3: the last seed has no partner"):
+        magic(source=[seed, seed.T, seed], all=True)
+
+
+@pytest.mark.parametrize("order", [3, 4, 6, 8, 10, 101])
+def test_each_random_seed_gives_another_square(order):
+    squares = [magic(order, seed=seed).rows for seed in range(8 if order == 3 else 40)]
+    assert all(map(is_magic, squares))
+    assert len(as_set(squares)) == len(squares)
+
+
+@pytest.mark.parametrize("order", [1, 4, 5, *range(7, 30), 40, 50, 60, 70, 105, 140, 150])
+def test_seeds_serve_every_order_to_26_and_products(order):
+    built = magic(order, method="seeds")
+    first, second = built.seeds.tolist()
+    assert naive.is_seed(first) and naive.is_seed(second) and naive.are_orthogonal(first, second)
+    assert is_magic(built.rows)
+
+
+@pytest.mark.parametrize("order", [14, 15, 18, 21, 22, 24, 26])
+def test_the_search_finds_the_stored_starters(order):
+    stored = json.loads(starters._FILE.read_text())[str(order)]["starter"]
+    assert list(map(list, find_starter(order))) == stored
+
+
+@pytest.mark.parametrize("order", [1, *range(3, 38), 49, 100])
+def test_a_magic_square_of_every_order(order):
+    built = magic(order)
+    assert is_magic(built.rows)
+    assert (built.method == "seeds") == (order % 4 != 2 and order % 9 not in (3, 6))
+    if built.method == "seeds":
+        assert all(naive.is_seed(seed.tolist()) for seed in built.seeds)
+        assert np.array_equal(built.rows, order * built.seeds[0] + built.seeds[1] + 1)
+
+
+@pytest.mark.parametrize(("method", "order"), [("lux", 10), ("complement", 8), ("loubere", 7), ("seeds", 8)])
+def test_each_method_can_be_asked_for(method, order):
+    built = cli_json("magic", order, "--method", method)
+    assert built["method"] == method
+    assert is_magic(np.array(built["rows"]))
+
+
+def test_single_squares_are_wide_enough_for_arithmetic():
+    first = self_orthogonal_seed(8)
+    built, [found] = magic(source=first), mates(first)
+    squares = [found.examples, built.rows, built.seeds, inspect(first.astype(np.int8))[0].rows]
+    assert {square.dtype for square in squares} == {np.dtype(np.int64)}
+
+
+def test_magic_from_a_seed_or_a_pair():
+    seed = self_orthogonal_seed(8)[:, ::-1][[1, 0, 2, 3, 4, 5, 7, 6]][:, [1, 0, 2, 3, 4, 5, 7, 6]]
+    for first in (seed, mates(seed)[0].examples[-1]):
+        built = cli_json("magic", "--from", "-", input=to_string(first))
+        assert is_magic(np.array(built["rows"]))
+        assert built["seeds"][0] == first.tolist()
+        assert magic(source=built["seeds"]).rows.tolist() == built["rows"]
+    with pytest.raises(InputError, match="not orthogonal"):
+        magic(source=[seed, seed])
+    with pytest.raises(InputError, match="no orthogonal mate"):
+        magic(source=random_seeds(6, 1))
