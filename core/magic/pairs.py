@@ -5,7 +5,7 @@ Two squares A and B are orthogonal if no two cells hold the same pair of symbols
 """
 
 from itertools import product
-from math import prod
+from math import gcd, prod
 
 import numpy as np
 
@@ -126,3 +126,11 @@ def built_pair(order: int) -> np.ndarray:
     if factors:  # algebra vouches for a linear pair, but not for what a file holds
         check_pair(pair)
     return pair
+
+
+def pandiagonal_pair(order: int) -> np.ndarray | None:
+    """Returns two orthogonal pandiagonal seeds. They exist just if neither 2 nor 3 divides the order."""
+    if gcd(order, 6) > 1:
+        return None
+    rows, columns = np.indices((order, order))
+    return np.array([2 * rows + columns, rows + 2 * columns]) % order

@@ -43,12 +43,16 @@ class MateSearch:
     def rough_size(self) -> Size:
         return rough_size(self.rule, self.lists)
 
-    def pieces(self, has_limit: bool) -> Iterator[tuple[Deals, float]]:
-        """Yields each piece with its rough size, of 1 at most. A search that may stop early keeps its pieces small."""
+    def large_pieces(self) -> Iterator[tuple[Deals, float]]:
+        """Yields a bounded number of pieces, each with its rough size, of 1 at most."""
+        choices = max(self.rough_size().choices / _MOST_PIECES, _PIECE.choices)
+        return pieces(self.rule, self.lists, _PIECE._replace(choices=choices))
+
+    def pieces(self, within: Deals = ()) -> Iterator[Deals]:
+        """Cuts the search, or one of its large pieces, into pieces of about a second."""
         if not may_be_long(self.order, self.latin):
-            return iter([((), 0.0)])
-        choices = 0 if has_limit else self.rough_size().choices / _MOST_PIECES
-        return pieces(self.rule, self.lists, _PIECE._replace(choices=max(choices, _PIECE.choices)))
+            return iter([within])
+        return (deals for deals, _ in pieces(self.rule, after_deals(self.rule, self.lists, within), _PIECE, within))
 
     def count(self, deals: Deals) -> Generator[None, None, int]:
         return count_partitions(self.rule, after_deals(self.rule, self.lists, deals))

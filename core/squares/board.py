@@ -11,6 +11,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..integers import INT64, read_integers
+from .gaps import with_minus_ones
 
 EMPTY = -1
 MAX_SEARCH_ORDER = 12
@@ -26,7 +27,7 @@ def search_sequence(order: int) -> tuple[Cell, ...]:
     return tuple(dict.fromkeys([*main, *anti, *((r, c) for r in range(order) for c in range(order))]))
 
 
-def _lines(order: int, diagonals: bool = True) -> Iterator[tuple[str, np.ndarray]]:
+def lines_of(order: int, diagonals: bool = True) -> Iterator[tuple[str, np.ndarray]]:
     """Yields the name and the flat cells of each row, then each column, then the two diagonals if asked for."""
     cells = np.arange(order * order).reshape(order, order)
     yield from ((f"row {r}", row) for r, row in enumerate(cells))
@@ -60,13 +61,20 @@ def first_cell(marked: np.ndarray) -> Cell | None:
 
 def find_clash(square: np.ndarray, diagonals: bool = True) -> str | None:
     """Returns words that name the first two cells of one line with the same symbol, or None if there are none."""
-    order, symbols = len(square), square.ravel()
-    for name, cells in _lines(order, diagonals):
-        seen: dict[int, int] = {}
-        for cell, symbol in zip(cells.tolist(), symbols[cells].tolist(), strict=True):
-            if symbol != EMPTY and seen.setdefault(symbol, cell) != cell:
-                both = f"{divmod(seen[symbol], order)} and {divmod(cell, order)}"
-                return f"cells {both} hold the same symbol in {name} (rows and columns count from 0)"
+    symbols = square.ravel()
+    clashes = (
+        clash_in(name, cells.tolist(), symbols[cells].tolist()) for name, cells in lines_of(len(square), diagonals)
+    )
+    return next(filter(None, clashes), None)
+
+
+def clash_in(line_name: str, cells: list[int], symbols: list[int]) -> str | None:
+    """Does that for one line, whose flat cells and their symbols are given."""
+    seen: dict[int, int] = {}
+    for cell, symbol in zip(cells, symbols, strict=True):
+        if symbol != EMPTY and seen.setdefault(symbol, cell) != cell:
+            both = f"{divmod(seen[symbol], len(cells))} and {divmod(cell, len(cells))}"
+            return f"cells {both} hold the same symbol in {line_name} (rows and columns count from 0)"
     return None
 
 
@@ -84,8 +92,7 @@ def are_latin(squares: np.ndarray, diagonals: bool) -> np.ndarray:
 def as_squares_with_gaps(rows: object) -> tuple[np.ndarray, np.ndarray]:
     """Returns what `as_squares` does, and a mask of the empty cells, of the same shape.
 
-    A cell is empty if it is masked, NaN or None, or if it holds -1 and its square holds nothing less. Beside other
-    negative entries, -1 is a number.
+    A cell is empty if it is masked, NaN or None, or if it holds -1 and the rest is a partial Latin square.
     """
     values, missing = read_integers(rows, "the square")
     if values.ndim not in (2, 3) or not values.shape[-1] == values.shape[-2] > 0:
@@ -95,7 +102,7 @@ def as_squares_with_gaps(rows: object) -> tuple[np.ndarray, np.ndarray]:
     shape = (-1, *values.shape[-2:])
     values, missing = values.reshape(shape), missing.reshape(shape)
     values[missing] = EMPTY
-    return values, missing | ((values == EMPTY) & (values.min(axis=(1, 2), keepdims=True) == EMPTY))
+    return values, with_minus_ones(values, missing)
 
 
 def as_squares(rows: object) -> np.ndarray:
@@ -146,7 +153,7 @@ def as_partial_square(rows: object, highest_order: int = MAX_SEARCH_ORDER) -> np
 @cache
 def _peers(order: int, cell: Cell) -> np.ndarray:
     """Returns the flat cells of all the lines through a cell."""
-    return np.concatenate([line for _, line in _lines(order) if cell[0] * order + cell[1] in line])
+    return np.concatenate([line for _, line in lines_of(order) if cell[0] * order + cell[1] in line])
 
 
 def branch(squares: np.ndarray, cell: Cell) -> tuple[np.ndarray, np.ndarray]:

@@ -1,13 +1,16 @@
-"""Finds which kinds of square a square is, and for each other kind the first place where it fails."""
+"""Finds what each of many squares is, and for whatever it is not, the first place where it fails."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from ..integers import read_integers, wide_enough
-from .board import EMPTY, find_clash, first_cell
-from .sums import check_sums, first_failing_diagonal, first_failing_pair, opposite_sums
+from ..kinds import table
+from .board import find_clash
+from .failures import empty_cell_failures, sum_failures, symbol_failures
+from .gaps import ranks_of
+from .overlays import are_orthogonal
 
 KINDS = {
     "latin": "Latin",
@@ -35,6 +38,8 @@ class Inspection:
     associative: bool
     failures: dict[str, str]  # the reason, for each of KINDS that it is not
     digits: np.ndarray | None  # A and B in n·A + B + its least entry, if it is semi-magic with consecutive numbers
+    kinds: list[str] = field(default_factory=list, kw_only=True)  # those of a seed
+    orthogonal_to_previous: bool | None = field(default=None, kw_only=True)  # None after no square of its order
 
     @property
     def digit_kinds(self) -> list[str]:
@@ -46,72 +51,62 @@ class Inspection:
 
     def to_json(self) -> dict[str, Any]:
         """Returns the fields as plain lists and values, with None for an empty cell."""
-        return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in vars(self).items()}
+        rows = self.rows if self.rows.mask.any() else self.rows.view(np.ndarray)  # type: ignore[attr-defined]
+        answer = vars(self) | {"rows": rows.tolist(), "digits": None if self.digits is None else self.digits.tolist()}
+        if self.orthogonal_to_previous is None:
+            del answer["orthogonal_to_previous"]
+        return answer
 
 
-def _symbol_failures(values: np.ndarray, empty: np.ndarray) -> dict[str, str | None]:
-    """Returns why the square is not Latin and why it is no seed, with None where it is."""
-    symbols = np.unique(values[~empty])
-    ranks = np.where(empty, EMPTY, np.searchsorted(symbols, values))
-    too_many = f"it has {len(symbols)} different entries, not {len(values)}" if len(symbols) > len(values) else None
-    latin = too_many or find_clash(ranks, diagonals=False)
-    return {"latin": latin, "seed": latin or find_clash(ranks)}
+def _kinds_of(ranks: np.ndarray, are_seeds: np.ndarray) -> list[list[str]]:
+    found: list[list[str]] = [[] for _ in ranks]
+    seeds, places = ranks[are_seeds], np.flatnonzero(are_seeds)
+    for name, kind in table.KINDS.items():
+        for place in places[kind.holds(seeds)].tolist():
+            found[place].append(name)
+    return found
 
 
-def _why_not_normal(values: np.ndarray) -> str:
-    if cell := first_cell((values < 1) | (values > values.size)):
-        return f"cell {cell} holds {values[cell]}, which is outside 1 to {values.size}"
-    repeat = np.ones(values.size, bool)
-    repeat[np.unique(values, return_index=True)[1]] = False
-    cell = first_cell(repeat.reshape(values.shape))
-    return f"cells {first_cell(values == values[cell])} and {cell} both hold {values[cell]}"
+def _orthogonal_to_previous(ranks: np.ndarray, previous: np.ndarray | None) -> list[bool | None]:
+    """Only full squares of n symbols can be orthogonal."""
+    order = ranks.shape[1]
+    follows = previous is not None and len(previous) == order
+    if previous is not None and follows:
+        ranks = np.concatenate([ranks_of(np.ma.getdata(previous)[None], np.ma.getmaskarray(previous)[None]), ranks])
+    ranks = np.where(ranks < order, ranks, -1)
+    return ([] if follows else [None]) + list(are_orthogonal(ranks[1:], ranks[:-1]).tolist())
 
 
-def _why_not_pandiagonal(values: np.ndarray, target: int) -> str | None:
-    if (diagonal := first_failing_diagonal(values, target)) is None:
-        return None
-    column, direction, total = diagonal
-    return f"the broken diagonal down and {direction} from cell (0, {column}) adds up to {total}, not {target}"
+def inspect_squares(
+    values: np.ndarray, empty: np.ndarray, bases: np.ndarray, previous: np.ndarray | None = None
+) -> Iterator[dict[str, Any]]:
+    """Yields the fields of an `Inspection` for each square. `previous` is the square before the first of them.
 
-
-def _why_not_associative(values: np.ndarray) -> str | None:
-    if (cell := first_failing_pair(values)) is None:
-        return None
-    sums = opposite_sums(values)
-    return f"cell {cell} and its opposite add up to {sums[cell]}, but the corners to {sums[0, 0]}"
-
-
-def _sum_failures(values: np.ndarray) -> dict[str, str | None]:
-    """Returns why a full square is not of each kind that its sums decide, with None where it is."""
-    sums = check_sums(values)
-    line = next((f"{line.name()} adds up to {line.total}, not {sums.target}" for line in sums.failing), None)
-    return {
-        "normal": None if sums.normal else _why_not_normal(values),
-        "semi_magic": None if sums.semi_magic else line,
-        "magic": line,
-        "pandiagonal": line or _why_not_pandiagonal(values, sums.target),
-        "associative": line or _why_not_associative(values),
-    }
-
-
-def inspect_square(values: np.ndarray, empty: np.ndarray, base: int) -> Inspection:
-    """Returns what a square of integers is. `empty` marks its empty cells.
-
-    If the square is Latin with symbols from `base` on, the result shows them from 0.
+    A square that is Latin with symbols from its base on is shown with symbols from 0.
     """
-    values, _ = read_integers(values, "the square")
-    order, reasons = len(values), _symbol_failures(values, empty)
-    has_symbols = order > 1 and not reasons["latin"] and np.isin(values[~empty], base + np.arange(order)).all()
-    if empty.any():
-        reasons = {kind: reasons.get(kind) or f"cell {first_cell(empty)} is empty" for kind in KINDS}
-    else:
-        reasons |= _sum_failures(values)
-    counted = wide_enough(values, terms=2) - int(values.min())
-    has_digits = not reasons["semi_magic"] and np.array_equal(np.sort(counted, axis=None), np.arange(order * order))
-    return Inspection(
-        order,
-        np.ma.masked_array(values - base if has_symbols else values, empty),
-        **{kind: not reasons[kind] for kind in KINDS},
-        failures={kind: reason for kind, reason in reasons.items() if reason},
-        digits=np.array(np.divmod(counted.astype(np.int64), order)) if has_digits else None,
-    )
+    order, ranks, is_partial = values.shape[1], ranks_of(values, empty), empty.any(axis=(1, 2))
+    reasons = symbol_failures(ranks)
+    is_latin, is_seed = (np.equal(reasons[kind], None) for kind in ("latin", "seed"))  # type: ignore[call-overload]
+    reasons |= sum_failures(values, ranks)
+    for place, reason in empty_cell_failures(empty).items():
+        for kind, own in reasons.items():
+            own[place] = (own[place] if kind in ("latin", "seed") else None) or reason
+    lowest = bases[:, None, None]
+    has_symbols = is_latin & (empty | ((values >= lowest) & (values < lowest + order))).all(axis=(1, 2)) & (order > 1)
+    shown = np.where(has_symbols[:, None, None], values - lowest.astype(values.dtype), values)
+    span = values.max(axis=(1, 2)).astype(object) - values.min(axis=(1, 2)).astype(object)
+    are_consecutive = ((ranks.max(axis=(1, 2)) == order * order - 1) & (span == order * order - 1)).tolist()
+    kinds, orthogonal = _kinds_of(ranks, is_seed & ~is_partial), _orthogonal_to_previous(ranks, previous)
+    rows = np.ma.masked_array(shown, empty)
+    for place, own in enumerate(zip(*(reasons[kind] for kind in KINDS), strict=True)):
+        failures = {kind: reason for kind, reason in zip(KINDS, own, strict=True) if reason}
+        has_digits = are_consecutive[place] and "semi_magic" not in failures
+        yield {
+            "order": order,
+            "rows": rows[place],
+            **{kind: kind not in failures for kind in KINDS},
+            "failures": failures,
+            "digits": np.array(np.divmod(ranks[place], order)) if has_digits else None,
+            "kinds": kinds[place],
+            "orthogonal_to_previous": orthogonal[place],
+        }

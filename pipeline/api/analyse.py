@@ -1,8 +1,10 @@
 """The command `analyse`. It reads and checks all of its source first, so that a bad square stops it before any work."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -10,11 +12,13 @@ import pyarrow as pa
 from magicseeds.core.properties.registry import check_order, need_seeds
 from magicseeds.core.properties.transversals import MAX_ORDER
 
+from ..arguments import checks
 from ..arguments.options import Config, Location, Part, checked_settings
 from ..display.progress import show_progress
 from ..errors import InputError
 from ..formats.columns import runs_of_one_order, square_column
-from ..formats.values import Batch
+from ..formats.reading.reader import Reading
+from ..formats.reading.values import Batch
 from ..jobs.result import Rows
 from ..jobs.seeds.analysis import Analysis, RunsOfRows, spooled
 from ..jobs.seeds.base import SeedsJob
@@ -22,13 +26,18 @@ from ..jobs.seeds.result import SeedsResult
 from ..jobs.spool import Spool
 from .common.datasets import OnRows
 from .common.seed_datasets import Properties, checked_columns, run_seeds
-from .common.sources import Source, batches_of, latin_symbols, name_of, naming, rows_of_run
+from .common.sources import Source, batches_of, checked_reading, latin_symbols, name_of, naming, rows_of_run
+
+log = logging.getLogger("magicseeds")
 
 
 def analyse(
     source: Source,
     *,
     input_base: int | None = None,
+    input_format: str = "auto",
+    empty: str | None = None,
+    skip_bad: bool = False,
     properties: Properties | None = None,
     where: str | None = None,
     on_rows: OnRows | None = None,
@@ -44,6 +53,8 @@ def analyse(
     Args:
         source: A file, a run's folder, an earlier result, strings or arrays. A run or a result keeps its columns.
         input_base: The lowest symbol of the squares, 0 or 1, where their symbols leave that open.
+        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
+        skip_bad: Warn of each square that cannot be read or is not Latin, and go on. It keeps its `position`.
         properties: Columns to add, such as "mates" or ["transversals", "canonical"].
         where: Keep only the rows that meet this condition, such as "mates > 0".
         on_rows: A function that gets the rows as they are made, as in `enumerate_seeds`.
@@ -62,6 +73,7 @@ def analyse(
         [{'square': '0231310213202013', 'position': 1, 'transversals': 8, 'mates': 1}]
     """
     settings = checked_settings(out, workers, scheduler, config, part, progress)
+    reading, skip_bad = checked_reading(input_base, input_format, empty), checks.switch("skip_bad", skip_bad)
     earlier = rows_of_run(source)
     if earlier and isinstance(earlier.job, SeedsJob):
         carried = tuple(earlier.job.schema().names)
@@ -72,7 +84,7 @@ def analyse(
         runs, name = _from_run(earlier, job, earlier.job.lists_seeds), earlier.folder or ""
     else:
         job = Analysis(None, *checked_columns(properties, where, Analysis.carried))
-        runs = _from_squares(source, job, input_base)
+        runs = _from_squares(source, job, reading, skip_bad)
         name = name_of(source)
     if not job.properties and not job.where:
         raise InputError("analyse needs properties to add, such as `properties='transversals,mates'`")
@@ -90,21 +102,43 @@ def _with_progress(runs: RunsOfRows, name: str, shown: bool) -> Iterator[tuple[p
             yield rows, order
 
 
-def _checked_squares(batch: Batch, job: Analysis, input_base: int | None) -> np.ndarray:
+def _checked_squares(batch: Batch, job: Analysis, base: int | None) -> np.ndarray:
     with naming(batch.wheres[0]):
         if (order := batch.values.shape[1]) > MAX_ORDER:
             raise InputError(f"order {order} is past the limit for properties, order {MAX_ORDER}")
         check_order(order, job.added_columns())
-    return latin_symbols(batch, input_base, diagonals=need_seeds(job.added_columns()))
+    return latin_symbols(batch, base, diagonals=need_seeds(job.added_columns()))
 
 
-def _from_squares(source: Source, job: Analysis, input_base: int | None) -> RunsOfRows:
+def _sound_ones(batch: Batch, job: Analysis, base: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """Gives the batch's sound squares and their places in it, and warns of each other one. It finds those by halving."""
+    count = len(batch.wheres)
+    try:
+        return _checked_squares(batch, job, base), np.arange(count)
+    except InputError as error:
+        if count == 1:
+            log.warning("Skipping %s.", error)
+            return batch.values[:0].astype(np.int8), np.arange(0)
+    halves = [_sound_ones(batch.part(start, end), job, base) for start, end in pairwise((0, count // 2, count))]
+    return np.concatenate([halves[0][0], halves[1][0]]), np.concatenate([halves[0][1], count // 2 + halves[1][1]])
+
+
+def _from_squares(source: Source, job: Analysis, reading: Reading, skip_bad: bool) -> RunsOfRows:
     before = 0
-    for batch in batches_of(source, input_base):
-        squares = _checked_squares(batch, job, input_base)
-        positions = before + 1 + np.arange(len(squares))
-        yield pa.table([square_column(squares), positions], names=job.carried), squares.shape[1]
-        before += len(squares)
+
+    def skip(error: InputError) -> None:
+        nonlocal before
+        log.warning("Skipping %s.", error)
+        before += 1
+
+    for batch in batches_of(source, reading._replace(on_bad=skip if skip_bad else None)):
+        if skip_bad:
+            squares, places = _sound_ones(batch, job, reading.base)
+        else:
+            squares, places = _checked_squares(batch, job, reading.base), np.arange(len(batch.wheres))
+        if len(squares):
+            yield pa.table([square_column(squares), before + 1 + places], names=job.carried), squares.shape[1]
+        before += len(batch.wheres)
 
 
 def _from_run(earlier: Rows, job: Analysis, are_seeds: bool) -> RunsOfRows:

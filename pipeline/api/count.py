@@ -16,7 +16,7 @@ from ..jobs.count.result import CountResult
 from ..runner.run import run_job
 from ..store.opening import stored_job
 from .common.given import checked_kind, order_and_given
-from .common.sources import Source
+from .common.sources import Source, checked_reading
 
 MAX_COUNT_ORDER = 10
 
@@ -29,6 +29,8 @@ def count(
     symmetry: bool = True,
     given: Source | None = None,
     input_base: int | None = None,
+    input_format: str = "auto",
+    empty: str | None = None,
     depth: int | None = None,
     pattern: int | None = None,
     out: Location | None = None,
@@ -49,6 +51,7 @@ def count(
         symmetry: Whether backtracking searches only one filling of the diagonals for each class of them.
         given: A partial square to complete. A cell is empty if it is masked, or holds -1, None or NaN.
         input_base: The lowest symbol of `given`, 0 or 1, where its symbols leave that open.
+        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
         depth: How many open cells a shard of backtracking fixes. The default suits the size of the search.
         pattern: In a count by quarters, do only the blocks of this pattern: 0, 1 or 2.
         out: A folder or an s3:// URL that keeps the run. The same call resumes it.
@@ -72,7 +75,7 @@ def count(
     kind = checked_kind(kind)
     if given is None and kind is None and order is not None:
         checks.whole("order", order, 1, MAX_COUNT_ORDER, " (with `given` or `kind`, up to 12)")
-    order, partial = order_and_given(order, given, input_base, kind)
+    order, partial = order_and_given(order, given, checked_reading(input_base, input_format, empty), kind)
     space = SearchSpace(order, partial, use_symmetry=checks.switch("symmetry", symmetry))
     depth = None if depth is None else checks.whole("depth", depth, 0, order * order)
     settings = checked_settings(out, workers, scheduler, config, part, progress)

@@ -14,6 +14,7 @@ from ..display.amounts import roughly, size_in_words
 from ..display.progress import show_progress
 from ..errors import InputError
 from ..formats.columns import squares_of
+from ..formats.reading.reader import Reading
 from ..jobs.seeds.kinds import KindClassListing, KindListing
 from ..jobs.seeds.listing import MOST_SEARCHED, ClassListing, Enumeration, Listing
 from ..jobs.seeds.result import SeedsResult
@@ -22,7 +23,7 @@ from ..jobs.stream import stream
 from .common.datasets import OnRows, checked_limit, refuse_a_part
 from .common.given import checked_kind, order_and_given
 from .common.seed_datasets import Properties, checked_columns, run_seeds
-from .common.sources import Source
+from .common.sources import Source, checked_reading
 
 LARGEST_SAMPLE = 10**9
 
@@ -37,6 +38,8 @@ def enumerate_seeds(
     seed: int | None = None,
     given: Source | None = None,
     input_base: int | None = None,
+    input_format: str = "auto",
+    empty: str | None = None,
     limit: int | None = None,
     normalize: str = "diagonal",
     properties: Properties | None = None,
@@ -61,6 +64,7 @@ def enumerate_seeds(
         seed: The number that the sample's random draws start from. The default is 0.
         given: List the completions of this partial square.
         input_base: The lowest symbol of `given`, 0 or 1, where its symbols leave that open.
+        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
         limit: Stop after this many rows.
         normalize: The line whose symbols ascend: "diagonal", or "row" as in the OEIS.
         properties: Columns to add, such as "mates" or ["transversals", "canonical"].
@@ -85,7 +89,8 @@ def enumerate_seeds(
         >>> classes.to_arrow().column_names
         ['square', 'class_size', 'mates']
     """
-    selection = _Selection(order, kind, all, classes, sample, seed, given, input_base, normalize)
+    reading = checked_reading(input_base, input_format, empty)
+    selection = _Selection(order, kind, all, classes, sample, seed, given, reading, normalize)
     job = selection.job(limit, properties, where)
     settings = checked_settings(out, workers, scheduler, config, part, progress)
     refuse_a_part(job, part)
@@ -105,6 +110,8 @@ def iter_seeds(
     seed: int | None = None,
     given: Source | None = None,
     input_base: int | None = None,
+    input_format: str = "auto",
+    empty: str | None = None,
     limit: int | None = None,
     normalize: str = "diagonal",
     properties: Properties | None = None,
@@ -113,8 +120,9 @@ def iter_seeds(
     """Yields seeds as they are found, so that there may be any number of them.
 
     Args:
-        order, kind, all, classes, sample, seed, given, input_base, limit, normalize, properties, where:
+        order, kind, all, classes, sample, seed, given, limit, normalize, properties, where:
             They select the seeds, as in `enumerate_seeds`.
+        input_base, input_format, empty: They say how to read `given`, as there.
 
     Returns:
         Arrays of shape (k, n, n). Their type is int8, to save memory: widen them before arithmetic.
@@ -123,7 +131,8 @@ def iter_seeds(
         >>> sum(len(seeds) for seeds in iter_seeds(6))
         128
     """
-    selection = _Selection(order, kind, all, classes, sample, seed, given, input_base, normalize)
+    reading = checked_reading(input_base, input_format, empty)
+    selection = _Selection(order, kind, all, classes, sample, seed, given, reading, normalize)
     job = selection.job(limit, properties, where)
     if job.where:
         _refuse_endless(job)
@@ -140,7 +149,7 @@ class _Selection(NamedTuple):
     sample: int | None
     seed: int | None
     given: Source | None
-    input_base: int | None
+    reading: Reading
     normalize: str
 
     def job(self, limit: int | None, properties: Properties | None, where: str | None) -> Enumeration:
@@ -153,7 +162,7 @@ class _Selection(NamedTuple):
 
     def _job_without_columns(self) -> Enumeration:
         kind = checked_kind(self.kind)
-        order, given = order_and_given(self.order, self.given, self.input_base, kind)
+        order, given = order_and_given(self.order, self.given, self.reading, kind)
         every, classes = checks.switch("all", self.all), checks.switch("classes", self.classes)
         by_row = checks.choice("normal form", self.normalize, ("diagonal", "row")) == "row"
         if every + classes + (self.sample is not None) > 1:

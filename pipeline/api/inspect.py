@@ -11,7 +11,7 @@ from magicseeds.core.squares import inspection
 from ..display.answers import Answer
 from ..display.tables import square_in_text
 from .common.answer_list import AnswerList
-from .common.sources import Source, batches_of
+from .common.sources import Source, batches_of, checked_reading
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,6 +24,8 @@ class Inspection(Answer, inspection.Inspection):
         latin, seed, normal, semi_magic, magic, pandiagonal, associative: Whether it is each of these.
         failures: For each of those that it is not, the first place where it fails.
         digits: Of a semi-magic square of consecutive numbers: the two squares of its digits in base n.
+        kinds: Of a seed: its special kinds. There "pandiagonal" is about symbols, while the attribute is about sums.
+        orthogonal_to_previous: Whether it is orthogonal to the square before it. It is None if that has another order.
     """
 
     where: str = ""
@@ -34,14 +36,19 @@ class Inspection(Answer, inspection.Inspection):
         return self.digits if as_seeds and self.digits is not None and not self.latin else self.rows
 
     def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in super().to_json().items() if name != "where"}
+        answer = inspection.Inspection.to_json(self)
+        del answer["where"]
+        return answer
 
     def lines(self, base: int = 0) -> Iterator[str]:
-        has_symbols = self.latin and self.rows.min() == 0
         yield f"\n{self.where}, order {self.order}:"
-        yield square_in_text(self.rows + base if has_symbols else self.rows)
+        yield square_in_text(self.rows + base if base and self.latin and self.rows.min() == 0 else self.rows)
         for key, name in inspection.KINDS.items():
             yield f"  {name:<15}{f'no: {self.failures[key]}' if key in self.failures else 'yes'}"
+        if self.seed:
+            yield f"  {'kinds of seed':<15}{', '.join(self.kinds) or 'none'}"
+        if self.latin and self.orthogonal_to_previous is not None:
+            yield f"  {'orthogonal':<15}{'yes' if self.orthogonal_to_previous else 'no'}, to the square before it"
         if self.digits is not None:
             formula = f"{self.order}·A + B + {self.rows.min()}"
             for name, digits, kind in zip("AB", self.digits, self.digit_kinds, strict=True):
@@ -52,21 +59,32 @@ class Inspections(AnswerList[Inspection]):
     """The answer of `inspect`: a list with one `Inspection` for each square."""
 
     def _row(self, item: Inspection) -> dict[str, Any]:
-        return {name: getattr(item, name) for name in ("where", "order", *inspection.KINDS)}
+        return {
+            name: getattr(item, name)
+            for name in ("where", "order", *inspection.KINDS, "kinds", "orthogonal_to_previous")
+        }
 
 
-def each_inspection(source: Source, input_base: int | None) -> Iterator[Inspection]:
-    for batch in batches_of(source, input_base, as_seeds=False):
-        for where, *square in zip(batch.wheres, batch.values, batch.empty, batch.bases(input_base), strict=True):
-            yield Inspection(**vars(inspection.inspect_square(*square)), where=where)
+def each_inspection(
+    source: Source, input_base: int | None, input_format: str, empty: str | None
+) -> Iterator[Inspection]:
+    reading, previous = checked_reading(input_base, input_format, empty), None
+    for batch in batches_of(source, reading, as_seeds=False):
+        found = inspection.inspect_squares(batch.values, batch.empty, batch.bases(reading.base), previous)
+        for where, fields in zip(batch.wheres, found, strict=True):
+            yield Inspection(**fields, where=where)
+        previous = np.ma.masked_array(batch.values[-1], batch.empty[-1])
 
 
-def inspect(source: Source, *, input_base: int | None = None) -> Inspections:
+def inspect(
+    source: Source, *, input_base: int | None = None, input_format: str = "auto", empty: str | None = None
+) -> Inspections:
     """Says whether each square is Latin, a seed, magic and so on, and where it fails if it is not.
 
     Args:
         source: A file, a run's folder, an earlier result, strings or arrays. The squares may hold any whole numbers.
         input_base: The lowest symbol of the Latin squares among them, 0 or 1, where their symbols leave that open.
+        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
 
     Returns:
         A list with an answer for each square. It has `to_arrow()` and `to_pandas()` too.
@@ -76,4 +94,4 @@ def inspect(source: Source, *, input_base: int | None = None) -> Inspections:
         >>> found.magic, found.associative, found.latin
         (True, True, False)
     """
-    return Inspections(each_inspection(source, input_base))
+    return Inspections(each_inspection(source, input_base, input_format, empty))

@@ -46,8 +46,3 @@ def number(name: str, value: object, least: float, most: float) -> float:
 
 def random_seed(value: object) -> int:
     return 0 if value is None else whole("seed", value, -(2**63), 2**64 - 1)
-
-
-def input_base(value: object) -> None:
-    if value is not None:
-        whole("input_base", value, 0, 1)

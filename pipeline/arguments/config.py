@@ -1,17 +1,16 @@
 """Reads TOML files: a user's, or a shipped one by its name."""
 
+import sys
 import tomllib
 from collections.abc import Mapping
 from importlib.resources import files
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..formats.text import numbered_lines
+from ..errors import InputError, cause_of
 from . import checks
 
-MOST_LINES = 10_000
+MOST_BYTES = 10_000_000
 TABLES = ("job", "cluster")
 
 
@@ -27,12 +26,24 @@ def find_config(name: str) -> str:
     return shipped[checks.choice("config file or shipped config", name.removesuffix(".toml"), shipped)]
 
 
-def read_config(path: str) -> dict[str, Any]:
-    lines = [line for _, line in islice(numbered_lines(path), MOST_LINES + 1)]
-    if len(lines) > MOST_LINES:
-        raise InputError(f"{path} is past the limit of {MOST_LINES:,} lines")
+def _bytes_of(path: str) -> bytes:
     try:
-        config = tomllib.loads("\n".join(lines))
+        with open(sys.stdin.fileno() if path == "-" else Path(path).expanduser(), "rb", closefd=path != "-") as file:
+            content = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {cause_of(error)}") from None
+    if len(content) > MOST_BYTES:
+        raise InputError(f"{path} is past the limit of {MOST_BYTES:,} bytes")
+    return content
+
+
+def read_config(path: str) -> dict[str, Any]:
+    content = _bytes_of(path)
+    try:
+        config = tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = content[: error.start].count(b"\n") + 1
+        raise InputError(f"{path}, line {line}: it is not UTF-8, as TOML must be: save it as UTF-8") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     for key in config:

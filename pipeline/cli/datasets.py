@@ -58,7 +58,8 @@ def enumerate_(**arguments: Any) -> None:
 
 @click.command(cls=flags.Command)
 @click.argument("source", metavar="FILE_OR_DIR")
-@flags.input_base
+@flags.reading
+@click.option("--skip-bad", is_flag=True, help="Name each bad square and go on, in place of stopping.")
 @dataset_flags
 def analyse(**arguments: Any) -> None:
     """Add properties to the squares of a file or a run."""

@@ -47,10 +47,20 @@ class Command(click.Command):
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 base = click.option("--base", type=click.IntRange(0, 1), default=0, help="Print seeds with symbols from 0 or 1.")
-input_base = click.option("--input-base", type=int, metavar="0|1", help="The lowest symbol of the file's seeds.")
+reading = together(
+    click.option("--input-base", type=int, metavar="0|1", help="The lowest symbol of the file's seeds."),
+    click.option(
+        "--input-format",
+        default="auto",
+        metavar="NAME",
+        help="The file's form, where it is ambiguous: rows, lines, side-by-side, labelled, triples, pairs, workunit, "
+        "wanless, latex, table or json.",
+    ),
+    click.option("--empty", metavar="SYMBOL", help="The file's symbol for an empty cell."),
+)
 given = together(
     click.option("--given", metavar="FILE", help="Complete this partial square; . or -1 is an empty cell."),
-    input_base,
+    reading,
 )
 kind = click.option(
     "--kind",

@@ -30,17 +30,19 @@ def _print_only_the_mates(answers: Iterable[Any], form: str, base: int) -> None:
 @click.option("--latin", is_flag=True, help="Count any Latin square as a mate, and not only seeds.")
 @flags.normalize
 @flags.form(None, "Print every mate in this form, and nothing else.")
-@flags.input_base
+@flags.reading
 @flags.base
 @flags.job
 def mates(as_json: bool, base: int, form: str | None, all: bool, **arguments: Any) -> None:
     """Count each square's diagonal transversals and orthogonal mates."""
+    from ..api.common.sources import checked_reading
     from ..api.mates.command import checked_request, each_mates, stored_mates
     from ..arguments.options import checked_settings
 
     job_flags = [arguments.pop(name) for name in ("out", "workers", "scheduler", "config", "part")]
     settings = checked_settings(*job_flags, progress=True)  # type: ignore[misc]
-    request = checked_request(all=all or form is not None, settings=settings, **arguments)
+    reading = checked_reading(*(arguments.pop(name) for name in ("input_base", "input_format", "empty")))
+    request = checked_request(reading=reading, all=all or form is not None, settings=settings, **arguments)
     answers = each_mates(request) if settings.out is None else stored_mates(request)
     if form is not None and not as_json:
         _print_only_the_mates(answers, form, base)
@@ -77,7 +79,7 @@ def pairs(as_json: bool, form: str, base: int, **arguments: Any) -> None:
 @flags.limit
 @click.option("--where", metavar="pandiagonal|associative", help="Make only such squares.")
 @flags.form(None, "How to print the squares.  [default for many: line]")
-@flags.input_base
+@flags.reading
 @flags.base
 @flags.job
 def magic(as_json: bool, form: str | None, base: int, **arguments: Any) -> None:

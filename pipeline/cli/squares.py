@@ -10,7 +10,7 @@ from .printing import print_each
 
 @click.command(cls=flags.Command)
 @click.argument("source", metavar="FILE")
-@flags.input_base
+@flags.reading
 @flags.base
 @flags.as_json
 def inspect(as_json: bool, base: int, **arguments: Any) -> None:

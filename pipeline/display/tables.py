@@ -29,9 +29,11 @@ def html_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def square_in_text(square: np.ndarray) -> str:
     """Lays out a square in aligned columns, with a dot for each masked cell."""
-    rows = square.tolist()
-    if np.ma.is_masked(square):
-        rows = [["." if cell is None else cell for cell in row] for row in rows]
-    width = max(len(str(square.max())), len(str(square.min())))
-    layout = " ".join([f"%{width}s"] * len(rows))
-    return "\n".join(layout % tuple(row) for row in rows)
+    plain = np.asarray(square)
+    cells = plain.ravel().tolist()
+    if np.count_nonzero(np.ma.getmask(square)):
+        cells = ["." if cell is None else cell for cell in square.ravel().tolist()]
+        width = max(len(str(cell)) for cell in cells)
+    else:
+        width = max(len(str(max(cells))), len(str(min(cells))))
+    return "\n".join([" ".join([f"%{width}s"] * len(plain))] * len(plain)) % tuple(cells)

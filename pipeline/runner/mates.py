@@ -30,7 +30,7 @@ def _cores() -> int:
 
 
 def found_in_pieces(
-    search: MateSearch, has_limit: bool, wants_mates: Callable[[], bool], workers: int | None
+    search: MateSearch, wants_mates: Callable[[], bool], workers: int | None
 ) -> Generator[Found, None, None]:
     """Yields the pieces in their own sequence, so that the answer does not depend on the number of threads."""
     stopping = Event()
@@ -42,7 +42,7 @@ def found_in_pieces(
         mates = finish(search.mates(deals), stopping)
         return Found(len(mates), mates, share_of(deals), is_last)
 
-    pieces = (deals for deals, _ in search.pieces(has_limit))
+    pieces = search.pieces()
     if (first := next(pieces)) == ():
         yield work(first, wants_mates())
         return

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from magicseeds import core
 from magicseeds.core import InputError, Walk, check_sums, from_string, predict, to_string, walk_square
 from magicseeds.core.squares.board import as_squares, as_squares_with_gaps
-from magicseeds.core.squares.inspection import inspect_square
+from magicseeds.core.squares.inspection import Inspection, inspect_squares
 from magicseeds.core.squares.notation import search_square
 
 import naive
@@ -147,12 +147,17 @@ def test_line_sums_are_exact(cells):
     assert sorted(line.total for line in check_sums(rows, 7).failing) == sorted(map(sum, naive.lines(rows)))
 
 
+def inspected(square):
+    [fields] = inspect_squares(square[None], np.zeros((1, *square.shape), bool), np.zeros(1, int))
+    return Inspection(**fields)
+
+
 def test_sums_that_are_equal_only_after_wrapping():
     assert not check_sums(np.outer([1, -1, 1, -1], [2**62] * 4)).semi_magic
     assert check_sums(np.full((3, 3), 2**64 - 1, np.uint64)).target == 3 * (2**64 - 1)
     assert check_sums([[10**5000 * cell for cell in row] for row in LO_SHU]).associative
     wrapping = 2**62 * np.array([[1, 1, -1, -1], [-1, -1, 1, 1], [1, 1, -1, -1], [-1, -1, 1, 1]])  # opposites: ±2^63
-    found = inspect_square(wrapping, np.zeros((4, 4), bool), 0)
+    found = inspected(wrapping)
     assert found.magic
     assert f"add up to {-(2**63)}, but the corners to {2**63}" in found.failures["associative"]
 
@@ -161,8 +166,8 @@ def test_sums_that_are_equal_only_after_wrapping():
     ("shift", "dtype"), [(2**63 - 10, np.int64), (-(2**63) - 1, np.int64), (2**63, np.uint64), (118, np.int8)]
 )
 def test_inspection_is_exact_at_the_ends_of_a_type(shift, dtype):
-    rows, full = [[cell + shift for cell in row] for row in LO_SHU], np.zeros((3, 3), bool)
-    found = inspect_square(np.array(rows, dtype), full, np.int64(0))
+    rows = [[cell + shift for cell in row] for row in LO_SHU]
+    found = inspected(np.array(rows, dtype))
     assert (found.magic, found.associative, found.pandiagonal) == (True, True, False)
     assert found.failures["pandiagonal"].endswith(f"not {15 + 3 * shift}")
     assert found.to_json()["rows"] == rows

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 
+from magicseeds.core import check_sums
 from magicseeds.pipeline import inspect, magic
 
 from support import cli_json, shared
@@ -29,3 +30,32 @@ def test_published_magic_squares():
     answers = cli_json("inspect", "-", input="\n".join(str(entry["rows"]) for entry in entries))
     for entry, answer in zip(entries, answers, strict=True):
         assert all(answer[key] == entry[key] for key in entry.keys() - {"name", "source"}), entry["name"]
+
+
+def test_a_square_is_compared_with_the_one_before():
+    first, second = magic(5).seeds
+    found = inspect([first, second + 1, second, magic(5).rows, magic(4).seeds[0], *magic(4).seeds])
+    assert [each.orthogonal_to_previous for each in found] == [None, True, False, False, None, False, True]
+    assert ["orthogonal_to_previous" in each.to_json() for each in found[:2]] == [False, True]
+    many = inspect(np.array([first, second] * 5000))
+    assert all(each.orthogonal_to_previous for each in many[1:])
+
+
+def test_the_two_meanings_of_pandiagonal():
+    [seed], [square] = inspect(magic(5).seeds[0]), inspect(magic(5).rows)
+    assert seed.kinds == ["self_orthogonal", "doubly_self_orthogonal", "centrally_symmetric", "pandiagonal"]
+    assert (square.kinds, square.pandiagonal) == ([], True)
+
+
+def test_many_squares_at_once_agree_with_the_sums_of_each():
+    random = np.random.default_rng(0)
+    squares = magic(4, sample=300).to_numpy().astype(int)
+    squares[100:, 1, 2] += random.integers(-1, 2, 200)
+    squares[200:] = random.integers(0, 2, (100, 4, 4))
+    for square, found in zip(squares, inspect(squares), strict=True):
+        sums = check_sums(square)
+        assert all(
+            getattr(found, name) == getattr(sums, name)
+            for name in ("normal", "semi_magic", "magic", "pandiagonal", "associative")
+        )
+        assert sums.magic or found.failures["magic"].startswith(sums.failing[0].name())

@@ -1,56 +1,159 @@
+import gzip
 import json
+from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from magicseeds.core import InputError
-from magicseeds.pipeline import inspect
+from magicseeds.core import InputError, to_string
+from magicseeds.pipeline import analyse, enumerate_seeds, inspect, magic, run
+from magicseeds.pipeline.api.common.given import order_and_given
+from magicseeds.pipeline.api.common.sources import checked_reading
+from magicseeds.pipeline.cli.squares import inspect as inspect_command
+from magicseeds.pipeline.formats.reading.reader import FORMS as INPUT_FORMS
 from magicseeds.pipeline.formats.writing import FORMS, spell
 
-from support import cli, cli_json, shared
+import writers
+from support import DATA, cli, cli_json, refusal, shared
 
-SAVINGS = {
-    "plain": lambda text: text.encode(),
-    "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-    "utf-16": lambda text: text.encode("utf-16"),
-    "titled": lambda text: f"My squares\n\n# saved by hand\n{text}\n\n".encode(),
-}
-SHEETS = {
-    "tsv": lambda rows: "".join("\t".join(map(str, row)) + "\t\t\n" for row in rows),
-    "semicolons": lambda rows: "".join(";".join(f'"{cell}"' for cell in row) + "\n" for row in rows),
-    "floats": lambda rows: "".join(",".join(f"{cell}.0" for cell in row) + "\n" for row in rows),
-    "lists": lambda rows: json.dumps(rows) + "\n",
-    "numpy": lambda rows: f"{np.array(rows)}\n",
-}
+SEED = [[0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 2, 0], [2, 0, 1, 3]]
+GRID = writers.joined(SEED)
+SAVINGS = [
+    lambda text: text.encode(),
+    lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    lambda text: text.encode("utf-16"),
+    lambda text: text.encode("utf-16-le"),
+    lambda text: gzip.compress(text.encode()),
+]
+BETWEEN = ["\n", "\n\n", "\nAnother square, of 3:\n", "\n# saved by hand\n", "\nКвадрат\n\n"]
+EACH = writers.OF_ANY_NUMBERS | writers.OF_SYMBOLS
 
 
 @pytest.fixture(scope="module")
 def read(tmp_path_factory):
-    def rows_in(content):
-        (file := tmp_path_factory.getbasetemp() / "squares.txt").write_bytes(content)
-        return [found.rows.tolist() for found in inspect(file)]
+    def rows_in(content, **options):
+        file = tmp_path_factory.getbasetemp() / "squares.txt"
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return [found.rows.tolist() for found in inspect(file, **options)]
 
     return rows_in
 
 
-@given(st.integers(4, 14), st.integers(0, 1), st.sampled_from(list(SAVINGS)), st.integers(0, 10**6))
-def test_every_form_reads_back(read, order, base, saving, seed):
-    random = np.random.default_rng(seed)
-    sums = [np.add.outer(random.permutation(order), random.permutation(order)) for _ in range(3)]
-    squares = random.permutation(order)[np.array(sums) % order].astype(np.int8)
-    texts = [spell(squares, form, base).tobytes().replace(b"\0", b"").decode() for form in FORMS.values()]
-    texts += ["\n".join(map(write, (squares + base).tolist())) for write in SHEETS.values()]
-    for text in texts:
-        assert read(SAVINGS[saving](text)) == squares.tolist(), text
+def latin_squares(order, count, chance):
+    """Half of them are reduced, since a first row and column that count up look like labels."""
+
+    def one():
+        rows, columns, names = (chance.sample(range(order), order) for _ in range(3))
+        square = np.array(names)[np.add.outer(rows, columns) % order]
+        if chance.random() < 0.5:
+            square = square[:, square[0].argsort()]
+            square = square[square[:, 0].argsort()]
+        return square.tolist()
+
+    return [one() for _ in range(count)]
 
 
-@pytest.mark.parametrize("form", ["line", "braces"])
-def test_printed_properties_are_not_read_as_squares(read, form):
-    printed = cli("enumerate", 5, "--with", "mates,canonical", "--format", form).stdout
-    assert read(printed.encode()) == read(cli("enumerate", 5).stdout.encode())
-    assert len(read(printed.encode())) == 8
+def random_squares(form, chance):
+    if form in writers.OF_ANY_NUMBERS and chance.random() < 0.4:
+        order = chance.choice([3, 4, 5, 8, 9, 10, 16, 17])
+        return [magic(order, seed=chance.randrange(1000)).rows.tolist() for _ in range(3)]
+    return latin_squares(chance.randint(4, 14), 3, chance)
+
+
+def written(form, squares, between):
+    return between.join(EACH[form](rows, number) for number, rows in enumerate(squares, 1))
+
+
+@pytest.mark.parametrize("form", EACH)
+def test_every_form_reads_back(read, form):
+    chance = Random(form)
+    for _ in range(25):
+        squares = random_squares(form, chance)
+        text = chance.choice(["", "My squares\n\n"]) + written(form, squares, chance.choice(BETWEEN))
+        assert read(chance.choice(SAVINGS)(text)) == squares, text
+
+
+@pytest.mark.parametrize("form", writers.OF_TWO)
+def test_every_form_of_two_squares_reads_back(read, form):
+    chance = Random(form)
+    for _ in range(25):
+        squares = latin_squares(chance.randint(4, 14), 2, chance)
+        text = writers.OF_TWO[form](squares)
+        assert read(chance.choice(SAVINGS)(text)) == squares, text
+
+
+@pytest.mark.parametrize("base", [0, 1])
+@pytest.mark.parametrize("form", FORMS)
+def test_what_we_print_reads_back(read, form, base):
+    for order in range(4, 15):
+        squares = latin_squares(order, 3, Random(order))
+        assert read(spell(np.array(squares, np.int8), FORMS[form], base).tobytes().replace(b"\0", b"")) == squares
+    printed = cli("magic", 4, "--all", "--format", form).stdout
+    assert read(printed) == magic(4, all=True).to_numpy().tolist()
+
+
+def with_one_slip(text, chance):
+    place = chance.choice([place for place, character in enumerate(text) if character != "\n"])
+    new = chance.choice(["", text[place] * 2, chance.choice("0123456789"), chance.choice('ax #%.,;:-|"[](){}=/\t²é')])
+    return text[:place] + new + text[place + 1 :]
+
+
+@pytest.mark.parametrize("form", [*EACH, *writers.OF_TWO])
+def test_a_slip_of_one_character_loses_no_square(read, form):
+    chance = Random(form)
+    for _ in range(150):
+        if form in EACH:
+            squares = random_squares(form, chance)
+            text = with_one_slip(written(form, squares, chance.choice(["", "\n"])), chance)
+        else:
+            squares = latin_squares(chance.randint(4, 10), 2, chance)
+            text = with_one_slip(writers.OF_TWO[form](squares), chance)
+        try:
+            found = read(text)
+        except InputError:
+            continue
+        assert list(map(len, found)) == list(map(len, squares)), text
+
+
+def cases_of(folder):
+    return json.loads((folder / "expected.json").read_text())
+
+
+def check_through_three_commands(file, case):
+    try:
+        found = [each.rows.tolist() for each in inspect(file)]
+    except InputError as error:
+        assert case.get("may_refuse"), error
+        assert "line" in str(error)
+        with pytest.raises(InputError):
+            analyse(file, properties="intercalates")
+        return
+    assert found == case["squares"]
+    are_latin = all(each.latin for each in inspect(found))
+    if are_latin:
+        assert analyse(file, properties="intercalates").to_arrow()["square"].to_pylist() == list(map(to_string, found))
+    else:
+        with pytest.raises(InputError, match="cell"):
+            analyse(file, properties="intercalates")
+    if len(found) == 1 and len(found[0]) <= 12 and (are_latin or None in writers.flat(found[0])):
+        assert order_and_given(None, file, checked_reading(None)) == (len(found[0]), to_string(found[0]))
+
+
+@pytest.mark.parametrize("name", cases_of(DATA / "forms"))
+def test_the_forms_that_people_save(name):
+    check_through_three_commands(DATA / "forms" / name, cases_of(DATA / "forms")[name])
+
+
+def test_the_communities_files():
+    folder = shared("formats")
+    for name, case in cases_of(folder).items():
+        check_through_three_commands(folder / name, case)
+
+
+@pytest.mark.parametrize("options", [("--format", "line"), ("--format", "braces"), ("--json",)])
+def test_printed_properties_are_not_read_as_squares(read, options):
+    printed = cli("enumerate", 5, "--with", "mates,canonical", *options).stdout
+    assert read(printed) == enumerate_seeds(5).columns["square"].tolist()
 
 
 @pytest.mark.parametrize(
@@ -65,15 +168,104 @@ def test_printed_properties_are_not_read_as_squares(read, form):
         ("nothing here\n", "holds no square"),
         ("1 " * 3000, "past the limit of order"),
         ("1" * 1_000_001, "longer than the limit"),
+        (f"1,2,{'x' * 200_000}\n", "line 1: a field is past the limit"),
+        (writers.joined(latin_squares(9, 1, Random(0))[0][:-1]), "8 rows of 9 cells"),
+        (writers.joined(latin_squares(9, 1, Random(0))[0][:3]), "3 rows of 9 cells"),
+        (f"{GRID}\nred blue tan\nblue tan red\ntan red blue\n", "line 6: this line and the next ones look like rows"),
+        (f"{GRID}\n".encode() + "０２３１３１０２１３２０２０１３".encode("gbk"), "line 6: its bytes are not UTF-8"),
+        (GRID.replace(" ", "\xa0").encode("cp1252"), "line 1"),
+        (gzip.compress(GRID.encode())[:-9], "cannot read"),
+        (b"PK\x03\x04\0\0\0\0", "not a text file"),
+        ('{"a": [[0, 1, 2], [1, 2], [2, 0, 1]]}', "value 1.a: 3 rows of 2 or 3 cells"),
+        ('{"a": ' + "[" * 100_000, "not valid JSON"),
     ],
-    ids=range(9),
+    ids=range(19),
 )
 def test_what_is_no_square_is_named(read, text, words):
     with pytest.raises(InputError, match=words):
-        read(text.encode())
+        read(text)
 
 
-def test_the_communities_files():
-    folder = shared("formats")
-    for name, expected in json.loads((folder / "expected.json").read_text()).items():
-        assert [found["rows"] for found in cli_json("inspect", folder / name)] == expected["squares"]
+def test_two_readings_are_refused_with_the_flag_that_chooses():
+    chance = Random(0)
+    text = writers.joined([chance.sample(range(100), 9) for _ in range(18)])
+    line = refusal("inspect", "-", input=text)
+    assert "order 9 with --input-format rows or order 3 with --input-format lines" in line
+    assert [found["order"] for found in cli_json("inspect", "-", "--input-format", "rows", input=text)] == [9] * 2
+    assert [found["order"] for found in cli_json("inspect", "-", "--input-format", "lines", input=text)] == [3] * 18
+
+
+def test_the_help_names_every_form():
+    [flag] = [each for each in inspect_command.params if each.name == "input_format"]
+    assert all(name in flag.help for name in INPUT_FORMS[1:])
+
+
+def test_one_line_says_what_was_read():
+    done = cli("inspect", "-", input=f"Two squares\n{GRID}\n# the same\n{GRID}")
+    assert done.stderr == "Read 2 squares of order 4 from standard input, as rows; passed over lines 1, 7.\n"
+
+
+def test_an_old_encoding_in_a_title_does_no_harm(read):
+    assert read(f"Квадрат 1\n{GRID}\nВторой диагональный латинский квадрат\n{GRID}".encode("cp1251")) == [SEED] * 2
+
+
+def test_numbers_that_may_be_pairs_are_numbers_unless_the_user_says(read):
+    text = "00 11 22\n12 20 01\n21 02 10\n"
+    assert read(text) == [[[0, 11, 22], [12, 20, 1], [21, 2, 10]]]
+    assert read(text, input_format="pairs") == [[[0, 1, 2], [1, 2, 0], [2, 0, 1]], [[0, 1, 2], [2, 0, 1], [1, 2, 0]]]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "first_row"),
+    [
+        ("1 0 0\n0 0 0\n0 0 2\n", {}, [0, None, None]),
+        ("1 2 3\n2 3 1\n3 1 0\n", {}, [0, 1, 2]),
+        ("0 0 2\n1 2 0\n2 0 1\n", {}, [0, 0, 2]),
+        ("1 0 0\n0 1 0\n0 0 1\n", {"empty": "."}, [1, 0, 0]),
+        ("0 . .\n. 0 .\n. . 0\n", {}, [0, None, None]),
+        ("0 x x\nx 1 x\nx x 2\n", {"empty": "x"}, [0, None, None]),
+        ("0##\n#1#\n##2\n", {"empty": "#"}, [0, None, None]),
+        ("1,9,9\n9,2,9\n9,9,3\n", {"empty": 9}, [0, None, None]),
+        ("0 -1 -1\n-1 1 -1\n-1 -1 2\n", {}, [0, None, None]),
+        ("1 1 -1\n1 -1 1\n-1 1 1\n", {}, [1, 1, -1]),
+        ("0.000 1.000\n1.000 0.000\n", {}, [0, 1]),
+        ("7\n", {}, [7]),
+    ],
+)
+def test_what_is_an_empty_cell(read, text, options, first_row):
+    assert read(text, **options)[0][0] == first_row
+
+
+def test_minus_one_is_a_number_in_an_array_too():
+    assert inspect([[6, -1, 4], [1, 3, 5], [2, 7, 0]])[0].magic
+
+
+@pytest.mark.parametrize("between", ["", "\n"])
+@pytest.mark.parametrize("form", ["plain", "packed", "flat", "csv"])
+def test_skip_bad_names_each_bad_square_and_goes_on(tmp_path, caplog, form, between):
+    squares = latin_squares(5, 30, Random(0))
+    texts = [EACH[form](rows, 0) for rows in squares]
+    texts[3], texts[10], texts[20] = (
+        texts[3].replace("2", "3", 1),
+        texts[10].replace("2", "", 1),
+        texts[20].replace("2", "2x", 1),
+    )
+    (file := tmp_path / "squares.txt").write_text(between.join(texts))
+    with pytest.raises(InputError):
+        analyse(file, properties="intercalates")
+    rows = analyse(file, properties="intercalates", skip_bad=True).to_arrow().to_pylist()
+    kept = [(place + 1, to_string(square)) for place, square in enumerate(squares) if place not in (3, 10, 20)]
+    assert [(row["position"], row["square"]) for row in rows] == kept
+    assert sum(f"Skipping {file}, line" in message for message in caplog.messages) == 3
+
+
+def test_a_config_must_be_utf_8(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = '[[job]]\ncommand = "count"\norder = 4\nout = "квадраты"\n'
+    (file := tmp_path / "jobs.toml").write_bytes(text.encode("cp1251"))
+    with pytest.raises(InputError, match="line 4: it is not UTF-8"):
+        run(file)
+    assert list(tmp_path.iterdir()) == [file]
+    file.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    run(file)
+    assert (tmp_path / "квадраты").is_dir()

@@ -6,6 +6,7 @@ from magicseeds.core.squares.notation import to_string
 
 from ...arguments import checks
 from ...errors import InputError
+from ...formats.reading.reader import Reading
 from .sources import Source, few_squares, naming
 
 
@@ -14,16 +15,15 @@ def checked_kind(kind: str | None) -> str | None:
 
 
 def order_and_given(
-    order: int | None, given: Source | None, input_base: int | None, kind: str | None = None
+    order: int | None, given: Source | None, reading: Reading, kind: str | None = None
 ) -> tuple[int, str | None]:
     highest = KINDS[kind].highest_order if kind else MAX_SEARCH_ORDER
     if given is None:
-        checks.input_base(input_base)
         if order is None:
             raise InputError("give an order, or a partial square with `given`")
         return checks.whole("order", order, 1, highest), None
-    [(where, symbols)] = few_squares(given, input_base, 1, "a second square starts here, but `given` takes one")
-    with naming(where):
+    excess = "a second square starts here, but `given` takes one"
+    with few_squares(given, reading, 1, excess) as [(where, symbols)], naming(where):
         square = as_partial_square(symbols, highest)
         if order is not None and order != len(square):
             raise InputError(f"the square has order {len(square)}, not {order}")

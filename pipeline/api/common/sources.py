@@ -16,8 +16,9 @@ from ...arguments import checks
 from ...arguments.options import Location
 from ...errors import InputError
 from ...formats.columns import one_square_a_row, runs_of_one_order
-from ...formats.strings import batches_of_strings, is_square_string
-from ...formats.values import Batch, read_batches
+from ...formats.reading.reader import FORMS, Reading, read_batches
+from ...formats.reading.strings import batches_of_strings, is_square_string
+from ...formats.reading.values import Batch
 from ...jobs.result import Result, Rows
 
 _ROWS_IN_A_BATCH = 2000
@@ -34,6 +35,14 @@ class HoldsSquares(Protocol):
 # A file, "-" for standard input, or a run's folder. Or one of our strings, an array, an earlier result, or a list
 # or Series of those. Or a table with a column `square`.
 Source = Location | npt.ArrayLike | Result | HoldsSquares | Iterable[Any]
+
+
+def checked_reading(input_base: int | None, input_format: str = "auto", empty: str | int | None = None) -> Reading:
+    base = None if input_base is None else checks.whole("input_base", input_base, 0, 1)
+    if empty is not None and (isinstance(empty, bool) or len(str(empty).split()) != 1):
+        raise InputError(f"`empty` must be one symbol, such as x or 0, not {empty!r}")
+    form = checks.choice("input format", str(input_format).lower().replace("_", "-"), FORMS)
+    return Reading(base, form, None if empty is None else str(empty).strip())
 
 
 @contextmanager
@@ -93,7 +102,7 @@ def _from_items(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
     squares = 0
     for item in items:
         is_string = isinstance(item, str)
-        for batch in batches_of_strings([item]) if is_string else _batches(item, as_seeds):
+        for batch in batches_of_strings([item]) if is_string else batches_of(item, Reading(), as_seeds):
             yield replace(batch, wheres=[f"square {squares + 1 + k}" for k in range(len(batch.wheres))])
             squares += len(batch.wheres)
 
@@ -114,13 +123,13 @@ def _from_list(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
     return _from_array(items) if are_plain and len(set(map(len, items))) == 1 else _from_items(items, as_seeds)
 
 
-def _batches(source: Any, as_seeds: bool) -> Iterator[Batch]:
+def batches_of(source: Any, reading: Reading, as_seeds: bool = True) -> Iterator[Batch]:
     if rows := rows_of_run(source):
         return _from_rows(rows)
     if isinstance(source, str) and is_square_string(source) and not os.path.exists(source):
         return batches_of_strings([source])
     if isinstance(source, str | os.PathLike):
-        return read_batches(os.fspath(source))
+        return read_batches(os.fspath(source), reading)
     if isinstance(source, HoldsSquares):
         return _from_array(source.held_squares(as_seeds))
     if "square" in (source.column_names if isinstance(source, pa.Table) else getattr(source, "columns", ())):
@@ -132,26 +141,28 @@ def _batches(source: Any, as_seeds: bool) -> Iterator[Batch]:
     return _from_array(source)
 
 
-def batches_of(source: Source, input_base: int | None, as_seeds: bool = True) -> Iterator[Batch]:
-    checks.input_base(input_base)
-    return _batches(source, as_seeds)
+@contextmanager
+def few_squares(source: Source, reading: Reading, most: int, excess: str) -> Iterator[list[tuple[str, np.ndarray]]]:
+    """Lists where each square is, and its symbols from 0. One past the `most` is refused with the words `excess`.
 
-
-def few_squares(source: Source, input_base: int | None, most: int, excess: str) -> list[tuple[str, np.ndarray]]:
-    """Lists where each square is, and its symbols from 0. One past the `most` is refused with the words `excess`."""
+    It says what it read only after its `with` block, so that a refusal there stays the only line.
+    """
     found: list[tuple[str, np.ndarray]] = []
-    for batch in batches_of(source, input_base):
+    accounts: list[str] = []
+    for batch in batches_of(source, reading._replace(say=accounts.append)):
         if len(found) + len(batch.wheres) > most:
             raise InputError(f"{batch.wheres[most - len(found)]}: {excess}")
-        found += zip(batch.wheres, batch.symbols(input_base), strict=True)
+        found += zip(batch.wheres, batch.symbols(reading.base), strict=True)
     if not found:
         raise InputError("a square is needed, but none was given")
-    return found
+    yield found
+    for account in accounts:
+        reading.say(account)
 
 
-def latin_symbols(batch: Batch, input_base: int | None, diagonals: bool) -> np.ndarray:
+def latin_symbols(batch: Batch, base: int | None, diagonals: bool) -> np.ndarray:
     """Gives a batch's squares with symbols from 0, and refuses the first that is not Latin, or is no seed."""
-    squares = batch.symbols(input_base)
+    squares = batch.symbols(base)
     for place in suspects(squares, diagonals):
         with naming(batch.wheres[place]):
             check_latin(squares[place], diagonals)

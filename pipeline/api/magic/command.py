@@ -12,9 +12,10 @@ from ...arguments import checks
 from ...arguments.options import Config, Location, Part, Settings, checked_settings
 from ...display.amounts import counted
 from ...errors import InputError, RunError
+from ...formats.reading.reader import Reading
 from ...jobs.magic.squares import MagicListing, MagicResult, PoolInputs
 from ..common.datasets import OnRows, checked_limit, run_dataset
-from ..common.sources import Source
+from ..common.sources import Source, checked_reading
 from ..loubere import MAX_WALKED_ORDER
 from .pools import offer_for, offer_from, refuse_endless, with_pool
 from .single import CLASSICAL_ORDERS, METHODS, MagicSquare, from_order, from_pair, from_source, varied
@@ -31,8 +32,8 @@ def _checked_wanted(where: str | None) -> Wanted:
     return Wanted(**{checks.choice("condition on magic squares", word, Wanted._fields): True for word in words})
 
 
-def _checked_inputs(job: MagicListing, source: Source | None, input_base: int | None, progress: bool) -> PoolInputs:
-    offer = offer_for(job) if source is None else offer_from(source, job.order or None, input_base, progress)
+def _checked_inputs(job: MagicListing, source: Source | None, reading: Reading, progress: bool) -> PoolInputs:
+    offer = offer_for(job) if source is None else offer_from(source, job.order or None, reading, progress)
     inputs = with_pool(job, offer, progress)
     job, kinds = inputs.job, " and ".join(job.wanted().names())
     if job.sample and job.choices == 0:
@@ -64,6 +65,8 @@ def magic(
     method: str = "auto",
     source: Source | None = None,
     input_base: int | None = None,
+    input_format: str = "auto",
+    empty: str | None = None,
     seed: int | None = None,
     all: bool = False,
     sample: int | None = None,
@@ -86,6 +89,7 @@ def magic(
         source: A pair of orthogonal seeds to build on, or one seed to find a mate for. For many squares it may
             have any number of pairs, as a run of `pairs` has.
         input_base: The lowest symbol of those seeds, 0 or 1, where their symbols leave that open.
+        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
         seed: Each number gives another square, or another sample.
         all: Make every labelling of every pair. Past order 8 that is the one pair that we build, or `source`.
         sample: Draw this many different squares at random. From order 8 on they are of that one pair, or `source`.
@@ -123,13 +127,14 @@ def magic(
         raise InputError("`seed` picks one square or a `sample`, but `all` and `limit` take them in sequence")
     if not is_many and (on_rows is not None or settings != Settings(workers=workers, progress=progress)):
         raise InputError("one square is no job: give `all`, `sample` or `limit` for many")
+    reading = checked_reading(input_base, input_format, empty)
     wanted, random_seed = _checked_wanted(where), checks.random_seed(seed)
     if is_many:
         job = MagicListing(order or 0, *wanted, sample, random_seed, checked_limit(limit))
-        return _many(_checked_inputs(job, source, input_base, progress), settings, on_rows)
+        return _many(_checked_inputs(job, source, reading, progress), settings, on_rows)
     if where is not None:
         job = MagicListing(order or 0, *wanted, sample=1, seed=random_seed)
-        [square] = _many(_checked_inputs(job, source, input_base, progress), settings, None).to_numpy()
+        [square] = _many(_checked_inputs(job, source, reading, progress), settings, None).to_numpy()
         return _checked(from_pair(*np.divmod(square - 1, len(square))))
-    built = from_order(order or 0, method) if source is None else from_source(source, order, input_base, progress)
+    built = from_order(order or 0, method) if source is None else from_source(source, order, reading, progress)
     return _checked(built if seed is None else varied(built, random_seed))

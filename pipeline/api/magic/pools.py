@@ -11,7 +11,7 @@ import numpy as np
 from magicseeds.core import published
 from magicseeds.core.magic.labellings import EveryChoice, Labellings
 from magicseeds.core.magic.many import MAX_ORDER
-from magicseeds.core.magic.pairs import NO_PAIR, built_pair, magic_from, why_no_pair
+from magicseeds.core.magic.pairs import NO_PAIR, built_pair, magic_from, pandiagonal_pair, why_no_pair
 from magicseeds.core.magic.pool import pool_of, sized
 from magicseeds.core.squares.overlays import are_orthogonal
 
@@ -19,6 +19,7 @@ from ...display.amounts import counted, roughly, size_in_words
 from ...display.progress import show_progress
 from ...errors import InputError
 from ...formats.columns import pairs_of
+from ...formats.reading.reader import Reading
 from ...jobs.magic.pairs import HIGHEST_WHOLE_ORDER, PairListing
 from ...jobs.magic.squares import MagicListing, PoolInputs
 from ...jobs.stream import stream
@@ -42,15 +43,15 @@ def _refuse_order(order: int) -> None:
         raise InputError(f"order {order} is past the limit for many magic squares at once, order {MAX_ORDER}")
 
 
-def _read_pairs(source: Source, order: int | None, input_base: int | None, progress: bool) -> Iterator[np.ndarray]:
+def _read_pairs(source: Source, order: int | None, reading: Reading, progress: bool) -> Iterator[np.ndarray]:
     """Takes the squares two by two. A single seed is paired with its first mate."""
     wheres, seeds, has_pairs = list[str](), None, False
-    for batch in batches_of(source, input_base):
+    for batch in batches_of(source, reading):
         with naming(batch.wheres[0]):
             if batch.values.shape[1] != (order := order or batch.values.shape[1]):
                 raise InputError(f"the square has order {batch.values.shape[1]}, not {order}")
             _refuse_order(order)
-        new = latin_symbols(batch, input_base, diagonals=True)
+        new = latin_symbols(batch, reading.base, diagonals=True)
         wheres, seeds = wheres + batch.wheres, new if seeds is None else np.concatenate([seeds, new])
         pairs = seeds[: len(seeds) // 2 * 2].reshape(-1, 2, order, order)
         for place in np.flatnonzero(~are_orthogonal(pairs[:, 0], pairs[:, 1])):
@@ -69,10 +70,19 @@ def _read_pairs(source: Source, order: int | None, input_base: int | None, progr
             yield np.array([[seeds[0], a_mate(seeds[0], progress)]], np.int8)
 
 
-def offer_from(source: Source, order: int | None, input_base: int | None, progress: bool) -> Offer:
-    batches, name = _read_pairs(source, order, input_base, progress), name_of(source)
+def offer_from(source: Source, order: int | None, reading: Reading, progress: bool) -> Offer:
+    batches, name = _read_pairs(source, order, reading, progress), name_of(source)
     first = next(batches)
     return Offer(first.shape[-1], chain([first], batches), lambda pairs: f"{pairs} of {name or 'the source'}", name)
+
+
+def _our_pair(job: MagicListing) -> np.ndarray:
+    pair = pandiagonal_pair(job.order) if job.pandiagonal else None
+    return np.array([built_pair(job.order) if pair is None else pair], np.int8)
+
+
+def _listed(order: int, kind: str | None) -> Iterator[np.ndarray]:
+    return (pairs_of(rows, order) for rows in stream(PairListing(order, kind)))
 
 
 def offer_for(job: MagicListing) -> Offer:
@@ -82,15 +92,16 @@ def offer_for(job: MagicListing) -> Offer:
     if order in NO_PAIR:
         raise InputError(f"{why_no_pair(order)}, so seeds make no magic squares of it")
     if order > HIGHEST_WHOLE_ORDER or (order == HIGHEST_WHOLE_ORDER and job.sample):
-        pair = built_pair(order).astype(np.int8)
-        return Offer(order, iter([pair[None]]), lambda _: f"the one pair that magicseeds builds at order {order}")
+        return Offer(order, iter([_our_pair(job)]), lambda _: f"the one pair that magicseeds builds at order {order}")
     if order == HIGHEST_WHOLE_ORDER and not (job.limit or job.associative):
         if job.pandiagonal:
             raise InputError(f"it would take hours just to count those squares of order {order}: set a `limit`")
         choices = published.ORTHOGONAL_PAIRS.values[order] * EveryChoice(Labellings(order)).size
         refuse_endless(replace(job, choices=choices))
     kind = "centrally_symmetric" if job.associative else None
-    batches = (pairs_of(rows, order) for rows in stream(PairListing(order, kind)))
+    batches = _listed(order, kind)
+    if order == HIGHEST_WHOLE_ORDER and job.pandiagonal:  # few pairs make such squares, so the likeliest come first
+        batches = chain([_our_pair(job)], _listed(order, "centrally_symmetric"), batches)
     whose = " with a centrally symmetric first seed" if kind else ""
     return Offer(order, batches, lambda pairs: f"{pairs} of order {order}{whose}")
 

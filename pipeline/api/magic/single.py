@@ -20,6 +20,7 @@ from magicseeds.core.squares.board import check_latin
 from ...display.answers import Answer
 from ...display.tables import square_in_text
 from ...errors import InputError
+from ...formats.reading.reader import Reading
 from ..common.sources import Source, few_squares, naming
 from ..mates.command import mates
 
@@ -86,18 +87,18 @@ def a_mate(seed: np.ndarray, progress: bool) -> np.ndarray:
     return np.asarray(found.examples[0])
 
 
-def from_source(source: Source, order: int | None, input_base: int | None, progress: bool) -> MagicSquare:
+def from_source(source: Source, order: int | None, reading: Reading, progress: bool) -> MagicSquare:
     excess = "a third square starts here, but `source` takes one seed or a pair, unless with `all` or `sample`"
-    squares = few_squares(source, input_base, 2, excess)
-    order = order or len(squares[0][1])
-    for where, square in squares:
+    with few_squares(source, reading, 2, excess) as squares:
+        order = order or len(squares[0][1])
+        for where, square in squares:
+            with naming(where):
+                if len(square) != order:
+                    raise InputError(f"the square has order {len(square)}, not {order}")
+                check_latin(square, diagonals=True)
+        (_, first), (where, last) = squares[0], squares[-1]
         with naming(where):
-            if len(square) != order:
-                raise InputError(f"the square has order {len(square)}, not {order}")
-            check_latin(square, diagonals=True)
-    (_, first), (where, last) = squares[0], squares[-1]
-    with naming(where):
-        return from_pair(first, last if len(squares) == 2 else a_mate(first, progress))
+            return from_pair(first, last if len(squares) == 2 else a_mate(first, progress))
 
 
 def from_order(order: int, method: str) -> MagicSquare:

@@ -16,10 +16,11 @@ from ...arguments.options import Config, Location, Part, Settings, checked_setti
 from ...display.progress import show_progress
 from ...errors import InputError
 from ...formats.columns import runs_of_one_order
+from ...formats.reading.reader import Reading
 from ...jobs.magic.mates import MateListing, MatesResult, spooled
 from ...jobs.spool import Spool
 from ...runner.mates import found_in_pieces
-from ..common.sources import Source, name_of
+from ..common.sources import Source, checked_reading, name_of
 from .answers import Mates, MatesList
 from .first_look import Look, first_looks
 
@@ -42,7 +43,7 @@ def checked_request(
     limit: int | None,
     latin: bool,
     normalize: str,
-    input_base: int | None,
+    reading: Reading,
     settings: Settings,
 ) -> Request:
     job = MateListing(
@@ -54,7 +55,7 @@ def checked_request(
     if settings.out is None and (settings.scheduler or settings.cluster is not None or not settings.is_whole):
         raise InputError("a cluster or a `part` needs `out`: without it, the whole search runs on this machine")
     shown = MOST_SHOWN + 1 if checks.switch("all", all) else EXAMPLES
-    return Request(first_looks(source, input_base, job), job, shown, settings)
+    return Request(first_looks(source, reading, job), job, shown, settings)
 
 
 def _refuse_too_many(where: str, shown: int) -> None:
@@ -68,7 +69,7 @@ def _searched(look: Look, request: Request) -> Mates:
     answer, job, settings = look.so_far, request.job, request.settings
     found, done, is_over, examples = 0, 0.0, False, [answer.examples]
     search = MateSearch(look.square, job.latin)
-    pieces = found_in_pieces(search, job.limit is not None, lambda: found < request.shown, settings.workers)
+    pieces = found_in_pieces(search, lambda: found < request.shown, settings.workers)
     title = f"{sum(map(len, search.lists)):,} transversals"
     is_long = settings.progress and may_be_long(answer.order, job.latin)
     try:
@@ -140,6 +141,8 @@ def mates(
     latin: bool = False,
     normalize: str = "diagonal",
     input_base: int | None = None,
+    input_format: str = "auto",
+    empty: str | None = None,
     out: Location | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -156,6 +159,7 @@ def mates(
         latin: Count every orthogonal Latin square as a mate, whatever its diagonals hold.
         normalize: The line of a mate whose symbols ascend: "diagonal" or "row". For Latin mates it is always the row.
         input_base: The lowest symbol of the squares, 0 or 1, where their symbols leave that open.
+        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
         out: A folder or an s3:// URL that keeps every mate. The same call resumes the search.
         workers: The threads that share one square's search. The default is one for each core.
         scheduler, config, part: With `out`, as in `enumerate_seeds`.
@@ -172,5 +176,7 @@ def mates(
         2
     """
     settings = checked_settings(out, workers, scheduler, config, part, progress)
-    request = checked_request(source, all, limit, latin, normalize, input_base, settings)
+    request = checked_request(
+        source, all, limit, latin, normalize, checked_reading(input_base, input_format, empty), settings
+    )
     return MatesList(each_mates(request)) if out is None else stored_mates(request)

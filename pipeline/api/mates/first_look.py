@@ -10,6 +10,7 @@ from magicseeds.core.properties.mates import try_quickly
 from magicseeds.core.steps import finish
 
 from ...errors import InputError
+from ...formats.reading.reader import Reading
 from ...jobs.magic.mates import MateListing
 from ..common.sources import Source, batches_of, latin_symbols
 from .answers import Mates
@@ -39,14 +40,14 @@ def _looks_at(squares: np.ndarray, wheres: list[str], job: MateListing) -> Itera
         yield Look(squares[k], so_far, bool(counts[k]))
 
 
-def first_looks(source: Source, input_base: int | None, job: MateListing) -> Iterator[Look]:
-    for batch in batches_of(source, input_base):
+def first_looks(source: Source, reading: Reading, job: MateListing) -> Iterator[Look]:
+    for batch in batches_of(source, reading):
         if (order := batch.values.shape[1]) > transversals.MAX_ORDER:
             raise InputError(
                 f"{batch.wheres[0]}: order {order} is past the limits: "
                 f"{transversals.MAX_ORDER} for diagonal transversals, and {mate_search.MAX_ORDER} for mates"
             )
-        squares = latin_symbols(batch, input_base, diagonals=False)
+        squares = latin_symbols(batch, reading.base, diagonals=False)
         size = _SQUARES_AT_ONCE.get(order, len(squares))
         for first in range(0, len(squares), size):
             yield from _looks_at(squares[first : first + size], batch.wheres[first : first + size], job)

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from magicseeds.core.magic.pairs import built_pair
-from magicseeds.core.properties.mate_search import MateSearch, may_be_long
+from magicseeds.core.properties.mate_search import MateSearch, may_be_long, share_of
 from magicseeds.core.squares.board import are_latin
 from magicseeds.core.squares.notation import search_square, to_string
 from magicseeds.core.squares.symmetry import normalize_first_row
@@ -24,9 +24,9 @@ from ..base import UNIQUE, DatasetJob, Piece
 from ..plan import FixedPlan
 from ..result import Result, Totals
 from ..spool import Spool
-from ..stream import first_rows
 
 MOST_STORED = 10**10  # mates of one square
+MOST_CHOICES = 10**15  # in its search
 _LEAST_LOAD = 0.001  # of a piece, as a share of a block; it cuts the blocks of stored runs, so it must not change
 _WORK = pa.schema({"position": pa.int64(), "square": pa.string(), "deals": pa.string()})
 
@@ -84,20 +84,18 @@ class MateListing(DatasetJob):
     def in_normal_form(self, mates: np.ndarray) -> np.ndarray:
         return normalize_first_row(mates) if self.by_first_row else mates
 
-    def _rows_of(self, position: int, square: str, deals: str) -> Iterator[Piece]:
-        """Only one worker can know where a limit falls, so with a limit it takes all the pieces of a square."""
-        search = MateSearch(search_square(square), self.latin)
-        for own_deals, _ in search.pieces(has_limit=True) if self.limit else [(json.loads(deals), 0)]:
-            mates = self.in_normal_form((yield from search.mates(own_deals)))
-            yield pa.table([np.full(len(mates), position), square_column(mates)], schema=self.schema())
-
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
-        for work in (work for rows in source for work in rows.to_pylist()):
-            wanted = self.limit
-            for piece in self._rows_of(**work):
-                yield from first_rows([piece], wanted)
-                yield None
-                if wanted and isinstance(piece, pa.Table) and (wanted := wanted - piece.num_rows) <= 0:
+        works = [work for rows in source for work in rows.to_pylist()]
+        for done, work in enumerate(works):
+            search, within = MateSearch(search_square(work["square"]), self.latin), json.loads(work["deals"])
+            found, searched = 0, 0.0
+            for deals in search.pieces(tuple(map(tuple, within))):
+                mates = (yield from search.mates(deals))[: self.limit and self.limit - found]
+                found, searched = found + len(mates), searched + share_of(deals[len(within) :])
+                positions = np.full(len(mates), work["position"])
+                yield pa.table([positions, square_column(self.in_normal_form(mates))], schema=self.schema())
+                yield (done + searched) / len(works)
+                if found == self.limit:
                     break
 
     def find_flaw(self, rows: pa.Table) -> str | None:
@@ -124,12 +122,15 @@ def _loads(job: MateListing, square: np.ndarray, where: str) -> tuple[list[tuple
     """Lists the pieces of a square's search, each with its share of a block, and estimates the square's mates."""
     if not may_be_long(len(square), job.latin):
         return [("[]", _LEAST_LOAD)], 0
-    if job.limit:
+    if job.limit:  # only one worker can know where a limit falls
         return [("[]", 1)], 0
     search = MateSearch(square, job.latin)
-    if (mates := search.rough_size().partitions) > MOST_STORED:
+    choices, mates = search.rough_size()
+    if mates > MOST_STORED:
         raise InputError(f"{where}: about {roughly(mates)} mates are too many to store: set a `limit`")
-    return [(json.dumps(deals), max(load, _LEAST_LOAD)) for deals, load in search.pieces(has_limit=False)], mates
+    if choices > MOST_CHOICES:
+        raise InputError(f"{where}: the whole search would take years of core time: set a `limit`")
+    return [(json.dumps(deals), max(load, _LEAST_LOAD)) for deals, load in search.large_pieces()], mates
 
 
 def spooled(job: MateListing, squares: Iterable[tuple[str, np.ndarray, bool]], spool: Spool) -> MateListing:

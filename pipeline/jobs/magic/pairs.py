@@ -124,7 +124,7 @@ class PairListing(DatasetJob):
 
     def _pairs_of_a_class(self, seed: np.ndarray, unit: int) -> Iterator[Piece]:
         search, members = MateSearch(seed), None
-        for deals, _ in search.pieces(has_limit=self.limit is not None):
+        for deals in search.pieces():
             mates = yield from search.mates(deals)
             if len(mates) == 0:
                 continue

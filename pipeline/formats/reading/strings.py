@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from math import isqrt
 
-from ..errors import InputError
-from .squares import Written
+from ...errors import InputError
+from .items import Written
 from .values import Batch, in_batches
 
 _DIGITS = re.compile(r"[0-9a-z.]+")

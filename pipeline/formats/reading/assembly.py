@@ -1,0 +1,177 @@
+"""Puts a file's rows together into squares. Where two layouts fit equally well, it refuses."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from .ahead import Ahead
+from .cells import PAIRED
+from .evidence import Rows, counts_up
+from .items import Fault, Gap, Item, Packed, Remark, Row, Title, Written
+from .layouts import Layout, Offer, one_below_another, one_on_each_line
+from .passed_over import PassedOver
+
+_LONGEST_NUMBER_OF_A_SQUARE = 7  # digits
+
+
+def _is_heading(row: Row, after: Item | None) -> bool:
+    """Whether a row only numbers the square after it, gives its size, or numbers its columns."""
+    cells, width = row.cells, len(after.cells) if isinstance(after, Row) else 0
+    if row.is_one_word():
+        is_among_rows = isinstance(after, Row) and after.is_one_word() and 1 < len(cells) == width
+        is_number = len(cells) == 1 or (width > 0 and "".join(cells).isdigit() and width != len(cells))
+        return is_number and not is_among_rows and len("".join(cells)) <= _LONGEST_NUMBER_OF_A_SQUARE
+    if not isinstance(after, Row) or width == len(cells):
+        return False
+    gives_the_size = len(cells) <= 3 and cells[:2] == [str(width)] * 2
+    return gives_the_size or (width == len(cells) + 1 and after.cells[0] in ("0", "1", "a") and counts_up(cells))
+
+
+class Assembly:
+    def __init__(self, name: str, items: Iterable[Item], layouts: Mapping[str, Layout], forced: bool) -> None:
+        self.name, self._layouts, self._forced = name, layouts, forced
+        self.passed_over = PassedOver()
+        self.forms: dict[str, None] = {}  # those met, in their sequence
+        self._ahead = Ahead(self._without_remarks(items))
+        self._order = 0  # of the last square that was laid out in rows
+        self._flat_widths: set[int] = set()
+        self._lone_cell: Row | None = None
+
+    def _without_remarks(self, items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            if type(item) is Remark:
+                self.passed_over.add_remark(item)
+            else:
+                yield item
+
+    def _where(self, number: int) -> str:
+        return f"{self.name}, line {number}"
+
+    def _bad(self, fault: Fault) -> Written:
+        return Written(self._where(fault.number), "", fault.cause)
+
+    def _written(self, number: int, rows: Rows) -> Iterator[Written]:
+        cells = [cell for row in rows for cell in row]
+        if (paired := "".join(cells).count(PAIRED)) == 0:
+            yield Written(self._where(number), cells)
+        elif paired < len(cells):
+            yield self._bad(Fault(number, "only some cells of the square hold a pair"))
+        else:
+            self.forms["pairs"] = None
+            for own in zip(*(cell.split(PAIRED) for cell in cells), strict=True):
+                yield Written(self._where(number), list(own))
+
+    def _best_offer(self, first: Row) -> tuple[str, Offer] | Fault:
+        offers: dict[str, Offer] = {}
+        fault = Fault(first.number, f"the rows from here are not laid out as {next(iter(self._layouts))}")
+        for form, layout in self._layouts.items():
+            answer = layout(self._ahead, first, self._forced)
+            if isinstance(answer, Offer):
+                offers[form] = answer
+            elif answer is not None and layout is one_below_another:
+                fault = answer
+            elif answer is not None:
+                return answer
+        if len(offers) < 2:
+            return offers.popitem() if offers else fault
+        strengths = {form: offer.judged() for form, offer in offers.items()}
+        best, second = sorted(offers, key=lambda form: -strengths[form])[:2]
+        if strengths[best] > strengths[second]:
+            return best, offers[best]
+        choices = (f"order {len(offers[form].squares[0])} with `input_format='{form}'`" for form in (best, second))
+        return Fault(first.number, f"this can be read in two ways: choose {' or '.join(choices)}")
+
+    def _next_but_gaps(self) -> Item | None:
+        place = 1
+        while isinstance(after := self._ahead.item(place), Gap):
+            place += 1
+        return after
+
+    def _skip_a_bad_square(self, first: Row | Fault) -> None:
+        """Only `skip_bad` goes on after this. The square ends with its paragraph, or where the last one would."""
+        ahead, used = self._ahead, 1
+        order = self._order or (len(first.cells) if isinstance(first, Row) else 0)
+        while not ahead.flat_width and isinstance(ahead.item(used), Row | Fault) and used <= order:
+            used += 1
+        ahead.drop(min(used, max(order, 1)) if isinstance(ahead.item(used), Row) else used)
+
+    def _is_title_after_all(self, row: Row) -> bool:
+        """A label before some cells makes a row only beside other such rows."""
+        after = self._next_but_gaps()
+        has_peer = isinstance(after, Row) and len(after.cells) == len(row.cells)
+        if isinstance(after, Row) and has_peer and after.without_peers is None:
+            is_assigned = isinstance(row.without_peers, Title) and "=" in row.without_peers.text
+            return not is_assigned or len(self._ahead.paragraph(len(row.cells) + 1)) > len(row.cells)
+        return not has_peer and one_on_each_line(self._ahead, row, False) is None
+
+    def _from_rows(self, first: Row) -> Iterator[Written]:
+        ahead, found = self._ahead, self._best_offer(first)
+        if isinstance(found, Fault):
+            self._skip_a_bad_square(first)
+            yield self._bad(found)
+            return
+        form, offer = found
+        is_flat = self._layouts[form] is one_on_each_line
+        ahead.flat_width, self._order = (len(first.cells), 0) if is_flat else (0, len(offer.squares[0]))
+        self._flat_widths.add(ahead.flat_width)
+        ahead.drop(offer.used)
+        if offer.header_lines:
+            self.passed_over.note(first.number)
+        if not is_flat or not counts_up(first.cells) or self.forms:  # or else it only numbers the columns
+            self.forms[form] = None
+            for rows in offer.squares:
+                yield from self._written(first.number, rows)
+        else:
+            self.passed_over.note(first.number)
+
+    def _pass_over(self, item: Title | Row) -> Iterator[Written]:
+        self._ahead.drop(1)
+        self._ahead.header = item
+        if isinstance(item, Row) and len(item.cells) == 1:
+            self._lone_cell = item
+        if fault := self.passed_over.add(item):
+            yield self._bad(fault)
+
+    def _numbers_a_square(self, packed: Packed) -> bool:
+        after = self._next_but_gaps()
+        return len(packed.cells) == 4 and packed.cells.isdigit() and isinstance(after, Row) and not after.is_one_word()
+
+    def squares(self) -> Iterator[Written]:
+        ahead = self._ahead
+        while (item := ahead.item(0)) is not None:
+            if type(item) is Gap:
+                ahead.drop(1)
+                continue
+            if isinstance(item, Packed) and len(item.cells) == 4 and self._numbers_a_square(item):
+                item = Row(item.number, [item.cells], item.cells)
+            if isinstance(item, Row) and item.without_peers and self._is_title_after_all(item):
+                item = item.without_peers
+            if isinstance(item, Title) or (isinstance(item, Row) and _is_heading(item, self._next_but_gaps())):
+                yield from self._pass_over(item)
+                continue
+            if isinstance(item, Packed):
+                ahead.drop(1)
+                self.forms["lines"], self._order = None, 0
+                yield Written(self._where(item.number), item.cells)
+            elif isinstance(item, Row):
+                yield from self._from_rows(item)
+            elif isinstance(item, Fault):
+                self._skip_a_bad_square(item)
+                yield self._bad(item)
+            ahead.header = None
+            self.passed_over.end_run()
+        yield from self._at_the_end()
+
+    def _at_the_end(self) -> Iterator[Written]:
+        for width in self._flat_widths - {0}:
+            if number := self.passed_over.like_a_flat_square(width):
+                yield self._bad(Fault(number, "this line is nearly a square like the others: mend it or remove it"))
+        if not self.forms and self._lone_cell is not None and self._ahead.header is self._lone_cell:
+            self.forms["rows"] = None
+            self.passed_over.take_back()
+            yield Written(self._where(self._lone_cell.number), self._lone_cell.cells)
+
+    def why_no_square(self) -> str:
+        if number := self.passed_over.first_row_in_a_comment:
+            return f" (line {number} was read as a comment)"
+        if isinstance(title := self._ahead.header, Title):
+            return f" (line {title.number} was read as a title, since {title.stranger[:40]!r} is no symbol)"
+        return ""

@@ -1,0 +1,86 @@
+"""What a single field or word can be: a cell, a packed row, or a whole packed square."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from math import isqrt
+
+BLANK = ""  # a spreadsheet's field with nothing in it
+HOLE = "."  # a cell marked as empty
+PAIRED = "⊕"  # stands between the two symbols of a cell that holds a pair
+LONGEST_PACKED_ROW = 15  # unless its symbols all differ
+
+_HOLES = frozenset({".", "_", "*", "?", "-", "null", "none", "nan", "na"})
+_NUMBER = re.compile(r"[-+]?[0-9]{1,15}([.,][0-9]*)?(e[-+][0-9]{1,2})?")
+_LARGEST = 10**15  # a spreadsheet rounds what is larger
+_GROUPED_NUMBER = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[,' ][0-9]{3}){1,4}")
+_PACKED = re.compile(r"[0-9a-z.]{2,}")
+_PAIR = re.compile(rf"([0-9]{{1,4}}|[a-z]){PAIRED}([0-9]{{1,4}}|[a-z])")
+_GREEK = "αβγδεζηθικλμνξοπρστυφχψω"
+_RAISED = re.compile("[²³¹¼-¾⁰-₉⅐-⅞]+")
+_LOOKALIKES = str.maketrans("−–·“”‘’│、", "--.\"\"''|,") | dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
+
+
+def in_plain_characters(line: str) -> str:
+    """Replaces wide digits, curly quotes and the like. A raised digit stays apart from the number before it."""
+    return unicodedata.normalize("NFKC", _RAISED.sub(r"^\g<0>", line)).translate(_LOOKALIKES)
+
+
+def as_latin_letter(letter: str) -> str:
+    return chr(ord("a") + _GREEK.index(letter)) if len(letter) == 1 and letter in _GREEK else letter
+
+
+def cell_of(field: str) -> str | None:
+    """Gives BLANK, HOLE, a letter, a whole number or a pair, or None if the field is no cell."""
+    if field == BLANK or (field.isascii() and field.isdigit() and len(field) < 15):
+        return field
+    if field in _HOLES:
+        return HOLE
+    if len(field := as_latin_letter(field)) == 1:
+        return field if field.isascii() and field.isalpha() else None
+    if _PAIR.fullmatch(field):
+        return field
+    if _GROUPED_NUMBER.fullmatch(field):
+        field = re.sub("[,' ]", "", field)
+    if not _NUMBER.fullmatch(field):
+        return None
+    number = Decimal(field.replace(",", "."))
+    return str(int(number)) if number == int(number) and abs(number) < _LARGEST else None
+
+
+def _highest(word: str) -> int:
+    """The highest symbol of a packed word. Letters follow the digits, or start from 0 if they stand alone."""
+    top = max(word)
+    return -1 if top == HOLE else int(top, 36) - (0 if re.search("[0-9]", word) else 10)
+
+
+def is_packed_square(word: str) -> bool:
+    order = isqrt(len(word))
+    if order * order != len(word) or not _PACKED.fullmatch(word) or _highest(word) > order:
+        return False
+    return len(word) > LONGEST_PACKED_ROW or (HOLE not in word and len(set(word)) <= order)
+
+
+def is_packed_row(word: str) -> bool:
+    if not _PACKED.fullmatch(word) or _highest(word) > len(word):
+        return False
+    return len(word) <= LONGEST_PACKED_ROW or len(set(word)) == len(word)
+
+
+def are_packed_rows(words: list[str]) -> bool:
+    """Whether several words are rows of Latin squares, and not numbers."""
+    size = len(words[0])
+    return size >= 3 and all(len(word) == len(set(word)) == size and is_packed_row(word) for word in words)
+
+
+def is_nearly_a_packed_square(word: str) -> bool:
+    """Whether a word could be a packed square that has lost, gained or changed a few characters."""
+    order = round(len(word) ** 0.5)
+    if not 3 <= order <= 35 or len(set(word)) < 3:
+        return False
+    alphabets = ("0123456789abcdefghijklmnopqrstuvwxyz"[: order + 1], "abcdefghijklmnopqrstuvwxyz"[:order])
+    strangers = min(sum(character not in alphabet + HOLE for character in word) for alphabet in alphabets)
+    if len(word) <= LONGEST_PACKED_ROW:
+        return strangers <= 1 and abs(len(word) - order * order) <= 1
+    return strangers <= len(word) // 8 or sum(map(str.isdigit, word)) > 0.75 * len(word)

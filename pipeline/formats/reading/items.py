@@ -1,0 +1,58 @@
+"""What a line can hold, and what the lines become."""
+
+from typing import NamedTuple
+
+
+class Title(NamedTuple):
+    """Words that cannot be a row or a square. They may stand between squares."""
+
+    number: int  # of its line
+    stranger: str  # the word that shows it to be no row
+    text: str
+
+
+class Remark(NamedTuple):
+    """A comment. It may stand inside a square too."""
+
+    number: int
+    text: str
+
+
+class Gap(NamedTuple):
+    """An empty line."""
+
+    number: int
+
+
+class Fault(NamedTuple):
+    """What may be meant as a row or a square, but is none."""
+
+    number: int
+    cause: str
+
+
+class Packed(NamedTuple):
+    number: int
+    cells: str  # a whole square, one character a cell
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]
+    text: str
+    without_peers: Title | Fault | None = None  # it has a label, and is this unless the other rows have one too
+    is_beside: bool = False  # it follows another row on its line, with only blanks between
+
+    def is_one_word(self) -> bool:
+        return len(self.cells) == 1 or self.text.strip(" \t\"'") == "".join(self.cells)
+
+
+Item = Title | Remark | Gap | Fault | Packed | Row
+
+
+class Written(NamedTuple):
+    """A square as it is written, or with a `fault` the place of one that cannot be read."""
+
+    where: str  # its file and first line
+    cells: str | list[str]
+    fault: str | None = None

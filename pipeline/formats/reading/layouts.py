@@ -1,0 +1,232 @@
+"""The ways in which rows make squares. Each looks at the rows ahead, and offers a reading of them if it has one.
+
+With `forced`, the user has named the layout, so it needs no evidence.
+"""
+
+import re
+from collections.abc import Callable
+from enum import IntEnum
+from itertools import groupby, pairwise
+from math import isqrt
+from typing import NamedTuple
+
+from .ahead import Ahead
+from .cells import BLANK, HOLE, PAIRED
+from .evidence import Rows, are_a_latin_rectangle, counts_up, makes_sense, mostly_make_sense
+from .items import Fault, Gap, Packed, Row, Title
+from .lines import words_of
+
+MAX_ORDER = 2001
+_HIGHEST_BESIDE = 40  # the order of squares that stand side by side
+
+
+class Strength(IntEnum):
+    """The strongest reading wins. Two of one strength make the file ambiguous."""
+
+    LAST_RESORT = 0
+    POSSIBLE = 1
+    LIKELY = 2
+    SENSIBLE = 3  # the squares are Latin or magic
+    CERTAIN = 4
+
+
+class Offer(NamedTuple):
+    squares: list[Rows]
+    used: int  # items
+    strength: Strength | None = None  # None leaves it to the sense that its squares make
+    header_lines: int = 0  # at its start
+
+    def judged(self) -> Strength:
+        if self.strength is not None:
+            return self.strength
+        return Strength.SENSIBLE if mostly_make_sense(self.squares) else Strength.POSSIBLE
+
+
+Layout = Callable[[Ahead, Row, bool], Offer | Fault | None]
+
+
+def _ragged(rows: list[Row]) -> Fault | None:
+    first = rows[0]
+    for row in rows:
+        if len(row.cells) != len(first.cells):
+            if any(re.search(r"(^|[,;\t])\s*([,;\t]|$)", each.text) for each in rows):
+                advice = "write . in each empty cell, and leave no cell of a full square blank"
+                return Fault(row.number, f"the blank fields leave the size of the square open; {advice}")
+            sizes = f"{len(row.cells)} cells in the row, but {len(first.cells)} in line {first.number}"
+            return Fault(row.number, f"{sizes}, where its square starts")
+        if (row.without_peers is None) != (first.without_peers is None) and row is not first:
+            is_assigned = row.without_peers is None and "=" in getattr(first.without_peers, "text", "")
+            if not is_assigned:
+                return Fault(row.number, f"only one of this row and line {first.number} has a label")
+    return None
+
+
+def _cut_short(ahead: Ahead, rows: list[Row], used: int) -> Fault:
+    while isinstance(after := ahead.item(used), Gap):
+        used += 1
+    if isinstance(after, Fault):
+        return after
+    reason = "the end of the file"
+    if isinstance(after, Title):
+        reason = f"line {after.number}, where {after.stranger[:40]!r} is no symbol"
+    elif isinstance(after, Packed):
+        reason = f"the next square, in line {after.number}"
+    if isinstance(ahead.header, Title):
+        reason += (
+            f" (line {ahead.header.number} was read as a title, since {ahead.header.stranger[:40]!r} is no symbol)"
+        )
+    return Fault(rows[0].number, f"the square has {len(rows)} rows of {len(rows[0].cells)} cells before {reason}")
+
+
+def one_below_another(ahead: Ahead, first: Row, forced: bool) -> Offer | Fault:
+    """n rows of n cells. It alone says why it fails, since it is what most files mean."""
+    order = len(first.cells)
+    if order > MAX_ORDER:
+        return Fault(first.number, f"{order} cells, past the limit of order {MAX_ORDER}")
+    rows, used = ahead.rows(order)
+    if fault := _ragged(rows):
+        return fault
+    if len(rows) < order:
+        return _cut_short(ahead, rows, used)
+    if used > order and isinstance(ahead.item(used), Row):
+        gap = next(item for place in reversed(range(used)) if isinstance(item := ahead.item(place), Gap))
+        return Fault(gap.number, "the square before this empty line lacks a row")
+    return Offer([[row.cells for row in rows]], used)
+
+
+def _has_a_header(ahead: Ahead, width: int) -> bool:
+    header = ahead.header
+    names = 0 if header is None else len(header.cells if isinstance(header, Row) else words_of(header.text))
+    return names >= 3 and names in (width, width - 1)
+
+
+def _without_an_index(ahead: Ahead, rows: list[Row], forced: bool) -> Offer | None:
+    """n rows, each with its number before its n cells."""
+    cells = [row.cells for row in rows]
+    if _ragged(rows) or not (forced or counts_up([row[0] for row in cells], from_anywhere=True)):
+        return None
+    square = [row[1:] for row in cells]
+    if makes_sense(square):
+        return Offer([square], len(rows), Strength.SENSIBLE)
+    is_marked = forced or (_has_a_header(ahead, len(cells[0])) and not are_a_latin_rectangle(cells))
+    return Offer([square], len(rows), Strength.POSSIBLE) if is_marked else None
+
+
+def labelled(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
+    """A square whose rows or columns are numbered, as data frames and spreadsheets number them."""
+    width = len(first.cells)
+    if not 3 <= width <= MAX_ORDER or not (forced or first.cells[0].isalnum() or first.cells[0] == HOLE):
+        return None
+    rows = ahead.paragraph(width + 2)
+    if len(rows) == width and not (forced or counts_up(first.cells[1:])):
+        return None
+    if len(rows) >= width - 1 and (offer := _without_an_index(ahead, rows[: width - 1], forced and len(rows) < width)):
+        return offer
+    if len(rows) == width and first.cells[1] == rows[1].cells[0] and not _ragged(rows):  # a header with a corner
+        offer = _without_an_index(ahead, rows[1:], forced)
+        return offer and offer._replace(used=width, header_lines=1)
+    if len(rows) > width and (forced or counts_up(first.cells)) and not _ragged(rows[: width + 1]):
+        square = [row.cells for row in rows[1 : width + 1]]
+        has_letters = first.cells[0] == "a" and not square[0][0].isalpha()
+        if has_letters or (len(rows) == width + 1 and makes_sense(square)):
+            return Offer([square], width + 1, Strength.CERTAIN, header_lines=1)
+        if forced or (not makes_sense([first.cells, *square[:-1]]) and makes_sense(square)):
+            return Offer([square], width + 1, Strength.SENSIBLE, header_lines=1)
+    return None
+
+
+def _folded(cells: list[str]) -> Rows:
+    """Makes a square of a line's last n² cells. One before them is its id."""
+    order = isqrt(len(cells))
+    return [cells[start : start + order] for start in range(len(cells) - order * order, len(cells), order)]
+
+
+def one_on_each_line(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
+    """A square of any numbers on each line, perhaps after an id."""
+    width = len(first.cells)
+    order, has_id = isqrt(width), width - isqrt(width) ** 2
+    if has_id > 1 or order < (2 if forced else 3):
+        return None
+    offer = Offer([_folded(first.cells)], 1, Strength.CERTAIN)
+    if forced or width == ahead.flat_width:
+        return offer
+    rows, used = ahead.rows(min(width, 100) + 1)
+    rows = next(list(run) for _, run in groupby(rows, lambda row: len(row.cells)))
+    cells, has_header = [row.cells for row in rows], _has_a_header(ahead, width)
+    if has_id and not all(row[0].isdigit() for row in cells):
+        return None
+    if has_id and not all(int(above[0]) < int(below[0]) for above, below in pairwise(cells)):
+        return None
+    if mostly_make_sense([_folded(row) for row in cells[:5]], full=True):
+        return offer._replace(strength=Strength.SENSIBLE)
+    if first.without_peers or (has_id and not has_header) or (are_a_latin_rectangle(cells) and not has_header):
+        return None
+    if len(rows) == used > width:
+        return offer._replace(strength=Strength.POSSIBLE)
+    is_all = not isinstance(ahead.item(used), Row | Fault) and len(rows) == len(ahead.rows(len(rows) + 1)[0])
+    is_few = len(rows) < width if has_header else len(rows) <= width // 2
+    return offer._replace(strength=Strength.LAST_RESORT) if is_all and is_few else None
+
+
+def _groups_of(row: Row) -> list[list[str]]:
+    """Cuts a row at its widest gaps, its bars or its blank fields."""
+    if BLANK in row.cells:
+        return [list(cells) for is_filled, cells in groupby(row.cells, bool) if is_filled]
+    spans = [word.span() for word in re.finditer(r"[^\s,;|]+", row.text.replace("|", "    ").expandtabs())]
+    if len(spans) != len(row.cells):
+        return [row.cells]
+    steps = [right[1] - left[1] for left, right in pairwise(spans)]
+    gaps = [right[0] - left[1] for left, right in pairwise(spans)]
+    wide = [place + 1 for place, gap in enumerate(gaps) if gap > min(gaps) and steps[place] > min(steps)]
+    return [row.cells[start:end] for start, end in pairwise([0, *wide, len(row.cells)])]
+
+
+def _in_groups_beside(ahead: Ahead, first: Row) -> Offer | None:
+    """Each row has brackets of its own, as Sage prints a list, or is a word of its own."""
+    order, rows = len(first.cells), ahead.paragraph(_HIGHEST_BESIDE**2)
+    lines = [list(line) for _, line in groupby(rows, lambda row: row.number)][:order]
+    if len(lines) < order or any(len(line) != len(lines[0]) or _ragged([first, *line]) for line in lines):
+        return None
+    squares: list[Rows] = [[row.cells for row in column] for column in zip(*lines, strict=True)]
+    has_commas_last = not lines[-1][1].is_beside
+    return Offer(squares, order * len(squares), Strength.CERTAIN if has_commas_last else None)
+
+
+def side_by_side(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
+    if isinstance(second := ahead.item(1), Row) and second.is_beside:
+        return None if first.is_beside or len(first.cells) < 2 else _in_groups_beside(ahead, first)
+    if not (forced or BLANK in first.cells or re.search(r"\S(  |.*\|)|\S \S+\t", first.text)):
+        return None
+    rows = ahead.paragraph(_HIGHEST_BESIDE + 1)
+    order, lines = len(rows), [[cell for cell in row.cells if cell != BLANK] for row in rows]
+    width = len(lines[0])
+    if not (2 if forced else 3) <= order < width or width % order or any(len(line) != width for line in lines):
+        return None
+    squares: list[Rows] = [[line[start : start + order] for line in lines] for start in range(0, width, order)]
+    if mostly_make_sense(squares):
+        return Offer(squares, order, Strength.LIKELY)
+    has_gaps = all(len(group) == order for row in rows for group in _groups_of(row))
+    return Offer(squares, order, Strength.LAST_RESORT) if forced or has_gaps else None
+
+
+def triples(ahead: Ahead, first: Row, forced: bool) -> Offer | Fault | None:
+    """Each cell as its row, its column and its symbol, in the sequence of the rows."""
+    if len(first.cells) != 3 or first.cells[0] != first.cells[1]:
+        return None
+    rows, _ = ahead.rows(_HIGHEST_BESIDE + 1)
+    lines = [row.cells[1] for row in next(groupby(rows, lambda row: (len(row.cells), row.cells[0])))[1]]
+    if not counts_up(lines):
+        return None
+    rows, used = ahead.rows(len(lines) ** 2)
+    if _ragged(rows) or [row.cells[:2] for row in rows] != [[row, column] for row in lines for column in lines]:
+        return Fault(first.number, "these look like triples of row, column and symbol, but some cell is out of place")
+    return Offer([_folded([row.cells[2] for row in rows])], used, Strength.CERTAIN)
+
+
+def two_digits_a_cell(ahead: Ahead, first: Row, forced: bool) -> Offer | Fault | None:
+    """A pair written as 00 11 22, which could as well be numbers. So only the user can choose it."""
+    offer = one_below_another(ahead, first, forced) if forced else None
+    if not isinstance(offer, Offer):
+        return offer
+    split = [[PAIRED.join(cell) if len(cell) == 2 else cell for cell in row] for row in offer.squares[0]]
+    return offer._replace(squares=[split])

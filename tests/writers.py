@@ -1,0 +1,105 @@
+"""Writes squares as people and programs do. Each writer takes one square's rows, and its number from 1."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+LETTERS, GREEK = "abcdefghijklmnopqrstuvwxyz", "αβγδεζηθικλμνξοπρστυφχψω"
+
+
+def joined(rows, between=" ", before="", after=""):
+    return "".join(f"{before}{between.join(map(str, row))}{after}\n" for row in rows)
+
+
+def labelled(rows, label, between=" "):
+    return joined([[label.format(number), *row] for number, row in enumerate(rows, 1)], between)
+
+
+def names(rows, pattern):
+    return [pattern.format(number) for number in range(1, len(rows) + 1)]
+
+
+def flat(rows):
+    return [cell for row in rows for cell in row]
+
+
+def packed(row):
+    return "".join(np.base_repr(cell, 36) for cell in row)
+
+
+OF_ANY_NUMBERS = {
+    "plain": lambda rows, number: joined(rows),
+    "aligned": lambda rows, number: joined([[f"{cell:4}" for cell in row] for row in rows], ""),
+    "double spaced": lambda rows, number: joined(rows, after="\n"),
+    "csv": lambda rows, number: joined(rows, ","),
+    "tsv with margins": lambda rows, number: joined(rows, "\t", "\t", "\t\t"),
+    "quoted": lambda rows, number: joined(rows, '";"', '"', '"'),
+    "floats": lambda rows, number: joined(rows, ".0,", after=".0"),
+    "list": lambda rows, number: f"{rows}\n",
+    "numpy": lambda rows, number: f"{np.array2string(np.array(rows), 1000)}\n",
+    "notebook": lambda rows, number: f"In [{number}]: a\nOut[{number}]:\n{np.array_repr(np.array(rows), 1000)}\n",
+    "braces": lambda rows, number: "{\n" + joined(rows, after=" ") + "}\n",
+    "numbered": lambda rows, number: f"{number + 9}\n{joined(rows)}",
+    "numbered in brackets": lambda rows, number: f"[{number}]\n{joined(rows)}",
+    "mate": lambda rows, number: f"[mate#{number}]\n{joined(rows)}",
+    "sized": lambda rows, number: f"{len(rows)} {len(rows)}\n{joined(rows)}",
+    "gap": lambda rows, number: f"gap> Display(S[{number}]);\n[" + joined(rows, ", ", " [ ", " ],") + "]\n",
+    "row labels": lambda rows, number: labelled(rows, "Row {}:"),
+    "r": lambda rows, number: joined([names(rows, "[,{}]")]) + labelled(rows, "[{},]"),
+    "r csv": lambda rows, number: joined([['""', *names(rows, '"V{}"')]], ",") + labelled(rows, '"{}"', ","),
+    "pandas": lambda rows, number: pd.DataFrame(rows).to_string() + "\n",
+    "pandas csv": lambda rows, number: pd.DataFrame(rows).to_csv(),
+    "markdown": lambda rows, number: joined([names(rows, "c{}"), ["---"] * len(rows), *rows], " | ", "| ", " |"),
+    "latex": lambda rows, number: (
+        "\\begin{array}{|c|c|}\n" + joined(rows, " & ", after=r" \\ \hline") + "\\end{array}\n"
+    ),
+    "flat": lambda rows, number: joined([flat(rows)]),
+    "flat with an id": lambda rows, number: joined([[number, *flat(rows)]], ","),
+    "flat list": lambda rows, number: f"{flat(rows)}\n",
+    "triples": lambda rows, number: joined(
+        [[(r, c, cell) for c, cell in enumerate(row)] for r, row in enumerate(rows)]
+    ),
+}
+OF_SYMBOLS = {
+    "packed": lambda rows, number: packed(flat(rows)) + "\n",
+    "packed with columns": lambda rows, number: f"{number},{packed(flat(rows))},true\n",
+    "packed rows": lambda rows, number: joined([[packed(row)] for row in rows]),
+    "letters": lambda rows, number: joined([[LETTERS[cell].upper() for cell in row] for row in rows]),
+    "packed letters": lambda rows, number: "".join(LETTERS[cell] for cell in flat(rows)) + "\n",
+}
+
+
+def _across(squares):
+    return zip(*squares, strict=True)
+
+
+def _paired(squares):
+    return [list(zip(*rows, strict=True)) for rows in _across(squares)]
+
+
+def _sage(squares):
+    lines = [[f"[{' '.join(map(str, row))}]" for row in rows] for rows in _across(squares)]
+    return "[\n" + joined(lines[:-1], "  ") + joined(lines[-1:], ", ") + "]\n"
+
+
+def _wanless(squares):
+    blocks = (joined([[LETTERS[cell] for cell in row] for row in rows], "") for rows in squares)
+    return f"{len(squares[0])} {len(squares[0])} 2\n" + "\n".join(blocks)
+
+
+# These write a whole file of two Latin squares.
+OF_TWO = {
+    "side by side": lambda squares: joined(
+        [[joined([row]).strip() for row in rows] for rows in _across(squares)], "    "
+    ),
+    "sheets side by side": lambda squares: joined([[*left, "", *right] for left, right in _across(squares)], ","),
+    "packed side by side": lambda squares: joined([map(packed, rows) for rows in _across(squares)]),
+    "sage": _sage,
+    "tuples": lambda squares: joined(_paired(squares)),
+    "greek": lambda squares: joined([[LETTERS[a].upper() + GREEK[b] for a, b in row] for row in _paired(squares)]),
+    "wanless": _wanless,
+    "json": lambda squares: json.dumps({"order": len(squares[0]), "found": [{"rows": rows} for rows in squares]}),
+    "indented json": lambda squares: json.dumps(squares, indent=2),
+    "json lines": lambda squares: "".join(json.dumps({"square": flat(rows)}) + "\n" for rows in squares),
+}
