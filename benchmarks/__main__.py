@@ -2,11 +2,11 @@
 
 import sys
 
-from . import backtracking, datasets, halves, kinds, mates, order10, quarters, scheduling
+from . import backtracking, datasets, halves, kinds, magic, mates, order10, quarters, reading, scheduling
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
-    for module in (backtracking, datasets, halves, kinds, mates, order10, quarters, scheduling)
+    for module in (backtracking, datasets, halves, kinds, magic, mates, order10, quarters, reading, scheduling)
     for benchmark in module.ALL
 }
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from magicseeds.core import to_string
 from magicseeds.pipeline import iter_seeds, mates
 
-from .tools import MAGICSEEDS, baseline, figure, in_turns, seconds_of, timed
+from .tools import HERE, MAGICSEEDS, baseline, figure, in_turns, second_worker, seconds_of, timed
 
 SQUARES = {9: 10_000, 10: 4000}
+HARD = {"n11_19139_mates.txt": 19_139, "n12_2199_mates.txt": 2199}
 
 
 def _compare(order: int) -> str:
@@ -27,6 +28,24 @@ def mate_search() -> Iterator[str]:
     return map(_compare, SQUARES)
 
 
+def hard_mates() -> Iterator[str]:
+    """The baseline is too slow for these squares, so a second worker is compared with its second copy on easy ones."""
+    easy = "".join(f"{to_string(seed)}\n" for seeds in iter_seeds(10, sample=SQUARES[10]) for seed in seeds)
+    for name, count in HARD.items():
+        file = HERE.parent / "tests" / "data" / name
+
+        def seconds(workers: int, file: Path = file, count: int = count) -> float:
+            run = timed(*MAGICSEEDS, "mates", file, "--workers", workers)
+            assert f"{count:,} mates" in run.output
+            return run.seconds
+
+        timed(*MAGICSEEDS, "mates", file, "--limit", 1)
+        gain = second_worker(
+            seconds, lambda: figure(timed(baseline("mates"), stdin=easy).output, "per_second"), rounds=1
+        )
+        yield f"{name}: {gain}"
+
+
 def classes8() -> Iterator[str]:
     columns = ("--with", "transversals,diagonal_transversals,intercalates,mates,canonical,centrally_symmetric")
     timed(*MAGICSEEDS, "enumerate", 5, "--classes", *columns)
@@ -35,4 +54,4 @@ def classes8() -> Iterator[str]:
     yield f"the main classes of order 8, with six properties, in {run.seconds:.0f} s on 2 workers"
 
 
-ALL = [mate_search, classes8]
+ALL = [mate_search, hard_mates, classes8]

@@ -7,7 +7,7 @@ from magicseeds.core.properties.mate_search import MAX_ORDER
 from ..arguments import checks
 from ..arguments.options import Config, Location, Part, checked_settings
 from ..errors import InputError
-from ..jobs.magic.pairs import HIGHEST_WHOLE_ORDER, LARGEST_LIMIT_PAST_IT, PairListing, PairsResult
+from ..jobs.magic.pairs import HIGHEST_WHOLE_ORDER, PairListing, PairsResult
 from .common.datasets import OnRows, checked_limit, refuse_a_part, run_dataset
 from .common.given import checked_kind
 
@@ -46,10 +46,10 @@ def pairs(
     """
     order, classes = checks.whole("order", order, 1, MAX_ORDER), checks.switch("classes", classes)
     job = PairListing(order, checked_kind(kind), classes, checked_limit(limit))
-    if job.are_rare() and (job.limit is None or job.limit > LARGEST_LIMIT_PAST_IT):
+    if job.are_rare() and job.limit is None:
         raise InputError(
             f"past order {HIGHEST_WHOLE_ORDER} there are too many seeds to search for all pairs: "
-            f"give a `kind`, or a `limit` of at most {LARGEST_LIMIT_PAST_IT:,}"
+            "give a `kind` or a `limit`"
         )
     settings = checked_settings(out, workers, scheduler, config, part, progress)
     refuse_a_part(job, part)

@@ -96,7 +96,7 @@ def test_three_readers_read_the_squares(tmp_path, order, count):
     assert len(set(map(tuple, table_of(tmp_path / "magic")["square"].to_pylist()))) == count
     assert len(set(map(tuple, pd.read_parquet(tmp_path / "magic")["square"]))) == count
     query = f"select count(distinct square), min(list_sum(square[1:{order}])) from '{tmp_path}/magic/*.parquet'"
-    assert duckdb.sql(query).fetchone() == (count, order * (order**2 + 1) // 2)
+    assert duckdb.sql(query).fetchall() == [(count, order * (order**2 + 1) // 2)]
     assert verify(tmp_path, recompute=1).ok
     assert f"{count:,} magic squares" in (tmp_path / report(tmp_path).path).read_text()
     assert all(found.magic for found in inspect(magic(order, limit=50)))

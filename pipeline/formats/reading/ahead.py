@@ -19,6 +19,12 @@ class Ahead:
             self._waiting.append(item)
         return self._waiting[place]
 
+    def past_gaps(self, place: int) -> Item | None:
+        """Gives the first item from a place on that is no empty line."""
+        while isinstance(item := self.item(place), Gap):
+            place += 1
+        return item
+
     def drop(self, count: int) -> None:
         del self._waiting[:count]
 

@@ -16,7 +16,9 @@ def _is_heading(row: Row, after: Item | None) -> bool:
     """Whether a row only numbers the square after it, gives its size, or numbers its columns."""
     cells, width = row.cells, len(after.cells) if isinstance(after, Row) else 0
     if row.is_one_word():
-        is_among_rows = isinstance(after, Row) and after.is_one_word() and 1 < len(cells) == width
+        is_among_rows = (
+            isinstance(after, Row) and after.is_one_word() and abs(len(row.text.strip()) - width) <= 1 < len(cells)
+        )
         is_number = len(cells) == 1 or (width > 0 and "".join(cells).isdigit() and width != len(cells))
         return is_number and not is_among_rows and len("".join(cells)) <= _LONGEST_NUMBER_OF_A_SQUARE
     if not isinstance(after, Row) or width == len(cells):
@@ -79,12 +81,6 @@ class Assembly:
         choices = (f"order {len(offers[form].squares[0])} with `input_format='{form}'`" for form in (best, second))
         return Fault(first.number, f"this can be read in two ways: choose {' or '.join(choices)}")
 
-    def _next_but_gaps(self) -> Item | None:
-        place = 1
-        while isinstance(after := self._ahead.item(place), Gap):
-            place += 1
-        return after
-
     def _skip_a_bad_square(self, first: Row | Fault) -> None:
         """Only `skip_bad` goes on after this. The square ends with its paragraph, or where the last one would."""
         ahead, used = self._ahead, 1
@@ -95,12 +91,16 @@ class Assembly:
 
     def _is_title_after_all(self, row: Row) -> bool:
         """A label before some cells makes a row only beside other such rows."""
-        after = self._next_but_gaps()
-        has_peer = isinstance(after, Row) and len(after.cells) == len(row.cells)
-        if isinstance(after, Row) and has_peer and after.without_peers is None:
+        width = len(row.cells)
+        near = (self._ahead.past_gaps(1), self._ahead.item(2))
+        if not isinstance(near[0], Packed) and any(
+            isinstance(other, Row) and other.without_peers and len(other.cells) == width for other in near
+        ):
+            return False
+        if isinstance(near[0], Row) and len(near[0].cells) == width:
             is_assigned = isinstance(row.without_peers, Title) and "=" in row.without_peers.text
-            return not is_assigned or len(self._ahead.paragraph(len(row.cells) + 1)) > len(row.cells)
-        return not has_peer and one_on_each_line(self._ahead, row, False) is None
+            return not is_assigned or len(self._ahead.paragraph(width + 1)) > width
+        return one_on_each_line(self._ahead, row, False) is None
 
     def _from_rows(self, first: Row) -> Iterator[Written]:
         ahead, found = self._ahead, self._best_offer(first)
@@ -131,7 +131,7 @@ class Assembly:
             yield self._bad(fault)
 
     def _numbers_a_square(self, packed: Packed) -> bool:
-        after = self._next_but_gaps()
+        after = self._ahead.past_gaps(1)
         return len(packed.cells) == 4 and packed.cells.isdigit() and isinstance(after, Row) and not after.is_one_word()
 
     def squares(self) -> Iterator[Written]:
@@ -144,7 +144,7 @@ class Assembly:
                 item = Row(item.number, [item.cells], item.cells)
             if isinstance(item, Row) and item.without_peers and self._is_title_after_all(item):
                 item = item.without_peers
-            if isinstance(item, Title) or (isinstance(item, Row) and _is_heading(item, self._next_but_gaps())):
+            if isinstance(item, Title) or (isinstance(item, Row) and _is_heading(item, self._ahead.past_gaps(1))):
                 yield from self._pass_over(item)
                 continue
             if isinstance(item, Packed):

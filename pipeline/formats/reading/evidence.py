@@ -49,7 +49,8 @@ def makes_sense(rows: Rows) -> bool:
     """Whether a square is Latin, whole or in part, or is a pair, or has magic sums."""
     if PAIRED in rows[0][0] or _are_nearly_latin(rows, _EMPTY) or _are_nearly_magic(rows):
         return True
-    return _are_nearly_latin(rows, ("0",))
+    has_many_zeros = sum(list(row).count("0") for row in rows) >= 2 * len(rows)
+    return has_many_zeros and _are_nearly_latin(rows, ("0",))
 
 
 def is_full_and_makes_sense(rows: Rows) -> bool:

@@ -6,7 +6,7 @@ With `forced`, the user has named the layout, so it needs no evidence.
 import re
 from collections.abc import Callable
 from enum import IntEnum
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from math import isqrt
 from typing import NamedTuple
 
@@ -62,8 +62,7 @@ def _ragged(rows: list[Row]) -> Fault | None:
 
 
 def _cut_short(ahead: Ahead, rows: list[Row], used: int) -> Fault:
-    while isinstance(after := ahead.item(used), Gap):
-        used += 1
+    after = ahead.past_gaps(used)
     if isinstance(after, Fault):
         return after
     reason = "the end of the file"
@@ -94,10 +93,10 @@ def one_below_another(ahead: Ahead, first: Row, forced: bool) -> Offer | Fault:
     return Offer([[row.cells for row in rows]], used)
 
 
-def _has_a_header(ahead: Ahead, width: int) -> bool:
+def _has_a_header(ahead: Ahead, width: int, has_index: bool = True) -> bool:
     header = ahead.header
     names = 0 if header is None else len(header.cells if isinstance(header, Row) else words_of(header.text))
-    return names >= 3 and names in (width, width - 1)
+    return names >= 3 and names in (width, width - has_index)
 
 
 def _without_an_index(ahead: Ahead, rows: list[Row], forced: bool) -> Offer | None:
@@ -107,7 +106,7 @@ def _without_an_index(ahead: Ahead, rows: list[Row], forced: bool) -> Offer | No
         return None
     square = [row[1:] for row in cells]
     if makes_sense(square):
-        return Offer([square], len(rows), Strength.SENSIBLE)
+        return Offer([square], len(rows), Strength.LIKELY)
     is_marked = forced or (_has_a_header(ahead, len(cells[0])) and not are_a_latin_rectangle(cells))
     return Offer([square], len(rows), Strength.POSSIBLE) if is_marked else None
 
@@ -118,13 +117,12 @@ def labelled(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
     if not 3 <= width <= MAX_ORDER or not (forced or first.cells[0].isalnum() or first.cells[0] == HOLE):
         return None
     rows = ahead.paragraph(width + 2)
-    if len(rows) == width and not (forced or counts_up(first.cells[1:])):
-        return None
+    if len(rows) == width and not _ragged(rows):  # the header may have a name in its corner
+        is_reduced = counts_up(first.cells) and counts_up([row.cells[0] for row in rows])
+        offer = None if is_reduced and not forced else _without_an_index(ahead, rows[1:], forced)
+        return offer and offer._replace(used=width, header_lines=1)
     if len(rows) >= width - 1 and (offer := _without_an_index(ahead, rows[: width - 1], forced and len(rows) < width)):
         return offer
-    if len(rows) == width and first.cells[1] == rows[1].cells[0] and not _ragged(rows):  # a header with a corner
-        offer = _without_an_index(ahead, rows[1:], forced)
-        return offer and offer._replace(used=width, header_lines=1)
     if len(rows) > width and (forced or counts_up(first.cells)) and not _ragged(rows[: width + 1]):
         square = [row.cells for row in rows[1 : width + 1]]
         has_letters = first.cells[0] == "a" and not square[0][0].isalpha()
@@ -145,26 +143,31 @@ def one_on_each_line(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
     """A square of any numbers on each line, perhaps after an id."""
     width = len(first.cells)
     order, has_id = isqrt(width), width - isqrt(width) ** 2
-    if has_id > 1 or order < (2 if forced else 3):
+    if has_id > 1 or BLANK in first.cells or order < (2 if forced else 3):
         return None
     offer = Offer([_folded(first.cells)], 1, Strength.CERTAIN)
     if forced or width == ahead.flat_width:
         return offer
     rows, used = ahead.rows(min(width, 100) + 1)
     rows = next(list(run) for _, run in groupby(rows, lambda row: len(row.cells)))
-    cells, has_header = [row.cells for row in rows], _has_a_header(ahead, width)
+    cells, has_header = [row.cells for row in rows], _has_a_header(ahead, width, has_id == 1)
     if has_id and not all(row[0].isdigit() for row in cells):
         return None
     if has_id and not all(int(above[0]) < int(below[0]) for above, below in pairwise(cells)):
         return None
     if mostly_make_sense([_folded(row) for row in cells[:5]], full=True):
         return offer._replace(strength=Strength.SENSIBLE)
-    if first.without_peers or (has_id and not has_header) or (are_a_latin_rectangle(cells) and not has_header):
+    if (
+        first.without_peers
+        or ahead.flat_width
+        or (has_id and not has_header)
+        or (are_a_latin_rectangle(cells) and not has_header)
+    ):
         return None
-    if len(rows) == used > width:
+    if len(rows) == used > width and rows[1].number > first.number:
         return offer._replace(strength=Strength.POSSIBLE)
-    is_all = not isinstance(ahead.item(used), Row | Fault) and len(rows) == len(ahead.rows(len(rows) + 1)[0])
-    is_few = len(rows) < width if has_header else len(rows) <= width // 2
+    is_all = len(rows) == len(ahead.rows(len(rows) + 1)[0]) and not isinstance(ahead.past_gaps(used), Fault)
+    is_few = len(rows) < width if has_header else len(rows) <= width // 2 and ahead.past_gaps(used) is None
     return offer._replace(strength=Strength.LAST_RESORT) if is_all and is_few else None
 
 
@@ -211,11 +214,13 @@ def side_by_side(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
 
 def triples(ahead: Ahead, first: Row, forced: bool) -> Offer | Fault | None:
     """Each cell as its row, its column and its symbol, in the sequence of the rows."""
-    if len(first.cells) != 3 or first.cells[0] != first.cells[1]:
+    if len(first.cells) != 3:
         return None
     rows, _ = ahead.rows(_HIGHEST_BESIDE + 1)
-    lines = [row.cells[1] for row in next(groupby(rows, lambda row: (len(row.cells), row.cells[0])))[1]]
-    if not counts_up(lines):
+    lines = [
+        row.cells[1] for row in takewhile(lambda row: len(row.cells) == 3 and row.cells[0] == first.cells[0], rows)
+    ]
+    if not counts_up(lines) or first.cells[0] not in ("0", "1"):
         return None
     rows, used = ahead.rows(len(lines) ** 2)
     if _ragged(rows) or [row.cells[:2] for row in rows] != [[row, column] for row in lines for column in lines]:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from math import isqrt
 
 from .cells import (
@@ -35,7 +36,7 @@ _COLUMN_NUMBERS = re.compile(r"(\s*\[,[0-9]+\])+\s*")
 _TUPLE = r"[(\[{<]\s*([0-9]+|[a-z])\s*[,; ]\s*([0-9]+|[a-z])\s*[)\]}>]"
 _TUPLES = re.compile(rf"{_TUPLE}(?:[\s,;|\"]*{_TUPLE}){{2,}}")
 _GREEK_PAIR = re.compile(r"\b([0-9]+|[a-z])([α-ω])\b")
-_SHORT_PAIR = re.compile(r"([0-9]+),([0-9]+)|([A-Z])([a-z]|[0-9]{1,2})")
+_SHORT_PAIR = re.compile(r"([0-9]{1,2}),([0-9]{1,2})|([A-Z])([a-z]|[0-9]{1,2})")
 _NUMBER_LIKE = re.compile(r"[-+]?[0-9.,]+(\^\S*|e\+[0-9]+)?|[._*?]")
 
 
@@ -71,7 +72,8 @@ def _with_pairs_joined(line: str) -> str:
     short = [_SHORT_PAIR.fullmatch(word) for word in line.split()]
     if len(short) >= 3 and all(short):
         pairs = [[part for part in found.groups() if part] for found in short if found]
-        if len({first for first, _ in pairs}) == len(pairs) and all(len(second) < 3 for _, second in pairs):
+        symbols = [int(part, 36) - 10 if part.isalpha() else int(part) for pair in pairs for part in pair]
+        if len({first for first, _ in pairs}) == len(pairs) and max(symbols) <= len(pairs):
             return " ".join(map(PAIRED.join, pairs)).lower()
     text = _GREEK_PAIR.sub(lambda found: f"{found[1]}{PAIRED}{as_latin_letter(found[2])}", line.lower())
     return _TUPLES.sub(lambda found: re.sub(_TUPLE, rf" \1{PAIRED}\2 ", found[0]), text)
@@ -80,7 +82,9 @@ def _with_pairs_joined(line: str) -> str:
 def _no_row(number: int, text: str, fields: list[str], stranger: str) -> Title | Fault:
     filled, words = [field for field in fields if field], words_of(text)
     is_row_like = numbers_in(filled) >= max(3, len(filled) - 1) or numbers_in(words) >= max(7, len(words) - 1)
-    if is_row_like or re.fullmatch(r"[0-9][.,][0-9]+e\+[1-9][0-9]+", stranger):
+    halves = pairwise(re.split(r"[^0-9a-z.]", text))
+    is_cut_in_two = any(len(word := f"{left} {right}") >= 16 and _is_misprinted(word) for left, right in halves)
+    if is_row_like or is_cut_in_two or re.fullmatch(r"[0-9][.,][0-9]+e\+[1-9][0-9]+", stranger):
         return Fault(number, f"{stranger[:40]!r} is neither a whole number nor a whole square")
     return Title(number, stranger, text)
 
@@ -138,33 +142,48 @@ def _in_brackets(number: int, text: str) -> list[Item]:
     """Each bracket ends a row. The words around such rows, as in array(…, dtype=int8), are nothing."""
     items: list[Item] = []
     for before, piece in re.findall(r"([\[\]{}();][\[\]{}();,\s]*|^)([^\[\]{}();]+)", text):
-        for item in _classify(number, piece.strip(" \t,"), may_have_label=False) if piece.strip(" \t,") else []:
+        piece = piece.strip(" \t,")
+        if len(piece) <= 2 and piece.isalnum():  # it numbers a square or a column, and is no packed row
+            items.append(Row(number, [piece], piece))
+            continue
+        for item in _classify(number, piece, may_have_label=False) if piece else []:
             if isinstance(item, Row) and items and re.fullmatch(r"[\])]\s+[\[(]\s*", before):
                 item = item._replace(is_beside=True)
             items.append(item)
-    data = [
-        item for item in items if not isinstance(item, Title) and not (isinstance(item, Row) and len(item.cells) < 2)
-    ]
-    return data or items[:1]
+    data = [place for place, item in enumerate(items) if _is_data(item)]
+    return items[data[0] : data[-1] + 1] if data else items[:1]
 
 
-def _misprinted_square(line: str) -> bool:
+def _is_data(item: Item) -> bool:
+    return len(item.cells) > 1 if isinstance(item, Row) else not isinstance(item, Title)
+
+
+def _cuts_a_list(kept: str, comment: str) -> bool:
+    """Whether a comment sign stands where a cell or a bracket of a list on this line should."""
+    numbers = numbers_in(words_of(comment))
+    closes_more = len(re.findall(r"[\]}]", comment)) > len(re.findall(r"[\[{]", comment))
+    return closes_more and (numbers >= 3 if _BRACKETS.search(kept) else numbers >= 9 and isqrt(numbers) ** 2 == numbers)
+
+
+def _is_misprinted(line: str) -> bool:
     """Whether one wrong character, such as a blank or a #, has cut a packed square in two."""
     line = line.strip().lower()
     strangers = re.findall(r"[^0-9a-z.]", line)
     is_whole = len(line) >= 9 and isqrt(len(line)) ** 2 == len(line)
-    return is_whole and len(strangers) == 1 and is_nearly_a_packed_square(line)
+    return is_whole and not are_packed_rows(line.split()) and len(strangers) == 1 and is_nearly_a_packed_square(line)
 
 
 def _items_of(number: int, line: str) -> list[Item]:
-    if _misprinted_square(line):
+    if _is_misprinted(line):
         return [Fault(number, f"{line[:40]!r} is neither a whole number nor a whole square")]
     lowered = _with_pairs_joined(line)
     words = words_of(lowered)
     if len(words) > 3 and words.count("#") > 1 and 0 < numbers_in(words) == len(words) - words.count("#"):
         return [Fault(number, "# may start a comment or be an empty cell: for a cell, give `empty='#'`")]
     text = _COMMENT.sub("", lowered)
-    if text != lowered and not text.strip(' \t"'):
+    if _cuts_a_list(text, lowered[len(text) :]):
+        return [Fault(number, "a comment sign stands inside a list")]
+    if text != lowered and (not text.strip(' \t"') or (text.isdigit() and len(words) >= 8)):
         return [Remark(number, lowered)]
     if _RULE.fullmatch(text):
         return []

@@ -5,7 +5,7 @@ from itertools import chain, groupby, islice
 from typing import Any
 
 from .cells import BLANK, HOLE
-from .evidence import counts_up
+from .evidence import counts_up, makes_sense
 from .items import Gap, Item, Row
 
 _WIDEST = 40  # blank fields are empty cells only in a partial seed, and seeds are small
@@ -26,12 +26,20 @@ def _has_holes(rows: list[list[str]]) -> bool:
     return len(inner) < 3 or any(len(row) != len(inner) + has_index or BLANK in row for row in inner)
 
 
+def _has_labels(rows: list[list[str]]) -> bool:
+    """A partial square whose first cell is empty may have a first row that counts up, too."""
+    if rows[0][0] != BLANK or not counts_up(rows[0][1:]):
+        return False
+    has_index = counts_up([row[0] for row in rows[1:]])
+    return (has_index and makes_sense([row[1:] for row in rows[1:]])) or not makes_sense(rows)
+
+
 def _settled(rows: Iterable[Row]) -> Iterator[Item]:
     rows = iter(rows)
     head = list(islice(rows, _WIDEST + 2))
     if any(BLANK in row.cells for row in head) and _has_holes([row.cells for row in head]):
         header = head[0].cells
-        if header[0] == BLANK and counts_up(header[1:]) and counts_up([row.cells[0] for row in head[1:]]):
+        if _has_labels([row.cells for row in head]):
             head[0] = head[0]._replace(cells=header[1:])
         yield from (row._replace(cells=[cell or HOLE for cell in row.cells]) for row in head)
         return

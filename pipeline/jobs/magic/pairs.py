@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, ClassVar
 
 import numpy as np
@@ -27,7 +28,6 @@ from ..seeds.kinds import KindClassListing
 from ..seeds.listing import ClassListing, Enumeration
 
 HIGHEST_WHOLE_ORDER = 8  # past it, only a kind or a limit makes the listing end
-LARGEST_LIMIT_PAST_IT = 10**8  # the classes that `_classes` takes at order 10 have more pairs than this
 _PLAN = "mates-of-classes-1"
 
 
@@ -88,11 +88,34 @@ class PairListing(DatasetJob):
         """Whether a plain search might never meet a pair. Then block 0 is the class of the seed that we can build."""
         return self.seed_kind is None and self.order > HIGHEST_WHOLE_ORDER
 
-    def _classes(self) -> Enumeration:
-        """At order 10, only one seed in millions has a mate, but every self-orthogonal one has."""
-        kind = "self_orthogonal" if self.are_rare() and self.order == 10 else self.seed_kind
+    def _listing(self, kind: str | None) -> Enumeration:
         listing = KindClassListing if kind else ClassListing
         return listing(self.order, properties=("mates",), limit=self.limit, seed_kind=kind)
+
+    def _classes(self) -> Enumeration:
+        return self._listing(self.seed_kind)
+
+    def _takes_self_orthogonal_first(self) -> bool:
+        """At these orders few seeds have a mate, but those are quick to find, and each has one."""
+        return self.are_rare() and self.order in (9, 10)
+
+    def _block_of(self, unit: int) -> tuple[Enumeration, int]:
+        """Says which block of which listing a unit takes its classes from."""
+        if not self.are_rare():
+            return self._classes(), unit
+        first, block = self._listing("self_orthogonal"), unit - 1
+        if self._takes_self_orthogonal_first():
+            if first.has_unit(block):
+                return first, block
+            block -= next(end for end in count() if not first.has_unit(end))
+        return self._classes(), block
+
+    def _came_earlier(self, members: np.ndarray, unit: int) -> bool:
+        if not self.are_rare() or unit == 0:
+            return False
+        is_past_those = self._takes_self_orthogonal_first() and self._block_of(unit)[0].seed_kind is None
+        was_among_those = is_past_those and KINDS["self_orthogonal"].holds(members).any()
+        return bool(was_among_those) or np.array_equal(members[0], self._least_of_the_built_class())
 
     def plan(self) -> Plan:
         if self.limit:
@@ -115,7 +138,8 @@ class PairListing(DatasetJob):
         if self.are_rare() and unit == 0:
             yield self._least_of_the_built_class()
             return
-        for rows in self._classes().own_rows(unit - 1 if self.are_rare() else unit, ()):
+        listing, block = self._block_of(unit)
+        for rows in listing.own_rows(block, ()):
             yield None
             if rows is not None:
                 seeds = squares_of(rows["square"], self.order)
@@ -129,7 +153,7 @@ class PairListing(DatasetJob):
             if len(mates) == 0:
                 continue
             firsts, to_firsts = members = members or class_of(seed, self.seed_kind)
-            if self.are_rare() and unit > 0 and np.array_equal(firsts[0], self._least_of_the_built_class()):
+            if self._came_earlier(firsts, unit):
                 return
             shown = slice(1 if self.classes else None)
             for both in moved_pairs(firsts[shown], to_firsts[shown], mates):
