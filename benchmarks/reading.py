@@ -31,7 +31,7 @@ def inspecting() -> Iterator[str]:
         measures = [partial(_seconds, "inspect", *words) for words in ((line,), (grid,), (grid, "--json"))]
         *ours, bare = in_turns(*measures, lambda: seconds_of(lambda: np.loadtxt(grid, int)), rounds=3)
     for name, seconds in zip(("a square on each line", "grids", "grids, to JSON"), ours, strict=True):
-        yield f"{SQUARES:,} squares of order 10, {name}: {seconds:.1f} s, {seconds / bare:.0f} times loadtxt's {bare:.2f} s"
+        yield f"{SQUARES:,} of order 10, {name}: {seconds:.1f} s, {seconds / bare:.0f} times loadtxt's"
 
 
 def _analyse(file: Path) -> Finished:
@@ -46,7 +46,8 @@ def analysing() -> Iterator[str]:
             once, tenfold = min(_analyse(file), _analyse(file)), _analyse(_write(folder, form, 10))
             yield (
                 f"{SQUARES:,} squares as {form}: {once.seconds:.1f} s, {once.seconds / bare:.0f} times loadtxt's "
-                f"{bare:.2f} s; {once.peak_bytes / MIB:.0f} MiB, and {tenfold.peak_bytes / MIB:.0f} MiB for ten times as many"
+                f"{bare:.2f} s; {once.peak_bytes / MIB:.0f} MiB, "
+                f"and {tenfold.peak_bytes / MIB:.0f} MiB for ten times that"
             )
 
 

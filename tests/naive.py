@@ -129,3 +129,32 @@ def random_latin_square(n, chance):
         if all(all(map(ne, row, earlier)) for earlier in rows):
             rows.append(row)
     return rows
+
+
+def _is_renaming(first, second):
+    return len(set(zip(chain(*first), chain(*second), strict=True))) == len(first)
+
+
+def _transposed(rows):
+    return list(zip(*rows, strict=True))
+
+
+def _turned(rows):
+    return [row[::-1] for row in rows[::-1]]
+
+
+def _is_pandiagonal(rows):
+    n = len(rows)
+    return all(len({rows[r][(c + way * r) % n] for r in range(n)}) == n for c in range(n) for way in (1, -1))
+
+
+KINDS = {
+    "self_orthogonal": lambda rows: are_orthogonal(rows, _transposed(rows)),
+    "doubly_self_orthogonal": lambda rows: all(
+        are_orthogonal(rows, _transposed(each)) for each in (rows, _turned(rows))
+    ),
+    "horizontally_symmetric": lambda rows: _is_renaming(rows, [row[::-1] for row in rows]),
+    "doubly_symmetric": lambda rows: _is_renaming(rows, [row[::-1] for row in rows]) and _is_renaming(rows, rows[::-1]),
+    "centrally_symmetric": lambda rows: _is_renaming(rows, _turned(rows)),
+    "pandiagonal": _is_pandiagonal,
+}

@@ -51,7 +51,7 @@ class Inspection:
 
     def to_json(self) -> dict[str, Any]:
         """Returns the fields as plain lists and values, with None for an empty cell."""
-        rows = self.rows if self.rows.mask.any() else self.rows.view(np.ndarray)  # type: ignore[attr-defined]
+        rows = self.rows if np.ma.is_masked(self.rows) else np.asarray(self.rows)
         answer = vars(self) | {"rows": rows.tolist(), "digits": None if self.digits is None else self.digits.tolist()}
         if self.orthogonal_to_previous is None:
             del answer["orthogonal_to_previous"]
@@ -78,11 +78,16 @@ def _orthogonal_to_previous(ranks: np.ndarray, previous: np.ndarray | None) -> l
 
 
 def inspect_squares(
-    values: np.ndarray, empty: np.ndarray, bases: np.ndarray, previous: np.ndarray | None = None
+    values: np.ndarray,
+    empty: np.ndarray,
+    bases: np.ndarray,
+    previous: np.ndarray | None = None,
+    always_masked: bool = True,
 ) -> Iterator[dict[str, Any]]:
     """Yields the fields of an `Inspection` for each square. `previous` is the square before the first of them.
 
-    A square that is Latin with symbols from its base on is shown with symbols from 0.
+    A square that is Latin with symbols from its base on is shown with symbols from 0. Masked arrays are slow to make, so
+    whoever only prints the squares can do without them where no cell is empty.
     """
     order, ranks, is_partial = values.shape[1], ranks_of(values, empty), empty.any(axis=(1, 2))
     reasons = symbol_failures(ranks)
@@ -97,9 +102,9 @@ def inspect_squares(
     span = values.max(axis=(1, 2)).astype(object) - values.min(axis=(1, 2)).astype(object)
     are_consecutive = ((ranks.max(axis=(1, 2)) == order * order - 1) & (span == order * order - 1)).tolist()
     kinds, orthogonal = _kinds_of(ranks, is_seed & ~is_partial), _orthogonal_to_previous(ranks, previous)
-    rows = np.ma.masked_array(shown, empty)
-    for place, own in enumerate(zip(*(reasons[kind] for kind in KINDS), strict=True)):
-        failures = {kind: reason for kind, reason in zip(KINDS, own, strict=True) if reason}
+    rows = np.ma.masked_array(shown, empty) if always_masked or is_partial.any() else shown
+    for place, its_reasons in enumerate(zip(*(reasons[kind] for kind in KINDS), strict=True)):
+        failures = {kind: reason for kind, reason in zip(KINDS, its_reasons, strict=True) if reason}
         has_digits = are_consecutive[place] and "semi_magic" not in failures
         yield {
             "order": order,

@@ -6,9 +6,10 @@ import numpy as np
 def _pairs_seen(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Tells for each pair of squares and each two symbols whether some cell has both. `second` may be one square."""
     count, order, _ = first.shape
-    seen = np.zeros((count, order + 1, order + 1), bool)  # EMPTY indexes the spare last row and column
-    seen[np.arange(count)[:, None, None], first, second] = True
-    return seen[:, :order, :order]
+    size = order + 1  # EMPTY takes the spare first row and column
+    seen = np.zeros(count * size * size, bool)
+    seen[(np.arange(count)[:, None, None] * size + first + 1) * size + second + 1] = True
+    return seen.reshape(count, size, size)[:, 1:, 1:]
 
 
 def are_orthogonal(first: np.ndarray, second: np.ndarray) -> np.ndarray:

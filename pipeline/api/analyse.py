@@ -111,7 +111,7 @@ def _checked_squares(batch: Batch, job: Analysis, base: int | None) -> np.ndarra
 
 
 def _sound_ones(batch: Batch, job: Analysis, base: int | None) -> tuple[np.ndarray, np.ndarray]:
-    """Gives the batch's sound squares and their places in it, and warns of each other one. It finds those by halving."""
+    """Gives the batch's sound squares and their places. It finds each other one by halving, and warns of it."""
     count = len(batch.wheres)
     try:
         return _checked_squares(batch, job, base), np.arange(count)

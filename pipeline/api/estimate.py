@@ -19,6 +19,7 @@ from ..display.amounts import size_in_words, time_in_words, with_error
 from ..display.answers import Answer
 from ..display.progress import show_progress
 from ..errors import InputError
+from ..formats.reading.reader import Reading
 from ..jobs.count.base import CountJob, UnitCost
 from ..jobs.count.methods import count_job, kind_count_job
 from .common.given import checked_kind, order_and_given
@@ -144,7 +145,7 @@ def estimate(
         True
     """
     kind, seed = checked_kind(kind), checks.random_seed(seed)
-    order, _ = order_and_given(order, None, None, kind)
+    order, _ = order_and_given(order, None, Reading(), kind)
     if seconds is not None and samples is not None:
         raise InputError("give either `seconds` or `samples`")
     job = kind_count_job(SearchSpace(order), kind, method) if kind else count_job(SearchSpace(order), method)

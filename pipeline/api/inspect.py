@@ -66,11 +66,13 @@ class Inspections(AnswerList[Inspection]):
 
 
 def each_inspection(
-    source: Source, input_base: int | None, input_format: str, empty: str | None
+    source: Source, input_base: int | None, input_format: str, empty: str | None, always_masked: bool
 ) -> Iterator[Inspection]:
     reading, previous = checked_reading(input_base, input_format, empty), None
     for batch in batches_of(source, reading, as_seeds=False):
-        found = inspection.inspect_squares(batch.values, batch.empty, batch.bases(reading.base), previous)
+        found = inspection.inspect_squares(
+            batch.values, batch.empty, batch.bases(reading.base), previous, always_masked
+        )
         for where, fields in zip(batch.wheres, found, strict=True):
             yield Inspection(**fields, where=where)
         previous = np.ma.masked_array(batch.values[-1], batch.empty[-1])
@@ -94,4 +96,4 @@ def inspect(
         >>> found.magic, found.associative, found.latin
         (True, True, False)
     """
-    return Inspections(each_inspection(source, input_base, input_format, empty))
+    return Inspections(each_inspection(source, input_base, input_format, empty, always_masked=True))

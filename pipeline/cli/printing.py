@@ -48,4 +48,6 @@ def print_each(answers: Iterable[Any], as_json: bool, base: int) -> None:
         print("[" + ", ".join([json.dumps(answer.to_json()) for answer in answers]) + "]")
         return
     for answer in answers:
-        print(in_flags("\n".join(answer.lines(base)), Command.running), flush=answer.order > 10)
+        sys.stdout.write(in_flags("\n".join(answer.lines(base)), Command.running) + "\n")
+        if answer.order > 10:
+            sys.stdout.flush()

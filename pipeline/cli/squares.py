@@ -17,7 +17,7 @@ def inspect(as_json: bool, base: int, **arguments: Any) -> None:
     """Say what each square of a file is, and where it fails."""
     from ..api.inspect import each_inspection
 
-    print_each(each_inspection(**arguments), as_json, base)
+    print_each(each_inspection(**arguments, always_masked=False), as_json, base)
 
 
 COMMANDS = [inspect]

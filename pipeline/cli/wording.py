@@ -21,7 +21,7 @@ def _flag(command: click.Command | None, keyword: str, value: str | None) -> str
 
 def in_flags(message: str, context: click.Context | None) -> str:
     """`given` becomes --given, `symmetry=False` --no-symmetry, and `verify(repair=True)` verify --repair."""
-    if context is None:
+    if context is None or "`" not in message:
         return message
     group = context.find_root().command
     assert isinstance(group, click.Group)

@@ -1,6 +1,7 @@
 """Tables and squares, as text for a terminal and as HTML for a notebook."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from html import escape
 
 import numpy as np
@@ -27,13 +28,16 @@ def html_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return f"<table>{html_row('th', header)}{''.join(html_row('td', row) for row in rows)}</table>"
 
 
+@lru_cache(maxsize=8)
+def _layout(order: int, width: int) -> str:
+    return "\n".join([" ".join([f"%{width}s"] * order)] * order)
+
+
 def square_in_text(square: np.ndarray) -> str:
     """Lays out a square in aligned columns, with a dot for each masked cell."""
-    plain = np.asarray(square)
-    cells = plain.ravel().tolist()
     if np.count_nonzero(np.ma.getmask(square)):
         cells = ["." if cell is None else cell for cell in square.ravel().tolist()]
-        width = max(len(str(cell)) for cell in cells)
     else:
-        width = max(len(str(max(cells))), len(str(min(cells))))
-    return "\n".join([" ".join([f"%{width}s"] * len(plain))] * len(plain)) % tuple(cells)
+        cells = np.asarray(square).ravel().tolist()
+    names = {cell: str(cell) for cell in set(cells)}
+    return _layout(len(square), max(map(len, names.values()))) % tuple(map(names.get, cells))

@@ -1,11 +1,12 @@
 """Puts a file's rows together into squares. Where two layouts fit equally well, it refuses."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from math import isqrt
 
 from .ahead import Ahead
 from .cells import PAIRED
 from .evidence import Rows, counts_up
-from .items import Fault, Gap, Item, Packed, Remark, Row, Title, Written
+from .items import Fault, Gap, Item, ManyWritten, Remark, Row, Title, Whole, Wholes, Written
 from .layouts import Layout, Offer, one_below_another, one_on_each_line
 from .passed_over import PassedOver
 
@@ -15,16 +16,19 @@ _LONGEST_NUMBER_OF_A_SQUARE = 7  # digits
 def _is_heading(row: Row, after: Item | None) -> bool:
     """Whether a row only numbers the square after it, gives its size, or numbers its columns."""
     cells, width = row.cells, len(after.cells) if isinstance(after, Row) else 0
+    if isinstance(after, Whole) and isinstance(after.cells, list):
+        width = isqrt(len(after.cells))
     if row.is_one_word():
         is_among_rows = (
             isinstance(after, Row) and after.is_one_word() and abs(len(row.text.strip()) - width) <= 1 < len(cells)
         )
         is_number = len(cells) == 1 or (width > 0 and "".join(cells).isdigit() and width != len(cells))
         return is_number and not is_among_rows and len("".join(cells)) <= _LONGEST_NUMBER_OF_A_SQUARE
-    if not isinstance(after, Row) or width == len(cells):
+    if width in (0, len(cells)):
         return False
     gives_the_size = len(cells) <= 3 and cells[:2] == [str(width)] * 2
-    return gives_the_size or (width == len(cells) + 1 and after.cells[0] in ("0", "1", "a") and counts_up(cells))
+    has_an_index = isinstance(after, Row) and width == len(cells) + 1 and after.cells[0] in ("0", "1", "a")
+    return gives_the_size or (has_an_index and counts_up(cells))
 
 
 class Assembly:
@@ -93,7 +97,7 @@ class Assembly:
         """A label before some cells makes a row only beside other such rows."""
         width = len(row.cells)
         near = (self._ahead.past_gaps(1), self._ahead.item(2))
-        if not isinstance(near[0], Packed) and any(
+        if not isinstance(near[0], Whole | Wholes) and any(
             isinstance(other, Row) and other.without_peers and len(other.cells) == width for other in near
         ):
             return False
@@ -123,6 +127,8 @@ class Assembly:
             self.passed_over.note(first.number)
 
     def _pass_over(self, item: Title | Row) -> Iterator[Written]:
+        if self._ahead.header is None:
+            self.passed_over.end_run()
         self._ahead.drop(1)
         self._ahead.header = item
         if isinstance(item, Row) and len(item.cells) == 1:
@@ -130,34 +136,53 @@ class Assembly:
         if fault := self.passed_over.add(item):
             yield self._bad(fault)
 
-    def _numbers_a_square(self, packed: Packed) -> bool:
+    def _is_a_number_after_all(self, whole: Whole) -> bool:
+        """A number such as 1001 before some rows is no square of order 2."""
         after = self._ahead.past_gaps(1)
-        return len(packed.cells) == 4 and packed.cells.isdigit() and isinstance(after, Row) and not after.is_one_word()
+        has_rows = not after.is_one_word() if isinstance(after, Row) else isinstance(getattr(after, "cells", ""), list)
+        return has_rows and "".join(whole.cells).isdigit()
 
-    def squares(self) -> Iterator[Written]:
-        ahead = self._ahead
-        while (item := ahead.item(0)) is not None:
+    def _from_item(self, item: Item) -> Iterator[Written]:
+        """Takes the item that is first ahead, and as many others as belong to it."""
+        if isinstance(item, Whole) and self._is_a_number_after_all(item):
+            item = Row(item.number, ["".join(item.cells)], "")
+        if isinstance(item, Row) and item.without_peers and self._is_title_after_all(item):
+            item = item.without_peers
+        if isinstance(item, Title) or (isinstance(item, Row) and _is_heading(item, self._ahead.past_gaps(1))):
+            yield from self._pass_over(item)
+            return
+        if isinstance(item, Whole):
+            yield self._whole(item)
+        elif isinstance(item, Row):
+            yield from self._from_rows(item)
+        elif isinstance(item, Fault):
+            self._skip_a_bad_square(item)
+            yield self._bad(item)
+        self._ahead.header = None
+
+    def _whole(self, whole: Whole) -> Written:
+        is_packed = isinstance(whole.cells, str)
+        self._ahead.drop(1)
+        self._ahead.header, self._order = None, 0 if is_packed else isqrt(len(whole.cells))
+        self.forms["lines" if is_packed else "rows"] = None
+        return Written(self._where(whole.number), whole.cells)
+
+    def _wholes(self, wholes: Wholes) -> ManyWritten:
+        self._ahead.drop(1)
+        self._ahead.header, self._order, self.forms["lines"] = None, 0, None
+        numbers = range(wholes.number, wholes.number + len(wholes.squares))
+        return ManyWritten(list(map(self._where, numbers)), wholes.squares)
+
+    def squares(self) -> Iterator[Written | ManyWritten]:
+        while (item := self._ahead.item(0)) is not None:
             if type(item) is Gap:
-                ahead.drop(1)
-                continue
-            if isinstance(item, Packed) and len(item.cells) == 4 and self._numbers_a_square(item):
-                item = Row(item.number, [item.cells], item.cells)
-            if isinstance(item, Row) and item.without_peers and self._is_title_after_all(item):
-                item = item.without_peers
-            if isinstance(item, Title) or (isinstance(item, Row) and _is_heading(item, self._ahead.past_gaps(1))):
-                yield from self._pass_over(item)
-                continue
-            if isinstance(item, Packed):
-                ahead.drop(1)
-                self.forms["lines"], self._order = None, 0
-                yield Written(self._where(item.number), item.cells)
-            elif isinstance(item, Row):
-                yield from self._from_rows(item)
-            elif isinstance(item, Fault):
-                self._skip_a_bad_square(item)
-                yield self._bad(item)
-            ahead.header = None
-            self.passed_over.end_run()
+                self._ahead.drop(1)
+            elif type(item) is Whole and len(item.cells) > 4:
+                yield self._whole(item)
+            elif type(item) is Wholes:
+                yield self._wholes(item)
+            else:
+                yield from self._from_item(item)
         yield from self._at_the_end()
 
     def _at_the_end(self) -> Iterator[Written]:

@@ -71,7 +71,9 @@ def is_packed_row(word: str) -> bool:
 def are_packed_rows(words: list[str]) -> bool:
     """Whether several words are rows of Latin squares, and not numbers."""
     size = len(words[0])
-    return size >= 3 and all(len(word) == len(set(word)) == size and is_packed_row(word) for word in words)
+    return size >= 3 and all(
+        len(word) == len(set(word)) == size and HOLE not in word and is_packed_row(word) for word in words
+    )
 
 
 def is_nearly_a_packed_square(word: str) -> bool:

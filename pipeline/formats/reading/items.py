@@ -31,9 +31,18 @@ class Fault(NamedTuple):
     cause: str
 
 
-class Packed(NamedTuple):
+class Whole(NamedTuple):
+    """A whole square: a packed one, with one character a cell, or plain rows that need no layout."""
+
     number: int
-    cells: str  # a whole square, one character a cell
+    cells: str | list[str]
+
+
+class Wholes(NamedTuple):
+    """Packed squares of one order, on consecutive lines."""
+
+    number: int
+    squares: list[str]
 
 
 class Row(NamedTuple):
@@ -47,7 +56,7 @@ class Row(NamedTuple):
         return len(self.cells) == 1 or self.text.strip(" \t\"'") == "".join(self.cells)
 
 
-Item = Title | Remark | Gap | Fault | Packed | Row
+Item = Title | Remark | Gap | Fault | Whole | Wholes | Row
 
 
 class Written(NamedTuple):
@@ -56,3 +65,10 @@ class Written(NamedTuple):
     where: str  # its file and first line
     cells: str | list[str]
     fault: str | None = None
+
+
+class ManyWritten(NamedTuple):
+    """Packed squares of one order, whose symbols are base-36 digits."""
+
+    wheres: list[str]
+    cells: list[str]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from .ahead import Ahead
 from .cells import BLANK, HOLE, PAIRED
 from .evidence import Rows, are_a_latin_rectangle, counts_up, makes_sense, mostly_make_sense
-from .items import Fault, Gap, Packed, Row, Title
+from .items import Fault, Gap, Row, Title, Whole, Wholes
 from .lines import words_of
 
 MAX_ORDER = 2001
@@ -68,7 +68,7 @@ def _cut_short(ahead: Ahead, rows: list[Row], used: int) -> Fault:
     reason = "the end of the file"
     if isinstance(after, Title):
         reason = f"line {after.number}, where {after.stranger[:40]!r} is no symbol"
-    elif isinstance(after, Packed):
+    elif isinstance(after, Whole | Wholes):
         reason = f"the next square, in line {after.number}"
     if isinstance(ahead.header, Title):
         reason += (

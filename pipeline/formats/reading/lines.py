@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from math import isqrt
 
@@ -20,11 +19,8 @@ from .cells import (
     is_packed_row,
     is_packed_square,
 )
-from .items import Fault, Gap, Item, Packed, Remark, Row, Title
-from .text import Lines
+from .items import Fault, Gap, Item, Remark, Row, Title, Whole
 
-_PLAIN_ROW = re.compile(r" *[0-9]{1,9}(?: +[0-9]{1,9})+ *")
-_PLAIN_SQUARE = re.compile(r"[0-7]{49}|[0-8]{64}|[0-9]{81}|[0-9][0-9a]{99}|[0-9][0-9ab]{120,143}")
 _COMMENT = re.compile(r"(#(?!n/a|[a-z/0]+[!?])|//).*|^\s*%.*")  # but a spreadsheet's #N/A or #REF! is a bad cell
 _RULE = re.compile(r"[\s|:+]*[-=_─]{2}[-=_─┼\s|:+]*")  # between the rows of a drawn table
 _BRACKETS = re.compile(r"[\[\]{}]|^\s*\(")
@@ -59,7 +55,7 @@ def _fields(text: str) -> list[str]:
             if sum(map(bool, fields)) != 1:
                 return fields
             return _fields(max(fields)) if len(max(fields).split()) > 1 else fields  # a row pasted into one field
-    return [word for field in text.split() if (word := field.strip("'\""))]
+    return [word for field in text.replace('="', '"').split() if (word := field.strip("'\""))]
 
 
 def _cells_between_bars(field: str) -> list[str]:
@@ -103,7 +99,7 @@ def _labelled_row(number: int, text: str, fields: list[str], otherwise: Title | 
     """Takes the line as a label and a row, if it can be that."""
     if (found := _LABEL.fullmatch(text)) and numbers_in(words_of(found[1])) <= 1:
         [row, *others] = _classify(number, found[2], may_have_label=False)
-        if isinstance(row, Packed):
+        if isinstance(row, Whole):
             return row
         is_assigned = found[1].endswith("=")
     else:
@@ -129,7 +125,7 @@ def _classify(number: int, text: str, may_have_label: bool = True) -> list[Item]
     ):
         return [Fault(number, f"{broken[0][:40]!r} is neither a whole number nor a whole square")]
     if squares := [word for word in long_words if is_packed_square(word)]:
-        return [Packed(number, word) for word in squares]
+        return [Whole(number, word) for word in squares]
     if len(words) > 1 and are_packed_rows(words):
         return [Row(number, list(word), word, is_beside=place > 0) for place, word in enumerate(words)]
     item = _plain_item(number, text, fields)
@@ -198,25 +194,13 @@ def _items_of(number: int, line: str) -> list[Item]:
     return _in_brackets(number, text) if _BRACKETS.search(text) else _classify(number, text)
 
 
-def items_of(lines: Lines, empty: str | None) -> Iterator[Item]:
+def items_in(number: int, line: str, empty: str | None) -> list[Item]:
     """`empty` is the user's symbol for an empty cell."""
-    for number, line in lines:
-        # Large files are nearly all lines of these two kinds, which need no closer look.
-        if empty is None and _PLAIN_ROW.fullmatch(line):
-            if len((cells := line.split())[0]) < 3 or not are_packed_rows(cells):
-                yield Row(number, cells, line)
-                continue
-        elif empty is None and _PLAIN_SQUARE.fullmatch(line) and isqrt(len(line)) ** 2 == len(line):
-            yield Packed(number, line)
-            continue
-        elif not line:
-            yield Gap(number)
-            continue
-        line = line if line.isascii() else in_plain_characters(line)
-        try:
-            yield from _items_of(number, line if empty is None else _with_holes(line, empty))
-        except csv.Error:
-            yield Fault(number, f"a field is past the limit of {csv.field_size_limit():,} characters")
+    line = line if line.isascii() else in_plain_characters(line)
+    try:
+        return _items_of(number, line if empty is None else _with_holes(line, empty))
+    except csv.Error:
+        return [Fault(number, f"a field is past the limit of {csv.field_size_limit():,} characters")]
 
 
 def _with_holes(line: str, empty: str) -> str:

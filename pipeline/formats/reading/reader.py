@@ -10,8 +10,8 @@ from ...display.amounts import counted
 from ...errors import InputError
 from . import dialects, json_form, layouts
 from .assembly import Assembly
-from .items import Written
-from .lines import items_of
+from .items import ManyWritten, Written
+from .plain import items_of
 from .sheets import without_margins
 from .text import Text, opened
 from .values import Batch, OnBad, in_batches
@@ -49,19 +49,19 @@ class _File:
         self._dialect: str | None = None
         self._assembly: Assembly | None = None
 
-    def _from_lines(self, text: Text) -> Iterator[Written]:
+    def _from_lines(self, text: Text) -> Iterator[Written | ManyWritten]:
         form, lines = self._reading.form, text.lines()
         spoken = (name for name, dialect in DIALECTS.items() if dialect.is_spoken_in(text.head))
         self._dialect = form if form in DIALECTS else next(spoken, None)
         if self._dialect:
             lines = DIALECTS[self._dialect].rewrite(lines)
-        items = without_margins(items_of(lines, self._reading.empty))
+        items = without_margins(items_of(lines, self._reading.empty, form not in LAYOUTS))
         self._assembly = Assembly(
             text.name, items, {form: LAYOUTS[form]} if form in LAYOUTS else LAYOUTS, form in LAYOUTS
         )
         return self._assembly.squares()
 
-    def _from_json(self) -> Iterator[Written]:
+    def _from_json(self) -> Iterator[Written | ManyWritten]:
         name, head, rest = self._text
         if len(whole := head + rest.read(json_form.LONGEST)) > json_form.LONGEST:
             raise InputError(f"{name} is past the limit for JSON, {json_form.LONGEST:,} characters")
@@ -75,7 +75,7 @@ class _File:
                 raise InputError(f"{name} is not valid JSON: {error}") from None
             yield from self._from_lines(Text(name, head, io.StringIO(whole[len(head) :])))  # such as Python's dicts
 
-    def squares(self) -> Iterator[Written]:
+    def squares(self) -> Iterator[Written | ManyWritten]:
         form = self._reading.form
         is_json = form == "json" or (form == "auto" and json_form.looks_like_json(self._text.head))
         return self._from_json() if is_json else self._from_lines(self._text)

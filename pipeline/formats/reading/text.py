@@ -26,13 +26,20 @@ class Text(NamedTuple):
     rest: TextIO
 
     def lines(self) -> Lines:
-        start = io.StringIO(self.head + self.rest.readline(LONGEST_LINE + 1))
-        for number, line in enumerate(chain(start, iter(lambda: self.rest.readline(LONGEST_LINE + 1), "")), 1):
-            if "\0" in line:
+        return enumerate(chain.from_iterable(self._batches_of_lines()), 1)
+
+    def _batches_of_lines(self) -> Iterator[list[str]]:
+        before, text = 0, self.head
+        while text:
+            text += self.rest.readline(LONGEST_LINE + 1)
+            if "\0" in text:
                 raise InputError(f"{self.name} is not a text file: save it as plain text or CSV")
-            if len(line := line.rstrip("\n\x1a")) > LONGEST_LINE:
-                raise InputError(f"{self.name}, line {number}: longer than the limit of {LONGEST_LINE:,} characters")
-            yield number, line
+            lines = text.replace("\x1a", "").removesuffix("\n").split("\n")
+            before += len(lines)
+            if len(lines[-1]) > LONGEST_LINE:
+                raise InputError(f"{self.name}, line {before}: longer than the limit of {LONGEST_LINE:,} characters")
+            yield lines
+            text = self.rest.read(HEAD)
 
 
 def _decoded(file: Any) -> TextIO:

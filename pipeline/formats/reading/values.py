@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, starmap
 from math import isqrt
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from magicseeds.core.squares.notation import from_characters
 
 from ...errors import InputError
 from .cells import BLANK, HOLE
-from .items import Written
+from .items import ManyWritten, Written
 
 _CELLS_IN_A_BATCH = 200_000
 
@@ -75,19 +76,22 @@ def _in_numbers(square: Written) -> Written:
     return Written(where, [str(numbers.get(cell, cell or HOLE)) for cell in cells])
 
 
+def _from_packed(wheres: list[str], squares: list[str]) -> Batch:
+    values = from_characters(np.frombuffer("".join(squares).encode(), np.uint8), isqrt(len(squares[0])))
+    return Batch(wheres, values.clip(0).astype(np.int64), values == EMPTY)
+
+
 def _batch(squares: list[Written]) -> Batch:
     wheres, order = [square.where for square in squares], isqrt(len(squares[0].cells))
     if isinstance(squares[0].cells, str):
-        text = "".join([square.cells for square in squares])  # type: ignore[misc]
-        values = from_characters(np.frombuffer(text.encode(), np.uint8), order)
-        return Batch(wheres, values.clip(0).astype(np.int64), values == EMPTY)
+        return _from_packed(wheres, [str(square.cells) for square in squares])
     text = " ".join(chain.from_iterable(square.cells for square in squares))
     values = np.fromstring(text.replace(HOLE, "0"), np.int64, sep=" ").reshape(-1, order, order)
     empty = np.array(text.split()) == HOLE if HOLE in text else np.zeros(values.size, bool)
     return Batch(wheres, values, with_minus_ones(values, empty.reshape(values.shape)))
 
 
-def in_batches(written: Iterable[Written], on_bad: OnBad | None = None) -> Iterator[Batch]:
+def _gathered(written: Iterable[Written], on_bad: OnBad | None) -> Iterator[Batch]:
     for (_, cells), squares in groupby(map(_in_numbers, written), lambda each: (type(each.cells), len(each.cells))):
         if cells == 0:
             for where, _, fault in squares:
@@ -98,3 +102,9 @@ def in_batches(written: Iterable[Written], on_bad: OnBad | None = None) -> Itera
         else:
             while some := list(islice(squares, 1 + _CELLS_IN_A_BATCH // cells)):
                 yield _batch(some)
+
+
+def in_batches(written: Iterable[Written | ManyWritten], on_bad: OnBad | None = None) -> Iterator[Batch]:
+    for sort, run in groupby(written, type):
+        same: Any = run
+        yield from starmap(_from_packed, same) if sort is ManyWritten else _gathered(same, on_bad)

@@ -1,0 +1,125 @@
+"""Counting and listing the special kinds of seed."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+
+from magicseeds.core import to_string
+from magicseeds.core.kinds.table import KINDS
+from magicseeds.pipeline import analyse, count, enumerate_seeds, estimate, report, verify
+
+import naive
+from support import DATA, cli_json, refusal
+
+PUBLISHED = json.loads((DATA / "published_kinds.json").read_text())
+
+
+@cache
+def every_seed(order):
+    return enumerate_seeds(order, properties=list(KINDS)).columns
+
+
+def strings(squares):
+    return sorted(map(to_string, squares))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_property_against_the_oracle(kind):
+    for order in (4, 5, 7, 8):
+        own = enumerate_seeds(order, kind=kind, limit=5).columns["square"]
+        squares = np.concatenate(
+            [own, own.swapaxes(1, 2), own[:, :, ::-1], enumerate_seeds(order, sample=10).columns["square"]]
+        )
+        assert analyse(squares, properties=kind).columns[kind].tolist() == [
+            naive.KINDS[kind](rows) for rows in squares.tolist()
+        ]
+
+
+@pytest.mark.parametrize("order", [1, 4, 5, 6, 7])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_search_gives_what_a_filter_would(kind, order):
+    columns = every_seed(order)
+    expected = columns["square"][columns[kind]]
+    assert strings(enumerate_seeds(order, kind=kind).columns["square"]) == strings(expected)
+    classes = enumerate_seeds(order, kind=kind, classes=True, properties="canonical")
+    assert classes.seeds == len(expected)
+    if 0 < len(expected) < 1000:
+        canonical = analyse(expected, properties="canonical").columns["canonical"]
+        assert strings(classes.columns["canonical"]) == sorted(set(strings(canonical)))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_given_cells(kind):
+    order, chance = 6 if kind == "horizontally_symmetric" else 4 if kind == "doubly_symmetric" else 7, Random(kind)
+    for seed in chance.sample(list(enumerate_seeds(order, kind=kind).columns["square"]), 2):
+        names = np.array(chance.sample(range(order), order))
+        given = np.where([[chance.random() < 0.3 for _ in seed] for _ in seed], names[seed], -1)
+        completions = enumerate_seeds(given=given, where=kind).columns["square"]
+        assert to_string(names[seed]) in strings(completions)
+        assert strings(enumerate_seeds(given=given, kind=kind).columns["square"]) == strings(completions)
+        assert count(given=given, kind=kind).count == len(completions)
+
+
+def published(name, order):
+    return PUBLISHED[name]["values"][order - 1]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_published_counts(kind, scheduler):
+    for order in (7, 8, *([11, 13] if kind == "pandiagonal" else [])):
+        assert count(order, kind=kind, scheduler=scheduler).normalized == published(kind, order)
+
+
+def test_a_stored_count_in_parts(tmp_path):
+    for part in ("0/2", "1/2"):
+        answer = cli_json("count", 8, "--kind", "centrally-symmetric", "--part", part, "--out", tmp_path)
+    assert (answer["kind"], int(answer["normalized"])) == ("centrally_symmetric", published("centrally_symmetric", 8))
+    assert verify(tmp_path, recompute=0.3).ok
+    assert "centrally" in Path(report(tmp_path).path).read_text()
+
+
+def test_a_stored_listing_with_a_limit(tmp_path):
+    whole = enumerate_seeds(8, kind="self_orthogonal").to_arrow()
+    stored = enumerate_seeds(8, kind="self_orthogonal", limit=700, out=tmp_path)
+    assert stored.to_arrow()["square"].to_pylist() == whole["square"].to_pylist()[:700]
+    assert verify(stored, recompute=1).ok
+
+
+def test_an_estimate_of_a_kind():
+    answer = estimate(9, kind="self_orthogonal", samples=40, seed=0).to_json()
+    assert answer["kind"] == "self_orthogonal"
+
+
+@pytest.mark.parametrize("kind", ["pandiagonal", "self_orthogonal"])
+def test_a_condition_loses_no_class(kind):
+    filtered = enumerate_seeds(7, classes=True, where=kind, properties="canonical").columns
+    searched = enumerate_seeds(7, classes=True, kind=kind, properties="canonical").columns
+    assert strings(filtered["canonical"]) == strings(searched["canonical"]) != []
+    assert all(naive.KINDS[kind](rows) for rows in filtered["square"].tolist())
+
+
+def test_a_report_agrees_with_the_published_tables(tmp_path):
+    run = enumerate_seeds(
+        7, classes=True, properties="transversals,diagonal_transversals,intercalates,mates", out=tmp_path
+    )
+    page = Path(report(run).path).read_text()
+    assert len(re.findall(r"Distinct values</th><td>(\d+)</td>\s*<td>\1</td>", page)) == 4
+    assert "differs" not in page
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("count 8 --kind selforthogonal", "did you mean 'self_orthogonal'"),
+        ("count 8 --kind pandiagonal --method halves", "halves"),
+        ("enumerate 8 --kind pandiagonal --sample 5", "--sample cannot go with --kind"),
+        ("count 13 --kind self_orthogonal", "12"),
+    ],
+)
+def test_refusals(words, cause):
+    assert cause in refusal(*words.split())
