@@ -55,6 +55,7 @@ def quarters() -> Iterator[str]:
     for first in range(0, len(rows), 12):
         turn = rows[first : first + 12]
         _checked_seconds(shop, turn[0])
+        print(f"quarters: shard {first} of {len(rows)}", file=sys.stderr, flush=True)
         ours += [_checked_seconds(shop, row) for row in turn]
         theirs += _baseline_seconds(turn)
     own, other = sum(ours), sum(theirs)
@@ -71,18 +72,19 @@ shops = [Workshop(10) for _ in range(int(sys.argv[1]))]
 with ThreadPoolExecutor(len(shops)) as pool:
     for _ in range(2):
         began = time.perf_counter()
-        list(pool.map(lambda shop: [share_and_seconds(shop, row) for row in rows_for("benchmark")[::12]], shops))
+        list(pool.map(lambda shop: [share_and_seconds(shop, row) for row in rows_for("benchmark")[3::24]], shops))
 print("seconds", (time.perf_counter() - began) / len(shops))
 """
 
 
 def quarters_second_worker() -> Iterator[str]:
     """Workers are threads of one process, as in a local run. Like the baseline's copies, each takes the same shards."""
-    rows = rows_for("benchmark")[::12]
+    rows = rows_for("benchmark")[3::24]
     QuartersCount(10).warm_up()
     yield second_worker(
         lambda workers: figure(timed(sys.executable, "-c", _ON_WORKERS, workers).output, "seconds"),
         lambda: 1 / sum(_baseline_seconds(rows)),
+        rounds=2,
     )
 
 

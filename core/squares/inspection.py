@@ -86,8 +86,8 @@ def inspect_squares(
 ) -> Iterator[dict[str, Any]]:
     """Yields the fields of an `Inspection` for each square. `previous` is the square before the first of them.
 
-    A square that is Latin with symbols from its base on is shown with symbols from 0. Masked arrays are slow to make, so
-    whoever only prints the squares can do without them where no cell is empty.
+    A square that is Latin with symbols from its base on is shown from 0. Masked arrays are slow to make,
+    so without `always_masked` they serve only where some cell is empty.
     """
     order, ranks, is_partial = values.shape[1], ranks_of(values, empty), empty.any(axis=(1, 2))
     reasons = symbol_failures(ranks)

@@ -57,7 +57,7 @@ FILES = {
         ("mates clash.txt", "is empty"),
         ("magic 2", "no magic square of order 2"),
         ("magic 6 --method seeds", "has no orthogonal pair"),
-        ("magic 10 --method seeds", "no way to build"),
+        ("magic 30 --method seeds", "lacks a construction"),
         ("magic 8 --method loubere", "is even"),
         ("magic 8 --method lux", "6, 10, 14"),
         ("magic 6 --method complement", "a multiple of 4"),

@@ -65,14 +65,17 @@ def test_given_cells(kind):
         assert count(given=given, kind=kind).count == len(completions)
 
 
-def published(name, order):
-    return PUBLISHED[name]["values"][order - 1]
+def published(kind, order):
+    return PUBLISHED[kind]["values"].get(str(order), 0)
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_published_counts(kind, scheduler):
-    for order in (7, 8, *([11, 13] if kind == "pandiagonal" else [])):
-        assert count(order, kind=kind, scheduler=scheduler).normalized == published(kind, order)
+def test_the_published_counts(kind):
+    for order in (6, 7, 8, *([11, 13] if kind == "pandiagonal" else [])):
+        assert count(order, kind=kind).normalized == published(kind, order)
+        if (classes := PUBLISHED[kind].get("classes", {}).get(str(order))) is not None:
+            found = enumerate_seeds(order, kind=kind, classes=True)
+            assert (len(found), found.seeds) == (classes, published(kind, order))
 
 
 def test_a_stored_count_in_parts(tmp_path):
@@ -91,8 +94,8 @@ def test_a_stored_listing_with_a_limit(tmp_path):
 
 
 def test_an_estimate_of_a_kind():
-    answer = estimate(9, kind="self_orthogonal", samples=40, seed=0).to_json()
-    assert answer["kind"] == "self_orthogonal"
+    answer = estimate(9, kind="self_orthogonal", samples=40, seed=0)
+    assert abs(answer.normalized - published("self_orthogonal", 9)) < 3 * answer.normalized_error < answer.normalized
 
 
 @pytest.mark.parametrize("kind", ["pandiagonal", "self_orthogonal"])

@@ -167,7 +167,6 @@ def test_printed_squares_hold_their_numbers(form):
     [
         ("magic 8 --all --out run", "2.15e15 magic squares"),
         ("magic 10 --all --out run", "has room for"),
-        ("magic 30 --method seeds", "lacks a construction"),
         ("magic 6 --sample 5", "no orthogonal pair"),
         ("magic 4 --sample 2000", "only 1,152 magic squares"),
         ("magic 10 --where associative", "no labelling"),

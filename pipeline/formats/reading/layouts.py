@@ -117,10 +117,13 @@ def labelled(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
     if not 3 <= width <= MAX_ORDER or not (forced or first.cells[0].isalnum() or first.cells[0] == HOLE):
         return None
     rows = ahead.paragraph(width + 2)
-    if len(rows) == width and not _ragged(rows):  # the header may have a name in its corner
-        is_reduced = counts_up(first.cells) and counts_up([row.cells[0] for row in rows])
-        offer = None if is_reduced and not forced else _without_an_index(ahead, rows[1:], forced)
-        return offer and offer._replace(used=width, header_lines=1)
+    is_reduced = len(rows) >= width and counts_up([row.cells[0] for row in rows[:width]])
+    if len(rows) >= width and (forced or not (is_reduced and counts_up(first.cells))):  # a header with a corner
+        offer = _without_an_index(ahead, rows[1:width], forced and len(rows) == width)
+        if offer and len(offer.squares[0][0]) == width - 1:
+            return offer._replace(used=width, header_lines=1)
+    if len(rows) == width:
+        return None
     if len(rows) >= width - 1 and (offer := _without_an_index(ahead, rows[: width - 1], forced and len(rows) < width)):
         return offer
     if len(rows) > width and (forced or counts_up(first.cells)) and not _ragged(rows[: width + 1]):
@@ -161,7 +164,7 @@ def one_on_each_line(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
         first.without_peers
         or ahead.flat_width
         or (has_id and not has_header)
-        or (are_a_latin_rectangle(cells) and not has_header)
+        or are_a_latin_rectangle([row[has_id:] for row in cells])
     ):
         return None
     if len(rows) == used > width and rows[1].number > first.number:

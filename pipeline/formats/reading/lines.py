@@ -191,7 +191,18 @@ def _items_of(number: int, line: str) -> list[Item]:
     label = _LABEL.fullmatch(text)
     if label and label[1].startswith("[") and not _BRACKETS.search(label[2]) and label[2].strip():
         return _classify(number, f"{label[1].strip('[,]')}: {label[2]}")
-    return _in_brackets(number, text) if _BRACKETS.search(text) else _classify(number, text)
+    items = _in_brackets(number, text) if _BRACKETS.search(text) else _classify(number, text)
+    is_lost = "#" in lowered and not any(
+        isinstance(item, Whole) or len(getattr(item, "cells", "")) > 2 for item in items
+    )
+    if is_lost and _holds_a_square(_classify(number, lowered.replace("#", "0", 1))):
+        return [Fault(number, "a comment sign stands inside a square")]
+    return items
+
+
+def _holds_a_square(items: list[Item]) -> bool:
+    rows = (item for item in items if isinstance(item, Row) and item.without_peers is None)
+    return any(isinstance(item, Whole) for item in items) or any(len(row.cells) >= 9 for row in rows)
 
 
 def items_in(number: int, line: str, empty: str | None) -> list[Item]:
