@@ -6,7 +6,7 @@ from ..arguments.options import Settings
 from ..display.amounts import share_in_words
 from ..display.progress import show_progress
 from ..errors import RunError
-from ..jobs.base import Job
+from ..jobs.base import DatasetJob, Job
 from ..jobs.plan import FixedPlan, OpenPlan
 from ..jobs.result import Result
 from ..jobs.spool import Inputs
@@ -21,9 +21,22 @@ from .collect import collector_for
 log = logging.getLogger("magicseeds")
 
 
+class _CostNotice:
+    """Warns of a long job, but only once."""
+
+    def __init__(self, job: Job, settings: Settings) -> None:
+        self._job, self._is_stored, self._is_due = job, bool(settings.out), True
+
+    def give(self, share: float) -> None:
+        if self._is_due and (words := self._job.cost_notice(share)):
+            log.warning(words if self._is_stored else f"{words} Without `out`, an interrupt loses all of it.")
+        self._is_due = False
+
+
 def run_job(job: Job, settings: Settings, inputs: Inputs | None = None) -> Result:
+    notice = _CostNotice(job, settings)
     with show_progress("Planning", shown=settings.progress):
-        store = _keeper_for(job, settings)
+        store = _keeper_for(job, settings, notice)
         survey = store.survey()
     for stray in survey.strays:
         log.warning("Ignoring %s.", stray)
@@ -33,7 +46,7 @@ def run_job(job: Job, settings: Settings, inputs: Inputs | None = None) -> Resul
     if has_work and not survey.is_complete():
         if survey.units_done:
             log.info("Resuming %s from %s.", settings.out, share_in_words(survey.fraction_done()))
-        _work_through(backlog, store, survey, settings, inputs)
+        _work_through(backlog, store, survey, settings, inputs, notice)
         survey = store.survey()
     store.begin()  # a part with no blocks, or a finished run that lost its manifest, has not written one
     store.tidy(survey)
@@ -46,7 +59,9 @@ def run_job(job: Job, settings: Settings, inputs: Inputs | None = None) -> Resul
     return result
 
 
-def _keeper_for(job: Job, settings: Settings) -> Keeper:
+def _keeper_for(job: Job, settings: Settings, notice: _CostNotice) -> Keeper:
+    if settings.out and isinstance(job, DatasetJob):  # the plan of an endless listing is itself long in the making
+        return prepare_run(settings.out, job, settings.parts, lambda: notice.give(1 / settings.parts))
     if settings.out:
         return prepare_run(settings.out, job, settings.parts)
     return Unkept(Manifest(job, job.plan()), settings.part, settings.parts)
@@ -63,7 +78,9 @@ def _check_ending(job: Job, backlog: Backlog, survey: Survey, settings: Settings
         raise RunError(f"files went missing from {settings.out} during the run; the same command computes them again")
 
 
-def _work_through(backlog: Backlog, store: Keeper, survey: Survey, settings: Settings, inputs: Inputs | None) -> None:
+def _work_through(
+    backlog: Backlog, store: Keeper, survey: Survey, settings: Settings, inputs: Inputs | None, notice: _CostNotice
+) -> None:
     from .cluster import connect  # Dask takes a second to import, which bad input need not wait for
     from .dispatch import Dispatcher
 
@@ -73,9 +90,7 @@ def _work_through(backlog: Backlog, store: Keeper, survey: Survey, settings: Set
     with connect(settings, job.worker_bytes()) as workers:
         share = (backlog.size - backlog.done) / plan.units if isinstance(plan, FixedPlan) else 1
         with show_progress("Judging the cost", shown=settings.progress):
-            notice = job.cost_notice(share)
-        if notice:
-            log.warning(notice if settings.out else f"{notice} Without `out`, an interrupt loses all of it.")
+            notice.give(share)
         store.begin()
         dispatcher = Dispatcher(workers, backlog, collector_for(store, survey), inputs)
         done = dispatcher.fraction_done()

@@ -1,5 +1,7 @@
 """Finds the run in a folder, or makes ready to start one."""
 
+from collections.abc import Callable
+
 from ..display.amounts import size_in_words
 from ..errors import InputError, RunError
 from ..jobs.base import Job
@@ -71,12 +73,13 @@ def open_to_verify(location: str, repair: bool, keep: str | None) -> tuple[Store
     return store, problems
 
 
-def prepare_run(location: str, job: Job, parts: int = 1) -> Store:
-    """Gives the store to start or resume a job in. It writes nothing yet."""
+def prepare_run(location: str, job: Job, parts: int = 1, before_planning: Callable[[], object] = lambda: None) -> Store:
+    """Gives the store to start or resume a job in. It writes nothing yet. A new run that fits calls `before_planning`."""
     folder = folder_at(location)
     stored = _stored_manifest(folder)
     if stored is None:
         _check_fit_to_start(folder, job, parts)
+        before_planning()
         return Store(folder, Manifest(job, job.plan()))
     if stored.job not in [job, *job.earlier_forms()]:
         refuse_mixture(folder)

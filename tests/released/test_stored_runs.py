@@ -11,6 +11,7 @@ from released.record import HERE, answer, hash_of, manifest_of
 from support import files_of, property_cost, units_of
 
 PINS = json.loads((HERE / "pins.json").read_text())
+LATER = json.loads((HERE / "later_pins.json").read_text())
 CUTS = json.loads((HERE / "cuts.json").read_text())
 
 
@@ -52,3 +53,13 @@ def test_a_plan_cuts_the_released_units(cut):
 @pytest.mark.parametrize("names", CUTS["property_costs"])
 def test_the_costs_that_cut_blocks_are_the_released_ones(names):
     assert [property_cost(order, names.split(",")) for order in range(1, 15)] == CUTS["property_costs"][names]
+
+
+@pytest.mark.parametrize("name", LATER)
+def test_a_run_of_a_later_plan_opens_and_resumes(tmp_path, name):
+    shutil.unpack_archive(HERE / "runs" / f"{name}-finished.zip", tmp_path / "finished")
+    shutil.unpack_archive(HERE / "runs" / f"{name}-unfinished.zip", tmp_path / "resumed")
+    answer(LATER[name]["command"], "--out", tmp_path / "resumed")
+    for folder in tmp_path.iterdir():
+        assert LATER[name]["finished"]["status"].items() <= status(folder).to_json().items()
+        assert verify(folder).digest == LATER[name]["finished"]["digest"]

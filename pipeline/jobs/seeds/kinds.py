@@ -24,8 +24,12 @@ from ..plan import MOST_BLOCKS, Plan
 from .base import BLOCK_SECONDS
 from .listing import BLOCK_ROWS, FEWEST_BLOCK_ROWS, Enumeration
 
-MOST_SORTED = 200_000  # seeds in a piece, roughly; it cuts the blocks of stored runs, so it must not change
+# These cut the blocks of stored runs, so they must not change.
+MOST_SORTED = 200_000  # seeds in a piece, roughly
+CHOICES_BEFORE_A_LIMIT = 10_000_000  # in a piece, so that the first rows come soon
+
 _SAMPLES, _NOTICE_SECONDS = 16, 600
+_SEED_SECONDS = 1e-6  # to spell out and sort a seed that the search finds
 
 Piece = tuple[int, Deals]  # a start, and the deals that lead to the piece
 
@@ -47,7 +51,8 @@ class KindListing(Enumeration):
         whole = Size(0, 0) if self.limit else self.kind_space().rough_size()
         rows = min(BLOCK_ROWS, max(BLOCK_SECONDS / self.seconds_for_a_row(self.order), FEWEST_BLOCK_ROWS))
         seeds = max(rows / self._rows_for_a_seed(start), whole.partitions / MOST_BLOCKS, 1)
-        return Size(max(CHOICES_IN_A_SHARD, whole.choices / MOST_BLOCKS), min(seeds, MOST_SORTED))
+        choices = CHOICES_BEFORE_A_LIMIT if self.limit else max(CHOICES_IN_A_SHARD, whole.choices / MOST_BLOCKS)
+        return Size(choices, min(seeds, MOST_SORTED))
 
     def _rows_for_a_seed(self, start: int) -> int:
         return self.kind_space().weight(start)
@@ -97,7 +102,8 @@ class KindListing(Enumeration):
         return int(self._sampled()[0])
 
     def cost_notice(self, share: float) -> str | None:
-        seconds, rows = share * self._sampled()[1], self.candidates()
+        rows, spelled = self.candidates(), self.kind_space().rough_size().partitions
+        seconds = share * (self._sampled()[1] + spelled * _SEED_SECONDS + rows * self.seconds_for_a_row(self.order))
         if self.limit and rows and not self.where:
             seconds *= min(self.limit / rows, 1)
         if seconds < _NOTICE_SECONDS:

@@ -1,0 +1,31 @@
+"""Stores small runs of the plans that came after the first release: python -m released.record_later NAME ...
+
+Run it in `tests/`, once for each new plan. It leaves the runs that are already stored as they are.
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from released.record import HERE, _store
+
+RUNS = {
+    "quarters": "count 6 --method quarters",
+    "kind-count": "count 7 --kind centrally_symmetric",
+    "kind-listing": "enumerate 9 --kind doubly_self_orthogonal --limit 3000",
+    "kind-classes": "enumerate 8 --kind self_orthogonal --classes",
+    "pairs": "pairs 7 --classes",
+    "pairs-limit": "pairs 9 --limit 50",
+    "magic": "magic 5 --sample 40 --where pandiagonal",
+    "magic-drawn": "magic 13 --sample 10",
+    "mates": "mates pair.txt --latin",
+}
+
+if __name__ == "__main__":
+    file = HERE / "later_pins.json"
+    pins = json.loads(file.read_text()) if file.exists() else {}
+    for name in (name for name in sys.argv[1:] if name not in pins):
+        with tempfile.TemporaryDirectory() as scratch:
+            pins[name] = _store(name, RUNS[name], Path(scratch), HERE / "runs")
+    file.write_text(json.dumps(pins, indent=1) + "\n")
