@@ -23,6 +23,11 @@ def rows_for(use: str) -> list[Row]:
         return [row for row in csv.DictReader(file) if row["use"] == use]
 
 
+def middling_rows() -> list[Row]:
+    """Gives a few shards of about a second each."""
+    return [row for row in rows_for("benchmark") if 100_000 < int(row["uppers"]) * int(row["lowers"]) < 250_000][:6]
+
+
 def share_and_seconds(shop: Workshop, row: Row, splits: slice = slice(None)) -> tuple[int, float]:
     """Counts one shard. Like the baseline's time, ours includes the tables of both sides."""
     board, began = board_of(10, int(row["pattern"])), thread_time()
@@ -67,19 +72,19 @@ def quarters() -> Iterator[str]:
 _ON_WORKERS = """
 import sys, time
 from concurrent.futures import ThreadPoolExecutor
-from benchmarks.quarters import Workshop, rows_for, share_and_seconds
+from benchmarks.quarters import Workshop, middling_rows, share_and_seconds
 shops = [Workshop(10) for _ in range(int(sys.argv[1]))]
 with ThreadPoolExecutor(len(shops)) as pool:
     for _ in range(2):
         began = time.perf_counter()
-        list(pool.map(lambda shop: [share_and_seconds(shop, row) for row in rows_for("benchmark")[3::24]], shops))
+        list(pool.map(lambda shop: [share_and_seconds(shop, row) for row in middling_rows()], shops))
 print("seconds", (time.perf_counter() - began) / len(shops))
 """
 
 
 def quarters_second_worker() -> Iterator[str]:
     """Workers are threads of one process, as in a local run. Like the baseline's copies, each takes the same shards."""
-    rows = rows_for("benchmark")[3::24]
+    rows = middling_rows()
     QuartersCount(10).warm_up()
     yield second_worker(
         lambda workers: figure(timed(sys.executable, "-c", _ON_WORKERS, workers).output, "seconds"),

@@ -29,7 +29,7 @@ def inspecting() -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         grid, line = _write(folder, "grid"), _write(folder, "line")
         measures = [partial(_seconds, "inspect", *words) for words in ((line,), (grid,), (grid, "--json"))]
-        *ours, bare = in_turns(*measures, lambda: seconds_of(lambda: np.loadtxt(grid, int)), rounds=3)
+        *ours, bare = in_turns(*measures, lambda: seconds_of(lambda: np.loadtxt(grid, int)), rounds=2)
     for name, seconds in zip(("a square on each line", "grids", "grids, to JSON"), ours, strict=True):
         yield f"{SQUARES:,} of order 10, {name}: {seconds:.1f} s, {seconds / bare:.0f} times loadtxt's"
 

@@ -53,9 +53,14 @@ class Kind(NamedTuple):
 
     def holds(self, squares: np.ndarray) -> np.ndarray:
         """Tells which of some Latin squares, of shape (k, n, n), are of this kind."""
-        others = [reflect(squares) for reflect in self.orthogonal_to]
-        others += broken_diagonals(squares.shape[1]) if self.on_a_torus else []
-        return np.all([self.may_hold(squares), *(are_orthogonal(squares, other) for other in others)], axis=0)
+        places = np.arange(len(squares))  # of those that have passed every test so far
+        for reflect in self.renamings:
+            places = places[may_be_renamings(squares[places], reflect(squares[places]))]
+        for reflect in self.orthogonal_to:
+            places = places[are_orthogonal(squares[places], reflect(squares[places]))]
+        for lines in broken_diagonals(squares.shape[1]) if self.on_a_torus else []:
+            places = places[are_orthogonal(squares[places], lines)]
+        return np.isin(np.arange(len(squares)), places)
 
     def may_hold(self, squares: np.ndarray) -> np.ndarray:
         """Tells which partial squares have the kind's symmetry so far."""

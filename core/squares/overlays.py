@@ -20,5 +20,8 @@ def are_orthogonal(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def may_be_renamings(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Tells whether one square is the other with its symbols renamed, in the cells that both have filled."""
     seen = _pairs_seen(first, second)
-    pairs = seen.sum(axis=(1, 2))
-    return np.asarray((seen.any(axis=1).sum(axis=1) == pairs) & (seen.any(axis=2).sum(axis=1) == pairs))
+    pairs = np.count_nonzero(seen, axis=(1, 2))
+    may_be = pairs <= first.shape[1]  # most fail here, and the rest is slow
+    for axis in (1, 2):
+        may_be[may_be] = seen[may_be].any(axis=axis).sum(axis=1) == pairs[may_be]
+    return np.asarray(may_be)

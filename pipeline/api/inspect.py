@@ -13,6 +13,8 @@ from ..display.tables import square_in_text
 from .common.answer_list import AnswerList
 from .common.sources import Source, batches_of, checked_reading
 
+_LABELS = [(key, f"  {name:<15}") for key, name in inspection.KINDS.items()]
+
 
 @dataclass(frozen=True, repr=False)
 class Inspection(Answer, inspection.Inspection):
@@ -43,8 +45,8 @@ class Inspection(Answer, inspection.Inspection):
     def lines(self, base: int = 0) -> Iterator[str]:
         yield f"\n{self.where}, order {self.order}:"
         yield square_in_text(self.rows + base if base and self.latin and self.rows.min() == 0 else self.rows)
-        for key, name in inspection.KINDS.items():
-            yield f"  {name:<15}{f'no: {self.failures[key]}' if key in self.failures else 'yes'}"
+        failures = self.failures
+        yield "\n".join([f"{label}no: {failures[key]}" if key in failures else f"{label}yes" for key, label in _LABELS])
         if self.seed:
             yield f"  {'kinds of seed':<15}{', '.join(self.kinds) or 'none'}"
         if self.latin and self.orthogonal_to_previous is not None:

@@ -30,7 +30,7 @@ def html_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 @lru_cache(maxsize=8)
 def _layout(order: int, width: int) -> str:
-    return "\n".join([" ".join([f"%{width}s"] * order)] * order)
+    return "\n".join([" ".join([f"%{width}s" if width > 1 else "%s"] * order)] * order)
 
 
 def square_in_text(square: np.ndarray) -> str:
@@ -39,5 +39,7 @@ def square_in_text(square: np.ndarray) -> str:
         cells = ["." if cell is None else cell for cell in square.ravel().tolist()]
     else:
         cells = np.asarray(square).ravel().tolist()
-    names = {cell: str(cell) for cell in set(cells)}
-    return _layout(len(square), max(map(len, names.values()))) % tuple(map(names.get, cells))
+    unpadded = _layout(len(square), 1) % tuple(cells)
+    if len(unpadded) < 2 * len(cells):  # each cell is one character, as in most seeds
+        return unpadded
+    return _layout(len(square), max(map(len, unpadded.split()))) % tuple(cells)

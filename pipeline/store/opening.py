@@ -74,7 +74,7 @@ def open_to_verify(location: str, repair: bool, keep: str | None) -> tuple[Store
 
 
 def prepare_run(location: str, job: Job, parts: int = 1, before_planning: Callable[[], object] = lambda: None) -> Store:
-    """Gives the store to start or resume a job in. It writes nothing yet. A new run that fits calls `before_planning`."""
+    """Gives the store to start or resume a job in, and writes nothing. A new run that fits calls `before_planning`."""
     folder = folder_at(location)
     stored = _stored_manifest(folder)
     if stored is None:

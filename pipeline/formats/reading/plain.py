@@ -22,8 +22,8 @@ def _latin_cells(rows: list[str]) -> list[str] | None:
     if order < 4 or set(map(len, cells)) != {order}:
         return None
     flat = list(chain.from_iterable(cells))
-    sizes = {len(set(some)) for some in (flat, cells[0], cells[1], flat[::order])}
-    return flat if sizes == {order} and max(map(len, cells[0])) <= 2 else None
+    are_distinct = len(set(flat)) == len(set(cells[0])) == len(set(cells[1])) == len(set(flat[::order])) == order
+    return flat if are_distinct and len(max(cells[0], key=len)) <= 2 else None
 
 
 def _rows(first_number: int, rows: list[str]) -> Iterator[Item]:
