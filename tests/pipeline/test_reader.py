@@ -200,6 +200,13 @@ def test_the_help_names_every_form():
     assert all(name in flag.help for name in INPUT_FORMS[1:])
 
 
+def test_only_the_squares_columns_of_a_table_are_read(read):
+    squares, header = magic(4, limit=3).to_numpy().tolist(), ["note", *(f"cell_{k}" for k in range(16, 0, -1)), "id"]
+    rows = [["checked", *writers.flat(square)[::-1], 7] for square in squares]
+    assert read(writers.joined([header, *rows, [""] * 18, ["Total", *range(17)]], ",")) == squares
+    assert read("square,mates\n0231310213202013,1\n,\n,\n") == [SEED]
+
+
 def test_one_line_says_what_was_read():
     done = cli("inspect", "-", input=f"Two squares\n{GRID}\n# the same\n{GRID}")
     assert done.stderr == "Read 2 squares of order 4 from standard input, as rows; passed over lines 1, 7.\n"
