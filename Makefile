@@ -8,8 +8,9 @@ PIP = $(BIN)/python -m pip install --quiet --constraint constraints.txt
 run: $(VENV)/.run
 	$(BIN)/magicseeds run quickstart
 
+# Many tests wait for a server, so three processes keep two cores busy.
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 # mypy and import-linter find the packages under their installed names through a tree of links.
 lint: $(VENV)/.dev
@@ -22,7 +23,7 @@ lint: $(VENV)/.dev
 	PYTHONPATH=build/typed $(BIN)/lint-imports --no-cache
 
 faults: $(VENV)/.dev
-	MAGICSEEDS_FAULT_RUNS=42 $(BIN)/python -m pytest tests/pipeline/test_faults.py
+	MAGICSEEDS_FAULT_RUNS=42 $(BIN)/python -m pytest --numprocesses 3 tests/pipeline/test_faults.py
 
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
