@@ -7,7 +7,7 @@ from magicseeds.core.quarters.board import patterns_of
 from magicseeds.core.space import SearchSpace
 
 from ..arguments import checks
-from ..arguments.options import Config, Location, Part, checked_settings
+from ..arguments.options import Config, Location, Part, Selection, checked_settings
 from ..errors import InputError
 from ..jobs.count.base import CountJob
 from ..jobs.count.methods import count_job, kind_count_job
@@ -85,6 +85,6 @@ def count(
     if pattern is not None:
         if not isinstance(job, QuartersCount):
             raise InputError(f"only `method='quarters'` has patterns, and this count is by {job.method}")
-        last = max(patterns_of(order))
-        settings = replace(settings, blocks=job.blocks_of(checks.whole("pattern", pattern, 0, last)))
+        pattern = checks.whole("pattern", pattern, 0, max(patterns_of(order)))
+        settings = replace(settings, selection=Selection(f"pattern {pattern}", job.blocks_of(pattern)))
     return cast(CountResult, run_job(job, settings))

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import InputError
 from . import checks
@@ -17,6 +17,13 @@ Config = Location | Mapping[str, Any]  # a TOML file with a [cluster] table, or 
 Part = str | tuple[int, int]  # "I/M" or (I, M): only every M-th block, from block I
 
 
+class Selection(NamedTuple):
+    """Some blocks of a job, under a name such as "pattern 0"."""
+
+    name: str
+    blocks: tuple[int, ...]
+
+
 @dataclass(frozen=True)
 class Settings:
     out: str | None = None
@@ -26,12 +33,19 @@ class Settings:
     parts: int = 1
     progress: bool = False
     cluster: dict[str, Any] | None = None
-    blocks: tuple[int, ...] | None = None  # if only these are meant; `part` then takes every M-th of them
+    selection: Selection | None = None  # `part` then takes every M-th of its blocks
 
     @property
     def is_whole(self) -> bool:
         """Whether this command does all of the job that is left."""
-        return self.parts == 1 and self.blocks is None
+        return self.parts == 1 and self.selection is None
+
+    def title_for(self, job: str) -> str:
+        """Names what this command does of a job, which is what its progress is about."""
+        names = [f"part {self.part}/{self.parts}"] if self.parts > 1 else []
+        if self.selection:
+            names.append(self.selection.name)
+        return f"{' of '.join(names).capitalize()} of {job}" if names else job
 
 
 def _part(value: object) -> tuple[int, int]:

@@ -13,6 +13,7 @@ from .amounts import roughly, share_in_words, time_in_words
 
 SECONDS_TO_FIRST_LINE, SECONDS_BETWEEN_LINES = 5, 10
 LONGEST_SILENCE = 300  # lines grow rarer as a run goes on, so that a day's log stays short
+SUSPENDED_SECONDS = 20  # a wait that ends so late shows that the process was not running
 
 
 class Progress:
@@ -31,6 +32,14 @@ class Progress:
     def elapsed(self) -> float:
         return max(time.monotonic() - self._began, 1e-3)
 
+    def wait(self, over: Event, seconds: float) -> bool:
+        """Waits as `over.wait` does. Time spent suspended is left out of the rate, and so of the time left."""
+        due = time.monotonic() + seconds
+        is_over = over.wait(seconds)
+        if (late := time.monotonic() - due) > SUSPENDED_SECONDS:
+            self._began += late
+        return is_over
+
     def outlook(self) -> str:
         elapsed = self.elapsed()
         if self.fraction is None or self.fraction <= self._done_before:
@@ -47,7 +56,7 @@ class Progress:
 
 def _log_lines(progress: Progress, over: Event) -> None:
     pause: float = SECONDS_TO_FIRST_LINE
-    while not over.wait(pause):
+    while not progress.wait(over, pause):
         print(progress.line(), file=sys.stderr, flush=True)
         pause = min(max(SECONDS_BETWEEN_LINES, progress.elapsed() / 20), LONGEST_SILENCE)
 
@@ -62,8 +71,8 @@ def _draw_bar(progress: Progress, over: Event) -> None:
     outlook = bars.TextColumn("{task.fields[outlook]}", markup=False)
     columns = (title, bars.BarColumn(20), bars.TaskProgressColumn(), outlook)
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
-        task = bar.add_task(progress.title[:30], total=None, outlook="")
-        while not over.wait(0.25):
+        task = bar.add_task(progress.title[:40], total=None, outlook="")
+        while not progress.wait(over, 0.25):
             total = None if progress.fraction is None else 1
             bar.update(task, total=total, completed=progress.fraction, outlook=progress.outlook(), refresh=True)
 

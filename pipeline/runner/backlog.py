@@ -20,7 +20,8 @@ class Backlog:
         share: Sequence[int] = []
         blocks: Iterable[int] = []
         if isinstance(plan, FixedPlan):
-            blocks = share = (settings.blocks or range(plan.blocks))[settings.part :: settings.parts]
+            selected = settings.selection.blocks if settings.selection else range(plan.blocks)
+            blocks = share = selected[settings.part :: settings.parts]
         elif isinstance(job, DatasetJob):
             blocks = takewhile(job.has_unit, count())
         self._fresh: Iterator[int] = (

@@ -36,6 +36,7 @@ _UNWATCHED = {
     "distributed.admin.tick.interval": "500ms",
     "distributed.admin.system-monitor.interval": "2s",
     "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.scheduler.worker-ttl": None,  # after Ctrl-Z or a laptop's sleep, it would drop its workers as dead
 }
 
 

@@ -45,7 +45,7 @@ def run_job(job: Job, settings: Settings, inputs: Inputs | None = None) -> Resul
     has_work = isinstance(store.manifest.plan, OpenPlan) or backlog.done < backlog.size
     if has_work and not survey.is_complete():
         if survey.units_done:
-            log.info("Resuming %s from %s.", settings.out, share_in_words(survey.fraction_done()))
+            log.info("Resuming %s from %s of the whole run.", settings.out, share_in_words(survey.fraction_done()))
         _work_through(backlog, store, survey, settings, inputs, notice)
         survey = store.survey()
     store.begin()  # a part with no blocks, or a finished run that lost its manifest, has not written one
@@ -93,6 +93,6 @@ def _work_through(
             notice.give(share)
         store.begin()
         dispatcher = Dispatcher(workers, backlog, collector_for(store, survey), inputs)
-        done = dispatcher.fraction_done()
-        with show_progress(job.describe(), job.rate_of, shown=settings.progress, done_before=done) as progress:
+        title, done = settings.title_for(job.describe()), dispatcher.fraction_done()
+        with show_progress(title, job.rate_of, shown=settings.progress, done_before=done) as progress:
             dispatcher.run(progress)

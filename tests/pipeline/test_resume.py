@@ -1,3 +1,4 @@
+import os
 import random
 import resource
 import signal
@@ -52,6 +53,21 @@ def test_an_interrupt_stores_what_is_done(tmp_path, stop):
     assert process.returncode == 130
     assert "Traceback" not in errors
     assert 0 < status(tmp_path).fraction_done < 1
+
+
+def test_a_run_that_was_suspended_goes_on(tmp_path):
+    """Dask takes a worker for dead after five minutes without a word from it, or here after five seconds."""
+    process = start(*COUNT, "--out", tmp_path, env=os.environ | {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "100ms"})
+    try:
+        wait_until(lambda: files_of(tmp_path / "shards"))
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(6)
+        process.send_signal(signal.SIGCONT)
+        _, errors = process.communicate(timeout=60)
+    finally:
+        process.kill()
+    assert process.returncode == 0, errors
+    assert "Part 0/16 of count 8" in errors
 
 
 def test_a_disk_that_takes_no_more(tmp_path):

@@ -129,9 +129,8 @@ class QuartersCount(CountJob):
         if self.order < max(ORDERS):
             return None
         seconds = time_in_words(share * self.plan().units * _TYPICAL_UNIT_SECONDS)
-        return (
-            f"This will take about {seconds} of core time on a recent server. `estimate({self.order})` times this one."
-        )
+        advice = f"To measure that here, run `estimate({self.order})`."
+        return f"This will take about {seconds} of core time on a recent server. {advice}"
 
     def warm_up(self) -> None:
         board = board_of(min(ORDERS), 0)

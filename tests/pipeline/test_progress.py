@@ -1,0 +1,28 @@
+from types import SimpleNamespace
+
+import pytest
+
+from magicseeds.pipeline.arguments.options import Selection, Settings
+from magicseeds.pipeline.display import progress as module
+
+
+@pytest.mark.parametrize(("waited", "left"), [(60, "3 min"), (61, "3.05 min"), (3660, "3 min")])
+def test_time_spent_suspended_is_not_taken_for_slow_work(monkeypatch, waited, left):
+    clock = SimpleNamespace(now=0)
+    monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    progress = module.Progress("count", "shards", done_before=0)
+    progress.wait(SimpleNamespace(wait=lambda seconds: setattr(clock, "now", waited)), 60)
+    progress.update(0.25, 600)
+    assert progress.line() == f"count: 25.0% done, 10 shards/s, {left} left"
+
+
+@pytest.mark.parametrize(
+    ("settings", "title"),
+    [
+        (Settings(), "count 10"),
+        (Settings(selection=Selection("pattern 0", (0,))), "Pattern 0 of count 10"),
+        (Settings(part=1, parts=4, selection=Selection("pattern 2", (2,))), "Part 1/4 of pattern 2 of count 10"),
+    ],
+)
+def test_progress_names_the_share_that_it_is_about(settings, title):
+    assert settings.title_for("count 10") == title
