@@ -16,8 +16,10 @@ from ..errors import InputError, RunError, cause_of
 Value = TypeVar("Value")
 OUTAGE_SECONDS = 120  # how long a server that has answered before may stay away
 ROOM = 100 * 10**12  # a bucket has no size, but a larger dataset is surely a mistake
+# A server that goes down drops the requests in hand with status 499, and may forget the uploads that it had begun.
 _PASSING = re.compile(
-    r"NETWORK_CONNECTION|REQUEST_TIMEOUT|SLOW_DOWN|UNAVAILABLE|INTERNAL_FAILURE|HTTP status 5|XMinio|curl"
+    r"NETWORK_CONNECTION|REQUEST_TIMEOUT|SLOW_DOWN|UNAVAILABLE|INTERNAL_FAILURE|HTTP status (5|499)|XMinio|curl"
+    r"|NO_SUCH_UPLOAD|InvalidPart"
 )
 _TRUE_REGION = re.compile(r"(?:the bucket is located in|region is wrong; expecting) '([\w-]+)'")
 _DENIED = "ACCESS_DENIED"
@@ -130,7 +132,9 @@ class S3Folder:
         self._patiently("write to", attempt)
 
     def move(self, source: str, target: str) -> None:
-        self._patiently("write to", lambda: self._s3.move(f"{self._root}/{source}", f"{self._root}/{target}"))
+        """Takes two steps, each of which is safe to repeat when its answer is lost."""
+        self._patiently("write to", lambda: self._s3.copy_file(f"{self._root}/{source}", f"{self._root}/{target}"))
+        self.remove(source)
 
     def remove(self, name: str) -> None:
         def attempt() -> None:

@@ -1,9 +1,12 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import botocore.session
 import pytest
 
 from magicseeds.pipeline import InputError, count, report, status, verify
+from magicseeds.pipeline.store.s3 import S3Folder
 
 from services import S3Server
 from support import cli, cli_json, refusal, start, wait_until
@@ -60,6 +63,35 @@ def test_killed_resumed_and_with_the_server_restarted(server, tmp_path, command)
     assert report(url).path == f"{url}/report.html"
     stored = (path.read_bytes() for path in (server.folder / "data" / "runs").rglob("*") if path.is_file())
     assert not any(server.SECRET.encode() in content for content in stored)
+
+
+def test_requests_that_a_restart_cuts_off_are_made_again(server):
+    folder, finished, rounds = S3Folder("s3://runs/busy"), Event(), [0] * 8
+
+    def keep_storing(writer):
+        while not finished.is_set():
+            content = f"round {rounds[writer]}".encode()
+            folder.write(f"{writer}/staged", content)
+            folder.move(f"{writer}/staged", f"{writer}/kept")
+            assert folder.read(f"{writer}/kept") == content
+            assert folder.sizes(str(writer)) == {"kept": len(content)}
+            rounds[writer] += 1
+
+    def wait_for_another_round():
+        most = max(rounds)
+        wait_until(lambda: min(rounds) > most or any(writer.done() for writer in writers))
+
+    with ThreadPoolExecutor(len(rounds)) as pool:
+        writers = [pool.submit(keep_storing, writer) for writer in range(len(rounds))]
+        try:
+            for _ in range(2):
+                wait_for_another_round()
+                server.stop()
+                server.start()
+        finally:
+            finished.set()
+    for writer in writers:
+        writer.result()
 
 
 def test_bad_buckets_and_keys(server, monkeypatch):
