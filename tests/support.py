@@ -6,14 +6,12 @@ import shutil
 import subprocess
 import sys
 import time
-from inspect import signature
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from magicseeds.core.properties.registry import rough_seconds
 from magicseeds.pipeline import enumerate_seeds
 from magicseeds.pipeline.jobs.registry import job_from_json
 
@@ -89,11 +87,3 @@ def units_of(fields):
         return [[prefix.tolist() for prefix in job._blocks().get(block)] for block in range(6)]
     units = job.plan().units
     return [job.shards_of(unit) for unit in range(0, units, max(units // 40, 1))]
-
-
-def property_cost(order, names):
-    return rough_seconds(order, names)
-
-
-def keywords_of(function):
-    return list(signature(function).parameters)

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..compiler.bits import at
 from ..compiler.jit import helper, kernel
+from ..squares.sums import magic_constant
 from .labellings import Both
 
 MAX_ORDER = 100
@@ -69,4 +70,4 @@ def are_magic(squares: np.ndarray) -> np.ndarray:
     cells = np.ascontiguousarray(squares.transpose(1, 2, 0), np.int32)
     sums = np.vstack([cells.sum(axis=0), cells.sum(axis=1), cells.trace(), cells[::-1].trace()])
     is_normal = np.sort(squares.reshape(count, order * order), axis=1) == np.arange(1, order * order + 1)
-    return np.asarray(is_normal.all(axis=1) & (sums == order * (order * order + 1) // 2).all(axis=0))
+    return np.asarray(is_normal.all(axis=1) & (sums == magic_constant(order)).all(axis=0))

@@ -16,11 +16,6 @@ from .starters import hole_order, stored_orders, stored_pair
 NO_PAIR = (2, 3, 6)
 
 
-def are_orthogonal(first: np.ndarray, second: np.ndarray) -> bool:
-    """Tells whether two squares with symbols from 0 are orthogonal."""
-    return len(np.unique(len(first) * first.astype(np.int64) + second)) == first.size
-
-
 def magic_from(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Returns the magic square n·A + B + 1 of two seeds, as int64. Raises InputError if they are not orthogonal."""
     square = len(first) * first.astype(np.int64) + second + 1
@@ -117,9 +112,8 @@ def _linear_pair(order: int) -> np.ndarray:
 
 def built_pair(order: int) -> np.ndarray:
     """Returns two orthogonal seeds, checked, as int64 of shape (2, n, n). Raises InputError if we cannot build them."""
-    if reason := why_no_pair(order):
-        raise InputError(reason)
-    factors = _stored_factors(order) or []
+    if (factors := _stored_factors(order)) is None:
+        raise InputError(why_no_pair(order))
     pair = _linear_pair(order // prod(factors))
     for factor in factors:
         pair = _product(pair, stored_pair(factor, _linear_pair(hole_order(factor))))

@@ -10,7 +10,7 @@ import numpy as np
 from ..integers import wide_enough
 from .board import clash_in, lines_of
 from .gaps import lines_that_repeat
-from .sums import magic_constant
+from .sums import broken_diagonal_sums, commonest, magic_constant, opposite_sums
 
 Reasons = list[str | None]  # one for each square, or None where it does not fail
 
@@ -62,17 +62,8 @@ def _why_not_normal(values: np.ndarray, ranks: np.ndarray) -> Reasons:
     return reasons
 
 
-def _commonest(totals: np.ndarray) -> np.ndarray:
-    """Gives the value that each row has most often. Of several such it gives the least."""
-    ascending = np.sort(totals, axis=1)
-    times = (ascending[:, :, None] == ascending[:, None, :]).sum(axis=2)
-    return np.asarray(ascending[np.arange(len(totals)), times.argmax(axis=1)])
-
-
 def _why_not_pandiagonal(values: np.ndarray, targets: np.ndarray) -> Reasons:
-    order, rows = values.shape[1], np.arange(values.shape[1])
-    columns = (rows[:, None] + rows) % order
-    sums = np.hstack([side[:, rows, columns].sum(axis=2) for side in (values, values[:, :, ::-1])])
+    order, sums = values.shape[1], broken_diagonal_sums(values)
     reasons: Reasons = [None] * len(values)
     for square, place, total in _first_failures(sums != targets[:, None], sums):
         direction, column = ("right", place) if place < order else ("left", 2 * order - 1 - place)
@@ -82,8 +73,9 @@ def _why_not_pandiagonal(values: np.ndarray, targets: np.ndarray) -> Reasons:
 
 
 def _why_not_associative(values: np.ndarray) -> Reasons:
-    sums = values + values[:, ::-1, ::-1]
-    corners, reasons = sums[:, 0, 0].tolist(), list[str | None]([None] * len(values))
+    sums = opposite_sums(values)
+    corners = sums[:, 0, 0].tolist()
+    reasons: Reasons = [None] * len(values)
     for square, cell, total in _first_failures(sums != sums[:, :1, :1], sums):
         both = f"cell {divmod(cell, values.shape[1])} and its opposite"
         reasons[square] = f"{both} add up to {total}, but the corners to {corners[square]}"
@@ -96,7 +88,7 @@ def sum_failures(values: np.ndarray, ranks: np.ndarray) -> dict[str, Reasons]:
     values = wide_enough(values, terms=max(order, 2))
     normal, (names, _, lines) = _why_not_normal(values, ranks), _lines(values)
     totals = lines.sum(axis=2)
-    targets = np.where([reason is None for reason in normal], magic_constant(order), _commonest(totals[:, :-2]))
+    targets = np.where([reason is None for reason in normal], magic_constant(order), commonest(totals[:, :-2]))
     magic: Reasons = [None] * len(values)
     semi_magic = magic.copy()
     for square, line, total in _first_failures(totals != targets[:, None], totals):

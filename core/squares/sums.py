@@ -4,7 +4,6 @@ A square is semi-magic if its rows and columns have one sum, and magic if both d
 pandiagonal if every broken diagonal has that sum, and associative if all pairs of opposite cells add up alike.
 """
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ import numpy.typing as npt
 
 from ..errors import InputError
 from ..integers import read_integers, whole_number, wide_enough
-from .board import EMPTY, Cell, first_cell
+from .board import EMPTY, first_cell
 from .notation import read_digits
 
 LINE_KINDS = ("rows", "columns", "main_diagonal", "anti_diagonal")
@@ -30,14 +29,6 @@ class Line(NamedTuple):
         """Returns the line's name in words, such as "row 2"."""
         names = (f"row {self.number}", f"column {self.number}", "the main diagonal", "the anti-diagonal")
         return names[LINE_KINDS.index(self.kind)]
-
-
-class BrokenDiagonal(NamedTuple):
-    """A diagonal that starts in the top row and wraps round the side, with its sum."""
-
-    column: int
-    direction: str  # "right" or "left", as it goes down
-    total: int
 
 
 @dataclass(frozen=True)
@@ -83,26 +74,27 @@ def line_sums(square: np.ndarray) -> list[Line]:
     ]
 
 
-def first_failing_diagonal(square: np.ndarray, target: int) -> BrokenDiagonal | None:
-    """Returns the first broken diagonal that misses the target, or None if all meet it."""
-    order, square = len(square), wide_enough(square, terms=len(square))
-    for side, direction in ((square, "right"), (square[:, ::-1], "left")):
-        for k in range(order):
-            if (total := int(side.trace(k)) + int(side.trace(k - order))) != target:
-                return BrokenDiagonal(k if direction == "right" else order - 1 - k, direction, total)
-    return None
+def broken_diagonal_sums(squares: np.ndarray) -> np.ndarray:
+    """Adds up the broken diagonals of squares of shape (k, n, n), which must be `wide_enough` for that.
+
+    Those that go down to the right come first, from the top left cell on. The others follow, from the top right.
+    """
+    rows = np.arange(squares.shape[1])
+    columns = (rows[:, None] + rows) % len(rows)
+    return np.hstack([side[:, rows, columns].sum(axis=2) for side in (squares, squares[:, :, ::-1])])
 
 
-def opposite_sums(square: np.ndarray) -> np.ndarray:
-    """Returns the sum of each cell and the cell opposite to it through the centre."""
-    square = wide_enough(square, terms=2)
-    return square + square[::-1, ::-1]
+def opposite_sums(squares: np.ndarray) -> np.ndarray:
+    """Adds each cell of such squares to the cell that is opposite to it through the centre."""
+    return np.asarray(squares + squares[:, ::-1, ::-1])
 
 
-def first_failing_pair(square: np.ndarray) -> Cell | None:
-    """Returns the first cell that does not add up with its opposite as the corners do, or None if all do."""
-    sums = opposite_sums(square)
-    return first_cell(sums != sums[0, 0])
+def commonest(totals: np.ndarray) -> np.ndarray:
+    """Gives the value that each row has most often. Of several such it gives the least."""
+    ascending, places = np.sort(totals, axis=1), np.arange(totals.shape[1])
+    starts_a_run = np.insert(ascending[:, 1:] != ascending[:, :-1], 0, True, axis=1)
+    equals_before = places - np.maximum.accumulate(np.where(starts_a_run, places, 0), axis=1)
+    return np.asarray(ascending[np.arange(len(totals)), equals_before.argmax(axis=1)])
 
 
 def _full_square(square: object) -> np.ndarray:
@@ -117,12 +109,6 @@ def _full_square(square: object) -> np.ndarray:
     if cell := first_cell(empty):
         raise InputError(f"cell {cell} is empty, but only a full square has sums")
     return values
-
-
-def _commonest_total(lines: list[Line]) -> int:
-    """Returns the sum that most of these lines have. Of several such sums it returns the least."""
-    times = Counter(line.total for line in lines)
-    return min(times, key=lambda total: (-times[total], total))
 
 
 def check_sums(square: npt.ArrayLike | str, target: int | None = None) -> Sums:
@@ -149,15 +135,17 @@ def check_sums(square: npt.ArrayLike | str, target: int | None = None) -> Sums:
     lines = line_sums(values)
     normal = np.array_equal(np.sort(values, axis=None), np.arange(1, values.size + 1))
     if target is None:
-        target = magic_constant(len(values)) if normal else _commonest_total(lines[:-2])
+        totals = np.array([[line.total for line in lines[:-2]]], object)
+        target = magic_constant(len(values)) if normal else commonest(totals)[0]
     target = whole_number("target", target)
     failing = [line for line in lines if line.total != target]
+    squares = wide_enough(values[None], terms=max(len(values), 2))
     return Sums(
         target,
         failing,
         normal,
         semi_magic=not any(line.kind in ("rows", "columns") for line in failing),
         magic=not failing,
-        pandiagonal=not failing and first_failing_diagonal(values, target) is None,
-        associative=not failing and first_failing_pair(values) is None,
+        pandiagonal=not failing and set(broken_diagonal_sums(squares)[0].tolist()) == {target},
+        associative=not failing and len(np.unique(opposite_sums(squares))) == 1,
     )

@@ -1,8 +1,8 @@
-"""What a process works out once for a job, and its threads share."""
+"""What a process works out once for a job: for all its threads, or for each."""
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache, wraps
-from threading import Lock, RLock
+from threading import Lock, RLock, local
 from typing import Generic, TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
@@ -19,6 +19,18 @@ def per_job(method: Callable[[Key], Value]) -> Callable[[Key], Value]:
             return cached(job)
 
     return once
+
+
+def per_thread(make: Callable[[Key], Value]) -> Callable[[Key], Value]:
+    """Keeps each thread's latest value, for buffers that threads cannot share."""
+    own = local()
+
+    def latest(key: Key) -> Value:
+        if getattr(own, "key", None) != key:
+            own.key, own.value = key, make(key)
+        return own.value
+
+    return latest
 
 
 class LazyList(Generic[Value]):

@@ -55,5 +55,7 @@ def findings(store: Store, survey: Survey, result: SeedsResult) -> dict[str, Any
         "totals": _totals(job, result.rows, result.seeds) if is_whole else [],
         "distributions": found,
         "figures_of": {each.name: _figures(each, order_to_compare) for each in found},
-        "samples": [(number, from_string(row["square"]).tolist()) for number, row in sample_rows(store, survey)],
+        "samples": [
+            (f"Row {number:,}", from_string(row["square"]).tolist()) for number, row in sample_rows(store, survey)
+        ],
     }

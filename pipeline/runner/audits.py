@@ -10,15 +10,14 @@ from ..arguments.options import Settings
 from ..display.progress import show_progress
 from ..store.audit import Audit, audit_block
 from ..store.store import Store
+from .cores import local_threads
 
 
 def run_audits(store: Store, blocks: Iterable[int], settings: Settings) -> list[Audit]:
-    from dask.system import CPU_COUNT  # the cores that this process may use
-
     blocks, audits, stopping = list(blocks), list[Audit](), Event()
     with (
         show_progress("verify", "files", shown=settings.progress) as progress,
-        ThreadPoolExecutor(settings.workers or CPU_COUNT) as pool,
+        ThreadPoolExecutor(local_threads(settings.workers)) as pool,
     ):
         plan_is_ours = store.job.plan() == store.plan
         try:

@@ -13,6 +13,8 @@ from magicseeds.core.partitions.sizes import Deals
 from magicseeds.core.properties.mate_search import MateSearch, share_of
 from magicseeds.core.steps import finish
 
+from .cores import local_threads
+
 
 class Found(NamedTuple):
     """What one piece of a search holds."""
@@ -21,12 +23,6 @@ class Found(NamedTuple):
     mates: np.ndarray | None  # if they were wanted
     share: float
     is_last: bool
-
-
-def _cores() -> int:
-    from dask.system import CPU_COUNT  # it knows of affinity and of a container's quota
-
-    return int(CPU_COUNT)
 
 
 def found_in_pieces(
@@ -46,7 +42,7 @@ def found_in_pieces(
     if (first := next(pieces)) == ():
         yield work(first, wants_mates())
         return
-    threads = workers or _cores()
+    threads = local_threads(workers)
     with ThreadPoolExecutor(threads) as pool:
         running: deque[Future[Found]] = deque([pool.submit(work, first, wants_mates())])
         try:

@@ -61,9 +61,13 @@ def _checksum(content: bytes) -> tuple[int, bytes]:
     return start, digest.hexdigest().encode()
 
 
-def check(content: bytes) -> None:
+def _is_intact(content: bytes) -> bool:
     start, checksum = _checksum(content)
-    if content[start : start + len(_BLANK)] != checksum:
+    return content[start : start + len(_BLANK)] == checksum
+
+
+def check(content: bytes) -> None:
+    if not _is_intact(content):
         raise Damaged("its checksum does not match" if _MARK in content else "it is cut short, or is not ours")
 
 
@@ -85,11 +89,7 @@ def read_source(folder: Folder, name: str) -> bytes:
 
 def is_ours(folder: Folder, name: str) -> bool:
     """Whether a file is, to the byte, a block as we wrote it."""
-    if not folder.is_file(name) or _MARK not in _footer(folder, name):
-        return False
-    content = folder.read(name) or b""
-    start, checksum = _checksum(content)
-    return content[start : start + len(_BLANK)] == checksum
+    return folder.is_file(name) and _MARK in _footer(folder, name) and _is_intact(folder.read(name) or b"")
 
 
 def read_record(tail: bytes) -> Record:

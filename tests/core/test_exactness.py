@@ -2,6 +2,7 @@
 
 import doctest
 from fractions import Fraction
+from statistics import multimode
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from magicseeds.core import InputError, Walk, check_sums, from_string, predict, 
 from magicseeds.core.squares.board import as_squares, as_squares_with_gaps
 from magicseeds.core.squares.inspection import Inspection, inspect_squares
 from magicseeds.core.squares.notation import search_square
+from magicseeds.core.squares.sums import commonest
 
 import naive
 
@@ -145,6 +147,11 @@ def test_check_sums_takes_other_forms(square):
 def test_line_sums_are_exact(cells):
     rows = [cells[k : k + 4] for k in range(0, 16, 4)]
     assert sorted(line.total for line in check_sums(rows, 7).failing) == sorted(map(sum, naive.lines(rows)))
+
+
+@given(st.lists(st.integers(-2, 2), min_size=1, max_size=12))
+def test_the_commonest_total_is_the_least_of_the_most_frequent(totals):
+    assert commonest(np.array([totals])).tolist() == [min(multimode(totals))]
 
 
 def inspected(square):

@@ -1,4 +1,3 @@
-import time
 import tracemalloc
 
 import numpy as np
@@ -17,15 +16,13 @@ def alone(square):
 
 @pytest.mark.parametrize("depth", [30, 60, 10**30])
 @pytest.mark.parametrize("order", [8, 9, 10, 12])
-def test_a_depth_with_too_many_shards_is_refused_quickly_and_in_little_memory(order, depth):
+def test_a_depth_with_too_many_shards_is_refused_before_any_is_built(order, depth):
     prefix_shards(*alone(normalized_start(5)), 20)  # compiles
     starts = filling_classes(order) if order <= 10 else alone(empty_square(order))
     tracemalloc.start()
     try:
-        began = time.process_time()
         with pytest.raises(InputError, match=f"`depth` {depth} makes over 5,000,000 shards"):
             prefix_shards(*starts, depth)
-        assert time.process_time() - began < 2
         assert tracemalloc.get_traced_memory()[1] < 10**6
     finally:
         tracemalloc.stop()

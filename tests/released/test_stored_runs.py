@@ -5,10 +5,11 @@ import shutil
 
 import pytest
 
+from magicseeds.core.properties.registry import rough_seconds
 from magicseeds.pipeline import report, status, verify
 
 from released.record import HERE, answer, hash_of, manifest_of
-from support import files_of, property_cost, units_of
+from support import files_of, units_of
 
 PINS = json.loads((HERE / "pins.json").read_text())
 LATER = json.loads((HERE / "later_pins.json").read_text())
@@ -52,7 +53,7 @@ def test_a_plan_cuts_the_released_units(cut):
 
 @pytest.mark.parametrize("names", CUTS["property_costs"])
 def test_the_costs_that_cut_blocks_are_the_released_ones(names):
-    assert [property_cost(order, names.split(",")) for order in range(1, 15)] == CUTS["property_costs"][names]
+    assert [rough_seconds(order, names.split(",")) for order in range(1, 15)] == CUTS["property_costs"][names]
 
 
 @pytest.mark.parametrize("name", LATER)

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 import pytest
 
 from released.record import HERE, json_keys
-from support import cli, keywords_of
+from support import cli
 
 SURFACE = json.loads((HERE / "surface.json").read_text())
 JSON_KEYS = json.loads((HERE / "pins.json").read_text())["json_keys"]
@@ -31,7 +31,7 @@ def test_names_and_arguments(name):
     function, released = resolve_name(name), SURFACE["names"][name]
     if released["positional"]:
         assert list(signature(function).parameters)[: len(released["positional"])] == released["positional"]
-        assert set(released["keywords"]) <= set(keywords_of(function))
+        assert set(released["keywords"]) <= set(signature(function).parameters)
 
 
 @pytest.mark.parametrize("call", SURFACE["attributes"])

@@ -7,15 +7,10 @@ import numpy as np
 
 from magicseeds.core.magic.classical import classical_square, rearranged
 from magicseeds.core.magic.labellings import EveryChoice, Labellings
-from magicseeds.core.magic.pairs import (
-    are_orthogonal,
-    built_pair,
-    magic_from,
-    why_no_linear_pair,
-    why_no_pair,
-)
+from magicseeds.core.magic.pairs import built_pair, magic_from, why_no_linear_pair, why_no_pair
 from magicseeds.core.properties.mate_search import MAX_ORDER
 from magicseeds.core.squares.board import check_latin
+from magicseeds.core.squares.overlays import are_orthogonal
 
 from ...display.answers import Answer
 from ...display.tables import square_in_text
@@ -77,7 +72,7 @@ def from_pair(first: np.ndarray, second: np.ndarray) -> MagicSquare:
 
 
 def a_mate(seed: np.ndarray, progress: bool) -> np.ndarray:
-    if are_orthogonal(seed, seed.T):
+    if are_orthogonal(seed[None], seed.T)[0]:
         return seed.T
     if len(seed) > MAX_ORDER:
         raise InputError(f"order {len(seed)} is past the limit for finding a mate, order {MAX_ORDER}: give a pair")

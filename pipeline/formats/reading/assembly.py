@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import isqrt
 
 from .ahead import Ahead
-from .cells import PAIRED
+from .cells import unpaired
 from .evidence import Rows, counts_up
 from .items import Fault, Gap, Item, ManyWritten, Remark, Row, Title, Whole, Wholes, Written
 from .layouts import Layout, Offer, one_below_another, one_on_each_line
@@ -55,15 +55,14 @@ class Assembly:
         return Written(self._where(fault.number), "", fault.cause)
 
     def _written(self, number: int, rows: Rows) -> Iterator[Written]:
-        cells = [cell for row in rows for cell in row]
-        if (paired := "".join(cells).count(PAIRED)) == 0:
-            yield Written(self._where(number), cells)
-        elif paired < len(cells):
+        squares = unpaired([cell for row in rows for cell in row])
+        if squares is None:
             yield self._bad(Fault(number, "only some cells of the square hold a pair"))
-        else:
+            return
+        if len(squares) > 1:
             self.forms["pairs"] = None
-            for own in zip(*(cell.split(PAIRED) for cell in cells), strict=True):
-                yield Written(self._where(number), list(own))
+        for cells in squares:
+            yield Written(self._where(number), cells)
 
     def _best_offer(self, first: Row) -> tuple[str, Offer] | Fault:
         offers: dict[str, Offer] = {}
@@ -102,8 +101,7 @@ class Assembly:
         ):
             return False
         if isinstance(near[0], Row) and len(near[0].cells) == width:
-            is_assigned = isinstance(row.without_peers, Title) and "=" in row.without_peers.text
-            return not is_assigned or len(self._ahead.paragraph(width + 1)) > width
+            return not row.is_assigned() or len(self._ahead.paragraph(width + 1)) > width
         return one_on_each_line(self._ahead, row, False) is None
 
     def _from_rows(self, first: Row) -> Iterator[Written]:
@@ -117,14 +115,13 @@ class Assembly:
         ahead.flat_width, self._order = (len(first.cells), 0) if is_flat else (0, len(offer.squares[0]))
         self._flat_widths.add(ahead.flat_width)
         ahead.drop(offer.used)
-        if offer.header_lines:
+        only_numbers_the_columns = is_flat and not self.forms and counts_up(first.cells)
+        if offer.header_lines or only_numbers_the_columns:
             self.passed_over.note(first.number)
-        if not is_flat or not counts_up(first.cells) or self.forms:  # or else it only numbers the columns
+        if not only_numbers_the_columns:
             self.forms[form] = None
             for rows in offer.squares:
                 yield from self._written(first.number, rows)
-        else:
-            self.passed_over.note(first.number)
 
     def _pass_over(self, item: Title | Row) -> Iterator[Written]:
         if self._ahead.header is None:
@@ -198,5 +195,5 @@ class Assembly:
         if number := self.passed_over.first_row_in_a_comment:
             return f" (line {number} was read as a comment)"
         if isinstance(title := self._ahead.header, Title):
-            return f" (line {title.number} was read as a title, since {title.stranger[:40]!r} is no symbol)"
+            return title.as_a_note()
         return ""

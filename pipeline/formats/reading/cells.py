@@ -86,3 +86,19 @@ def is_nearly_a_packed_square(word: str) -> bool:
     if len(word) <= LONGEST_PACKED_ROW:
         return strangers <= 1 and abs(len(word) - order * order) <= 1
     return strangers <= len(word) // 8 or sum(map(str.isdigit, word)) > 0.75 * len(word)
+
+
+def folded(cells: list[str]) -> list[list[str]]:
+    """Makes rows of the last n² of some cells. One before them is the square's id."""
+    order = isqrt(len(cells))
+    return [cells[start : start + order] for start in range(len(cells) - order * order, len(cells), order)]
+
+
+def unpaired(cells: list[str]) -> list[list[str]] | None:
+    """Gives a square's cells, or those of two squares if each holds a pair. It gives None if only some do."""
+    pairs = "".join(cells).count(PAIRED)
+    if pairs == 0:
+        return [cells]
+    if pairs < len(cells):
+        return None
+    return [list(own) for own in zip(*(cell.split(PAIRED) for cell in cells), strict=True)]

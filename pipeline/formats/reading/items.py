@@ -10,6 +10,10 @@ class Title(NamedTuple):
     stranger: str  # the word that shows it to be no row
     text: str
 
+    def as_a_note(self) -> str:
+        """Gives the words that follow a complaint about a missing row."""
+        return f" (line {self.number} was read as a title, since {self.stranger[:40]!r} is no symbol)"
+
 
 class Remark(NamedTuple):
     """A comment. It may stand inside a square too."""
@@ -54,6 +58,10 @@ class Row(NamedTuple):
 
     def is_one_word(self) -> bool:
         return len(self.cells) == 1 or self.text.strip(" \t\"'") == "".join(self.cells)
+
+    def is_assigned(self) -> bool:
+        """Whether its label is such as `A =`, which may begin a square whose other rows have none."""
+        return isinstance(self.without_peers, Title) and "=" in self.without_peers.text
 
 
 Item = Title | Remark | Gap | Fault | Whole | Wholes | Row

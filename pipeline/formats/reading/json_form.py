@@ -7,7 +7,7 @@ from itertools import chain
 from math import isqrt
 from typing import Any
 
-from .cells import HOLE, PAIRED, cell_of, is_nearly_a_packed_square, is_packed_square
+from .cells import HOLE, PAIRED, cell_of, folded, is_nearly_a_packed_square, is_packed_square, unpaired
 from .evidence import makes_sense, mostly_make_sense
 from .items import Written
 from .text import HEAD
@@ -48,10 +48,8 @@ def _row(value: Any, empty: str | None) -> list[str] | None:
     return None if 2 * cells.count(None) >= len(cells) else [cell or "!" for cell in cells]
 
 
-def _folded(cells: list[str]) -> list[list[str]] | None:
-    order = isqrt(len(cells))
-    is_square = order >= 3 and order * order == len(cells)
-    return [cells[start : start + order] for start in range(0, len(cells), order)] if is_square else None
+def _is_flat_square(cells: list[str]) -> bool:
+    return len(cells) >= 9 and isqrt(len(cells)) ** 2 == len(cells)
 
 
 def _square(where: str, rows: list[list[str]]) -> Iterator[Written]:
@@ -60,18 +58,18 @@ def _square(where: str, rows: list[list[str]]) -> Iterator[Written]:
         yield Written(
             where, "", f"{len(rows)} rows of {' or '.join(sorted({str(len(row)) for row in rows}))} cells are no square"
         )
-    elif "!" in cells or 0 < "".join(cells).count(PAIRED) < len(cells):
+    elif "!" in cells or (squares := unpaired(cells)) is None:
         yield Written(where, "", "a cell of the square is no whole number")
     else:
-        yield from (Written(where, list(own)) for own in zip(*(cell.split(PAIRED) for cell in cells), strict=True))
+        yield from (Written(where, own) for own in squares)
 
 
 def _from_rows(where: str, rows: list[list[str]]) -> Iterator[Written]:
-    folded = [square for row in rows if (square := _folded(row))]
-    if len(folded) == len(rows) and mostly_make_sense(folded, full=True):
+    squares = [folded(row) for row in rows if _is_flat_square(row)]
+    if len(squares) == len(rows) and mostly_make_sense(squares, full=True):
         if len(rows) == len(rows[0]) and all(len(row) == len(rows) for row in rows) and makes_sense(rows):
             yield Written(where, "", "this can be one square or a square in each list: nest each square's rows")
-        for place, square in enumerate(folded):
+        for place, square in enumerate(squares):
             yield from _square(f"{where}[{place}]", square)
     elif len(rows) > 2 or len(rows) == len(rows[0]) or len(rows[0]) > 2:
         yield from _square(where, rows)
@@ -92,9 +90,9 @@ def squares_in(value: Any, where: str, empty: str | None) -> Iterator[Written]:
             yield from _from_rows(where, rows)
         elif 2 * len(rows) > len(value) > 2:
             yield Written(where, "", "some row of the square holds what is no whole number")
-        elif (cells := _row(value, empty)) and (square := _folded(cells)):
-            if "square" in where.rpartition(".")[2] or mostly_make_sense([square], full=True):
-                yield from _square(where, square)
+        elif (cells := _row(value, empty)) and _is_flat_square(cells):
+            if "square" in where.rpartition(".")[2] or mostly_make_sense([folded(cells)], full=True):
+                yield from _square(where, folded(cells))
         else:
             for place, item in enumerate(value):
                 yield from squares_in(item, f"{where}[{place}]", empty)

@@ -11,7 +11,7 @@ from math import isqrt
 from typing import NamedTuple
 
 from .ahead import Ahead
-from .cells import BLANK, HOLE, PAIRED
+from .cells import BLANK, HOLE, PAIRED, folded
 from .evidence import Rows, are_a_latin_rectangle, counts_up, makes_sense, mostly_make_sense
 from .items import Fault, Gap, Row, Title, Whole, Wholes
 from .lines import words_of
@@ -54,10 +54,9 @@ def _ragged(rows: list[Row]) -> Fault | None:
                 return Fault(row.number, f"the blank fields leave the size of the square open; {advice}")
             sizes = f"{len(row.cells)} cells in the row, but {len(first.cells)} in line {first.number}"
             return Fault(row.number, f"{sizes}, where its square starts")
-        if (row.without_peers is None) != (first.without_peers is None) and row is not first:
-            is_assigned = row.without_peers is None and "=" in getattr(first.without_peers, "text", "")
-            if not is_assigned:
-                return Fault(row.number, f"only one of this row and line {first.number} has a label")
+        has_label = row.without_peers is not None
+        if has_label != (first.without_peers is not None) and (has_label or not first.is_assigned()):
+            return Fault(row.number, f"only one of this row and line {first.number} has a label")
     return None
 
 
@@ -71,9 +70,7 @@ def _cut_short(ahead: Ahead, rows: list[Row], used: int) -> Fault:
     elif isinstance(after, Whole | Wholes):
         reason = f"the next square, in line {after.number}"
     if isinstance(ahead.header, Title):
-        reason += (
-            f" (line {ahead.header.number} was read as a title, since {ahead.header.stranger[:40]!r} is no symbol)"
-        )
+        reason += ahead.header.as_a_note()
     return Fault(rows[0].number, f"the square has {len(rows)} rows of {len(rows[0].cells)} cells before {reason}")
 
 
@@ -136,19 +133,13 @@ def labelled(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
     return None
 
 
-def _folded(cells: list[str]) -> Rows:
-    """Makes a square of a line's last n² cells. One before them is its id."""
-    order = isqrt(len(cells))
-    return [cells[start : start + order] for start in range(len(cells) - order * order, len(cells), order)]
-
-
 def one_on_each_line(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
     """A square of any numbers on each line, perhaps after an id."""
     width = len(first.cells)
     order, has_id = isqrt(width), width - isqrt(width) ** 2
     if has_id > 1 or BLANK in first.cells or order < (2 if forced else 3):
         return None
-    offer = Offer([_folded(first.cells)], 1, Strength.CERTAIN)
+    offer = Offer([folded(first.cells)], 1, Strength.CERTAIN)
     if forced or width == ahead.flat_width:
         return offer
     rows, used = ahead.rows(min(width, 100) + 1)
@@ -158,7 +149,7 @@ def one_on_each_line(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
         return None
     if has_id and not all(int(above[0]) < int(below[0]) for above, below in pairwise(cells)):
         return None
-    if mostly_make_sense([_folded(row) for row in cells[:5]], full=True):
+    if mostly_make_sense([folded(row) for row in cells[:5]], full=True):
         return offer._replace(strength=Strength.SENSIBLE)
     if (
         first.without_peers
@@ -228,7 +219,7 @@ def triples(ahead: Ahead, first: Row, forced: bool) -> Offer | Fault | None:
     rows, used = ahead.rows(len(lines) ** 2)
     if _ragged(rows) or [row.cells[:2] for row in rows] != [[row, column] for row in lines for column in lines]:
         return Fault(first.number, "these look like triples of row, column and symbol, but some cell is out of place")
-    return Offer([_folded([row.cells[2] for row in rows])], used, Strength.CERTAIN)
+    return Offer([folded([row.cells[2] for row in rows])], used, Strength.CERTAIN)
 
 
 def two_digits_a_cell(ahead: Ahead, first: Row, forced: bool) -> Offer | Fault | None:

@@ -75,13 +75,17 @@ def _with_pairs_joined(line: str) -> str:
     return _TUPLES.sub(lambda found: re.sub(_TUPLE, rf" \1{PAIRED}\2 ", found[0]), text)
 
 
+def _unreadable(number: int, word: str) -> Fault:
+    return Fault(number, f"{word[:40]!r} is neither a whole number nor a whole square")
+
+
 def _no_row(number: int, text: str, fields: list[str], stranger: str) -> Title | Fault:
     filled, words = [field for field in fields if field], words_of(text)
     is_row_like = numbers_in(filled) >= max(3, len(filled) - 1) or numbers_in(words) >= max(7, len(words) - 1)
     halves = pairwise(re.split(r"[^0-9a-z.]", text))
     is_cut_in_two = any(len(word := f"{left} {right}") >= 16 and _is_misprinted(word) for left, right in halves)
     if is_row_like or is_cut_in_two or re.fullmatch(r"[0-9][.,][0-9]+e\+[1-9][0-9]+", stranger):
-        return Fault(number, f"{stranger[:40]!r} is neither a whole number nor a whole square")
+        return _unreadable(number, stranger)
     return Title(number, stranger, text)
 
 
@@ -123,7 +127,7 @@ def _classify(number: int, text: str, may_have_label: bool = True) -> list[Item]
     if broken and not (
         may_have_label and _LABEL.fullmatch(text) and is_packed_square(words_of(text.replace(":", " "))[-1])
     ):
-        return [Fault(number, f"{broken[0][:40]!r} is neither a whole number nor a whole square")]
+        return [_unreadable(number, broken[0])]
     if squares := [word for word in long_words if is_packed_square(word)]:
         return [Whole(number, word) for word in squares]
     if len(words) > 1 and are_packed_rows(words):
@@ -171,7 +175,7 @@ def _is_misprinted(line: str) -> bool:
 
 def _items_of(number: int, line: str) -> list[Item]:
     if _is_misprinted(line):
-        return [Fault(number, f"{line[:40]!r} is neither a whole number nor a whole square")]
+        return [_unreadable(number, line)]
     lowered = _with_pairs_joined(line)
     words = words_of(lowered)
     if len(words) > 3 and words.count("#") > 1 and 0 < numbers_in(words) == len(words) - words.count("#"):

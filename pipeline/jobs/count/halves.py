@@ -1,6 +1,5 @@
 """Counting by halves: a shard is a colouring of the fixed cells, named by the least of its orbit."""
 
-import threading
 from collections.abc import Generator
 from dataclasses import dataclass
 from random import Random
@@ -17,12 +16,12 @@ from magicseeds.core.halves.shards import Family, all_shards, crosses_of, family
 from magicseeds.core.halves.workshop import Workshop
 from magicseeds.core.stats.shuffle import shuffled
 
-from ..memo import per_job
+from ..memo import per_job, per_thread
 from ..plan import FixedPlan
 from .base import UnitCost
 from .shardwise import ROW_BYTES, ShardwiseCount, count_plan
 
-_threads = threading.local()
+_own_workshop = per_thread(Workshop)
 
 
 @dataclass(frozen=True)
@@ -53,16 +52,11 @@ class HalvesCount(ShardwiseCount):
         family = self._family(unit)
         return list(zip(family.names.tolist(), family.weights.tolist(), strict=True))
 
-    def _shop(self) -> Workshop:
-        if not hasattr(_threads, "shop") or _threads.shop.board.order != self.order:
-            _threads.shop = Workshop(self.order)
-        return _threads.shop
-
     def count_shards(self, shards: list[int]) -> Generator[None, None, list[int]]:
         if self.order % 2 == 0:
-            return (yield from count_even(self._shop(), shards))
+            return (yield from count_even(_own_workshop(self.order), shards))
         yield
-        return [count_odd(self._shop(), shard) for shard in shards]
+        return [count_odd(_own_workshop(self.order), shard) for shard in shards]
 
     def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
         return self.count_shards(self._family(unit).shards.tolist())
@@ -72,7 +66,7 @@ class HalvesCount(ShardwiseCount):
         return count
 
     def sample_cost(self, unit: int, rng: Random) -> UnitCost:
-        shop, shards, began = self._shop(), self._family(unit).shards.tolist(), thread_time()
+        shop, shards, began = _own_workshop(self.order), self._family(unit).shards.tolist(), thread_time()
         if self.order % 2 == 0:
             return UnitCost(*sample_cost(shop, shards, rng), ROW_BYTES * len(shards))
         count_odd(shop, shards[0])

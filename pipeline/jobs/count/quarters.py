@@ -1,6 +1,5 @@
 """Counting by quarters. A row stands for a unit: some hundreds of shards of one pattern."""
 
-import threading
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from magicseeds.core.quarters.workshop import Side, Workshop, whole_shard
 from magicseeds.core.steps import finish
 
 from ...display.amounts import time_in_words
-from ..memo import per_job
+from ..memo import per_job, per_thread
 from ..plan import FixedPlan
 from ..result import Totals
 from .base import EXACT, CountJob, UnitCost
@@ -31,18 +30,12 @@ BLOCKS_BY_PATTERN = {6: (1, 1), 8: (4, 4, 4), 10: (112, 112, 800)}
 UNITS_IN_A_BLOCK = 4
 
 _TYPICAL_UNIT_SECONDS = 60  # at order 10; it serves only the notice, which must not delay the first task
-_threads = threading.local()
+_own_workshop = per_thread(Workshop)
 
 
 @per_job
 def _units_of(board: Board) -> Units:
     return Units(board, BLOCKS_BY_PATTERN[board.order][board.pattern] * UNITS_IN_A_BLOCK)
-
-
-def _own_workshop(order: int) -> Workshop:
-    if not hasattr(_threads, "shop") or _threads.shop.order != order:
-        _threads.shop = Workshop(order)
-    return _threads.shop
 
 
 @dataclass(frozen=True)

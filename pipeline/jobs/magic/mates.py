@@ -12,15 +12,15 @@ import pyarrow as pa
 
 from magicseeds.core.magic.pairs import built_pair
 from magicseeds.core.properties.mate_search import MateSearch, may_be_long, share_of
-from magicseeds.core.squares.board import are_latin
 from magicseeds.core.squares.notation import search_square, to_string
 from magicseeds.core.squares.symmetry import normalize_first_row
 from magicseeds.core.steps import finish
 
 from ...display.amounts import counted, roughly
 from ...errors import InputError
-from ...formats.columns import runs_of_one_order, square_column
+from ...formats.columns import square_column
 from ..base import UNIQUE, DatasetJob, Piece
+from ..flaws import flaw_in_squares
 from ..plan import FixedPlan
 from ..result import Result, Totals
 from ..spool import Spool
@@ -90,7 +90,9 @@ class MateListing(DatasetJob):
             search, within = MateSearch(search_square(work["square"]), self.latin), json.loads(work["deals"])
             found, searched = 0, 0.0
             for deals in search.pieces(tuple(map(tuple, within))):
-                mates = (yield from search.mates(deals))[: self.limit and self.limit - found]
+                mates = yield from search.mates(deals)
+                if self.limit:
+                    mates = mates[: self.limit - found]
                 found, searched = found + len(mates), searched + share_of(deals[len(within) :])
                 positions = np.full(len(mates), work["position"])
                 yield pa.table([positions, square_column(self.in_normal_form(mates))], schema=self.schema())
@@ -99,13 +101,7 @@ class MateListing(DatasetJob):
                     break
 
     def find_flaw(self, rows: pa.Table) -> str | None:
-        try:
-            for run, mates in runs_of_one_order(rows):
-                if len(wrong := np.flatnonzero(~are_latin(mates, diagonals=not self.latin))):
-                    return f"{run['square'][wrong[0]]} is {'not Latin' if self.latin else 'no seed'}"
-        except pa.ArrowInvalid:
-            return "the cells of a square make no square"
-        return None
+        return flaw_in_squares(rows["square"], are_seeds=not self.latin)
 
     def estimated_bytes(self) -> int:
         return self.estimated_rows * 10

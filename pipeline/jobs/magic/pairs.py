@@ -14,13 +14,13 @@ from magicseeds.core.magic.pair_classes import class_of, moved_pairs
 from magicseeds.core.magic.pairs import built_pair
 from magicseeds.core.properties.mate_search import MateSearch
 from magicseeds.core.properties.mates import try_quickly
-from magicseeds.core.squares.board import are_latin
 from magicseeds.core.squares.overlays import are_orthogonal
 from magicseeds.core.steps import finish
 
 from ...display.amounts import counted
 from ...formats.columns import pairs_of, square_column, squares_of
 from ..base import UNIQUE, DatasetJob, Piece
+from ..flaws import flaw_in_squares
 from ..memo import per_job
 from ..plan import FixedPlan, OpenPlan, Plan
 from ..result import Result, Totals
@@ -152,7 +152,8 @@ class PairListing(DatasetJob):
             mates = yield from search.mates(deals)
             if len(mates) == 0:
                 continue
-            firsts, to_firsts = members = members or class_of(seed, self.seed_kind)
+            members = members or class_of(seed, self.seed_kind)
+            firsts, to_firsts = members
             if self._came_earlier(firsts, unit):
                 return
             shown = slice(1 if self.classes else None)
@@ -171,16 +172,12 @@ class PairListing(DatasetJob):
         return Counter(rows=rows.num_rows, pairs=pairs)
 
     def find_flaw(self, rows: pa.Table) -> str | None:
-        try:
-            first, second = pairs_of(rows, self.order).swapaxes(0, 1)
-        except pa.ArrowInvalid:
-            return f"a square is not of order {self.order}"
-        if len(wrong := np.flatnonzero(~(are_latin(first, diagonals=True) & are_latin(second, diagonals=True)))):
-            return f"the pair of {rows['first'][wrong[0]]} holds a square that is no seed"
+        for name, kind in (("first", self.seed_kind), ("second", None)):
+            if flaw := flaw_in_squares(rows[name], are_seeds=True, order=self.order, kind=kind):
+                return flaw
+        first, second = pairs_of(rows, self.order).swapaxes(0, 1)
         if len(wrong := np.flatnonzero(~are_orthogonal(first, second))):
             return f"{rows['first'][wrong[0]]} and {rows['second'][wrong[0]]} are not orthogonal"
-        if self.seed_kind and len(wrong := np.flatnonzero(~KINDS[self.seed_kind].holds(first))):
-            return f"{rows['first'][wrong[0]]} is not {self.seed_kind}"
         return None
 
     def cost_notice(self, share: float) -> str | None:

@@ -13,11 +13,11 @@ from magicseeds.core.kinds.classes import views_of_class
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.magic.pairs import self_orthogonal_seed
 from magicseeds.core.properties.registry import PROPERTIES, compute_in_steps, rough_seconds
-from magicseeds.core.squares.board import are_latin
 from magicseeds.core.steps import Steps, as_part, finish
 
 from ...formats.columns import runs_of_one_order, square_column
 from ..base import UNIQUE, DatasetJob, Job, Piece, added_field
+from ..flaws import flaw_in_squares
 from ..result import Totals
 from .conditions import columns_in, matching
 from .result import SeedsResult
@@ -137,18 +137,7 @@ class SeedsJob(DatasetJob):
                     done += batch.num_rows
 
     def find_flaw(self, rows: pa.Table) -> str | None:
-        try:
-            for run, squares in runs_of_one_order(rows):
-                if self.order and squares.shape[1] != self.order:
-                    return f"a square is not of order {self.order}"
-                wrong = np.flatnonzero(~are_latin(squares, diagonals=self.lists_seeds))
-                if len(wrong):
-                    return f"{run['square'][wrong[0]]} is {'no seed' if self.lists_seeds else 'not Latin'}"
-                if self.seed_kind and len(wrong := np.flatnonzero(~KINDS[self.seed_kind].holds(squares))):
-                    return f"{run['square'][wrong[0]]} is not {self.seed_kind}"
-        except pa.ArrowInvalid:
-            return "the cells of a square make no square"
-        return None
+        return flaw_in_squares(rows["square"], are_seeds=self.lists_seeds, order=self.order, kind=self.seed_kind)
 
     def seeds_in(self, pieces: Iterable[pa.Table]) -> int | None:
         """Adds up the seeds that some rows stand for, if each row is a main class."""

@@ -31,7 +31,7 @@ CHOICES_BEFORE_A_LIMIT = 10_000_000  # in a piece, so that the first rows come s
 _SAMPLES, _NOTICE_SECONDS = 16, 600
 _SEED_SECONDS = 1e-6  # to spell out and sort a seed that the search finds
 
-Piece = tuple[int, Deals]  # a start, and the deals that lead to the piece
+SearchPiece = tuple[int, Deals]  # a start, and the deals that lead to the piece
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,9 @@ class KindListing(Enumeration):
     def _rows_for_a_seed(self, start: int) -> int:
         return self.kind_space().weight(start)
 
-    def _group_pieces(self) -> Iterator[list[Piece]]:
+    def _group_pieces(self) -> Iterator[list[SearchPiece]]:
         """The starts are shuffled, since the first ones are the most symmetric, and often have no seeds."""
-        space, block, load = self.kind_space(), list[Piece](), 0.0
+        space, block, load = self.kind_space(), list[SearchPiece](), 0.0
         for start in shuffled(np.arange(len(space.starts())), len(space.starts())).tolist():
             for deals, size in pieces(space.rule(), space.lists(start), self._largest_piece(start)):
                 if block and load + size > 1:
@@ -70,7 +70,7 @@ class KindListing(Enumeration):
         yield block
 
     @per_job
-    def _blocks(self) -> LazyList[list[Piece]]:
+    def _blocks(self) -> LazyList[list[SearchPiece]]:
         return LazyList(self._group_pieces)
 
     def plan(self) -> Plan:
@@ -79,7 +79,7 @@ class KindListing(Enumeration):
     def has_unit(self, unit: int) -> bool:
         return self._blocks().get(unit) is not None
 
-    def _seeds(self, piece: Piece) -> Generator[None, None, np.ndarray]:
+    def _seeds(self, piece: SearchPiece) -> Generator[None, None, np.ndarray]:
         space, (start, deals) = self.kind_space(), piece
         return space.seeds_of(after_deals(space.rule(), space.lists(start), deals))
 
