@@ -4,13 +4,14 @@ Stored runs rest on every number here, so none may change with the kernels: they
 """
 
 import heapq
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ..stats.shuffle import shuffled
+from ..steps import Steps, as_part
 from .board import Board
 from .fillings import orbit_sums
 from .shards import Shards, moved_sums, shards_of
@@ -75,13 +76,14 @@ class Units:
             shards, footprints = shards + len(piece.shards), footprints + int(per_band.sum()) * len(piece.bands)
         return shards, footprints
 
-    def count(self, shop: Workshop, unit: int, boxes: tuple[int, ...]) -> Generator[None, None, list[int]]:
+    def count(self, shop: Workshop, unit: int, boxes: tuple[int, ...]) -> Steps[list[int]]:
         """Returns a unit's weighted sum for each orbit of entries.
 
         It moves the boxes of each whole shard to `boxes` first, which leads by other paths to the same sums.
         """
         board = self.board
         total = np.zeros((len(board.derangements),) * 2, object)
+        spent, cost = 0, sum(piece.cost for piece in self.pieces[unit])
         for piece in self.pieces[unit]:
             is_whole = len(piece.bands) == self.shards.second_bands[piece.shards.start]
             seconds, middles = (
@@ -89,7 +91,9 @@ class Units:
                 for sums in (self.shards.second, self.shards.middle)
             )
             second = Side(seconds[0], board.bands(seconds[0])[piece.bands])
-            matrices = yield from shop.count(board, second, [whole_shard(board, second.sums, m) for m in middles])
+            shards = [whole_shard(board, second.sums, middle) for middle in middles]
+            matrices = yield from as_part(shop.count(board, second, shards), spent / cost, piece.cost / cost)
+            spent += piece.cost
             for weight, matrix in zip(self.shards.weight[piece.shards].tolist(), matrices, strict=True):
                 total += weight * matrix
         return orbit_sums(board, total)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..steps import Steps, as_part
 from .board import Board
 from .buffers import Buffer
 from .cuts import BandIndex, band_index
@@ -35,6 +36,10 @@ class Shard(NamedTuple):
 
     first: Side
     splits: np.ndarray
+
+    def size(self) -> int:
+        """Tells roughly how much work it is for each band of the second side."""
+        return len(self.first.bands) * len(self.splits)
 
 
 def whole_shard(board: Board, second_sums: int, middle: int) -> Shard:
@@ -76,7 +81,7 @@ class Workshop:
         self._tabulated: tuple[tuple[Products, Board, bytes], _Tables] | None = None
         self._listed: tuple[tuple[Board, bytes], Terms] | None = None
 
-    def count(self, board: Board, second: Side, shards: list[Shard]) -> Generator[None, None, list[np.ndarray]]:
+    def count(self, board: Board, second: Side, shards: list[Shard]) -> Steps[list[np.ndarray]]:
         """Returns the matrix of each of some shards that share their second side, and so its tables."""
         matrices = yield from self._count(self._narrow, board, second, shards)
         failed = [place for place, matrix in enumerate(matrices) if matrix is None]
@@ -88,23 +93,25 @@ class Workshop:
 
     def _count(
         self, products: Products, board: Board, second: Side, shards: list[Shard]
-    ) -> Generator[None, None, list[np.ndarray | None]]:
+    ) -> Steps[list[np.ndarray | None]]:
         """A shard whose numbers do not fit gets None."""
         zero = np.zeros((len(board.derangements),) * 2, object)
         matrices: list[np.ndarray | None] = [zero] * len(shards)
+        done, size = 0.0, len(second.bands) * sum(shard.size() for shard in shards)
         for bands, index in self._strips(products, board, second, SECOND_TABLE_BYTES):
             try:
                 tables = yield from self._second_tables(products, board, bands, index)
             except TooNarrow:
                 return [None] * len(shards)
             for place, shard in enumerate(shards):
+                share = len(bands) * shard.size() / size
                 try:
                     if matrices[place] is not None:
-                        matrices[place] = matrices[place] + (
-                            yield from self._with_strip(products, board, tables, shard)
-                        )
+                        matrix = yield from as_part(self._with_strip(products, board, tables, shard), done, share)
+                        matrices[place] = matrices[place] + matrix
                 except TooNarrow:
                     matrices[place] = None
+                done += share
         return matrices
 
     def _strips(self, products: Products, board: Board, side: Side, room: int) -> list[tuple[np.ndarray, BandIndex]]:
@@ -133,10 +140,8 @@ class Workshop:
             self._listed = (key, self._second_lister.list_terms(board, bands))
         return self._listed[1]
 
-    def _with_strip(
-        self, products: Products, board: Board, second: _Tables, shard: Shard
-    ) -> Generator[None, None, np.ndarray]:
-        total = np.zeros((len(board.derangements),) * 2, object)
+    def _with_strip(self, products: Products, board: Board, second: _Tables, shard: Shard) -> Steps[np.ndarray]:
+        total, done = np.zeros((len(board.derangements),) * 2, object), 0
         for bands, index in self._strips(products, board, shard.first, FIRST_TABLE_BYTES):
             first = _Tables(bands, (yield from products.tabulate(board, bands, index, self._first_home)))
             terms = self._first_lister.list_terms(board, bands)
@@ -144,6 +149,8 @@ class Workshop:
             most = min(max(COMPLETION_BYTES // (2 * split_bytes), FEWEST_SPLITS), MOST_SPLITS)
             for splits in turns_of(shard.splits, most):
                 total += yield from self._with_splits(products, board, second, first, terms, splits)
+                done += len(bands) * len(splits)
+                yield done / shard.size()
         return total
 
     def _with_splits(

@@ -42,11 +42,13 @@ class Progress:
 
     def outlook(self) -> str:
         elapsed = self.elapsed()
+        found = f"{roughly(self._found)} {self._noun}" if self._noun else "still at work"
+        so_far = f"{found} after {time_in_words(max(round(elapsed), 1))}"
         if self.fraction is None or self.fraction <= self._done_before:
-            found = f"{roughly(self._found)} {self._noun}" if self._noun else "still at work"
-            return f"{found} after {time_in_words(max(round(elapsed), 1))}, time left not yet known"
+            return f"{so_far}, time left not yet known"
         left = elapsed * max(1 - self.fraction, 0) / (self.fraction - self._done_before)
-        return f"{roughly(self._found / elapsed)} {self._noun}/s, {time_in_words(max(round(left), 1))} left"
+        rate = f"{roughly(self._found / elapsed)} {self._noun}/s" if self._found else so_far
+        return f"{rate}, {time_in_words(max(round(left), 1))} left"
 
     def line(self) -> str:
         if self.fraction is None:

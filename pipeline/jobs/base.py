@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any, ClassVar, TypeAlias
 
 import pyarrow as pa
+
+from magicseeds.core.steps import Steps
 
 from .plan import FixedPlan, Plan
 from .result import Result, Totals
@@ -110,5 +112,5 @@ class SummedJob(Job):
     def plan(self) -> FixedPlan: ...
 
     @abstractmethod
-    def check_unit(self, unit: int, rows: pa.Table, again: list[int], rng: Random) -> Generator[None, None, list[str]]:
+    def check_unit(self, unit: int, rows: pa.Table, again: list[int], rng: Random) -> Steps[list[str]]:
         """Returns what is wrong with a unit's stored rows. It computes those at the places `again` once more."""

@@ -1,10 +1,12 @@
 """Computes a share of a run again on a cluster, for `verify`, and notes in the audits what came out otherwise."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from math import ceil
 from random import Random
+
+from magicseeds.core.steps import Steps
 
 from ..arguments.options import Settings
 from ..display.progress import show_progress
@@ -34,7 +36,7 @@ class _Units:
     def size(self) -> int:
         return sum(len(again) for _, _, again in self.units)
 
-    def flaws(self, store: Store) -> Generator[None, None, Flaws]:
+    def flaws(self, store: Store) -> Steps[Flaws]:
         assert isinstance(store.job, SummedJob)
         rng, flaws = Random(self.random_seed), Flaws()
         for unit, (rows, maker), again in self.units:
@@ -52,14 +54,14 @@ class _Block:
     host: str
     size = 1
 
-    def flaws(self, store: Store) -> Generator[None, None, Flaws]:
+    def flaws(self, store: Store) -> Steps[Flaws]:
         job, digest = store.job, Digest(store.job.schema())
         assert isinstance(job, DatasetJob)
         store.require_sight(store.file_of(self.block))
         pieces = watched(job.compute(self.block, source=store.read_source(self.block)))
         for piece in first_rows(pieces, self.rows if job.row_limit() and self.rows else None):
             digest.add(piece)
-            yield
+            yield None
         return [] if digest.value() == self.digest else [(None, "computed again, it gives other rows", self.host)]
 
 
@@ -68,7 +70,7 @@ def _find_flaws(store: Store, work: _Units | _Block, clients_code: str) -> Flaws
     get_ready(store.manifest, clients_code)
     flaws = Flaws()
 
-    def steps() -> Iterator[None]:
+    def steps() -> Iterator[float | None]:
         flaws.extend((yield from work.flaws(store)))
 
     with suppress(Abandoned):

@@ -1,10 +1,11 @@
 """Checks everything that a block holds, and digests its results."""
 
 from collections import Counter
-from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from random import Random
+
+from magicseeds.core.steps import Steps
 
 from ..jobs.base import SummedJob
 from ..jobs.digest import Digest
@@ -40,7 +41,7 @@ def _hosts(content: bytes) -> str:
     return "a host that the file no longer names"
 
 
-def _check_file(store: Store, block: int, content: bytes) -> Generator[None, None, tuple[Record, bytes]]:
+def _check_file(store: Store, block: int, content: bytes) -> Steps[tuple[Record, bytes]]:
     job, record = store.job, store.checked_record(block, content)
     if record.units != sorted(set(record.units) & set(store.plan.units_of(block))):
         raise Damaged("it holds a unit twice, or one of another block")
@@ -50,13 +51,13 @@ def _check_file(store: Store, block: int, content: bytes) -> Generator[None, Non
             raise Damaged(flaw)
         digest.add(rows)
         tally.update(job.tally(rows))
-        yield
+        yield None
     if tally != Counter(record.tally):
         raise Damaged("its rows do not add up to the sums in its footer")
     return record, digest.value()
 
 
-def audit_block(store: Store, block: int, plan_is_ours: bool) -> Generator[None, None, Audit]:
+def audit_block(store: Store, block: int, plan_is_ours: bool) -> Steps[Audit]:
     """Checks all of a block that needs no computing again."""
     audit, job = Audit(block, store.file_of(block)), store.job
     content = store.folder.read(audit.file) or b""

@@ -86,6 +86,15 @@ def test_a_shard_that_is_cut_up_for_memory_counts_the_same(monkeypatch):
             assert share(Workshop(10), SMALL[3]) == int(SMALL[3]["share"])
 
 
+def test_a_unit_says_how_far_it_has_come():
+    units = Units(board_of(8, 0), 4)
+    steps = units.count(Workshop(8), 0, box_permutations(units.board)[0])
+    fractions = [fraction for fraction in steps if fraction is not None]
+    assert len(fractions) >= units.size_of(0)[0] > 1
+    assert fractions == sorted(fractions)
+    assert fractions[0] < 0.5 and fractions[-1] == pytest.approx(1)
+
+
 def test_too_few_spare_rows_are_noticed(monkeypatch):
     monkeypatch.setattr(packing, "SPARE_ROWS", 1)
     assert share(Workshop(10), NAIVE[0]) == int(NAIVE[0]["share"])

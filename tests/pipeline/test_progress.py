@@ -16,6 +16,15 @@ def test_time_spent_suspended_is_not_taken_for_slow_work(monkeypatch, waited, le
     assert progress.line() == f"count: 25.0% done, 10 shards/s, {left} left"
 
 
+def test_the_time_left_is_given_before_the_first_unit_ends(monkeypatch):
+    clock = SimpleNamespace(now=0)
+    monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    progress = module.Progress("count", "shards", done_before=0.5)
+    clock.now = 30
+    progress.update(0.6, 0)
+    assert progress.line() == "count: 60.0% done, 0 shards after 30 s, 2 min left"
+
+
 @pytest.mark.parametrize(
     ("settings", "title"),
     [

@@ -1,7 +1,7 @@
 """Counting by quarters. A row stands for a unit: some hundreds of shards of one pattern."""
 
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
@@ -15,9 +15,10 @@ from magicseeds.core.quarters.cost import sample_seconds
 from magicseeds.core.quarters.fillings import box_permutations, orbits_of, share_of
 from magicseeds.core.quarters.units import Units
 from magicseeds.core.quarters.workshop import Side, Workshop, whole_shard
-from magicseeds.core.steps import finish
+from magicseeds.core.steps import Steps, finish
 
 from ...display.amounts import time_in_words
+from ..base import Piece
 from ..memo import per_job, per_thread
 from ..plan import FixedPlan
 from ..result import Totals
@@ -81,7 +82,7 @@ class QuartersCount(CountJob):
         sizes = {"pattern": units.board.pattern, "shards": shards, "footprints": footprints}
         return {"shard": unit, "weight": units.board.choices, "unit": unit, **sizes}
 
-    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[pa.Table | None]:
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
         (units, number), began = self.locate(unit), thread_time()
         sums = yield from units.count(_own_workshop(self.order), number, box_permutations(units.board)[0])
         found = {"count": share_of(units.board, sums), "sums": sums, "seconds": thread_time() - began}
@@ -90,7 +91,7 @@ class QuartersCount(CountJob):
     def tally(self, rows: pa.Table) -> Counter[str]:
         return super().tally(rows) + Counter(shards=sum(rows["shards"].to_pylist()))
 
-    def check_unit(self, unit: int, rows: pa.Table, again: list[int], rng: Random) -> Generator[None, None, list[str]]:
+    def check_unit(self, unit: int, rows: pa.Table, again: list[int], rng: Random) -> Steps[list[str]]:
         planned, (units, number) = self._planned_columns(unit), self.locate(unit)
         if rows.select(list(planned)).to_pylist() != [planned]:
             return [f"unit {unit} has other shards or weights than the plan"]
