@@ -2,13 +2,10 @@
 
 import sys
 
-from . import backtracking, datasets, halves, kinds, magic, mates, order10, quarters, reading, scheduling
+from . import backtracking, datasets, halves, kinds, magic, mates, order10, quarters, reading, scheduling, stored_count
 
-BENCHMARKS = {
-    benchmark.__name__: benchmark
-    for module in (backtracking, datasets, halves, kinds, magic, mates, order10, quarters, reading, scheduling)
-    for benchmark in module.ALL
-}
+MODULES = (backtracking, datasets, halves, kinds, magic, mates, order10, quarters, reading, scheduling, stored_count)
+BENCHMARKS = {benchmark.__name__: benchmark for module in MODULES for benchmark in module.ALL}
 
 if __name__ == "__main__":
     if unknown := [name for name in sys.argv[1:] if name not in BENCHMARKS]:
