@@ -14,6 +14,8 @@ from .amounts import roughly, share_in_words, time_in_words
 SECONDS_TO_FIRST_LINE, SECONDS_BETWEEN_LINES = 5, 10
 LONGEST_SILENCE = 300  # lines grow rarer as a run goes on, so that a day's log stays short
 SUSPENDED_SECONDS = 20  # a wait that ends so late shows that the process was not running
+# Workers start slowly, so the rate of the first seconds would turn a run of hours into one of days.
+WARM_UP_SECONDS, LONGEST_FORECAST_IN_WARM_UP = 30, 3600
 
 
 class Progress:
@@ -40,13 +42,20 @@ class Progress:
             self._began += late
         return is_over
 
+    def _seconds_left(self, elapsed: float) -> float | None:
+        if self.fraction is None or self.fraction <= self._done_before:
+            return None
+        left = elapsed * max(1 - self.fraction, 0) / (self.fraction - self._done_before)
+        is_too_early = elapsed < WARM_UP_SECONDS and left > LONGEST_FORECAST_IN_WARM_UP
+        return None if is_too_early else left
+
     def outlook(self) -> str:
         elapsed = self.elapsed()
         found = f"{roughly(self._found)} {self._noun}" if self._noun else "still at work"
         so_far = f"{found} after {time_in_words(max(round(elapsed), 1))}"
-        if self.fraction is None or self.fraction <= self._done_before:
+        left = self._seconds_left(elapsed)
+        if left is None:
             return f"{so_far}, time left not yet known"
-        left = elapsed * max(1 - self.fraction, 0) / (self.fraction - self._done_before)
         rate = f"{roughly(self._found / elapsed)} {self._noun}/s" if self._found else so_far
         return f"{rate}, {time_in_words(max(round(left), 1))} left"
 

@@ -6,23 +6,37 @@ from magicseeds.pipeline.arguments.options import Selection, Settings
 from magicseeds.pipeline.display import progress as module
 
 
-@pytest.mark.parametrize(("waited", "left"), [(60, "3 min"), (61, "3.05 min"), (3660, "3 min")])
-def test_time_spent_suspended_is_not_taken_for_slow_work(monkeypatch, waited, left):
+@pytest.fixture
+def clock(monkeypatch):
     clock = SimpleNamespace(now=0)
     monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    return clock
+
+
+@pytest.mark.parametrize(("waited", "left"), [(60, "3 min"), (61, "3.05 min"), (3660, "3 min")])
+def test_time_spent_suspended_is_not_taken_for_slow_work(clock, waited, left):
     progress = module.Progress("count", "shards", done_before=0)
     progress.wait(SimpleNamespace(wait=lambda seconds: setattr(clock, "now", waited)), 60)
     progress.update(0.25, 600)
     assert progress.line() == f"count: 25.0% done, 10 shards/s, {left} left"
 
 
-def test_the_time_left_is_given_before_the_first_unit_ends(monkeypatch):
-    clock = SimpleNamespace(now=0)
-    monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock.now))
+def test_the_time_left_is_given_before_the_first_unit_ends(clock):
     progress = module.Progress("count", "shards", done_before=0.5)
     clock.now = 30
     progress.update(0.6, 0)
     assert progress.line() == "count: 60.0% done, 0 shards after 30 s, 2 min left"
+
+
+@pytest.mark.parametrize(
+    ("seconds", "fraction", "ending"),
+    [(5, 0.0001, "time left not yet known"), (5, 0.2, "20 s left"), (36, 1 / 201, "2 hours left")],
+)
+def test_the_first_seconds_give_no_forecast_of_hours(clock, seconds, fraction, ending):
+    progress = module.Progress("count", "shards", done_before=0)
+    clock.now = seconds
+    progress.update(fraction, 0)
+    assert progress.line().endswith(f", {ending}")
 
 
 @pytest.mark.parametrize(
