@@ -1,18 +1,24 @@
 """What many tests need: the command line, published values, and ways to wait."""
 
 import json
+import logging
 import os
 import shutil
 import subprocess
 import sys
 import time
+from contextlib import chdir
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from click.testing import CliRunner
 
 from magicseeds.pipeline import enumerate_seeds
+from magicseeds.pipeline.cli.program import run_program
 from magicseeds.pipeline.jobs.registry import job_from_json
 
 ROOT = Path(__file__).parents[1]
@@ -30,13 +36,29 @@ def cli(*words, status=0, **options):
     return done
 
 
-def cli_json(*words, **options):
-    return json.loads(cli(*words, "--json", **options).stdout)
+def cli_here(*words, status=0, cwd="."):
+    """Does as `cli` does, but in this process, which saves a second or two of imports. It has no standard input."""
+    with (
+        chdir(cwd),
+        patch("sys.argv", ["magicseeds", *map(str, words)]),
+        patch.multiple(logging.getLogger("magicseeds"), handlers=[], level=logging.NOTSET, propagate=True),
+        CliRunner().isolation() as (stdout, stderr, _),
+    ):
+        ended_with, line = run_program(SimpleNamespace(has_come=False))
+        print(line, end="", file=sys.stderr, flush=True)
+        sys.stdout.flush()
+        done = SimpleNamespace(stdout=stdout.getvalue().decode(), stderr=stderr.getvalue().decode())
+    assert ended_with == status, done.stderr
+    return done
 
 
-def refusal(*words, **options):
+def cli_json(*words, through=cli_here, **options):
+    return json.loads(through(*words, "--json", **options).stdout)
+
+
+def refusal(*words, through=cli, **options):
     """The one line with which bad input is refused."""
-    done = cli(*words, status=2, **options)
+    done = through(*words, status=2, **options)
     assert done.stdout == ""
     [line] = [line for line in done.stderr.splitlines() if not line.startswith("Compiling")]
     return line
@@ -47,11 +69,11 @@ def start(*words, **options):
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=120, pause=0.01):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.01)
+        time.sleep(pause)
     return result
 
 

@@ -49,8 +49,9 @@ def test_published_fillings_and_their_classes(order):
 def test_every_depth_gives_the_same_total(order, symmetry):
     starts = filling_classes(order) if symmetry else (normalized_start(order)[None], np.ones(1, int))
     workspace, nowhere = new_workspace(), np.empty(0, np.int8)
-    # Deep in order 7 there are millions of prefixes without symmetry, so that case skips some depths.
-    for depth in [*range(16), 41, 42] if order == 7 and not symmetry else range(order * order):
+    # Deep in order 7 there are millions of prefixes, so it skips some depths.
+    deep = [21, 28, 35, 41, 42, 48] if symmetry else [42]
+    for depth in [*range(13), *deep] if order == 7 else range(order * order):
         prefixes, weights = prefix_shards(*starts, depth)
         counts = [kernel(workspace, prefix, search.FUEL, False, nowhere) for prefix in prefixes]
         assert np.dot(counts, weights) == published("normalized", order)

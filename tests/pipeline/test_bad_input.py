@@ -6,7 +6,7 @@ import pytest
 from magicseeds.pipeline import count
 from magicseeds.pipeline.store.manifest import checksum_of
 
-from support import refusal
+from support import cli_here, refusal
 
 FILES = {
     "clash.txt": "0 . . .\n. . . .\n0 . . .\n. . . .\n",
@@ -84,7 +84,7 @@ FILES = {
 def test_one_line_and_nothing_written(tmp_path, command, words):
     for name, content in FILES.items():
         (tmp_path / name).write_text(content)
-    assert words in refusal(*command.split(), cwd=tmp_path)
+    assert words in refusal(*command.split(), through=cli_here, cwd=tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == set(FILES)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from magicseeds.core import check_sums
 from magicseeds.pipeline import inspect, magic
 
-from support import cli_json, shared
+from support import cli, cli_json, shared
 
 
 def test_inspect_names_the_first_failure():
@@ -27,7 +27,7 @@ def test_inspect_names_the_first_failure():
 
 def test_published_magic_squares():
     entries = json.loads(shared("magic_squares.json").read_text())
-    answers = cli_json("inspect", "-", input="\n".join(str(entry["rows"]) for entry in entries))
+    answers = cli_json("inspect", "-", through=cli, input="\n".join(str(entry["rows"]) for entry in entries))
     for entry, answer in zip(entries, answers, strict=True):
         assert all(answer[key] == entry[key] for key in entry.keys() - {"name", "source"}), entry["name"]
 

@@ -69,9 +69,16 @@ def published(kind, order):
     return PUBLISHED[kind]["values"].get(str(order), 0)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_the_published_counts(kind):
-    for order in (6, 7, 8, *([11, 13] if kind == "pandiagonal" else [])):
+@pytest.mark.parametrize(
+    ("kind", "orders"),
+    [
+        *((kind, [6, 7, 8]) for kind in KINDS),
+        ("pandiagonal", [11]),
+        pytest.param("pandiagonal", [13], marks=pytest.mark.long),
+    ],
+)
+def test_the_published_counts(kind, orders):
+    for order in orders:
         assert count(order, kind=kind).normalized == published(kind, order)
         if (classes := PUBLISHED[kind].get("classes", {}).get(str(order))) is not None:
             found = enumerate_seeds(order, kind=kind, classes=True)

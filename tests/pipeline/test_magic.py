@@ -19,7 +19,7 @@ from magicseeds.pipeline.jobs.magic import squares as magic_job
 from magicseeds.pipeline.jobs.magic.pairs import PairListing
 
 import naive
-from support import cli, cli_json, random_seeds, refusal, table_of
+from support import cli, cli_here, cli_json, random_seeds, refusal, table_of
 
 
 def is_magic(square):
@@ -158,7 +158,7 @@ def test_a_check_of_stored_rows_finds_each_flaw():
 
 @pytest.mark.parametrize("form", ["line", "grid", "letters", "braces", "commas", "csv"])
 def test_printed_squares_hold_their_numbers(form):
-    printed = cli("magic", 5, "--sample", 4, "--format", form).stdout
+    printed = cli_here("magic", 5, "--sample", 4, "--format", form).stdout
     numbers = "".join(character if character.isdigit() else " " for character in printed).split()
     assert list(map(int, numbers)) == magic(5, sample=4).to_numpy().ravel().tolist()
     assert form != "line" or len(printed.splitlines()) == 4
@@ -180,7 +180,7 @@ def test_printed_squares_hold_their_numbers(form):
     ],
 )
 def test_refusals(tmp_path, words, cause):
-    assert cause in refusal(*words.split(), cwd=tmp_path)
+    assert cause in refusal(*words.split(), through=cli_here, cwd=tmp_path)
     assert not (tmp_path / "run").exists()
 
 
@@ -242,7 +242,7 @@ def test_single_squares_are_wide_enough_for_arithmetic():
 def test_magic_from_a_seed_or_a_pair():
     seed = self_orthogonal_seed(8)[:, ::-1][[1, 0, 2, 3, 4, 5, 7, 6]][:, [1, 0, 2, 3, 4, 5, 7, 6]]
     for first in (seed, mates(seed)[0].examples[-1]):
-        built = cli_json("magic", "--from", "-", input=to_string(first))
+        built = cli_json("magic", "--from", "-", through=cli, input=to_string(first))
         assert is_magic(np.array(built["rows"]))
         assert built["seeds"][0] == first.tolist()
         assert magic(source=built["seeds"]).rows.tolist() == built["rows"]

@@ -25,7 +25,7 @@ ENDLESS = to_string(
 def test_mates_of_several_squares():
     rich, plain = self_orthogonal_seed(8), random_seeds(6, 1)[0]
     text = f"{to_string(plain)}\n{to_string(rich)}\n{to_string(self_orthogonal_seed(13))}\n"
-    none, many, too_large = cli_json("mates", "-", input=text)
+    none, many, too_large = cli_json("mates", "-", through=cli, input=text)
     assert (none["mates"], none["examples"]) == (0, [])
     assert (many["mates"], len(many["examples"]), many["complete"]) == (824, 3, True)
     assert too_large["mates"] is None
@@ -73,7 +73,7 @@ def test_the_answer_says_which_mates_it_counted():
     cyclic = "0 1 2\n1 2 0\n2 0 1\n"
     assert "0 mates among seeds; --latin tries" in cli("mates", "-", input=cyclic).stdout
     assert "3 transversals, 1 mate among all Latin squares" in cli("mates", "-", "--latin", input=cyclic).stdout
-    [answer] = cli_json("mates", "-", "--latin", input=cyclic)
+    [answer] = cli_json("mates", "-", "--latin", through=cli, input=cyclic)
     assert (answer["transversals"], answer["mates"], answer["latin"]) == (3, 1, True)
 
 

@@ -79,7 +79,7 @@ def test_a_sample_depends_on_its_seed_alone(tmp_path):
 
 @pytest.mark.parametrize(
     ("order", "size", "columns"),
-    [(8, 7800, {"properties": "canonical"}), (10, 1940, {"where": "mates >= 0"})],
+    [(8, 7800, {"properties": "canonical"}), pytest.param(10, 1940, {"where": "mates >= 0"}, marks=pytest.mark.long)],
 )
 def test_properties_do_not_change_which_seeds_a_sample_has(tmp_path, order, size, columns):
     plain = enumerate_seeds(order, sample=size, seed=1).to_arrow()

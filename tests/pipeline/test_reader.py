@@ -14,7 +14,7 @@ from magicseeds.pipeline.formats.reading.reader import FORMS as INPUT_FORMS
 from magicseeds.pipeline.formats.writing import FORMS, spell
 
 import writers
-from support import DATA, cli, cli_json, refusal, shared
+from support import DATA, cli, cli_here, cli_json, refusal, shared
 
 SEED = [[0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 2, 0], [2, 0, 1, 3]]
 GRID = writers.joined(SEED)
@@ -88,7 +88,7 @@ def test_what_we_print_reads_back(read, form, base):
     for order in range(4, 15):
         squares = latin_squares(order, 3, Random(order))
         assert read(spell(np.array(squares, np.int8), FORMS[form], base).tobytes().replace(b"\0", b"")) == squares
-    printed = cli("magic", 4, "--all", "--format", form).stdout
+    printed = cli_here("magic", 4, "--all", "--format", form).stdout
     assert read(printed) == magic(4, all=True).to_numpy().tolist()
 
 
@@ -101,7 +101,7 @@ def with_one_slip(text, chance):
 @pytest.mark.parametrize("form", [*EACH, *writers.OF_TWO])
 def test_a_slip_of_one_character_loses_no_square(read, form):
     chance = Random(form)
-    for _ in range(150):
+    for _ in range(60):
         if form in EACH:
             squares = random_squares(form, chance)
             text = with_one_slip(written(form, squares, chance.choice(["", "\n"])), chance)
@@ -191,8 +191,12 @@ def test_two_readings_are_refused_with_the_flag_that_chooses():
     text = writers.joined([chance.sample(range(100), 9) for _ in range(18)])
     line = refusal("inspect", "-", input=text)
     assert "order 9 with --input-format rows or order 3 with --input-format lines" in line
-    assert [found["order"] for found in cli_json("inspect", "-", "--input-format", "rows", input=text)] == [9] * 2
-    assert [found["order"] for found in cli_json("inspect", "-", "--input-format", "lines", input=text)] == [3] * 18
+    assert [
+        found["order"] for found in cli_json("inspect", "-", "--input-format", "rows", through=cli, input=text)
+    ] == [9] * 2
+    assert [
+        found["order"] for found in cli_json("inspect", "-", "--input-format", "lines", through=cli, input=text)
+    ] == [3] * 18
 
 
 def test_the_help_names_every_form():

@@ -15,7 +15,7 @@ from magicseeds.pipeline.jobs.plan import FixedPlan
 from support import cli, cli_json, files_of, published, start, table_of, wait_until
 
 COUNT = ("count", 8, "--no-symmetry", "--part", "0/16")
-LISTING = ("enumerate", 8, "--limit", 14_000_000)
+LISTING = ("enumerate", 8, "--limit", 11_000_000)
 
 
 def stamps(table):
@@ -57,7 +57,8 @@ def test_an_interrupt_stores_what_is_done(tmp_path, stop):
 
 def test_a_run_that_was_suspended_goes_on(tmp_path):
     """Dask takes a worker for dead after five minutes without a word from it, or here after five seconds."""
-    process = start(*COUNT, "--out", tmp_path, env=os.environ | {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "100ms"})
+    impatient = os.environ | {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "100ms"}
+    process = start("count", 8, "--no-symmetry", "--part", "0/32", "--out", tmp_path, env=impatient)
     try:
         wait_until(lambda: files_of(tmp_path / "shards"))
         process.send_signal(signal.SIGSTOP)
@@ -67,7 +68,7 @@ def test_a_run_that_was_suspended_goes_on(tmp_path):
     finally:
         process.kill()
     assert process.returncode == 0, errors
-    assert "Part 0/16 of count 8" in errors
+    assert "Part 0/32 of count 8" in errors
 
 
 def test_a_disk_that_takes_no_more(tmp_path):

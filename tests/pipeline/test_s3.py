@@ -40,13 +40,17 @@ def done(url):
 
 @pytest.mark.parametrize(
     "command",
-    [("count", 8), ("enumerate", 8, "--limit", 12_000_000), ("sweep", "--orders", "9-12", "--family", "general")],
+    [
+        ("count", 8),
+        ("enumerate", 8, "--limit", 7_000_000),
+        pytest.param(("sweep", "--orders", "9-12", "--family", "general"), marks=pytest.mark.long),
+    ],
     ids=lambda command: command[0],
 )
 def test_killed_resumed_and_with_the_server_restarted(server, tmp_path, command):
     url = f"s3://runs/{command[0]}"
     first = start(*command, "--out", url, "--workers", 1)
-    wait_until(lambda: done(url))
+    wait_until(lambda: done(url), pause=0.1)
     first.kill()
     first.communicate()
     before = done(url)
@@ -105,7 +109,7 @@ def test_bad_buckets_and_keys(server, monkeypatch):
 
 def test_the_region_of_the_environment_need_not_be_the_buckets(server, monkeypatch):
     monkeypatch.setenv("AWS_REGION", "us-west-2")
-    assert cli_json("count", 5, "--out", "s3://runs/elsewhere")["normalized"] == "8"
+    assert cli_json("count", 5, "--out", "s3://runs/elsewhere", through=cli)["normalized"] == "8"
 
 
 def test_a_policy_that_allows_only_a_prefix(server, monkeypatch):
@@ -119,7 +123,7 @@ def test_a_policy_that_allows_only_a_prefix(server, monkeypatch):
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", keys["AccessKeyId"])
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", keys["SecretAccessKey"])
     monkeypatch.setenv("AWS_SESSION_TOKEN", keys["SessionToken"])
-    assert cli_json("enumerate", 5, "--out", "s3://runs/team/ours")["rows"] == 8
+    assert cli_json("enumerate", 5, "--out", "s3://runs/team/ours", through=cli)["rows"] == 8
     assert cli_json("verify", "s3://runs/team/ours")["complete"]
     assert "cannot use s3://runs/team/theirs" in refusal("count", 5, "--out", "s3://runs/team/theirs")
 

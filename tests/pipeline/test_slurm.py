@@ -1,6 +1,7 @@
 """Runs on a real SLURM. They mostly wait, so the troubled ones all start together."""
 
 import json
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -111,7 +112,8 @@ def test_workers_that_cannot_reach_the_scheduler(troubled):
 
 
 def test_a_job_that_can_never_start(troubled):
-    assert "PartitionTimeLimit" in last_line(troubled, "too-long")
+    # SLURM gives one reason or the other, by which of its schedulers saw the job last.
+    assert re.search("can never start .*Partition(TimeLimit|Config)", last_line(troubled, "too-long"))
 
 
 def test_workers_that_retire_at_their_wall_time_are_replaced(troubled):

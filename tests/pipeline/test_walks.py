@@ -47,9 +47,11 @@ def test_the_extension_family(tmp_path):
     assert found == [(*row.values(), 0) for row in expected("loubere_family.csv")]
 
 
-def test_the_census_of_all_walks(tmp_path):
-    result = sweep("3-15", family="general", out=tmp_path)
-    for found, row in zip(result.orders, expected("loubere_census.csv"), strict=True):
+@pytest.mark.parametrize("largest", [11, pytest.param(15, marks=pytest.mark.long)])
+def test_the_census_of_all_walks(tmp_path, largest):
+    result = sweep(f"3-{largest}", family="general", out=tmp_path)
+    census = [row for row in expected("loubere_census.csv") if row["order"] <= largest]
+    for found, row in zip(result.orders, census, strict=True):
         row["associative"] = row.pop("associative_magic")
         assert row.pop("both_digits_seeds") == found["pandiagonal"]
         assert found == row | {"mispredicted": 0}

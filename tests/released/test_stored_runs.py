@@ -8,7 +8,7 @@ import pytest
 from magicseeds.core.properties.registry import rough_seconds
 from magicseeds.pipeline import report, status, verify
 
-from released.record import HERE, answer, hash_of, manifest_of
+from released.record import HERE, hash_of, manifest_of
 from support import files_of, units_of
 
 PINS = json.loads((HERE / "pins.json").read_text())
@@ -31,7 +31,7 @@ def test_a_released_run_opens(tmp_path, name, state):
 
 
 @pytest.mark.parametrize("name", PINS["runs"])
-def test_a_released_run_resumes(tmp_path, name):
+def test_a_released_run_resumes(tmp_path, answer, name):
     unpacked(name, "unfinished", tmp_path)
     kept = {file: file.read_bytes() for table in tmp_path.iterdir() for file in files_of(table)}
     finished = PINS["runs"][name]["finished"]
@@ -57,7 +57,7 @@ def test_the_costs_that_cut_blocks_are_the_released_ones(names):
 
 
 @pytest.mark.parametrize("name", LATER)
-def test_a_run_of_a_later_plan_opens_and_resumes(tmp_path, name):
+def test_a_run_of_a_later_plan_opens_and_resumes(tmp_path, answer, name):
     shutil.unpack_archive(HERE / "runs" / f"{name}-finished.zip", tmp_path / "finished")
     shutil.unpack_archive(HERE / "runs" / f"{name}-unfinished.zip", tmp_path / "resumed")
     answer(LATER[name]["command"], "--out", tmp_path / "resumed")
