@@ -5,9 +5,11 @@ A thread of its own reports, so no step of the work can keep the user waiting in
 
 import sys
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
+from typing import NamedTuple
 
 from .amounts import roughly, share_in_words, time_in_words
 
@@ -16,6 +18,16 @@ LONGEST_SILENCE = 300  # lines grow rarer as a run goes on, so that a day's log 
 SUSPENDED_SECONDS = 20  # a wait that ends so late shows that the process was not running
 # Workers start slowly, so the rate of the first seconds would turn a run of hours into one of days.
 WARM_UP_SECONDS, LONGEST_FORECAST_IN_WARM_UP = 30, 3600
+# Workers come and go, and machines get busy, so rates are those of the recent past.
+RECENT_SECONDS, SECONDS_BETWEEN_MARKS = 900, 60
+
+
+class _Mark(NamedTuple):
+    """How far the work was at some moment."""
+
+    elapsed: float
+    fraction: float
+    found: int
 
 
 class Progress:
@@ -23,13 +35,21 @@ class Progress:
 
     def __init__(self, title: str, noun: str, done_before: float) -> None:
         self.title, self._noun = title, noun
-        self._began, self._done_before = time.monotonic(), done_before
+        self._began = time.monotonic()
+        self._marks = deque([_Mark(0, done_before, 0)])  # rates are measured from the first
         self.fraction: float | None = None
         self._found = 0
 
     def update(self, fraction: float | None, found: int) -> None:
         """Takes the share of the work that is done, if that is known, and the things found since the start."""
         self.fraction, self._found = fraction, found
+
+    def _mark(self) -> None:
+        elapsed, fraction, last = self.elapsed(), self.fraction, self._marks[-1]
+        if fraction is not None and fraction > last.fraction and elapsed - last.elapsed >= SECONDS_BETWEEN_MARKS:
+            self._marks.append(_Mark(elapsed, fraction, self._found))
+            while elapsed - self._marks[1].elapsed >= RECENT_SECONDS:
+                self._marks.popleft()
 
     def elapsed(self) -> float:
         return max(time.monotonic() - self._began, 1e-3)
@@ -40,23 +60,25 @@ class Progress:
         is_over = over.wait(seconds)
         if (late := time.monotonic() - due) > SUSPENDED_SECONDS:
             self._began += late
+        self._mark()
         return is_over
 
-    def _seconds_left(self, elapsed: float) -> float | None:
-        if self.fraction is None or self.fraction <= self._done_before:
+    def _seconds_left(self, elapsed: float, since: _Mark) -> float | None:
+        if self.fraction is None or self.fraction <= since.fraction:
             return None
-        left = elapsed * max(1 - self.fraction, 0) / (self.fraction - self._done_before)
+        left = (elapsed - since.elapsed) * max(1 - self.fraction, 0) / (self.fraction - since.fraction)
         is_too_early = elapsed < WARM_UP_SECONDS and left > LONGEST_FORECAST_IN_WARM_UP
         return None if is_too_early else left
 
     def outlook(self) -> str:
-        elapsed = self.elapsed()
+        elapsed, since = self.elapsed(), self._marks[0]
         found = f"{roughly(self._found)} {self._noun}" if self._noun else "still at work"
         so_far = f"{found} after {time_in_words(max(round(elapsed), 1))}"
-        left = self._seconds_left(elapsed)
+        left = self._seconds_left(elapsed, since)
         if left is None:
             return f"{so_far}, time left not yet known"
-        rate = f"{roughly(self._found / elapsed)} {self._noun}/s" if self._found else so_far
+        newly_found = self._found - since.found
+        rate = f"{roughly(newly_found / (elapsed - since.elapsed))} {self._noun}/s" if newly_found else so_far
         return f"{rate}, {time_in_words(max(round(left), 1))} left"
 
     def line(self) -> str:

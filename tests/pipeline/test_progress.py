@@ -9,6 +9,7 @@ from magicseeds.pipeline.display import progress as module
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(now=0)
+    clock.event = SimpleNamespace(wait=lambda seconds: setattr(clock, "now", clock.now + seconds))
     monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock.now))
     return clock
 
@@ -37,6 +38,23 @@ def test_the_first_seconds_give_no_forecast_of_hours(clock, seconds, fraction, e
     clock.now = seconds
     progress.update(fraction, 0)
     assert progress.line().endswith(f", {ending}")
+
+
+def test_a_slow_hour_is_forgotten_once_the_work_speeds_up(clock):
+    progress, found = module.Progress("count", "shards", done_before=0), 0
+    for shards_in_a_minute in [60] * 60 + [600] * 20:
+        found += shards_in_a_minute
+        progress.update(found / 21_600, found)
+        progress.wait(clock.event, 60)
+    assert progress.line() == "count: 72.2% done, 10 shards/s, 10 min left"
+
+
+def test_work_that_seldom_reports_keeps_its_time_left(clock):
+    progress = module.Progress("count", "shards", done_before=0)
+    for hour in range(1, 4):
+        progress.update(hour / 10, 0)
+        progress.wait(clock.event, 3600)
+    assert progress.line().endswith(", 7 hours left")
 
 
 @pytest.mark.parametrize(
