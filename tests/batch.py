@@ -2,11 +2,33 @@
 
 import json
 import subprocess
+import sys
+
+import pytest
 
 from support import start, wait_until
 
 # The first job to come here dies, and the others go on.
 DIES_ONCE = "mkdir died-once 2>/dev/null && exit 1"
+
+
+def shell_script(path, *lines):
+    path.write_text("\n".join(["#!/bin/sh", *lines, ""]))
+    path.chmod(0o755)
+    return str(path)
+
+
+def retiring_once(folder, first_arguments=()):
+    """Gives the keys with which the first job retires at its wall time, and the next one takes as long as it needs.
+
+    If every job were so short, a busy machine would spend each one's time on starting it.
+    """
+    python = shell_script(
+        folder / "python",
+        f'mkdir retired-once 2>/dev/null && exec {sys.executable} "$@" {" ".join(first_arguments)}',
+        f'exec {sys.executable} "$@" --lifetime 1h',
+    )
+    return {"cores": 2, "processes": 2, "walltime": "0:10", "python": python}
 
 
 def write_config(folder, **keys):
@@ -30,7 +52,11 @@ class BatchRun:
 
     def end(self, status=0):
         """Gives what the command printed, once it has ended and left no job behind."""
-        answer, errors = self.process.communicate(timeout=200)
+        try:
+            answer, errors = self.process.communicate(timeout=200)
+        except subprocess.TimeoutExpired as timeout:
+            self.process.terminate()
+            pytest.fail(f"The command has not ended. So far it has said:\n{(timeout.stderr or b'').decode()}")
         assert self.process.returncode == status, errors
         assert "Traceback" not in errors
         wait_until(lambda: not self.jobs(), 60)

@@ -72,6 +72,7 @@ def slurm_in(folder):
         "SelectTypeParameters": "CR_CPU",
         "SlurmdParameters": "config_overrides",
         "ReturnToService": 2,
+        "OverTimeLimit": 10,  # minutes: on a busy machine, a job can take longer to start than its short wall time
         "NodeName": f"node1 NodeHostname={host} NodeAddr=127.0.0.1 CPUs=32 RealMemory=64000",
         "PartitionName": "main Nodes=ALL Default=YES MaxTime=1-0",
         "SchedulerParameters": "sched_interval=1,batch_sched_delay=0",

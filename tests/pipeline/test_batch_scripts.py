@@ -10,7 +10,7 @@ import pytest
 from magicseeds.pipeline import InputError, count, job_script
 from magicseeds.pipeline.runner.batch.systems import SYSTEMS, read_listing
 
-from batch import write_config
+from batch import shell_script, write_config
 from support import cli, published, refusal
 
 
@@ -140,8 +140,7 @@ def test_each_systems_listing_is_read(kind):
 
 def stand_in_for_lsf(folder, **commands):
     for name, text in commands.items():
-        (folder / name).write_text(f"#!/bin/sh\n{text}\n")
-        (folder / name).chmod(0o755)
+        shell_script(folder / name, text)
     write_config(folder, kind="lsf")
     return {"env": os.environ | {"PATH": f"{folder}:{os.environ['PATH']}"}, "cwd": folder}
 

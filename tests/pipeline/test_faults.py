@@ -14,7 +14,7 @@ from distributed import Client
 
 from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, status, sweep, verify
 
-from batch import DIES_ONCE, BatchRun
+from batch import DIES_ONCE, BatchRun, retiring_once
 from support import files_of, start
 
 RUNS = int(os.environ.get("MAGICSEEDS_FAULT_RUNS", 3))
@@ -119,12 +119,13 @@ def test_faults(seed, tmp_path, scheduler, unbroken):
         assert verify(victim.out).digest == digest
 
 
-BATCH_FAULTS = [
-    {"job_name": "limited", "max_jobs": 2},
-    {"job_script_prologue": DIES_ONCE},
-    {"job_extra_directives": "--begin=now+5"},  # its first job is cancelled
-    {"cores": 2, "processes": 2, "walltime": "0:08"},
-]
+def batch_faults(folder):
+    return [
+        {"job_name": "limited", "max_jobs": 2},
+        {"job_script_prologue": DIES_ONCE},
+        {"job_extra_directives": "--begin=now+5"},  # its first job is cancelled
+        retiring_once(folder),
+    ]
 
 
 @pytest.mark.parametrize("seed", range(RUNS // 3))
@@ -132,7 +133,8 @@ def test_faults_of_a_batch_system(seed, tmp_path, slurm, unbroken):
     folder, _, digest = unbroken[seed % len(JOBS)]
     victim = Victim(seed, shutil.copytree(folder, tmp_path / "run"), scheduler=None)
     victim.lose_work()
-    keys = BATCH_FAULTS[seed % len(BATCH_FAULTS)] | victim.chance.choice(BATCH_FAULTS)
+    faults = batch_faults(tmp_path)
+    keys = faults[seed % len(faults)] | victim.chance.choice(faults)
     run = BatchRun(slurm, tmp_path, [*victim.command.split(), "--out", "run"], **keys)
     if "job_extra_directives" in keys:
         run.cancel_a_job()

@@ -10,7 +10,7 @@ import pytest
 
 from magicseeds.pipeline import count, status
 
-from batch import DIES_ONCE, BatchRun, write_config
+from batch import DIES_ONCE, BatchRun, retiring_once, shell_script, write_config
 from services import free_port
 from support import ROOT, files_of, published, refusal, wait_until
 
@@ -33,11 +33,8 @@ def slowly(folder, tenths):
 
 def on_another_node(folder):
     """There, nothing listens at the scheduler's address."""
-    script = folder / "python"
     moved = f'$(echo "$@" | sed -E "s/(127.0.0.1):[0-9]+/\\1:{free_port()}/")'
-    script.write_text(f"#!/bin/sh\nexec {sys.executable} {moved}\n")
-    script.chmod(0o755)
-    return str(script)
+    return shell_script(folder / "python", f"exec {sys.executable} {moved}")
 
 
 TROUBLES = {
@@ -48,7 +45,7 @@ TROUBLES = {
     "dies": lambda folder: {"job_script_prologue": ["echo module python/9 not found >&2", "exit 1"]},
     "unreachable": lambda folder: {"python": on_another_node(folder), "death_timeout": 10},
     "too-long": lambda folder: {"walltime": "2-0"},
-    "retiring": lambda folder: {"cores": 2, "processes": 2, "walltime": "0:15", "worker_extra_args": slowly(folder, 2)},
+    "retiring": lambda folder: retiring_once(folder, slowly(folder, 5)),
     "too-short": lambda folder: {"walltime": "0:06", "worker_extra_args": slowly(folder, 600)},
 }
 FAILING = ("dies", "unreachable", "too-long", "too-short")
@@ -117,7 +114,8 @@ def test_a_job_that_can_never_start(troubled):
 
 
 def test_workers_that_retire_at_their_wall_time_are_replaced(troubled):
-    assert len(list(finished(troubled, "retiring").folder.glob("magicseeds-logs/*.err"))) > 1
+    logs = finished(troubled, "retiring").folder.glob("magicseeds-logs/*.err")
+    assert sorted("worker-lifetime-reached" in log.read_text() for log in logs) == [False, True]
 
 
 def test_a_wall_time_that_no_task_fits(troubled):
