@@ -25,10 +25,24 @@ def slow(job, *arguments):
 BacktrackCount.compute = slow
 """
 
+# Dask starts a worker's periodic callbacks as soon as it has connected.
+DIES_CONNECTED = """
+import os
+from tornado.ioloop import PeriodicCallback
+def dask_setup(worker):
+    if not os.path.exists("died-once"):
+        os.mkdir("died-once")
+        worker.periodic_callbacks["die"] = PeriodicCallback(lambda: os._exit(1), 1)
+"""
+
+
+def preloaded(folder, code):
+    (folder / "trouble.py").write_text(code)
+    return ["--preload", "trouble.py"]
+
 
 def slowly(folder, tenths):
-    (folder / "slow.py").write_text(SLOW_UNITS.format(tenths=tenths))
-    return ["--preload", "slow.py"]
+    return preloaded(folder, SLOW_UNITS.format(tenths=tenths))
 
 
 def on_another_node(folder):
@@ -42,6 +56,7 @@ TROUBLES = {
     "cancelled-pending": lambda folder: {"job_extra_directives": "--begin=now+6"},
     "cancelled-running": lambda folder: {"worker_extra_args": slowly(folder, 1)},
     "dies-once": lambda folder: {"job_script_prologue": DIES_ONCE},
+    "dies-connected": lambda folder: {"nanny": False, "worker_extra_args": preloaded(folder, DIES_CONNECTED)},
     "dies": lambda folder: {"job_script_prologue": ["echo module python/9 not found >&2", "exit 1"]},
     "unreachable": lambda folder: {"python": on_another_node(folder), "death_timeout": 10},
     "too-long": lambda folder: {"walltime": "2-0"},
@@ -97,6 +112,10 @@ def test_a_cancelled_worker_is_replaced(troubled):
 
 def test_a_job_that_dies_at_its_start_is_replaced(troubled):
     assert "ended before it connected" in finished(troubled, "dies-once").errors
+
+
+def test_a_job_that_dies_as_it_connects_is_not_taken_for_unreachable(troubled):
+    assert "Trying again" in finished(troubled, "dies-connected").errors
 
 
 def test_jobs_that_keep_dying_stop_the_run_with_their_log(troubled):

@@ -19,13 +19,14 @@ from ...errors import InputError, RunError, cause_of
 from .commands import CommandFailed, Commands, end_of
 from .script import JobMaker
 
-MOST_SETBACKS = 4  # in a row, while no job works
+MOST_SETBACKS = 4  # while no task ends
 MOST_FRUITLESS = 3  # jobs in a row that reach their wall time while no task ends
 START_SECONDS = 300  # for a running job to connect
 RETURN_SECONDS = 20  # for a job's workers to come back, as after a crash
 IDLE_SECONDS = 30  # before a surplus job with workers is cancelled
 _FIRST_PAUSE, _LONGEST_PAUSE = 3, 60  # between tries after a setback, and between looks at the queue
 _UNREACHABLE = re.compile(r"Timed out (trying to connect|starting worker)|start timed out|Waiting to connect")
+_CONNECTED = "Registered to:"  # a worker can come and go between two reports, but its log says so
 log = logging.getLogger("magicseeds")
 
 
@@ -55,7 +56,7 @@ class Fleet:
         self._maker, self._table, self._commands = maker, maker.table, Commands(maker, scheduler)
         self._jobs: dict[str, _Job] = {}
         self._demand = Demand(tasks=1, tasks_done=0, workers={})
-        self._setbacks = self._fruitless = 0
+        self._setbacks = self._fruitless = self._tasks_done = 0
         self._has_had_workers = False
         self._pause, self._next_try, self._next_look = _FIRST_PAUSE, 0.0, time.time() + _FIRST_PAUSE
         self._refusal: str | None = None
@@ -118,6 +119,8 @@ class Fleet:
 
     def _note_workers(self) -> None:
         demand, now = self._demand, time.time()
+        if self._tasks_done < demand.tasks_done:
+            self._tasks_done, self._setbacks, self._fruitless = demand.tasks_done, 0, 0
         tasks: dict[str, int] = {}
         for worker, number in demand.workers.items():
             name = "-".join(worker.split("-")[:2])  # with several processes, a number follows the job's name
@@ -128,7 +131,8 @@ class Fleet:
             job.has_workers = name in tasks
             if job.has_workers and job.joined is None:
                 job.joined, job.last_busy, job.tasks_done_before = now, now, demand.tasks_done
-                self._has_had_workers, self._setbacks = True, 0
+                job.started = job.started or now  # it may have started since the last look at the queue
+                self._has_had_workers = True
             if job.has_workers:
                 job.last_seen = now
                 job.last_busy = now if tasks[name] else job.last_busy
@@ -169,12 +173,15 @@ class Fleet:
 
     def _retire(self, name: str) -> None:
         """Lets a job go whose workers have left, as they do near the wall time."""
-        job, wall_seconds = self._remove(name), self._maker.wall_seconds
-        self._pause, self._next_try = _FIRST_PAUSE, 0.0
-        if job.tasks_done_before < self._demand.tasks_done:
-            self._fruitless = 0
-        elif wall_seconds and job.last_seen - (job.started or job.joined or 0) > wall_seconds / 2:
+        job, wall_seconds = self._jobs[name], self._maker.wall_seconds
+        if job.tasks_done_before == self._demand.tasks_done:
+            seconds_run = job.last_seen - (job.started or job.joined or 0)
+            if not wall_seconds or seconds_run <= wall_seconds / 2:
+                self._false_start(name, "lost its workers before any task ended")
+                return
             self._fruitless += 1
+        self._remove(name)
+        self._pause, self._next_try = _FIRST_PAUSE, 0.0
         if self._fruitless >= MOST_FRUITLESS:
             raise RunError(f"{MOST_FRUITLESS} jobs in a row ended before any task did: raise walltime in [cluster]")
 
@@ -186,7 +193,7 @@ class Fleet:
             self._setback(f"{cause}, and left no log in {self._table.log_directory}")
             return
         cause = f"{cause}; its log {found[0]} ends: {end_of(found[1])}"
-        if _UNREACHABLE.search(found[1]) and not self._has_had_workers:
+        if _UNREACHABLE.search(found[1]) and _CONNECTED not in found[1] and not self._has_had_workers:
             where = "listens only on this machine" if self._maker.is_on_loopback else "cannot be reached"
             raise RunError(f"the scheduler {where}: set interface or host in [cluster] to what the nodes see; {cause}")
         self._setback(cause)
@@ -194,7 +201,7 @@ class Fleet:
     def _setback(self, cause: str) -> None:
         self._setbacks += 1
         if self._setbacks >= MOST_SETBACKS and not any(job.has_workers for job in self._jobs.values()):
-            raise RunError(f"no job has started in {self._setbacks} tries: {cause}")
+            raise RunError(f"no job has done any work in {self._setbacks} tries: {cause}")
         log.warning("Trying again, since %s.", cause)
         self._put_off()
 
