@@ -27,12 +27,15 @@ BacktrackCount.compute = slow
 
 # Dask starts a worker's periodic callbacks as soon as it has connected.
 DIES_CONNECTED = """
-import os
+import os, signal
 from tornado.ioloop import PeriodicCallback
+def die_with_the_nanny():
+    os.kill(os.getppid(), signal.SIGKILL)
+    os._exit(1)
 def dask_setup(worker):
     if not os.path.exists("died-once"):
         os.mkdir("died-once")
-        worker.periodic_callbacks["die"] = PeriodicCallback(lambda: os._exit(1), 1)
+        worker.periodic_callbacks["die"] = PeriodicCallback(die_with_the_nanny, 1)
 """
 
 
@@ -56,7 +59,7 @@ TROUBLES = {
     "cancelled-pending": lambda folder: {"job_extra_directives": "--begin=now+6"},
     "cancelled-running": lambda folder: {"worker_extra_args": slowly(folder, 1)},
     "dies-once": lambda folder: {"job_script_prologue": DIES_ONCE},
-    "dies-connected": lambda folder: {"nanny": False, "worker_extra_args": preloaded(folder, DIES_CONNECTED)},
+    "dies-connected": lambda folder: {"worker_extra_args": preloaded(folder, DIES_CONNECTED)},
     "dies": lambda folder: {"job_script_prologue": ["echo module python/9 not found >&2", "exit 1"]},
     "unreachable": lambda folder: {"python": on_another_node(folder), "death_timeout": 10},
     "too-long": lambda folder: {"walltime": "2-0"},
