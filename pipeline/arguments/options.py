@@ -33,6 +33,7 @@ class Settings:
     parts: int = 1
     progress: bool = False
     cluster: dict[str, Any] | None = None
+    dashboard: bool = False
     selection: Selection | None = None  # `part` then takes every M-th of its blocks
 
     @property
