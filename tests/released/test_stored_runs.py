@@ -1,4 +1,4 @@
-"""Runs that commit cf8cbc9 wrote still open, give their digests, and resume to the same rows."""
+"""Runs that earlier commits wrote still open, give their digests, and resume to the same rows."""
 
 import json
 import shutil
@@ -7,12 +7,14 @@ import pytest
 
 from magicseeds.core.properties.registry import rough_seconds
 from magicseeds.pipeline import report, status, verify
+from magicseeds.pipeline.store.opening import open_run
 
 from released.record import HERE, hash_of, manifest_of
 from support import files_of, units_of
 
 PINS = json.loads((HERE / "pins.json").read_text())
 LATER = json.loads((HERE / "later_pins.json").read_text())
+OPTIONS = json.loads((HERE / "option_pins.json").read_text())
 CUTS = json.loads((HERE / "cuts.json").read_text())
 
 
@@ -64,3 +66,29 @@ def test_a_run_of_a_later_plan_opens_and_resumes(tmp_path, answer, name):
     for folder in tmp_path.iterdir():
         assert LATER[name]["finished"]["status"].items() <= status(folder).to_json().items()
         assert verify(folder).digest == LATER[name]["finished"]["digest"]
+
+
+def assert_as_pinned(folder, pins):
+    assert pins["status"].items() <= status(folder).to_json().items()
+    assert verify(folder).digest == pins["digest"]
+
+
+@pytest.mark.parametrize("name", OPTIONS)
+def test_a_run_with_each_option_opens_and_resumes(tmp_path, answer, name):
+    pins, finished, resumed = OPTIONS[name], tmp_path / "finished", tmp_path / "resumed"
+    is_partly_filled = name.endswith("-partly")
+    if not is_partly_filled:
+        shutil.unpack_archive(HERE / "runs" / f"{name}-finished.zip", finished)
+        assert_as_pinned(finished, pins["finished"])
+    shutil.unpack_archive(HERE / "runs" / f"{name}-unfinished.zip", resumed)
+    assert_as_pinned(resumed, pins["unfinished"])
+    store = open_run(str(resumed))
+    before = store.survey()
+    assert bool(before.begun) == is_partly_filled
+    kept = {name: store.folder.read(name) for name in ("manifest.json", *map(store.file_of, before.finished))}
+    kept_units = {block: store.read_units(block) for block in before.begun}
+
+    answer(pins["command"], "--out", resumed)
+    assert_as_pinned(resumed, pins["finished"])
+    assert kept == {name: store.folder.read(name) for name in kept}
+    assert all(units.items() <= store.read_units(block).items() for block, units in kept_units.items())
