@@ -9,6 +9,7 @@ from dask.utils import parse_bytes, parse_timedelta
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from ...arguments import checks
+from ...arguments.options import MOST_WORKERS
 from ...errors import InputError
 
 _OLD_NAMES = {
@@ -136,6 +137,20 @@ def _by_present_names(given: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if key not in _OLD_NAMES} | renamed
 
 
+def _check_processes(table: Table) -> None:
+    """Dask gives each process of a job the same number of threads, so a remainder of cores would be idle."""
+    cores, processes = table.cores, table.processes
+    if processes > cores:
+        raise InputError(f"processes in [cluster] must be at most cores, which is {cores}")
+    if idle := cores % processes:
+        *fewer, most = [str(number) for number in range(1, min(cores, MOST_WORKERS) + 1) if cores % number == 0]
+        divisors = f"{', '.join(fewer)} or {most}" if fewer else most
+        raise InputError(
+            f"processes in [cluster] must divide cores, or {idle} of the {cores} would be idle: "
+            f"set processes to {divisors}, or cores to {cores - idle} or {cores - idle + processes}"
+        )
+
+
 def read_table(model: type[Table], kind: str, given: dict[str, Any], known: Collection[str]) -> Table:
     """Checks a table whose system takes the `known` keys."""
     for key in given:
@@ -162,6 +177,5 @@ def read_table(model: type[Table], kind: str, given: dict[str, Any], known: Coll
         raise InputError(f"{key} in {place} must be {expected}, not {error['input']!r}") from None
     if table.min_jobs > table.most_jobs:
         raise InputError(f"min_jobs in [cluster] must be at most max_jobs, which is {table.most_jobs}")
-    if table.processes > table.cores:
-        raise InputError(f"processes in [cluster] must be at most cores, which is {table.cores}")
+    _check_processes(table)
     return table
