@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from .interrupts import Interrupts
+from .interrupts import Interrupts, discard_output
 
 
 def main() -> None:
@@ -17,6 +17,10 @@ def main() -> None:
     except KeyboardInterrupt:
         status, line = 130, "interrupted"
     if line:
-        print("magicseeds:", " ".join(line.split()), file=sys.stderr)
+        try:
+            print("magicseeds:", " ".join(line.split()), file=sys.stderr)
+        except OSError:  # the reader is gone, as `tee` is after a hangup, but the exit status still counts
+            discard_output(sys.stderr.fileno())
+            status = 130 if interrupts.has_come else status  # click's own write has failed too, and hid the interrupt
     gc.freeze()  # spares the interpreter a last collection, of a third of a second
     sys.exit(status)

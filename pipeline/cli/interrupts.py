@@ -1,14 +1,22 @@
-"""Turns Ctrl-C and SIGTERM into a KeyboardInterrupt that always arrives, and arrives as itself."""
+"""Turns Ctrl-C, SIGTERM and SIGHUP into a KeyboardInterrupt that always arrives, and arrives as itself."""
 
 import os
 import signal
 import sys
+import time
 from threading import Timer
 from types import FrameType
 
 # A script's background job would ignore the first, and batch systems warn with the second.
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _RETRY_SECONDS = 0.05
+_HANGUP_SECONDS = 5  # a session that ends may send SIGTERM along with SIGHUP, and the two are one interrupt
+
+
+def discard_output(descriptor: int) -> None:
+    """Points a file descriptor at the null device, so that writes to it stop failing."""
+    with open(os.devnull, "wb") as null:
+        os.dup2(null.fileno(), descriptor)
 
 
 def _is_importing(frame: FrameType | None) -> bool:
@@ -21,15 +29,30 @@ class Interrupts:
     def __init__(self) -> None:
         self.has_come = False
         sys.unraisablehook = self._resend_if_swallowed
-        for stop in _SIGNALS:
-            signal.signal(stop, self._raise)
+        self._terminals = [descriptor for descriptor in (1, 2) if os.isatty(descriptor)]  # a dead one is no tty
+        self._hung_up_at = float("-inf")
+        self._handlers = dict.fromkeys(_SIGNALS, self._raise)
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it
+            self._handlers[signal.SIGHUP] = self._hang_up
+        for stop, handler in self._handlers.items():
+            signal.signal(stop, handler)
 
     def work_is_over(self) -> None:
         """From here on a signal just ends the process: there is nothing left to save."""
-        for stop in _SIGNALS:
+        for stop in self._handlers:
             signal.signal(stop, lambda number, frame: os._exit(130))
 
+    def _hang_up(self, number: int, frame: FrameType | None) -> None:
+        """The shell and the kernel each send a SIGHUP, and the second must not interrupt the clean-up."""
+        self._hung_up_at = time.monotonic()
+        for descriptor in self._terminals:
+            discard_output(descriptor)
+        if not self.has_come:
+            self._raise(number, frame)
+
     def _raise(self, number: int, frame: FrameType | None) -> None:
+        if number == signal.SIGTERM and self.has_come and time.monotonic() - self._hung_up_at < _HANGUP_SECONDS:
+            return
         self.has_come = True
         if not _is_importing(frame):
             raise KeyboardInterrupt
