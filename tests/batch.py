@@ -38,10 +38,10 @@ def write_config(folder, **keys):
 
 
 class BatchRun:
-    def __init__(self, slurm, folder, command, **keys):
+    def __init__(self, slurm, folder, command, launch=start, **keys):
         self.slurm, self.folder, self.name = slurm, folder, keys.setdefault("job_name", folder.name)
         write_config(folder, **keys)
-        self.process = start(*command, "--config", "slurm.toml", "--json", env=slurm, cwd=folder)
+        self.process = launch(*command, "--config", "slurm.toml", "--json", env=slurm, cwd=folder)
 
     def jobs(self):
         command = ["squeue", "--noheader", "--format=%i", f"--name={self.name}"]

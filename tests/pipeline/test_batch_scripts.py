@@ -2,13 +2,16 @@
 
 import json
 import os
+from unittest.mock import patch
 
 import dask.config
+import dask.system
 import dask_jobqueue  # noqa: F401  # it loads the defaults that a site's settings change
 import pytest
 
 from magicseeds.pipeline import InputError, count, job_script
 from magicseeds.pipeline.runner.batch.systems import SYSTEMS, read_listing
+from magicseeds.pipeline.runner.cores import local_threads
 
 from batch import shell_script, write_config
 from support import cli, published, refusal
@@ -46,6 +49,50 @@ def test_each_system_is_asked_in_its_own_words(kind, lines):
 @pytest.mark.parametrize(("kind", "walltime"), [("lsf", "02:00"), ("lsf", 120), ("slurm", "0-2"), ("pbs", "120:00")])
 def test_a_short_wall_time_is_read_as_its_system_would(kind, walltime):
     assert "--lifetime 6480s" in script(kind, walltime=walltime)
+
+
+@pytest.mark.parametrize("walltime", ["unlimited", "INFINITE", "00:00:00", 0])
+@pytest.mark.parametrize("kind", SYSTEMS)
+def test_no_time_limit_is_asked_for_or_refused(kind, walltime):
+    asked = {"slurm": [f"#SBATCH -t {walltime}"], "sge": ["#$ -l h_rt=INFINITY"], "htcondor": []}
+    if kind in asked:
+        lines = script(kind, walltime=walltime).splitlines()
+        limits = ("#SBATCH -t", "h_rt", "periodic_remove", "--lifetime")
+        assert [line for line in lines if any(limit in line for limit in limits)] == asked[kind]
+    else:
+        with pytest.raises(InputError, match=r"no time limit.*give the longest time"):
+            script(kind, walltime=walltime)
+
+
+@pytest.mark.parametrize("kind", SYSTEMS)
+def test_every_core_is_used_or_the_table_is_refused(kind):
+    with pytest.raises(InputError, match=r"3 of the 7 would be idle: set processes to 1 or 7, or cores to 4 or 8$"):
+        script(kind, cores=7, processes=4)
+    with pytest.raises(InputError, match=r"set processes to 1, 2, 3, 4, 6 or 12, or cores to 10 or 15$"):
+        script(kind, cores=12, processes=5)
+    assert all(words in script(kind, cores=12, processes=4) for words in ("--nthreads 3 ", "--nworkers 4 "))
+    assert "--nthreads 7 " in script(kind, cores=7)
+
+
+@pytest.mark.parametrize(
+    ("variables", "threads"),
+    [
+        ({}, 16),
+        ({"SLURM_CPUS_PER_TASK": "3", "SLURM_CPUS_ON_NODE": "6"}, 3),
+        ({"SLURM_CPUS_ON_NODE": "6"}, 6),
+        ({"SLURM_CPUS_PER_TASK": "64"}, 16),
+        ({"SLURM_CPUS_PER_TASK": "0", "SLURM_CPUS_ON_NODE": "many"}, 16),
+        ({"NSLOTS": "3"}, 3),
+        ({"LSB_DJOB_NUMPROC": "3"}, 3),
+        ({"PBS_NUM_PPN": "3"}, 3),
+        ({"PBS_JOBID": "7.head", "NCPUS": "3"}, 3),
+        ({"NCPUS": "3"}, 16),
+    ],
+)
+def test_a_job_uses_the_cores_that_it_was_given(monkeypatch, variables, threads):
+    monkeypatch.setattr(dask.system, "CPU_COUNT", 16)
+    with patch.dict(os.environ, variables, clear=True):
+        assert (local_threads(None), local_threads(5)) == (threads, 5)
 
 
 def test_the_users_own_directives_replace_ours():
@@ -136,6 +183,48 @@ LISTINGS = {
 def test_each_systems_listing_is_read(kind):
     jobs = read_listing(SYSTEMS[kind], LISTINGS[kind])
     assert {int(float(job)): listed[:2] for job, listed in jobs.items()} == {1: (True, False), 2: (False, False)}
+
+
+def outlook(kind, line, directives=""):
+    [listed] = read_listing(SYSTEMS[kind], line, directives).values()
+    return "stuck" if listed.is_stuck else "failed" if listed.has_failed else "waiting"
+
+
+SLURM_REASONS = {
+    "stuck": "InvalidAccount InvalidQOS QOSNotAllowed AccountNotAllowed MaxMemPerLimit JobHeldUser JobHeldAdmin "
+    "PartitionTimeLimit PartitionNodeLimit PartitionConfig BadConstraints DependencyNeverSatisfied ReservationDeleted "
+    "QOSMaxWallDurationPerJobLimit AssocMaxMemPerJob QOSMaxCpuPerNode QOSMinCpuNotSatisfied QOSMinGRES",
+    "waiting": "None Priority Resources BeginTime Dependency Reservation ReqNodeNotAvail PartitionDown Licenses "
+    "QOSMaxJobsPerUserLimit QOSMaxNodePerUserLimit QOSGrpCPUMinutesLimit AssocMaxJobsLimit MaxJobsPerAccount",
+    "failed": "JobHoldMaxRequeue",
+}
+
+
+@pytest.mark.parametrize("expected", SLURM_REASONS)
+def test_slurms_reasons_are_told_apart(expected):
+    reasons = SLURM_REASONS[expected].split()
+    assert {reason: outlook("slurm", f"1 PENDING {reason}") for reason in reasons} == dict.fromkeys(reasons, expected)
+
+
+@pytest.mark.parametrize(
+    ("kind", "line", "directives", "expected"),
+    [
+        ("slurm", "1 PENDING launch failed requeued held", "", "failed"),
+        ("pbs", "1.head me workq magicseeds -- 1 4 8gb 02:00 H --", "", "stuck"),
+        ("pbs", "1.head me workq magicseeds -- 1 4 8gb 02:00 H --", "-W depend=afterok:5", "waiting"),
+        ("sge", "1 0.000 magicseeds me hqw 01/02/2025 10:00:00 4", "", "stuck"),
+        ("sge", "1 0.000 magicseeds me hqw 01/02/2025 10:00:00 4", "-hold_jid 5", "waiting"),
+        ("sge", "1 0.000 magicseeds me Eqw 01/02/2025 10:00:00 4", "", "failed"),
+        ("lsf", "1 me PSUSP normal head", "", "stuck"),
+        ("oar", "1: Hold", "", "stuck"),
+        ("moab", "1 me BatchHold 4 2:00:00 Thu Jan 2", "", "stuck"),
+        ("htcondor", "1.0 5 via condor_hold (by user me)", "", "stuck"),
+        ("htcondor", "1.0 5 Error from slot1@n1: Failed to execute", "", "failed"),
+        ("htcondor", "1.0 5 Spooling input data files", "", "waiting"),
+    ],
+)
+def test_a_held_job_is_known_on_every_system(kind, line, directives, expected):
+    assert outlook(kind, line, directives) == expected
 
 
 def stand_in_for_lsf(folder, **commands):

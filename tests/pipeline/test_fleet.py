@@ -1,5 +1,6 @@
 """A fleet on a real SLURM. Its jobs only sleep, and each test tells it when their workers come and go."""
 
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -19,10 +20,11 @@ def impatient(slurm, tmp_path, monkeypatch):
     monkeypatch.setenv("SLURM_CONF", slurm["SLURM_CONF"])
     monkeypatch.setattr(module, "RETURN_SECONDS", 1)
     monkeypatch.setattr(module, "_LONGEST_PAUSE", 0.1)
+    monkeypatch.setattr(module, "_FIRST_PAUSE", 0.5)
 
 
-def new_fleet(walltime):
-    table = {"cores": 1, "memory": "1GB", "walltime": walltime, "job_script_prologue": "exec sleep 600"}
+def new_fleet(walltime="10:00", **keys):
+    table = {"cores": 1, "memory": "1GB", "walltime": walltime, "job_script_prologue": "exec sleep 600"} | keys
     fleet = Fleet(JobMaker("slurm", table, None), f"tcp://127.0.0.1:{free_port()}")
     fleet.start()
     return closing(fleet)
@@ -54,3 +56,48 @@ def test_jobs_that_keep_losing_their_workers_stop_the_run_unless_tasks_end(caplo
         with pytest.raises(RunError, match=r"in 4 tries: job \d+ lost its workers before any task ended"):
             workers_come_and_go(fleet, seconds=0)
     assert caplog.text.count("Trying again") == 4
+
+
+def queue(slurm, name):
+    command = ["squeue", "--noheader", "--format=%i", "--states=PENDING,RUNNING", f"--name={name}"]
+    return subprocess.check_output(command, env=slurm, text=True).split()
+
+
+@pytest.mark.parametrize(
+    ("keys", "reason"),
+    [
+        ({"walltime": "2-0"}, "Partition(TimeLimit|Config)"),  # by which of SLURM's schedulers saw the job last
+        ({"walltime": "unlimited", "job_extra_directives": "--hold"}, "JobHeld"),
+    ],
+)
+def test_a_job_that_can_never_start(slurm, monkeypatch, keys, reason):
+    monkeypatch.setattr(module, "STUCK_SECONDS", 0.5)
+    with new_fleet(job_name="never", **keys) as fleet, pytest.raises(RunError, match=f"can never start .*{reason}"):
+        wait_until(lambda: fleet.report(fleet._demand))
+    assert not queue(slurm, "never")
+
+
+def test_a_reason_that_passes_costs_no_job(slurm, caplog):
+    with new_fleet(job_name="passing", job_extra_directives="--hold") as fleet:
+        [job], [job_id] = fleet._jobs.values(), queue(slurm, "passing")
+        wait_until(lambda: job.stuck_since)
+        subprocess.run(["scontrol", "release", job_id], env=slurm, check=True)
+        wait_until(lambda: job.started)
+        fleet.report(fleet._demand)
+        assert (queue(slurm, "passing"), job.stuck_since, caplog.text) == ([job_id], None, "")
+
+
+def test_the_users_defaults_for_slurms_commands_hide_no_job(slurm, monkeypatch, caplog):
+    filters = {"PARTITION": "other", "ACCOUNT": "other", "QOS": "other"}
+    defaults = {
+        "SQUEUE": filters | {"STATES": "SUSPENDED", "NAMES": "other", "USERS": "nobody", "FORMAT2": "name"},
+        "SCANCEL": filters | {"STATE": "SUSPENDED", "NAME": "other", "USER": "nobody", "INTERACTIVE": "true"},
+        "SBATCH": {"WAIT": "1", "ARRAY_INX": "0-1"},
+    }
+    for command, values in defaults.items():
+        for name, value in values.items():
+            monkeypatch.setenv(f"{command}_{name}", value)
+    with new_fleet(job_name="hidden") as fleet:
+        wait_until(lambda: "running" in fleet.waiting_for() or caplog.text)
+        assert (len(queue(slurm, "hidden")), caplog.text) == (1, "")
+    assert not queue(slurm, "hidden")

@@ -1,10 +1,14 @@
 """Runs on a real SLURM. They mostly wait, so the troubled ones all start together."""
 
 import json
-import re
+import os
+import shutil
+import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -12,7 +16,7 @@ from magicseeds.pipeline import count, status
 
 from batch import DIES_ONCE, BatchRun, retiring_once, shell_script, write_config
 from services import free_port
-from support import ROOT, files_of, published, refusal, wait_until
+from support import MAGICSEEDS, ROOT, files_of, published, refusal, start, wait_until
 
 SLOW_UNITS = """
 import time
@@ -62,11 +66,10 @@ TROUBLES = {
     "dies-connected": lambda folder: {"worker_extra_args": preloaded(folder, DIES_CONNECTED)},
     "dies": lambda folder: {"job_script_prologue": ["echo module python/9 not found >&2", "exit 1"]},
     "unreachable": lambda folder: {"python": on_another_node(folder), "death_timeout": 10},
-    "too-long": lambda folder: {"walltime": "2-0"},
     "retiring": lambda folder: retiring_once(folder, slowly(folder, 5)),
     "too-short": lambda folder: {"walltime": "0:06", "worker_extra_args": slowly(folder, 600)},
 }
-FAILING = ("dies", "unreachable", "too-long", "too-short")
+FAILING = ("dies", "unreachable", "too-short")
 
 
 def live_through(slurm, folder, name):
@@ -130,11 +133,6 @@ def test_workers_that_cannot_reach_the_scheduler(troubled):
     assert all(words in line for words in ("set interface or host", "magicseeds-logs/", "ends: "))
 
 
-def test_a_job_that_can_never_start(troubled):
-    # SLURM gives one reason or the other, by which of its schedulers saw the job last.
-    assert re.search("can never start .*Partition(TimeLimit|Config)", last_line(troubled, "too-long"))
-
-
 def test_workers_that_retire_at_their_wall_time_are_replaced(troubled):
     logs = finished(troubled, "retiring").folder.glob("magicseeds-logs/*.err")
     assert sorted("worker-lifetime-reached" in log.read_text() for log in logs) == [False, True]
@@ -150,6 +148,62 @@ def test_a_run_says_what_it_waits_for(slurm, tmp_path):
     run.process.terminate()
     run.end(status=130)
     assert "PENDING, JobHeld" in line
+
+
+def test_a_dropped_terminal_leaves_no_job_and_stores_what_is_done(slurm, tmp_path):
+    """The kernel sends SIGHUP as the terminal closes, and every write to it fails from then on."""
+    window, terminal = os.openpty()
+
+    def take_the_terminal():
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests themselves may run under nohup
+        os.login_tty(terminal)
+
+    def on_the_terminal(*words, **options):
+        return subprocess.Popen([*MAGICSEEDS, *map(str, words)], preexec_fn=take_the_terminal, **options)
+
+    # It is slow enough for the fleet to say, to a dead terminal, that it is waiting.
+    shell_script(tmp_path / "scancel", f'touch cancelling; sleep 3.5; exec {shutil.which("scancel")} "$@"')
+    environment = slurm | {"PATH": f"{tmp_path}:{slurm['PATH']}", "TERM": "xterm"}
+    command = ("count", 8, "--no-symmetry", "--out", "run")
+    run = BatchRun(environment, tmp_path, command, launch=on_the_terminal, job_name="dropped")
+    os.close(terminal)
+    try:
+        with open(window, "rb", buffering=0) as screen:
+            wait_until(lambda: screen.read(4096) and files_of(tmp_path / "run" / "shards"))
+        wait_until(lambda: (tmp_path / "cancelling").exists() or run.process.poll() is not None)
+        for echo in (signal.SIGHUP, signal.SIGTERM, signal.SIGHUP):  # from the shell, and from the login manager
+            run.process.send_signal(echo)
+            time.sleep(0.1)
+        assert run.process.wait(60) == 130
+    finally:
+        run.process.kill()
+    wait_until(lambda: not run.jobs(), 60)
+    assert 0 < status(tmp_path / "run").fraction_done < 1
+
+
+def test_a_hangup_that_ends_the_reader_of_a_pipe_leaves_no_job(slurm, tmp_path):
+    launch = partial(start, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+    run = BatchRun(slurm, tmp_path, ("count", 5), launch=launch, job_name="piped", job_extra_directives="--hold")
+    wait_until(run.jobs)
+    run.process.stdout.close()
+    run.process.stderr.close()
+    run.process.send_signal(signal.SIGHUP)
+    assert (run.process.wait(60), run.jobs()) == (130, [])
+
+
+def test_a_run_under_nohup_outlives_a_hangup(slurm, tmp_path):
+    launch = partial(start, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+    run = BatchRun(slurm, tmp_path, ("count", 5), launch=launch, job_name="nohup")
+    wait_until(run.jobs)
+    run.process.send_signal(signal.SIGHUP)
+    assert json.loads(run.end()[0])["normalized"] == str(published("normalized", 5))
+
+
+def test_a_job_that_is_not_bound_to_its_cores_uses_only_those(slurm, tmp_path):
+    code = "from magicseeds.pipeline.runner.cores import local_threads; print(local_threads(None))"
+    command = ["sbatch", "--cpus-per-task=1", "--output=threads", f"--wrap={sys.executable} -c '{code}'"]
+    subprocess.run(command, env=slurm, cwd=tmp_path, check=True)
+    assert wait_until(lambda: (tmp_path / "threads").exists() and (tmp_path / "threads").read_text().strip()) == "1"
 
 
 def test_a_job_that_slurm_refuses(slurm, tmp_path):

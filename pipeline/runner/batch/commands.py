@@ -2,32 +2,60 @@
 
 import asyncio
 import getpass
+import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from ...errors import InputError, cause_of
+from .receipts import Receipt
 from .script import JobMaker
 from .systems import Listed, read_listing
 
 COMMAND_SECONDS = 30  # a busy sbatch would try again for minutes, without a word
 _LOG_LINES, _LOG_LETTERS = 3, 400
+# The user's defaults for SLURM's commands. These would hide our jobs, or point at another cluster than theirs.
+_QUERY_DEFAULTS = re.compile("SQUEUE_.*|SCANCEL_.*|SLURM_CLUSTERS")
+_SUBMIT_DEFAULTS = re.compile("SBATCH_WAIT|SBATCH_ARRAY_INX")  # with these, sbatch would block, or make many jobs
 
 
 class CommandFailed(Exception):
     """Its message has the command's own words."""
 
 
-def _own_words(error: Exception) -> str:
-    """Takes what the command printed out of dask-jobqueue's report of it."""
-    printed = re.search(r"stdout:(.*)stderr:(.*)", str(error), re.DOTALL)
-    if printed is None:
-        return cause_of(error)
-    return " ".join((printed[2].strip() or printed[1]).split()) or "it gave no reason"
+def _run(command: Sequence[str], unset: re.Pattern[str], shell: bool = False) -> str:
+    """Returns a command's output. It has its own session, so that the terminal's signals cannot cut it short."""
+    try:
+        process = subprocess.Popen(
+            command,
+            shell=shell,
+            env={name: value for name, value in os.environ.items() if not unset.fullmatch(name)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            errors="replace",
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise CommandFailed(cause_of(error)) from None
+    with process:
+        try:
+            printed, errors = process.communicate(timeout=COMMAND_SECONDS)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)  # the command may be a site's wrapper around the real one
+            raise CommandFailed(f"it did not answer within {COMMAND_SECONDS} s") from None
+    if process.returncode and "No job found" not in errors:  # LSF takes an empty list for a failure
+        raise CommandFailed(" ".join((errors.strip() or printed).split()) or "it gave no reason")
+    return printed
+
+
+async def _run_submitter(command: Sequence[str], shell: bool = False) -> str:
+    return _run(command, _SUBMIT_DEFAULTS, shell)
 
 
 class Commands:
@@ -37,37 +65,60 @@ class Commands:
         if not shutil.which(self.submitter):
             raise InputError(f"{self.submitter} is not installed here, so no {maker.kind} job can be submitted")
 
-    def submit(self, name: str) -> Any:
-        """Returns dask-jobqueue's job, whose workers have this name, or this name and a number."""
+    def submit(self, name: str) -> Receipt:
+        """Submits a job whose workers have this name, or this name and a number.
+
+        dask-jobqueue only builds the script and the command. It never holds the id, so it cannot cancel by id alone.
+        """
         job = self._maker.new_job(self._scheduler, name)
+        job._call = _run_submitter
         if getattr(job, "use_stdin", False):  # there dask-jobqueue throws away the reason for a refusal
             job.submit_command, job.job_id_regexp = "sh -c 'exec bsub 2>&1'", r"Job <(?P<job_id>\d+)>"
-        if shutil.which("timeout"):
-            job.submit_command = f"timeout --foreground --verbose {COMMAND_SECONDS} {job.submit_command}"
         try:
-            asyncio.run(job.start())
-        except (OSError, RuntimeError, ValueError) as error:
-            raise CommandFailed(f"{self.submitter} refused the job: {_own_words(error)}") from None
-        return job
-
-    def cancel(self, jobs: list[Any]) -> None:
-        async def cancel_all() -> None:
-            closing = asyncio.gather(*(job.close() for job in jobs), return_exceptions=True)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(closing, COMMAND_SECONDS)
-
-        asyncio.run(cancel_all())
-
-    def listing(self, ids: list[str]) -> dict[str, Listed]:
-        system, flags = self._maker.system, " ".join(f"--job {job_id}" for job_id in ids)
-        command = shlex.split(system.listing.format(user=shlex.quote(getpass.getuser()), ids=flags))
+            with job.job_file() as script:
+                printed = asyncio.run(job._submit_job(script))
+        except (CommandFailed, OSError, ValueError) as error:
+            words = error if isinstance(error, CommandFailed) else cause_of(error)
+            raise CommandFailed(f"{self.submitter} refused the job: {words}") from None
         try:
-            done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=COMMAND_SECONDS)
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise CommandFailed(f"{command[0]}: {cause_of(error)}") from None
-        if done.returncode and "No job found" not in done.stderr:  # LSF takes an empty list for a failure
-            raise CommandFailed(f"{command[0]}: {' '.join(done.stderr.split())}")
-        return read_listing(system, done.stdout)
+            return self._maker.system.receipt(job, printed)
+        except ValueError:
+            raise CommandFailed(f"{self.submitter} printed no job id: {printed.strip()!r}") from None
+
+    def cancel(self, jobs: Sequence[Receipt]) -> list[str]:
+        """Runs one command for each cluster. Returns a warning for each whose jobs may still be there."""
+        warnings = []
+        for start in dict.fromkeys(job.cancel_command for job in jobs):
+            group = [job for job in jobs if job.cancel_command == start]
+            command = [*start, *(job.full_id for job in group)]
+            try:
+                _run(command, _QUERY_DEFAULTS)
+            except CommandFailed as failure:
+                if not self._have_ended(group):  # most systems refuse to cancel a job that has ended
+                    warnings.append(f"Jobs may be left in the queue, since `{shlex.join(command)}` failed: {failure}")
+        return warnings
+
+    def _have_ended(self, jobs: Sequence[Receipt]) -> bool:
+        listing, failures = self.listing(jobs)
+        return not failures and not any(listing.values())
+
+    def listing(self, jobs: Sequence[Receipt]) -> tuple[dict[Receipt, Listed | None], list[str]]:
+        """Asks each job's cluster. An ended job gives None. A cluster that fails gives its cause, and no jobs."""
+        system, directives = self._maker.system, " ".join(self._maker.table.job_extra_directives)
+        found: dict[Receipt, Listed | None] = {}
+        failures = []
+        for arguments in dict.fromkeys(job.listing_args for job in jobs):
+            group = [job for job in jobs if job.listing_args == arguments]
+            ids = " ".join(f"--job {job.job_id}" for job in group)
+            user = shlex.quote(getpass.getuser())
+            command = shlex.split(system.listing.format(user=user, ids=ids, cluster=shlex.join(arguments)))
+            try:
+                listed = read_listing(system, _run(command, _QUERY_DEFAULTS), directives)
+            except CommandFailed as failure:
+                failures.append(f"{command[0]}: {failure}")
+            else:
+                found |= {job: listed.get(job.job_id) for job in group}
+        return found, failures
 
     def log_of(self, job_id: str, submitted: float) -> tuple[Path, str] | None:
         """Finds a job's log and its text. Every system puts the job's id in the name, and OAR ignores the folder."""

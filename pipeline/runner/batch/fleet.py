@@ -11,17 +11,20 @@ from collections import Counter
 from dataclasses import dataclass, field
 from math import ceil
 from threading import Event, Thread
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import uuid4
 
 from ...display.amounts import counted, time_in_words
 from ...errors import InputError, RunError, cause_of
 from .commands import CommandFailed, Commands, end_of
+from .receipts import Receipt
 from .script import JobMaker
+from .systems import Listed
 
 MOST_SETBACKS = 4  # while no task ends
 MOST_FRUITLESS = 3  # jobs in a row that reach their wall time while no task ends
 START_SECONDS = 300  # for a running job to connect
+STUCK_SECONDS = 90  # a reason such as InvalidAccount can pass, as when SLURM's database restarts
 RETURN_SECONDS = 20  # for a job's workers to come back, as after a crash
 IDLE_SECONDS = 30  # before a surplus job with workers is cancelled
 _FIRST_PAUSE, _LONGEST_PAUSE = 3, 60  # between tries after a setback, and between looks at the queue
@@ -40,9 +43,10 @@ class Demand(NamedTuple):
 
 @dataclass
 class _Job:
-    handle: Any
+    receipt: Receipt
     submitted: float = field(default_factory=time.time)
     state: str = "submitted"  # in the batch system's words
+    stuck_since: float | None = None
     started: float | None = None
     joined: float | None = None
     tasks_done_before: int = 0  # by the whole run, when it joined
@@ -62,7 +66,7 @@ class Fleet:
         self._refusal: str | None = None
         self._said: set[str] = set()
         self._failure: Exception | None = None
-        self._closing, self._has_tried = Event(), Event()
+        self._closing, self._closed, self._has_tried = Event(), Event(), Event()
         self._thread = Thread(target=self._run, daemon=True)
 
     @property
@@ -92,11 +96,19 @@ class Fleet:
         return f"{self._maker.kind} has {'; '.join(words)}" if states else self._refusal or "a new job is due"
 
     def close(self) -> None:
-        self._closing.set()
-        self._thread.join(3)
-        if self._thread.is_alive():
-            log.info("Waiting for %s to cancel the jobs.", self._maker.kind)
-            self._thread.join()
+        """Cancels the jobs. One interrupt does not cut that short, since they would stay in the queue."""
+        if self._thread.ident is None:
+            return
+        try:
+            self._closing.set()
+            if not self._closed.wait(3):
+                log.info("Waiting for %s to cancel the jobs.", self._maker.kind)
+                self._closed.wait()
+        except KeyboardInterrupt:
+            self._closing.set()
+            log.info("Still cancelling the jobs. Another interrupt would leave them in the queue.")
+            self._closed.wait()
+            raise
 
     def _run(self) -> None:
         try:
@@ -115,7 +127,10 @@ class Fleet:
             self._failure = RunError(f"cannot keep track of the {self._maker.kind} jobs: {cause_of(error)}")
         finally:
             self._has_tried.set()
-            self._commands.cancel([job.handle for job in self._jobs.values()])
+            try:
+                self._cancel(*self._jobs.values())
+            finally:
+                self._closed.set()
 
     def _note_workers(self) -> None:
         demand, now = self._demand, time.time()
@@ -134,7 +149,7 @@ class Fleet:
                 job.started = job.started or now  # it may have started since the last look at the queue
                 self._has_had_workers = True
             if job.has_workers:
-                job.last_seen = now
+                job.last_seen, job.stuck_since = now, None
                 job.last_busy = now if tasks[name] else job.last_busy
             elif job.joined and now - job.last_seen > RETURN_SECONDS:
                 self._retire(name)
@@ -146,29 +161,47 @@ class Fleet:
             return
         youngest = time.time() - max(max(job.submitted, job.last_seen) for job in absent.values())
         self._next_look = time.time() + min(max(youngest / 10, _FIRST_PAUSE), _LONGEST_PAUSE / 2)
-        try:
-            listing = self._commands.listing([job.handle.job_id for job in absent.values()])
-        except CommandFailed as failure:
+        listing, failures = self._commands.listing([job.receipt for job in absent.values()])
+        for failure in failures:
             self._say_once(f"Cannot list the jobs ({failure}), so one that never starts would go unnoticed.")
-            return
         for name, job in absent.items():
-            listed = listing.get(job.handle.job_id)
-            if listed is None and job.joined:
-                self._retire(name)
-            elif listed is None:
-                self._false_start(name, "ended before it connected")
-            elif listed.is_stuck:
-                self._false_start(name, f"can never start ({listed.words})")
-            elif not listed.is_running:
-                job.state, job.started = listed.words, None
-            else:
-                job.state, job.started = "running, but not connected", job.started or time.time()
-                if job.joined is None and time.time() - job.started > START_SECONDS:
-                    self._false_start(name, f"ran for {time_in_words(START_SECONDS)} and did not connect")
+            if job.receipt in listing:
+                self._note_state(name, listing[job.receipt])
+        if not failures:
+            self._check_stuck_jobs()
+
+    def _note_state(self, name: str, listed: Listed | None) -> None:
+        job = self._jobs[name]
+        if listed is None and job.joined:
+            self._retire(name)
+        elif listed is None:
+            self._false_start(name, "ended before it connected")
+        elif listed.has_failed:
+            self._false_start(name, f"could not be launched ({listed.words})")
+        elif not listed.is_running:
+            job.state, job.started = listed.words, None
+            job.stuck_since = (job.stuck_since or time.time()) if listed.is_stuck else None
+        else:
+            job.state, job.started, job.stuck_since = "running, but not connected", job.started or time.time(), None
+            if job.joined is None and time.time() - job.started > START_SECONDS:
+                self._false_start(name, f"ran for {time_in_words(START_SECONDS)} and did not connect")
+
+    def _check_stuck_jobs(self) -> None:
+        """Stops the run once every job has been stuck for a while. A new job would only be stuck in the same way."""
+        now = time.time()
+        stuck = [job for job in self._jobs.values() if job.stuck_since and now - job.stuck_since > STUCK_SECONDS]
+        if stuck and len(stuck) == len(self._jobs):
+            raise RunError(f"{stuck[0].receipt} can never start ({stuck[0].state}, for {time_in_words(STUCK_SECONDS)})")
+        for job in stuck:
+            self._say_once(f"Going on without the jobs that cannot start ({job.state}).")
+
+    def _cancel(self, *jobs: _Job) -> None:
+        for warning in self._commands.cancel([job.receipt for job in jobs]):
+            self._say_once(warning)
 
     def _remove(self, name: str) -> _Job:
         job = self._jobs.pop(name)
-        self._commands.cancel([job.handle])
+        self._cancel(job)
         return job
 
     def _retire(self, name: str) -> None:
@@ -187,8 +220,8 @@ class Fleet:
 
     def _false_start(self, name: str, how: str) -> None:
         job = self._remove(name)
-        cause = f"job {job.handle.job_id} {how}"
-        found = self._commands.log_of(job.handle.job_id, job.submitted)
+        cause = f"{job.receipt} {how}"
+        found = self._commands.log_of(job.receipt.job_id, job.submitted)
         if found is None:
             self._setback(f"{cause}, and left no log in {self._table.log_directory}")
             return
@@ -221,8 +254,9 @@ class Fleet:
                 self._refused(str(refusal))
 
     def _cancel_surplus(self, surplus: int) -> None:
-        """Jobs that wait go first, the youngest of them before the others. The first to start keeps its place."""
+        """Stuck jobs go first, then the youngest that wait, then idle ones. The first to start keeps its place."""
         waiting = [name for name, job in reversed(self._jobs.items()) if job.joined is None]
+        waiting.sort(key=lambda name: self._jobs[name].stuck_since is None)
         idle = [name for name, job in self._jobs.items() if job.joined and time.time() - job.last_busy > IDLE_SECONDS]
         for name in (waiting + idle)[:surplus]:
             self._remove(name)

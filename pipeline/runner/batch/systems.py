@@ -7,10 +7,13 @@ from typing import Any, NamedTuple
 
 from dask.utils import parse_bytes
 
+from ...errors import InputError
+from .receipts import Receipt, htcondor_receipt, pbs_receipt, plain_receipt, slurm_receipt
 from .table import CondorTable, Table
 from .walltime import to_the_minute, to_the_second
 
 Options = dict[str, Any]  # for one of dask-jobqueue's classes of job
+_NOTHING = "(?!)"  # a pattern that never matches
 
 
 def _mebibytes(table: Table) -> int:
@@ -24,12 +27,22 @@ def _with_defaults(table: Table, defaults: dict[str, str]) -> list[str]:
     return [*lacking, *table.job_extra_directives]
 
 
+def _limit(table: Table, seconds: int | None, write: Callable[[int], str] = to_the_second) -> str | None:
+    """Writes the wall time for a system that has no word for "no limit". A job that names none gets its queue's."""
+    if seconds is None and table.walltime is not None:
+        raise InputError(
+            f"this batch system cannot be asked for no time limit, so walltime cannot be {table.walltime!r}: "
+            'give the longest time that the queue allows, such as "48:00:00"'
+        )
+    return write(seconds) if seconds else None
+
+
 def _slurm(table: Table, seconds: int | None) -> Options:
     return {}
 
 
 def _pbs(table: Table, seconds: int | None) -> Options:
-    return {"walltime": seconds and to_the_second(seconds)}
+    return {"walltime": _limit(table, seconds)}
 
 
 def _moab(table: Table, seconds: int | None) -> Options:
@@ -43,14 +56,15 @@ def _sge(table: Table, seconds: int | None) -> Options:
     if table.cores > 1:
         defaults["-pe "] = f"-pe {table.parallel_environment} {table.cores}"
     resources = table.resource_spec or f"mem_free={ceil(_mebibytes(table) / table.cores)}M"
-    return _pbs(table, seconds) | {"resource_spec": resources, "job_extra_directives": _with_defaults(table, defaults)}
+    walltime = to_the_second(seconds) if seconds else table.walltime and "INFINITY"
+    return {"walltime": walltime, "resource_spec": resources, "job_extra_directives": _with_defaults(table, defaults)}
 
 
 def _lsf(table: Table, seconds: int | None) -> Options:
     """The option -M only limits memory, so rusage must reserve it. dask-jobqueue quotes the project by itself."""
     directives = _with_defaults(table, {"rusage": f'-R "rusage[mem={_mebibytes(table)}MB]"'})
     project = table.project and table.project.replace('"', r"\"")
-    return {"walltime": seconds and to_the_minute(seconds), "job_extra_directives": directives, "project": project}
+    return {"walltime": _limit(table, seconds, to_the_minute), "job_extra_directives": directives, "project": project}
 
 
 def _oar(table: Table, seconds: int | None) -> Options:
@@ -68,11 +82,14 @@ def _htcondor(table: Table, seconds: int | None) -> Options:
 class System(NamedTuple):
     job_class: str  # in dask-jobqueue
     options: Callable[[Table, int | None], Options]  # takes the wall time in seconds
-    listing: str  # the command that lists jobs; {user} and {ids} are filled in
+    listing: str  # the command that lists jobs; {user}, {ids} and {cluster} are filled in
     line: str  # matches a job's id, state and perhaps reason in that list
-    running: str  # these three match a state; a job in any other is waiting
+    running: str  # these two match a state; a job in any other is waiting
     ended: str
-    stuck: str = "$^"  # it matches the state with its reason, if waiting cannot help
+    stuck: str  # these two are sought in "STATE, reason"; a stuck job waits for something that only a person can change
+    failed: str = _NOTHING  # the job could not be launched and stays in the queue, but a new one may do better
+    dependency: str = _NOTHING  # a directive with which a job looks held while it only waits for another
+    receipt: Callable[[Any, str], Receipt] = plain_receipt
     model: type[Table] = Table
     own_keys: tuple[str, ...] = ()  # that dask-jobqueue lacks
 
@@ -82,6 +99,7 @@ class Listed(NamedTuple):
 
     is_running: bool
     is_stuck: bool
+    has_failed: bool
     words: str
 
 
@@ -89,19 +107,25 @@ SYSTEMS = {
     "slurm": System(
         "slurm.SLURMJob",
         _slurm,
-        listing="squeue --noheader --all --user={user} '--format=%i %T %r'",
+        listing="squeue {cluster} --noheader --all --user={user} '--format=%i %T %r'",
         line=r"(?P<id>\d+) (?P<state>\w+) ?(?P<reason>.*)",
         running="RUNNING",
         ended="COMPLET.*|CANCELLED|FAILED|TIMEOUT|OUT_OF_MEMORY|.*_FAIL|DEADLINE",
-        stuck="PerJob|Partition(Time|Node)Limit|PartitionConfig|NeverSatisfied|BadConstraints|Invalid",
+        stuck="PerJob|PerNode|QOSMin|MaxMemPerLimit|Partition(TimeLimit|NodeLimit|Config|M..Nodes)|NotAllowed|Invalid"
+        "|BadConstraints|NeverSatisfied|ReservationDeleted|JobHeld|_HOLD|SPECIAL_EXIT",
+        failed="(?i)requeued.(in.)?held|JobHoldMaxRequeue",
+        receipt=slurm_receipt,
     ),
     "pbs": System(
         "pbs.PBSJob",
         _pbs,
-        listing="qstat -u {user}",
+        listing="qstat -u {user} {cluster}",
         line=r"(?P<id>\d+)\S*\s.*\s(?P<state>[A-Z])\s+\S+",
         running="R",
         ended="[CEFX]",
+        stuck="^H",
+        dependency="depend=",
+        receipt=pbs_receipt,
     ),
     "sge": System(
         "sge.SGEJob",
@@ -110,7 +134,9 @@ SYSTEMS = {
         line=r"(?P<id>\d+)(?:\s+\S+){3}\s+(?P<state>\w+).*",
         running="R?[rt]",
         ended="d.*",
-        stuck="^E",
+        stuck="^h",
+        failed="^E",
+        dependency="-hold_jid",
         own_keys=("parallel_environment",),
     ),
     "lsf": System(
@@ -120,6 +146,7 @@ SYSTEMS = {
         line=r"(?P<id>\d+)\s+\S+\s+(?P<state>\w+).*",
         running="RUN",
         ended="DONE|EXIT|ZOMBI",
+        stuck="PSUSP",
     ),
     "oar": System(
         "oar.OARJob",
@@ -128,6 +155,7 @@ SYSTEMS = {
         line=r"(?P<id>\d+): (?P<state>\w+)",
         running="Running",
         ended="Terminated|Error|Finishing",
+        stuck="Hold",
     ),
     "moab": System(
         "moab.MoabJob",
@@ -136,29 +164,35 @@ SYSTEMS = {
         line=r"(?:\w+\.)?(?P<id>\d+)\S*\s+\S+\s+(?P<state>[A-Z]\w+)\s+\d.*",
         running="Running",
         ended="Completed|Removed|Canceling",
+        stuck="Hold",
+        dependency="depend=",
     ),
     "htcondor": System(
         "htcondor.HTCondorJob",
         _htcondor,
-        listing="condor_q {user} -af:j JobStatus HoldReason",
+        listing="condor_q {cluster} {user} -af:j JobStatus HoldReason",
         line=r"(?P<id>\d+\.\d+) (?P<state>\d) (?:undefined|(?P<reason>.*))",
         running="[26]",
         ended="[34]",
-        stuck="^5",
+        stuck="^5.*(condor_hold|submitted on hold)",
+        failed="^5(?!.*(condor_hold|submitted on hold|Spooling))",
+        receipt=htcondor_receipt,
         model=CondorTable,
         own_keys=("walltime",),
     ),
 }
 
 
-def read_listing(system: System, printed: str) -> dict[str, Listed]:
+def read_listing(system: System, printed: str, directives: str = "") -> dict[str, Listed]:
     """Gives the jobs that have not ended, by their ids."""
-    jobs = {}
+    jobs, may_look_held = {}, re.search(system.dependency, directives) is not None
     for line in printed.splitlines():
         found = re.fullmatch(system.line, line.strip())
         if found and not re.fullmatch(system.ended, found["state"]):
             reason = found.groupdict().get("reason")
             words = f"{found['state']}, {reason}" if reason and reason != "None" else found["state"]
             is_running = re.fullmatch(system.running, found["state"]) is not None
-            jobs[found["id"]] = Listed(is_running, not is_running and re.search(system.stuck, words) is not None, words)
+            has_failed = not is_running and re.search(system.failed, words) is not None
+            is_stuck = not (is_running or has_failed or may_look_held) and re.search(system.stuck, words) is not None
+            jobs[found["id"]] = Listed(is_running, is_stuck, has_failed, words)
     return jobs

@@ -1,0 +1,183 @@
+"""Where the commands go, and how they fail. Scripts stand in for them, since two SLURM clusters need its database."""
+
+import gc
+import logging
+import os
+import signal
+from contextlib import closing
+
+import psutil
+import pytest
+
+from magicseeds.pipeline.runner.batch import commands as module
+from magicseeds.pipeline.runner.batch import fleet as fleet_module
+from magicseeds.pipeline.runner.batch.commands import CommandFailed, Commands
+from magicseeds.pipeline.runner.batch.fleet import Demand, Fleet
+from magicseeds.pipeline.runner.batch.script import JobMaker
+
+from batch import shell_script
+from support import wait_until
+
+SCHEDULER = "tcp://127.0.0.1:1"  # no job runs, so nothing connects to it
+
+# A job is a file CLUSTER/ID that holds its state. Each cluster counts from 7, and a job goes to the emptiest.
+SBATCH = """
+directive=$(sed -n 's/^#SBATCH \\(--clusters=\\|-M \\)//p' "$1")
+named=${SBATCH_CLUSTERS:-${SLURM_CLUSTERS:-$directive}}
+cluster=$(for c in $(echo "${named:-home}" | tr , ' '); do echo "$(ls $c | wc -l) $c"; done | sort | sed 's/.* //;q')
+id=$((7 + $(ls $cluster | wc -l)))
+echo "PENDING $cluster-is-busy" > $cluster/$id
+echo "You have 7 hours left of 2000."
+grep -q -e --parsable "$1" && exec echo "$id${named:+;$cluster}"
+echo "Submitted batch job $id${named:+ on cluster $cluster}"
+"""
+CHOOSE = "cluster=${SLURM_CLUSTERS:-home}; for word; do case $word in --clusters=*) cluster=${word#*=};; esac; done"
+SQUEUE = 'cd $cluster || exit 1; echo "CLUSTER: $cluster"; for id in $(ls); do echo "$id $(cat $id)"; done'
+SCANCEL = "for id; do case $id in [0-9]*) rm $cluster/$id;; esac; done"
+
+
+@pytest.fixture(autouse=True)
+def stand_in(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    monkeypatch.setattr(fleet_module, "_FIRST_PAUSE", 0.1)
+    for name, lines in {"sbatch": [SBATCH], "squeue": [CHOOSE, SQUEUE], "scancel": [CHOOSE, SCANCEL]}.items():
+        shell_script(tmp_path / name, *lines)
+    for cluster in ("home", "east", "west"):
+        (tmp_path / cluster).mkdir()
+    (tmp_path / "home" / "7").write_text("RUNNING None")  # another job of the user's
+    return lambda name, *lines: shell_script(tmp_path / name, *lines)
+
+
+def maker(kind="slurm", **keys):
+    return JobMaker(kind, {"cores": 1, "memory": "1GB"} | keys, None)
+
+
+def queued(folder):
+    return sorted(str(job.relative_to(folder)) for job in folder.glob("*/[0-9]"))
+
+
+@pytest.mark.parametrize(
+    ("directives", "variable", "job"),
+    [
+        (["--clusters=east"], None, "east/7"),
+        (["-M east", "--parsable"], None, "east/7"),
+        ([], "SBATCH_CLUSTERS", "west/7"),
+        ([], "SLURM_CLUSTERS", "west/7"),
+        ([], None, "home/8"),
+        (["--parsable"], None, "home/8"),
+    ],
+)
+def test_a_job_is_listed_and_cancelled_on_its_own_cluster(tmp_path, monkeypatch, directives, variable, job):
+    if variable:
+        monkeypatch.setenv(variable, "west")
+    commands = Commands(maker(job_extra_directives=directives), SCHEDULER)
+    receipt = commands.submit("name")
+    gc.collect()  # a finalizer of dask-jobqueue's job would cancel by the id alone
+    assert queued(tmp_path) == sorted([job, "home/7"])
+    monkeypatch.setenv("SLURM_CLUSTERS", "east,west")
+    assert commands.listing([receipt])[0][receipt].words == f"PENDING, {job[:4]}-is-busy"
+    assert commands.cancel([receipt]) == []
+    assert queued(tmp_path) == ["home/7"]
+
+
+def test_two_clusters_may_give_the_same_id(tmp_path, caplog):
+    with closing(Fleet(maker(job_extra_directives="--clusters=east,west", min_jobs=2), SCHEDULER)) as fleet:
+        fleet.start()
+        wait_until(lambda: all(f"{cluster}-is-busy" in fleet.waiting_for() for cluster in ("east", "west")))
+        assert queued(tmp_path) == ["east/7", "home/7", "west/7"]
+        (tmp_path / "west" / "7").unlink()
+        wait_until(lambda: "job 7 on cluster west ended" in caplog.text and len(queued(tmp_path)) == 3)
+        assert "cluster east" not in caplog.text
+    assert queued(tmp_path) == ["home/7"]
+
+
+def test_a_cluster_that_is_down_hides_only_its_own_jobs(tmp_path):
+    commands = Commands(maker(job_extra_directives="--clusters=east,west"), SCHEDULER)
+    east, west = commands.submit("a"), commands.submit("b")
+    (tmp_path / "east").rename(tmp_path / "down")
+    listing, failures = commands.listing([east, west])
+    assert (list(listing), len(failures)) == ([west], 1)
+    [warning] = commands.cancel([east, west])
+    assert "`scancel --clusters=east 7` failed" in warning
+    assert queued(tmp_path) == ["down/7", "home/7"]
+    assert commands.cancel([west]) == []  # the command fails, but only because the job has ended
+
+
+def test_the_run_goes_on_while_one_job_is_not_stuck(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(fleet_module, "STUCK_SECONDS", 0)
+    with closing(Fleet(maker(job_extra_directives="--clusters=east,west", max_jobs=2), SCHEDULER)) as fleet:
+        fleet.start()
+        fleet.report(Demand(tasks=2, tasks_done=0, workers={}))
+        wait_until(lambda: len(queued(tmp_path)) == 3)
+        (tmp_path / "east" / "7").write_text("PENDING InvalidAccount")
+        wait_until(lambda: "Going on without" in caplog.text or fleet._failure)
+        fleet.report(Demand(tasks=1, tasks_done=0, workers={}))
+        wait_until(lambda: len(queued(tmp_path)) == 2)
+        assert queued(tmp_path) == ["home/7", "west/7"]
+
+
+def test_a_job_that_could_not_be_launched_is_replaced(tmp_path, caplog):
+    with closing(Fleet(maker(), SCHEDULER)) as fleet:
+        fleet.start()
+        (tmp_path / "home" / "8").write_text("PENDING launch failed requeued held")
+        wait_until(lambda: "Trying again, since job 8 could not be launched" in caplog.text)
+
+
+def test_an_interrupt_does_not_cut_the_cancelling_short(tmp_path, stand_in, caplog):
+    """The stand-in interrupts this process, and cancels the job only after that."""
+    caplog.set_level(logging.INFO, "magicseeds")
+    stand_in("scancel", f"kill -INT {os.getpid()}; sleep 0.5", CHOOSE, SCANCEL)
+    fleet = Fleet(maker(), SCHEDULER)
+    fleet.start()
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
+    with pytest.raises(KeyboardInterrupt):
+        fleet.close()
+    signal.signal(signal.SIGINT, before)
+    assert queued(tmp_path) == ["home/7"]
+    assert "Still cancelling" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("kind", "keys", "printed", "calls"),
+    [
+        ("pbs", {}, "7.head", ["qstat -u me", "qdel 7"]),
+        ("pbs", {"queue": "long@east"}, "7.east", ["qstat -u me @east", "qdel 7.east@east"]),
+        ("pbs", {"job_extra_directives": "-q @east"}, "7.east", ["qstat -u me @east", "qdel 7.east@east"]),
+        (
+            "htcondor",
+            {"submit_command_extra": ["-remote", "east"]},
+            "1 job(s) submitted to cluster 7.",
+            ["condor_q -name east me -af:j JobStatus HoldReason", "condor_rm -name east 7.0"],
+        ),
+    ],
+)
+def test_other_systems_follow_their_server_too(tmp_path, monkeypatch, stand_in, kind, keys, printed, calls):
+    monkeypatch.setenv("LOGNAME", "me")
+    for name in ("qsub", "condor_submit"):
+        stand_in(name, f"echo '{printed}'")
+    for name in ("qstat", "qdel", "condor_q", "condor_rm"):
+        stand_in(name, f'echo {name} "$@" >> calls')
+    commands = Commands(maker(kind, **keys), SCHEDULER)
+    receipt = commands.submit("name")
+    commands.listing([receipt])
+    commands.cancel([receipt])
+    assert (tmp_path / "calls").read_text().splitlines() == calls
+
+
+def test_a_command_that_hangs_is_ended_without_the_help_of_coreutils(tmp_path, monkeypatch, stand_in):
+    stand_in("timeout", "echo \"timeout: unrecognized option '--verbose'\" >&2; exit 125")
+    commands = Commands(maker(), SCHEDULER)
+    assert commands.submit("name").job_id == "8"
+    stand_in("sbatch", "sleep 600 & echo $! > child; wait")
+    monkeypatch.setattr(module, "COMMAND_SECONDS", 1)
+    with pytest.raises(CommandFailed, match="did not answer within 1 s"):
+        commands.submit("name")
+    child = int((tmp_path / "child").read_text())
+    wait_until(lambda: child not in {p.pid for p in psutil.process_iter(["status"]) if p.info["status"] != "zombie"})
+
+
+def test_no_other_number_is_taken_for_the_id(stand_in):
+    stand_in("sbatch", "echo 'Maintenance in 7 days'")
+    with pytest.raises(CommandFailed, match="printed no job id: 'Maintenance in 7 days'"):
+        Commands(maker(), SCHEDULER).submit("name")
