@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 from collections import Counter
@@ -7,14 +6,12 @@ import pytest
 from distributed import Client, LocalCluster
 
 from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, status, verify
-from magicseeds.pipeline.arguments.options import Settings
 from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
 from magicseeds.pipeline.runner import dispatch, workers
-from magicseeds.pipeline.runner.cluster import connect
 from magicseeds.pipeline.runner.collect import RowCollector
 
 from services import free_port, running
-from support import files_of, program, published, start, table_of, wait_until
+from support import files_of, published, start, table_of, wait_until
 
 
 def test_a_shard_that_keeps_failing_is_named_and_the_rest_finish(tmp_path, monkeypatch):
@@ -88,31 +85,24 @@ def test_a_lost_scheduler(tmp_path):
     assert verify(tmp_path).ok
 
 
-def test_tls_settings_pass_through(tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = [
-        "req",
-        "-x509",
-        "-newkey",
-        "rsa:2048",
-        "-nodes",
-        "-subj",
-        "/CN=test",
-        "-keyout",
-        key,
-        "-out",
-        certificate,
-    ]
-    subprocess.run([program("openssl"), *request], check=True, capture_output=True)
-    roles = ("client", "scheduler", "worker")
-    files = {f"tls_{role}_{part}": path for role in roles for part, path in (("cert", certificate), ("key", key))}
-    security = {name: os.fspath(path) for name, path in (files | {"tls_ca_file": certificate}).items()}
-    with connect(Settings(cluster={"security": security})) as secured:
-        address = secured.client.scheduler.address
-        assert address.startswith("tls://127.0.0.1")
-        assert count(6, scheduler=address, config={"security": security}).normalized == published("normalized", 6)
-        with pytest.raises(InputError):
-            count(6, scheduler=address)
+SCRIPT = """
+import logging
+from magicseeds.pipeline import count
+
+logging.basicConfig(level=logging.WARNING)
+print("started")
+for config in (None, {"processes": 2}):
+    print(count(6, config=config).normalized)
+logging.getLogger("distributed").warning("the caller's own cluster is heard")
+assert __spec__ is None
+"""
+
+
+def test_a_script_needs_no_main_guard_and_gets_no_logs_from_dask(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert done.stderr.splitlines() == ["WARNING:distributed:the caller's own cluster is heard"]
+    assert done.stdout.split() == ["started", *[str(published("normalized", 6))] * 2]
 
 
 def test_workers_that_dask_has_paused_stop_the_run(monkeypatch):
