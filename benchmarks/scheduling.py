@@ -67,7 +67,7 @@ def million_shards() -> Iterator[str]:
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50, "memory_limit": 0}
     cluster = LocalCluster(n_workers=PROCESSES, threads_per_worker=1, **options)
     with cluster, tempfile.TemporaryDirectory() as out:
-        settings, memory, finished = Settings(out, scheduler=cluster.scheduler_address), [], threading.Event()
+        settings, memory, finished = Settings(out=out, scheduler=cluster.scheduler_address), [], threading.Event()
 
         def watch() -> None:  # the scheduler lives in this process, with the client
             while not finished.wait(1):

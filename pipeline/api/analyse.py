@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise
+from typing import Unpack
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from magicseeds.core.properties.registry import check_order, need_seeds
 from magicseeds.core.properties.transversals import MAX_ORDER
 
 from ..arguments import checks
-from ..arguments.options import Config, Location, Part, checked_settings
+from ..arguments.options import RunOptions, Settings, with_options
 from ..display.progress import show_progress
 from ..errors import InputError
 from ..formats.columns import runs_of_one_order, square_column
@@ -31,6 +32,7 @@ from .common.sources import Source, batches_of, checked_reading, latin_symbols, 
 log = logging.getLogger("magicseeds")
 
 
+@with_options
 def analyse(
     source: Source,
     *,
@@ -41,12 +43,7 @@ def analyse(
     properties: Properties | None = None,
     where: str | None = None,
     on_rows: OnRows | None = None,
-    out: Location | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    config: Config | None = None,
-    part: Part | None = None,
-    progress: bool = False,
+    **options: Unpack[RunOptions],
 ) -> SeedsResult:
     """Adds properties to Latin squares that you bring.
 
@@ -58,12 +55,6 @@ def analyse(
         properties: Columns to add, such as "mates" or ["transversals", "canonical"].
         where: Keep only the rows that meet this condition, such as "mates > 0".
         on_rows: A function that gets the rows as they are made, as in `enumerate_seeds`.
-        out: A folder or an s3:// URL that keeps the run. The same call resumes it.
-        workers: Threads on this machine. The default is one for each core.
-        scheduler: The address of a running Dask scheduler to use instead.
-        config: A TOML file with a [cluster] table, or such a table, to start a cluster from.
-        part: "I/M" or (I, M), to do only every M-th block, from block I.
-        progress: Whether to show the progress on standard error.
 
     Returns:
         A result like that of `enumerate_seeds`.
@@ -72,7 +63,7 @@ def analyse(
         >>> analyse("0231310213202013", properties="transversals,mates").to_arrow().to_pylist()
         [{'square': '0231310213202013', 'position': 1, 'transversals': 8, 'mates': 1}]
     """
-    settings = checked_settings(out, workers, scheduler, config, part, progress)
+    settings = Settings(**options)
     reading, skip_bad = checked_reading(input_base, input_format, empty), checks.switch("skip_bad", skip_bad)
     earlier = rows_of_run(source)
     if earlier and isinstance(earlier.job, SeedsJob):
@@ -89,7 +80,7 @@ def analyse(
     if not job.properties and not job.where:
         raise InputError("analyse needs properties to add, such as `properties='transversals,mates'`")
     with closing(Spool()) as spool:
-        job = spooled(replace(job, source_name=name), _with_progress(runs, name, progress), spool)
+        job = spooled(replace(job, source_name=name), _with_progress(runs, name, settings.progress), spool)
         return run_seeds(job, settings, on_rows, spool)
 
 

@@ -1,13 +1,12 @@
 """The command `count`."""
 
-from dataclasses import replace
-from typing import cast
+from typing import Unpack, cast
 
 from magicseeds.core.quarters.board import patterns_of
 from magicseeds.core.space import SearchSpace
 
 from ..arguments import checks
-from ..arguments.options import Config, Location, Part, Selection, checked_settings
+from ..arguments.options import RunOptions, Selection, Settings, with_options
 from ..errors import InputError
 from ..jobs.count.base import CountJob
 from ..jobs.count.methods import count_job, kind_count_job
@@ -21,6 +20,7 @@ from .common.sources import Source, checked_reading
 MAX_COUNT_ORDER = 10
 
 
+@with_options
 def count(
     order: int | None = None,
     *,
@@ -33,12 +33,7 @@ def count(
     empty: str | None = None,
     depth: int | None = None,
     pattern: int | None = None,
-    out: Location | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    config: Config | None = None,
-    part: Part | None = None,
-    progress: bool = False,
+    **options: Unpack[RunOptions],
 ) -> CountResult:
     """Counts the seeds of an order exactly, or the completions of a partial square.
 
@@ -54,12 +49,6 @@ def count(
         input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
         depth: How many open cells a shard of backtracking fixes. The default suits the size of the search.
         pattern: In a count by quarters, do only the blocks of this pattern: 0, 1 or 2.
-        out: A folder or an s3:// URL that keeps the run. The same call resumes it.
-        workers: Threads on this machine. The default is one for each core.
-        scheduler: The address of a running Dask scheduler to use instead.
-        config: A TOML file with a [cluster] table, or such a table, to start a cluster from.
-        part: "I/M" or (I, M), to do only every M-th block, from block I.
-        progress: Whether to show the progress on standard error.
 
     Returns:
         The counts, as exact integers. Until a run is complete they are None, and it has a running estimate.
@@ -78,7 +67,7 @@ def count(
     order, partial = order_and_given(order, given, checked_reading(input_base, input_format, empty), kind)
     space = SearchSpace(order, partial, use_symmetry=checks.switch("symmetry", symmetry))
     depth = None if depth is None else checks.whole("depth", depth, 0, order * order)
-    settings = checked_settings(out, workers, scheduler, config, part, progress)
+    settings = Settings(**options)
     stored = stored_job(settings.out) if settings.out else None
     begun_by = stored.method if isinstance(stored, CountJob) else ""
     job = kind_count_job(space, kind, method, depth) if kind else count_job(space, method, depth, begun_by)
@@ -86,5 +75,5 @@ def count(
         if not isinstance(job, QuartersCount):
             raise InputError(f"only `method='quarters'` has patterns, and this count is by {job.method}")
         pattern = checks.whole("pattern", pattern, 0, max(patterns_of(order)))
-        settings = replace(settings, selection=Selection(f"pattern {pattern}", job.blocks_of(pattern)))
+        settings.selection = Selection(f"pattern {pattern}", job.blocks_of(pattern))
     return cast(CountResult, run_job(job, settings))

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
 from magicseeds.core.properties.registry import check_order
 
 from ..arguments import checks
-from ..arguments.options import Config, Location, Part, checked_settings
+from ..arguments.options import RunOptions, Settings, with_options
 from ..display.amounts import roughly, size_in_words
 from ..display.progress import show_progress
 from ..errors import InputError
@@ -28,6 +28,7 @@ from .common.sources import Source, checked_reading
 LARGEST_SAMPLE = 10**9
 
 
+@with_options
 def enumerate_seeds(
     order: int | None = None,
     *,
@@ -45,12 +46,7 @@ def enumerate_seeds(
     properties: Properties | None = None,
     where: str | None = None,
     on_rows: OnRows | None = None,
-    out: Location | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    config: Config | None = None,
-    part: Part | None = None,
-    progress: bool = False,
+    **options: Unpack[RunOptions],
 ) -> SeedsResult:
     """Lists the normalized seeds of an order, or those that the arguments select.
 
@@ -71,12 +67,6 @@ def enumerate_seeds(
         where: Keep only the rows that meet this condition, such as "mates > 0 and intercalates <= 12".
         on_rows: A function that gets the rows as they are found, in Arrow tables, in place of keeping them.
             The first table is empty, and names the columns.
-        out: A folder or an s3:// URL that keeps the run. The same call resumes it.
-        workers: Threads on this machine. The default is one for each core.
-        scheduler: The address of a running Dask scheduler to use instead.
-        config: A TOML file with a [cluster] table, or such a table, to start a cluster from.
-        part: "I/M" or (I, M), to do only every M-th block, from block I.
-        progress: Whether to show the progress on standard error.
 
     Returns:
         A result with `len`, `to_arrow()` and `to_pandas()`. Without `out` or `on_rows` it holds up to 10 million
@@ -92,9 +82,9 @@ def enumerate_seeds(
     reading = checked_reading(input_base, input_format, empty)
     selection = _Selection(order, kind, all, classes, sample, seed, given, reading, normalize)
     job = selection.job(limit, properties, where)
-    settings = checked_settings(out, workers, scheduler, config, part, progress)
-    refuse_a_part(job, part)
-    with show_progress("Sizing the search", shown=progress):
+    settings = Settings(**options)
+    refuse_a_part(job, settings)
+    with show_progress("Sizing the search", shown=settings.progress):
         if settings.out is None or job.where:
             _refuse_endless(job)
     return run_seeds(job, settings, on_rows)

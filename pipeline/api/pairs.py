@@ -1,17 +1,18 @@
 """The command `pairs`."""
 
-from typing import cast
+from typing import Unpack, cast
 
 from magicseeds.core.properties.mate_search import MAX_ORDER
 
 from ..arguments import checks
-from ..arguments.options import Config, Location, Part, checked_settings
+from ..arguments.options import RunOptions, Settings, with_options
 from ..errors import InputError
 from ..jobs.magic.pairs import HIGHEST_WHOLE_ORDER, PairListing, PairsResult
 from .common.datasets import OnRows, checked_limit, refuse_a_part, run_dataset
 from .common.given import checked_kind
 
 
+@with_options
 def pairs(
     order: int,
     *,
@@ -19,12 +20,7 @@ def pairs(
     classes: bool = False,
     limit: int | None = None,
     on_rows: OnRows | None = None,
-    out: Location | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    config: Config | None = None,
-    part: Part | None = None,
-    progress: bool = False,
+    **options: Unpack[RunOptions],
 ) -> PairsResult:
     """Lists the orthogonal pairs of an order: each normalized seed with each of its normalized mates.
 
@@ -34,8 +30,6 @@ def pairs(
         classes: List the mates of only one seed of each main class, with its `class_size`.
         limit: Stop after this many rows.
         on_rows: A function that gets the rows as they are found, as in `enumerate_seeds`.
-        out: A folder or an s3:// URL that keeps the run. The same call resumes it.
-        workers, scheduler, config, part, progress: As in `enumerate_seeds`.
 
     Returns:
         A result with `len`, `to_arrow()`, `to_pandas()` and `to_numpy()`. `magic` takes it as its `source`.
@@ -51,6 +45,6 @@ def pairs(
             f"past order {HIGHEST_WHOLE_ORDER} there are too many seeds to search for all pairs: "
             "give a `kind` or a `limit`"
         )
-    settings = checked_settings(out, workers, scheduler, config, part, progress)
-    refuse_a_part(job, part)
+    settings = Settings(**options)
+    refuse_a_part(job, settings)
     return cast(PairsResult, run_dataset(job, settings, on_rows))

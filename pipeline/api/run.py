@@ -1,14 +1,14 @@
 """The command `run`: the jobs of a TOML file. A job's keys are the arguments of its Python function."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from inspect import signature
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 from ..arguments import checks
 from ..arguments.config import find_config, read_config
-from ..arguments.options import Config, Location, Part
+from ..arguments.options import Location, RunOptions, with_options
 from ..errors import InputError
 from ..jobs.result import Result
 from .analyse import analyse
@@ -76,7 +76,7 @@ def _naming_the_job(path: str, number: int) -> Iterator[None]:
         raise InputError(f"{path}, job {number}: {keys}") from None
 
 
-def run_each(file: Location, options: dict[str, Any]) -> Iterator[FinishedJob]:
+def run_each(file: Location, options: Mapping[str, Any]) -> Iterator[FinishedJob]:
     """Yields each job as it finishes. Every job's keys are checked before the first one starts."""
     path = find_config(checks.text("file", file))
     contents = read_config(path)
@@ -103,21 +103,15 @@ def run_each(file: Location, options: dict[str, Any]) -> Iterator[FinishedJob]:
         yield FinishedJob(result, page)
 
 
+@with_options
 def run(
     file: Location,
-    *,
-    out: Location | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    config: Config | None = None,
-    part: Part | None = None,
-    progress: bool | None = None,
+    **options: Unpack[RunOptions],
 ) -> list[Result]:
-    """Runs the jobs of a config, one after another.
+    """Runs the jobs of a config, one after another. Each option overrides that key of every job.
 
     Args:
         file: A TOML file with a [[job]] table for each job, or the name of a shipped config, such as "quickstart".
-        out, workers, scheduler, config, part, progress: As in `count`. Each overrides that key of every job.
 
     Returns:
         The result of each job.
@@ -128,5 +122,4 @@ def run(
         >>> [result.normalized for result in run("jobs.toml")]
         [8]
     """
-    options = {"out": out, "workers": workers, "scheduler": scheduler, "config": config, "part": part}
-    return [job.result for job in run_each(file, options | {"progress": progress})]
+    return [job.result for job in run_each(file, options)]

@@ -1,12 +1,12 @@
 """The command `sweep`."""
 
 import logging
-from typing import Any, cast
+from typing import Any, Unpack, cast
 
 from magicseeds.core.loubere.classify import MAX_SWEPT_ORDER
 
 from ..arguments import checks
-from ..arguments.options import Config, Location, Part, checked_settings
+from ..arguments.options import RunOptions, Settings, with_options
 from ..arguments.ranges import Range, in_words, items_of, numbers_in
 from ..display.amounts import roughly, size_in_words
 from ..errors import InputError
@@ -26,6 +26,7 @@ def _values(name: str, written: object, family: str) -> tuple[Any, ...]:
     return tuple(value for value in NAMED_VALUES[name] if value in chosen)
 
 
+@with_options
 def sweep(
     orders: Range | None = None,
     *,
@@ -40,12 +41,7 @@ def sweep(
     step_col: Range | None = None,
     jump_row: Range | None = None,
     jump_col: Range | None = None,
-    out: Location | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    config: Config | None = None,
-    part: Part | None = None,
-    progress: bool = False,
+    **options: Unpack[RunOptions],
 ) -> SweepResult:
     """Runs every Loubère walk of a family, and classifies the square that each makes.
 
@@ -57,12 +53,6 @@ def sweep(
         start, jump: Of the extension: "centred" or "above", and "y" or "x".
         dx, dy: Of the extension: ranges of the step's columns to the right, and of its rows up.
         start_row, start_col, step_row, step_col, jump_row, jump_col: Of the general family: ranges, modulo the order.
-        out: A folder or an s3:// URL that keeps the run. The same call resumes it.
-        workers: Threads on this machine. The default is one for each core.
-        scheduler: The address of a running Dask scheduler to use instead.
-        config: A TOML file with a [cluster] table, or such a table, to start a cluster from.
-        part: "I/M" or (I, M), to do only every M-th block, from block I.
-        progress: Whether to show the progress on standard error.
 
     Returns:
         The totals of each order in `orders`. `to_arrow()` and `to_pandas()` give a row for each walk.
@@ -71,7 +61,7 @@ def sweep(
         >>> [row["magic"] for row in sweep("3-7", start="centred").orders]
         [8, 32, 72]
     """
-    settings = checked_settings(out, workers, scheduler, config, part, progress)
+    settings = Settings(**options)
     family = checks.choice("family", family, PARAMETERS)
     ranges = dict(zip(PARAMETERS["extension"], (start, jump, dx, dy), strict=True))
     ranges |= zip(PARAMETERS["general"], (start_row, start_col, step_row, step_col, jump_row, jump_col), strict=True)

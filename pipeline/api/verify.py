@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from random import Random
+from typing import Unpack
 
 from ..arguments import checks
-from ..arguments.options import Config, Part, Settings, checked_settings
+from ..arguments.options import ClusterOptions, Settings, with_options
 from ..display.answers import Answer
 from ..errors import InputError
 from ..jobs.base import SummedJob
@@ -56,6 +57,7 @@ class Verification(Answer):
             yield "Nothing was changed. `verify(repair=True)` sets aside what is ours and bad."
 
 
+@with_options
 def verify(
     folder: Run,
     *,
@@ -63,11 +65,7 @@ def verify(
     repair: bool = False,
     keep: str | None = None,
     seed: int | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    config: Config | None = None,
-    part: Part | None = None,
-    progress: bool = False,
+    **options: Unpack[ClusterOptions],
 ) -> Verification:
     """Checks every byte that a run has stored, and digests its results.
 
@@ -77,10 +75,6 @@ def verify(
         repair: Set aside whatever is bad, so that the run's own command redoes just that.
         keep: With `repair`, in a folder that mixes several runs: the tag of the one to keep.
         seed: A number that makes the choice of what to compute again repeatable.
-        workers: Threads on this machine. The default is one for each core.
-        scheduler, config: The cluster that computes again, as in `count`.
-        part: "I/M" or (I, M), to check only every M-th block, from block I.
-        progress: Whether to show the progress on standard error.
 
     Returns:
         The problems, or the digest. Two runs of one job have the same digest, wherever they ran.
@@ -89,9 +83,9 @@ def verify(
         >>> verify(count(6, out="count-6"), recompute=0.5).ok
         True
     """
-    settings = checked_settings(None, workers, scheduler, config, part, progress)
+    settings = Settings(**options)
     share, repair = checks.number("recompute", recompute, 0, 1), checks.switch("repair", repair)
-    if share == 0 and (scheduler is not None or config is not None):
+    if share == 0 and settings.needs_dask:
         raise InputError("a cluster serves only to compute work again: give a share as `recompute`")
     if keep is not None and not repair:
         raise InputError("`keep` moves files, so it needs `repair=True`")

@@ -1,10 +1,11 @@
-"""Where and how a job runs. None of this is part of a run's identity."""
+"""The options that all jobs share: where and how a job runs. None of them is part of a run's identity."""
 
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from functools import wraps
+from inspect import Parameter, cleandoc, signature
+from typing import Annotated, Any, NamedTuple, TypedDict, TypeVar, Unpack, cast, get_args
 
 from ..errors import InputError
 from . import checks
@@ -14,7 +15,46 @@ MOST_WORKERS = 4096
 
 Location = str | os.PathLike[str]
 Config = Location | Mapping[str, Any]  # a TOML file with a [cluster] table, or such a table
-Part = str | tuple[int, int]  # "I/M" or (I, M): only every M-th block, from block I
+Part = str | tuple[int, int]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class ClusterOptions(TypedDict, total=False):
+    """Each option's type and help text. None stands for its default."""
+
+    workers: Annotated[int | None, "Threads on this machine. The default is one for each core."]
+    scheduler: Annotated[str | None, "The address of a running Dask scheduler to use instead."]
+    config: Annotated[Config | None, "A TOML file with a [cluster] table, or such a table, to start a cluster from."]
+    part: Annotated[Part | None, '"I/M" or (I, M), to do only every M-th block, from block I.']
+    dashboard: Annotated[bool | None, "Serve Dask's dashboard on loopback, and log its address."]
+    progress: Annotated[bool | None, "Show the progress on standard error."]
+
+
+class RunOptions(ClusterOptions, total=False):
+    out: Annotated[Location | None, "A folder or an s3:// URL that keeps the run. The same call resumes it."]
+
+
+def with_options(function: Function) -> Function:
+    """Spells out a function's `**options` in its signature and docstring, so that `help` shows every keyword."""
+    own = signature(function)
+    *parameters, options = own.parameters.values()
+    [declared] = get_args(options.annotation)
+    lines = ""
+    for name, annotated in declared.__annotations__.items():
+        annotation, text = get_args(annotated)
+        parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
+        lines += f"\n    {name}: {text}"
+    whole = own.replace(parameters=parameters)
+
+    @wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        for name in keywords.keys() - whole.parameters.keys():
+            raise TypeError(f"{function.__name__}() got an unexpected keyword argument {name!r}")
+        return function(*arguments, **keywords)
+
+    call.__signature__ = whole  # type: ignore[attr-defined]
+    call.__doc__ = cleandoc(function.__doc__ or "").replace("\n\nReturns:", f"{lines}\n\nReturns:")
+    return cast(Function, call)
 
 
 class Selection(NamedTuple):
@@ -24,22 +64,31 @@ class Selection(NamedTuple):
     blocks: tuple[int, ...]
 
 
-@dataclass(frozen=True)
 class Settings:
-    out: str | None = None
-    workers: int | None = None
-    scheduler: str | None = None
-    part: int = 0
-    parts: int = 1
-    progress: bool = False
-    cluster: dict[str, Any] | None = None
-    dashboard: bool = False
+    """The options of one call, checked."""
+
     selection: Selection | None = None  # `part` then takes every M-th of its blocks
+
+    def __init__(self, **options: Unpack[RunOptions]) -> None:
+        given = {name: value for name, value in options.items() if value is not None}
+        if "workers" in given and "scheduler" in given:
+            raise InputError("give either `workers` or `scheduler`: a running cluster has its own workers")
+        self.out = checks.text("out", given["out"]) if "out" in given else None
+        self.workers = checks.whole("workers", given["workers"], 1, MOST_WORKERS) if "workers" in given else None
+        self.scheduler = checks.text("scheduler", given["scheduler"]) if "scheduler" in given else None
+        self.cluster = cluster_table(given["config"]) if "config" in given else None
+        self.part, self.parts = _part(given.get("part", (0, 1)))
+        self.dashboard = checks.switch("dashboard", given.get("dashboard", False))
+        self.progress = checks.switch("progress", given.get("progress", False))
 
     @property
     def is_whole(self) -> bool:
         """Whether this command does all of the job that is left."""
         return self.parts == 1 and self.selection is None
+
+    @property
+    def needs_dask(self) -> bool:
+        return self.scheduler is not None or self.cluster is not None or self.dashboard
 
     def title_for(self, job: str) -> str:
         """Names what this command does of a job, which is what its progress is about."""
@@ -55,23 +104,3 @@ def _part(value: object) -> tuple[int, int]:
     if not numbers or int(numbers[1]) >= int(numbers[2]):
         raise InputError(f"`part` must be I/M with 0 <= I < M, such as 0/4, not {written}")
     return int(numbers[1]), int(numbers[2])
-
-
-def checked_settings(
-    out: Location | None,
-    workers: int | None,
-    scheduler: str | None,
-    config: Config | None,
-    part: Part | None,
-    progress: bool,
-) -> Settings:
-    if workers is not None and scheduler is not None:
-        raise InputError("give either `workers` or `scheduler`: a running cluster has its own workers")
-    return Settings(
-        None if out is None else checks.text("out", out),
-        None if workers is None else checks.whole("workers", workers, 1, MOST_WORKERS),
-        None if scheduler is None else checks.text("scheduler", scheduler),
-        *((0, 1) if part is None else _part(part)),
-        checks.switch("progress", progress),
-        None if config is None else cluster_table(config),
-    )

@@ -81,6 +81,7 @@ cluster = together(
     click.option("--scheduler", metavar="ADDRESS", help="Use this running Dask scheduler."),
     click.option("--config", metavar="FILE", help="Start the cluster of this TOML file's [cluster] table."),
     part,
+    click.option("--dashboard", is_flag=True, default=None, help="Serve Dask's dashboard on loopback."),
     as_json,
 )
 job = together(

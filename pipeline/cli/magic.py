@@ -37,10 +37,10 @@ def mates(as_json: bool, base: int, form: str | None, all: bool, **arguments: An
     """Count each square's diagonal transversals and orthogonal mates."""
     from ..api.common.sources import checked_reading
     from ..api.mates.command import checked_request, each_mates, stored_mates
-    from ..arguments.options import checked_settings
+    from ..arguments.options import RunOptions, Settings
 
-    job_flags = [arguments.pop(name) for name in ("out", "workers", "scheduler", "config", "part")]
-    settings = checked_settings(*job_flags, progress=True)  # type: ignore[misc]
+    arguments["progress"] = True
+    settings = Settings(**{name: arguments.pop(name) for name in RunOptions.__annotations__})
     reading = checked_reading(*(arguments.pop(name) for name in ("input_base", "input_format", "empty")))
     request = checked_request(reading=reading, all=all or form is not None, settings=settings, **arguments)
     answers = each_mates(request) if settings.out is None else stored_mates(request)

@@ -17,7 +17,7 @@ _SECONDS_BEFORE_PLANNING = 2  # the first rows should not wait for a plan that o
 
 
 def run_locally(job: DatasetJob, settings: Settings, inputs: Inputs | None = None) -> Iterator[pa.Table]:
-    if settings.scheduler or settings.cluster is not None:
+    if settings.needs_dask:
         raise InputError("a cluster needs `out`: without it, the rows are made on this machine")
     if notice := job.cost_notice(1 / settings.parts):
         logging.getLogger("magicseeds").warning(notice)

@@ -57,6 +57,13 @@ def test_a_result_with_rows_is_a_table(tmp_path, make, rows, column):
     assert pickle.loads(pickle.dumps(result)).to_arrow() == result.to_arrow()
 
 
+def test_an_unknown_keyword_is_refused():
+    with pytest.raises(TypeError, match=r"count.. got an unexpected keyword argument 'wrokers'"):
+        count(5, wrokers=2)
+    with pytest.raises(TypeError, match="'out'"):
+        pipeline.verify("run", out="run")
+
+
 def test_rows_that_were_not_kept_say_how_to_keep_them():
     with pytest.raises(InputError, match="give a folder as `out`"):
         enumerate_seeds(5, on_rows=len).to_arrow()

@@ -39,14 +39,14 @@ def test_every_reader_gets_the_baselines_list(tmp_path, order7):
 
 @pytest.mark.parametrize("workers", [1, 2, 5])
 def test_many_blocks_keep_the_order(tmp_path, order7, workers):
-    run_job(Listing(7, block_rows=9000), Settings(str(tmp_path), workers))
+    run_job(Listing(7, block_rows=9000), Settings(out=tmp_path, workers=workers))
     assert len(files_of(tmp_path / "seeds")) > 15
     assert squares_in(tmp_path) == order7
 
 
 @pytest.mark.parametrize("limit", [1, 20_000, 171_199, 171_200, 500_000])
 def test_a_limit_gives_the_first_rows(tmp_path, order7, scheduler, limit):
-    job, settings = Listing(7, limit=limit, block_rows=9000), Settings(str(tmp_path), scheduler=scheduler)
+    job, settings = Listing(7, limit=limit, block_rows=9000), Settings(out=tmp_path, scheduler=scheduler)
     result = run_job(job, settings)
     assert (result.complete, result.rows) == (True, min(limit, len(order7)))
     assert squares_in(tmp_path) == order7[:limit]

@@ -58,12 +58,14 @@ def test_work_that_seldom_reports_keeps_its_time_left(clock):
 
 
 @pytest.mark.parametrize(
-    ("settings", "title"),
+    ("part", "selection", "title"),
     [
-        (Settings(), "count 10"),
-        (Settings(selection=Selection("pattern 0", (0,))), "Pattern 0 of count 10"),
-        (Settings(part=1, parts=4, selection=Selection("pattern 2", (2,))), "Part 1/4 of pattern 2 of count 10"),
+        (None, None, "count 10"),
+        (None, Selection("pattern 0", (0,)), "Pattern 0 of count 10"),
+        ("1/4", Selection("pattern 2", (2,)), "Part 1/4 of pattern 2 of count 10"),
     ],
 )
-def test_progress_names_the_share_that_it_is_about(settings, title):
+def test_progress_names_the_share_that_it_is_about(part, selection, title):
+    settings = Settings(part=part)
+    settings.selection = selection
     assert settings.title_for("count 10") == title

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pyarrow as pa
 
 from ...arguments import checks
-from ...arguments.options import Part, Settings
+from ...arguments.options import Settings
 from ...errors import InputError
 from ...jobs.base import DatasetJob
 from ...jobs.result import MOST_IN_MEMORY, Result, Rows, Totals
@@ -21,8 +21,8 @@ def checked_limit(limit: int | None) -> int | None:
     return None if limit is None else checks.whole("limit", limit, 1, 10**15)
 
 
-def refuse_a_part(job: DatasetJob, part: Part | None) -> None:
-    if job.row_limit() and part is not None:
+def refuse_a_part(job: DatasetJob, settings: Settings) -> None:
+    if job.row_limit() and settings.parts > 1:
         raise InputError("`part` cannot go with `limit`: only a run from the start knows where the limit falls")
 
 

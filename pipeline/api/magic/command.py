@@ -1,7 +1,7 @@
 """Checks the arguments, and builds one square or many."""
 
 import re
-from typing import cast
+from typing import Unpack, cast
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from magicseeds.core.magic.labellings import Wanted
 from magicseeds.core.squares.sums import check_sums
 
 from ...arguments import checks
-from ...arguments.options import Config, Location, Part, Settings, checked_settings
+from ...arguments.options import RunOptions, Settings, with_options
 from ...display.amounts import counted
 from ...errors import InputError, RunError
 from ...formats.reading.reader import Reading
@@ -59,6 +59,7 @@ def _checked(built: MagicSquare) -> MagicSquare:
     return built
 
 
+@with_options
 def magic(
     order: int | None = None,
     *,
@@ -73,12 +74,7 @@ def magic(
     limit: int | None = None,
     where: str | None = None,
     on_rows: OnRows | None = None,
-    out: Location | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    config: Config | None = None,
-    part: Part | None = None,
-    progress: bool = False,
+    **options: Unpack[RunOptions],
 ) -> MagicSquare | MagicResult:
     """Builds a magic square of the numbers 1 to n², and checks it. With `all`, `sample` or `limit` it makes many.
 
@@ -96,8 +92,6 @@ def magic(
         limit: Stop after this many squares.
         where: Make only squares that are "pandiagonal", "associative", or "pandiagonal and associative".
         on_rows: A function that gets the many squares as they are made, as in `enumerate_seeds`.
-        out: A folder or an s3:// URL that keeps the run. The same call resumes it.
-        workers, scheduler, config, part, progress: As in `enumerate_seeds`.
 
     Returns:
         One square has its `rows`, and the two `seeds` that make it, if any do. Many are a result with `len`,
@@ -112,7 +106,7 @@ def magic(
     """
     method = checks.choice("method", method, ("auto", *METHODS))
     order = None if order is None else checks.whole("order", order, 1, MAX_WALKED_ORDER)
-    settings = checked_settings(out, workers, scheduler, config, part, progress)
+    settings = Settings(**options)
     sample = None if sample is None else checks.whole("sample", sample, 1, LARGEST_SAMPLE)
     is_many = checks.switch("all", all) or sample is not None or limit is not None
     if order is None and source is None:
@@ -125,9 +119,9 @@ def magic(
         raise InputError("give only one of `all` and `sample`")
     if is_many and seed is not None and not sample:
         raise InputError("`seed` picks one square or a `sample`, but `all` and `limit` take them in sequence")
-    if not is_many and (on_rows is not None or settings != Settings(workers=workers, progress=progress)):
+    if not is_many and (on_rows is not None or settings.out or settings.needs_dask or not settings.is_whole):
         raise InputError("one square is no job: give `all`, `sample` or `limit` for many")
-    reading = checked_reading(input_base, input_format, empty)
+    reading, progress = checked_reading(input_base, input_format, empty), settings.progress
     wanted, random_seed = _checked_wanted(where), checks.random_seed(seed)
     if is_many:
         job = MagicListing(order or 0, *wanted, sample, random_seed, checked_limit(limit))

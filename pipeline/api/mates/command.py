@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple, Unpack, cast
 
 import numpy as np
 
 from magicseeds.core.properties.mate_search import MateSearch, may_be_long
 
 from ...arguments import checks
-from ...arguments.options import Config, Location, Part, Settings, checked_settings
+from ...arguments.options import RunOptions, Settings, with_options
 from ...display.progress import show_progress
 from ...errors import InputError
 from ...formats.columns import runs_of_one_order
@@ -52,7 +52,7 @@ def checked_request(
         checks.choice("normal form", normalize, ("diagonal", "row")) == "row",
         source_name=name_of(source),
     )
-    if settings.out is None and (settings.scheduler or settings.cluster is not None or not settings.is_whole):
+    if settings.out is None and (settings.needs_dask or not settings.is_whole):
         raise InputError("a cluster or a `part` needs `out`: without it, the whole search runs on this machine")
     shown = MOST_SHOWN + 1 if checks.switch("all", all) else EXAMPLES
     return Request(first_looks(source, reading, job), job, shown, settings)
@@ -133,6 +133,7 @@ def stored_mates(request: Request) -> MatesList:
     return answers
 
 
+@with_options
 def mates(
     source: Source,
     *,
@@ -143,14 +144,11 @@ def mates(
     input_base: int | None = None,
     input_format: str = "auto",
     empty: str | None = None,
-    out: Location | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    config: Config | None = None,
-    part: Part | None = None,
-    progress: bool = False,
+    **options: Unpack[RunOptions],
 ) -> MatesList:
     """Counts the diagonal transversals of Latin squares, and their mates: the seeds that are orthogonal to them.
+
+    The workers share each square's search. With `out`, every mate is stored.
 
     Args:
         source: A file, a run's folder, an earlier result, strings or arrays.
@@ -160,10 +158,6 @@ def mates(
         normalize: The line of a mate whose symbols ascend: "diagonal" or "row". For Latin mates it is always the row.
         input_base: The lowest symbol of the squares, 0 or 1, where their symbols leave that open.
         input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
-        out: A folder or an s3:// URL that keeps every mate. The same call resumes the search.
-        workers: The threads that share one square's search. The default is one for each core.
-        scheduler, config, part: With `out`, as in `enumerate_seeds`.
-        progress: Whether to show a long search on standard error.
 
     Returns:
         A list with an answer for each square. It has `to_arrow()` and `to_pandas()` too, and with `out` the `run`.
@@ -175,8 +169,8 @@ def mates(
         >>> mates("0231310213202013", latin=True)[0].mates
         2
     """
-    settings = checked_settings(out, workers, scheduler, config, part, progress)
+    settings = Settings(**options)
     request = checked_request(
         source, all, limit, latin, normalize, checked_reading(input_base, input_format, empty), settings
     )
-    return MatesList(each_mates(request)) if out is None else stored_mates(request)
+    return MatesList(each_mates(request)) if settings.out is None else stored_mates(request)
