@@ -64,3 +64,10 @@ def test_the_stored_run_is_sound():
 )
 def test_the_docs_give_the_figures_of_the_stored_run(run, name, figures):
     assert figures(run) in page(name), f"{name} should have:\n{figures(run)}"
+
+
+def test_the_status_leads_with_the_answer_and_says_what_is_not_checked(run):
+    lines = str(run).splitlines()
+    assert f"{run.partial_sum:,}" in lines[1]
+    assert f"{len(run.fillings)} of the 67 classes" in str(run)
+    assert f"For {sum(row.ways == 1 for row in run.fillings)} there is only one way" in str(run)

@@ -72,15 +72,24 @@ class KindSpace:
     def _has_classes_of_fillings(self) -> bool:
         return self.use_symmetry and self.given is None and not self.kind.on_a_torus
 
-    @lru_cache(maxsize=8)  # noqa: B019
-    def starts(self) -> list[Start]:
+    def _each_start(self) -> Iterator[Start]:
         kind, given = self.kind, self._given()
         if self._has_classes_of_fillings():
-            return [Start(*found) for found in each_filling_class(self.order, kind.may_hold, views=kind.views)]
+            return (Start(*found) for found in each_filling_class(self.order, kind.may_hold, views=kind.views))
         if kind.renamings:  # the filling says which symbols a reflection exchanges
             found = fillings(self.order, kind.may_hold, lambda squares: may_be_renamings(squares, given))
-            return [Start(square, 1) for square in found]
-        return [Start(normalized_start(self.order), 1)]
+            return (Start(square, 1) for square in found)
+        return iter([Start(normalized_start(self.order), 1)])
+
+    @lru_cache(maxsize=8)  # noqa: B019
+    def starts(self) -> list[Start]:
+        return list(self._each_start())
+
+    def rough_sizes(self) -> Iterator[Size]:
+        """Yields the size of the first start's search, a lower bound that is quick to find, and then the whole size."""
+        for start in islice(self._each_start(), 1):
+            yield rough_size(self.rule(), option_lists(self.kind, start.square, self._given()))
+        yield self.rough_size()
 
     def weight(self, start: int) -> int:
         return self.starts()[start].fillings * self.labellings()

@@ -64,8 +64,11 @@ def after_deals(rule: Rule, lists: Lists, deals: Deals) -> Lists:
     return lists
 
 
-def sample(rule: Rule, lists: Lists, rng: Random) -> tuple[float, float]:
-    """Estimates a search's partitions, without bias, and its seconds. It goes down until what is left is quick."""
+def sample(rule: Rule, lists: Lists, rng: Random) -> tuple[float, float, bool]:
+    """Estimates a search's partitions, without bias, and its seconds, and says whether it made the whole search.
+
+    It takes random options until what is left is quick.
+    """
     weight = 1.0
     while True:
         if sum(map(len, lists)) <= _MOST_IN_A_SAMPLE or len(lists) <= 2:
@@ -73,9 +76,9 @@ def sample(rule: Rule, lists: Lists, rng: Random) -> tuple[float, float]:
             with closing(search(rule, lists, listing=False, fuel=_SAMPLE_FUEL)) as steps:
                 step = next(steps)
             if step.fraction_done == 1 or len(lists) <= 2:
-                return weight * step.found, weight * (thread_time() - began)
+                return weight * step.found, weight * (thread_time() - began), weight == step.fraction_done == 1
         options = lists[place := shortest_of(lists)]
         if len(options) == 0:
-            return 0, 0
+            return 0, 0, weight == 1
         weight *= len(options)
         lists = after_choosing(rule, lists, place, options[rng.randrange(len(options))])

@@ -70,7 +70,9 @@ def analyse(
         carried = tuple(earlier.job.schema().names)
         job = Analysis(earlier.job.order, *checked_columns(properties, where, carried), carried=carried)
         job = replace(job, weights=earlier.job.weighted_by(), seed_kind=earlier.job.seed_kind)
-        job = replace(job, source_is_whole=earlier.job.is_whole()).losing_no_class()
+        job = replace(
+            job, source_is_whole=earlier.job.is_whole(), source_where=earlier.job.member_condition()
+        ).losing_no_class()
         check_order(job.order or 0, job.added_columns())
         runs, name = _from_run(earlier, job, earlier.job.lists_seeds), earlier.folder or ""
     else:

@@ -10,7 +10,6 @@ from magicseeds.core.properties.registry import check_order
 
 from ..arguments import checks
 from ..arguments.options import RunOptions, Settings, with_options
-from ..display.amounts import roughly, size_in_words
 from ..display.progress import show_progress
 from ..errors import InputError
 from ..formats.columns import squares_of
@@ -177,13 +176,6 @@ class _Selection(NamedTuple):
 
 def _refuse_endless(job: Enumeration) -> None:
     """Refuses a search that no disk bounds, if it would take more than a day or so."""
-    rows = job.estimated_rows()
-    if rows <= MOST_SEARCHED:
-        return
-    if job.where:
-        raise InputError(f"`where` would be tested on about {roughly(rows)} seeds: {job.advice()}")
-    size = size_in_words(job.estimated_bytes())
-    raise InputError(
-        f"that is about {roughly(rows)} seeds, {size} even as Parquet: "
-        f"stop early with a small `limit`, or {job.advice()}"
-    )
+    job.check_feasible()
+    if job.estimated_rows() > MOST_SEARCHED:
+        job.refuse_size()

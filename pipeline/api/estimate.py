@@ -15,12 +15,12 @@ from magicseeds.core.stats.estimates import from_sample, largest_from
 from magicseeds.core.stats.rng import mixed_seed
 
 from ..arguments import checks
-from ..display.amounts import size_in_words, time_in_words, with_error
+from ..display.amounts import counted, size_in_words, time_in_words, with_error
 from ..display.answers import Answer
 from ..display.progress import show_progress
 from ..errors import InputError
 from ..formats.reading.reader import Reading
-from ..jobs.count.base import CountJob, UnitCost
+from ..jobs.count.base import CountJob, UnitCost, has_enough_hits
 from ..jobs.count.methods import count_job, kind_count_job
 from .common.given import checked_kind, order_and_given
 from .count import MAX_COUNT_ORDER
@@ -41,6 +41,7 @@ class Estimate(Answer):
     Attributes:
         kind: The kind of seed that is meant, or None for all seeds.
         normalized: The estimated number of normalized seeds.
+        normalized_error: It is None if only a few samples carry the estimate, which may then be far off.
         method: The method whose cost is projected. It and the costs are None where no method can count the order.
         core_seconds, worker_bytes, storage_bytes: The processor time, the memory of a worker, and the run's size.
     """
@@ -48,7 +49,7 @@ class Estimate(Answer):
     order: int
     samples: int
     normalized: float
-    normalized_error: float
+    normalized_error: float | None
     method: str | None = None
     timed_samples: int = 0
     core_seconds: float | None = None
@@ -62,12 +63,14 @@ class Estimate(Answer):
     _in_repr = ("order", "normalized", "normalized_error", "core_seconds")
 
     def lines(self) -> Iterator[str]:
-        seeds = with_error(self.normalized, self.normalized_error)
-        if self.kind and not self.normalized:
-            yield f"Order {self.order}, {self.kind}: {self.samples:,} samples met no seed, so there are few or none."
+        title = f"Order {self.order}, {self.kind}" if self.kind else f"Order {self.order}"
+        samples = counted(self.samples, "sample")
+        if (error := self.normalized_error) is not None:
+            yield f"{title}: about {with_error(self.normalized, error)} normalized seeds, from {samples}."
+        elif self.normalized:
+            yield f"{title}: there are some seeds, but {samples} met too few of them to estimate their number."
         else:
-            title = f"Order {self.order}, {self.kind}" if self.kind else f"Order {self.order}"
-            yield f"{title}: about {seeds} normalized seeds, from {self.samples:,} samples."
+            yield f"{title}: {samples} met no seed, so seeds are rare or there are none."
         if self.method is None:
             yield "No method here counts this order exactly, so there is no cost to give."
         else:
@@ -89,6 +92,11 @@ def _take(samples: Iterator[Value], title: str, most: int, seconds: float | None
                 break
             progress.update(min(done, 1), len(taken))
     return taken
+
+
+def _seeds_from(samples: list[float], scale: int) -> tuple[float, float | None]:
+    value, error = from_sample(samples, scale)
+    return value, error if has_enough_hits(sum(samples), sum(sample**2 for sample in samples)) else None
 
 
 def _count_samples(order: int, seed: int) -> Iterator[float]:
@@ -153,12 +161,14 @@ def estimate(
     for_count = seconds = None if seconds is None else checks.number("seconds", seconds, 0.01, 86400)
     if kind:
         costs = _costs(job, seed, samples or job.most_timed, seconds, progress)
-        seeds = from_sample([cost.seeds or 0 for cost in costs], job.plan().units)
+        seeds = _seeds_from([cost.seeds or 0 for cost in costs], job.plan().units)
+        if len(costs) == job.plan().units and all(cost.is_exact for cost in costs):
+            seeds = (seeds[0], 0)
         return Estimate(order, len(costs), *seeds, job.method, len(costs), *_projected(job, costs), kind=kind)
     if seconds and order <= MAX_COUNT_ORDER:
         for_count, seconds = seconds * SHARE_FOR_THE_COUNT, seconds * (1 - SHARE_FOR_THE_COUNT)
     means = _take(_count_samples(order, seed), "the count", samples or SAMPLES, for_count, progress)
     if order > MAX_COUNT_ORDER:
-        return Estimate(order, len(means), *from_sample(means, 1))
+        return Estimate(order, len(means), *_seeds_from(means, 1))
     costs = _costs(job, seed, min(samples or SAMPLES, job.most_timed), seconds, progress)
-    return Estimate(order, len(means), *from_sample(means, 1), job.method, len(costs), *_projected(job, costs))
+    return Estimate(order, len(means), *_seeds_from(means, 1), job.method, len(costs), *_projected(job, costs))

@@ -6,8 +6,7 @@ from magicseeds.core.properties.mate_search import MAX_ORDER
 
 from ..arguments import checks
 from ..arguments.options import RunOptions, Settings, with_options
-from ..errors import InputError
-from ..jobs.magic.pairs import HIGHEST_WHOLE_ORDER, PairListing, PairsResult
+from ..jobs.magic.pairs import PairListing, PairsResult
 from .common.datasets import OnRows, checked_limit, refuse_a_part, run_dataset
 from .common.given import checked_kind
 
@@ -40,11 +39,6 @@ def pairs(
     """
     order, classes = checks.whole("order", order, 1, MAX_ORDER), checks.switch("classes", classes)
     job = PairListing(order, checked_kind(kind), classes, checked_limit(limit))
-    if job.are_rare() and job.limit is None:
-        raise InputError(
-            f"past order {HIGHEST_WHOLE_ORDER} there are too many seeds to search for all pairs: "
-            "give a `kind` or a `limit`"
-        )
     settings = Settings(**options)
     refuse_a_part(job, settings)
     return cast(PairsResult, run_dataset(job, settings, on_rows))

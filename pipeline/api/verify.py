@@ -45,7 +45,6 @@ class Verification(Answer):
     _in_repr = ("ok", "complete", "digest")
 
     def lines(self) -> Iterator[str]:
-        yield from self.checks
         yield from self.problems
         if self.ok:
             state = "complete" if self.complete else "unfinished"
@@ -55,6 +54,7 @@ class Verification(Answer):
             yield "What was ours and bad is set aside. The run's command redoes that work."
         else:
             yield "Nothing was changed. `verify(repair=True)` sets aside what is ours and bad."
+        yield from self.checks
 
 
 @with_options

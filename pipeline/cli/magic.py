@@ -14,13 +14,16 @@ from .printing import print_dataset, print_each
 from .wording import in_flags
 
 
-def _print_only_the_mates(answers: Iterable[Any], form: str, base: int) -> None:
+def _print_only_the_mates(answers: Iterable[Any], stored: Any, form: str, base: int) -> None:
     from ..formats.writing import TextWriter
 
     printer = TextWriter(sys.stdout.buffer, form, base, with_columns=False)
     for answer in answers:
         print(in_flags(answer.headline(), flags.Command.running), file=sys.stderr)
-        printer.write_squares(answer.examples)
+        if stored is None:
+            printer.write_squares(answer.examples)
+    for piece in stored.table.pieces() if stored else ():
+        printer.write(piece)
 
 
 @click.command(cls=flags.Command)
@@ -42,10 +45,12 @@ def mates(as_json: bool, base: int, form: str | None, all: bool, **arguments: An
     arguments["progress"] = True
     settings = Settings(**{name: arguments.pop(name) for name in RunOptions.__annotations__})
     reading = checked_reading(*(arguments.pop(name) for name in ("input_base", "input_format", "empty")))
-    request = checked_request(reading=reading, all=all or form is not None, settings=settings, **arguments)
+    request = checked_request(
+        reading=reading, all=all or (form is not None and (as_json or not settings.out)), settings=settings, **arguments
+    )
     answers = each_mates(request) if settings.out is None else stored_mates(request)
     if form is not None and not as_json:
-        _print_only_the_mates(answers, form, base)
+        _print_only_the_mates(answers, getattr(answers, "run", None), form, base)
         return
     print_each(answers, as_json, base)
     if settings.out is not None and not as_json:

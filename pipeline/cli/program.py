@@ -62,6 +62,7 @@ def _outcome() -> tuple[int, str]:
 def run_program(interrupts: Interrupts) -> tuple[int, str]:
     """Runs the command in `sys.argv`. It returns the exit status, and the line that explains it."""
     _show_notes()
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # as standard error does
     try:
         return _outcome()
     except BaseException:

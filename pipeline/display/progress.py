@@ -16,8 +16,8 @@ from .amounts import roughly, share_in_words, time_in_words
 SECONDS_TO_FIRST_LINE, SECONDS_BETWEEN_LINES = 5, 10
 LONGEST_SILENCE = 300  # lines grow rarer as a run goes on, so that a day's log stays short
 SUSPENDED_SECONDS = 20  # a wait that ends so late shows that the process was not running
-# Workers start slowly, so the rate of the first seconds would turn a run of hours into one of days.
-WARM_UP_SECONDS, LONGEST_FORECAST_IN_WARM_UP = 30, 3600
+# Work starts slowly, so in the warm-up a forecast may reach only so many times as far as the time that it rests on.
+WARM_UP_SECONDS, MAX_EXTRAPOLATION = 30, 10
 # Workers come and go, and machines get busy, so rates are those of the recent past.
 RECENT_SECONDS, SECONDS_BETWEEN_MARKS = 900, 60
 
@@ -67,7 +67,7 @@ class Progress:
         if self.fraction is None or self.fraction <= since.fraction:
             return None
         left = (elapsed - since.elapsed) * max(1 - self.fraction, 0) / (self.fraction - since.fraction)
-        is_too_early = elapsed < WARM_UP_SECONDS and left > LONGEST_FORECAST_IN_WARM_UP
+        is_too_early = elapsed < WARM_UP_SECONDS and left > MAX_EXTRAPOLATION * elapsed
         return None if is_too_early else left
 
     def outlook(self) -> str:

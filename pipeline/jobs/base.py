@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any, ClassVar, TypeAlias
 
@@ -32,6 +32,7 @@ class Job(ABC):
 
     kind: ClassVar[str]  # its name in the registry
     rate_of: ClassVar[str] = "rows"  # the entry of the tally that progress shows a rate of
+    input_fields: ClassVar[tuple[str, ...]] = ()  # the fields that follow from the squares which the user gave
 
     @abstractmethod
     def describe(self) -> str:
@@ -66,6 +67,18 @@ class Job(ABC):
     def find_flaw(self, rows: pa.Table) -> str | None:
         """Says what is wrong with some stored rows, as far as that shows without computing them again."""
         return None
+
+    def check_feasible(self) -> None:  # noqa: B027
+        """Refuses a job that could never be planned or finished. It must answer quickly, without the plan."""
+
+    def prepare_blocks(self, blocks: Iterable[int]) -> None:  # noqa: B027
+        """Does the costly set-up that these blocks share, so that it does not distort a forecast of the time left."""
+
+    def differs_only_in_input(self, other: "Job") -> bool:
+        """Whether the other job is the same command, run on other squares."""
+        if self.kind != other.kind:
+            return False
+        return self == replace(other, **{name: getattr(self, name) for name in self.input_fields})
 
     def cost_notice(self, share: float) -> str | None:
         """Gives a warning for a user who is about to start this share of the job, if that will take long."""

@@ -7,6 +7,7 @@ tests/released/ holds the released plans to that.
 from dataclasses import dataclass
 
 MOST_BLOCKS = 4096  # where a job can choose: more files are slow to list
+MAX_PLANNED_BLOCKS = 1_000_000  # where a search cuts the blocks: every worker repeats that search, and holds its result
 
 
 @dataclass(frozen=True)

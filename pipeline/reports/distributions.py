@@ -31,10 +31,10 @@ class Distribution:
     def is_switch(self) -> bool:
         return PROPERTIES[self.name].kind is bool
 
-    def add(self, rows: pa.Table) -> None:
+    def add(self, rows: pa.Table, row_weights: np.ndarray | None) -> None:
         column = rows[self.name].to_numpy()
         values, firsts, places, times = np.unique(column, return_index=True, return_inverse=True, return_counts=True)
-        weights = np.bincount(places, rows[self.weighted_by].to_numpy()) if self.weighted_by else times
+        weights = np.bincount(places, row_weights) if self.weighted_by else times
         for value, first, count, weight in zip(values.tolist(), firsts, times.tolist(), weights.tolist(), strict=True):
             self.rows[value] += count
             self.weights[value] += weight
@@ -74,6 +74,9 @@ def distributions(store: Store, survey: Survey) -> list[Distribution]:
             unweighted = weighted_by == "class_size" and bool(store.job.varying([name]))
             found.append(Distribution(name, None if unweighted else weighted_by, unweighted))
     for rows in store.read_rows(survey.blocks()) if found else ():
+        weights = rows["weight"].to_numpy() if weighted_by == "weight" else None
+        if weighted_by == "class_size":
+            weights = store.job.seeds_by_row(rows)
         for distribution in found:
-            distribution.add(rows)
+            distribution.add(rows, weights)
     return [distribution for distribution in found if distribution.rows]

@@ -15,11 +15,13 @@ from .cores import local_threads
 
 def run_audits(store: Store, blocks: Iterable[int], settings: Settings) -> list[Audit]:
     blocks, audits, stopping = list(blocks), list[Audit](), Event()
+    with show_progress("Planning", shown=settings.progress):
+        if plan_is_ours := store.job.plan() == store.plan:
+            store.job.prepare_blocks(blocks)
     with (
         show_progress("verify", "files", shown=settings.progress) as progress,
         ThreadPoolExecutor(local_threads(settings.workers)) as pool,
     ):
-        plan_is_ours = store.job.plan() == store.plan
         try:
             for audit in pool.map(lambda block: finish(audit_block(store, block, plan_is_ours), stopping), blocks):
                 audits.append(audit)

@@ -19,6 +19,8 @@ _SECONDS_BEFORE_PLANNING = 2  # the first rows should not wait for a plan that o
 def run_locally(job: DatasetJob, settings: Settings, inputs: Inputs | None = None) -> Iterator[pa.Table]:
     if settings.needs_dask:
         raise InputError("a cluster needs `out`: without it, the rows are made on this machine")
+    with show_progress("Sizing the search", shown=settings.progress):
+        job.check_feasible()
     if notice := job.cost_notice(1 / settings.parts):
         logging.getLogger("magicseeds").warning(notice)
     return first_rows(_with_progress(job, settings, inputs), job.row_limit())

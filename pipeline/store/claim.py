@@ -10,6 +10,7 @@ import random
 import time
 
 from ..errors import InputError
+from ..jobs.base import Job
 from . import layout, writing
 from .folder import Folder
 from .manifest import Manifest, read_manifest
@@ -34,7 +35,7 @@ def claim(folder: Folder, manifest: Manifest) -> None:
             folder.remove(staged)
             time.sleep(random.uniform(0.02, 0.3))
     if stored != manifest:
-        raise held_by(stored, folder)
+        raise held_by(stored, manifest.job, folder)
 
 
 def _rivals(folder: Folder, own_tag: str) -> list[str]:
@@ -42,5 +43,10 @@ def _rivals(folder: Folder, own_tag: str) -> list[str]:
     return [name for name in manifests if not name.startswith(f"{layout.MANIFEST}.{own_tag}")]
 
 
-def held_by(stored: Manifest, folder: Folder) -> InputError:
+def held_by(stored: Manifest, job: Job, folder: Folder) -> InputError:
+    if job.differs_only_in_input(stored.job):
+        return InputError(
+            f"the input has changed since {folder.location} was begun from it: "
+            "give the squares that it had then, or choose another folder"
+        )
     return InputError(f"{folder.location} holds another job ({stored.job.describe()}): choose another folder")

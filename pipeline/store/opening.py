@@ -83,7 +83,7 @@ def prepare_run(location: str, job: Job, parts: int = 1, before_planning: Callab
         return Store(folder, Manifest(job, job.plan()))
     if stored.job not in [job, *job.earlier_forms()]:
         refuse_mixture(folder)
-        raise held_by(stored, folder)
+        raise held_by(stored, job, folder)
     if stored.plan != (plan := stored.job.plan()):
         raise InputError(
             f"{folder.location} follows the retired plan {stored.plan.name}, and this version follows "
@@ -96,6 +96,7 @@ def _check_fit_to_start(folder: Folder, job: Job, parts: int) -> None:
     table = JOBS[job.kind].table
     if folder.sizes(table) and _stored_manifest(folder) is None:  # another part may have begun just now
         raise InputError(f"{folder.location} holds no run, yet its {table}/ has files: choose another folder")
+    job.check_feasible()
     needed, free = job.estimated_bytes() // parts, folder.free_bytes()
     if needed > free:
         raise InputError(

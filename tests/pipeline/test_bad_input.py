@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from magicseeds.pipeline import count
 from magicseeds.pipeline.store.manifest import checksum_of
 
-from support import cli_here, refusal
+from support import cli, cli_here, refusal
 
 FILES = {
     "clash.txt": "0 . . .\n. . . .\n0 . . .\n. . . .\n",
@@ -41,6 +42,13 @@ FILES = {
         ("count --given absent.txt", "cannot read absent.txt"),
         ("enumerate 13 --limit 1", "from 1 to 12"),
         ("enumerate 9 --out seeds", "PB"),
+        ("enumerate 9 --classes --out seeds", "a small --limit"),
+        ("pairs 9 --out pairs", "give a --kind or a --limit"),
+        ("pairs 10 --kind horizontally_symmetric --out pairs", "too many horizontally_symmetric seeds"),
+        ("pairs 12 --kind horizontally_symmetric --out pairs", "too many horizontally_symmetric seeds"),
+        ("pairs 11 --kind self_orthogonal", "years of core time"),
+        ("enumerate 12 --kind doubly_symmetric --classes --out seeds", "too many doubly_symmetric seeds"),
+        ("enumerate 11 --kind self_orthogonal", "years of core time"),
         ("enumerate 9", "a small --limit, or take random seeds with --sample"),
         ("enumerate 9 --classes --where mates>0", "--sample in place of --classes"),
         ("count 7 --method halves --no-symmetry", "without --given, --no-symmetry or --depth"),
@@ -91,6 +99,24 @@ def test_one_line_and_nothing_written(tmp_path, command, words):
 def test_another_jobs_folder(tmp_path):
     count(5, out=tmp_path)
     assert "another job (count 5" in refusal("count", 6, "--out", tmp_path)
+
+
+@pytest.mark.parametrize("command", ["magic --limit 5 --from", "mates", "analyse --with mates"])
+def test_a_changed_input_is_named(tmp_path, command):
+    words, file = [*command.split(), "in.txt", "--out", "run"], tmp_path / "in.txt"
+    file.write_text("0231310213202013\n0312213030211203\n")
+    cli_here(*words, cwd=tmp_path)
+    file.write_text("0312213030211203\n0231310213202013\n")
+    assert "the input has changed" in cli_here(*words, status=2, cwd=tmp_path).stderr
+    other_flag = ["--where", "pandiagonal"] if command != "mates" else ["--latin"]
+    assert "another job" in cli_here(*words, *other_flag, status=2, cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize(("encoding", "command"), [("cp1251", "enumerate --help"), ("ascii", "inspect magic.txt")])
+def test_output_that_the_encoding_cannot_spell(tmp_path, encoding, command):
+    (tmp_path / "magic.txt").write_text("8 1 6\n3 5 7\n4 9 2\n")
+    done = cli(*command.split(), cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": encoding})
+    assert "\\x" in done.stdout
 
 
 def test_a_newer_format(tmp_path):

@@ -38,7 +38,8 @@ def test_the_running_estimate_covers_order_8():
     assert covered in ABOUT_95
 
 
-def test_the_running_estimate_stops_at_the_first_gap(tmp_path):
+def test_the_running_estimate_stops_at_the_first_gap(tmp_path, monkeypatch):
+    monkeypatch.setattr("magicseeds.pipeline.jobs.count.base.MIN_HITS", 1)
     job = HalvesCount(8)
     store, maker = prepare_run(str(tmp_path), job), Maker("host", "", 0, 1)
     store.begin()
@@ -68,13 +69,34 @@ def test_order_10_agrees_with_the_independent_samplers(monkeypatch):
     assert min(found.core_seconds, found.core_seconds_error, found.worker_bytes, found.storage_bytes) > 0
 
 
+@pytest.mark.parametrize("samples", [20, 100])
+def test_no_error_rests_on_a_few_hits(samples):
+    for seed in range(10):
+        found = estimate(7, kind="centrally_symmetric", samples=samples, seed=seed)
+        if found.normalized_error is None:
+            assert "±" not in str(found).splitlines()[0]
+        else:
+            assert abs(found.normalized - 2816) < 3 * found.normalized_error
+
+
+def test_an_estimate_that_searched_everything_is_exact():
+    found = estimate(7, kind="centrally_symmetric")
+    assert (found.normalized, found.normalized_error) == (2816, 0)
+
+
+def test_no_running_estimate_rests_on_a_few_hits(tmp_path):
+    found = count(7, kind="centrally_symmetric", part="0/6", out=tmp_path)
+    assert found.partial_sum > 0
+    assert found.running_estimate is None
+
+
 def test_an_estimate_by_another_method():
     assert cli_json("estimate", 6, "--method", "halves", "--samples", 4)["method"] == "halves"
 
 
 def test_orders_without_seeds_or_without_an_exact_run():
     assert estimate(3, samples=10).normalized == 0
-    found = cli_json("estimate", 12, "--seconds", 0.5)
+    found = cli_json("estimate", 12, "--samples", 60)
     assert found["normalized"] > found["normalized_error"] > 0
     assert found["core_seconds"] is None
 

@@ -113,6 +113,35 @@ def test_a_condition_loses_no_class(kind):
     assert all(naive.KINDS[kind](rows) for rows in filtered["square"].tolist())
 
 
+@pytest.mark.parametrize(
+    ("order", "kind", "where"),
+    [
+        (7, None, "pandiagonal"),
+        (7, None, "not self_orthogonal and mates > 0"),
+        (7, "self_orthogonal", "pandiagonal"),
+        (7, "pandiagonal", "self_orthogonal or intercalates > 0"),
+        (6, None, "horizontally_symmetric"),
+        (5, None, "pandiagonal or centrally_symmetric"),
+    ],
+)
+def test_classes_stand_for_only_the_seeds_that_meet_the_condition(order, kind, where):
+    meeting = len(enumerate_seeds(order, kind=kind, where=where))
+    classes = enumerate_seeds(order, kind=kind, classes=True, where=where)
+    assert classes.seeds == meeting > 0
+    assert enumerate_seeds(order, kind=kind, classes=True, where=where, on_rows=len).seeds == meeting
+    assert analyse(classes, properties="intercalates").seeds == meeting
+    both = len(enumerate_seeds(order, kind=kind, where=f"({where}) and not pandiagonal"))
+    assert analyse(classes, where="not pandiagonal").seeds == both
+
+
+def test_a_stored_run_gives_the_seeds_that_meet_its_condition(tmp_path):
+    enumerate_seeds(7, classes=True, where="pandiagonal", properties="mates", out=tmp_path)
+    assert cli_json("status", tmp_path)["seeds"] == "4"
+    page = Path(report(tmp_path).path).read_text()
+    assert "<strong>4</strong> normalized seeds that meet" in page
+    assert "<tr><td>3</td><td>1</td><td>4</td></tr>" in page  # mates, classes and seeds
+
+
 def test_a_report_agrees_with_the_published_tables(tmp_path):
     run = enumerate_seeds(
         7, classes=True, properties="transversals,diagonal_transversals,intercalates,mates", out=tmp_path

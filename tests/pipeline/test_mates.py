@@ -10,9 +10,10 @@ import pytest
 from magicseeds.core import from_string, to_string
 from magicseeds.core.magic.pairs import self_orthogonal_seed
 from magicseeds.pipeline import InputError, enumerate_seeds, mates, report, run, status, verify
+from magicseeds.pipeline.api.mates import command
 
 import naive
-from support import cli, cli_json, files_of, random_seeds, refusal, start, table_of, wait_until
+from support import cli, cli_here, cli_json, files_of, random_seeds, refusal, start, table_of, wait_until
 
 CYCLIC_9 = np.add.outer(np.arange(9), np.arange(9)) % 9
 LATIN_MATES_OF_CYCLIC_9 = 2_049_219
@@ -141,3 +142,13 @@ def test_mates_in_a_config(tmp_path):
         f"[[job]]\ncommand='mates'\nsource='seed.txt'\nout={json.dumps(str(tmp_path / 'run'))}"
     )
     assert [result.rows for result in run(tmp_path / "jobs.toml")] == [824]
+
+
+def test_more_mates_than_can_be_shown_are_stored(tmp_path, monkeypatch):
+    monkeypatch.setattr(command, "MOST_SHOWN", 100)
+    (tmp_path / "cyclic.txt").write_text("".join(str((row + column) % 7) for row in range(7) for column in range(7)))
+    words = ["mates", "cyclic.txt", "--latin", "--out", "run"]
+    done = cli_here(*words, "--all", cwd=tmp_path)
+    assert "635 mates" in done.stdout
+    assert "All of them are stored" in done.stderr
+    assert len(set(cli_here(*words, "--format", "line", cwd=tmp_path).stdout.split())) == 635

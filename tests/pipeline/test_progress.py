@@ -31,9 +31,14 @@ def test_the_time_left_is_given_before_the_first_unit_ends(clock):
 
 @pytest.mark.parametrize(
     ("seconds", "fraction", "ending"),
-    [(5, 0.0001, "time left not yet known"), (5, 0.2, "20 s left"), (36, 1 / 201, "2 hours left")],
+    [
+        (5, 0.0001, "time left not yet known"),
+        (5, 1 / 298, "time left not yet known"),
+        (5, 0.2, "20 s left"),
+        (36, 1 / 201, "2 hours left"),
+    ],
 )
-def test_the_first_seconds_give_no_forecast_of_hours(clock, seconds, fraction, ending):
+def test_the_first_seconds_give_no_long_forecast(clock, seconds, fraction, ending):
     progress = module.Progress("count", "shards", done_before=0)
     clock.now = seconds
     progress.update(fraction, 0)

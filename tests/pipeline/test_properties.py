@@ -120,6 +120,8 @@ def test_an_analysis_names_its_file_but_the_file_may_move(tmp_path):
             "not centrally_symmetric && 2 < intercalates <= 4",
             lambda p: ~p["centrally_symmetric"] & np.isin(p["intercalates"], (3, 4)),
         ),
+        ("pandiagonal < 99999999999999999999 and mates > 0", lambda p: p["mates"] > 0),
+        (f"mates > 0 or pandiagonal < -{10**400}", lambda p: p["mates"] > 0),
         ("self_orthogonal == true and transversals <> -1", lambda p: p["self_orthogonal"]),
     ],
 )
@@ -165,7 +167,7 @@ def test_analysing_a_file_in_parts_on_a_cluster(tmp_path, scheduler, order7, mon
     assert len(files_of(out / "seeds")) > 4
     assert table_of(out / "seeds")["mates"].to_pylist() == order7["mates"][::50].tolist()
     assert verify(out, recompute=1).ok
-    with pytest.raises(InputError, match="another job"):
+    with pytest.raises(InputError, match="the input has changed"):
         analyse(seeds[::-1], properties="mates", out=out)
 
 

@@ -63,10 +63,19 @@ def test_verify_and_the_report_show_the_check(order8):
     found = verify(folder, recompute=0.1, seed=1)
     assert (found.ok, found.recomputed) == (True, 5)
     for text in (str(found), Path(report(folder).path).read_text()):
-        assert all(words in text for words in ("The check passes: 20 classes", "in 33 ways", "2,079,952"))
+        assert all(
+            words in text
+            for words in (
+                "20 of the 20 classes",
+                "passes for 10 of them, computed in 23 ways",
+                "For 10 there is only one",
+                "2,079,952",
+            )
+        )
 
 
-def test_the_running_estimate_goes_pattern_by_pattern(order8, tmp_path):
+def test_the_running_estimate_goes_pattern_by_pattern(order8, tmp_path, monkeypatch):
+    monkeypatch.setattr("magicseeds.pipeline.jobs.count.base.MIN_HITS", 1)
     run, job = shutil.copytree(order8[0], tmp_path / "run"), QuartersCount(8)
     for pattern in (1, 2):
         (run / "shards" / f"{job.blocks_of(pattern)[-1]:08d}.parquet").unlink()

@@ -101,14 +101,17 @@ def _with_what_is_stored(answers: MatesList, run: MatesResult, request: Request)
             places, starts = np.unique(rows["position"].to_numpy() - 1, return_index=True)
             for place, own in zip(places.tolist(), np.split(stored, starts[1:]), strict=True):
                 if counts[place] < request.shown:
-                    examples[place].append(own[: request.shown - counts[place]].astype(np.int64))
+                    examples[place].append(own[: request.shown - counts[place]])
                 counts[place] += len(own)
-                _refuse_too_many(answers[place].where, min(counts[place], request.shown))
     for place, answer in enumerate(answers):
         if not answer.complete and answer.mates is not None:
             is_over = run.complete and counts[place] != request.job.limit
-            shown = np.concatenate([answer.examples, *examples[place]])
-            answers[place] = replace(answer, mates=counts[place], complete=is_over, examples=shown)
+            shown = np.concatenate(examples[place] or [answer.examples])
+            if len(shown) > MOST_SHOWN:
+                notice = "%s: over %s mates are too many to show, so here are the first %d. All of them are stored."
+                logging.getLogger("magicseeds").info(notice, answer.where, f"{MOST_SHOWN:,}", EXAMPLES)
+                shown = shown[:EXAMPLES]
+            answers[place] = replace(answer, mates=counts[place], complete=is_over, examples=shown.astype(np.int64))
 
 
 def stored_mates(request: Request) -> MatesList:
@@ -152,7 +155,7 @@ def mates(
 
     Args:
         source: A file, a run's folder, an earlier result, strings or arrays.
-        all: Give every mate, up to a million, and not only the first three.
+        all: Give every mate, and not only the first three. Over a million need `out`, and are then only stored.
         limit: Stop a square's search at this many mates. With it, order 13 is searched too.
         latin: Count every orthogonal Latin square as a mate, whatever its diagonals hold.
         normalize: The line of a mate whose symbols ascend: "diagonal" or "row". For Latin mates it is always the row.

@@ -27,7 +27,15 @@ _SCHEMA = pa.schema(
         ("unit", pa.int64()),
     ]
 )
-FEWEST_FOR_AN_ESTIMATE = 10  # units
+MIN_HITS = 10
+
+
+def has_enough_hits(total: float, squares: float) -> bool:
+    """Whether a sample with this sum and sum of squares can judge its own error.
+
+    It needs the weight of MIN_HITS equal values. Zeros add nothing to that, nor do values that a few others dwarf.
+    """
+    return total > 0 and total * total >= MIN_HITS * squares
 
 
 class UnitCost(NamedTuple):
@@ -35,6 +43,7 @@ class UnitCost(NamedTuple):
     table_bytes: int
     stored_bytes: int
     seeds: float | None = None  # the unit's part of the count, where the same sample estimates that
+    is_exact: bool = False  # whether that is no estimate
 
 
 @dataclass(frozen=True)
@@ -90,7 +99,7 @@ class CountJob(SummedJob):
     def summarise(self, totals: Totals) -> CountResult:
         result = self.exact_figures(totals)
         front, units = totals.front, totals.units
-        if totals.complete or front["units"] < FEWEST_FOR_AN_ESTIMATE:
+        if totals.complete or not has_enough_hits(front["seeds"], front["squares"]):
             return result
         value, error = from_sums(front["units"], front["seeds"], front["squares"], units, units)
         return replace(

@@ -91,13 +91,13 @@ class KindCount(ShardwiseCount):
         return self._count([(weight, self.space().random_image(lists, rng)) for weight, lists in self._searches(shard)])
 
     def sample_cost(self, unit: int, rng: Random) -> UnitCost:
-        seeds, seconds, options = 0.0, 0.0, 0
+        seeds, seconds, options, is_exact = 0.0, 0.0, 0, True
         for shard, shard_weight in self.shards_of(unit):
             for weight, lists in self._searches(shard):
-                found, taken = sample(self.space().rule(), lists, rng)
+                found, taken, is_whole = sample(self.space().rule(), lists, rng)
                 seeds, seconds = seeds + shard_weight * weight * found, seconds + taken
-                options = max(options, sum(map(len, lists)))
-        return UnitCost(seconds, _BYTES_FOR_AN_OPTION * options, ROW_BYTES, seeds)
+                options, is_exact = max(options, sum(map(len, lists))), is_exact and is_whole
+        return UnitCost(seconds, _BYTES_FOR_AN_OPTION * options, ROW_BYTES, seeds, is_exact)
 
     def may_be_long(self) -> bool:
         return self.space().rough_size().choices > _MANY_CHOICES

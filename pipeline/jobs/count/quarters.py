@@ -73,6 +73,10 @@ class QuartersCount(CountJob):
         pattern, place = self._blocks()[unit // UNITS_IN_A_BLOCK]
         return _units_of(board_of(self.order, pattern)), place * UNITS_IN_A_BLOCK + unit % UNITS_IN_A_BLOCK
 
+    def prepare_blocks(self, blocks: Iterable[int]) -> None:
+        for block in blocks:
+            self.locate(block * UNITS_IN_A_BLOCK)
+
     def name_of(self, unit: int) -> str:
         return f"unit {unit}"
 

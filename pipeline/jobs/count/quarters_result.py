@@ -6,11 +6,12 @@ from math import hypot
 from typing import Any, NamedTuple
 
 from magicseeds.core.quarters.check import ClassCount, class_counts
+from magicseeds.core.squares.fillings import filling_classes
 from magicseeds.core.stats.estimates import from_sums
 
 from ...display.amounts import counted, with_error
 from ...display.tables import text_table
-from .base import FEWEST_FOR_AN_ESTIMATE
+from .base import has_enough_hits
 from .result import CountResult
 
 
@@ -48,11 +49,13 @@ class QuartersResult(CountResult):
     Attributes:
         patterns: How far each pattern is, with its exact sum and its estimate.
         fillings: The classes of fillings that the finished patterns give exactly.
+        filling_classes: How many classes of fillings the order has.
         disagreements: A line for each class whose computations gave different counts.
     """
 
     patterns: list[Pattern] = field(default_factory=list)
     fillings: list[Filling] = field(default_factory=list)
+    filling_classes: int = 0
     disagreements: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
@@ -69,26 +72,38 @@ class QuartersResult(CountResult):
             classes = counted(len(self.disagreements), "class", "classes")
             return f"The check fails: {classes} of fillings came out differently by different ways."
         if not self.fillings:
-            return "The check begins when a pattern is finished."
-        classes = counted(len(self.fillings), "class", "classes")
-        ways = sum(row.ways for row in self.fillings)
-        return f"The check passes: {classes} of fillings were computed in {ways} ways, which agree within each class."
+            return f"None of the {self.filling_classes} classes of fillings is known until a pattern is finished."
+        known, single = len(self.fillings), sum(row.ways == 1 for row in self.fillings)
+        words = f"Exact counts are known for {known} of the {self.filling_classes} classes of fillings."
+        if known > single:
+            ways = sum(row.ways for row in self.fillings) - single
+            words += f" The check passes for {known - single} of them, computed in {ways} ways that agree."
+        if single:
+            words += f" For {single} there is only one way, so nothing cross-checks {'them' if single > 1 else 'it'}."
+        return words
 
     def checks(self) -> Iterator[str]:
+        yield self.verdict()
         if self.fillings:
             rows = ([row.filling, f"{row.class_size:,}", f"{row.count:,}", str(row.ways)] for row in self.fillings)
             yield text_table(Filling._fields, rows)
-        yield self.verdict()
+
+    def estimate_basis(self) -> str:
+        unfinished = [row for row in self.patterns if row.units_done < row.units]
+        names = " and ".join(str(row.pattern) for row in unfinished)
+        units = sum(row.estimate_units for row in unfinished)
+        basis = f"{units:,} units of pattern{'s' if len(unfinished) > 1 else ''} {names}"
+        return basis if len(unfinished) == len(self.patterns) else f"{basis} and the exact sum of the rest"
 
     def findings(self) -> Iterator[str]:
-        yield from self.checks()
         if self.disagreements:
+            yield "There is no total. `verify(recompute=1, repair=True)` finds the bad units and sets them aside."
             yield from self.disagreements
-            yield "So there is no total. `verify(recompute=1, repair=True)` finds the bad units and sets them aside."
-            return
-        if not self.complete:
-            yield from (row.in_words() for row in self.patterns)
-        yield from super().findings()
+        else:
+            yield from super().findings()
+            if not self.complete:
+                yield from (row.in_words() for row in self.patterns)
+        yield from self.checks()
 
 
 def _front(blocks: list[range], values: dict[int, int]) -> list[int]:
@@ -107,9 +122,10 @@ def _pattern(pattern: int, blocks: list[range], rows: list[dict[str, Any]]) -> P
     values = {row["unit"]: row["weight"] * int(row["count"]) for row in rows}
     units, front = sum(map(len, blocks)), _front(blocks, values)
     known = Pattern(pattern, len(values), units, sum(values.values()))
-    if len(front) < min(FEWEST_FOR_AN_ESTIMATE, units):
+    total, squares = sum(front), sum(value**2 for value in front)
+    if len(front) < units and not has_enough_hits(total, squares):
         return known
-    value, error = from_sums(len(front), sum(front), sum(value**2 for value in front), units, units)
+    value, error = from_sums(len(front), total, squares, units, units)
     return known._replace(estimate=value, estimate_error=error, estimate_units=len(front))
 
 
@@ -130,6 +146,7 @@ def summarise_patterns(plain: CountResult, blocks: list[list[range]], rows: list
         **vars(plain),
         patterns=patterns,
         fillings=[Filling(*row[:2], int(row.counts[0]), len(row.counts)) for row in classes if row.agrees],
+        filling_classes=len(filling_classes(plain.order)[0]),
         disagreements=[_disagreement(row) for row in classes if not row.agrees],
     )
     if result.disagreements:

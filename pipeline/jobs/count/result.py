@@ -40,6 +40,10 @@ class CountResult(Result):
             del answer["kind"]
         return answer | exact
 
+    def estimate_basis(self) -> str:
+        """Says what the running estimate rests on."""
+        return f"{self.running_estimate_units:,} units, taken in a pseudo-random order"
+
     def findings(self) -> Iterator[str]:
         title = f"Order {self.order}, {self.kind or f'by {self.method}'}"
         of_kind = f" of the kind {self.kind}" if self.kind else ""
@@ -51,4 +55,4 @@ class CountResult(Result):
             yield f"{title}: {counted(self.normalized, 'normalized seed')}, {self.count:,} in all."
         if self.running_estimate is not None:
             estimate = with_error(self.running_estimate, self.running_estimate_error or 0)
-            yield f"Running estimate of the whole sum, from {self.running_estimate_units:,} random units: {estimate}"
+            yield f"Running estimate of the whole sum, from {self.estimate_basis()}: {estimate}"

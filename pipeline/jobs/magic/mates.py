@@ -64,6 +64,7 @@ class MateListing(DatasetJob):
 
     kind: ClassVar[str] = "mates"
     keeps_source: ClassVar[bool] = True
+    input_fields: ClassVar[tuple[str, ...]] = ("digest", "squares", "blocks")
 
     def describe(self) -> str:
         words = f"mates {quote(self.source_name or '-')}"

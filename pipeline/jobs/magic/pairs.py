@@ -18,6 +18,7 @@ from magicseeds.core.squares.overlays import are_orthogonal
 from magicseeds.core.steps import finish
 
 from ...display.amounts import counted
+from ...errors import InputError
 from ...formats.columns import pairs_of, square_column, squares_of
 from ..base import UNIQUE, DatasetJob, Piece
 from ..flaws import flaw_in_squares
@@ -179,6 +180,16 @@ class PairListing(DatasetJob):
         if len(wrong := np.flatnonzero(~are_orthogonal(first, second))):
             return f"{rows['first'][wrong[0]]} and {rows['second'][wrong[0]]} are not orthogonal"
         return None
+
+    def check_feasible(self) -> None:
+        if self.seed_kind is None:
+            if self.are_rare() and not self.limit:
+                raise InputError(
+                    f"past order {HIGHEST_WHOLE_ORDER} there are too many seeds to search for all pairs: "
+                    "give a `kind` or a `limit`"
+                )
+        elif cause := KindClassListing(self.order, limit=self.limit, seed_kind=self.seed_kind).why_infeasible():
+            raise InputError(f"{cause}: stop early with a `limit`")
 
     def cost_notice(self, share: float) -> str | None:
         return self._classes().cost_notice(share) if self.seed_kind else None

@@ -18,7 +18,7 @@ from magicseeds.core.stats.shuffle import shuffled
 from ...display.amounts import counted
 from ...display.tables import square_in_text
 from ...formats.columns import numbers_column, numbers_of
-from ..base import DatasetJob, Piece
+from ..base import DatasetJob, Job, Piece
 from ..plan import FixedPlan
 from ..result import Result, Totals
 from ..spool import pack
@@ -80,6 +80,10 @@ class MagicListing(DatasetJob):
 
     kind: ClassVar[str] = "magic"
     keeps_source: ClassVar[bool] = True
+    input_fields: ClassVar[tuple[str, ...]] = ("order", "pairs", "digest", "choices")
+
+    def differs_only_in_input(self, other: Job) -> bool:
+        return self.source_name is not None and super().differs_only_in_input(other)
 
     def wanted(self) -> Wanted:
         return Wanted(self.pandiagonal, self.associative)

@@ -28,6 +28,7 @@ class Analysis(SeedsJob):
 
     kind: ClassVar[str] = "analyse"
     lists_seeds: ClassVar[bool] = False
+    input_fields: ClassVar[tuple[str, ...]] = ("order", "digest", "source_rows", "blocks")
 
     def describe(self) -> str:
         source = f"{self.source_rows:,} squares, digest {self.digest[:12]}"

@@ -86,6 +86,12 @@ def columns_in(condition: str | None) -> list[str]:
     return sorted({node.id for node in nodes if isinstance(node, ast.Name)})
 
 
+def _compare(comparison: ast.cmpop, *sides: Any) -> Any:
+    if any(isinstance(side, int) and abs(side) >= 2**63 for side in sides):  # NumPy's own types would overflow
+        sides = tuple(np.asarray(side, object) for side in sides)
+    return _COMPARISONS[type(comparison)](*sides)
+
+
 def _value(node: ast.expr, rows: pa.Table) -> Any:
     if isinstance(node, ast.Name):
         return rows[node.id].to_numpy()
@@ -96,7 +102,7 @@ def _value(node: ast.expr, rows: pa.Table) -> Any:
         return np.logical_not(_value(node.operand, rows))
     if isinstance(node, ast.Compare):
         sides = pairwise(_value(side, rows) for side in (node.left, *node.comparators))
-        return reduce(np.logical_and, [_COMPARISONS[type(op)](*two) for op, two in zip(node.ops, sides, strict=True)])
+        return reduce(np.logical_and, [_compare(op, *two) for op, two in zip(node.ops, sides, strict=True)])
     return ast.literal_eval(node)
 
 

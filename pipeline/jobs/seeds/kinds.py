@@ -20,7 +20,7 @@ from magicseeds.core.steps import finish
 from ...display.amounts import time_in_words
 from ..count.kinds import CHOICES_IN_A_SHARD, KindCount
 from ..memo import LazyList, per_job
-from ..plan import MOST_BLOCKS, Plan
+from ..plan import MAX_PLANNED_BLOCKS, MOST_BLOCKS, Plan
 from .base import BLOCK_SECONDS
 from .listing import BLOCK_ROWS, FEWEST_BLOCK_ROWS, Enumeration
 
@@ -28,6 +28,7 @@ from .listing import BLOCK_ROWS, FEWEST_BLOCK_ROWS, Enumeration
 MOST_SORTED = 200_000  # seeds in a piece, roughly
 CHOICES_BEFORE_A_LIMIT = 10_000_000  # in a piece, so that the first rows come soon
 
+MAX_CHOICES = 10**15  # in a search: some years of core time
 _SAMPLES, _NOTICE_SECONDS = 16, 600
 _SEED_SECONDS = 1e-6  # to spell out and sort a seed that the search finds
 
@@ -46,6 +47,18 @@ class KindListing(Enumeration):
 
     def kind_space(self) -> KindSpace:
         return KindSpace(self.order, str(self.seed_kind), self.given, self.all_labellings)
+
+    def why_infeasible(self) -> str | None:
+        for size in () if self.limit else self.kind_space().rough_sizes():
+            if size.partitions > MAX_PLANNED_BLOCKS * MOST_SORTED:
+                return f"order {self.order} has too many {self.seed_kind} seeds to go through one by one"
+            if size.choices > MAX_CHOICES:
+                return f"the search for the {self.seed_kind} seeds of order {self.order} would take years of core time"
+        return None
+
+    def check_feasible(self) -> None:
+        if cause := self.why_infeasible():
+            self.refuse_endless(cause)
 
     def _largest_piece(self, start: int) -> Size:
         whole = Size(0, 0) if self.limit else self.kind_space().rough_size()

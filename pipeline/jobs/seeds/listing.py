@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NoReturn
 
 import numpy as np
 import pyarrow as pa
@@ -15,10 +15,11 @@ from magicseeds.core.squares.main_classes import move_count, representatives
 from magicseeds.core.squares.symmetry import normalize_first_row
 from magicseeds.core.steps import finish
 
-from ...display.amounts import roughly
+from ...display.amounts import roughly, size_in_words
+from ...errors import InputError
 from ...formats.columns import square_column
 from ..memo import LazyList, per_job
-from ..plan import MOST_BLOCKS, FixedPlan, OpenPlan, Plan
+from ..plan import MAX_PLANNED_BLOCKS, MOST_BLOCKS, FixedPlan, OpenPlan, Plan
 from .base import BLOCK_SECONDS, SeedsJob
 
 # These cut the blocks of stored runs, so they must not change.
@@ -89,6 +90,15 @@ class Enumeration(SeedsJob):
     def advice_to_narrow(self) -> str:
         return f"take random seeds with `sample`{' in place of `all`' if self.all_labellings else ''}"
 
+    def refuse_endless(self, cause: str) -> NoReturn:
+        raise InputError(f"{cause}: stop early with a small `limit`, or {self.advice()}")
+
+    def refuse_size(self) -> NoReturn:
+        rows = roughly(self.estimated_rows())
+        if self.where:
+            raise InputError(f"`where` would be tested on about {rows} seeds: {self.advice()}")
+        self.refuse_endless(f"that is about {rows} seeds, {size_in_words(self.estimated_bytes())} even as Parquet")
+
     def cost_notice(self, share: float) -> str | None:
         """A limit does not bound a search for rows that are rare."""
         if not (self.where and self.limit) or (seeds := self.candidates()) <= MOST_SEARCHED:
@@ -111,6 +121,10 @@ class Listing(Enumeration):
 
     def own_columns(self) -> tuple[str, ...]:
         return ("square",)
+
+    def check_feasible(self) -> None:
+        if not self.limit and self.estimated_rows() > MAX_PLANNED_BLOCKS * BLOCK_ROWS:
+            self.refuse_size()
 
     def _starts(self) -> Iterable[np.ndarray]:
         return [self.space().start()]

@@ -17,7 +17,8 @@ class SeedsResult(Result):
     Attributes:
         order: The order of the squares, or None if they have several.
         rows: How many squares there are.
-        seeds: If each row is a main class, the normalized seeds that the rows stand for. Otherwise it is None.
+        seeds: If each row is a main class, the normalized seeds that the rows stand for: with `where`, only those
+            that meet it. Otherwise it is None.
         kind: The kind of seed that was searched for, or None.
     """
 
