@@ -18,6 +18,14 @@ OPTIONS = json.loads((HERE / "option_pins.json").read_text())
 CUTS = json.loads((HERE / "cuts.json").read_text())
 
 
+def assert_status(folder, pinned):
+    """A release may have given an estimate that rests on too few hits. That alone may be gone."""
+    found = status(folder).to_json()
+    if found.get("running_estimate") is None:
+        pinned = {key: value for key, value in pinned.items() if not key.startswith("running_estimate")}
+    assert pinned.items() <= found.items()
+
+
 def unpacked(name, state, folder):
     shutil.unpack_archive(HERE / "runs" / f"{name}-{state}.zip", folder)
     return PINS["runs"][name][state]
@@ -27,7 +35,7 @@ def unpacked(name, state, folder):
 @pytest.mark.parametrize("name", PINS["runs"])
 def test_a_released_run_opens(tmp_path, name, state):
     recorded = unpacked(name, state, tmp_path)
-    assert recorded["status"].items() <= status(tmp_path).to_json().items()
+    assert_status(tmp_path, recorded["status"])
     assert verify(tmp_path, recompute=0.2).digest == recorded["digest"]
     assert report(tmp_path).path == str(tmp_path / "report.html")
 
@@ -69,7 +77,7 @@ def test_a_run_of_a_later_plan_opens_and_resumes(tmp_path, answer, name):
 
 
 def assert_as_pinned(folder, pins):
-    assert pins["status"].items() <= status(folder).to_json().items()
+    assert_status(folder, pins["status"])
     assert verify(folder).digest == pins["digest"]
 
 
