@@ -134,15 +134,21 @@ def _local_workers(
     for key, value in table.items():
         checks.whole(checks.choice("key of a local [cluster]", key, ("processes", "threads")), value, 1, MOST_WORKERS)
     processes = table.get("processes", 1)
-    threads = settings.workers or table.get("threads") or max(default_workers(worker_bytes) // processes, 1)
+    each = settings.workers or table.get("threads")
+    threads = each * processes if each else max(default_workers(worker_bytes), processes)
     stack.enter_context(dask.config.set(_UNWATCHED))
     security = stack.enter_context(Credentials(security, gettempdir()).on_disk())
-    options = {"host": LOOPBACK, "protocol": "tls://", "security": security, "nthreads": threads, "memory_limit": 0}
-    worker = {"cls": WorkerWithoutHttp, "options": options}
+    options = {"host": LOOPBACK, "protocol": "tls://", "security": security, "memory_limit": 0}
     if "processes" in table:
         stack.enter_context(_without_rerunning_main())
-        worker = {"cls": Nanny, "options": options | {"worker_class": worker["cls"], "silence_logs": logging.CRITICAL}}
-    workers = dict.fromkeys(range(processes), worker)
+        options |= {"worker_class": WorkerWithoutHttp, "silence_logs": logging.CRITICAL}
+    workers = {
+        number: {
+            "cls": Nanny if "processes" in table else WorkerWithoutHttp,
+            "options": options | {"nthreads": len(range(number, threads, processes))},
+        }
+        for number in range(processes)
+    }
     return Workers(_start_cluster(stack, {"host": LOOPBACK}, security, settings.dashboard, workers))
 
 

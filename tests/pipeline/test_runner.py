@@ -6,8 +6,10 @@ import pytest
 from distributed import Client, LocalCluster
 
 from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, status, verify
+from magicseeds.pipeline.arguments.options import Settings
 from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
 from magicseeds.pipeline.runner import dispatch, workers
+from magicseeds.pipeline.runner.cluster import connect
 from magicseeds.pipeline.runner.collect import RowCollector
 
 from services import free_port, running
@@ -124,3 +126,9 @@ def test_verify_computes_again_on_a_cluster(tmp_path, scheduler, monkeypatch):
         assert found.recomputed > 0
     with pytest.raises(InputError, match="recompute"):
         verify(tmp_path / "count", scheduler=scheduler)
+
+
+def test_local_processes_share_out_every_core(monkeypatch):
+    monkeypatch.setattr("magicseeds.pipeline.runner.cluster.local_threads", lambda workers: 3)
+    with connect(Settings(config={"processes": 2})) as workers:
+        assert sorted(workers.client.nthreads().values()) == [1, 2]

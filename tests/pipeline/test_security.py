@@ -88,7 +88,7 @@ def tls_context(trusted, certificate=None):
 
 def check_that_only_the_run_gets_in(table, workers, sockets):
     before = listening(os.getpid())
-    with connect(Settings(cluster=table)) as run, Credentials(None, ".").on_disk() as another_run:
+    with connect(Settings(config=table)) as run, Credentials(None, ".").on_disk() as another_run:
         run.client.wait_for_workers(workers, timeout=120)
         pids = [*run.client.run(os.getpid).values(), *run.client.run(os.getpid, nanny=sockets > workers + 1).values()]
         addresses, own = listening(os.getpid(), *pids) - before, run.client.security
@@ -144,7 +144,7 @@ def test_the_dashboard_is_served_on_loopback_when_asked_for(is_batch, in_slurm, 
     port = free_port()
     options = {"host": "127.0.0.2", "dashboard_address": f":{port}"}
     table = BATCH | {"job_script_prologue": "exec sleep 600", "scheduler_options": options}
-    with connect(Settings(cluster=table if is_batch else None, dashboard=True)):
+    with connect(Settings(config=table if is_batch else None, dashboard=True)):
         [shown] = map(int, re.findall(r"Dashboard: http://127\.0\.0\.1:(\d+)/status", caplog.text))
         assert shown == port or not is_batch
         assert [host for host, number in listening(os.getpid()) if number == shown] == ["127.0.0.1"]
@@ -157,7 +157,7 @@ def test_the_job_script_is_the_one_submitted_and_writes_no_keys(in_slurm, tmp_pa
     table = BATCH | {"job_name": "true-script", "job_script_prologue": "exec sleep 600"}
     shown = job_script(table)
     assert not list(tmp_path.iterdir())
-    with connect(Settings(cluster=table)):
+    with connect(Settings(config=table)):
         job = subprocess.check_output(["squeue", "-ho", "%i", "--name=true-script"], text=True).strip()
         submitted = subprocess.check_output(["scontrol", "write", "batch_script", job, "-"], text=True)
     assert re.fullmatch(re.sub("SCHEDULER:PORT|NAME|RUN", r"[\\w.:-]+", re.escape(shown.strip())), submitted.strip())
@@ -194,7 +194,7 @@ def test_a_folder_that_cannot_take_the_keys_is_named(tmp_path, monkeypatch):
 
 def test_the_users_table_is_used(user_files):
     table = {"security": user_files}
-    with connect(Settings(cluster=table)) as run:
+    with connect(Settings(config=table)) as run:
         address = run.client.scheduler.address
         assert not key_folders()
         assert count(6, scheduler=address, config=table).normalized == published("normalized", 6)
