@@ -2,9 +2,12 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Protocol
 
 import pyarrow as pa
+
+from ..errors import RunError, cause_of
 
 MOST_ROWS = 100_000  # in a unit: a few megabytes to send
 
@@ -14,19 +17,35 @@ class Inputs(Protocol):
         """Gives a unit's input, as `pack` makes it."""
 
 
+@contextmanager
+def _naming_the_folder() -> Iterator[None]:
+    """A file without a name gives errors without one, and the user would look for room in the run's folder."""
+    try:
+        yield
+    except OSError as error:
+        folder = f"the temporary folder {tempfile.tempdir}" if tempfile.tempdir else "a temporary folder"
+        raise RunError(f"cannot write to {folder}: {cause_of(error)}; set TMPDIR to another folder") from error
+
+
 class Spool:
     def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115  # it has no name, so even a kill leaves nothing
+        with _naming_the_folder():
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115  # it has no name, so even a kill leaves nothing
         self._ends = [0]
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # it flushes again what a full disk refused
+            self._file.close()
 
     def __len__(self) -> int:
         return len(self._ends) - 1
 
     def add_unit(self, pieces: Iterable[pa.Table]) -> None:
-        self._ends.append(self._ends[-1] + self._file.write(pack(pa.concat_tables(pieces))))
+        packed = pack(pa.concat_tables(pieces))
+        with _naming_the_folder():
+            self._file.write(packed)
+            self._file.flush()
+        self._ends.append(self._ends[-1] + len(packed))
 
     def packed(self, unit: int) -> bytes:
         self._file.seek(self._ends[unit])

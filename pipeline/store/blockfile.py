@@ -72,10 +72,14 @@ def check(content: bytes) -> None:
 
 
 def _footer(folder: Folder, name: str) -> bytes:
-    trailer = folder.read(name, last=_TRAILER) or b""
-    if not trailer.endswith(b"PAR1"):
-        return b""
-    return folder.read(name, last=int.from_bytes(trailer[:4], "little") + _TRAILER) or b""
+    """Reads a file's tail until it holds the footer. Between two reads, a writer may replace it with a longer one."""
+    size = _TRAILER
+    while (tail := folder.read(name, last=size) or b"").endswith(b"PAR1"):
+        needed = int.from_bytes(tail[-_TRAILER:-4], "little") + _TRAILER
+        if needed <= size:
+            return tail
+        size = needed
+    return b""
 
 
 def read_footer(folder: Folder, name: str) -> Record:

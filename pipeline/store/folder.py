@@ -1,14 +1,21 @@
 """The few operations that the store needs of a place to keep files. Names are relative, with slashes."""
 
+import errno
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import filterfalse
 from pathlib import Path
 from typing import Protocol
 
 from ..errors import InputError, RunError, cause_of
+from . import layout
+from .retry import Value, retry
+
+BUSY_SECONDS = 30  # how long another program may hold a file
+_ON_WINDOWS = os.name == "nt"
 
 
 class Folder(Protocol):
@@ -16,7 +23,10 @@ class Folder(Protocol):
     readers: int  # how many files are worth reading at once
 
     def sizes(self, subfolder: str) -> dict[str, int]:
-        """Lists the size of each entry by its name. A missing subfolder is empty; an unreadable one is an error."""
+        """Lists the size of each entry by its name, leaving out system files such as .DS_Store.
+
+        A missing subfolder is empty; an unreadable one is an error.
+        """
 
     def is_file(self, name: str) -> bool: ...
 
@@ -43,49 +53,57 @@ def _unless_absent(path: Path) -> Iterator[None]:
             raise
 
 
+def _is_transient(error: OSError) -> bool:
+    """NFS calls a file stale when another host has replaced it. SMB and Windows refuse to replace one that is open."""
+    return error.errno in (errno.ESTALE, errno.EBUSY) or (_ON_WINDOWS and isinstance(error, PermissionError))
+
+
 class LocalFolder:
     readers = 1
 
     def __init__(self, location: str) -> None:
         self.location = location
         self._root = Path(location).expanduser().absolute()  # workers start in other directories
-        with self._reporting("open"):
-            if not self._nearest_existing().is_dir():
-                raise InputError(f"{self._nearest_existing()} is a file, so {location} cannot be a run's folder")
+        if not self._retrying("open", lambda: self._nearest_existing().is_dir()):
+            raise InputError(f"{self._nearest_existing()} is a file, so {location} cannot be a run's folder")
 
     def _nearest_existing(self) -> Path:
         return next(path for path in (self._root, *self._root.parents) if path.exists())
 
-    @contextmanager
-    def _reporting(self, action: str) -> Iterator[None]:
+    def _retrying(self, action: str, attempt: Callable[[], Value]) -> Value:
         try:
-            yield
+            return retry(attempt, _is_transient, BUSY_SECONDS, f"{action} {self.location}")
         except OSError as error:
             raise RunError(f"cannot {action} {self.location}: {cause_of(error)}") from error
 
     def sizes(self, subfolder: str) -> dict[str, int]:
-        sizes, path = {}, self._root / subfolder
-        with self._reporting(f"list {subfolder}/ in"), _unless_absent(path):
-            for name in os.listdir(path):  # a glob would hide the errors
-                with _unless_absent(path / name):  # another part may have just moved it
-                    sizes[name] = (path / name).stat().st_size
-        return sizes
+        def attempt() -> dict[str, int]:
+            sizes, path = {}, self._root / subfolder
+            with _unless_absent(path):
+                for name in filterfalse(layout.is_system_file, os.listdir(path)):  # a glob would hide the errors
+                    with _unless_absent(path / name):  # another part may have just moved it
+                        sizes[name] = (path / name).stat().st_size
+            return sizes
+
+        return self._retrying(f"list {subfolder}/ in", attempt)
 
     def is_file(self, name: str) -> bool:
-        with self._reporting(f"read {name} in"):
-            return stat.S_ISREG((self._root / name).stat().st_mode)
+        return stat.S_ISREG(self._retrying(f"read {name} in", (self._root / name).stat).st_mode)
 
     def read(self, name: str, last: int | None = None) -> bytes | None:
-        path = self._root / name
-        with self._reporting(f"read {name} in"), _unless_absent(path), open(path, "rb") as file:
-            if last is not None:
-                file.seek(max(0, os.fstat(file.fileno()).st_size - last))
-            return file.read()
-        return None
+        def attempt() -> bytes | None:
+            path = self._root / name
+            with _unless_absent(path), open(path, "rb") as file:
+                if last is not None:
+                    file.seek(max(0, os.fstat(file.fileno()).st_size - last))
+                return file.read()
+            return None
+
+        return self._retrying(f"read {name} in", attempt)
 
     def write(self, name: str, content: bytes) -> None:
-        path = self._root / name
-        with self._reporting("write to"):
+        def attempt() -> None:
+            path = self._root / name
             self._refuse_a_file_for_a_folder(path.parent)
             path.parent.mkdir(parents=True, exist_ok=True)
             try:
@@ -94,21 +112,24 @@ class LocalFolder:
                 path.unlink(missing_ok=True)  # gives a full disk its room back
                 raise
 
+        self._retrying("write to", attempt)
+
     def move(self, source: str, target: str) -> None:
-        with self._reporting("write to"):
+        def attempt() -> None:
             self._refuse_a_file_for_a_folder((self._root / target).parent)
             (self._root / target).parent.mkdir(exist_ok=True)
             with open(self._root / source, "r+b") as file:
                 os.fsync(file.fileno())  # here and not in `write`, so that no worker waits for the disk
             os.replace(self._root / source, self._root / target)
 
+        self._retrying("write to", attempt)
+
     def _refuse_a_file_for_a_folder(self, path: Path) -> None:
         if path.is_file():
             raise InputError(f"{self.location} has a file named {path.name}, and a run needs that name for a folder")
 
     def remove(self, name: str) -> None:
-        with self._reporting("write to"):
-            (self._root / name).unlink(missing_ok=True)
+        self._retrying("write to", lambda: (self._root / name).unlink(missing_ok=True))
 
     def free_bytes(self) -> int:
         return shutil.disk_usage(self._nearest_existing()).free

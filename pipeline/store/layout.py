@@ -9,6 +9,10 @@ SET_ASIDE = "damaged"
 
 _BLOCK = r"[0-9]{8}\.parquet"
 _STAGED = re.compile(rf"({_BLOCK}|manifest\.json|report(?:-[0-9]+)?\.html)\.[0-9a-f]{{32}}\.tmp")
+# What macOS, Windows and KDE leave in a folder, and what NFS and FUSE call a replaced file that is still open.
+_SYSTEM_FILE = re.compile(
+    r"\.DS_Store|\._.*|(eh)?thumbs\.db|desktop\.ini|\.directory|\.(nfs|fuse_hidden)[0-9a-f]+", re.IGNORECASE
+)
 
 
 def block_file(table: str, block: int) -> str:
@@ -17,6 +21,11 @@ def block_file(table: str, block: int) -> str:
 
 def block_number(file_name: str) -> int | None:
     return int(file_name[:8]) if re.fullmatch(_BLOCK, file_name) else None
+
+
+def is_system_file(file_name: str) -> bool:
+    """Whether the operating system made this file by itself. The store acts as if it were not there."""
+    return bool(_SYSTEM_FILE.fullmatch(file_name))
 
 
 def report_file(choice: int) -> str:

@@ -2,28 +2,34 @@
 
 import os
 import re
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
-from typing import TypeVar
 from urllib.parse import parse_qsl
 
 from pyarrow import fs
 
 from ..errors import InputError, RunError, cause_of
+from . import layout
+from .retry import Value, retry
 
-Value = TypeVar("Value")
-OUTAGE_SECONDS = 120  # how long a server that has answered before may stay away
+OUTAGE_SECONDS = 120  # how long a server that has answered before may stay away, or throttle us
 ROOM = 100 * 10**12  # a bucket has no size, but a larger dataset is surely a mistake
+_THROTTLED = re.compile(r"SLOW_DOWN|THROTTLING|UNAVAILABLE|HTTP status (429|503)")
 # A server that goes down drops the requests in hand with status 499, and may forget the uploads that it had begun.
-_PASSING = re.compile(
-    r"NETWORK_CONNECTION|REQUEST_TIMEOUT|SLOW_DOWN|UNAVAILABLE|INTERNAL_FAILURE|HTTP status (5|499)|XMinio|curl"
-    r"|NO_SUCH_UPLOAD|InvalidPart"
+_OUTAGE = re.compile(
+    r"NETWORK_CONNECTION|REQUEST_TIMEOUT|INTERNAL_FAILURE|HTTP status (5|499)|XMinio|curl|NO_SUCH_UPLOAD|InvalidPart"
 )
 _TRUE_REGION = re.compile(r"(?:the bucket is located in|region is wrong; expecting) '([\w-]+)'")
 _DENIED = "ACCESS_DENIED"
 _URL_OPTIONS = ("endpoint_override", "region", "scheme")
+
+
+def _is_throttled(error: OSError) -> bool:
+    return bool(_THROTTLED.search(str(error)))
+
+
+def _is_transient(error: OSError) -> bool:
+    return _is_throttled(error) or bool(_OUTAGE.search(str(error)))
 
 
 @cache
@@ -54,8 +60,8 @@ class S3Folder:
             "region": os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION"),
         }
         self._options = tuple(({key: value for key, value in environment.items() if value} | options).items())
-        try:
-            self._open()
+        try:  # a server that has never answered is more likely a wrong address than an outage
+            retry(self._open, _is_throttled, OUTAGE_SECONDS, f"open {self.location}")
         except InputError:
             raise
         except (OSError, ValueError) as error:
@@ -86,20 +92,24 @@ class S3Folder:
     def _s3(self) -> fs.S3FileSystem:
         return _filesystem(self._bucket, self._options)
 
-    def _patiently(self, action: str, attempt: Callable[[], Value]) -> Value:
-        deadline = time.monotonic() + OUTAGE_SECONDS
-        while True:
-            try:
-                return attempt()
-            except OSError as error:
-                if not _PASSING.search(str(error)) or time.monotonic() > deadline:
-                    raise RunError(f"cannot {action} {self.location}: {cause_of(error)}") from error
-            time.sleep(1)
+    def _retrying(self, action: str, attempt: Callable[[], Value]) -> Value:
+        try:
+            return retry(attempt, _is_transient, OUTAGE_SECONDS, f"{action} {self.location}")
+        except OSError as error:
+            raise RunError(f"cannot {action} {self.location}: {cause_of(error)}") from error
+
+    def _is_missing(self, name: str, error: OSError) -> bool:
+        """Whoever may list only a prefix is denied a missing key, and is not told that it is missing."""
+        subfolder, _, base_name = name.rpartition("/")
+        return isinstance(error, FileNotFoundError) or (
+            _DENIED in str(error) and base_name not in self.sizes(subfolder)
+        )
 
     def sizes(self, subfolder: str) -> dict[str, int]:
         selector = fs.FileSelector(f"{self._root}/{subfolder}".rstrip("/"), allow_not_found=True)
-        entries = self._patiently("list", lambda: self._s3.get_file_info(selector))
-        return {entry.base_name: entry.size for entry in entries if entry.is_file}
+        entries = self._retrying("list", lambda: self._s3.get_file_info(selector))
+        files = (entry for entry in entries if entry.is_file)
+        return {entry.base_name: entry.size for entry in files if not layout.is_system_file(entry.base_name)}
 
     def is_file(self, name: str) -> bool:
         return self.read(name, last=1) is not None
@@ -111,17 +121,14 @@ class S3Folder:
                     if last is not None:
                         file.seek(max(0, file.size() - last))
                     return file.read()
-            except FileNotFoundError:
-                return None
-            except OSError as error:  # whoever may list only a prefix is denied a missing file, and not told of it
-                subfolder, _, base_name = name.rpartition("/")
-                if _DENIED in str(error) and base_name not in self.sizes(subfolder):
+            except OSError as error:
+                if self._is_missing(name, error):
                     return None
                 raise
 
-        content = self._patiently(f"read {name} in", attempt)
+        content = self._retrying(f"read {name} in", attempt)
         if content and last is None and name.endswith(".parquet") and not content.endswith(b"PAR1"):
-            return self._patiently(f"read {name} in", attempt)  # it may have grown between asking its size and reading
+            return self._retrying(f"read {name} in", attempt)  # it may have grown between asking its size and reading
         return content
 
     def write(self, name: str, content: bytes) -> None:
@@ -129,19 +136,22 @@ class S3Folder:
             with self._s3.open_output_stream(f"{self._root}/{name}", compression=None) as file:
                 file.write(content)
 
-        self._patiently("write to", attempt)
+        self._retrying("write to", attempt)
 
     def move(self, source: str, target: str) -> None:
         """Takes two steps, each of which is safe to repeat when its answer is lost."""
-        self._patiently("write to", lambda: self._s3.copy_file(f"{self._root}/{source}", f"{self._root}/{target}"))
+        self._retrying("write to", lambda: self._s3.copy_file(f"{self._root}/{source}", f"{self._root}/{target}"))
         self.remove(source)
 
     def remove(self, name: str) -> None:
         def attempt() -> None:
-            with suppress(FileNotFoundError):
+            try:
                 self._s3.delete_file(f"{self._root}/{name}")
+            except OSError as error:
+                if not self._is_missing(name, error):
+                    raise
 
-        self._patiently("write to", attempt)
+        self._retrying("write to", attempt)
 
     def free_bytes(self) -> int:
         return ROOM

@@ -1,5 +1,6 @@
 """A run shares its folder with the user's files, and sometimes with another run."""
 
+import errno
 import os
 import re
 import shutil
@@ -13,10 +14,11 @@ import pytest
 
 from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, loubere, report, status, verify
 from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
-from magicseeds.pipeline.store import claim
-from magicseeds.pipeline.store.opening import prepare_run
+from magicseeds.pipeline.store import blockfile, claim, retry
+from magicseeds.pipeline.store import folder as local
+from magicseeds.pipeline.store.opening import open_run, prepare_run
 
-from support import cli, files_of, published, start
+from support import ROOT, cli, cli_here, files_of, published, start
 
 
 def plant(folder, *names):
@@ -41,6 +43,23 @@ def test_the_users_files_survive_every_command(tmp_path):
     assert (len(found.problems), found.repaired) == (2, False)
     assert mine.items() <= contents(tmp_path).items()
     assert (tmp_path / "shards" / "notes.txt").exists()
+
+
+def test_system_files_stop_nothing_and_stay(tmp_path, caplog):
+    names = [
+        ".DS_Store",
+        "._00000000.parquet",
+        "Thumbs.db",
+        "desktop.ini",
+        "Desktop.ini",
+        ".nfs00000000004a1f0c00000001",
+    ]
+    theirs = plant(tmp_path, *(f"{folder}/{name}" for folder in (".", "shards", "staging") for name in names))
+    assert count(5, out=tmp_path).normalized == status(tmp_path).normalized == published("normalized", 5)
+    found = verify(tmp_path, repair=True)
+    assert (found.ok, found.problems, found.repaired) == (True, [], False)
+    assert theirs.items() <= contents(tmp_path).items()
+    assert not [record for record in caplog.records if record.name == "magicseeds" and record.levelname == "WARNING"]
 
 
 def test_a_report_that_the_user_changed_is_kept(tmp_path):
@@ -176,3 +195,90 @@ def test_a_digest_does_not_depend_on_wording(tmp_path, monkeypatch):
     digest = verify(count(5, out=tmp_path)).digest
     monkeypatch.setattr(BacktrackCount, "describe", lambda job: "other words")
     assert verify(tmp_path).digest == digest
+
+
+def fail_at_first(monkeypatch, owner, name, code, times):
+    """Makes a file operation fail so often, as another file system would. Returns the failures still to come."""
+    real, failures = getattr(owner, name, open), [OSError(code, os.strerror(code))] * times
+
+    def failing(*arguments, **options):
+        if failures:
+            raise failures.pop()
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(owner, name, failing, raising=False)
+    return failures
+
+
+@pytest.mark.parametrize(
+    ("owner", "call", "code", "on_windows"),
+    [
+        (os, "replace", errno.EACCES, True),
+        (local, "open", errno.EACCES, True),
+        (Path, "unlink", errno.EACCES, True),
+        (os, "replace", errno.EBUSY, False),
+        (local, "open", errno.ESTALE, False),
+        (os, "fstat", errno.ESTALE, False),
+        (os, "listdir", errno.ESTALE, False),
+        (Path, "stat", errno.ESTALE, False),
+    ],
+    ids=lambda value: getattr(value, "__name__", None),
+)
+def test_a_held_or_stale_file_is_retried(tmp_path, monkeypatch, owner, call, code, on_windows):
+    plant(tmp_path, "shards/block", "staging/new", "staging/old")
+    folder = local.LocalFolder(str(tmp_path))
+    monkeypatch.setattr(local, "_ON_WINDOWS", on_windows)
+    failures = fail_at_first(monkeypatch, owner, call, code, times=2)
+    assert folder.sizes("shards").keys() == {"block"}
+    assert folder.read("shards/block", last=5) == b"block"
+    folder.move("staging/new", "shards/block")
+    folder.remove("staging/old")
+    assert not failures
+    assert contents(tmp_path) == {tmp_path / "shards" / "block": b"my own staging/new"}
+
+
+def test_a_file_that_stays_held_is_announced_and_then_an_error(tmp_path, monkeypatch, caplog):
+    before = plant(tmp_path, "shards/block", "staging/new")
+    monkeypatch.setattr(local, "_ON_WINDOWS", True)
+    monkeypatch.setattr(local, "BUSY_SECONDS", 0.2)
+    monkeypatch.setattr(retry, "QUIET_SECONDS", 0)
+    fail_at_first(monkeypatch, os, "replace", errno.EACCES, times=1000)
+    with pytest.raises(RunError, match=r"cannot write to .*: Permission denied"):
+        local.LocalFolder(str(tmp_path)).move("staging/new", "shards/block")
+    assert caplog.messages == [f"Cannot write to {tmp_path} (Permission denied); retrying for up to 0.2 s."]
+    assert contents(tmp_path) == before
+
+
+def test_a_denial_is_not_retried_but_on_windows(tmp_path, monkeypatch):
+    plant(tmp_path, "block")
+    fail_at_first(monkeypatch, local, "open", errno.EACCES, times=1)
+    with pytest.raises(RunError, match="Permission denied"):
+        local.LocalFolder(str(tmp_path)).read("block")
+
+
+def test_a_block_that_is_replaced_while_its_footer_is_read(tmp_path, monkeypatch):
+    count(6, method="quarters", out=tmp_path)
+    store = open_run(str(tmp_path))
+    file, read = tmp_path / store.file_of(0), store.folder.read
+    full = file.read_bytes()
+    store.drop_units(0, {1, 2, 3})
+
+    def read_and_replace(name, last=None):
+        content = read(name, last)
+        file.write_bytes(full)
+        return content
+
+    monkeypatch.setattr(store.folder, "read", read_and_replace)
+    assert blockfile.read_footer(store.folder, store.file_of(0)).units == [0, 1, 2, 3]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="it needs a device that is always full")
+@pytest.mark.parametrize("command", [("analyse", "--with", "mates"), ("mates",)], ids=lambda command: command[0])
+def test_a_full_temporary_folder_is_named(tmp_path, monkeypatch, command):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda: open("/dev/full", "r+b"))  # noqa: SIM115
+    done = cli_here(*command, ROOT / "tests/released/inputs/pair.txt", "--out", tmp_path / "run", status=1)
+    assert done.stderr.splitlines()[-1] == (
+        f"cannot write to the temporary folder {tmp_path}: No space left on device; set TMPDIR to another folder"
+    )
+    assert not (tmp_path / "run").exists()

@@ -1,11 +1,16 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event
+from contextlib import contextmanager
+from functools import partial
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Event, Thread
 
 import botocore.session
 import pytest
 
-from magicseeds.pipeline import InputError, count, report, status, verify
+from magicseeds.pipeline import InputError, RunError, count, report, status, verify
+from magicseeds.pipeline.store import retry, s3
 from magicseeds.pipeline.store.s3 import S3Folder
 
 from services import S3Server
@@ -135,3 +140,105 @@ def test_a_damaged_manifest_and_no_block(server):
     assert "verify --repair" in cli("status", url, status=1).stderr
     assert verify(url, repair=True).repaired
     assert count(5, out=url).normalized == 8
+
+
+def test_system_files_in_a_bucket_stop_nothing(server):
+    client("s3", server).put_object(Bucket="runs", Key="synced/shards/.DS_Store", Body=b"icons")
+    assert verify(count(5, out="s3://runs/synced"), repair=True).problems == []
+    assert S3Folder("s3://runs/synced").read("shards/.DS_Store") == b"icons"
+
+
+@contextmanager
+def proxy_to(server, refusal_of):
+    """Gives a run's URL behind a proxy. `refusal_of(method, status)` may answer with a status and an error code."""
+
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def raw_body(self):
+            if self.headers.get("Transfer-Encoding") != "chunked":
+                return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            body = b""
+            while size := int(line := self.rfile.readline(), 16):
+                body += line + self.rfile.read(size + 2)
+            return body + line + self.rfile.readline()
+
+        def forward(self):
+            link = HTTPConnection("127.0.0.1", server.port)
+            link.request(self.command, self.path, self.raw_body(), dict(self.headers))
+            answer = link.getresponse()
+            status, body = answer.status, answer.read()
+            headers = {name: value for name, value in answer.getheaders() if name != "Transfer-Encoding"}
+            link.close()
+            if refusal := refusal_of(self.command, status):
+                status, headers, body = refusal[0], {}, f"<Error><Code>{refusal[1]}</Code></Error>".encode()
+            self.send_response_only(status)
+            for name, value in ({"Content-Length": len(body)} | headers).items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(b"" if self.command == "HEAD" else body)
+
+        do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = forward
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as proxy:
+        Thread(target=proxy.serve_forever, args=(0.01,)).start()
+        try:
+            yield f"s3://runs/proxied?endpoint_override=http://127.0.0.1:{proxy.server_port}"
+        finally:
+            proxy.shutdown()
+
+
+@pytest.fixture
+def only_our_retries(monkeypatch):
+    """The AWS client tries three times by itself, with pauses of seconds."""
+    once = s3.fs.AwsStandardS3RetryStrategy(max_attempts=1)
+    monkeypatch.setattr(s3.fs, "S3FileSystem", partial(s3.fs.S3FileSystem, retry_strategy=once))
+
+
+@pytest.mark.parametrize("throttle", [(503, "SlowDown"), (429, "TooManyRequests"), (400, "Throttling")], ids=str)
+def test_throttled_requests_are_retried(server, only_our_retries, throttle):
+    refusals = []
+
+    def throttled(operation, *arguments):
+        refusals.append(throttle)
+        result = operation(*arguments)
+        assert not refusals
+        return result
+
+    def refusal_of(method, status):
+        is_told = method != "HEAD" or throttle[0] != 400  # an answer to HEAD has no body, and so no error code
+        return refusals.pop() if refusals and is_told else None
+
+    with proxy_to(server, refusal_of) as url:
+        folder = throttled(S3Folder, url)
+        throttled(folder.write, "staging/new", b"rows")
+        throttled(folder.move, "staging/new", "shards/block")
+        assert throttled(folder.read, "shards/block") == b"rows"
+        assert throttled(folder.sizes, "shards") == {"block": 4}
+        throttled(folder.remove, "shards/block")
+        assert folder.sizes("shards") == {}
+
+
+def test_endless_throttling_is_announced_and_then_an_error(server, only_our_retries, monkeypatch, caplog):
+    monkeypatch.setattr(s3, "OUTAGE_SECONDS", 0.2)
+    monkeypatch.setattr(retry, "QUIET_SECONDS", 0)
+    with (
+        proxy_to(server, lambda method, status: method != "GET" and (429, "TooManyRequests")) as url,
+        pytest.raises(RunError, match="cannot write to s3://runs/proxied"),
+    ):
+        S3Folder(url).write("staging/refused", b"rows")
+    assert "retrying for up to 0.2 s" in caplog.text
+
+
+def test_removing_a_key_whose_absence_is_denied(server):
+    """Amazon answers 403 in place of 404 to those who may list only a prefix."""
+    with proxy_to(server, lambda method, status: status == 404 and (403, "AccessDenied")) as url:
+        folder = S3Folder(url)
+        folder.write("staging/there", b"rows")
+        assert folder.read("staging/missing") is None
+        folder.remove("staging/missing")
+    with (
+        proxy_to(server, lambda method, status: method == "HEAD" and (403, "AccessDenied")) as url,
+        pytest.raises(RunError, match="ACCESS_DENIED"),
+    ):
+        S3Folder(url).remove("staging/there")
