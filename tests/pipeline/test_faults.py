@@ -59,7 +59,7 @@ class Victim:
 
     def kill_the_client(self):
         self.lose_work()
-        process = start(*self.command.split(), "--out", self.out)
+        process = start(*self.command.split(), "--out", self.out, "--dashboard")  # its address shows that work begins
         while process.poll() is None and not process.stderr.readline().startswith("Dashboard"):
             pass
         time.sleep(self.chance.uniform(0, 0.6))

@@ -160,7 +160,7 @@ def test_the_plan_stays_as_it_is(order, units, pieces):
 
 @pytest.mark.parametrize(("memory", "workers"), [(2**40, 8), (8 * 2**30, 2), (2**30, 1)])
 def test_the_default_workers_fit_the_memory(monkeypatch, caplog, memory, workers):
-    monkeypatch.setattr(cluster, "CPU_COUNT", 8)
+    monkeypatch.setattr(cluster, "local_threads", lambda workers: 8)
     monkeypatch.setattr(cluster, "memory_limit", lambda: memory)
     with caplog.at_level(logging.INFO, "magicseeds"):
         assert cluster.default_workers(QuartersCount(10).worker_bytes()) == workers

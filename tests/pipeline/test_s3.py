@@ -60,7 +60,7 @@ def test_killed_resumed_and_with_the_server_restarted(server, tmp_path, command)
     first.communicate()
     before = done(url)
     assert before < 1
-    second = start(*command, "--out", url, "--workers", 1, "--json")
+    second = start(*command, "--out", url, "--workers", 1, "--json", "--dashboard")
     while not second.stderr.readline().startswith("Dashboard"):
         assert second.poll() is None
     server.stop()

@@ -122,7 +122,7 @@ def test_a_table_that_asks_for_plain_tcp_still_gets_tls(in_slurm):
     port = free_port()
     options = {"protocol": "tcp://", "port": port, "contact_address": f"tcp://127.0.0.1:{port}", "dashboard": True}
     keys = {"protocol": "tcp", "scheduler_options": options, "worker_extra_args": "--protocol tcp --dashboard"}
-    check_that_only_the_run_gets_in(BATCH | keys | {"nanny": False}, workers=1, sockets=2)
+    check_that_only_the_run_gets_in(BATCH | keys, workers=1, sockets=3)
 
 
 @pytest.mark.parametrize(
