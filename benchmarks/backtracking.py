@@ -6,7 +6,7 @@ from functools import partial
 from time import thread_time
 
 from magicseeds.core.backtrack.search import count_in_steps
-from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
+from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
 
 from .tools import MAGICSEEDS, baseline, figure, in_turns, second_worker, timed
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from magicseeds.pipeline.jobs.seeds.listing import Listing
-from magicseeds.pipeline.jobs.stream import stream
+from magicseeds.pipeline.commands.enumerate.listing import Listing
+from magicseeds.pipeline.engine.job import stream
 
 from .tools import MAGICSEEDS, MIB, Finished, in_turns, seconds_of, timed
 

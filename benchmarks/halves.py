@@ -6,7 +6,7 @@ from time import thread_time
 
 from magicseeds.core.halves.shards import all_shards
 from magicseeds.core.steps import finish
-from magicseeds.pipeline.jobs.count.halves import HalvesCount
+from magicseeds.pipeline.commands.count.halves import HalvesCount
 
 from .tools import MAGICSEEDS, MIB, baseline, figure, in_turns, second_worker, timed
 

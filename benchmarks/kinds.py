@@ -6,7 +6,7 @@ from time import thread_time
 
 from magicseeds.core.kinds.space import KindSpace
 from magicseeds.core.published import SEEDS
-from magicseeds.pipeline.jobs.count.kinds import KindCount
+from magicseeds.pipeline.commands.count.kinds import KindCount
 
 from .tools import baseline, figure, in_turns, timed
 

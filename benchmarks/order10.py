@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 from math import comb, hypot
 
-from magicseeds.core.halves.centre import KINDS, OPPOSITE, UNRELATED
+from magicseeds.core.halves.geometry import KINDS, OPPOSITE, UNRELATED
 from magicseeds.core.halves.workshop import Workshop
-from magicseeds.core.stats.estimates import from_sample
-from magicseeds.pipeline.jobs.count.halves import HalvesCount
+from magicseeds.core.stats import from_sample
+from magicseeds.pipeline.commands.count.halves import HalvesCount
 
 from .tools import MIB, baseline, figure, timed
 

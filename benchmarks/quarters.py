@@ -9,7 +9,7 @@ from magicseeds.core.quarters.board import board_of, sums_from
 from magicseeds.core.quarters.fillings import orbit_sums, share_of
 from magicseeds.core.quarters.workshop import Shard, Side, Workshop, whole_shard
 from magicseeds.core.steps import finish
-from magicseeds.pipeline.jobs.count.quarters import QuartersCount
+from magicseeds.pipeline.commands.count.quarters import QuartersCount
 
 from .tools import HERE, MIB, baseline, figure, second_worker, timed
 

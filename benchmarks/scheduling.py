@@ -14,14 +14,13 @@ import psutil
 from distributed import LocalCluster
 
 from magicseeds.pipeline import status
-from magicseeds.pipeline.arguments.options import Settings
-from magicseeds.pipeline.jobs.count.base import UnitCost
-from magicseeds.pipeline.jobs.count.shardwise import ShardwiseCount, count_plan
-from magicseeds.pipeline.jobs.plan import FixedPlan
-from magicseeds.pipeline.jobs.registry import JOBS, Entry
-from magicseeds.pipeline.runner import backlog
-from magicseeds.pipeline.runner.run import run_job
-from magicseeds.pipeline.runner.task import LONGEST_TASK_SECONDS
+from magicseeds.pipeline.commands.count.base import ShardwiseCount, UnitCost, count_plan
+from magicseeds.pipeline.engine import dispatch as backlog
+from magicseeds.pipeline.engine.job import FixedPlan
+from magicseeds.pipeline.engine.run import run_job
+from magicseeds.pipeline.engine.task import MAX_TASK_SECONDS
+from magicseeds.pipeline.options import Settings
+from magicseeds.pipeline.registry import JOBS, Entry
 
 from .tools import MIB, seconds_of
 
@@ -63,7 +62,7 @@ class Trivial(ShardwiseCount):
 
 
 def million_shards() -> Iterator[str]:
-    JOBS["trivial"] = Entry(f"{__name__}:Trivial", "shards", "count")
+    JOBS["trivial"] = Entry(f"{__name__}:Trivial", "shards")
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50, "memory_limit": 0}
     cluster = LocalCluster(n_workers=PROCESSES, threads_per_worker=1, **options)
     with cluster, tempfile.TemporaryDirectory() as out:
@@ -84,14 +83,14 @@ def million_shards() -> Iterator[str]:
         began = time.time()
         run_job(Trivial(1), settings)
         yield f"a resume had redone and stored a lost block after {files[-1].stat().st_mtime - began:.1f} s"
-        with patch.object(backlog, "MOST_IN_A_TASK", 1):
+        with patch.object(backlog, "MAX_TASK_UNITS", 1):
             unkept = Settings(scheduler=cluster.scheduler_address)
             busy = time.process_time()
             rate = SINGLE_TASKS / seconds_of(lambda: run_job(Trivial(1, SINGLE_TASKS), unkept))
             alone = SINGLE_TASKS / (time.process_time() - busy)
         yield (
             f"{rate:.0f} tasks a second beside the workers, and {alone:.0f} in a second of the scheduling process's "
-            f"own time: with tasks of {LONGEST_TASK_SECONDS} s, a projected {alone * LONGEST_TASK_SECONDS:,.0f} cores"
+            f"own time: with tasks of {MAX_TASK_SECONDS} s, a projected {alone * MAX_TASK_SECONDS:,.0f} cores"
         )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from magicseeds.core.quarters.units import Units
 from magicseeds.pipeline import status
-from magicseeds.pipeline.jobs.count.quarters import QuartersCount
+from magicseeds.pipeline.commands.count.quarters import QuartersCount
 
 from .tools import HERE, baseline, figure, timed
 

@@ -1,29 +1,23 @@
-from .api.analyse import analyse
-from .api.count import count
-from .api.enumerate import enumerate_seeds, iter_seeds
-from .api.estimate import Estimate, estimate
-from .api.inspect import Inspection, Inspections, inspect
-from .api.job_script import job_script
-from .api.loubere import LoubereResult, loubere
-from .api.magic.command import magic
-from .api.magic.single import MagicSquare
-from .api.mates.answers import Mates, MatesList
-from .api.mates.command import mates
-from .api.pairs import pairs
-from .api.report import Report, report
-from .api.run import run
-from .api.status import status
-from .api.sweep import sweep
-from .api.verify import Verification, verify
+from .commands.analyse import analyse
+from .commands.config import job_script, run
+from .commands.count.base import CountResult
+from .commands.count.command import count
+from .commands.count.quarters import QuartersResult
+from .commands.enumerate.base import SeedsInMemory, SeedsResult
+from .commands.enumerate.command import enumerate_seeds, iter_seeds
+from .commands.estimate import Estimate, estimate
+from .commands.inspect import Inspection, Inspections, inspect
+from .commands.loubere.command import LoubereResult, loubere
+from .commands.magic.command import magic
+from .commands.magic.job import MagicResult
+from .commands.magic.single import MagicSquare
+from .commands.mates.command import Mates, MatesList, mates
+from .commands.mates.job import MatesResult
+from .commands.pairs import PairsResult, pairs
+from .commands.runs import Report, Verification, report, status, verify
+from .commands.sweep.command import SweepResult, sweep
+from .engine.result import Result
 from .errors import InputError, RunError
-from .jobs.count.quarters_result import QuartersResult
-from .jobs.count.result import CountResult
-from .jobs.magic.mates import MatesResult
-from .jobs.magic.pairs import PairsResult
-from .jobs.magic.squares import MagicResult
-from .jobs.result import Result
-from .jobs.seeds.result import SeedsInMemory, SeedsResult
-from .jobs.sweep import SweepResult
 
 __all__ = [
     "CountResult",

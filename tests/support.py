@@ -19,7 +19,7 @@ from click.testing import CliRunner
 
 from magicseeds.pipeline import enumerate_seeds
 from magicseeds.pipeline.cli.program import run_program
-from magicseeds.pipeline.jobs.registry import job_from_json
+from magicseeds.pipeline.store.manifest import job_from_json
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"

@@ -3,15 +3,68 @@
 A state is two vectors, which hold the low and high words of a bitset of open candidates for each row. Each row has
 one lane of them. A level's states wait in a queue and advance together, first to last and almost without branches.
 Choosing a candidate leaves only its own bit in its lane, so a finished state spells its seed.
+
+Turns finished states into the cells of seeds, in the search sequence.
 """
 
 import numpy as np
 
-from ..compiler.bits import append_bits, at, lowest_bit, popcount, variable
+from ..compiler.bits import append_bits, as_int64, lowest_bit, popcount, unsigned
 from ..compiler.jit import helper, inline
-from ..compiler.simd import and_not, least, load, popcounts, splat, store, zero_lanes
-from .spelling import insert_keys, symbol_in, write_seeds
-from .workspace import CANDIDATE_BITS, CANDIDATES, LANES, QUEUE, STATE, SYMBOLS, Workspace
+from ..compiler.simd import and_not, copy_16_bytes, least, load, popcounts, splat, store, zero_lanes
+from .workspace import CANDIDATE_BITS, CANDIDATES, LANES, QUEUE, STATE, SYMBOL_BITS, SYMBOLS, Workspace
+
+
+@inline
+def symbol_in(row: int, column: int) -> int:
+    """Returns the symbol that a packed row has in a column."""
+    return (row >> (SYMBOL_BITS * column)) & (SYMBOLS - 1)
+
+
+@inline
+def insert_keys(w: Workspace, lanes: int, states: np.ndarray, size: int, found: int) -> int:
+    """Adds a key for each finished state to the sorted keys, and returns how many keys there are now.
+
+    A key packs the number of each row's candidate. States arrive almost sorted, so an insertion sort is fast.
+    """
+    keys = w.keys
+    if found + size > len(keys):
+        w.fuel[0] = -1
+        return found
+    for state in range(size):
+        key, place = 0, found + state
+        for word in range(state * STATE, state * STATE + lanes):
+            key = (
+                (key << CANDIDATE_BITS)
+                + lowest_bit(states[unsigned(word)])
+                + (lowest_bit(states[unsigned(word + LANES)]) & 63)
+            )
+        while place and keys[unsigned(place - 1)] > key:
+            keys[unsigned(place)] = keys[unsigned(place - 1)]
+            place -= 1
+        keys[unsigned(place)] = key
+    return found + size
+
+
+@helper
+def write_seeds(w: Workspace, n: int, depth: int, found: int, out: np.ndarray) -> None:
+    """Appends the keys' seeds to `out`. Each store runs past its row, and the next one overwrites the excess."""
+    cell = w.found[0] * n * n
+    if cell + found * n * n + SYMBOLS > len(out):
+        w.fuel[0] = -1
+        return
+    for r in range(n):
+        begin, end = (0, 1) if r < depth else (w.bounds[depth, r - depth], w.bounds[depth, r - depth + 1])
+        for i in range(end - begin):
+            row = w.placed[r] if r < depth else w.pool[unsigned(begin + i)]
+            for column in range(n):
+                w.spelled[unsigned((r * CANDIDATES + i) * SYMBOLS + column)] = symbol_in(row, column)
+    for key in w.keys[:found]:
+        for r in range(n):
+            candidate = (key >> min(CANDIDATE_BITS * (n - 1 - r), 63)) & (CANDIDATES - 1)  # 0 for a placed row
+            copy_16_bytes(out, cell, w.spelled, (r * CANDIDATES + candidate) * SYMBOLS)
+            cell += n
+
 
 # A pick is one choice of a candidate, packed into a word. From the high bits down it holds the lanes that are then
 # done, the state's number, the lane and the candidate. The last two together index the table of rivals.
@@ -45,21 +98,21 @@ def _find_rivals(w: Workspace, n: int, depth: int) -> None:
         w.states[0, lane], w.states[0, LANES + lane] = spare, 0  # a spare lane never runs out
         w.dones[0, 0] |= spare << lane
         for i in range(_size_of(bounds, n - depth, lane)):
-            row, word, bit = w.pool[at(bounds[lane] + i)], (i >> 6) * LANES + lane, 1 << (i & 63)
-            w.states[0, at(word)] |= bit
+            row, word, bit = w.pool[unsigned(bounds[lane] + i)], (i >> 6) * LANES + lane, 1 << (i & 63)
+            w.states[0, unsigned(word)] |= bit
             for column in range(n):
-                w.holders[at((column * SYMBOLS + symbol_in(row, column)) * STATE + word)] |= bit
+                w.holders[unsigned((column * SYMBOLS + symbol_in(row, column)) * STATE + word)] |= bit
     for lane in range(LANES):
         for i in range(_size_of(bounds, n - depth, lane)):
-            row, low, high = w.pool[at(bounds[lane] + i)], splat(w.rivals, 0), splat(w.rivals, 0)
+            row, low, high = w.pool[unsigned(bounds[lane] + i)], splat(w.rivals, 0), splat(w.rivals, 0)
             for column in range(n):
                 holders = (column * SYMBOLS + symbol_in(row, column)) * STATE
                 low, high = low | load(w.holders, holders), high | load(w.holders, holders + LANES)
             rivals = (lane * CANDIDATES + i) * STATE
             store(w.rivals, rivals, low)
             store(w.rivals, rivals + LANES, high)
-            w.rivals[at(rivals + lane)] = w.rivals[at(rivals + LANES + lane)] = -1
-            w.rivals[at(rivals + (i >> 6) * LANES + lane)] ^= 1 << (i & 63)
+            w.rivals[unsigned(rivals + lane)] = w.rivals[unsigned(rivals + LANES + lane)] = -1
+            w.rivals[unsigned(rivals + (i >> 6) * LANES + lane)] ^= 1 << (i & 63)
 
 
 @inline
@@ -67,7 +120,9 @@ def _choose_lanes(states: np.ndarray, dones: np.ndarray, size: int, ranks: np.nd
     """Finds the lane of each state that has the fewest candidates, among those not yet done."""
     for state in range(size):
         sizes = popcounts(load(states, state * STATE)) + popcounts(load(states, state * STATE + LANES))
-        chosen[at(state)] = least(sizes * splat(states, LANES) + load(ranks, dones[at(state)] * LANES)) & (LANES - 1)
+        chosen[unsigned(state)] = least(sizes * splat(states, LANES) + load(ranks, dones[unsigned(state)] * LANES)) & (
+            LANES - 1
+        )
 
 
 @inline
@@ -77,10 +132,12 @@ def _pick(
     """Lists the states' open candidates until a queue is full. Returns the next state and the picks made."""
     made = 0
     while state < size and made <= QUEUE - CANDIDATES:
-        lane = chosen[at(state)]
-        first = ((dones[at(state)] | (1 << lane)) << _DONE_SHIFT) | (state << _STATE_SHIFT) | (lane << CANDIDATE_BITS)
-        made = append_bits(picks, made, first, states[at(state * STATE + lane)], 3)
-        made = append_bits(picks, made, first + 64, states[at(state * STATE + LANES + lane)], 3)
+        lane = chosen[unsigned(state)]
+        first = (
+            ((dones[unsigned(state)] | (1 << lane)) << _DONE_SHIFT) | (state << _STATE_SHIFT) | (lane << CANDIDATE_BITS)
+        )
+        made = append_bits(picks, made, first, states[unsigned(state * STATE + lane)], 3)
+        made = append_bits(picks, made, first + 64, states[unsigned(state * STATE + LANES + lane)], 3)
         state += 1
     return state, made
 
@@ -97,13 +154,13 @@ def _advance(
     """Applies each pick to its state, and keeps the children in which every row has a candidate. Returns how many."""
     alive = 0
     for k in range(made):
-        pick = picks[at(k)]
+        pick = picks[unsigned(k)]
         state, ruled_out = _state_of(pick) * STATE, (pick & _RIVALS) * STATE
         low = and_not(load(states, state), load(rivals, ruled_out))
         high = and_not(load(states, state + LANES), load(rivals, ruled_out + LANES))
         store(children, alive * STATE, low)
         store(children, alive * STATE + LANES, high)
-        dones[at(alive)] = pick >> _DONE_SHIFT
+        dones[unsigned(alive)] = pick >> _DONE_SHIFT
         alive += zero_lanes(low | high) == 0
     return alive
 
@@ -113,11 +170,11 @@ def _count_last_two_rows(states: np.ndarray, rivals: np.ndarray, picks: np.ndarr
     """Returns the seeds of picks that leave two rows open. Each candidate left for one of them forces the other."""
     total = 0
     for k in range(made):
-        pick = picks[at(k)]
+        pick = picks[unsigned(k)]
         lane = lowest_bit(~(pick >> _DONE_SHIFT))
         state, ruled_out = _state_of(pick) * STATE + lane, (pick & _RIVALS) * STATE + lane
-        total += popcount(states[at(state)] & ~rivals[at(ruled_out)])
-        total += popcount(states[at(state + LANES)] & ~rivals[at(ruled_out + LANES)])
+        total += popcount(states[unsigned(state)] & ~rivals[unsigned(ruled_out)])
+        total += popcount(states[unsigned(state + LANES)] & ~rivals[unsigned(ruled_out + LANES)])
     return total
 
 
@@ -149,7 +206,7 @@ def search_bitsets(w: Workspace, n: int, depth: int, listing: bool, out: np.ndar
     """Finishes the search from the lists of one depth. It adds to `w.found`, and with `listing` appends to `out`."""
     _find_rivals(w, n, depth)
     w.fuel[0] -= n * (w.bounds[depth, n - depth] - w.bounds[depth, 0])
-    found = _descend(w, n - depth, variable(0), variable(1), listing, variable(0))
+    found = _descend(w, n - depth, as_int64(0), as_int64(1), listing, as_int64(0))
     if listing and found:
         write_seeds(w, n, depth, found, out)
     w.found[0] += found

@@ -6,7 +6,7 @@ listing places the rows from the top, which keeps the search sequence. A count p
 
 import numpy as np
 
-from ..compiler.bits import at, has_zero_digit, lowest_bit, variable
+from ..compiler.bits import as_int64, has_zero_digit, lowest_bit, unsigned
 from ..compiler.jit import helper, kernel
 from ..squares.board import EMPTY
 from .bitsets import search_bitsets
@@ -22,7 +22,7 @@ def _list_candidates(w: Workspace, square: np.ndarray, r: int, c: int, taken: in
     """Appends to the pool every way to finish row r from column c, ascending. Returns the pool's new end."""
     n = len(square)
     while c < n and square[r, c] != EMPTY:
-        row |= variable(square[r, c]) << (SYMBOL_BITS * c)
+        row |= as_int64(square[r, c]) << (SYMBOL_BITS * c)
         c += 1
     if c == n:
         w.pool[end] = row
@@ -46,7 +46,7 @@ def _filter_lists(w: Workspace, n: int, depth: int, chosen: int, row: int) -> bo
         if k != chosen:
             begin = end
             for i in range(bounds[k], bounds[k + 1]):
-                pool[at(end)] = candidate = pool[at(i)]
+                pool[unsigned(end)] = candidate = pool[unsigned(i)]
                 end += not has_zero_digit(candidate ^ row, ones)  # a zero digit is a symbol twice in one column
             if end == begin:
                 return False
@@ -85,7 +85,7 @@ def _search_lists(w: Workspace, n: int, depth: int, listing: bool, out: np.ndarr
 @helper
 def _search_rows(w: Workspace, square: np.ndarray, listing: bool, out: np.ndarray) -> None:
     """Lists the candidates of every row of a square whose diagonals are full, and searches them."""
-    n, bounds, zero = len(square), w.bounds[0], variable(0)
+    n, bounds, zero = len(square), w.bounds[0], as_int64(0)
     for r in range(n):
         bounds[r + 1] = _list_candidates(w, square, r, zero, w.used[r], zero, bounds[r])
         if bounds[r + 1] == POOL:
@@ -126,5 +126,5 @@ def search(w: Workspace, square: np.ndarray, fuel: int, listing: bool, out: np.n
     It returns GAVE_UP if that takes more than `fuel` steps, or more room than the pool or `out` has.
     """
     w.fuel[0], w.found[0] = fuel, 0
-    _fill_diagonals(w, square, variable(0), listing, out)
+    _fill_diagonals(w, square, as_int64(0), listing, out)
     return w.found[0] if w.fuel[0] >= 0 else GAVE_UP

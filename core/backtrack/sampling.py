@@ -7,10 +7,10 @@ about n² · 2^n steps.
 
 import numpy as np
 
-from ..compiler.bits import at, lowest_bit, popcount
+from ..compiler.bits import lowest_bit, popcount, unsigned
 from ..compiler.jit import helper, kernel
 from ..squares.board import EMPTY
-from ..stats.rng import below, fill_with_fractions, new_stream
+from ..stats import below, fill_with_fractions, new_stream
 from .cells import allowed, diagonal_cell, mark_symbols, toggle
 
 _PILOT_TRIES = 16_384
@@ -36,11 +36,11 @@ def _draw_row(square: np.ndarray, r: int, used: np.ndarray, ways: np.ndarray, st
     ways[0] = 1  # [a set of k symbols]: the ways to put them in the last k open cells
     symbols = -missing & missing
     while symbols:
-        fitting, total = symbols & ~used[at(n + ((columns >> (4 * popcount(symbols) - 4)) & 15))], 0
+        fitting, total = symbols & ~used[unsigned(n + ((columns >> (4 * popcount(symbols) - 4)) & 15))], 0
         while fitting:
-            total += ways[at(symbols ^ (fitting & -fitting))]
+            total += ways[unsigned(symbols ^ (fitting & -fitting))]
             fitting &= fitting - 1
-        ways[at(symbols)] = total
+        ways[unsigned(symbols)] = total
         symbols = (symbols - missing) & missing
     total = ways[missing]
     rank = below(stream, max(total, 1))

@@ -1,18 +1,24 @@
-"""Searches of any size, as a series of kernel calls that each take about a second at most."""
+"""Searches of any size, as a series of kernel calls that each take about a second at most.
+
+Splits a count into shards: weighted prefixes of one depth.
+"""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..squares.board import EMPTY, split
-from .cells import is_viable
+from ..compiler.bits import popcount, unsigned
+from ..compiler.jit import kernel
+from ..errors import InputError
+from ..squares.board import EMPTY, Cell, branch, open_cells, split
+from .cells import allowed, is_viable, mark_symbols, toggle
 from .rows import GAVE_UP, search
 from .sampling import rough_count
-from .workspace import MOST_LISTED, SYMBOLS, Workspace, new_workspace
+from .workspace import MAX_LISTED, SYMBOLS, Workspace, new_workspace
 
 FUEL = 300_000_000  # steps in one kernel call
 COUNTED_AT_ONCE = 15_000_000  # about a quarter of what that fuel counts
-LISTED_AT_ONCE = MOST_LISTED // 4  # sizes are only estimated
+LISTED_AT_ONCE = MAX_LISTED // 4  # sizes are only estimated
 
 
 def small_prefixes(square: np.ndarray, most: int, tries: int) -> Iterator[tuple[np.ndarray, int]]:
@@ -51,7 +57,73 @@ def list_in_steps(prefixes: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
     An array may be empty, and each is overwritten by the next.
     """
     order, workspace = len(prefixes[0]) if len(prefixes) else 0, new_workspace()
-    out = np.empty(MOST_LISTED * order**2 + SYMBOLS, np.int8)
+    out = np.empty(MAX_LISTED * order**2 + SYMBOLS, np.int8)
     for prefix in prefixes:
         for found in _search_in_steps(prefix, workspace, out, listing=True):
             yield out[: found * order**2].reshape(found, order, order)
+
+
+MIN_SHARDS = 128  # enough to share out among workers, sites and parts
+MAX_SHARDS = 100_000  # few enough for each worker to hold
+SEEDS_IN_A_SHARD = 50_000_000  # about a second
+MAX_AT_A_CHOSEN_DEPTH = 5_000_000
+
+_LOOKAHEADS = (8, 16, 32)  # a large search passes the limit within a few cells, and a shallow count finds that sooner
+
+
+@kernel
+def _passes_limit(starts: np.ndarray, cells: np.ndarray, limit: int, used: np.ndarray, levels: np.ndarray) -> bool:
+    """Counts the prefixes of each depth without keeping them, and returns True once a depth has more than `limit`."""
+    n, counts, untried, placed = starts.shape[1], levels[0], levels[1], levels[2]
+    for i in range(len(starts)):
+        mark_symbols(starts[i], used)
+        level = 0
+        while level >= 0:
+            symbols = allowed(used, n, cells[unsigned(level), 0], cells[unsigned(level), 1])
+            counts[unsigned(level)] += popcount(symbols)
+            if counts[unsigned(level)] > limit:
+                return True
+            untried[unsigned(level)], placed[unsigned(level)] = (symbols if level + 1 < len(cells) else 0), 0
+            while level >= 0:  # goes back to the last cell that has a symbol left to try, and puts that one in
+                bit = untried[unsigned(level)] & -untried[unsigned(level)]
+                toggle(used, n, cells[unsigned(level), 0], cells[unsigned(level), 1], placed[unsigned(level)] ^ bit)
+                if bit:
+                    untried[unsigned(level)] ^= bit
+                    placed[unsigned(level)] = bit
+                    level += 1
+                    break
+                level -= 1
+    return False
+
+
+def _makes_too_many(starts: np.ndarray, cells: list[Cell]) -> bool:
+    """Tells whether filling these cells one by one ever gives more than MAX_AT_A_CHOSEN_DEPTH prefixes."""
+    order, starts = starts.shape[1], np.ascontiguousarray(starts, np.int8)
+    if not cells or len(starts) * order ** len(cells) <= MAX_AT_A_CHOSEN_DEPTH:
+        return False
+    used = np.empty(2 * order + 2, np.int64)
+    return any(
+        _passes_limit(starts, np.array(cells[:depth]), MAX_AT_A_CHOSEN_DEPTH, used, np.zeros((3, depth), np.int64))
+        for depth in [*(depth for depth in _LOOKAHEADS if depth < len(cells)), len(cells)]
+    )
+
+
+def prefix_shards(starts: np.ndarray, weights: np.ndarray, depth: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """Fills `depth` more cells of each start in every way, and returns those prefixes with their starts' weights.
+
+    Without a depth, it fills as many cells as suit the size of the search. It raises InputError, before it builds any
+    prefix, if this depth or a smaller one has more than MAX_AT_A_CHOSEN_DEPTH of them.
+    """
+    if len(starts) == 0:
+        return starts, weights
+    cells, enough = open_cells(starts[0])[:depth], None
+    if depth is None:
+        enough = min(max(MIN_SHARDS, len(starts) * rough_count(starts[0], 256) // SEEDS_IN_A_SHARD), MAX_SHARDS)
+    elif _makes_too_many(starts, cells):
+        raise InputError(f"`depth` {depth} makes over {MAX_AT_A_CHOSEN_DEPTH:,} shards: choose a smaller one")
+    for cell in cells:
+        if enough is not None and len(starts) >= enough:
+            break
+        starts, parents = branch(starts, cell)
+        weights = weights[parents]
+    return starts, weights

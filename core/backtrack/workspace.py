@@ -14,7 +14,7 @@ STATE = 2 * LANES  # words in one state
 QUEUE = 256  # states of one level in hand at once: more would crowd the cache
 SYMBOL_BITS = 4  # a candidate row packs its symbols into one word
 SYMBOLS = 1 << SYMBOL_BITS
-MOST_LISTED = 400_000  # seeds in one kernel call
+MAX_LISTED = 400_000  # seeds in one kernel call
 POOL = 1 << 16  # an order-9 filling needs a quarter of this; a search that needs more is split
 
 
@@ -58,6 +58,6 @@ def new_workspace() -> Workspace:
         chosen=np.zeros((LANES, QUEUE), np.int64),
         ranks=_RANKS,
         picks=np.zeros(2 * QUEUE, np.int64),
-        keys=np.empty(MOST_LISTED, np.int64),
+        keys=np.empty(MAX_LISTED, np.int64),
         spelled=aligned(rows * CANDIDATES * SYMBOLS, np.int8),
     )

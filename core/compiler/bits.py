@@ -26,13 +26,13 @@ def lowest_bit(_: Any, word: Any) -> Any:
 
 
 @intrinsic
-def variable(_: Any, number: Any) -> Any:
+def as_int64(_: Any, number: Any) -> Any:
     """Returns a number as a plain int64. Numba would compile a callee again for a constant or a narrower type."""
     return types.int64(types.int64), lambda context, builder, signature, args: args[0]
 
 
 @intrinsic
-def at(_: Any, index: Any) -> Any:
+def unsigned(_: Any, index: Any) -> Any:
     """Returns an index as unsigned, which spares Numba's check for a negative index in a hot loop."""
     return types.uint64(types.int64), lambda context, builder, signature, args: args[0]
 
@@ -49,7 +49,7 @@ def hashed(word: int, slots: int) -> int:
 
     The product is unsigned, since LLVM assumes that a signed one never wraps.
     """
-    return at(variable((np.uint64(word) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(40)) & (slots - 1))
+    return unsigned(as_int64((np.uint64(word) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(40)) & (slots - 1))
 
 
 @inline
@@ -61,7 +61,7 @@ def append_bits(out: np.ndarray, size: int, first: int, word: int, unrolled: int
     end = size + popcount(word)
     while True:  # several at a time, needed or not, so that this branch is easy to predict
         for k in range(unrolled):
-            out[at(size + k)] = first + lowest_bit(word)
+            out[unsigned(size + k)] = first + lowest_bit(word)
             word &= word - 1
         size += unrolled
         if word == 0:

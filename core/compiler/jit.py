@@ -1,11 +1,77 @@
-"""The decorators that compile kernels and their helpers."""
+"""The decorators that compile kernels and their helpers.
 
+Keeps compiled kernels on disk, in place of Numba's own cache.
+
+Numba's cache misses a change to a callee, trusts a damaged file, and numbers its files through an index that two
+processes can write at once. Here a build has its own folder, and each signature of a kernel has one file with a
+checksum. There is no index, and nothing is written until a kernel is first called.
+"""
+
+import hashlib
+import logging
+import pickle
+import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
+import llvmlite
 import numba
+import numpy as np
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
 
-from .cache import KernelCache
+from .cache_folders import CacheFolders
+from .fingerprint import CORE, fingerprint
+
+# Read at import: if the files change later, this process still compiles the code that it has loaded.
+_SOURCES = fingerprint(CORE)
+
+
+def _short_hash(*facts: object) -> str:
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+
+@cache
+def _folders(processor: tuple[str, ...]) -> CacheFolders:
+    """Returns the folders of this build. `processor` holds Numba's target triple, CPU name and CPU features."""
+    versions = (sys.implementation.cache_tag, getattr(sys, "abiflags", ""), np.__version__, llvmlite.__version__)
+    settings = (bool(numba.config.BOUNDSCHECK), repr(numba.config.OPT))
+    return CacheFolders(_SOURCES, _short_hash(processor, numba.__version__, versions, settings), numba.config.CACHE_DIR)
+
+
+@cache
+def _explain_the_pause() -> None:
+    """Logs, once in a process, that kernels are being compiled."""
+    logging.getLogger("magicseeds").info("Compiling the kernels; this happens on first use only.")
+
+
+class KernelCache(NullCache):
+    """The cache of one kernel. Numba calls it under its compiler lock, so only one thread is in it at a time."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = f"{function.__module__}.{function.__name__}"
+
+    def _key(self, signature: Any) -> str:
+        return f"{self._name}-{_short_hash(str(signature))}"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Returns the kernel as compiled for this signature, or None, which makes Numba compile it."""
+        context.refresh()
+        for stored in _folders(context.codegen().magic_tuple()).read(self._key(signature)):
+            try:
+                return CompileResult._rebuild(context, *pickle.loads(stored))
+            except Exception:  # unpickling can raise anything, and compiling again mends all of it
+                continue
+        _explain_the_pause()
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        """Stores a kernel that was just compiled, unless it holds addresses that are valid only in this process."""
+        if not compiled.library.has_dynamic_globals:
+            _folders(compiled.codegen.magic_tuple()).write(self._key(signature), dumps(compiled._reduce()))
+
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

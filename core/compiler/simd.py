@@ -1,6 +1,8 @@
 """A 64-byte vector type for kernels.
 
 The LLVM operations are target-neutral: a vector is one register with AVX-512, two with AVX2, four with NEON.
+
+What the processor that the kernels are compiled for can do. Numba's settings may name a lesser one than this.
 """
 
 import operator
@@ -9,9 +11,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
+from numba import config, types
+from numba.core import cgutils, codegen
 from numba.extending import intrinsic, models, overload, register_model
+
+_LISTED = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+FEATURES = {feature.removeprefix("+") for feature in _LISTED.split(",") if feature.startswith("+")}
+REGISTER_BYTES = 64 if "avx512bw" in FEATURES else 32 if "avx2" in FEATURES else 16
+
 
 VECTOR_BYTES = 64
 

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .centre import KINDS, keys_of_kind
-from .geometry import Half
+from .geometry import KINDS, Half, keys_of_kind
 from .workshop import Factor, Table, Workshop, as_factor, require
 
 _STEPS_SAMPLED = 2

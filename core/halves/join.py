@@ -3,23 +3,54 @@
 The symbol's upper and lower parts fit when their columns do. So for one patch and one set of columns, every upper
 step goes with every lower step, where a step leads from a part to its place in the other table. The cost is one
 addition or multiplication for each such pair of steps.
+
+The joined symbol's transversals, cut into the upper and lower parts that the join pairs up.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import at, lowest_bit, variable
+from ..compiler.bits import as_int64, lowest_bit, unsigned
 from ..compiler.jit import helper, inline, kernel
+from ..compiler.lanes import TILE_COLUMNS, TILE_ROWS, multiply_pairs, transpose_tile
 from ..compiler.matches import OVERRUN, append_matches
 from ..compiler.simd import aligned, and_not, load, splat, total_of
-from ..compiler.tiles import TILE_COLUMNS, TILE_ROWS, multiply_pairs, transpose_tile
-from .geometry import PART, PART_BITS, PART_ROWS
+from .geometry import PART, PART_BITS, PART_ROWS, bits_of, geometry_of
 from .layout import NOWHERE, WIDEST, WIDTH_BITS, Layout
-from .placements import Placements
+from .transversals import transversals_of
+
+
+class Placements(NamedTuple):
+    """The parts of a symbol's transversals with one set of fixed cells, grouped by the upper part's columns."""
+
+    starts: np.ndarray  # [side, group]
+    bits: np.ndarray  # [side, part]: its cells, padded with the spare cell PART_BITS
+    numbers: np.ndarray  # [side, part]
+
+
+@lru_cache(maxsize=4096)
+def placements_of(order: int, group: int) -> Placements:
+    """Returns the upper and lower parts of one group of transversals."""
+    board, ways = geometry_of(order), transversals_of(order)
+    column_of = {bit: c for (_, c), bit in board.free.items()}
+    by_columns: dict[frozenset[int], tuple[dict[int, int], dict[int, int]]] = {}
+    span = slice(ways.start[group], ways.start[group + 1])
+    for cells, numbers in zip(ways.cells[span].tolist(), ways.numbers[span].tolist(), strict=True):
+        upper, lower = by_columns.setdefault(frozenset(column_of[bit] for bit in bits_of(cells & PART)), ({}, {}))
+        upper[cells & PART], lower[cells >> PART_BITS] = numbers & PART, numbers >> PART_BITS
+    starts = np.array([np.cumsum([0] + [len(sides[side]) for sides in by_columns.values()]) for side in range(2)])
+    shape = (2, starts.max())
+    placements = Placements(starts, np.full((*shape, PART_ROWS), PART_BITS, np.uint8), np.zeros(shape, np.int64))
+    for side in range(2):
+        for k, (cells, number) in enumerate(part for sides in by_columns.values() for part in sides[side].items()):
+            placements.bits[side, k, : cells.bit_count()], placements.numbers[side, k] = bits_of(cells), number
+    return placements
+
 
 SLACK = 64  # entries that a vector may read past the end of a table
-_MOST_STEPS = 24 * WIDEST  # four columns go to four rows in 24 ways
+_MAX_STEPS = 24 * WIDEST  # four columns go to four rows in 24 ways
 _LAST_LANES = np.repeat(np.array([0, 0xFFFF], np.uint16), TILE_ROWS)  # the vector at k has its last k lanes set
 
 
@@ -35,7 +66,7 @@ class Joiner(NamedTuple):
 
 def new_joiner() -> Joiner:
     """Returns buffers that serve a join of any order."""
-    steps = (2, _MOST_STEPS + max(OVERRUN, TILE_ROWS))
+    steps = (2, _MAX_STEPS + max(OVERRUN, TILE_ROWS))
     return Joiner(
         np.zeros((2, WIDEST // 64, PART_BITS + 1), np.int64),
         np.zeros(steps[1], np.uint32),
@@ -53,9 +84,9 @@ def _index_parts(cells: np.ndarray, covering: np.ndarray) -> None:
     """
     covering[: (len(cells) + 63) >> 6] = 0
     for i in range(len(cells)):
-        left = variable(cells[i])
+        left = as_int64(cells[i])
         while left:
-            covering[at(i >> 6), at(lowest_bit(left))] |= 1 << (i & 63)
+            covering[unsigned(i >> 6), unsigned(lowest_bit(left))] |= 1 << (i & 63)
             left &= left - 1
     if len(cells) & 63:
         covering[len(cells) >> 6, PART_BITS] = -1 << (len(cells) & 63)
@@ -85,18 +116,18 @@ def _list_steps(
         for k in range(symbol.starts[side, group], symbol.starts[side, group + 1]):
             taken = covering[PART_BITS]
             for row in range(PART_ROWS):
-                taken |= covering[bits[at(k), row]]
-            steps = append_matches(picks, steps, symbol.numbers[side, at(k)] * WIDEST + 64 * word, ~taken)
+                taken |= covering[bits[unsigned(k), row]]
+            steps = append_matches(picks, steps, symbol.numbers[side, unsigned(k)] * WIDEST + 64 * word, ~taken)
     numbers, sources, targets = layout.numbers[side, first:], j.sources[side], j.targets[side]
     width = layout.starts[1, patch + 1] - layout.starts[1, patch]
     offset, stride = (0, 1) if side else (layout.offsets[patch], width)
     for step in range(steps):
-        part = picks[at(step)] & (WIDEST - 1)
-        number = numbers[at(part)] + (picks[at(step)] >> WIDTH_BITS)
-        target = places[side, at(whole - number if leftover else number)]
+        part = picks[unsigned(step)] & (WIDEST - 1)
+        number = numbers[unsigned(part)] + (picks[unsigned(step)] >> WIDTH_BITS)
+        target = places[side, unsigned(whole - number if leftover else number)]
         if target == NOWHERE:  # all these steps lead to one patch, and the other table lacks it
             return 0
-        sources[at(step)], targets[at(step)] = offset + part * stride, target
+        sources[unsigned(step)], targets[unsigned(step)] = offset + part * stride, target
     return steps
 
 
@@ -120,16 +151,16 @@ def _multiply(j: Joiner, uppers: int, lowers: int, table: np.ndarray, other: np.
     for upper in range(uppers):
         row, other_row = table[j.sources[0, upper] :], other[j.targets[0, upper] :]
         for lower in range(lowers):
-            total += variable(row[sources[lower]]) * variable(other_row[targets[lower]])
+            total += as_int64(row[sources[lower]]) * as_int64(other_row[targets[lower]])
     return total
 
 
 @inline
 def _span(places: np.ndarray) -> tuple[int, int]:
     """Returns the start and the end of the range that some places lie in."""
-    begin, end = variable(WIDEST), variable(0)
+    begin, end = as_int64(WIDEST), as_int64(0)
     for k in range(len(places)):
-        begin, end = min(begin, variable(places[k])), max(end, variable(places[k]) + 1)
+        begin, end = min(begin, as_int64(places[k])), max(end, as_int64(places[k]) + 1)
     return begin, end
 
 
@@ -159,8 +190,8 @@ def _multiply_vectors(j: Joiner, uppers: int, lowers: int, table: np.ndarray, ot
         for first in range(0, lowers, batch):
             sums = splat(j.sources, 0)
             for lower in range(first, min(first + batch, lowers)):
-                factors = and_not(load(ours, variable(sources[at(lower)]) * TILE_ROWS), copies)
-                sums = sums + multiply_pairs(factors, load(theirs, variable(targets[at(lower)]) * TILE_ROWS))
+                factors = and_not(load(ours, as_int64(sources[unsigned(lower)]) * TILE_ROWS), copies)
+                sums = sums + multiply_pairs(factors, load(theirs, as_int64(targets[unsigned(lower)]) * TILE_ROWS))
             total += total_of(sums)
     return total
 
@@ -195,10 +226,10 @@ def join(
                 layout.cells[side, layout.starts[side, patch] : layout.starts[side, patch + 1]], j.covering[side]
             )
         for group in range(symbol.starts.shape[1] - 1):
-            uppers = _list_steps(j, layout, patch, variable(0), symbol, group, multiplying, whole & PART, places)
+            uppers = _list_steps(j, layout, patch, as_int64(0), symbol, group, multiplying, whole & PART, places)
             if uppers == 0:
                 continue
-            lowers = _list_steps(j, layout, patch, variable(1), symbol, group, multiplying, whole >> PART_BITS, places)
+            lowers = _list_steps(j, layout, patch, as_int64(1), symbol, group, multiplying, whole >> PART_BITS, places)
             if lowers == 0:
                 continue
             if not multiplying:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import at
+from ..compiler.bits import unsigned
 from ..compiler.jit import helper, kernel
 from .geometry import PART, PART_BITS, PART_ROWS, ROW_BITS, geometry_of
 
@@ -19,8 +19,8 @@ NOWHERE = -1
 WIDTH_BITS = 10
 WIDEST = 1 << WIDTH_BITS  # parts on one side of a patch, which the buffers of a join have room for
 _ROW_SETS = comb(ROW_BITS, ROW_BITS // 2)
-_MOST_PARTS = _ROW_SETS**PART_ROWS
-_MOST_PATCHES = 38_165  # the ways for eight sums from 0 to 4 to total 16, their commonest total
+_MAX_PARTS = _ROW_SETS**PART_ROWS
+_MAX_PATCHES = 38_165  # the ways for eight sums from 0 to 4 to total 16, their commonest total
 _KEY_RADIX, _KEY_COLUMNS = 6, 7  # a column has 0 to 5 cells of a half, and seven sums settle the eighth
 _GUARDS = 0x88888888  # column sums take four bits each; a guard bit survives a subtraction that fits
 
@@ -90,9 +90,9 @@ def _list_parts(facts: np.ndarray, counts: np.ndarray, sizes: np.ndarray, totals
                     a[_KEY] + b[_KEY] + c[_KEY],
                 )
                 for d in range(counts[3, sizes[3]]):
-                    found[at(size), _CELLS] = cells + last[d, _CELLS]
-                    found[at(size), _NUMBER] = number + last[d, _NUMBER]
-                    found[at(size), _KEY] = key + last[d, _KEY]
+                    found[unsigned(size), _CELLS] = cells + last[d, _CELLS]
+                    found[unsigned(size), _NUMBER] = number + last[d, _NUMBER]
+                    found[unsigned(size), _KEY] = key + last[d, _KEY]
                     size += ((room - last[d, _SUMS]) & _GUARDS) == _GUARDS
     return size
 
@@ -106,17 +106,17 @@ def _find_patches(s: _Scratch, uppers: int, lowers: int, total_key: int) -> int:
     patches = 1
     s.sizes[:, 0] = 0
     for part in s.found[0, :uppers]:
-        if s.patch_of[at(part[_KEY])] == 0:
-            s.patch_of[at(part[_KEY])] = patches
+        if s.patch_of[unsigned(part[_KEY])] == 0:
+            s.patch_of[unsigned(part[_KEY])] = patches
             s.sizes[:, patches] = 0
             patches += 1
-        part[_PATCH] = s.patch_of[at(part[_KEY])]
-        s.sizes[0, at(part[_PATCH])] += 1
+        part[_PATCH] = s.patch_of[unsigned(part[_KEY])]
+        s.sizes[0, unsigned(part[_PATCH])] += 1
     for part in s.found[1, :lowers]:
-        part[_PATCH] = s.patch_of[at(total_key - part[_KEY])]
-        s.sizes[1, at(part[_PATCH])] += 1
+        part[_PATCH] = s.patch_of[unsigned(total_key - part[_KEY])]
+        s.sizes[1, unsigned(part[_PATCH])] += 1
     for part in s.found[0, :uppers]:
-        s.patch_of[at(part[_KEY])] = 0
+        s.patch_of[unsigned(part[_KEY])] = 0
     return patches
 
 
@@ -126,13 +126,13 @@ def _place_parts(found: np.ndarray, side: int, ranks: np.ndarray, layout: Layout
     starts, cells, numbers = layout.starts[side], layout.cells[side], layout.numbers[side]
     for part in found:
         patch = part[_PATCH]
-        width = layout.starts[1, at(patch + 1)] - layout.starts[1, at(patch)]
+        width = layout.starts[1, unsigned(patch + 1)] - layout.starts[1, unsigned(patch)]
         if width:
-            rank = ranks[at(patch)]
-            ranks[at(patch)] += 1
-            cells[at(starts[at(patch)] + rank)] = part[_CELLS]
-            numbers[at(starts[at(patch)] + rank)] = part[_NUMBER]
-            places[at(part[_NUMBER])] = rank if side else layout.offsets[at(patch)] + rank * width
+            rank = ranks[unsigned(patch)]
+            ranks[unsigned(patch)] += 1
+            cells[unsigned(starts[unsigned(patch)] + rank)] = part[_CELLS]
+            numbers[unsigned(starts[unsigned(patch)] + rank)] = part[_NUMBER]
+            places[unsigned(part[_NUMBER])] = rank if side else layout.offsets[unsigned(patch)] + rank * width
 
 
 @kernel
@@ -163,10 +163,10 @@ def _lay_out(
 
 def new_layout() -> Layout:
     """Returns an empty layout with room for any table."""
-    starts, parts = (2, _MOST_PATCHES + 2), (2, _MOST_PARTS)
+    starts, parts = (2, _MAX_PATCHES + 2), (2, _MAX_PARTS)
     return Layout(
         np.zeros(1, np.int64),
-        np.zeros(_MOST_PATCHES + 2, np.int64),
+        np.zeros(_MAX_PATCHES + 2, np.int64),
         np.zeros(starts, np.int64),
         np.empty(parts, np.int32),
         np.empty(parts, np.int32),
@@ -180,9 +180,9 @@ class Planner:
         self._board = board = geometry_of(order)
         self._lines = [(i, board.row_place(i), board.fixed_in((i,)), board.fixed_in((), (i,))) for i in board.outer]
         self._scratch = _Scratch(
-            np.empty((2, _MOST_PARTS + 1, 4), np.int32),
+            np.empty((2, _MAX_PARTS + 1, 4), np.int32),
             np.zeros(_KEY_RADIX**_KEY_COLUMNS, np.uint16),
-            np.zeros((2, _MOST_PATCHES + 1), np.int64),
+            np.zeros((2, _MAX_PATCHES + 1), np.int64),
         )
 
     def new_places(self) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .geometry import Half, bits_of
 from .layout import WIDEST
-from .moves import Moves, moves_of
+from .shards import Moves, moves_of
 from .tables import add_image
 from .workshop import Table, Workshop, as_factor
 

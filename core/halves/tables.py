@@ -8,14 +8,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import at, lowest_bit, popcount, variable
+from ..compiler.bits import as_int64, lowest_bit, popcount, unsigned
 from ..compiler.jit import helper, inline, kernel
 from ..compiler.matches import append_matches
 from ..compiler.simd import aligned, and_not, load, splat, store
 from .geometry import PART, PART_BITS, PART_ROWS, ROW_BITS
 from .layout import Layout
-from .transversals import Transversals
-from .unions import FULL, MOST_UNIONS, WAYS_SHIFT, Pairs, chain_pairs, list_unions, new_pairs, unchain_pairs
+from .transversals import (
+    FULL,
+    MAX_UNIONS,
+    WAYS_SHIFT,
+    Pairs,
+    Transversals,
+    chain_pairs,
+    list_unions,
+    new_pairs,
+    unchain_pairs,
+)
 
 _WORDS = 8
 _CHUNK = 64 * _WORDS  # left unions in one vector of bits
@@ -52,7 +61,7 @@ def new_matcher() -> Matcher:
         np.zeros((2, _CHUNK), np.uint32),
         np.zeros(_CHUNK, np.uint16),
         np.zeros(batch, np.uint16),
-        np.zeros(MOST_UNIONS, np.int32),
+        np.zeros(MAX_UNIONS, np.int32),
         np.zeros(batch, np.uint32),
         np.zeros(batch, np.uint16),
     )
@@ -70,7 +79,7 @@ def _index_chunk(lefts: np.ndarray, covering: np.ndarray) -> None:
     for i, cells in enumerate(lefts):
         while cells:
             bit = lowest_bit(cells)
-            covering[at(_SINGLE_CELLS[at(bit)] + (i >> 6))] |= 1 << (i & 63)
+            covering[unsigned(_SINGLE_CELLS[unsigned(bit)] + (i >> 6))] |= 1 << (i & 63)
             cells &= cells - 1
     for row in range(0, 2 * PART_ROWS * _ROW_VALUES, _ROW_VALUES):
         for a in range(ROW_BITS):
@@ -83,14 +92,14 @@ def _index_chunk(lefts: np.ndarray, covering: np.ndarray) -> None:
 def _locate_matches(m: Matcher, first: int, end: int, places: np.ndarray) -> None:
     """Finds where in the table to add each match of the right unions from `first` to `end`, and how much."""
     in_upper, in_lower = m.numbers[0], m.numbers[1]
-    ways, matches, spots, amounts, begin = m.ways, m.matches, m.spots, m.amounts, variable(0)
+    ways, matches, spots, amounts, begin = m.ways, m.matches, m.spots, m.amounts, as_int64(0)
     for right in range(first, end):
-        entry, stop = m.right.entries[at(right)], variable(m.ends[at(right)])
-        uppers, lowers = places[0, at(entry & PART) :], places[1, at((entry >> PART_BITS) & PART) :]
+        entry, stop = m.right.entries[unsigned(right)], as_int64(m.ends[unsigned(right)])
+        uppers, lowers = places[0, unsigned(entry & PART) :], places[1, unsigned((entry >> PART_BITS) & PART) :]
         for k in range(begin, stop):
-            left = matches[at(k)]
-            spots[at(k)] = uppers[in_upper[left]] + lowers[in_lower[left]]
-            amounts[at(k)] = ways[left] << (entry >> WAYS_SHIFT)  # at most 2^7 << 2 * 4
+            left = matches[unsigned(k)]
+            spots[unsigned(k)] = uppers[in_upper[left]] + lowers[in_lower[left]]
+            amounts[unsigned(k)] = ways[left] << (entry >> WAYS_SHIFT)  # at most 2^7 << 2 * 4
         begin = stop
 
 
@@ -104,11 +113,11 @@ def _add_matches(m: Matcher, found: int, table: np.ndarray) -> int:
     store(spots, found, splat(spots, 0))
     store(amounts, found, splat(amounts, 0))
     for k in range(0, found, 4):
-        a, b, c, d = spots[at(k)], spots[at(k + 1)], spots[at(k + 2)], spots[at(k + 3)]
-        table[a] += amounts[at(k)]
-        table[b] += amounts[at(k + 1)]
-        table[c] += amounts[at(k + 2)]
-        table[d] += amounts[at(k + 3)]
+        a, b, c, d = spots[unsigned(k)], spots[unsigned(k + 1)], spots[unsigned(k + 2)], spots[unsigned(k + 3)]
+        table[a] += amounts[unsigned(k)]
+        table[b] += amounts[unsigned(k + 1)]
+        table[c] += amounts[unsigned(k + 2)]
+        table[d] += amounts[unsigned(k + 3)]
     added = 0
     for k in range(found):
         added += amounts[k]
@@ -127,16 +136,16 @@ def _add_disjoint(m: Matcher, lefts: int, rights: int, weight: int, places: np.n
             m.ways[left] = weight << (entry >> WAYS_SHIFT)
         for word in range(_WORDS):
             open_lefts[word] = -1 if size >= 64 * (word + 1) else (1 << max(size - 64 * word, 0)) - 1
-        everything, words, found, waiting = load(open_lefts, 0), (size + 63) >> 6, variable(0), variable(0)
+        everything, words, found, waiting = load(open_lefts, 0), (size + 63) >> 6, as_int64(0), as_int64(0)
         for right in range(rights):
-            cells, missing = m.right.cells[at(right)], everything
+            cells, missing = m.right.cells[unsigned(right)], everything
             for row in range(2 * PART_ROWS):
                 in_row = (cells >> (row * ROW_BITS)) & (_ROW_VALUES - 1)
                 missing = and_not(missing, load(covering, (row * _ROW_VALUES + in_row) * _WORDS))
             store(open_lefts, 0, missing)
             for word in range(words):
-                found = append_matches(matches, found, 64 * word, open_lefts[at(word)])
-            m.ends[at(right)] = found
+                found = append_matches(matches, found, 64 * word, open_lefts[unsigned(word)])
+            m.ends[unsigned(right)] = found
             if found >= _BATCH or right == rights - 1:
                 _locate_matches(m, waiting, right + 1, places)
                 added += _add_matches(m, found, table)
@@ -164,9 +173,9 @@ def tabulate(
     right_keys = chain_pairs(m.right, ways, symbols[2], symbols[3], held)
     added = 0
     for key in m.left.keys[:keys]:
-        weight, others = variable(weights[key]) if weighted else 1, key ^ ((1 << popcount(held)) - 1)
+        weight, others = as_int64(weights[key]) if weighted else 1, key ^ ((1 << popcount(held)) - 1)
         if weight and m.right.heads[others]:
-            lefts, rights = list_unions(m.left, ways, variable(key)), list_unions(m.right, ways, others)
+            lefts, rights = list_unions(m.left, ways, as_int64(key)), list_unions(m.right, ways, others)
             if lefts == FULL or rights == FULL:
                 added = FULL
                 break
@@ -181,7 +190,7 @@ def _sum_over(cells: int, values: np.ndarray) -> int:
     """Returns the sum of the values of a set's cells."""
     total = 0
     while cells:
-        total += values[at(lowest_bit(cells))]
+        total += values[unsigned(lowest_bit(cells))]
         cells &= cells - 1
     return total
 
@@ -197,10 +206,10 @@ def add_image(
         for k in range(width):
             lower_images[k] = _sum_over(layout.cells[1, layout.starts[1, patch] + k] << PART_BITS, moved)
         for part in range(layout.starts[0, patch], layout.starts[0, patch + 1]):
-            upper_image = _sum_over(variable(layout.cells[0, part]), moved)
+            upper_image = _sum_over(as_int64(layout.cells[0, part]), moved)
             for k in range(width):
                 numbers = upper_image + lower_images[k]
-                spots[k] = uppers[at(numbers & PART)] + lowers[at(numbers >> PART_BITS)]
+                spots[k] = uppers[unsigned(numbers & PART)] + lowers[unsigned(numbers >> PART_BITS)]
             for k in range(width):
-                target[at(spots[k])] += table[at(entry + k)]
+                target[unsigned(spots[k])] += table[unsigned(entry + k)]
             entry += width

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .geometry import Half, geometry_of
-from .join import SLACK, join, new_joiner
+from .join import SLACK, join, new_joiner, placements_of
 from .layout import Layout, Planner, new_layout
-from .placements import placements_of
 from .tables import new_matcher, tabulate
 from .transversals import transversals_of
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..compiler.bits import at, lowest_bit
+from ..compiler.bits import lowest_bit, unsigned
 from ..compiler.jit import helper, kernel
 from ..errors import InputError
 from ..partitions.options import COLUMN_BITS, COLUMNS, Lists, Rule, cell_of, column_of
 from ..squares.board import EMPTY
 from .table import Kind, broken_diagonals, mirror
 
-MOST_OPTIONS = 8_000_000  # a search among so many needs about a gigabyte
+MAX_OPTIONS = 8_000_000  # a search among so many needs about a gigabyte
 _ON_THE_ANTI_DIAGONAL = 1 << (3 * COLUMNS)
 
 
@@ -54,20 +54,20 @@ def _list_options(
     untried, used, option, row, size = stack[0], stack[1], 0, 0, 0
     untried[0], used[0] = allowed[0], 0
     while row >= 0 and size < len(out):
-        if untried[at(row)] == 0:
+        if untried[unsigned(row)] == 0:
             row -= 1
             continue
-        column = lowest_bit(untried[at(row)])
-        untried[at(row)] ^= 1 << column
-        if used[at(row)] & lines[at(row), at(column)]:
+        column = lowest_bit(untried[unsigned(row)])
+        untried[unsigned(row)] ^= 1 << column
+        if used[unsigned(row)] & lines[unsigned(row), unsigned(column)]:
             continue
         option = (option & ((1 << (COLUMN_BITS * row)) - 1)) | (column << (COLUMN_BITS * row))
-        now_used = used[at(row)] | lines[at(row), at(column)]
+        now_used = used[unsigned(row)] | lines[unsigned(row), unsigned(column)]
         if row + 1 < rule.order:
             row += 1
-            untried[at(row)], used[at(row)] = allowed[at(row)] & ~now_used, now_used
+            untried[unsigned(row)], used[unsigned(row)] = allowed[unsigned(row)] & ~now_used, now_used
         elif (now_used & _ON_THE_ANTI_DIAGONAL) and _fits_itself(rule, option, given, given_sizes):
-            out[at(size)] = option
+            out[unsigned(size)] = option
             size += 1
     return size
 
@@ -94,7 +94,7 @@ def option_lists(kind: Kind, start: np.ndarray, given: np.ndarray) -> Lists:
     rule, lines, flat = kind.rule(order), _lines_of(kind, order), given.ravel()
     given_sizes, stack = np.bincount(flat[flat != EMPTY], minlength=order), np.empty((2, order), np.int64)
     masks = [_cells_for(given, symbol) for symbol in set(np.where(given_sizes, range(order), EMPTY))]
-    out, size, lists, placed = np.empty(MOST_OPTIONS, np.int64), 0, [], set[int]()
+    out, size, lists, placed = np.empty(MAX_OPTIONS, np.int64), 0, [], set[int]()
     for symbol in range(order):
         if symbol not in placed:
             placed.update(reflect(start)[symbol, symbol] for reflect in kind.renamings)
@@ -103,9 +103,9 @@ def option_lists(kind: Kind, start: np.ndarray, given: np.ndarray) -> Lists:
                 if mask[symbol, symbol]:
                     allowed = (mask & _cells_for(start, symbol)) @ (1 << np.arange(order))
                     size += _list_options(rule, allowed, lines, flat, given_sizes, stack, out[size:])
-            if size == MOST_OPTIONS:
+            if size == MAX_OPTIONS:
                 raise InputError(
-                    f"at order {order} this search has over {MOST_OPTIONS:,} transversals to choose from: "
+                    f"at order {order} this search has over {MAX_OPTIONS:,} transversals to choose from: "
                     "fill more cells of `given`, or search all the seeds of the kind, with symmetry"
                 )
             lists.append(np.sort(out[begun:size]))

@@ -1,10 +1,13 @@
-"""The seeds of one kind that a count or a listing is about, and how to search for them."""
+"""The seeds of one kind that a count or a listing is about, and how to search for them.
+
+Main classes, for the kinds that only some moves keep. A class counts if any of its seeds is of the kind.
+"""
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, permutations
-from math import factorial
+from math import factorial, gcd
 from random import Random
 from typing import NamedTuple
 
@@ -13,7 +16,7 @@ import numpy as np
 from ..partitions.options import Lists, Rule, as_seeds, columns_of, least_of_orbits, moved_options
 from ..partitions.search import all_partitions
 from ..partitions.sizes import Size, rough_size
-from ..squares.board import EMPTY, empty_square, normalized_start
+from ..squares.board import EMPTY, empty_square, may_be_renamings, normalized_start
 from ..squares.fillings import (
     anti_diagonal_images,
     anti_diagonals,
@@ -22,11 +25,11 @@ from ..squares.fillings import (
     fillings,
     moves_that_keep,
 )
+from ..squares.main_classes import main_classes, representatives
 from ..squares.notation import search_square
-from ..squares.overlays import may_be_renamings
-from ..squares.symmetry import in_sequence, moves, normalize
+from ..squares.symmetry import EVERY_VIEW, in_sequence, moves, normalize
 from .lists import option_lists
-from .table import KINDS, Kind
+from .table import KINDS, Kind, mirror, transpose
 
 _STARTS_SIZED = 6
 _ROWS_AT_ONCE = 50_000
@@ -171,3 +174,43 @@ class KindSpace:
                 renamings = np.tile(np.arange(order, dtype=np.int8), (len(some), 1))
                 renamings[:, free] = some
                 yield renamings[:, named[first : first + size]].swapaxes(0, 1).reshape(-1, order, order)
+
+
+_IMAGES_AT_ONCE = 100_000
+
+
+def kind_representatives(kind: Kind, seeds: np.ndarray) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
+    """Returns those of the seeds that stand for their main classes, and how many seeds of the kind each class has.
+
+    On a torus it takes all the seeds of the kind, sorted. Otherwise it takes any that have one filling, which must be
+    the least of its class under the moves that keep the kind.
+    """
+    if kind.on_a_torus:
+        canonical, _ = yield from main_classes(seeds)
+        _, firsts, sizes = np.unique(canonical, axis=0, return_index=True, return_counts=True)
+        return seeds[np.sort(firsts)], sizes[firsts.argsort()]
+    if kind.is_kept_by_every_move:
+        return (yield from representatives(seeds))
+    in_every_view = kind.holds(mirror(seeds)) & kind.holds(transpose(seeds))
+    keys = filling_keys(anti_diagonal_images(anti_diagonals(seeds[0])))
+    found = [(yield from representatives(seeds[~in_every_view], kind.views))]
+    if keys[0] == keys.min():  # otherwise a lesser filling has these classes
+        found.append((yield from representatives(seeds[in_every_view])))
+    kept, sizes = zip(*found, strict=True)
+    return np.concatenate(kept), np.concatenate(sizes)
+
+
+def views_of_class(seeds: np.ndarray, names: list[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Finds normalized seeds of each seed's class that between them have these kinds in every way that the class has.
+
+    It yields the places of a few seeds at a time, and their images, of shape (k, images, n, n). Each seed's first image
+    is itself.
+    """
+    count, order, _ = seeds.shape
+    chosen = moves(order)
+    if not (any(KINDS[name].on_a_torus for name in names) and gcd(order, 6) == 1):  # no other order has such seeds
+        chosen = chosen[:: len(chosen) // len(EVERY_VIEW)]
+    size = max(_IMAGES_AT_ONCE // len(chosen), 1)
+    for places in np.split(np.arange(count), range(size, count, size)):
+        images = seeds[places].reshape(len(places), -1)[:, chosen].reshape(-1, order, order)
+        yield places, normalize(images).reshape(len(places), -1, order, order)

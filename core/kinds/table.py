@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..partitions.options import Rule, rule_of
-from ..squares.board import MAX_SEARCH_ORDER
-from ..squares.overlays import are_orthogonal, may_be_renamings
+from ..squares.board import MAX_SEARCH_ORDER, are_orthogonal, may_be_renamings
 from ..squares.symmetry import EVERY_VIEW, MIRRORED, PLAIN, TRANSPOSED
 
 Reflection = Callable[[np.ndarray], np.ndarray]  # of the last two axes; each undoes itself

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiler.bits import at, variable
+from ..compiler.bits import as_int64, unsigned
 from ..compiler.jit import helper, inline, kernel
 from .walk import Walk
 
@@ -28,11 +28,11 @@ def _fill(square: np.ndarray, vectors: np.ndarray) -> int:
     row, col, step_row, step_col, jump_row, jump_col = vectors
     square[:] = 0
     filled = jumps = 0
-    while square[at(row), at(col)] == 0:
+    while square[unsigned(row), unsigned(col)] == 0:
         filled += 1
-        square[at(row), at(col)] = filled
+        square[unsigned(row), unsigned(col)] = filled
         next_row, next_col = _wrap(row + step_row, n), _wrap(col + step_col, n)
-        if square[at(next_row), at(next_col)]:
+        if square[unsigned(next_row), unsigned(next_col)]:
             next_row, next_col = _wrap(row + jump_row, n), _wrap(col + jump_col, n)
             jumps += 1
         row, col = next_row, next_col
@@ -63,7 +63,7 @@ def _misses(square: np.ndarray, row: int, col: int, down: int, right: int) -> bo
     """Tells whether the line from a cell in one direction, wrapping round, misses the magic constant."""
     n, total = len(square), 0
     for _ in range(n):
-        total += square[at(row), at(col)]
+        total += square[unsigned(row), unsigned(col)]
         row, col = _wrap(row + down, n), _wrap(col + right, n)
     return total != n * (n * n + 1) // 2
 
@@ -72,7 +72,7 @@ def _misses(square: np.ndarray, row: int, col: int, down: int, right: int) -> bo
 def _judge(square: np.ndarray, complete: bool, flags: np.ndarray) -> None:
     """Writes to `flags` whether a square is in each of the CLASSES, and then whether it has each of the FAILURES."""
     n = len(square)
-    zero, one, left = variable(0), variable(1), n - 1
+    zero, one, left = as_int64(0), as_int64(1), n - 1
     rows = columns = False
     for i in range(n):
         rows = rows or _misses(square, i, zero, zero, one)

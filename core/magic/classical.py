@@ -4,8 +4,8 @@ import numpy as np
 
 from ..loubere.walk import Walk, start_above, walk_square
 from ..squares.symmetry import EVERY_VIEW, MIRRORED, TRANSPOSED
-from ..stats.rng import mixed_seed
-from .labellings import MOST_NUMBERED, Labellings
+from ..stats import mixed_seed
+from .labellings import MAX_NUMBERED, Labellings
 
 _L, _U, _X = range(3)
 _LUX = np.array([[[4, 1], [2, 3]], [[1, 4], [2, 3]], [[1, 4], [3, 2]]])
@@ -44,7 +44,7 @@ def rearranged(square: np.ndarray, random_seed: int) -> np.ndarray:
     """Applies one of the moves that keep both diagonals, and so keep a square magic. The random seed picks it."""
     rest, view = divmod(random_seed, len(EVERY_VIEW))
     labellings = Labellings(len(square), symmetric=True)
-    if labellings.size < MOST_NUMBERED:
+    if labellings.size < MAX_NUMBERED:
         [lines] = labellings.at(np.array([rest % labellings.size]))
     else:
         [lines] = labellings.drawn(1, mixed_seed(rest))

@@ -12,11 +12,10 @@ import numpy as np
 
 from ..errors import InputError
 from ..kinds.table import KINDS, broken_diagonals, half_turn
-from ..stats.rng import fill_with_fractions, mixed_seed, new_stream
-from ..stats.shuffle import shuffled
+from ..stats import fill_with_fractions, mixed_seed, new_stream, shuffled
 
-MOST_NUMBERED = 2**62
-_MOST_MATCHED = factorial(10)
+MAX_NUMBERED = 2**62
+_MAX_MATCHED = factorial(10)
 
 Both = tuple[np.ndarray, np.ndarray]  # labellings of the first seeds and of the second, a row each
 
@@ -82,7 +81,7 @@ class EveryChoice(NamedTuple):
         return self.labellings.size**2
 
     def at(self, numbers: np.ndarray) -> Both:
-        first, second = np.divmod(numbers, min(self.labellings.size, MOST_NUMBERED))
+        first, second = np.divmod(numbers, min(self.labellings.size, MAX_NUMBERED))
         return self.labellings.at(first), self.labellings.at(second)
 
     def drawn(self, count: int, random_seed: int) -> Both:
@@ -91,7 +90,7 @@ class EveryChoice(NamedTuple):
 
     def one(self, random_seed: int) -> Both:
         """Gives another choice for each random seed, until the choices run out."""
-        if self.size >= MOST_NUMBERED:
+        if self.size >= MAX_NUMBERED:
             return self.drawn(1, mixed_seed(random_seed))
         return self.at(shuffled(np.array([random_seed % self.size]), self.size))
 
@@ -143,7 +142,7 @@ def choices_of(pair: np.ndarray, wanted: Wanted) -> EveryChoice | PandiagonalCho
     labellings = Labellings(order, symmetric=wanted.associative)
     if not wanted.pandiagonal or KINDS["pandiagonal"].holds(pair).all():
         return EveryChoice(labellings)
-    if labellings.size > _MOST_MATCHED:
+    if labellings.size > _MAX_MATCHED:
         raise InputError(
             f"order {order} has too many labellings to search for pandiagonal squares: "
             "give a pair of pandiagonal seeds as `source`"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..stats.shuffle import shuffled
+from ..stats import shuffled
 from .starters import BLANK, hole_order
 
 _TWO_PLACES = list(combinations(range(4), 2))

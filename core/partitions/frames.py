@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import at, lowest_bit, popcount
+from ..compiler.bits import lowest_bit, popcount, unsigned
 from ..compiler.jit import helper, inline
 from ..compiler.simd import aligned, and_not, load, splat, store
 from .options import COLUMNS, Rule, cell_of, column_of
 
 VECTOR = 8  # words
-MOST_LISTS = 2 * VECTOR
+MAX_LISTS = 2 * VECTOR
 DONE = 1 << 30  # the rank of a lane that has no list, or whose option is chosen
 SAME_LISTS = -1
 _CACHE_WORDS = 1 << 19
@@ -43,7 +43,7 @@ class Workspace(NamedTuple):
 
 @inline
 def lanes_for(lists: int) -> int:
-    return VECTOR if lists <= VECTOR else MOST_LISTS
+    return VECTOR if lists <= VECTOR else MAX_LISTS
 
 
 @inline
@@ -53,18 +53,18 @@ def words_for(lists: int, longest: int) -> int:
 
 def new_workspace(longest: int) -> Workspace:
     """Returns buffers for lists of up to so many options. Their pages cost nothing until they are used."""
-    words = MOST_LISTS * (longest // 64 + 1)
+    words = MAX_LISTS * (longest // 64 + 1)
     in_all_frames = 2 * words  # each is at most half the size of the one before
     return Workspace(
         depth=np.zeros(1, np.int64),
-        levels=np.zeros((MOST_LISTS, BRANCHES + 1), np.int64),
-        states=aligned((MOST_LISTS, words), np.int64),
+        levels=np.zeros((MAX_LISTS, BRANCHES + 1), np.int64),
+        states=aligned((MAX_LISTS, words), np.int64),
         options=np.empty(64 * in_all_frames, np.int64),
         holders=aligned(COLUMNS**2 * in_all_frames, np.int64),
-        cache=aligned((MOST_LISTS, max(_CACHE_WORDS, words)), np.int64),
-        tags=np.empty((MOST_LISTS, _CACHE_WORDS // VECTOR), np.int64),
+        cache=aligned((MAX_LISTS, max(_CACHE_WORDS, words)), np.int64),
+        tags=np.empty((MAX_LISTS, _CACHE_WORDS // VECTOR), np.int64),
         offsets=np.zeros(4 * COLUMNS, np.int64),
-        relisting=np.zeros((2, MOST_LISTS), np.int64),
+        relisting=np.zeros((2, MAX_LISTS), np.int64),
         ranks=_RANKS,
     )
 
@@ -76,7 +76,7 @@ def start_frame(w: Workspace, n: int, depth: int, first: int, lists: int, longes
     while 2 * slots * words <= _CACHE_WORDS and slots < 64 * words:
         slots *= 2
     level[FIRST], level[LANES], level[WORDS], level[CACHE], level[SLOTS] = first, lanes_for(lists), words, depth, slots
-    level[DONE_LANES], level[LISTS] = (1 << MOST_LISTS) - (1 << lists), lists
+    level[DONE_LANES], level[LISTS] = (1 << MAX_LISTS) - (1 << lists), lists
     w.tags[depth, :slots] = -1
     w.holders[n * n * first : n * n * (first + words)] = 0
 
@@ -85,9 +85,9 @@ def start_frame(w: Workspace, n: int, depth: int, first: int, lists: int, longes
 def put_option(w: Workspace, n: int, level: np.ndarray, lane: int, number: int, option: int) -> None:
     first, words = level[FIRST], level[WORDS]
     word, bit = (number >> 6) * level[LANES] + lane, 1 << (number & 63)
-    w.options[at(64 * (first + word) + (number & 63))] = option
+    w.options[unsigned(64 * (first + word) + (number & 63))] = option
     for row in range(n):
-        w.holders[at(n * n * first + (row * n + column_of(option, row)) * words + word)] |= bit
+        w.holders[unsigned(n * n * first + (row * n + column_of(option, row)) * words + word)] |= bit
 
 
 @helper
@@ -112,10 +112,10 @@ def renumber(w: Workspace, n: int, depth: int, longest: int, row: int) -> None:
     start_frame(w, n, depth, first + words, level[LISTS], longest)
     new_lanes[:], numbers[:] = -1, 0
     for word in range(words):
-        bits = state[at(word)]
+        bits = state[unsigned(word)]
         while bits:
-            option = w.options[at(64 * (first + word) + lowest_bit(bits))]
-            key = at(word & (lanes - 1) if row == SAME_LISTS else column_of(option, row))
+            option = w.options[unsigned(64 * (first + word) + lowest_bit(bits))]
+            key = unsigned(word & (lanes - 1) if row == SAME_LISTS else column_of(option, row))
             if new_lanes[key] < 0:
                 new_lanes[key], lists = lists, lists + 1
             put_option(w, n, level, new_lanes[key], numbers[key], option)
@@ -137,7 +137,7 @@ def rarest_row(w: Workspace, n: int, depth: int) -> tuple[int, int]:
         for cell in range(row * n, row * n + n):
             holders, size = n * n * level[FIRST] + cell * level[WORDS], 0
             for word in range(level[WORDS]):
-                size += popcount(state[at(word)] & w.holders[at(holders + word)])
+                size += popcount(state[unsigned(word)] & w.holders[unsigned(holders + word)])
             if size:
                 score, open_cells, longest = score - 1 / (size * size), open_cells + 1, max(longest, size)
         if open_cells < level[LISTS]:
@@ -153,18 +153,20 @@ def _find_fitting(w: Workspace, rule: Rule, level: np.ndarray, option: int, out:
     first, taken = n * n * level[FIRST], n * len(rule.copies)
     for copy in range(len(rule.copies)):
         for row in range(n):
-            offsets[at(copy * n + row)] = first + cell_of(option, row, rule.copies[copy]) * words
+            offsets[unsigned(copy * n + row)] = first + cell_of(option, row, rule.copies[copy]) * words
     for crossing in range(len(rule.crossings)):
         for row in range(n):
-            offsets[at(taken + crossing * n + row)] = first + cell_of(option, row, rule.crossings[crossing]) * words
+            offsets[unsigned(taken + crossing * n + row)] = (
+                first + cell_of(option, row, rule.crossings[crossing]) * words
+            )
     for word in range(0, words, VECTOR):
         fitting = splat(holders, -1)
         for k in range(taken):
-            fitting = and_not(fitting, load(holders, offsets[at(k)] + word))
+            fitting = and_not(fitting, load(holders, offsets[unsigned(k)] + word))
         for crossing in range(len(rule.crossings)):
             met = splat(holders, 0)
             for row in range(n):
-                held = load(holders, offsets[at(taken + crossing * n + row)] + word)
+                held = load(holders, offsets[unsigned(taken + crossing * n + row)] + word)
                 fitting, met = and_not(fitting, met & held), met | held
             fitting = fitting & met
         store(w.cache, out + word, fitting)
@@ -175,7 +177,7 @@ def fitting_options(w: Workspace, rule: Rule, level: np.ndarray, number: int) ->
     """Returns where in the flat cache the bitset lies of the options that fit one. It is made when first wanted."""
     slot = number & (level[SLOTS] - 1)
     out = level[CACHE] * w.cache.shape[1] + slot * level[WORDS]
-    if w.tags[at(level[CACHE]), at(slot)] != number:
-        w.tags[at(level[CACHE]), at(slot)] = number
-        _find_fitting(w, rule, level, w.options[at(64 * level[FIRST] + number)], out)
+    if w.tags[unsigned(level[CACHE]), unsigned(slot)] != number:
+        w.tags[unsigned(level[CACHE]), unsigned(slot)] = number
+        _find_fitting(w, rule, level, w.options[unsigned(64 * level[FIRST] + number)], out)
     return out

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiler.bits import at, lowest_bit, popcount, variable
+from ..compiler.bits import as_int64, lowest_bit, popcount, unsigned
 from ..compiler.jit import helper, inline, kernel
 from ..compiler.simd import least_of_wide, load, popcounts, splat, store
 from .frames import (
@@ -13,7 +13,7 @@ from .frames import (
     FIRST,
     LANES,
     LISTS,
-    MOST_LISTS,
+    MAX_LISTS,
     NEXT_WORD,
     SAME_LISTS,
     TRIED,
@@ -35,7 +35,7 @@ _RENUMBER_FROM = 32  # a level with fewer branches does not repay a new frame
 
 @inline
 def _narrow(w: Workspace, level: np.ndarray, source: int, mask: np.ndarray, offset: int, target: int, done: int) -> int:
-    """Masks one level's state into another's. Returns the shortest open list, as its size * MOST_LISTS + its lane."""
+    """Masks one level's state into another's. Returns the shortest open list, as its size * MAX_LISTS + its lane."""
     states, shortest = w.states, 2 * DONE
     source, target = source * states.shape[1], target * states.shape[1]
     for lane in range(0, level[LANES], VECTOR):
@@ -45,7 +45,7 @@ def _narrow(w: Workspace, level: np.ndarray, source: int, mask: np.ndarray, offs
             store(states, target + word, kept)
             sizes, word = sizes + popcounts(kept), word + level[LANES]
         ranks = load(w.ranks, ((done >> lane) & 255) * VECTOR)
-        shortest = min(shortest, least_of_wide(sizes * splat(states, MOST_LISTS) + ranks) + lane)
+        shortest = min(shortest, least_of_wide(sizes * splat(states, MAX_LISTS) + ranks) + lane)
     return shortest
 
 
@@ -61,25 +61,25 @@ def _longest_size(level: np.ndarray, state: np.ndarray) -> int:
     for lane in range(level[LANES]):
         size = 0
         for word in range(lane, level[WORDS], level[LANES]):
-            size += popcount(state[at(word)])
+            size += popcount(state[unsigned(word)])
         longest = max(longest, 0 if (level[DONE_LANES] >> lane) & 1 else size)
     return longest
 
 
 @inline
 def _branch_on(level: np.ndarray, shortest: int) -> None:
-    level[NEXT_WORD], level[BRANCHES], level[TRIED] = shortest & (MOST_LISTS - 1), shortest // MOST_LISTS, 0
+    level[NEXT_WORD], level[BRANCHES], level[TRIED] = shortest & (MAX_LISTS - 1), shortest // MAX_LISTS, 0
 
 
 @inline
 def _open_level(w: Workspace, rule: Rule, depth: int, shortest: int) -> None:
     """Starts the level below a choice, whose state is ready."""
-    above, level = w.levels[at(depth - 1)], w.levels[at(depth)]
+    above, level = w.levels[unsigned(depth - 1)], w.levels[unsigned(depth)]
     for field in range(DONE_LANES):
         level[field] = above[field]
     level[DONE_LANES] = above[DONE_LANES] | (1 << (above[NEXT_WORD] & (above[LANES] - 1)))
     level[LISTS] = above[LISTS] - 1
-    if shortest >= _RENUMBER_FROM * MOST_LISTS and level[LISTS] > 2 and level[WORDS] > VECTOR:
+    if shortest >= _RENUMBER_FROM * MAX_LISTS and level[LISTS] > 2 and level[WORDS] > VECTOR:
         if len(rule.copies) == 1:  # then every open cell needs exactly one option, so any row can give the lists
             row, longest = rarest_row(w, rule.order, depth)
         else:
@@ -93,34 +93,34 @@ def _open_level(w: Workspace, rule: Rule, depth: int, shortest: int) -> None:
 @inline
 def _choose_next(w: Workspace, rule: Rule, depth: int) -> int:
     """Tries a level's options until one leaves no list empty. Returns what `_narrow` does, or 0 if none is left."""
-    level, state = w.levels[at(depth)], w.states[at(depth)]
+    level, state = w.levels[unsigned(depth)], w.states[unsigned(depth)]
     word = level[NEXT_WORD]
     done = level[DONE_LANES] | (1 << (word & (level[LANES] - 1)))
     while level[TRIED] < level[BRANCHES]:
-        while state[at(word)] == 0:
+        while state[unsigned(word)] == 0:
             word += level[LANES]
-        bits = state[at(word)]
+        bits = state[unsigned(word)]
         number = 64 * word + lowest_bit(bits)
         level[TRIED] += 1
         shortest = _narrow(w, level, depth, w.cache, fitting_options(w, rule, level, number), depth + 1, done)
-        state[at(word)] = bits & (bits - 1)
-        if shortest >= MOST_LISTS:
-            level[NEXT_WORD], level[CHOSEN] = word, w.options[at(64 * level[FIRST] + number)]
+        state[unsigned(word)] = bits & (bits - 1)
+        if shortest >= MAX_LISTS:
+            level[NEXT_WORD], level[CHOSEN] = word, w.options[unsigned(64 * level[FIRST] + number)]
             return shortest
     return 0
 
 
 @inline
 def _count_last_two(w: Workspace, rule: Rule, depth: int) -> int:
-    level, state, total = w.levels[at(depth)], w.states[at(depth)], 0
+    level, state, total = w.levels[unsigned(depth)], w.states[unsigned(depth)], 0
     lanes, words, lane = level[LANES], level[WORDS], level[NEXT_WORD]
     other = lowest_bit(~(level[DONE_LANES] | (1 << lane)))
     for word in range(lane, words, lanes):
-        bits = state[at(word)]
+        bits = state[unsigned(word)]
         while bits:
             fitting, place = fitting_options(w, rule, level, 64 * word + lowest_bit(bits)), other
             while place < words:
-                total += popcount(state[at(place)] & w.cache.flat[at(fitting + place)])
+                total += popcount(state[unsigned(place)] & w.cache.flat[unsigned(fitting + place)])
                 place += lanes
             bits &= bits - 1
     return total
@@ -132,13 +132,13 @@ def begin(w: Workspace, rule: Rule, options: np.ndarray, sizes: np.ndarray) -> N
     longest, first = 0, 0
     for size in sizes:
         longest = max(longest, size)
-    start_frame(w, rule.order, variable(0), variable(0), len(sizes), longest)
+    start_frame(w, rule.order, as_int64(0), as_int64(0), len(sizes), longest)
     for lane in range(len(sizes)):
         for number in range(sizes[lane]):
             put_option(w, rule.order, w.levels[0], lane, number, options[first + number])
         first += sizes[lane]
-    open_every_option(w, rule.order, variable(0))
-    _branch_on(w.levels[0], _shortest_list(w, variable(0)))
+    open_every_option(w, rule.order, as_int64(0))
+    _branch_on(w.levels[0], _shortest_list(w, as_int64(0)))
     w.depth[0] = 0
 
 
@@ -150,7 +150,7 @@ def advance(w: Workspace, rule: Rule, fuel: int, out: np.ndarray) -> int:
     """
     depth, found, listing = w.depth[0], 0, len(out) > 0
     while depth >= 0 and fuel > 0 and not (listing and found == len(out)):
-        level = w.levels[at(depth)]
+        level = w.levels[unsigned(depth)]
         tried = level[TRIED]
         if level[LISTS] == 2 and not listing:
             found += _count_last_two(w, rule, depth)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import at
+from ..compiler.bits import unsigned
 from ..compiler.jit import inline, kernel
 
 COLUMN_BITS = 4
@@ -40,7 +40,7 @@ def column_of(option: int, row: int) -> int:
 @inline
 def cell_of(option: int, row: int, cell_map: np.ndarray) -> int:
     """Returns the flat cell to which a map takes an option's cell of one row."""
-    return int(cell_map[at(row * COLUMNS + column_of(option, row))])
+    return int(cell_map[unsigned(row * COLUMNS + column_of(option, row))])
 
 
 def columns_of(options: np.ndarray, order: int) -> np.ndarray:
@@ -80,8 +80,8 @@ def _keep_fitting(rule: Rule, chosen: int, options: np.ndarray, marks: np.ndarra
     for option in options:
         total = 0
         for row in range(n):
-            total += marks[at(row * n + column_of(option, row))]
-        out[at(kept)] = option
+            total += marks[unsigned(row * n + column_of(option, row))]
+        out[unsigned(kept)] = option
         kept += total == wanted
     return kept
 

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..stats.rng import fill_with_fractions, new_stream
+from ..stats import fill_with_fractions, new_stream
 from .options import Lists, Rule, after_choosing, dealt, shortest_of
 from .search import search
 
 _DESCENTS = 12
 _SAMPLE_FUEL = 40_000_000  # some hundredths of a second
-_MOST_IN_A_SAMPLE = 50_000  # options
+_MAX_IN_A_SAMPLE = 50_000  # options
 
 Deals = tuple[tuple[int, int], ...]  # each is a share and the number of shares, as `dealt` takes them
 
@@ -71,7 +71,7 @@ def sample(rule: Rule, lists: Lists, rng: Random) -> tuple[float, float, bool]:
     """
     weight = 1.0
     while True:
-        if sum(map(len, lists)) <= _MOST_IN_A_SAMPLE or len(lists) <= 2:
+        if sum(map(len, lists)) <= _MAX_IN_A_SAMPLE or len(lists) <= 2:
             began = thread_time()
             with closing(search(rule, lists, listing=False, fuel=_SAMPLE_FUEL)) as steps:
                 step = next(steps)

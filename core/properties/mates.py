@@ -3,25 +3,81 @@
 A mate of a Latin square is a seed that is orthogonal to it, up to renaming. The cells of each of its symbols are a
 diagonal transversal of the square, so the mates are partitions of the board, and `partitions/` finds them. A **Latin
 mate** may be any Latin square, and so is made of any transversals.
+
+The search for one square's mates, cut into pieces by its first choices, so that workers can share it.
 """
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from math import prod
 
 import numpy as np
 
-from ..compiler.bits import at, variable
+from ..compiler.bits import as_int64, unsigned
 from ..compiler.jit import helper, kernel
 from ..partitions.frames import Workspace
 from ..partitions.kernel import advance, begin
-from ..partitions.options import Rule, column_of, rule_of
-from ..partitions.search import search, workspace_for
+from ..partitions.options import Rule, as_latin_squares, as_seeds, column_of, columns_of, rule_of
+from ..partitions.search import all_partitions, count_partitions, search, workspace_for
+from ..partitions.sizes import Deals, Size, after_deals, pieces, rough_size
+from ..squares.symmetry import in_sequence
 from ..steps import Steps
-from .mate_search import MateSearch
 from .transversals import Meeting, batches, find_transversals, new_meeting
+
+MAX_ORDER, MAX_ORDER_WITH_A_LIMIT = 12, 13
+
+# These cut the blocks of stored runs, so they must not change.
+_PIECE = Size(choices=20_000_000, partitions=200_000)  # some tenths of a second
+_MAX_PIECES = 4096
+
+
+def may_be_long(order: int, latin: bool) -> bool:
+    """Tells whether a square of this order can be worth more than one piece."""
+    return order >= (9 if latin else 11)
+
+
+def share_of(deals: Deals) -> float:
+    """Gives a piece's share of its search. The shares of one deal are alike, as hands of cards are."""
+    return 1 / prod(shares for _, shares in deals)
+
+
+class MateSearch:
+    """It has a list of transversals for each cell of one row: the row of the cell that the fewest of them hold."""
+
+    def __init__(self, square: np.ndarray, latin: bool = False) -> None:
+        self.order, self.latin, self.rule = len(square), latin, rule_of(len(square))
+        meeting, square = new_meeting(self.order), np.ascontiguousarray(square, np.int8)
+        found = np.empty(find_transversals(meeting, square, not latin, np.empty(0, np.int64)), np.int64)
+        find_transversals(meeting, square, not latin, found)
+        columns = columns_of(found, self.order)
+        row = np.argmin([np.bincount(taken, minlength=self.order).min() for taken in columns.T])
+        self.lists = [np.sort(found[columns[:, row] == column]) for column in range(self.order)]
+
+    def rough_size(self) -> Size:
+        return rough_size(self.rule, self.lists)
+
+    def large_pieces(self) -> Iterator[tuple[Deals, float]]:
+        """Yields a bounded number of pieces, each with its rough size, of 1 at most."""
+        choices = max(self.rough_size().choices / _MAX_PIECES, _PIECE.choices)
+        return pieces(self.rule, self.lists, _PIECE._replace(choices=choices))
+
+    def pieces(self, within: Deals = ()) -> Iterator[Deals]:
+        """Cuts the search, or one of its large pieces, into pieces of about a second."""
+        if not may_be_long(self.order, self.latin):
+            return iter([within])
+        return (deals for deals, _ in pieces(self.rule, after_deals(self.rule, self.lists, within), _PIECE, within))
+
+    def count(self, deals: Deals) -> Generator[None, None, int]:
+        return count_partitions(self.rule, after_deals(self.rule, self.lists, deals))
+
+    def mates(self, deals: Deals) -> Generator[None, None, np.ndarray]:
+        """Returns a piece's mates, sorted. Their main diagonals ascend, or the first rows of Latin mates."""
+        partitions = yield from all_partitions(self.rule, after_deals(self.rule, self.lists, deals))
+        return in_sequence((as_latin_squares if self.latin else as_seeds)(self.rule, partitions))
+
 
 GAVE_UP = -1
 # These are for a square among many. One that needs more is searched alone.
-_FUEL, _MOST_TRANSVERSALS = 1_000_000, 1000
+_FUEL, _MAX_TRANSVERSALS = 1_000_000, 1000
 
 
 @helper
@@ -40,7 +96,7 @@ def _sort_into_lists(found: np.ndarray, diagonal: bool, sizes: np.ndarray, ends:
     """Writes the lists one after another, unless one of them is empty. Returns whether it did."""
     sizes[:] = 0
     for transversal in found:
-        sizes[at(_list_of(transversal, diagonal))] += 1
+        sizes[unsigned(_list_of(transversal, diagonal))] += 1
     first = 0
     for place in range(len(sizes)):
         if sizes[place] == 0:
@@ -48,8 +104,8 @@ def _sort_into_lists(found: np.ndarray, diagonal: bool, sizes: np.ndarray, ends:
         ends[place], first = first, first + sizes[place]
     for transversal in found:
         place = _list_of(transversal, diagonal)
-        out[at(ends[at(place)])] = transversal
-        ends[at(place)] += 1
+        out[unsigned(ends[unsigned(place)])] = transversal
+        ends[unsigned(place)] += 1
     return True
 
 
@@ -64,7 +120,7 @@ def _try_each(
         out[i, 0], out[i, 1] = size, GAVE_UP if size > len(found) else 0
         if rule.order <= size <= len(found) and _sort_into_lists(found[:size], diagonal, sizes, ends, options):
             begin(w, rule, options, sizes)
-            mates = advance(w, rule, variable(_FUEL), scratch[:0])
+            mates = advance(w, rule, as_int64(_FUEL), scratch[:0])
             out[i, 1] = mates if w.depth[0] < 0 else GAVE_UP
 
 
@@ -72,8 +128,8 @@ def try_quickly(squares: np.ndarray, latin: bool = False) -> Generator[None, Non
     """Returns the number of each square's transversals that a mate can use, and its number of mates or GAVE_UP."""
     count, order, _ = squares.shape
     meeting, rule = new_meeting(order), rule_of(order)
-    scratch, out = np.empty((4, _MOST_TRANSVERSALS), np.int64), np.empty((count, 2), np.int64)
-    with workspace_for(_MOST_TRANSVERSALS) as workspace:
+    scratch, out = np.empty((4, _MAX_TRANSVERSALS), np.int64), np.empty((count, 2), np.int64)
+    with workspace_for(_MAX_TRANSVERSALS) as workspace:
         for batch in batches(squares):
             _try_each(meeting, workspace, rule, np.ascontiguousarray(squares[batch]), not latin, scratch, out[batch])
             yield

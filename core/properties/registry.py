@@ -1,4 +1,7 @@
-"""The properties that a dataset can have as columns. To add one, write its function and one value of PROPERTIES."""
+"""The properties that a dataset can have as columns. To add one, write its function and one value of PROPERTIES.
+
+Intercalates, which need no search.
+"""
 
 from collections.abc import Callable, Collection
 from typing import NamedTuple
@@ -10,9 +13,20 @@ from ..kinds.table import KINDS
 from ..squares.board import MAX_SEARCH_ORDER
 from ..squares.main_classes import main_classes, move_count
 from ..steps import Steps
-from . import mate_search, transversals
-from .intercalates import intercalates
-from .mates import count_mates
+from . import transversals
+from .mates import MAX_ORDER, count_mates
+
+
+def intercalates(squares: np.ndarray) -> np.ndarray:
+    """Counts each square's 2×2 Latin subsquares: two rows that exchange their symbols in two columns."""
+    count, order, _ = squares.shape
+    cells = np.ascontiguousarray(squares.transpose(1, 2, 0))  # with the squares last, each test is one long vector
+    total = np.zeros(count, np.int64)
+    for top in range(order - 1):
+        same = cells[top, None, :, None] == cells[top + 1 :, None, :]  # [other row, column, other column, square]
+        total += (same & same.transpose(0, 2, 1, 3)).sum(axis=(0, 1, 2), dtype=np.uint8)
+    return total // 2
+
 
 Columns = Steps[tuple[np.ndarray, ...]]
 
@@ -109,7 +123,7 @@ PROPERTIES = {
         "The number of seeds that are orthogonal to it, up to renaming their symbols.",
         _mates,
         _mates_cost,
-        highest_order=mate_search.MAX_ORDER,
+        highest_order=MAX_ORDER,
         also_gives=("diagonal_transversals",),
     ),
     "class_size": Property(

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import at, hashed, variable
+from ..compiler.bits import as_int64, hashed, unsigned
 from ..compiler.jit import helper, kernel
 from ..partitions.options import COLUMN_BITS
 
@@ -49,7 +49,7 @@ def _list_halves(square: np.ndarray, first: int, end: int, diagonal: bool, out: 
 
     It extends all of them by one row at a time, which needs no branches.
     """
-    n, size = len(square), variable(1)
+    n, size = len(square), as_int64(1)
     old, new = (spare, out) if (end - first) % 2 else (out, spare)
     old[0] = 0
     for r in range(first, end):
@@ -62,8 +62,8 @@ def _list_halves(square: np.ndarray, first: int, end: int, diagonal: bool, out: 
             )
             cell = takes | (c << (_TAKEN_BITS + COLUMN_BITS * (r - first)))
             for i in range(size):
-                half = old[at(i)]
-                new[at(kept)] = half | cell
+                half = old[unsigned(i)]
+                new[unsigned(kept)] = half | cell
                 kept += (half & takes) == 0
         old, new, size = new, old, kept
     return size
@@ -73,20 +73,20 @@ def _list_halves(square: np.ndarray, first: int, end: int, diagonal: bool, out: 
 def find_transversals(m: Meeting, square: np.ndarray, diagonal: bool, out: np.ndarray) -> int:
     """Returns the number of a square's transversals, or of its diagonal ones, and writes as many as fit to `out`."""
     n, heads, links, uppers, lowers = len(square), m.heads, m.links, m.halves[0], m.halves[1]
-    upper_count = _list_halves(square, variable(0), n // 2, diagonal, uppers, m.halves[2])
+    upper_count = _list_halves(square, as_int64(0), n // 2, diagonal, uppers, m.halves[2])
     lower_count = _list_halves(square, n // 2, n, diagonal, lowers, m.halves[2])
     for i in range(upper_count):
-        slot = hashed(uppers[at(i)] & _TAKEN, len(heads))
-        links[at(i)], heads[slot] = heads[slot], i + 1
+        slot = hashed(uppers[unsigned(i)] & _TAKEN, len(heads))
+        links[unsigned(i)], heads[slot] = heads[slot], i + 1
     everything, found = ((1 << (2 * n)) - 1) | (diagonal * (_ON_MAIN | _ON_ANTI)), 0
     for lower in lowers[:lower_count]:
         wanted = everything ^ (lower & _TAKEN)
         link = heads[hashed(wanted, len(heads))]
         while link:
-            upper, link = uppers[at(link - 1)], links[at(link - 1)]
+            upper, link = uppers[unsigned(link - 1)], links[unsigned(link - 1)]
             if (upper & _TAKEN) == wanted:
                 if found < len(out):
-                    out[at(found)] = (upper >> _TAKEN_BITS) | ((lower >> _TAKEN_BITS) << (COLUMN_BITS * (n // 2)))
+                    out[unsigned(found)] = (upper >> _TAKEN_BITS) | ((lower >> _TAKEN_BITS) << (COLUMN_BITS * (n // 2)))
                 found += 1
     for upper in uppers[:upper_count]:
         heads[hashed(upper & _TAKEN, len(heads))] = 0

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 ORDERS = (6, 8, 10)
-MOST_COLUMNS = max(ORDERS)
+MAX_COLUMNS = max(ORDERS)
 DIGIT_BITS = 4
 
-_SETS = np.arange(1 << MOST_COLUMNS)
-SUMS_OF = np.asarray(sum(((_SETS >> column) & 1) << (DIGIT_BITS * column) for column in range(MOST_COLUMNS)))
+_SETS = np.arange(1 << MAX_COLUMNS)
+SUMS_OF = np.asarray(sum(((_SETS >> column) & 1) << (DIGIT_BITS * column) for column in range(MAX_COLUMNS)))
 _ONES = int(SUMS_OF[-1])
 _GUARDS = 8 * _ONES  # a digit that goes below 0 or past 7 has this bit
 

@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import at, variable
+from ..compiler.bits import as_int64, unsigned
 from ..compiler.jit import helper, inline, kernel
-from ..stats.shuffle import shuffled
-from .board import DIGIT_BITS, MOST_COLUMNS, SUMS_OF
+from ..stats import shuffled
+from .board import DIGIT_BITS, MAX_COLUMNS, SUMS_OF
 
 FIELDS, FIELD_BITS = 5, 12  # orders below 10 leave the last fields empty
 FIELD = (1 << FIELD_BITS) - 1
-MARK = 1 << MOST_COLUMNS
+MARK = 1 << MAX_COLUMNS
 MARKED_COLUMN = 1
 
 _ONES = int(SUMS_OF[-1])
@@ -47,13 +47,13 @@ def field_of(cut: int, symbol: int) -> int:
 def key_of(cut: int, codes: np.ndarray) -> int:
     key = np.uint64(0)  # unsigned, since LLVM assumes that a signed sum never wraps
     for symbol in range(FIELDS):
-        key += np.uint64(codes[at(field_of(cut, symbol))])
-    return variable(key)
+        key += np.uint64(codes[unsigned(field_of(cut, symbol))])
+    return as_int64(key)
 
 
 @inline
 def _scaled(word: np.uint64, size: int) -> int:
-    return variable(((word >> np.uint64(32)) * np.uint64(size)) >> np.uint64(32))
+    return as_int64(((word >> np.uint64(32)) * np.uint64(size)) >> np.uint64(32))
 
 
 @inline
@@ -63,7 +63,7 @@ def _piloted(key: int, pilot: int, slots: int) -> int:
 
 @inline
 def slot_of(key: int, pilots: np.ndarray, slots: int) -> int:
-    return _piloted(key, pilots[at(_scaled(np.uint64(key), len(pilots)))], slots)
+    return _piloted(key, pilots[unsigned(_scaled(np.uint64(key), len(pilots)))], slots)
 
 
 @helper
@@ -85,7 +85,7 @@ def _list_cuts(fields: np.ndarray, rest: int, symbols: int, cut: int, out: np.nd
 @kernel
 def _list_all(fields: np.ndarray, sums: int, symbols: int, is_marked: bool, out: np.ndarray) -> int:
     """Returns the number of cuts, and writes as many as fit. A marked field has column 0."""
-    size = variable(0)
+    size = as_int64(0)
     if not is_marked:
         return _list_cuts(fields, sums, symbols, size, out, size)
     for field in fields:
@@ -121,7 +121,7 @@ def _find_pilots(
     keys: np.ndarray, starts: np.ndarray, turns: np.ndarray, taken: np.ndarray, pilots: np.ndarray
 ) -> bool:
     for bucket in turns:
-        pilot = variable(0)
+        pilot = as_int64(0)
         while not _place_bucket(keys[starts[bucket] : starts[bucket + 1]], pilot, taken):
             pilot += 1
             if pilot == 1 << 16:
@@ -181,6 +181,6 @@ def band_index(digits: list[int], is_marked: bool) -> BandIndex:
     """The shared hash is for descending sums, but a marked column comes first."""
     columns = sorted(range(len(digits)), key=lambda c: (not (is_marked and c == MARKED_COLUMN), -digits[c]))
     places, moved = np.argsort(columns), np.zeros(1, np.int64)
-    for place in [*places.tolist(), *range(len(digits), MOST_COLUMNS + 1)]:
+    for place in [*places.tolist(), *range(len(digits), MAX_COLUMNS + 1)]:
         moved = np.concatenate([moved, moved | (1 << place)])
     return BandIndex(_shared_index(tuple(digits[c] for c in columns), is_marked), places, CODES[moved])

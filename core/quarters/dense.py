@@ -2,19 +2,25 @@
 
 It is built a row at a time, from the bottom. Neighbouring bands share their first rows, so the table of all their
 other rows takes each of those rows just once, in all their lanes together.
+
+The dense factor in four bits an entry, so that one cache line has a cut's entries for 128 bands: a **panel**.
+
+Fetching those lines is what bounds the speed. The few entries past 15 carry their excess over to spare rows.
 """
 
+from collections.abc import Generator
 from functools import cache
 from itertools import combinations_with_replacement, permutations
 from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import at, lowest_bit, popcount, variable
+from ..compiler.bits import as_int64, lowest_bit, popcount, unsigned
 from ..compiler.jit import helper, inline, kernel
-from ..compiler.narrow_lanes import add_saturated, greatest, prefetch
-from ..compiler.simd import aligned, load, splat, store
-from .board import DIGIT_BITS, MOST_COLUMNS, SUMS_OF, Board
+from ..compiler.lanes import TILE, add_saturated, greatest, minimum, prefetch, shift_left
+from ..compiler.simd import VECTOR_BYTES, aligned, load, splat, store
+from .board import DIGIT_BITS, MAX_COLUMNS, SUMS_OF, Board
+from .buffers import Buffer
 from .cuts import (
     CODES,
     FIELDS,
@@ -88,7 +94,7 @@ def new_scratch(order: int, dtype: type) -> Scratch:
     most_slots = int(np.diff(catalogue_of(order).slot_starts).max())
     return Scratch(
         aligned((order // 2 - 1, most_slots, 64 // np.dtype(dtype).itemsize), dtype),
-        np.zeros((FIELDS, MOST_COLUMNS), np.int64),
+        np.zeros((FIELDS, MAX_COLUMNS), np.int64),
         np.zeros(FIELDS, np.int64),
         aligned((MARK, 8), np.int64),
         np.zeros((2, _BATCH + _DEALS), np.uint32),
@@ -100,7 +106,7 @@ def _choose_entry(c: Catalogue, s: Scratch, height: int, sums: int) -> None:
     """Finds the hash for a table with these sums, and where each column stands in it."""
     place, twos, threes = 0, 0, 0
     for wanted in range(height, -1, -1):
-        for column in range(MOST_COLUMNS):
+        for column in range(MAX_COLUMNS):
             if ((sums >> (DIGIT_BITS * column)) & 15) == wanted:
                 s.places[height, column] = place
                 place, twos, threes = place + 1, twos + (wanted == 2), threes + (wanted == 3)
@@ -111,7 +117,7 @@ def _choose_entry(c: Catalogue, s: Scratch, height: int, sums: int) -> None:
 def _moved(columns: int, places: np.ndarray) -> int:
     moved = 0
     while columns:
-        moved |= 1 << places[at(lowest_bit(columns))]
+        moved |= 1 << places[unsigned(lowest_bit(columns))]
         columns &= columns - 1
     return moved
 
@@ -122,12 +128,12 @@ def _list_offers(c: Catalogue, s: Scratch, height: int, row: int, marked: int, p
     for columns in c.fields[height]:
         if columns == 0:
             break
-        offer, field = s.offers[at(_moved(columns, s.places[height]))], _moved(columns, places)
+        offer, field = s.offers[unsigned(_moved(columns, s.places[height]))], _moved(columns, places)
         offer[_FITTING], cells = 0, row
         for cell in range(popcount(row)):
             column = lowest_bit(cells)
             mark = MARK if column == marked else 0
-            offer[cell] = CODES[at(field | (1 << places[column]) | mark)]
+            offer[cell] = CODES[unsigned(field | (1 << places[column]) | mark)]
             offer[_FITTING] |= ((~columns >> column) & 1) << cell
             cells &= cells - 1
     s.offers[0, _FITTING] = (1 << FIELDS) - 1  # an empty field rules nothing out
@@ -154,14 +160,14 @@ def _add_row(c: Catalogue, s: Scratch, height: int, pilots: np.ndarray, larger: 
         for word in range(2):
             deals = -1
             for symbol in range(FIELDS):
-                deals &= c.deals_within[symbol, at(offers[at(field_of(cut, symbol)), _FITTING]), word]
+                deals &= c.deals_within[symbol, unsigned(offers[unsigned(field_of(cut, symbol)), _FITTING]), word]
             while deals:
-                deal, key = at(64 * word + lowest_bit(deals)), np.uint64(0)
+                deal, key = unsigned(64 * word + lowest_bit(deals)), np.uint64(0)
                 for symbol in range(FIELDS):
-                    key += np.uint64(offers[at(field_of(cut, symbol)), c.deals[deal, symbol]])
-                target = slot_of(variable(key), pilots, len(larger))
+                    key += np.uint64(offers[unsigned(field_of(cut, symbol)), c.deals[deal, symbol]])
+                target = slot_of(as_int64(key), pilots, len(larger))
                 prefetch(larger, target * lanes)
-                waiting[0, at(size)], waiting[1, at(size)] = target, slot
+                waiting[0, unsigned(size)], waiting[1, unsigned(size)] = target, slot
                 size += 1
                 deals &= deals - 1
         if size >= _BATCH:
@@ -209,7 +215,7 @@ def _fill(
             else:
                 entry = s.entries[height + 1]
                 larger = s.tables[height + 1, : c.slot_starts[entry + 1] - c.slot_starts[entry]]
-                _list_offers(c, s, height, row, variable(_UNMARKED), s.places[height + 1])
+                _list_offers(c, s, height, row, as_int64(_UNMARKED), s.places[height + 1])
                 _add_row(c, s, height, c.pilots[c.pilot_starts[entry] : c.pilot_starts[entry + 1]], larger)
 
 
@@ -221,3 +227,82 @@ def fill_table(
     _fill(
         catalogue_of(board.order), scratch, rows, lanes, top, MARKED_COLUMN if board.pattern > 1 else _UNMARKED, table
     )
+
+
+LANES = VECTOR_BYTES  # the bands in the low four bits of a panel's bytes, and again in the high four
+PANEL = 2 * LANES
+MAX_NIBBLE = 15
+SPARE_ROWS = 8192  # at first; a table that needs more is built again
+_FULL, _TOO_LARGE = -1, -2
+
+# Multiplying parts the even bytes of a vector from the odd ones, and so brings the bands back in sequence.
+LANE_OF_BAND = np.concatenate([np.arange(0, LANES, 2), np.arange(1, LANES, 2)])
+assert LANES == 2 * TILE
+
+
+class TooNarrow(Exception):
+    """A number does not fit the narrow kernels, so the shard needs the wide ones."""
+
+
+class Dense(NamedTuple):
+    bands: int
+    top: BandIndex
+    panels: np.ndarray  # [panel, row, lane]: a row for each slot, and then the spare rows
+    carries: np.ndarray  # [row]: the spare row that must be added to it, or 0
+
+
+@helper
+def _carry(rest: np.ndarray, row: int, shift: int, panel: np.ndarray, carries: np.ndarray, used: int) -> int:
+    """Puts what a row could not take into its chain of spare rows. Returns the rows in use, or _FULL."""
+    while greatest(load(rest, 0)):
+        if carries[row] == 0:
+            if used == len(panel):
+                return _FULL
+            carries[row] = used
+            used += 1
+        row = as_int64(carries[row])
+        taken = minimum(load(rest, 0), splat(rest, MAX_NIBBLE))
+        store(panel, row * LANES, load(panel, row * LANES) | shift_left(taken, shift))
+        store(rest, 0, load(rest, 0) - taken)
+    return used
+
+
+@kernel
+def _pack(table: np.ndarray, shift: int, limit: int, panel: np.ndarray, carries: np.ndarray, used: int) -> int:
+    """Moves a table of bytes into the low or the high half of a panel, and leaves it empty."""
+    for slot in range(len(table)):
+        entries = load(table, slot * LANES)
+        taken = minimum(entries, splat(table, MAX_NIBBLE))
+        store(panel, slot * LANES, (load(panel, slot * LANES) | shift_left(taken, shift)) if shift else taken)
+        store(table, slot * LANES, entries - taken)
+        largest = greatest(entries)
+        if largest > limit:
+            return _TOO_LARGE
+        if largest > MAX_NIBBLE:
+            used = _carry(table[unsigned(slot)], slot, shift, panel, carries, used)
+            if used == _FULL:
+                break
+    return used
+
+
+def packed_table(
+    board: Board, bands: np.ndarray, top: BandIndex, limit: int, scratch: Scratch, home: Buffer, work: Buffer
+) -> Generator[None, None, Dense]:
+    """Builds the dense factor in the buffer `home`. It raises TooNarrow if an entry passes the limit."""
+    slots = top.shared.slots
+    spare = SPARE_ROWS
+    while True:
+        panels = home.array((-(-len(bands) // PANEL), slots + spare, LANES), np.uint8)
+        panels[:, slots:] = 0
+        table, carries, used = work.zeros((slots, LANES), np.uint8), np.zeros(slots + spare, np.uint32), slots
+        for first in range(0, len(bands), LANES):
+            fill_table(board, bands[first : first + LANES], LANE_OF_BAND, top, scratch, table)
+            used = _pack(table, 4 if first % PANEL else 0, limit, panels[first // PANEL], carries, used)
+            if used == _TOO_LARGE:
+                raise TooNarrow
+            if used == _FULL:
+                break
+            yield
+        else:
+            return Dense(len(bands), top, panels, carries)
+        spare *= 4

@@ -1,5 +1,10 @@
-"""What the entries of a pattern's matrix mean: each is the number of seeds with one filling of the diagonals."""
+"""What the entries of a pattern's matrix mean: each is the number of seeds with one filling of the diagonals.
 
+The check that a count carries: fillings of one class have equal counts, however they were computed.
+"""
+
+from collections import defaultdict
+from fractions import Fraction
 from functools import cache
 from itertools import permutations
 from typing import NamedTuple
@@ -7,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..squares.fillings import anti_diagonal_images
-from .board import Board
+from .board import Board, board_of
 
 
 class Orbit(NamedTuple):
@@ -89,3 +94,23 @@ def classes_of(board: Board) -> list[FillingClass]:
         keys = np.unique(images @ 10 ** np.arange(board.order)[::-1])
         classes.append(FillingClass(f"{keys[0]:0{board.order}d}", len(keys)))
     return classes
+
+
+class ClassCount(NamedTuple):
+    filling: str
+    class_size: int
+    counts: list[Fraction]  # one from each orbit of entries, and so from other shards or other products
+
+    @property
+    def agrees(self) -> bool:
+        return len(set(self.counts)) == 1 and self.counts[0].denominator == 1
+
+
+def class_counts(order: int, finished: dict[int, list[int]]) -> list[ClassCount]:
+    """Takes the sums of the orbits of each finished pattern, and gives the classes that those reach, ascending."""
+    counts = defaultdict(list)
+    for pattern, sums in finished.items():
+        board = board_of(order, pattern)
+        for orbit, filling_class, total in zip(orbits_of(board), classes_of(board), sums, strict=True):
+            counts[filling_class].append(Fraction(total, len(orbit.entries)))
+    return [ClassCount(*filling_class, counts[filling_class]) for filling_class in sorted(counts)]

@@ -2,30 +2,104 @@
 
 The completions are kept in square tiles of 16-bit numbers, by [split, tile of lower bands, tile of upper bands,
 derangement, upper band, lower band]. One that does not fit saturates.
+
+Multiplies the links by one panel of the dense table, for one derangement.
+
+The result has a **plane** for each split and each half of the panel, with a vector of bytes for each upper cut. A
+plane is about as large as the second-level cache. A sum past 255 saturates, and its batch is noted, to be mended.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import at, variable
+from ..compiler.bits import as_int64, unsigned
 from ..compiler.jit import helper, inline, kernel
-from ..compiler.narrow_lanes import (
+from ..compiler.lanes import (
     TILE,
     add_saturated,
+    any_lane_is,
     as_lanes_of,
     greatest,
     maximum,
+    prefetch,
     shift_left,
     shift_right,
     store_past_caches,
 )
-from ..compiler.simd import aligned, load, splat
-from .gather import SATURATED, gather, row_of, sums_of
-from .links import SUMS_IN_A_BATCH, Links, cuts_in_a_batch
-from .middles import SUM_BYTES
-from .packing import LANE_OF_BAND, LANES, LARGEST_NIBBLE
+from ..compiler.simd import aligned, load, splat, store
+from .dense import LANE_OF_BAND, LANES, MAX_NIBBLE
+from .links import LOOK_AHEAD, ROW_SHIFT, SUM_BITS, SUM_BYTES, SUMS_IN_A_BATCH, Links, cuts_in_a_batch
 from .terms import Terms
+
+SATURATED = 255
+
+
+@inline
+def row_of(link: int) -> int:
+    return link >> ROW_SHIFT
+
+
+@inline
+def sums_of(link: int) -> tuple[int, int]:
+    return link & ((1 << SUM_BITS) - 1), (link >> SUM_BITS) & ((1 << SUM_BITS) - 1)
+
+
+@inline
+def _add_links(links: np.ndarray, first: int, end: int, panel: np.ndarray, sums: np.ndarray, both_halves: bool) -> None:
+    nibble = splat(panel, MAX_NIBBLE)
+    for k in range(first, end):
+        prefetch(panel, row_of(links[unsigned(k + LOOK_AHEAD)]) * LANES)
+        link = links[unsigned(k)]
+        entries = load(panel, row_of(link) * LANES)
+        one, other = sums_of(link)
+        low = entries & nibble
+        store(sums, one, add_saturated(load(sums, one), low))
+        store(sums, other, add_saturated(load(sums, other), low))
+        if both_halves:
+            high = shift_right(entries, 4)
+            store(sums, one + LANES, add_saturated(load(sums, one + LANES), high))
+            store(sums, other + LANES, add_saturated(load(sums, other + LANES), high))
+
+
+@inline
+def _move_to_planes(sums: np.ndarray, first_cut: int, planes: np.ndarray) -> bool:
+    """Empties a batch's sums into the planes, and tells whether one of them is saturated."""
+    splits, halves, cuts, _ = planes.shape
+    largest, step = splat(sums, 0), cuts_in_a_batch(splits)
+    for split in range(splits):
+        for half in range(halves):
+            start = ((split * halves + half) * cuts + first_cut) * LANES
+            for cut in range(step):
+                place = (cut * (splits + 1) + split) * SUM_BYTES + half * LANES
+                largest = maximum(largest, load(sums, place))
+                store(planes, start + cut * LANES, load(sums, place))
+                store(sums, place, splat(sums, 0))
+                prefetch(planes, start + (step + cut) * LANES)
+    return any_lane_is(largest, SATURATED)
+
+
+@helper
+def gather(
+    links: Links,
+    derangement: int,
+    cuts: int,
+    panel: np.ndarray,
+    sums: np.ndarray,
+    planes: np.ndarray,
+    noted: np.ndarray,
+) -> int:
+    """Fills the planes, and returns the number of batches that it has noted as saturated."""
+    step, starts, saturated = cuts_in_a_batch(links.splits), links.starts[derangement], 0
+    for batch in range((cuts + step - 1) // step):
+        if planes.shape[1] == 2:
+            _add_links(links.links, starts[batch], starts[batch + 1], panel, sums, True)
+        else:
+            _add_links(links.links, starts[batch], starts[batch + 1], panel, sums, False)
+        noted[unsigned(saturated)] = batch
+        saturated += _move_to_planes(sums, batch * step, planes)
+    return saturated
+
 
 _TERMS_AT_ONCE = 256  # so many bytes cannot overflow 16 bits
 _LARGEST = 2**16 - 1
@@ -48,7 +122,7 @@ def _add_terms(terms: np.ndarray, first: int, end: int, plane: np.ndarray, out: 
     """Adds the bytes two to a lane, and the odd ones apart as well. The even ones' sums are then the difference."""
     both, odd = splat(out, 0), splat(out, 0)
     for k in range(first, end):
-        pairs = as_lanes_of(out, load(plane, variable(terms[at(k)]) * LANES))
+        pairs = as_lanes_of(out, load(plane, as_int64(terms[unsigned(k)]) * LANES))
         both, odd = both + pairs, odd + shift_right(pairs, 8)
     return both - shift_left(odd, 8), odd
 
@@ -60,7 +134,7 @@ def _multiply(t: Terms, derangement: int, plane: np.ndarray, out: np.ndarray) ->
     largest, tile_size = splat(out, 0), TILE * TILE
     terms, starts = t.terms, t.term_starts[derangement]
     for band in range(len(starts) - 1):
-        first, end = starts[at(band)], starts[at(band + 1)]
+        first, end = starts[unsigned(band)], starts[unsigned(band + 1)]
         even, odd = _add_terms(terms, first, min(first + _TERMS_AT_ONCE, end), plane, out)
         while first + _TERMS_AT_ONCE < end:
             first += _TERMS_AT_ONCE
@@ -81,12 +155,12 @@ def _add_excess(t: Terms, derangement: int, cut: int, exact: np.ndarray, out: np
     for band in range(t.bands):
         times = 0
         for k in range(starts[band], starts[band + 1]):
-            times += t.terms[at(k)] == cut
+            times += t.terms[unsigned(k)] == cut
         for lower in range(len(out) * TILE if times else 0):
             excess = max(exact[lower - lower % LANES + LANE_OF_BAND[lower % LANES]] - SATURATED, 0)
             row = out[lower // TILE, band // TILE, derangement, band % TILE]
             row[lower % TILE] = min(row[lower % TILE] + times * excess, _LARGEST)
-            largest = max(largest, variable(row[lower % TILE]))
+            largest = max(largest, as_int64(row[lower % TILE]))
     return largest
 
 
@@ -100,8 +174,8 @@ def _mend(
         entries = panel[row_of(link)]
         for start in sums_of(link):
             for lane in range(LANES):
-                exact[at(start + lane)] += entries[lane] & LARGEST_NIBBLE
-                exact[at(start + LANES + lane)] += entries[lane] >> 4
+                exact[unsigned(start + lane)] += entries[lane] & MAX_NIBBLE
+                exact[unsigned(start + LANES + lane)] += entries[lane] >> 4
     largest, step = 0, cuts_in_a_batch(links.splits)
     for cut in range(step):
         for split in range(links.splits):

@@ -7,15 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler.bits import variable
+from ..compiler.bits import as_int64
 from ..compiler.jit import helper, inline, kernel
-from ..compiler.narrow_lanes import TILE, as_lanes_of, prefetch, shift_right
-from ..compiler.processor import REGISTER_BYTES
-from ..compiler.simd import VECTOR_BYTES, load, splat, store
-from ..compiler.tiles import TILE_COLUMNS, multiply_pairs, transpose_tile
+from ..compiler.lanes import TILE, TILE_COLUMNS, as_lanes_of, multiply_pairs, prefetch, shift_right, transpose_tile
+from ..compiler.simd import REGISTER_BYTES, VECTOR_BYTES, load, splat, store
 
 GROUP = 4  # derangements that are taken together; their number is padded to a multiple of this
-LARGEST_FACTOR = 2**15 - 1
+MAX_FACTOR = 2**15 - 1
 TOTAL_LANES = VECTOR_BYTES // 8
 _TILE_SIZE = TILE * TILE
 _SPACED = _TILE_SIZE + TILE  # tiles that lay a power of two apart would compete for the same sets of the cache
@@ -138,7 +136,7 @@ def pair(
         for tile in range(len(others)):
             for derangement in range(len(totals)):
                 _transpose(others[tile, lower, derangement], turned[derangement])
-            rows = variable(min(TILE, uppers - (first_tile + tile) * TILE))
+            rows = as_int64(min(TILE, uppers - (first_tile + tile) * TILE))
             is_last = tile + 1 == len(others)
             coming = others[0, min(lower + 1, len(held) - 1)] if is_last else others[tile + 1, lower]
             _pair_tiles(held[lower, first_tile + tile], rows, turned, safe_rows, coming, totals)

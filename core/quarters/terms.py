@@ -1,18 +1,79 @@
-"""The sparse factor: each upper band's colourings, for each derangement. A **term** is the number of one's cut."""
+"""The sparse factor: each upper band's colourings, for each derangement. A **term** is the number of one's cut.
 
+The ways for a half's symbols to fill one upper row, for each derangement.
+
+Fields are given out by role, so that the middle rows look the same to every derangement. Field 0 is the symbol with
+box 0's main-diagonal cell, and field 1 is the symbol with box 0's anti-diagonal cell.
+"""
+
+from functools import cache
+from itertools import permutations
+from math import factorial
 from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import at, hashed, variable
+from ..compiler.bits import as_int64, hashed, unsigned
 from ..compiler.jit import helper, inline, kernel
-from ..compiler.narrow_lanes import TILE
+from ..compiler.lanes import TILE
 from .board import Board
 from .buffers import Buffer
-from .colourings import Colourings, colourings_of
+from .cuts import FIELD_BITS, MARK, MARKED_COLUMN
+
+
+class Colourings(NamedTuple):
+    cuts: np.ndarray  # [derangement, box − 1, place of the opposite row in `lower_rows`, way]
+    counts: np.ndarray  # [derangement, box − 1, place]
+    reserved: np.ndarray  # [derangement]: the column that a symbol keeps free for the lower band's diagonal cell
+    wholes: np.ndarray  # [derangement]: less an upper and a middle cut, this leaves the lower band's cut
+
+
+def bit_of(field: int, column: int) -> int:
+    return 1 << (FIELD_BITS * field + column)
+
+
+def row_cuts(board: Board, rows: np.ndarray) -> np.ndarray:
+    """Gives every way to deal the cells of each row out to the symbols, as cuts of shape (rows, ways)."""
+    columns = np.nonzero((rows[:, None] >> np.arange(board.order)) & 1)[1].reshape(len(rows), board.boxes)
+    dealt = columns[:, np.array(list(permutations(range(board.boxes))))]
+    return np.asarray((1 << (dealt + FIELD_BITS * np.arange(board.boxes))).sum(axis=2))
+
+
+def middle_diagonals(board: Board) -> tuple[int, int]:
+    """Gives the diagonal cells that a half has in the upper middle row, and in the lower one."""
+    if board.pattern:
+        return bit_of(0, 0), bit_of(1, 0)
+    return bit_of(0, 0) | bit_of(1, board.boxes), 0
+
+
+@cache
+def colourings_of(board: Board) -> Colourings:
+    boxes, derangements = board.boxes, board.derangements
+    shape = (len(derangements), boxes - 1, max(map(len, board.lower_rows)))
+    cuts, counts = np.zeros((*shape, factorial(boxes - 1)), np.int64), np.zeros(shape, np.int64)
+    reserved = np.zeros(len(derangements), np.int64)
+    every = [row_cuts(board, board.opposite(rows)) for rows in board.lower_rows]
+    for number, derangement in enumerate(derangements):
+        symbols = list(dict.fromkeys([0, derangement.index(0), *range(boxes)]))
+        anti_field = [symbols.index(derangement.index(box)) for box in range(boxes)]
+        if board.pattern > 1:
+            reserved[number] = bit_of(anti_field[MARKED_COLUMN], MARKED_COLUMN)
+        forbidden = sum(middle_diagonals(board)) | reserved[number]
+        for box in range(1, boxes):
+            needed = bit_of(symbols.index(box), box)
+            if box >= board.pattern:
+                needed |= bit_of(anti_field[box], boxes + box)
+            good = (every[box] & (needed | forbidden)) == needed
+            rows, ways = np.nonzero(good)
+            cuts[number, box - 1, rows, good.cumsum(axis=1)[rows, ways] - 1] = every[box][rows, ways]
+            counts[number, box - 1, : len(good)] = good.sum(axis=1)
+    everything = sum(board.all_columns << (FIELD_BITS * field) for field in range(boxes))
+    marks = (reserved >> MARKED_COLUMN) * MARK
+    return Colourings(cuts, counts, reserved, (everything ^ reserved) | marks)
+
 
 _FULL = -1
-_MOST_COLOURINGS = 24 * 6**3  # a row with one diagonal cell has 24 ways, and a row with two has 6
+_MAX_COLOURINGS = 24 * 6**3  # a row with one diagonal cell has 24 ways, and a row with two has 6
 
 
 class Terms(NamedTuple):
@@ -34,7 +95,7 @@ def _add_row(before: np.ndarray, ways: np.ndarray, after: np.ndarray) -> int:
     size = 0
     for way in ways:
         for cut in before:
-            after[at(size)] = cut | way
+            after[unsigned(size)] = cut | way
             size += (cut & way) == 0
     return size
 
@@ -57,10 +118,10 @@ def _number_cuts(found: np.ndarray, numbers: np.ndarray, cuts: np.ndarray, known
     for place in range(len(found)):
         cut = found[place]
         slot = hashed(cut, len(numbers))
-        while numbers[slot] and cuts[at(numbers[slot] - 1)] != cut:
-            slot = at(variable(slot + np.uint64(1)) & (len(numbers) - 1))
+        while numbers[slot] and cuts[unsigned(numbers[slot] - 1)] != cut:
+            slot = unsigned(as_int64(slot + np.uint64(1)) & (len(numbers) - 1))
         if numbers[slot] == 0:
-            cuts[at(known)] = cut
+            cuts[unsigned(known)] = cut
             known += 1
             numbers[slot] = known
         terms[place] = numbers[slot] - 1
@@ -72,7 +133,7 @@ def _list_terms(c: Colourings, bands: np.ndarray, s: _Scratch, t: Terms) -> int:
     """Returns _FULL if the terms or the cuts of a derangement need more room."""
     size, height = 0, bands.shape[1]
     for derangement in range(len(c.reserved)):
-        cuts, known = t.cuts[t.cut_starts[derangement] :], variable(0)
+        cuts, known = t.cuts[t.cut_starts[derangement] :], as_int64(0)
         s.numbers[:] = 0
         s.partial[0, 0], s.sizes[0] = c.reserved[derangement], 1
         for band in range(len(bands)):
@@ -93,7 +154,7 @@ class TermLister:
 
     def __init__(self) -> None:
         self._terms, self._cuts, self._numbers = Buffer(), Buffer(), Buffer()
-        self._partial = np.empty((5, _MOST_COLOURINGS + 1), np.int64)
+        self._partial = np.empty((5, _MAX_COLOURINGS + 1), np.int64)
 
     def list_terms(self, board: Board, bands: np.ndarray) -> Terms:
         """Takes lower bands, and colours their opposites."""

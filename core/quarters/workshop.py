@@ -9,17 +9,15 @@ from ..steps import Steps, as_part
 from .board import Board
 from .buffers import Buffer
 from .cuts import BandIndex, band_index
-from .links import Linker
-from .middles import middles_of
-from .narrow import Half, NarrowProducts
-from .packing import PANEL, Dense, TooNarrow
+from .dense import PANEL, Dense, TooNarrow
+from .links import Linker, middles_of
+from .products import Half, NarrowProducts, WideProducts
 from .terms import TermLister, Terms
-from .wide import WideProducts
 
 MIB = 2**20
 SECOND_TABLE_BYTES, FIRST_TABLE_BYTES, COMPLETION_BYTES = 768 * MIB, 384 * MIB, 1024 * MIB
 # Splits that go together share their links. But in a large shard fewer at once stay in the caches better.
-FEWEST_SPLITS, MOST_SPLITS = 6, 20
+MIN_SPLITS, MAX_SPLITS = 6, 20
 
 Products = NarrowProducts | WideProducts
 
@@ -146,7 +144,7 @@ class Workshop:
             first = _Tables(bands, (yield from products.tabulate(board, bands, index, self._first_home)))
             terms = self._first_lister.list_terms(board, bands)
             split_bytes = len(bands) * len(second.bands) * len(board.derangements) * products.completion_bytes
-            most = min(max(COMPLETION_BYTES // (2 * split_bytes), FEWEST_SPLITS), MOST_SPLITS)
+            most = min(max(COMPLETION_BYTES // (2 * split_bytes), MIN_SPLITS), MAX_SPLITS)
             for splits in turns_of(shard.splits, most):
                 total += yield from self._with_splits(products, board, second, first, terms, splits)
                 done += len(bands) * len(splits)

@@ -2,6 +2,10 @@
 
 A partial square is an int8 array with EMPTY in its open cells. A prefix is a partial square with the first open cells
 of the search sequence filled in.
+
+When 0 or −1 marks an empty cell, and when it is a number. Each function takes squares of shape (k, n, n).
+
+What shows when one square is laid over another. Each function takes many at once, with symbols from 0.
 """
 
 from collections.abc import Iterator
@@ -11,7 +15,55 @@ import numpy as np
 
 from ..errors import InputError
 from ..integers import INT64, read_integers
-from .gaps import with_minus_ones
+
+
+def ranks_of(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    """Numbers each square's different entries from 0. An empty cell gets −1."""
+    count, order, _ = values.shape
+    flat, is_empty = values.reshape(count, order * order), empty.reshape(count, order * order)
+    flat = np.where(is_empty, np.where(is_empty, flat.max(), flat).min(axis=1, keepdims=True), flat)
+    places = flat.argsort(axis=1)
+    ascending = np.take_along_axis(flat, places, axis=1)
+    ranks = np.zeros(flat.shape, np.int64)
+    np.put_along_axis(ranks, places[:, 1:], np.cumsum(ascending[:, 1:] != ascending[:, :-1], axis=1), axis=1)
+    return np.where(empty, -1, ranks.reshape(values.shape))
+
+
+def lines_that_repeat(lines: np.ndarray) -> np.ndarray:
+    """Tells which lines of ranks, along the last axis, hold one twice."""
+    ascending = np.sort(lines, axis=-1)
+    return np.asarray(((ascending[..., 1:] == ascending[..., :-1]) & (ascending[..., 1:] >= 0)).any(axis=-1))
+
+
+def are_partial_latin(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    ranks = ranks_of(values, empty)
+    repeats = lines_that_repeat(ranks) | lines_that_repeat(ranks.swapaxes(1, 2))
+    return np.asarray((ranks.max(axis=(1, 2)) < values.shape[1]) & ~repeats.any(axis=1))
+
+
+def with_minus_ones(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    """Adds the cells that hold −1 to the empty ones, in each square whose other cells are a partial Latin square."""
+    marked = empty | (values == -1)
+    may_be = np.flatnonzero((marked & ~empty).any(axis=(1, 2)) & (values.min(axis=(1, 2)) == -1))
+    if len(may_be):
+        empty, chosen = empty.copy(), may_be[are_partial_latin(values[may_be], marked[may_be])]
+        empty[chosen] = marked[chosen]
+    return empty
+
+
+def have_zeros_as_gaps(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    """Tells which squares have the symbols 1 to n, and zeros that cannot be another symbol.
+
+    Zero is a symbol in a square that has other gaps, or that lacks n and has about one zero in each row.
+    """
+    order, zeros = values.shape[1], values == 0
+    count, has_n = np.count_nonzero(zeros, axis=(1, 2)), values.max(axis=(1, 2)) == order
+    found = np.where(has_n, count > 0, count >= 2 * order) & ~empty.any(axis=(1, 2))
+    found &= (values.min(axis=(1, 2)) == 0) & (values.max(axis=(1, 2)) <= order)
+    if found.any():
+        found[found] = are_partial_latin(values[found], zeros[found])
+    return np.asarray(found)
+
 
 EMPTY = -1
 MAX_SEARCH_ORDER = 12
@@ -172,3 +224,27 @@ def branch(squares: np.ndarray, cell: Cell) -> tuple[np.ndarray, np.ndarray]:
 def split(square: np.ndarray) -> np.ndarray:
     """Returns the prefixes that are one cell longer than this one."""
     return branch(square[None], open_cells(square)[0])[0]
+
+
+def _pairs_seen(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Tells for each pair of squares and each two symbols whether some cell has both. `second` may be one square."""
+    count, order, _ = first.shape
+    size = order + 1  # EMPTY takes the spare first row and column
+    seen = np.zeros(count * size * size, bool)
+    seen[(np.arange(count)[:, None, None] * size + first + 1) * size + second + 1] = True
+    return seen.reshape(count, size, size)[:, 1:, 1:]
+
+
+def are_orthogonal(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Tells whether every pair of symbols appears."""
+    return np.asarray(_pairs_seen(first, second).all(axis=(1, 2)))
+
+
+def may_be_renamings(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Tells whether one square is the other with its symbols renamed, in the cells that both have filled."""
+    seen = _pairs_seen(first, second)
+    pairs = np.count_nonzero(seen, axis=(1, 2))
+    may_be = pairs <= first.shape[1]  # most fail here, and the rest is slow
+    for axis in (1, 2):
+        may_be[may_be] = seen[may_be].any(axis=axis).sum(axis=1) == pairs[may_be]
+    return np.asarray(may_be)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import at
+from ..compiler.bits import unsigned
 from ..compiler.jit import helper, inline, kernel
 from .board import EMPTY
 from .notation import from_string, to_string
@@ -52,7 +52,9 @@ def _take_views(seed: np.ndarray, views: np.ndarray, names: np.ndarray) -> None:
             names[seed[i, n - 1 - i if mirrored else i]] = i
         for r in range(n):
             for c in range(n):
-                views[mirrored, r, c] = views[2 + mirrored, c, r] = names[at(seed[r, n - 1 - c if mirrored else c])]
+                views[mirrored, r, c] = views[2 + mirrored, c, r] = names[
+                    unsigned(seed[r, n - 1 - c if mirrored else c])
+                ]
 
 
 @inline

@@ -5,13 +5,12 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from .flags import Command
-from .wording import in_flags
+from .flags import Command, in_flags
 
 if TYPE_CHECKING:
     from ..display.answers import Answer
+    from ..engine.result import Result
     from ..formats.writing import TextWriter
-    from ..jobs.result import Result
 
 
 def print_answer(answer: "Answer", as_json: bool) -> None:

@@ -7,14 +7,13 @@ import sys
 import click
 
 from ..errors import InputError, RunError, cause_of
-from . import counts, datasets, magic, runs, squares, walks
-from .flags import Command
+from . import jobs, tools
+from .flags import Command, in_flags
 from .interrupts import Interrupts
-from .wording import in_flags
 
 
 @click.group(
-    commands=[command for group in (counts, datasets, magic, runs, squares, walks) for command in group.COMMANDS],
+    commands=[*jobs.COMMANDS, *tools.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="magicseeds")

@@ -1,10 +1,13 @@
-"""What every answer of the API can do: print itself, turn into JSON, and look good in a notebook."""
+"""What every answer of the API can do: print itself, turn into JSON, and look good in a notebook.
+
+The answers about several single squares: a list that is a table too.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import fields
 from html import escape
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -64,3 +67,24 @@ class WithRows(ABC):
         shown = first_rows.slice(0, ROWS_SHOWN)
         table = html_table(shown.column_names, (list(row.values()) for row in shown.to_pylist()))
         return f"{table}<p>{shown.num_rows} of {counted(len(self), 'row')}</p>"
+
+
+Item = TypeVar("Item")
+
+
+class AnswerList(list[Item], WithRows):
+    @abstractmethod
+    def _row(self, item: Item) -> dict[str, Any]:
+        """Gives an item's row of the table."""
+
+    def to_arrow(self) -> pa.Table:
+        """Gives a table with a row for each square."""
+        return pa.Table.from_pylist([self._row(item) for item in self])
+
+    def __repr__(self) -> str:
+        if len(self) <= 3:
+            return super().__repr__()
+        return f"[{self[0]!r}, ... and {counted(len(self) - 1, 'more', 'more')}]"
+
+    def _repr_html_(self) -> str:
+        return self._preview(pa.Table.from_pylist([self._row(item) for item in self[:ROWS_SHOWN]]))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from .amounts import roughly, share_in_words, time_in_words
 
 SECONDS_TO_FIRST_LINE, SECONDS_BETWEEN_LINES = 5, 10
-LONGEST_SILENCE = 300  # lines grow rarer as a run goes on, so that a day's log stays short
+MAX_SILENCE_SECONDS = 300  # lines grow rarer as a run goes on, so that a day's log stays short
 SUSPENDED_SECONDS = 20  # a wait that ends so late shows that the process was not running
 # Work starts slowly, so in the warm-up a forecast may reach only so many times as far as the time that it rests on.
 WARM_UP_SECONDS, MAX_EXTRAPOLATION = 30, 10
@@ -91,7 +91,7 @@ def _log_lines(progress: Progress, over: Event) -> None:
     pause: float = SECONDS_TO_FIRST_LINE
     while not progress.wait(over, pause):
         print(progress.line(), file=sys.stderr, flush=True)
-        pause = min(max(SECONDS_BETWEEN_LINES, progress.elapsed() / 20), LONGEST_SILENCE)
+        pause = min(max(SECONDS_BETWEEN_LINES, progress.elapsed() / 20), MAX_SILENCE_SECONDS)
 
 
 def _draw_bar(progress: Progress, over: Event) -> None:

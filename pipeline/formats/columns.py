@@ -1,4 +1,7 @@
-"""Squares as an Arrow column, and back. A Latin square is a string, and a magic square a list of numbers."""
+"""Squares as an Arrow column, and back. A Latin square is a string, and a magic square a list of numbers.
+
+The check of stored Latin squares that needs no computing again.
+"""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,6 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from magicseeds.core.kinds.table import KINDS
+from magicseeds.core.squares.board import are_latin
 from magicseeds.core.squares.notation import from_characters, to_characters
 
 
@@ -55,3 +60,20 @@ def runs_of_one_order(rows: pa.Table) -> Iterator[tuple[pa.Table, np.ndarray]]:
     for first, end in pairwise(np.flatnonzero(np.diff(lengths, prepend=-1, append=-1)).tolist()):
         run = rows.slice(first, end - first)
         yield run, (numbers_of if are_lists else squares_of)(run["square"], isqrt(lengths[first]))
+
+
+def flaw_in_squares(
+    column: pa.ChunkedArray, *, are_seeds: bool, order: int | None = None, kind: str | None = None
+) -> str | None:
+    """Says what is wrong with the first square that is not what its job stores."""
+    try:
+        for run, squares in runs_of_one_order(pa.table({"square": column})):
+            if order and squares.shape[1] != order:
+                return f"a square is not of order {order}"
+            if len(wrong := np.flatnonzero(~are_latin(squares, diagonals=are_seeds))):
+                return f"{run['square'][wrong[0]]} is {'no seed' if are_seeds else 'not Latin'}"
+            if kind and len(wrong := np.flatnonzero(~KINDS[kind].holds(squares))):
+                return f"{run['square'][wrong[0]]} is not {kind}"
+    except pa.ArrowInvalid:
+        return "the cells of a square make no square"
+    return None

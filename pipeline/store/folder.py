@@ -1,18 +1,50 @@
-"""The few operations that the store needs of a place to keep files. Names are relative, with slashes."""
+"""The few operations that the store needs of a place to keep files. Names are relative, with slashes.
+
+Retries an operation on a run's folder while its error is transient, with exponential backoff and a deadline.
+
+The one way to write in a run's folder: stage a whole file, then move it into place.
+"""
 
 import errno
+import logging
 import os
+import random
 import shutil
 import stat
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import filterfalse
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from ..errors import InputError, RunError, cause_of
 from . import layout
-from .retry import Value, retry
+
+Value = TypeVar("Value")
+QUIET_SECONDS = 1.0  # a shorter wait is not worth a message
+_FIRST_PAUSE, _MAX_PAUSE = 0.02, 2.0  # seconds
+
+
+def retry(attempt: Callable[[], Value], is_transient: Callable[[OSError], object], seconds: float, goal: str) -> Value:
+    """Returns what `attempt` does, or raises its last error after `seconds`. `goal` follows "Cannot" in the log."""
+    first_failure, pause, has_warned = None, _FIRST_PAUSE, False
+    while True:
+        try:
+            return attempt()
+        except OSError as error:
+            first_failure = first_failure or time.monotonic()
+            waited = time.monotonic() - first_failure
+            if not is_transient(error) or waited >= seconds:
+                raise
+            if waited >= QUIET_SECONDS and not has_warned:
+                logging.getLogger("magicseeds").warning(
+                    "Cannot %s (%s); retrying for up to %g s.", goal, cause_of(error), seconds
+                )
+                has_warned = True
+        time.sleep(random.uniform(pause / 2, pause))  # the jitter keeps throttled workers from returning together
+        pause = min(2 * pause, _MAX_PAUSE)
+
 
 BUSY_SECONDS = 30  # how long another program may hold a file
 _ON_WINDOWS = os.name == "nt"
@@ -143,3 +175,30 @@ def folder_at(location: str) -> Folder:
     if "://" in location:
         raise InputError(f"a run's folder is a path or an s3:// URL, not a {location.partition('://')[0]}:// one")
     return LocalFolder(location)
+
+
+def exists(folder: Folder, name: str) -> bool:
+    return folder.read(name, last=1) is not None
+
+
+def put(folder: Folder, name: str, content: bytes) -> None:
+    staged = layout.staged_file(name)
+    folder.write(staged, content)
+    move_into_place(folder, staged, name)
+
+
+def move_into_place(folder: Folder, staged: str, name: str) -> None:
+    try:
+        folder.move(staged, name)
+    except RunError:  # another writer of the same file may have finished it, and tidied ours away
+        if exists(folder, staged) or not exists(folder, name):
+            raise
+
+
+def set_aside(folder: Folder, name: str) -> None:
+    """Moves a bad file of ours to where nothing reads it. Nothing is deleted."""
+    try:
+        folder.move(name, layout.set_aside_file(name))
+    except RunError:  # another part may have found the same damage
+        if exists(folder, name):
+            raise

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from ..display.amounts import counted
 from ..errors import InputError, RunError
-from ..jobs.registry import TABLES
-from . import blockfile, layout, writing
-from .folder import Folder
+from ..registry import TABLES
+from . import blockfile, layout
+from .folder import Folder, set_aside
 from .manifest import Damaged, Manifest, read_manifest
 
 
@@ -65,5 +65,5 @@ def keep_only(folder: Folder, tag: str) -> list[str]:
         raise InputError(f"`keep` must be the tag of a run in {folder.location}, which holds {_listed(runs) or 'none'}")
     others = [name for run, files in runs.items() if _tag(run) != tag for name in files]
     for name in others:
-        writing.set_aside(folder, name)
+        set_aside(folder, name)
     return others

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from ..display.amounts import size_in_words
+from ..engine.job import Job
 from ..errors import InputError, RunError
-from ..jobs.base import Job
-from ..jobs.registry import JOBS
-from . import layout, writing
-from .claim import held_by
-from .folder import Folder, folder_at
-from .manifest import LARGEST, Damaged, Manifest, looks_like_ours, read_manifest
+from ..registry import JOBS
+from . import layout
+from .compatibility import earlier_forms
+from .folder import Folder, folder_at, set_aside
+from .manifest import MAX_MANIFEST_BYTES, Damaged, Manifest, held_by, looks_like_ours, read_manifest
 from .mixture import keep_only, manifests_in_blocks, refuse_mixture
 from .store import Store
 from .survey import Problem
@@ -20,7 +20,9 @@ def _manifest_in_blocks(folder: Folder) -> Manifest | None:
 
 
 def _refuse_a_strangers_manifest(folder: Folder, damage: Damaged) -> None:
-    if _manifest_in_blocks(folder) is None and not looks_like_ours(folder.read(layout.MANIFEST, LARGEST) or b""):
+    if _manifest_in_blocks(folder) is None and not looks_like_ours(
+        folder.read(layout.MANIFEST, MAX_MANIFEST_BYTES) or b""
+    ):
         raise InputError(f"{folder.location} holds no run, yet has a {layout.MANIFEST}: {damage}") from None
 
 
@@ -64,7 +66,7 @@ def open_to_verify(location: str, repair: bool, keep: str | None) -> tuple[Store
         _refuse_a_strangers_manifest(folder, damage)
         problems.append(Problem(layout.MANIFEST, str(damage)))
         if repair:
-            writing.set_aside(folder, layout.MANIFEST)
+            set_aside(folder, layout.MANIFEST)
         if (manifest := _manifest_in_blocks(folder)) is None:
             return None, problems
         store = Store(folder, manifest)
@@ -81,7 +83,7 @@ def prepare_run(location: str, job: Job, parts: int = 1, before_planning: Callab
         _check_fit_to_start(folder, job, parts)
         before_planning()
         return Store(folder, Manifest(job, job.plan()))
-    if stored.job not in [job, *job.earlier_forms()]:
+    if stored.job not in earlier_forms(job):
         refuse_mixture(folder)
         raise held_by(stored, job, folder)
     if stored.plan != (plan := stored.job.plan()):

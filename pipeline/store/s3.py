@@ -10,7 +10,7 @@ from pyarrow import fs
 
 from ..errors import InputError, RunError, cause_of
 from . import layout
-from .retry import Value, retry
+from .folder import Value, retry
 
 OUTAGE_SECONDS = 120  # how long a server that has answered before may stay away, or throttle us
 ROOM = 100 * 10**12  # a bucket has no size, but a larger dataset is surely a mistake

@@ -1,25 +1,30 @@
-"""A run in a folder. It is a `Keeper`, and it can be read back."""
+"""A run in a folder. It is a `Keeper`, and it can be read back.
 
+Puts a report in a run's folder. It replaces an earlier report of ours, but never a page that someone else wrote.
+"""
+
+import hashlib
 import logging
+import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import accumulate, takewhile
+from itertools import accumulate, count, takewhile
+from typing import Any
 
 import pyarrow as pa
 
+from ..engine.inputs import unpack
+from ..engine.job import DatasetJob
+from ..engine.result import Result, Rows
 from ..errors import RunError
-from ..jobs.base import DatasetJob
-from ..jobs.result import Result, Rows
-from ..jobs.spool import unpack
-from . import blockfile, layout, writing
-from .claim import claim
-from .folder import Folder
-from .manifest import Damaged, Manifest
+from . import blockfile, layout
+from .blockfile import Maker, Record, Staged, UnitRows, this_machine
+from .folder import Folder, exists, move_into_place, put, set_aside
+from .manifest import Damaged, Manifest, claim
 from .mixture import refuse_mixture
-from .record import Maker, Record, Staged, UnitRows, this_machine
 from .survey import Problem, Survey
 
 CHECKED_WHOLE = 256 * 2**20  # bytes; of a larger dataset, a survey checks only the footers
@@ -43,13 +48,13 @@ class Store:
         while survey.damaged:
             problem = survey.damaged.pop()
             log.warning("Setting aside %s.", problem)
-            writing.set_aside(self.folder, problem.file)
+            set_aside(self.folder, problem.file)
 
     def set_aside_copy(self, name: str) -> bool:
         """Sets a stray file aside if it is a copy of a block, and says whether it was. Any other file stays."""
         is_copy = blockfile.is_ours(self.folder, name)
         if is_copy:
-            writing.set_aside(self.folder, name)
+            set_aside(self.folder, name)
         return is_copy
 
     def tidy(self, survey: Survey) -> None:
@@ -63,16 +68,16 @@ class Store:
         read = partial(self.read_rows, survey.blocks())
         return survey.result(Rows(self.job, survey.tally["rows"], read, self.folder.location))
 
-    def require_sight(self, file: str = layout.MANIFEST) -> None:
+    def check_shared_storage(self, file: str = layout.MANIFEST) -> None:
         """On a worker: makes sure that a file which the client sees is there."""
-        if not writing.exists(self.folder, file):
+        if not exists(self.folder, file):
             raise RunError(
                 f"the worker on {this_machine()[0]} cannot see {self.folder.location}: "
                 "this job needs storage that the client and the workers share"
             )
 
     def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker, source: bytes | None) -> Staged:
-        self.require_sight()
+        self.check_shared_storage()
         tally: Counter[str] = Counter()
 
         def tallied() -> Iterator[pa.Table]:
@@ -92,18 +97,18 @@ class Store:
         return Staged(block, name, tally)
 
     def publish(self, staged: Staged) -> None:
-        writing.move_into_place(self.folder, staged.name, self.file_of(staged.block))
+        move_into_place(self.folder, staged.name, self.file_of(staged.block))
 
     def extend(self, block: int, new_units: dict[int, UnitRows]) -> None:
         try:
             done = new_units | self.read_units(block)
         except Damaged:
-            writing.set_aside(self.folder, self.file_of(block))
+            set_aside(self.folder, self.file_of(block))
             done = new_units
         self._write_units(block, done)
 
     def drop_block(self, block: int) -> None:
-        writing.set_aside(self.folder, self.file_of(block))
+        set_aside(self.folder, self.file_of(block))
 
     def drop_units(self, block: int, bad_units: set[int]) -> None:
         """Sets a block's file aside, and writes it anew with its other units."""
@@ -129,7 +134,7 @@ class Store:
         front = list(takewhile(done.__contains__, self.plan.units_of(block)))
         if len(front) < len(units):
             record.front = {**self.job.tally(rows.slice(0, sum(record.unit_rows[: len(front)]))), "units": len(front)}
-        writing.put(self.folder, self.file_of(block), blockfile.encode(self.job.schema(), [rows], lambda: record))
+        put(self.folder, self.file_of(block), blockfile.encode(self.job.schema(), [rows], lambda: record))
 
     def read_units(self, block: int) -> dict[int, UnitRows]:
         content = self.folder.read(self.file_of(block))
@@ -153,6 +158,19 @@ class Store:
             except Damaged as damage:
                 raise RunError(f"{self.file_of(block)} in {self.folder.location} is damaged: {damage}") from None
             yield from blockfile.read_pieces(content, columns)
+
+    def sample_rows(self, survey: Survey, samples: int = 6) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Yields rows at even distances through the dataset, each with its number."""
+        total, first = survey.tally["rows"], 0
+        wanted = sorted({(total - 1) * k // (samples - 1) for k in range(samples)})
+        for block, size in survey.rows.items():
+            if here := [number for number in wanted if first <= number < first + size]:
+                seen = first
+                for rows in self.read_rows([block]):
+                    for number in (number for number in here if seen <= number < seen + rows.num_rows):
+                        yield number, rows.slice(number - seen, 1).to_pylist()[0]
+                    seen += rows.num_rows
+            first += size
 
     def read_source(self, block: int) -> Iterator[pa.Table]:
         """Yields what a dataset's block can be computed again from."""
@@ -202,3 +220,30 @@ class Store:
                 else:
                     survey.add(record)
         return survey
+
+
+_SEAL = b"\n<!-- Written by magicseeds, which replaces this page unless it is changed: "
+_RELEASED_HEAD = re.compile(  # the reports of format 1's release have no seal
+    rb'<!doctype html>\n<html lang="en">\n<head>\n(?:<(?:meta|link) .*\n){4}<title>.* \xc2\xb7 magicseeds</title>\n'
+)
+
+
+def _sealed(page: bytes) -> bytes:
+    return page + _SEAL + hashlib.sha256(page).hexdigest().encode() + b" -->\n"
+
+
+def _is_ours(content: bytes) -> bool:
+    page, seal, _ = content.rpartition(_SEAL)
+    return content == _sealed(page) if seal else bool(_RELEASED_HEAD.match(content))
+
+
+def put_report(folder: Folder, page: str) -> str:
+    """Returns the report's path."""
+    for choice in count(1):
+        name = layout.report_file(choice)
+        present = folder.read(name)
+        if present is None or _is_ours(present):
+            break
+        logging.getLogger("magicseeds").warning("Leaving %s alone, since it is not a report as we wrote it.", name)
+    put(folder, name, _sealed(page.encode(errors="replace")))
+    return f"{folder.location.rstrip('/')}/{name}"

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..jobs.plan import FixedPlan
-from ..jobs.result import Result, Rows, Totals
+from ..engine.job import FixedPlan
+from ..engine.result import Result, Rows, Totals
+from .blockfile import Record
 from .manifest import Manifest
-from .record import Record
 
 
 class Problem(NamedTuple):

@@ -7,13 +7,12 @@ from magicseeds.core import InputError, to_string
 from magicseeds.core.backtrack import search
 from magicseeds.core.backtrack.rows import search as kernel
 from magicseeds.core.backtrack.sampling import draw_completions
-from magicseeds.core.backtrack.search import count_in_steps, list_in_steps
-from magicseeds.core.backtrack.shards import prefix_shards
+from magicseeds.core.backtrack.search import count_in_steps, list_in_steps, prefix_shards
 from magicseeds.core.backtrack.workspace import new_workspace
 from magicseeds.core.squares.board import EMPTY, as_partial_square, normalized_start, search_sequence
 from magicseeds.core.squares.fillings import filling_classes
 from magicseeds.core.squares.symmetry import images
-from magicseeds.core.stats.shuffle import shuffled
+from magicseeds.core.stats import shuffled
 
 import naive
 from support import published
@@ -82,7 +81,7 @@ def test_listing_is_sorted_and_as_long_as_the_count(order, cells_kept):
 
 def test_a_search_that_runs_out_of_fuel_or_room_is_split(monkeypatch):
     expected = listed(normalized_start(7))
-    monkeypatch.setattr(search, "MOST_LISTED", 500)
+    monkeypatch.setattr(search, "MAX_LISTED", 500)
     assert listed(normalized_start(7)) == expected
     monkeypatch.setattr(search, "FUEL", 20_000)
     assert sum(count_in_steps(normalized_start(7))) == len(expected)

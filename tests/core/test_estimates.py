@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from magicseeds.core.stats.estimates import from_sample, from_sums
+from magicseeds.core.stats import from_sample, from_sums
 
 
 @given(st.floats(1e-9, 1e30), st.integers(1, 2000))

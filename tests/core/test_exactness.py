@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from magicseeds import core
 from magicseeds.core import InputError, Walk, check_sums, from_string, predict, to_string, walk_square
+from magicseeds.core.properties.inspection import Inspection, inspect_squares
 from magicseeds.core.squares.board import as_squares, as_squares_with_gaps
-from magicseeds.core.squares.inspection import Inspection, inspect_squares
 from magicseeds.core.squares.notation import search_square
 from magicseeds.core.squares.sums import commonest
 

@@ -10,16 +10,14 @@ import pytest
 
 from magicseeds.core.backtrack.search import list_in_steps
 from magicseeds.core.halves import layout, workshop
-from magicseeds.core.halves.centre import OPPOSITE, UNRELATED, kind_weights
-from magicseeds.core.halves.geometry import geometry_of
-from magicseeds.core.halves.moves import moves_of
-from magicseeds.core.halves.shards import all_shards, crosses_of, family_of
+from magicseeds.core.halves.geometry import OPPOSITE, UNRELATED, geometry_of, kind_weights
+from magicseeds.core.halves.shards import all_shards, crosses_of, family_of, moves_of
 from magicseeds.core.halves.transversals import transversals_of
 from magicseeds.core.squares.board import normalized_start
 from magicseeds.core.squares.fillings import filling_classes
 from magicseeds.core.squares.symmetry import images
 from magicseeds.core.steps import finish
-from magicseeds.pipeline.jobs.count.halves import HalvesCount
+from magicseeds.pipeline.commands.count.halves import HalvesCount
 
 from support import DATA, published
 

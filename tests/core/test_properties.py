@@ -8,7 +8,7 @@ import pytest
 from magicseeds.core import InputError, to_string
 from magicseeds.core.magic.pairs import self_orthogonal_seed
 from magicseeds.core.partitions.sizes import Size, pieces
-from magicseeds.core.properties.mate_search import MateSearch, share_of
+from magicseeds.core.properties.mates import MateSearch, share_of
 from magicseeds.core.properties.registry import PROPERTIES, Property, check_order, compute_in_steps, rough_seconds
 from magicseeds.core.squares.symmetry import random_image
 from magicseeds.core.steps import finish

@@ -7,13 +7,20 @@ import numpy as np
 import pytest
 
 from magicseeds.core.backtrack.search import count_in_steps
-from magicseeds.core.quarters import narrow, packing, workshop
+from magicseeds.core.quarters import dense as packing
+from magicseeds.core.quarters import products as narrow
+from magicseeds.core.quarters import workshop
 from magicseeds.core.quarters.board import SUMS_OF, board_of, patterns_of, sums_from
-from magicseeds.core.quarters.check import class_counts
 from magicseeds.core.quarters.cuts import FIELD, FIELD_BITS, MARK, all_cuts, cuts_by_slot, index_of
-from magicseeds.core.quarters.fillings import box_permutations, classes_of, orbit_sums, orbits_of, share_of
-from magicseeds.core.quarters.shards import shards_of
-from magicseeds.core.quarters.units import Units
+from magicseeds.core.quarters.fillings import (
+    box_permutations,
+    class_counts,
+    classes_of,
+    orbit_sums,
+    orbits_of,
+    share_of,
+)
+from magicseeds.core.quarters.units import Units, shards_of
 from magicseeds.core.quarters.workshop import Side, Workshop, whole_shard
 from magicseeds.core.squares.board import normalized_start
 from magicseeds.core.steps import finish
@@ -62,7 +69,7 @@ def test_order_6_gives_what_backtracking_gives_for_each_filling():
     assert sum(size * counts[0] for _, size, counts in found) == published("normalized", 6)
 
 
-@pytest.mark.parametrize("limit", ["LARGEST_ENTRY", "LARGEST_FACTOR"])
+@pytest.mark.parametrize("limit", ["MAX_ENTRY", "MAX_FACTOR"])
 @pytest.mark.parametrize("row", [NAIVE[0], NAIVE[7], SMALL[1]], ids=name)
 def test_what_does_not_fit_narrow_numbers_is_counted_in_wide_ones(monkeypatch, row, limit):
     made = []

@@ -9,11 +9,11 @@ from contextlib import closing
 import psutil
 import pytest
 
-from magicseeds.pipeline.runner.batch import commands as module
-from magicseeds.pipeline.runner.batch import fleet as fleet_module
-from magicseeds.pipeline.runner.batch.commands import CommandFailed, Commands
-from magicseeds.pipeline.runner.batch.fleet import Demand, Fleet
-from magicseeds.pipeline.runner.batch.script import JobMaker
+from magicseeds.pipeline.engine.batch import commands as module
+from magicseeds.pipeline.engine.batch import fleet as fleet_module
+from magicseeds.pipeline.engine.batch.commands import CommandFailed, Commands
+from magicseeds.pipeline.engine.batch.fleet import Demand, Fleet
+from magicseeds.pipeline.engine.batch.script import JobMaker
 
 from batch import shell_script
 from support import wait_until

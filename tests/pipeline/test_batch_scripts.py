@@ -10,8 +10,8 @@ import dask_jobqueue  # noqa: F401  # it loads the defaults that a site's settin
 import pytest
 
 from magicseeds.pipeline import InputError, count, job_script
-from magicseeds.pipeline.runner.batch.systems import SYSTEMS, read_listing
-from magicseeds.pipeline.runner.cores import local_threads
+from magicseeds.pipeline.engine.batch.systems import SYSTEMS, read_listing
+from magicseeds.pipeline.engine.executors import local_threads
 
 from batch import shell_script, write_config
 from support import cli, published, refusal

@@ -2,7 +2,7 @@ import duckdb
 import pytest
 
 from magicseeds.pipeline import count, status
-from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
+from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
 
 import naive
 from support import cli, cli_json, files_of, published, table_of

@@ -11,9 +11,9 @@ import pytest
 
 from magicseeds.core import from_string
 from magicseeds.pipeline import enumerate_seeds, iter_seeds, status
-from magicseeds.pipeline.arguments.options import Settings
-from magicseeds.pipeline.jobs.seeds.listing import Listing
-from magicseeds.pipeline.runner.run import run_job
+from magicseeds.pipeline.commands.enumerate.listing import Listing
+from magicseeds.pipeline.engine.run import run_job
+from magicseeds.pipeline.options import Settings
 
 import naive
 from support import MAGICSEEDS, cli, cli_json, files_of, start, table_of

@@ -4,15 +4,15 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from magicseeds.core.stats.shuffle import shuffled
+from magicseeds.core.stats import shuffled
 from magicseeds.pipeline import count, estimate, status, verify
+from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
+from magicseeds.pipeline.commands.count.halves import HalvesCount
+from magicseeds.pipeline.commands.count.quarters import QuartersCount
 from magicseeds.pipeline.display.amounts import size_in_words
-from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
-from magicseeds.pipeline.jobs.count.halves import HalvesCount
-from magicseeds.pipeline.jobs.count.quarters import QuartersCount
-from magicseeds.pipeline.jobs.result import Rows, Totals
+from magicseeds.pipeline.engine.result import Rows, Totals
+from magicseeds.pipeline.store.blockfile import Maker, UnitRows
 from magicseeds.pipeline.store.opening import prepare_run
-from magicseeds.pipeline.store.record import Maker, UnitRows
 
 from support import cli, cli_json, published, start, table_of, wait_until
 
@@ -39,7 +39,7 @@ def test_the_running_estimate_covers_order_8():
 
 
 def test_the_running_estimate_stops_at_the_first_gap(tmp_path, monkeypatch):
-    monkeypatch.setattr("magicseeds.pipeline.jobs.count.base.MIN_HITS", 1)
+    monkeypatch.setattr("magicseeds.pipeline.commands.count.base.MIN_HITS", 1)
     job = HalvesCount(8)
     store, maker = prepare_run(str(tmp_path), job), Maker("host", "", 0, 1)
     store.begin()

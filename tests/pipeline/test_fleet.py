@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 from magicseeds.pipeline import RunError
-from magicseeds.pipeline.runner.batch import fleet as module
-from magicseeds.pipeline.runner.batch.fleet import Demand, Fleet
-from magicseeds.pipeline.runner.batch.script import JobMaker
+from magicseeds.pipeline.engine.batch import fleet as module
+from magicseeds.pipeline.engine.batch.fleet import Demand, Fleet
+from magicseeds.pipeline.engine.batch.script import JobMaker
 
 from services import free_port
 from support import wait_until
@@ -19,7 +19,7 @@ def impatient(slurm, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SLURM_CONF", slurm["SLURM_CONF"])
     monkeypatch.setattr(module, "RETURN_SECONDS", 1)
-    monkeypatch.setattr(module, "_LONGEST_PAUSE", 0.1)
+    monkeypatch.setattr(module, "_MAX_PAUSE", 0.1)
     monkeypatch.setattr(module, "_FIRST_PAUSE", 0.5)
 
 

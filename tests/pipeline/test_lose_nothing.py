@@ -13,9 +13,11 @@ from threading import Barrier
 import pytest
 
 from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, loubere, report, status, verify
-from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
-from magicseeds.pipeline.store import blockfile, claim, retry
+from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
+from magicseeds.pipeline.store import blockfile
 from magicseeds.pipeline.store import folder as local
+from magicseeds.pipeline.store import folder as retry
+from magicseeds.pipeline.store import manifest as claim
 from magicseeds.pipeline.store.opening import open_run, prepare_run
 
 from support import ROOT, cli, cli_here, files_of, published, start

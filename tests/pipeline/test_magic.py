@@ -15,8 +15,8 @@ from magicseeds.core.magic import starters
 from magicseeds.core.magic.pairs import self_orthogonal_seed
 from magicseeds.core.magic.starter_search import find_starter
 from magicseeds.pipeline import InputError, enumerate_seeds, inspect, magic, mates, pairs, report, verify
-from magicseeds.pipeline.jobs.magic import squares as magic_job
-from magicseeds.pipeline.jobs.magic.pairs import PairListing
+from magicseeds.pipeline.commands.magic import job as magic_job
+from magicseeds.pipeline.commands.pairs import PairListing
 
 import naive
 from support import cli, cli_here, cli_json, random_seeds, refusal, table_of

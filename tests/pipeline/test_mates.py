@@ -10,7 +10,7 @@ import pytest
 from magicseeds.core import from_string, to_string
 from magicseeds.core.magic.pairs import self_orthogonal_seed
 from magicseeds.pipeline import InputError, enumerate_seeds, mates, report, run, status, verify
-from magicseeds.pipeline.api.mates import command
+from magicseeds.pipeline.commands.mates import command
 
 import naive
 from support import cli, cli_here, cli_json, files_of, random_seeds, refusal, start, table_of, wait_until
@@ -145,7 +145,7 @@ def test_mates_in_a_config(tmp_path):
 
 
 def test_more_mates_than_can_be_shown_are_stored(tmp_path, monkeypatch):
-    monkeypatch.setattr(command, "MOST_SHOWN", 100)
+    monkeypatch.setattr(command, "MAX_SHOWN", 100)
     (tmp_path / "cyclic.txt").write_text("".join(str((row + column) % 7) for row in range(7) for column in range(7)))
     words = ["mates", "cyclic.txt", "--latin", "--out", "run"]
     done = cli_here(*words, "--all", cwd=tmp_path)

@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from magicseeds.pipeline.arguments.options import Selection, Settings
 from magicseeds.pipeline.display import progress as module
+from magicseeds.pipeline.options import Selection, Settings
 
 
 @pytest.fixture

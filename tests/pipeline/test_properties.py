@@ -7,7 +7,8 @@ import pytest
 from magicseeds.core import InputError, from_string, to_string
 from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.pipeline import analyse, enumerate_seeds, run, status, verify
-from magicseeds.pipeline.jobs.seeds import analysis, sample
+from magicseeds.pipeline.commands import analyse as analysis
+from magicseeds.pipeline.commands.enumerate import sample
 
 import naive
 from support import cli, cli_json, files_of, published, random_seeds, refusal, table_of
@@ -159,7 +160,7 @@ def test_canonical_tells_which_squares_are_the_same(tmp_path):
 
 
 def test_analysing_a_file_in_parts_on_a_cluster(tmp_path, scheduler, order7, monkeypatch):
-    monkeypatch.setattr(analysis, "MOST_ROWS", 700)
+    monkeypatch.setattr(analysis, "MAX_ROWS", 700)
     file, out, seeds = tmp_path / "seeds.txt", tmp_path / "run", order7["square"][::50]
     file.write_text("\n".join(map(to_string, seeds)))
     assert not analyse(file, properties="mates", out=out, part="1/2", scheduler=scheduler).complete

@@ -12,10 +12,10 @@ from magicseeds.core.quarters.fillings import orbit_sums, share_of
 from magicseeds.core.quarters.workshop import Side, Workshop, whole_shard
 from magicseeds.core.steps import finish
 from magicseeds.pipeline import RunError, count, report, status, verify
-from magicseeds.pipeline.jobs.count.quarters import QuartersCount
-from magicseeds.pipeline.runner import cluster
+from magicseeds.pipeline.commands.count.quarters import QuartersCount
+from magicseeds.pipeline.engine import cluster
+from magicseeds.pipeline.store.blockfile import UnitRows
 from magicseeds.pipeline.store.opening import open_run
-from magicseeds.pipeline.store.record import UnitRows
 
 from released.record import hash_of
 from support import DATA, cli, cli_json, published, table_of
@@ -75,7 +75,7 @@ def test_verify_and_the_report_show_the_check(order8):
 
 
 def test_the_running_estimate_goes_pattern_by_pattern(order8, tmp_path, monkeypatch):
-    monkeypatch.setattr("magicseeds.pipeline.jobs.count.base.MIN_HITS", 1)
+    monkeypatch.setattr("magicseeds.pipeline.commands.count.base.MIN_HITS", 1)
     run, job = shutil.copytree(order8[0], tmp_path / "run"), QuartersCount(8)
     for pattern in (1, 2):
         (run / "shards" / f"{job.blocks_of(pattern)[-1]:08d}.parquet").unlink()

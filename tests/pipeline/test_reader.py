@@ -7,9 +7,8 @@ import pytest
 
 from magicseeds.core import InputError, to_string
 from magicseeds.pipeline import analyse, enumerate_seeds, inspect, magic, run
-from magicseeds.pipeline.api.common.given import order_and_given
-from magicseeds.pipeline.api.common.sources import checked_reading
-from magicseeds.pipeline.cli.squares import inspect as inspect_command
+from magicseeds.pipeline.cli.tools import inspect as inspect_command
+from magicseeds.pipeline.commands.sources import checked_reading, order_and_given
 from magicseeds.pipeline.formats.reading.reader import FORMS as INPUT_FORMS
 from magicseeds.pipeline.formats.writing import FORMS, spell
 

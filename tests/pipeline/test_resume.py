@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from magicseeds.pipeline import InputError, count, status
-from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
-from magicseeds.pipeline.jobs.plan import FixedPlan
+from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
+from magicseeds.pipeline.engine.job import FixedPlan
 
 from support import cli, cli_json, files_of, published, start, table_of, wait_until
 

@@ -6,11 +6,12 @@ import pytest
 from distributed import Client, LocalCluster
 
 from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, status, verify
-from magicseeds.pipeline.arguments.options import Settings
-from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
-from magicseeds.pipeline.runner import dispatch, workers
-from magicseeds.pipeline.runner.cluster import connect
-from magicseeds.pipeline.runner.collect import RowCollector
+from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
+from magicseeds.pipeline.engine import dask_executor as workers
+from magicseeds.pipeline.engine import dispatch
+from magicseeds.pipeline.engine.cluster import connect
+from magicseeds.pipeline.engine.dispatch import RowCollector
+from magicseeds.pipeline.options import Settings
 
 from services import free_port, running
 from support import files_of, published, start, table_of, wait_until
@@ -129,6 +130,6 @@ def test_verify_computes_again_on_a_cluster(tmp_path, scheduler, monkeypatch):
 
 
 def test_local_processes_share_out_every_core(monkeypatch):
-    monkeypatch.setattr("magicseeds.pipeline.runner.cluster.local_threads", lambda workers: 3)
+    monkeypatch.setattr("magicseeds.pipeline.engine.cluster.local_threads", lambda workers: 3)
     with connect(Settings(config={"processes": 2})) as workers:
         assert sorted(workers.client.nthreads().values()) == [1, 2]

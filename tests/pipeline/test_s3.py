@@ -10,7 +10,8 @@ import botocore.session
 import pytest
 
 from magicseeds.pipeline import InputError, RunError, count, report, status, verify
-from magicseeds.pipeline.store import retry, s3
+from magicseeds.pipeline.store import folder as retry
+from magicseeds.pipeline.store import s3
 from magicseeds.pipeline.store.s3 import S3Folder
 
 from services import S3Server

@@ -19,9 +19,9 @@ import psutil
 import pytest
 
 from magicseeds.pipeline import InputError, RunError, count, job_script
-from magicseeds.pipeline.arguments.options import Settings
-from magicseeds.pipeline.runner.cluster import connect
-from magicseeds.pipeline.runner.security import Credentials
+from magicseeds.pipeline.engine.cluster import connect
+from magicseeds.pipeline.engine.security import Credentials
+from magicseeds.pipeline.options import Settings
 
 from batch import write_config
 from services import free_port

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from magicseeds.pipeline import count, enumerate_seeds, status, sweep, verify
-from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
-from magicseeds.pipeline.jobs.count.halves import HalvesCount
-from magicseeds.pipeline.jobs.seeds import listing
+from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
+from magicseeds.pipeline.commands.count.halves import HalvesCount
+from magicseeds.pipeline.commands.enumerate import listing
 
 from support import cli, cli_json, files_of, published, table_of
 

@@ -1,14 +1,19 @@
-"""What a single field or word can be: a cell, a packed row, or a whole packed square."""
+"""What a single field or word can be: a cell, a packed row, or a whole packed square.
+
+What tells two readings apart. A square with a slip or two still counts, since people inspect those too.
+"""
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from decimal import Decimal
 from math import isqrt
 
 BLANK = ""  # a spreadsheet's field with nothing in it
 HOLE = "."  # a cell marked as empty
 PAIRED = "⊕"  # stands between the two symbols of a cell that holds a pair
-LONGEST_PACKED_ROW = 15  # unless its symbols all differ
+MAX_PACKED_ROW = 15  # unless its symbols all differ
 
 _HOLES = frozenset({".", "_", "*", "?", "-", "null", "none", "nan", "na"})
 _NUMBER = re.compile(r"[-+]?[0-9]{1,15}([.,][0-9]*)?(e[-+][0-9]{1,2})?")
@@ -59,13 +64,13 @@ def is_packed_square(word: str) -> bool:
     order = isqrt(len(word))
     if order * order != len(word) or not _PACKED.fullmatch(word) or _highest(word) > order:
         return False
-    return len(word) > LONGEST_PACKED_ROW or (HOLE not in word and len(set(word)) <= order)
+    return len(word) > MAX_PACKED_ROW or (HOLE not in word and len(set(word)) <= order)
 
 
 def is_packed_row(word: str) -> bool:
     if not _PACKED.fullmatch(word) or _highest(word) > len(word):
         return False
-    return len(word) <= LONGEST_PACKED_ROW or len(set(word)) == len(word)
+    return len(word) <= MAX_PACKED_ROW or len(set(word)) == len(word)
 
 
 def are_packed_rows(words: list[str]) -> bool:
@@ -83,7 +88,7 @@ def is_nearly_a_packed_square(word: str) -> bool:
         return False
     alphabets = ("0123456789abcdefghijklmnopqrstuvwxyz"[: order + 1], "abcdefghijklmnopqrstuvwxyz"[:order])
     strangers = min(sum(character not in alphabet + HOLE for character in word) for alphabet in alphabets)
-    if len(word) <= LONGEST_PACKED_ROW:
+    if len(word) <= MAX_PACKED_ROW:
         return strangers <= 1 and abs(len(word) - order * order) <= 1
     return strangers <= len(word) // 8 or sum(map(str.isdigit, word)) > 0.75 * len(word)
 
@@ -102,3 +107,64 @@ def unpaired(cells: list[str]) -> list[list[str]] | None:
     if pairs < len(cells):
         return None
     return [list(own) for own in zip(*(cell.split(PAIRED) for cell in cells), strict=True)]
+
+
+Rows = Sequence[Sequence[str]]
+_EMPTY = (HOLE, BLANK, "-1")
+
+
+def _most(verdicts: list[bool]) -> bool:
+    return 2 * sum(verdicts) > len(verdicts)
+
+
+def counts_up(labels: Sequence[str], from_anywhere: bool = False) -> bool:
+    """Whether these are 0, 1, 2, … or 1, 2, 3, … or a, b, c, …."""
+    if len(labels) < 3:
+        return False
+    if labels[0] == "a":
+        return all(label == chr(ord("a") + place) for place, label in enumerate(labels))
+    if not (labels[0] in ("0", "1") or (from_anywhere and labels[0].isdigit())):
+        return False
+    return all(label == str(number) for number, label in enumerate(labels, int(labels[0])))
+
+
+def _are_nearly_latin(rows: Rows, empty: Sequence[str]) -> bool:
+    def mostly_differ(lines: Rows) -> bool:
+        filled = ([cell for cell in line if cell not in empty] for line in lines)
+        return _most([len(set(cells)) == len(cells) for cells in filled])
+
+    times = Counter(cell for row in rows for cell in row if cell not in empty)
+    order = len(rows[0])
+    has_few_symbols = len(times) <= order or (len(times) == order + 1 and min(times.values()) == 1)
+    return has_few_symbols and mostly_differ(rows) and mostly_differ(list(zip(*rows, strict=True)))
+
+
+def _are_nearly_magic(rows: Rows) -> bool:
+    if not all(cell.lstrip("-").isdigit() for row in rows for cell in row):
+        return False
+    numbers = [list(map(int, row)) for row in rows]
+    row_sums, column_sums = list(map(sum, numbers)), list(map(sum, zip(*numbers, strict=True)))
+    [(target, _)] = Counter(row_sums + column_sums).most_common(1)
+    is_varied = 4 * len({number for row in numbers for number in row}) > 3 * len(rows) ** 2
+    return is_varied and all(_most([total == target for total in sums]) for sums in (row_sums, column_sums))
+
+
+def makes_sense(rows: Rows) -> bool:
+    """Whether a square is Latin, whole or in part, or is a pair, or has magic sums."""
+    if PAIRED in rows[0][0] or _are_nearly_latin(rows, _EMPTY) or _are_nearly_magic(rows):
+        return True
+    has_many_zeros = sum(list(row).count("0") for row in rows) >= 2 * len(rows)
+    return has_many_zeros and _are_nearly_latin(rows, ("0",))
+
+
+def is_full_and_makes_sense(rows: Rows) -> bool:
+    return _are_nearly_magic(rows) or _are_nearly_latin(rows, ())
+
+
+def mostly_make_sense(squares: Sequence[Rows], full: bool = False) -> bool:
+    return _most([is_full_and_makes_sense(rows) if full else makes_sense(rows) for rows in squares])
+
+
+def are_a_latin_rectangle(rows: Rows) -> bool:
+    """Whether these are some rows of a Latin square, so that others are missing."""
+    return len(rows) > 1 and _are_nearly_latin(rows, _EMPTY) and HOLE not in rows[0]

@@ -7,12 +7,21 @@ from itertools import chain
 from math import isqrt
 from typing import Any
 
-from .cells import HOLE, PAIRED, cell_of, folded, is_nearly_a_packed_square, is_packed_square, unpaired
-from .evidence import makes_sense, mostly_make_sense
+from .cells import (
+    HOLE,
+    PAIRED,
+    cell_of,
+    folded,
+    is_nearly_a_packed_square,
+    is_packed_square,
+    makes_sense,
+    mostly_make_sense,
+    unpaired,
+)
 from .items import Written
 from .text import HEAD
 
-LONGEST = 100_000_000  # characters; unlike the other forms, it is read whole
+MAX_CHARACTERS = 100_000_000  # characters; unlike the other forms, it is read whole
 _SIGN = re.compile(r'[\s\[]*\{\s*"|\s*\[[\s\[]*\n\s*(-?[0-9.]+|null|"\w*")\s*,?\s*\n')
 _NO_SQUARES = ("canonical", "columns")  # in our own output
 _BETWEEN_VALUES = re.compile(r"\s*")

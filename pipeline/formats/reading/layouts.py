@@ -1,23 +1,23 @@
 """The ways in which rows make squares. Each looks at the rows ahead, and offers a reading of them if it has one.
 
 With `forced`, the user has named the layout, so it needs no evidence.
+
+Settles what a spreadsheet's blank fields are: the empty cells of a partial square, or only its margins.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
-from itertools import groupby, pairwise, takewhile
+from itertools import chain, groupby, islice, pairwise, takewhile
 from math import isqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .ahead import Ahead
-from .cells import BLANK, HOLE, PAIRED, folded
-from .evidence import Rows, are_a_latin_rectangle, counts_up, makes_sense, mostly_make_sense
-from .items import Fault, Gap, Row, Title, Whole, Wholes
+from .cells import BLANK, HOLE, PAIRED, Rows, are_a_latin_rectangle, counts_up, folded, makes_sense, mostly_make_sense
+from .items import Ahead, Fault, Gap, Item, Row, Title, Whole, Wholes
 from .lines import words_of
 
 MAX_ORDER = 2001
-_HIGHEST_BESIDE = 40  # the order of squares that stand side by side
+_MAX_BESIDE = 40  # the order of squares that stand side by side
 
 
 class Strength(IntEnum):
@@ -180,7 +180,7 @@ def _groups_of(row: Row) -> list[list[str]]:
 
 def _in_groups_beside(ahead: Ahead, first: Row) -> Offer | None:
     """Each row has brackets of its own, as Sage prints a list, or is a word of its own."""
-    order, rows = len(first.cells), ahead.paragraph(_HIGHEST_BESIDE**2)
+    order, rows = len(first.cells), ahead.paragraph(_MAX_BESIDE**2)
     lines = [list(line) for _, line in groupby(rows, lambda row: row.number)][:order]
     if len(lines) < order or any(len(line) != len(lines[0]) or _ragged([first, *line]) for line in lines):
         return None
@@ -194,7 +194,7 @@ def side_by_side(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
         return None if first.is_beside or len(first.cells) < 2 else _in_groups_beside(ahead, first)
     if not (forced or BLANK in first.cells or re.search(r"\S(  |.*\|)|\S \S+\t", first.text)):
         return None
-    rows = ahead.paragraph(_HIGHEST_BESIDE + 1)
+    rows = ahead.paragraph(_MAX_BESIDE + 1)
     order, lines = len(rows), [[cell for cell in row.cells if cell != BLANK] for row in rows]
     width = len(lines[0])
     if not (2 if forced else 3) <= order < width or width % order or any(len(line) != width for line in lines):
@@ -210,7 +210,7 @@ def triples(ahead: Ahead, first: Row, forced: bool) -> Offer | Fault | None:
     """Each cell as its row, its column and its symbol, in the sequence of the rows."""
     if len(first.cells) != 3:
         return None
-    rows, _ = ahead.rows(_HIGHEST_BESIDE + 1)
+    rows, _ = ahead.rows(_MAX_BESIDE + 1)
     lines = [
         row.cells[1] for row in takewhile(lambda row: len(row.cells) == 3 and row.cells[0] == first.cells[0], rows)
     ]
@@ -229,3 +229,51 @@ def two_digits_a_cell(ahead: Ahead, first: Row, forced: bool) -> Offer | Fault |
         return offer
     split = [[PAIRED.join(cell) if len(cell) == 2 else cell for cell in row] for row in offer.squares[0]]
     return offer._replace(squares=[split])
+
+
+_WIDEST = 40  # blank fields are empty cells only in a partial seed, and seeds are small
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    filled = [place for place, cell in enumerate(cells) if cell != BLANK]
+    return cells[filled[0] : filled[-1] + 1] if filled else []
+
+
+def _has_holes(rows: list[list[str]]) -> bool:
+    """Whether these rows are one partial square with blank fields, and not a full one with blank margins."""
+    cells = {cell for row in rows for cell in row}
+    has_index = len(rows[0]) == len(rows) + 1 and counts_up([row[0] for row in rows])
+    if cells & {HOLE, "-1"} or any(len(row) != len(rows) + has_index for row in rows):
+        return False
+    inner = [trimmed for row in rows if (trimmed := _trimmed(row))]
+    return len(inner) < 3 or any(len(row) != len(inner) + has_index or BLANK in row for row in inner)
+
+
+def _has_labels(rows: list[list[str]]) -> bool:
+    """A partial square whose first cell is empty may have a first row that counts up, too."""
+    if rows[0][0] != BLANK or not counts_up(rows[0][1:]):
+        return False
+    has_index = counts_up([row[0] for row in rows[1:]])
+    return (has_index and makes_sense([row[1:] for row in rows[1:]])) or not makes_sense(rows)
+
+
+def _settled(rows: Iterable[Row]) -> Iterator[Item]:
+    rows = iter(rows)
+    head = list(islice(rows, _WIDEST + 2))
+    if any(BLANK in row.cells for row in head) and _has_holes([row.cells for row in head]):
+        header = head[0].cells
+        if _has_labels([row.cells for row in head]):
+            head[0] = head[0]._replace(cells=header[1:])
+        yield from (row._replace(cells=[cell or HOLE for cell in row.cells]) for row in head)
+        return
+    for row in chain(head, rows):
+        if BLANK not in row.cells:
+            yield row
+        else:
+            yield row._replace(cells=cells) if (cells := _trimmed(row.cells)) else Gap(row.number)
+
+
+def without_margins(items: Iterable[Item]) -> Iterator[Item]:
+    for sort, run in groupby(items, type):
+        same: Any = run
+        yield from _settled(same) if sort is Row else same

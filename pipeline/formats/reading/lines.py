@@ -1,14 +1,18 @@
-"""Says what one line holds, as far as that shows without its neighbours."""
+"""Says what one line holds, as far as that shows without its neighbours.
+
+Takes the plain lines that large files are made of by a short way, and hands every other line to `lines`.
+"""
 
 import csv
 import re
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import chain, islice, pairwise
 from math import isqrt
 
 from .cells import (
     BLANK,
     HOLE,
-    LONGEST_PACKED_ROW,
+    MAX_PACKED_ROW,
     PAIRED,
     THOUSANDS_OR_DECIMALS,
     are_packed_rows,
@@ -19,7 +23,8 @@ from .cells import (
     is_packed_row,
     is_packed_square,
 )
-from .items import Fault, Gap, Item, Remark, Row, Title, Whole
+from .items import Fault, Gap, Item, Remark, Row, Title, Whole, Wholes
+from .text import Lines
 
 _COMMENT = re.compile(r"(#(?!n/a|[a-z/0]+[!?])|//).*|^\s*%.*")  # but a spreadsheet's #N/A or #REF! is a bad cell
 _RULE = re.compile(r"[\s|:+]*[-=_─]{2}[-=_─┼\s|:+]*")  # between the rows of a drawn table
@@ -120,7 +125,7 @@ def _labelled_row(number: int, text: str, fields: list[str], otherwise: Title | 
 def _classify(number: int, text: str, may_have_label: bool = True) -> list[Item]:
     fields = _fields(text)
     words = [field for field in fields if field]
-    long_words = [word for word in words if len(word) >= LONGEST_PACKED_ROW or len(words) == 1]
+    long_words = [word for word in words if len(word) >= MAX_PACKED_ROW or len(words) == 1]
     if len(fields) == 1 and is_packed_row(fields[0]) and not is_packed_square(fields[0]):
         return [Row(number, list(fields[0]), text)]
     broken = [word for word in long_words if not is_packed_square(word) and is_nearly_a_packed_square(word)]
@@ -225,3 +230,77 @@ def _with_holes(line: str, empty: str) -> str:
     if len(empty) == 1 and len(packed) > 2 and (is_packed_row(packed) or is_packed_square(packed)):
         return packed
     return re.sub(rf"(?<![^\s,;|\"'\[{{(]){symbol}(?![^\s,;|\"'\]}})])", HOLE, line, flags=re.IGNORECASE)
+
+
+_PLAIN_ROW = re.compile(r" *+[0-9]++ ++[0-9][0-9 ]*+")
+_LONG_NUMBER = re.compile(r"[0-9]{10}")
+_PLAIN_SQUARE = re.compile(r"[0-7]{49}|[0-8]{64}|[0-9]{81}|[0-9][0-9a]{99}|[0-9][0-9ab]{120,143}")
+_PLAIN_SIZES = frozenset(order * order for order in range(7, 13))
+_MAX_HELD, _LINES_AT_ONCE = 40, 2000
+
+
+def _latin_cells(rows: list[str]) -> list[str] | None:
+    """Gives the cells of some rows, if they are so much like one Latin square that no other reading can be meant."""
+    order, cells = len(rows), [row.split() for row in rows]
+    if order < 4 or set(map(len, cells)) != {order}:
+        return None
+    flat = list(chain.from_iterable(cells))
+    are_distinct = len(set(flat)) == len(set(cells[0])) == len(set(cells[1])) == len(set(flat[::order])) == order
+    return flat if are_distinct and len(max(cells[0], key=len)) <= 2 else None
+
+
+def _rows(first_number: int, rows: list[str]) -> Iterator[Item]:
+    for number, row in enumerate(rows, first_number):
+        cells = row.split()
+        if _LONG_NUMBER.search(row) or are_packed_rows(cells):
+            yield from items_in(number, row, None)
+        else:
+            yield Row(number, cells, row)
+
+
+def _in_paragraphs(lines: Lines, is_open: bool) -> Iterator[Item]:
+    held: list[str] = []
+    start, starts_a_paragraph = 0, True
+    for number, line in lines:
+        if _PLAIN_ROW.fullmatch(line):
+            if len(held) == _MAX_HELD:
+                yield from _rows(start, held)
+                held, starts_a_paragraph = [], False
+            start = start if held else number
+            held.append(line)
+            continue
+        if held:
+            cells = _latin_cells(held) if is_open and starts_a_paragraph and not line else None
+            yield from [Whole(start, cells)] if cells else _rows(start, held)
+            held = []
+        starts_a_paragraph = not line or line.endswith(":")
+        if not line:
+            yield Gap(number)
+        elif len(line) in _PLAIN_SIZES and _PLAIN_SQUARE.fullmatch(line):
+            yield Whole(number, line)
+        else:
+            yield from items_in(number, line, None)
+    yield from _rows(start, held)
+
+
+def items_of(lines: Lines, empty: str | None, is_open: bool) -> Iterator[Item]:
+    """With `is_open` the user has not named a layout, so a paragraph that is plainly a square is taken as one."""
+    if empty is not None:
+        yield from (item for number, line in lines for item in items_in(number, line, empty))
+        return
+    while some := list(islice(lines, _LINES_AT_ONCE)):
+        (first, square), (last, _), texts = some[0], some[-1], [line for _, line in some]
+        are_alike = (
+            len(square) in _PLAIN_SIZES and set(map(len, texts)) == {len(square)} and last - first + 1 == len(some)
+        )
+        if are_alike and all(map(_PLAIN_SQUARE.fullmatch, texts)):
+            yield Wholes(first, texts)
+        else:
+            yield from _in_paragraphs(chain(some, _up_to_a_packed_square(lines)), is_open)
+
+
+def _up_to_a_packed_square(lines: Lines) -> Lines:
+    for numbered in lines:
+        yield numbered
+        if len(numbered[1]) in _PLAIN_SIZES and _PLAIN_SQUARE.fullmatch(numbered[1]):
+            return

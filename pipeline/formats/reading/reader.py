@@ -11,8 +11,8 @@ from ...errors import InputError
 from . import dialects, json_form, layouts
 from .assembly import Assembly
 from .items import ManyWritten, Written
-from .plain import items_of
-from .sheets import without_margins
+from .layouts import without_margins
+from .lines import items_of
 from .text import Text, opened
 from .values import Batch, OnBad, in_batches
 
@@ -63,8 +63,8 @@ class _File:
 
     def _from_json(self) -> Iterator[Written | ManyWritten]:
         name, head, rest = self._text
-        if len(whole := head + rest.read(json_form.LONGEST)) > json_form.LONGEST:
-            raise InputError(f"{name} is past the limit for JSON, {json_form.LONGEST:,} characters")
+        if len(whole := head + rest.read(json_form.MAX_CHARACTERS)) > json_form.MAX_CHARACTERS:
+            raise InputError(f"{name} is past the limit for JSON, {json_form.MAX_CHARACTERS:,} characters")
         try:
             values = json_form.values_in(whole)
             for number, value in enumerate(values, 1):

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TextIO
 
 from ...errors import InputError, cause_of
 
-LONGEST_LINE = 1_000_000
+MAX_LINE = 1_000_000
 HEAD = 16_384  # the characters that decide a file's dialect
 _GZIP = b"\x1f\x8b"
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -31,13 +31,13 @@ class Text(NamedTuple):
     def _batches_of_lines(self) -> Iterator[list[str]]:
         before, text = 0, self.head
         while text:
-            text += self.rest.readline(LONGEST_LINE + 1)
+            text += self.rest.readline(MAX_LINE + 1)
             if "\0" in text:
                 raise InputError(f"{self.name} is not a text file: save it as plain text or CSV")
             lines = text.replace("\x1a", "").removesuffix("\n").split("\n")
             before += len(lines)
-            if len(lines[-1]) > LONGEST_LINE:
-                raise InputError(f"{self.name}, line {before}: longer than the limit of {LONGEST_LINE:,} characters")
+            if len(lines[-1]) > MAX_LINE:
+                raise InputError(f"{self.name}, line {before}: longer than the limit of {MAX_LINE:,} characters")
             yield lines
             text = self.rest.read(HEAD)
 

@@ -1,5 +1,9 @@
-"""Turns written squares into arrays, many at a time."""
+"""Turns written squares into arrays, many at a time.
 
+Reads squares from our own strings: their cells by rows, one base-36 digit each, with a dot for an empty cell.
+"""
+
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, groupby, islice, starmap
@@ -8,8 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from magicseeds.core.squares.board import EMPTY
-from magicseeds.core.squares.gaps import have_zeros_as_gaps, with_minus_ones
+from magicseeds.core.squares.board import EMPTY, have_zeros_as_gaps, with_minus_ones
 from magicseeds.core.squares.notation import from_characters
 
 from ...errors import InputError
@@ -108,3 +111,25 @@ def in_batches(written: Iterable[Written | ManyWritten], on_bad: OnBad | None = 
     for sort, run in groupby(written, type):
         same: Any = run
         yield from starmap(_from_packed, same) if sort is ManyWritten else _gathered(same, on_bad)
+
+
+_DIGITS = re.compile(r"[0-9a-z.]+")
+
+
+def is_square_string(text: str) -> bool:
+    order = isqrt(len(text))
+    if order * order != len(text) or not _DIGITS.fullmatch(text):
+        return False
+    return max(text) == "." or int(max(text), 36) <= order  # symbols may run from 1
+
+
+def _written(number: int, text: object) -> Written:
+    if not isinstance(text, str) or not is_square_string(text):
+        raise InputError(
+            f"square {number}: {str(text)[:40]!r} is no square: a string has its n² cells by rows, one digit each"
+        )
+    return Written(f"square {number}", text)
+
+
+def batches_of_strings(strings: Iterable[object]) -> Iterator[Batch]:
+    return in_batches(_written(number, text) for number, text in enumerate(strings, 1))

@@ -1,0 +1,212 @@
+"""Finds what each of many squares is, and for whatever it is not, the first place where it fails.
+
+Says for each of many squares where it first fails to be Latin, magic and so on. Sums are exact at any size.
+
+Squares have the shape (k, n, n). Their **ranks** number each one's different entries from 0, with −1 for an empty cell.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..integers import wide_enough
+from ..kinds import table
+from ..squares.board import are_orthogonal, clash_in, find_clash, lines_of, lines_that_repeat, ranks_of
+from ..squares.sums import broken_diagonal_sums, commonest, magic_constant, opposite_sums
+
+Reasons = list[str | None]  # one for each square, or None where it does not fail
+
+
+def _first_failures(fails: np.ndarray, *shown: np.ndarray) -> Iterator[tuple[int, ...]]:
+    """Yields each square that fails somewhere, with the first such place and what each array has there."""
+    fails = fails.reshape(len(fails), -1)
+    squares = np.flatnonzero(fails.any(axis=1))
+    places = fails.argmax(axis=1)[squares]
+    found = (array.reshape(len(fails), -1)[squares, places].tolist() for array in shown)
+    return zip(squares.tolist(), places.tolist(), *found, strict=True)
+
+
+def _lines(squares: np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Gives the names of the rows, columns and diagonals, their flat cells, and each square's entries in them."""
+    names, cells = zip(*lines_of(squares.shape[1]), strict=True)
+    return list(names), np.array(cells), squares.reshape(len(squares), -1)[:, np.array(cells)]
+
+
+def empty_cell_failures(empty: np.ndarray) -> dict[int, str]:
+    return {square: f"cell {divmod(cell, empty.shape[1])} is empty" for square, cell in _first_failures(empty)}
+
+
+def symbol_failures(ranks: np.ndarray) -> dict[str, Reasons]:
+    order, (names, cells, lines) = ranks.shape[1], _lines(ranks)
+    symbols = (ranks.max(axis=(1, 2)) + 1).tolist()
+    latin: Reasons = [
+        f"it has {number} different entries, not {order}" if number > order else None for number in symbols
+    ]
+    seed = latin.copy()
+    for square, line in _first_failures(lines_that_repeat(lines)):
+        if latin[square] is None:
+            seed[square] = clash_in(names[line], cells[line].tolist(), lines[square, line].tolist())
+            latin[square] = seed[square] if line < 2 * order else None
+    return {"latin": latin, "seed": seed}
+
+
+def _why_not_normal(values: np.ndarray, ranks: np.ndarray) -> Reasons:
+    order, size = values.shape[1], values[0].size
+    reasons: Reasons = [None] * len(values)
+    for square, cell, value in _first_failures((values < 1) | (values > size), values):
+        reasons[square] = f"cell {divmod(cell, order)} holds {value}, which is outside 1 to {size}"
+    for square in np.flatnonzero(ranks.max(axis=(1, 2)) < size - 1).tolist():
+        seen: dict[int, int] = {}
+        for cell, value in enumerate([] if reasons[square] else values[square].ravel().tolist()):
+            if seen.setdefault(value, cell) != cell:
+                reasons[square] = f"cells {divmod(seen[value], order)} and {divmod(cell, order)} both hold {value}"
+                break
+    return reasons
+
+
+def _why_not_pandiagonal(values: np.ndarray, targets: np.ndarray) -> Reasons:
+    order, sums = values.shape[1], broken_diagonal_sums(values)
+    reasons: Reasons = [None] * len(values)
+    for square, place, total in _first_failures(sums != targets[:, None], sums):
+        direction, column = ("right", place) if place < order else ("left", 2 * order - 1 - place)
+        diagonal = f"the broken diagonal down and {direction} from cell (0, {column})"
+        reasons[square] = f"{diagonal} adds up to {total}, not {targets[square]}"
+    return reasons
+
+
+def _why_not_associative(values: np.ndarray) -> Reasons:
+    sums = opposite_sums(values)
+    corners = sums[:, 0, 0].tolist()
+    reasons: Reasons = [None] * len(values)
+    for square, cell, total in _first_failures(sums != sums[:, :1, :1], sums):
+        both = f"cell {divmod(cell, values.shape[1])} and its opposite"
+        reasons[square] = f"{both} add up to {total}, but the corners to {corners[square]}"
+    return reasons
+
+
+def sum_failures(values: np.ndarray, ranks: np.ndarray) -> dict[str, Reasons]:
+    """A line should add up to the magic constant in a square of 1 to n², and otherwise to what most lines do."""
+    order = values.shape[1]
+    values = wide_enough(values, terms=max(order, 2))
+    normal, (names, _, lines) = _why_not_normal(values, ranks), _lines(values)
+    totals = lines.sum(axis=2)
+    targets = np.where([reason is None for reason in normal], magic_constant(order), commonest(totals[:, :-2]))
+    magic: Reasons = [None] * len(values)
+    semi_magic = magic.copy()
+    for square, line, total in _first_failures(totals != targets[:, None], totals):
+        magic[square] = f"{names[line]} adds up to {total}, not {targets[square]}"
+        semi_magic[square] = magic[square] if line < 2 * order else None
+    found = {"normal": normal, "semi_magic": semi_magic, "magic": magic}
+    for kind, reasons in (
+        ("pandiagonal", _why_not_pandiagonal(values, targets)),
+        ("associative", _why_not_associative(values)),
+    ):
+        found[kind] = [line or reason for line, reason in zip(magic, reasons, strict=True)]
+    return found
+
+
+KINDS = {
+    "latin": "Latin",
+    "seed": "a seed",
+    "normal": "holds 1 to n²",
+    "semi_magic": "semi-magic",
+    "magic": "magic",
+    "pandiagonal": "pandiagonal",
+    "associative": "associative",
+}
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What one square is. `failures` gives the reason for each flag that is false."""
+
+    order: int
+    rows: np.ndarray  # masked where a cell is empty; a Latin square, whole or partial, has symbols from 0
+    latin: bool
+    seed: bool
+    normal: bool  # it holds 1 to n²
+    semi_magic: bool  # this and the rest are judged by sums, so entries may repeat
+    magic: bool
+    pandiagonal: bool
+    associative: bool
+    failures: dict[str, str]  # the reason, for each of KINDS that it is not
+    digits: np.ndarray | None  # A and B in n·A + B + its least entry, if it is semi-magic with consecutive numbers
+    kinds: list[str] = field(default_factory=list, kw_only=True)  # those of a seed
+    orthogonal_to_previous: bool | None = field(default=None, kw_only=True)  # None after no square of its order
+
+    @property
+    def digit_kinds(self) -> list[str]:
+        """For each of the two digit squares, "a seed", "Latin" or "not Latin". It is empty if there are no digits."""
+        return [
+            "not Latin" if find_clash(digits, diagonals=False) else "Latin" if find_clash(digits) else "a seed"
+            for digits in ([] if self.digits is None else self.digits)
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        """Returns the fields as plain lists and values, with None for an empty cell."""
+        rows = self.rows if np.ma.is_masked(self.rows) else np.asarray(self.rows)
+        answer = vars(self) | {"rows": rows.tolist(), "digits": None if self.digits is None else self.digits.tolist()}
+        if self.orthogonal_to_previous is None:
+            del answer["orthogonal_to_previous"]
+        return answer
+
+
+def _kinds_of(ranks: np.ndarray, are_seeds: np.ndarray) -> list[list[str]]:
+    found: list[list[str]] = [[] for _ in ranks]
+    seeds, places = ranks[are_seeds], np.flatnonzero(are_seeds)
+    for name, kind in table.KINDS.items():
+        for place in places[kind.holds(seeds)].tolist():
+            found[place].append(name)
+    return found
+
+
+def _orthogonal_to_previous(ranks: np.ndarray, previous: np.ndarray | None) -> list[bool | None]:
+    """Only full squares of n symbols can be orthogonal."""
+    order = ranks.shape[1]
+    follows = previous is not None and len(previous) == order
+    if previous is not None and follows:
+        ranks = np.concatenate([ranks_of(np.ma.getdata(previous)[None], np.ma.getmaskarray(previous)[None]), ranks])
+    ranks = np.where(ranks < order, ranks, -1)
+    return ([] if follows else [None]) + list(are_orthogonal(ranks[1:], ranks[:-1]).tolist())
+
+
+def inspect_squares(
+    values: np.ndarray,
+    empty: np.ndarray,
+    bases: np.ndarray,
+    previous: np.ndarray | None = None,
+    always_masked: bool = True,
+) -> Iterator[dict[str, Any]]:
+    """Yields the fields of an `Inspection` for each square. `previous` is the square before the first of them.
+
+    A square that is Latin with symbols from its base on is shown from 0. Masked arrays are slow to make,
+    so without `always_masked` they serve only where some cell is empty.
+    """
+    order, ranks, is_partial = values.shape[1], ranks_of(values, empty), empty.any(axis=(1, 2))
+    reasons = symbol_failures(ranks)
+    is_latin, is_seed = (np.equal(reasons[kind], None) for kind in ("latin", "seed"))  # type: ignore[call-overload]
+    reasons |= sum_failures(values, ranks)
+    for place, reason in empty_cell_failures(empty).items():
+        for kind, own in reasons.items():
+            own[place] = (own[place] if kind in ("latin", "seed") else None) or reason
+    lowest = bases[:, None, None]
+    has_symbols = is_latin & (empty | ((values >= lowest) & (values < lowest + order))).all(axis=(1, 2)) & (order > 1)
+    shown = np.where(has_symbols[:, None, None], values - lowest.astype(values.dtype), values)
+    span = values.max(axis=(1, 2)).astype(object) - values.min(axis=(1, 2)).astype(object)
+    are_consecutive = ((ranks.max(axis=(1, 2)) == order * order - 1) & (span == order * order - 1)).tolist()
+    kinds, orthogonal = _kinds_of(ranks, is_seed & ~is_partial), _orthogonal_to_previous(ranks, previous)
+    rows = np.ma.masked_array(shown, empty) if always_masked or is_partial.any() else shown
+    for place, its_reasons in enumerate(zip(*(reasons[kind] for kind in KINDS), strict=True)):
+        failures = {kind: reason for kind, reason in zip(KINDS, its_reasons, strict=True) if reason}
+        has_digits = are_consecutive[place] and "semi_magic" not in failures
+        yield {
+            "order": order,
+            "rows": rows[place],
+            **{kind: kind not in failures for kind in KINDS},
+            "failures": failures,
+            "digits": np.array(np.divmod(ranks[place], order)) if has_digits else None,
+            "kinds": kinds[place],
+            "orthogonal_to_previous": orthogonal[place],
+        }

@@ -1,1 +1,0 @@
-"""Random numbers, random sequences, and estimates from samples."""

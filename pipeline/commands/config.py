@@ -1,0 +1,144 @@
+"""The command `run`: the jobs of a TOML file. A job's keys are the arguments of its Python function.
+
+The command `job-script`.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from inspect import signature
+from pathlib import Path
+from typing import Any, NamedTuple, Unpack
+
+from .. import checks
+from ..engine.result import Result
+from ..errors import InputError
+from ..options import Config, Location, RunOptions, cluster_table, find_config, read_config, with_options
+from .analyse import analyse
+from .count.command import count
+from .enumerate.command import enumerate_seeds
+from .magic.command import magic
+from .mates.command import MatesList, mates
+from .pairs import pairs
+from .runs import report
+from .sweep.command import sweep
+
+COMMANDS: dict[str, Callable[..., Any]] = {
+    "count": count,
+    "enumerate": enumerate_seeds,
+    "sweep": sweep,
+    "analyse": analyse,
+    "pairs": pairs,
+    "magic": magic,
+    "mates": mates,
+}
+_NEEDED_KEYS = {
+    "enumerate": ["out"],
+    "analyse": ["source", "out"],
+    "pairs": ["order", "out"],
+    "magic": ["out"],
+    "mates": ["source", "out"],
+}
+_KEYWORDS = {"with": "properties", "from": "source"}  # Python keeps these words for itself
+_INPUT_FILES = ("given", "source")
+
+
+class FinishedJob(NamedTuple):
+    result: Result
+    report: str | None  # its path
+
+
+def _keys_of(command: Callable[..., Any]) -> list[str]:
+    return [name for name in signature(command).parameters if name != "on_rows"]
+
+
+def _checked(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Any], dict[str, Any]]:
+    arguments = {_KEYWORDS.get(key, key.replace("-", "_")): value for key, value in table.items()}
+    if "command" not in arguments:
+        raise InputError(f"it needs a command: {', '.join(COMMANDS)}")
+    command = COMMANDS[checks.choice("command", arguments.pop("command"), COMMANDS)]
+    for key, value in arguments.items():
+        checks.choice("key", key, [*_keys_of(command), "report"])
+        if key in _INPUT_FILES and isinstance(value, str) and (folder / value).exists():
+            arguments[key] = str(folder / value)
+    if checks.switch("report", arguments.get("report", False)) and "out" not in arguments:
+        raise InputError("a report needs a folder as `out`")
+    for key in _NEEDED_KEYS.get(table["command"], []):
+        if key not in arguments:
+            raise InputError(f"{table['command']} needs the key {key}")
+    return command, arguments
+
+
+@contextmanager
+def _naming_the_job(path: str, number: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        keys = str(error).replace("`", "")  # they are the file's keys, and must not be turned into flags
+        raise InputError(f"{path}, job {number}: {keys}") from None
+
+
+def run_each(file: Location, options: Mapping[str, Any]) -> Iterator[FinishedJob]:
+    """Yields each job as it finishes. Every job's keys are checked before the first one starts."""
+    path = find_config(checks.text("file", file))
+    contents = read_config(path)
+    tables = contents.get("job")
+    tables = [tables] if isinstance(tables, dict) else tables
+    if not tables or not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise InputError(f"{path} has no [[job]] table")
+    overrides = {key: value for key, value in options.items() if value is not None}
+    jobs = []
+    for number, table in enumerate(tables, 1):
+        with _naming_the_job(path, number):
+            jobs.append(_checked(table, Path(path).parent))
+    for number, (command, arguments) in enumerate(jobs, 1):
+        if overrides.keys() & {"workers", "scheduler"}:
+            arguments |= {"workers": None, "scheduler": None}
+        if "workers" not in overrides:
+            arguments.setdefault("config", contents.get("cluster"))
+        arguments |= overrides
+        wants_report = arguments.pop("report", False)
+        with _naming_the_job(path, number):
+            answer = command(**arguments)
+            result: Any = answer.run if isinstance(answer, MatesList) else answer
+            page = report(arguments["out"]).path if wants_report else None
+        yield FinishedJob(result, page)
+
+
+@with_options
+def run(
+    file: Location,
+    **options: Unpack[RunOptions],
+) -> list[Result]:
+    """Runs the jobs of a config, one after another. Each option overrides that key of every job.
+
+    Args:
+        file: A TOML file with a [[job]] table for each job, or the name of a shipped config, such as "quickstart".
+
+    Returns:
+        The result of each job.
+
+    Example:
+        >>> from pathlib import Path
+        >>> _ = Path("jobs.toml").write_text("[[job]] \\n command = 'count' \\n order = 5")
+        >>> [result.normalized for result in run("jobs.toml")]
+        [8]
+    """
+    return [job.result for job in run_each(file, options)]
+
+
+def job_script(config: Config) -> str:
+    """Shows the script that a batch system would get for each job of a cluster. It submits nothing.
+
+    Args:
+        config: A TOML file with a [cluster] table, the name of a shipped config, or such a table.
+
+    Returns:
+        The text of the script.
+
+    Example:
+        >>> "#SBATCH --cpus-per-task=8" in job_script({"kind": "slurm", "cores": 8, "memory": "32GB"})
+        True
+    """
+    from ..engine import cluster  # Dask is slow to import
+
+    return cluster.job_script(cluster_table(config))

@@ -1,0 +1,98 @@
+"""Counting by backtracking: a shard is a prefix of the search sequence."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from random import Random
+from time import thread_time
+from typing import ClassVar
+
+import numpy as np
+
+from magicseeds.core.backtrack.search import prefix_shards
+from magicseeds.core.space import SearchSpace
+from magicseeds.core.stats import shuffled
+
+from ...engine.job import FixedPlan
+from ...engine.memo import per_job
+from .base import ROW_BYTES, ShardwiseCount, UnitCost, count_plan
+
+_SAMPLE_SECONDS = 0.1
+_MANY_SEEDS = 10**10  # some minutes of a core
+
+
+@dataclass(frozen=True)
+class BacktrackCount(ShardwiseCount):
+    symmetry: bool = True
+    given: str | None = None
+    depth: int | None = None
+
+    kind: ClassVar[str] = "count-backtrack"
+    method: ClassVar[str] = "backtrack"
+
+    @classmethod
+    def of_space(cls, space: SearchSpace, depth: int | None = None) -> "BacktrackCount":
+        return cls(space.order, space.is_whole, space.given, depth)
+
+    def space(self) -> SearchSpace:
+        return SearchSpace(self.order, self.given, use_symmetry=self.symmetry)
+
+    def describe(self) -> str:
+        words = f"count {self.order} --method backtrack"
+        if self.depth is not None:
+            words += f" --depth {self.depth}"
+        if self.given:
+            words += f" --given - <<< {self.given}"
+        elif not self.symmetry:
+            words += " --no-symmetry"
+        return words
+
+    def is_normalized(self) -> bool:
+        return self.given is None
+
+    @per_job
+    def _shards(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Gives the prefixes, their weights, and the number of the shard that each unit takes."""
+        prefixes, weights = prefix_shards(*self.space().weighted_starts(), self.depth)
+        return prefixes, weights, shuffled(np.arange(len(prefixes)), len(prefixes))
+
+    def plan(self) -> FixedPlan:
+        return count_plan("prefixes-1", len(self._shards()[0]))
+
+    def shards_of(self, unit: int) -> list[tuple[int, int]]:
+        _, weights, shard_of = self._shards()
+        return [(int(shard), int(weights[shard])) for shard in shard_of[unit : unit + 1]]
+
+    def prefix(self, shard: int) -> np.ndarray:
+        return self._shards()[0][shard]
+
+    def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
+        [(shard, _)] = self.shards_of(unit)
+        return [(yield from self._count(self.prefix(shard)))]
+
+    def count_image(self, shard: int, rng: Random) -> Generator[None, None, int]:
+        return self._count(self.space().random_image(self.prefix(shard), rng))
+
+    def sample_cost(self, unit: int, rng: Random) -> UnitCost:
+        began, seeds, shards = thread_time(), 0, self.shards_of(unit)
+        for prefix in (self.prefix(shard) for shard, _ in shards):
+            for step in self.space().count_in_steps(prefix):
+                seeds += step
+                if seeds and (seconds := thread_time() - began) > _SAMPLE_SECONDS:
+                    return UnitCost(seconds * max(self.space().rough_count(prefix, 1024) / seeds, 1), 0, ROW_BYTES)
+        return UnitCost(thread_time() - began, 0, ROW_BYTES * len(shards))
+
+    def may_be_long(self) -> bool:
+        prefixes, _, shard_of = self._shards()
+        mean = sum(self.space().rough_count(prefixes[shard], 128) for shard in shard_of[:8]) / 8
+        return mean * len(prefixes) > _MANY_SEEDS
+
+    def warm_up(self) -> None:
+        small = SearchSpace(4)
+        sum(small.count_in_steps(small.start()))
+
+    def _count(self, prefix: np.ndarray) -> Generator[None, None, int]:
+        total = 0
+        for step in self.space().count_in_steps(prefix):
+            total += step
+            yield
+        return total

@@ -1,0 +1,134 @@
+"""The counting methods, and the choice among them.
+
+The command `count`.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, Unpack, cast
+
+from magicseeds.core.halves.geometry import ORDERS as HALVES_ORDERS
+from magicseeds.core.quarters.board import ORDERS as QUARTERS_ORDERS
+from magicseeds.core.quarters.board import patterns_of
+from magicseeds.core.space import SearchSpace
+
+from ... import checks
+from ...engine.run import run_job
+from ...errors import InputError
+from ...options import RunOptions, Selection, Settings, with_options
+from ...store.opening import stored_job
+from ..sources import Source, checked_kind, checked_reading, order_and_given
+from .backtrack import BacktrackCount
+from .base import CountJob, CountResult
+from .halves import HalvesCount
+from .kinds import KindCount
+from .quarters import QuartersCount
+
+
+class Method(NamedTuple):
+    job: Callable[[SearchSpace], CountJob]
+    supports: Callable[[SearchSpace], bool]
+    counts: str  # what it supports, in words
+    fastest_from: int  # below this order, a later method is faster
+
+
+_ONLY_WHOLE = "without `given`, `symmetry=False` or `depth`"
+
+METHODS = {
+    "quarters": Method(
+        job=lambda space: QuartersCount(space.order),
+        supports=lambda space: space.is_whole and space.order in QUARTERS_ORDERS,
+        counts=f"orders 6, 8 and 10, {_ONLY_WHOLE}",
+        fastest_from=10,
+    ),
+    "halves": Method(
+        job=lambda space: HalvesCount(space.order),
+        supports=lambda space: space.is_whole and space.order in HALVES_ORDERS,
+        counts=f"orders 5 to 10, {_ONLY_WHOLE}",
+        fastest_from=9,
+    ),
+    "backtrack": Method(BacktrackCount.of_space, supports=lambda space: True, counts="anything", fastest_from=1),
+}
+
+
+def count_job(space: SearchSpace, method: str = "auto", depth: int | None = None, begun_by: str = "") -> CountJob:
+    """Makes the job that counts a space. "auto" takes the method that a stored run was `begun_by`, or the fastest."""
+    checks.choice("method", method, ("auto", *METHODS))
+    if depth is not None and method in ("auto", "backtrack"):
+        return BacktrackCount.of_space(space, depth)
+    able = {name: row for name, row in METHODS.items() if row.supports(space) and depth is None}
+    if method == "auto":
+        fastest = next(name for name, row in able.items() if space.order >= row.fastest_from)
+        method = begun_by if begun_by in able else fastest
+    if method not in able:
+        raise InputError(f"{method} counts {METHODS[method].counts}")
+    return able[method].job(space)
+
+
+def kind_count_job(space: SearchSpace, kind: str, method: str = "auto", depth: int | None = None) -> CountJob:
+    if checks.choice("method", method, ("auto", *METHODS)) not in ("auto", KindCount.method):
+        raise InputError(f"{method} counts all seeds, and cannot keep to a `kind`: leave out `method`")
+    if depth is not None:
+        raise InputError("`depth` cannot go with `kind`, whose shards fix whole symbols and not cells")
+    return KindCount(space.order, kind, space.is_whole, space.given)
+
+
+MAX_COUNT_ORDER = 10
+
+
+@with_options
+def count(
+    order: int | None = None,
+    *,
+    kind: str | None = None,
+    method: str = "auto",
+    symmetry: bool = True,
+    given: Source | None = None,
+    input_base: int | None = None,
+    input_format: str = "auto",
+    empty: str | None = None,
+    depth: int | None = None,
+    pattern: int | None = None,
+    **options: Unpack[RunOptions],
+) -> CountResult:
+    """Counts the seeds of an order exactly, or the completions of a partial square.
+
+    Args:
+        order: From 1 to 10. With `given` it may be left out, and goes up to 12. So it does with `kind`, and to 13
+            for "pandiagonal".
+        kind: Count only the seeds of this kind: "self_orthogonal", "doubly_self_orthogonal",
+            "horizontally_symmetric", "doubly_symmetric", "centrally_symmetric" or "pandiagonal".
+        method: "backtrack", "halves" or "quarters". "auto" takes that of the run that it resumes, or else the fastest.
+        symmetry: Whether backtracking searches only one filling of the diagonals for each class of them.
+        given: A partial square to complete. A cell is empty if it is masked, or holds -1, None or NaN.
+        input_base: The lowest symbol of `given`, 0 or 1, where its symbols leave that open.
+        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
+        depth: How many open cells a shard of backtracking fixes. The default suits the size of the search.
+        pattern: In a count by quarters, do only the blocks of this pattern: 0, 1 or 2.
+
+    Returns:
+        The counts, as exact integers. Until a run is complete they are None, and it has a running estimate.
+
+    Example:
+        >>> count(7).normalized
+        171200
+        >>> count(given="0231" + "." * 12).count
+        2
+        >>> count(8, kind="self_orthogonal").normalized
+        1152
+    """
+    kind = checked_kind(kind)
+    if given is None and kind is None and order is not None:
+        checks.whole("order", order, 1, MAX_COUNT_ORDER, " (with `given` or `kind`, up to 12)")
+    order, partial = order_and_given(order, given, checked_reading(input_base, input_format, empty), kind)
+    space = SearchSpace(order, partial, use_symmetry=checks.switch("symmetry", symmetry))
+    depth = None if depth is None else checks.whole("depth", depth, 0, order * order)
+    settings = Settings(**options)
+    stored = stored_job(settings.out) if settings.out else None
+    begun_by = stored.method if isinstance(stored, CountJob) else ""
+    job = kind_count_job(space, kind, method, depth) if kind else count_job(space, method, depth, begun_by)
+    if pattern is not None:
+        if not isinstance(job, QuartersCount):
+            raise InputError(f"only `method='quarters'` has patterns, and this count is by {job.method}")
+        pattern = checks.whole("pattern", pattern, 0, max(patterns_of(order)))
+        settings.selection = Selection(f"pattern {pattern}", job.blocks_of(pattern))
+    return cast(CountResult, run_job(job, settings))

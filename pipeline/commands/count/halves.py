@@ -1,0 +1,82 @@
+"""Counting by halves: a shard is a colouring of the fixed cells, named by the least of its orbit."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from random import Random
+from time import thread_time
+from typing import ClassVar
+
+import numpy as np
+
+from magicseeds.core.halves.even import count_even, sample_cost
+from magicseeds.core.halves.geometry import ORDERS
+from magicseeds.core.halves.odd import count_odd
+from magicseeds.core.halves.shards import Family, all_shards, crosses_of, family_of, moves_of
+from magicseeds.core.halves.workshop import Workshop
+from magicseeds.core.stats import shuffled
+
+from ...engine.job import FixedPlan
+from ...engine.memo import per_job, per_thread
+from .base import ROW_BYTES, ShardwiseCount, UnitCost, count_plan
+
+_own_workshop = per_thread(Workshop)
+
+
+@dataclass(frozen=True)
+class HalvesCount(ShardwiseCount):
+    kind: ClassVar[str] = "count-halves"
+    method: ClassVar[str] = "halves"
+
+    def describe(self) -> str:
+        return f"count {self.order} --method halves"
+
+    @per_job
+    def _unit_sequence(self) -> np.ndarray:
+        """A unit is one shard of an odd order, or a family of an even one, since those share their tables."""
+        units = len(all_shards(self.order)[0] if self.order % 2 else crosses_of(self.order))
+        return shuffled(np.arange(units), units)
+
+    def _family(self, unit: int) -> Family:
+        place = self._unit_sequence()[unit]
+        if self.order % 2 == 0:
+            return family_of(self.order, int(crosses_of(self.order)[place]))
+        shard, weight = (column[place : place + 1] for column in all_shards(self.order))
+        return Family(shard, weight, shard)
+
+    def plan(self) -> FixedPlan:
+        return count_plan("halves-1" if self.order % 2 else "halves-with-centre-1", len(self._unit_sequence()))
+
+    def shards_of(self, unit: int) -> list[tuple[int, int]]:
+        family = self._family(unit)
+        return list(zip(family.names.tolist(), family.weights.tolist(), strict=True))
+
+    def count_shards(self, shards: list[int]) -> Generator[None, None, list[int]]:
+        if self.order % 2 == 0:
+            return (yield from count_even(_own_workshop(self.order), shards))
+        yield
+        return [count_odd(_own_workshop(self.order), shard) for shard in shards]
+
+    def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
+        return self.count_shards(self._family(unit).shards.tolist())
+
+    def count_image(self, shard: int, rng: Random) -> Generator[None, None, int]:
+        [count] = yield from self.count_shards([rng.choice(moves_of(self.order).images(shard).tolist())])
+        return count
+
+    def sample_cost(self, unit: int, rng: Random) -> UnitCost:
+        shop, shards, began = _own_workshop(self.order), self._family(unit).shards.tolist(), thread_time()
+        if self.order % 2 == 0:
+            return UnitCost(*sample_cost(shop, shards, rng), ROW_BYTES * len(shards))
+        count_odd(shop, shards[0])
+        return UnitCost(thread_time() - began, 0, ROW_BYTES)
+
+    def worker_bytes(self) -> int:
+        return 2**30 if self.order == max(ORDERS) else 0
+
+    def may_be_long(self) -> bool:
+        return self.order == max(ORDERS)
+
+    def warm_up(self) -> None:
+        small = HalvesCount(6 - self.order % 2)
+        for unit in range(min(small.plan().units, 20)):
+            list(small.count_unit(unit))

@@ -1,0 +1,106 @@
+"""Counting the seeds of one kind: a shard is a start, and a share of one list of its options."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from math import ceil
+from random import Random
+from typing import ClassVar
+
+import numpy as np
+
+from magicseeds.core.kinds.space import KindSpace
+from magicseeds.core.partitions.options import Lists, dealt
+from magicseeds.core.partitions.search import count_partitions
+from magicseeds.core.partitions.sizes import sample
+from magicseeds.core.stats import shuffled
+from magicseeds.core.steps import finish
+
+from ...engine.job import FixedPlan
+from ...engine.memo import per_job
+from .base import ROW_BYTES, ShardwiseCount, UnitCost, count_plan
+
+# These are the plan, so they must not change.
+MIN_SHARDS, MAX_SHARDS = 128, 100_000
+CHOICES_IN_A_SHARD = 100_000_000  # about a second
+
+_MANY_CHOICES = 10**10
+_BYTES_FOR_AN_OPTION = 90
+
+
+@dataclass(frozen=True)
+class KindCount(ShardwiseCount):
+    seed_kind: str
+    symmetry: bool = True
+    given: str | None = None
+
+    kind: ClassVar[str] = "count-kind"
+    method: ClassVar[str] = "backtrack"
+
+    def space(self) -> KindSpace:
+        return KindSpace(self.order, self.seed_kind, self.given, use_symmetry=self.symmetry)
+
+    def describe(self) -> str:
+        words = f"count {self.order} --kind {self.seed_kind}"
+        if self.given:
+            return f"{words} --given - <<< {self.given}"
+        return words if self.symmetry else f"{words} --no-symmetry"
+
+    def is_normalized(self) -> bool:
+        return self.given is None
+
+    def kind_counted(self) -> str:
+        return self.seed_kind
+
+    @per_job
+    def _shares(self) -> int:
+        """The number of shards that each start is dealt into."""
+        space = self.space()
+        choices = space.rough_size().choices
+        shards = min(max(MIN_SHARDS, choices / CHOICES_IN_A_SHARD), MAX_SHARDS, max(choices, 1))
+        return ceil(shards / max(len(space.starts()), 1))
+
+    def _size(self) -> int:
+        return len(self.space().starts()) * self._shares()
+
+    def plan(self) -> FixedPlan:
+        return count_plan("shares-of-options-1", self._size())
+
+    @per_job
+    def _shards(self) -> list[int]:
+        return shuffled(np.arange(self._size()), self._size()).tolist() if self._size() else []
+
+    def shards_of(self, unit: int) -> list[tuple[int, int]]:
+        return [(shard, self.space().weight(shard // self._shares())) for shard in self._shards()[unit : unit + 1]]
+
+    def _searches(self, shard: int) -> list[tuple[int, Lists]]:
+        (start, share), rule = divmod(shard, self._shares()), self.space().rule()
+        return [(weight, dealt(rule, lists, share, self._shares())) for weight, lists in self.space().searches(start)]
+
+    def _count(self, searches: list[tuple[int, Lists]]) -> Generator[None, None, int]:
+        total = 0
+        for weight, lists in searches:
+            total += weight * (yield from count_partitions(self.space().rule(), lists))
+        return total
+
+    def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
+        [(shard, _)] = self.shards_of(unit)
+        return [(yield from self._count(self._searches(shard)))]
+
+    def count_image(self, shard: int, rng: Random) -> Generator[None, None, int]:
+        return self._count([(weight, self.space().random_image(lists, rng)) for weight, lists in self._searches(shard)])
+
+    def sample_cost(self, unit: int, rng: Random) -> UnitCost:
+        seeds, seconds, options, is_exact = 0.0, 0.0, 0, True
+        for shard, shard_weight in self.shards_of(unit):
+            for weight, lists in self._searches(shard):
+                found, taken, is_whole = sample(self.space().rule(), lists, rng)
+                seeds, seconds = seeds + shard_weight * weight * found, seconds + taken
+                options, is_exact = max(options, sum(map(len, lists))), is_exact and is_whole
+        return UnitCost(seconds, _BYTES_FOR_AN_OPTION * options, ROW_BYTES, seeds, is_exact)
+
+    def may_be_long(self) -> bool:
+        return self.space().rough_size().choices > _MANY_CHOICES
+
+    def warm_up(self) -> None:
+        small = KindSpace(4, "self_orthogonal")
+        finish(count_partitions(small.rule(), dealt(small.rule(), small.lists(0), 0, 1)))

@@ -1,0 +1,288 @@
+"""Counting by quarters. A row stands for a unit: some hundreds of shards of one pattern.
+
+The answer of a count by quarters: how far each pattern is, and the classes of fillings that are known.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from math import hypot
+from random import Random
+from time import thread_time
+from typing import Any, ClassVar, NamedTuple
+
+import pyarrow as pa
+
+from magicseeds.core.quarters.board import ORDERS, Board, board_of
+from magicseeds.core.quarters.fillings import ClassCount, box_permutations, class_counts, orbits_of, share_of
+from magicseeds.core.quarters.units import Units, sample_seconds
+from magicseeds.core.quarters.workshop import Side, Workshop, whole_shard
+from magicseeds.core.squares.fillings import filling_classes
+from magicseeds.core.stats import from_sums
+from magicseeds.core.steps import Steps, finish
+
+from ...display.amounts import counted, time_in_words, with_error
+from ...display.tables import text_table
+from ...engine.job import FixedPlan, Piece
+from ...engine.memo import per_job, per_thread
+from ...engine.result import Totals
+from .base import EXACT, CountJob, CountResult, UnitCost, has_enough_hits
+
+
+class Filling(NamedTuple):
+    """A class of fillings of the two diagonals whose count is known exactly."""
+
+    filling: str  # the least anti-diagonal of the class, from the top row
+    class_size: int
+    count: int  # type: ignore[assignment]  # the normalized seeds with each filling of the class
+    ways: int  # how many independent computations gave that count
+
+
+class Pattern(NamedTuple):
+    pattern: int
+    units_done: int
+    units: int
+    partial_sum: int
+    estimate: float | None = None  # of its whole sum, with its standard error, judged by so many units
+    estimate_error: float | None = None
+    estimate_units: int = 0
+
+    def in_words(self) -> str:
+        if self.units_done == self.units:
+            return f"Pattern {self.pattern} is finished, with the sum {self.partial_sum:,}."
+        progress = f"Pattern {self.pattern} has {self.units_done:,} of its {self.units:,} units"
+        if self.estimate is None:
+            return f"{progress}."
+        return f"{progress}, and will come to about {with_error(self.estimate, self.estimate_error or 0)}."
+
+
+@dataclass(frozen=True, repr=False)
+class QuartersResult(CountResult):
+    """The answer of `count` by quarters. If its classes disagree, it gives no total.
+
+    Attributes:
+        patterns: How far each pattern is, with its exact sum and its estimate.
+        fillings: The classes of fillings that the finished patterns give exactly.
+        filling_classes: How many classes of fillings the order has.
+        disagreements: A line for each class whose computations gave different counts.
+    """
+
+    patterns: list[Pattern] = field(default_factory=list)
+    fillings: list[Filling] = field(default_factory=list)
+    filling_classes: int = 0
+    disagreements: list[str] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {
+            "patterns": [row._asdict() | {"partial_sum": str(row.partial_sum)} for row in self.patterns],
+            "fillings": [row._asdict() | {"count": str(row.count)} for row in self.fillings],
+        }
+
+    def flaws(self) -> list[str]:
+        return self.disagreements
+
+    def verdict(self) -> str:
+        if self.disagreements:
+            classes = counted(len(self.disagreements), "class", "classes")
+            return f"The check fails: {classes} of fillings came out differently by different ways."
+        if not self.fillings:
+            return f"None of the {self.filling_classes} classes of fillings is known until a pattern is finished."
+        known, single = len(self.fillings), sum(row.ways == 1 for row in self.fillings)
+        words = f"Exact counts are known for {known} of the {self.filling_classes} classes of fillings."
+        if known > single:
+            ways = sum(row.ways for row in self.fillings) - single
+            words += f" The check passes for {known - single} of them, computed in {ways} ways that agree."
+        if single:
+            words += f" For {single} there is only one way, so nothing cross-checks {'them' if single > 1 else 'it'}."
+        return words
+
+    def checks(self) -> Iterator[str]:
+        yield self.verdict()
+        if self.fillings:
+            rows = ([row.filling, f"{row.class_size:,}", f"{row.count:,}", str(row.ways)] for row in self.fillings)
+            yield text_table(Filling._fields, rows)
+
+    def estimate_basis(self) -> str:
+        unfinished = [row for row in self.patterns if row.units_done < row.units]
+        names = " and ".join(str(row.pattern) for row in unfinished)
+        units = sum(row.estimate_units for row in unfinished)
+        basis = f"{units:,} units of pattern{'s' if len(unfinished) > 1 else ''} {names}"
+        return basis if len(unfinished) == len(self.patterns) else f"{basis} and the exact sum of the rest"
+
+    def findings(self) -> Iterator[str]:
+        if self.disagreements:
+            yield "There is no total. `verify(recompute=1, repair=True)` finds the bad units and sets them aside."
+            yield from self.disagreements
+        else:
+            yield from super().findings()
+            if not self.complete:
+                yield from (row.in_words() for row in self.patterns)
+        yield from self.checks()
+
+
+def _front(blocks: list[range], values: dict[int, int]) -> list[int]:
+    """Lists the values up to the first gap, since cheap units finish first. A block with none is another part's."""
+    front: list[int] = []
+    for block in blocks:
+        if any(unit in values for unit in block):
+            for unit in block:
+                if unit not in values:
+                    return front
+                front.append(values[unit])
+    return front
+
+
+def _pattern(pattern: int, blocks: list[range], rows: list[dict[str, Any]]) -> Pattern:
+    values = {row["unit"]: row["weight"] * int(row["count"]) for row in rows}
+    units, front = sum(map(len, blocks)), _front(blocks, values)
+    known = Pattern(pattern, len(values), units, sum(values.values()))
+    total, squares = sum(front), sum(value**2 for value in front)
+    if len(front) < units and not has_enough_hits(total, squares):
+        return known
+    value, error = from_sums(len(front), total, squares, units, units)
+    return known._replace(estimate=value, estimate_error=error, estimate_units=len(front))
+
+
+def _disagreement(found: ClassCount) -> str:
+    return f"the class of the filling {found.filling} came out as {' and '.join(map(str, sorted(set(found.counts))))}"
+
+
+def summarise_patterns(plain: CountResult, blocks: list[list[range]], rows: list[dict[str, Any]]) -> QuartersResult:
+    """`blocks` has the units of each block of each pattern."""
+    patterns, finished = [], {}
+    for pattern, own_blocks in enumerate(blocks):
+        own_rows = [row for row in rows if row["pattern"] == pattern]
+        patterns.append(_pattern(pattern, own_blocks, own_rows))
+        if patterns[-1].units_done == patterns[-1].units:
+            finished[pattern] = [sum(map(int, sums)) for sums in zip(*(row["sums"] for row in own_rows), strict=True)]
+    classes = class_counts(plain.order, finished)
+    result = QuartersResult(
+        **vars(plain),
+        patterns=patterns,
+        fillings=[Filling(*row[:2], int(row.counts[0]), len(row.counts)) for row in classes if row.agrees],
+        filling_classes=len(filling_classes(plain.order)[0]),
+        disagreements=[_disagreement(row) for row in classes if not row.agrees],
+    )
+    if result.disagreements:
+        return replace(result, count=None, normalized=None)
+    if result.complete or any(row.estimate is None for row in patterns):
+        return result
+    return replace(
+        result,
+        running_estimate=sum(row.estimate or 0 for row in patterns),
+        running_estimate_error=hypot(*(row.estimate_error or 0 for row in patterns)),
+        running_estimate_units=sum(row.estimate_units for row in patterns),
+    )
+
+
+# These are the plan, so they must not change. The blocks of each pattern go by its share of the cost.
+PLAN = "quarters-1"
+BLOCKS_BY_PATTERN = {6: (1, 1), 8: (4, 4, 4), 10: (112, 112, 800)}
+UNITS_IN_A_BLOCK = 4
+
+_TYPICAL_UNIT_SECONDS = 60  # at order 10; it serves only the notice, which must not delay the first task
+_own_workshop = per_thread(Workshop)
+
+
+@per_job
+def _units_of(board: Board) -> Units:
+    return Units(board, BLOCKS_BY_PATTERN[board.order][board.pattern] * UNITS_IN_A_BLOCK)
+
+
+@dataclass(frozen=True)
+class QuartersCount(CountJob):
+    kind: ClassVar[str] = "count-quarters"
+    method: ClassVar[str] = "quarters"
+    rate_of: ClassVar[str] = "shards"
+    row_is: ClassVar[str] = "unit"
+    most_timed: ClassVar[int] = 40
+
+    def describe(self) -> str:
+        return f"count {self.order} --method quarters"
+
+    def schema(self) -> pa.Schema:
+        sizes = [(name, pa.int64()) for name in ("pattern", "shards", "footprints")]
+        return pa.schema([*super().schema(), *sizes, ("sums", pa.list_(pa.field("element", EXACT)))])
+
+    def plan(self) -> FixedPlan:
+        blocks = sum(BLOCKS_BY_PATTERN[self.order])
+        return FixedPlan(PLAN, blocks * UNITS_IN_A_BLOCK, blocks)
+
+    @per_job
+    def _blocks(self) -> list[tuple[int, int]]:
+        """Lists each block's pattern, and its place in that. The patterns take turns, so that all advance alike."""
+        sizes = BLOCKS_BY_PATTERN[self.order]
+        blocks = [(pattern, place) for pattern, size in enumerate(sizes) for place in range(size)]
+        return sorted(blocks, key=lambda block: Fraction(block[1], sizes[block[0]]))
+
+    def blocks_of(self, pattern: int) -> tuple[int, ...]:
+        return tuple(block for block, (own, _) in enumerate(self._blocks()) if own == pattern)
+
+    def locate(self, unit: int) -> tuple[Units, int]:
+        """Gives the units of this unit's pattern, and its number among them."""
+        pattern, place = self._blocks()[unit // UNITS_IN_A_BLOCK]
+        return _units_of(board_of(self.order, pattern)), place * UNITS_IN_A_BLOCK + unit % UNITS_IN_A_BLOCK
+
+    def prepare_blocks(self, blocks: Iterable[int]) -> None:
+        for block in blocks:
+            self.locate(block * UNITS_IN_A_BLOCK)
+
+    def name_of(self, unit: int) -> str:
+        return f"unit {unit}"
+
+    def _planned_columns(self, unit: int) -> dict[str, int]:
+        units, number = self.locate(unit)
+        shards, footprints = units.size_of(number)
+        sizes = {"pattern": units.board.pattern, "shards": shards, "footprints": footprints}
+        return {"shard": unit, "weight": units.board.choices, "unit": unit, **sizes}
+
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
+        (units, number), began = self.locate(unit), thread_time()
+        sums = yield from units.count(_own_workshop(self.order), number, box_permutations(units.board)[0])
+        found = {"count": share_of(units.board, sums), "sums": sums, "seconds": thread_time() - began}
+        yield pa.Table.from_pylist([self._planned_columns(unit) | found], self.schema())
+
+    def tally(self, rows: pa.Table) -> Counter[str]:
+        return super().tally(rows) + Counter(shards=sum(rows["shards"].to_pylist()))
+
+    def check_unit(self, unit: int, rows: pa.Table, again: list[int], rng: Random) -> Steps[list[str]]:
+        planned, (units, number) = self._planned_columns(unit), self.locate(unit)
+        if rows.select(list(planned)).to_pylist() != [planned]:
+            return [f"unit {unit} has other shards or weights than the plan"]
+        stored = [int(total) for total in rows["sums"][0].as_py()]
+        if len(stored) != len(orbits_of(units.board)) or share_of(units.board, stored) != rows["count"][0].as_py():
+            return [f"the count of unit {unit} is not what its sums add up to"]
+        if again:
+            boxes = rng.choice(box_permutations(units.board)[1:])
+            if (yield from units.count(_own_workshop(self.order), number, boxes)) != stored:
+                return [f"unit {unit} is stored with other sums than a symmetric image of it has"]
+        return []
+
+    def summarise(self, totals: Totals) -> QuartersResult:
+        plan, patterns = self.plan(), range(len(BLOCKS_BY_PATTERN[self.order]))
+        blocks = [[plan.units_of(block) for block in self.blocks_of(pattern)] for pattern in patterns]
+        rows = [row for piece in totals.rows.pieces() for row in piece.to_pylist()]
+        return summarise_patterns(self.exact_figures(totals), blocks, rows)
+
+    def worker_bytes(self) -> int:
+        return 7 * 2**29 if self.order == max(ORDERS) else 0
+
+    def sample_costs(self, random_seed: int) -> Iterator[UnitCost]:
+        shop, rng = Workshop(self.order), Random(random_seed)  # its memory goes when the sampling ends
+        for unit in self.shuffled_units(random_seed):
+            units, number = self.locate(unit)
+            yield UnitCost(sample_seconds(units, number, shop, rng), 0, 12 * len(orbits_of(units.board)))
+
+    def cost_notice(self, share: float) -> str | None:
+        if self.order < max(ORDERS):
+            return None
+        seconds = time_in_words(share * self.plan().units * _TYPICAL_UNIT_SECONDS)
+        advice = f"To measure that here, run `estimate({self.order})`."
+        return f"This will take about {seconds} of core time on a recent server. {advice}"
+
+    def warm_up(self) -> None:
+        board = board_of(min(ORDERS), 0)
+        shards = _units_of(board).shards
+        sums, middle = int(shards.second[0]), int(shards.middle[0])
+        finish(Workshop(board.order).count(board, Side(sums, board.bands(sums)), [whole_shard(board, sums, middle)]))

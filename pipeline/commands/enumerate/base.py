@@ -1,0 +1,328 @@
+"""What every dataset of squares has in common: its properties, and the condition that its rows meet.
+
+The answer of a job that makes a dataset of squares.
+
+What `enumerate` and `analyse` share: the columns that they add, and their answer.
+"""
+
+import logging
+import re
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from shlex import quote
+from typing import Any, ClassVar, Self, cast
+
+import numpy as np
+import pyarrow as pa
+
+from magicseeds.core.kinds.space import views_of_class
+from magicseeds.core.kinds.table import KINDS
+from magicseeds.core.magic.pairs import self_orthogonal_seed
+from magicseeds.core.properties.registry import PROPERTIES, compute_in_steps, rough_seconds
+from magicseeds.core.steps import Steps, as_part, finish
+
+from ... import checks
+from ...display.amounts import counted
+from ...engine.inputs import Spool
+from ...engine.job import UNIQUE, DatasetJob, Piece
+from ...engine.result import Result, Totals
+from ...engine.run import OnRows, made_here, run_dataset
+from ...formats.columns import flaw_in_squares, runs_of_one_order, square_column, squares_of
+from ...options import Settings
+from ...store.compatibility import added_field
+from ...store.store import Store
+from ...store.survey import Survey
+from .conditions import checked_condition, columns_in, matching
+
+
+@dataclass(frozen=True, repr=False)
+class SeedsResult(Result):
+    """The answer of `enumerate_seeds` and `analyse`.
+
+    Attributes:
+        order: The order of the squares, or None if they have several.
+        rows: How many squares there are.
+        seeds: If each row is a main class, the normalized seeds that the rows stand for: with `where`, only those
+            that meet it. Otherwise it is None.
+        kind: The kind of seed that was searched for, or None.
+    """
+
+    order: int | None
+    rows: int
+    seeds: int | None = field(default=None, kw_only=True)
+    kind: str | None = field(default=None, kw_only=True)
+
+    _in_repr = ("order", "rows", "complete")
+
+    def to_json(self) -> dict[str, Any]:
+        answer = super().to_json()
+        seeds = answer.pop("seeds")
+        if self.kind is None:
+            del answer["kind"]
+        return answer if seeds is None else answer | {"seeds": str(seeds)}
+
+    def findings(self) -> Iterator[str]:
+        orders = f"Order {self.order}" if self.order else "Several orders"
+        if self.kind:
+            orders += f", {self.kind}"
+        if self.seeds is None:
+            yield f"{orders}: {counted(self.rows, 'square')}."
+        else:
+            classes = counted(self.rows, "main class", "main classes")
+            yield f"{orders}: {classes}, standing for {counted(self.seeds, 'normalized seed')}."
+
+
+@dataclass(frozen=True, repr=False)
+class SeedsInMemory(SeedsResult):
+    """The answer of `enumerate_seeds` and `analyse` without `out`, which holds its rows.
+
+    Attributes:
+        columns: Each column as a NumPy array. Squares have the shape (k, n, n) and the type int8, to save memory:
+            widen them before arithmetic. If their orders differ, they are strings.
+    """
+
+    columns: dict[str, np.ndarray]
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"columns": {name: values.tolist() for name, values in self.columns.items()}}
+
+
+BLOCK_SECONDS = 2.0  # of work on properties, roughly; it cuts the blocks of stored runs, so it must not change
+COLUMN_TYPES = {"square": str, "position": int, "weight": float} | {name: row.kind for name, row in PROPERTIES.items()}
+_ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+_BATCH_SECONDS, _BATCH_ROWS = 0.1, 16_384
+
+
+@dataclass(frozen=True)
+class SeedsJob(DatasetJob):
+    order: int | None
+    properties: tuple[str, ...] = ()
+    where: str | None = None
+    seed_kind: str | None = added_field(None)  # every row is a seed of this kind
+    any_seed: bool = added_field(False)  # its rows are classes, and one is kept if any of its seeds meets `where`
+    source_where: str | None = added_field(None)  # in its source, a row stood for only the seeds that meet this
+
+    lists_seeds: ClassVar[bool] = True  # otherwise its squares need only be Latin
+
+    @abstractmethod
+    def own_columns(self) -> tuple[str, ...]:
+        """Names the columns that its rows have before properties are added."""
+
+    @abstractmethod
+    def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]: ...
+
+    def weighted_by(self) -> str | None:
+        """Names the column that says how many seeds a row stands for."""
+        return None
+
+    def is_whole(self) -> bool:
+        """Whether its rows stand for all the normalized seeds of its order and kind, each once."""
+        return False
+
+    def in_normal_form(self, squares: np.ndarray) -> np.ndarray:
+        """Renames the symbols of normalized seeds as its rows have them."""
+        return squares
+
+    def share_of_a_row(self, piece: pa.Table) -> float:
+        """Says how much of its unit one row of this piece is, or 0 if that is not known."""
+        return 0.0
+
+    def kinds_in_where(self) -> list[str]:
+        return [name for name in columns_in(self.where) if name in KINDS]
+
+    def varying(self, names: Iterable[str]) -> list[str]:
+        """Picks the properties that can differ between the seeds that one row stands for."""
+        if "class_size" not in self.schema().names:
+            return []
+        kinds = (name for name in names if name in KINDS and name != self.seed_kind)
+        return [name for name in kinds if not PROPERTIES[name].constant_on_a_class]
+
+    def _splits_classes(self, condition: str | None) -> bool:
+        return self.weighted_by() == "class_size" and bool(self.varying(columns_in(condition)))
+
+    def _condition(self) -> str | None:
+        if self.source_where and self.where:
+            return f"({self.source_where}) and ({self.where})"
+        return self.source_where or self.where
+
+    def member_condition(self) -> str | None:
+        """If a row stands for only some seeds of its class, this gives the condition that those meet."""
+        return self._condition() if self._splits_classes(self._condition()) else None
+
+    def match_any_class_member(self) -> Self:
+        return replace(self, any_seed=self._splits_classes(self.where))
+
+    def added_columns(self) -> list[str]:
+        named = [*self.properties, *columns_in(self.where)]
+        return [name for name in dict.fromkeys(named) if name not in self.own_columns()]
+
+    def seconds_for_a_row(self, order: int) -> float:
+        return rough_seconds(order, self.added_columns())
+
+    def describe_columns(self) -> str:
+        words = f" --with {','.join(self.properties)}" if self.properties else ""
+        return f"{words} --where {quote(self.where)}" if self.where else words
+
+    def schema(self) -> pa.Schema:
+        return pa.schema(
+            pa.field(
+                name, _ARROW_TYPES[COLUMN_TYPES[name]], metadata=UNIQUE if name in ("square", "position") else None
+            )
+            for name in (*self.own_columns(), *self.added_columns())
+        )
+
+    def _of_the_kind(self, condition: str | None = None) -> str:
+        return f"{self.seed_kind or True} and ({condition or True})"
+
+    def _best_of_classes(self, rows: pa.Table, seeds: np.ndarray) -> Steps[tuple[pa.Table, np.ndarray]]:
+        """Puts a seed that meets the condition in each row, if the row's class has one."""
+        condition = self._of_the_kind(self._condition())
+        rows = yield from _with_properties(rows, seeds, [name for name in columns_in(condition) if name not in KINDS])
+        rows, best = _without_kinds(rows), seeds.copy()
+        for places, images, members in _class_members(rows, seeds, condition):
+            first = matching(members, condition).reshape(len(places), -1).argmax(axis=1)
+            best[places[first > 0]] = self.in_normal_form(images[first > 0, first[first > 0]])
+            yield None
+        return rows.set_column(0, "square", square_column(best)), best
+
+    def _annotated(self, rows: pa.Table, squares: np.ndarray) -> Steps[pa.Table]:
+        """Computes what the condition needs first, and the rest only for the rows that meet it."""
+        if self.any_seed:
+            rows, squares = yield from self._best_of_classes(rows, squares)
+        if self.where and (condition := self._condition()):
+            rows = yield from _with_properties(rows, squares, columns_in(condition))
+            kept = matching(rows, condition)
+            rows, squares = rows.filter(kept), squares[kept]
+        rows = yield from _with_properties(rows, squares, self.schema().names)
+        return pa.table([rows[name] for name in self.schema().names], schema=self.schema())
+
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
+        for piece in self.own_rows(unit, source):
+            if piece is None or not (self.added_columns() or self.where):
+                yield None if piece is None else pa.table(piece.columns, schema=self.schema())
+                continue
+            done, row_share = 0, self.share_of_a_row(piece)
+            for rows, squares in runs_of_one_order(piece):
+                size = int(min(1 + _BATCH_SECONDS / self.seconds_for_a_row(squares.shape[1]), _BATCH_ROWS))
+                for first in range(0, len(squares), size):
+                    batch = rows.slice(first, size)
+                    steps = self._annotated(batch, squares[first : first + size])
+                    yield (yield from as_part(steps, done * row_share, batch.num_rows * row_share))
+                    done += batch.num_rows
+
+    def find_flaw(self, rows: pa.Table) -> str | None:
+        return flaw_in_squares(rows["square"], are_seeds=self.lists_seeds, order=self.order, kind=self.seed_kind)
+
+    def seeds_by_row(self, rows: pa.Table) -> np.ndarray:
+        """Counts the seeds that each main class stands for: those of its kind that meet the condition."""
+        sizes: np.ndarray = rows["class_size"].to_numpy().copy()
+        if self.order is None or self.member_condition() is None:
+            return sizes
+        condition, seeds = self._of_the_kind(self.member_condition()), squares_of(rows["square"], self.order)
+        for places, _, members in _class_members(_without_kinds(rows), seeds, condition):
+            meeting, of_the_kind = (
+                matching(members, test).reshape(len(places), -1).sum(axis=1)
+                for test in (condition, self._of_the_kind())
+            )
+            sizes[places] = sizes[places] * meeting // of_the_kind
+        return sizes
+
+    def seeds_in(self, pieces: Iterable[pa.Table]) -> int | None:
+        """Adds up the seeds that some rows stand for, if each row is a main class."""
+        if self.weighted_by() != "class_size":
+            return None
+        return sum(int(self.seeds_by_row(rows).sum()) for rows in pieces if rows.num_rows)
+
+    def report(self, store: Store, survey: Survey, result: SeedsResult) -> dict[str, Any]:
+        from .report import page_values  # matplotlib is slow to import
+
+        return page_values(self, store, survey, result)
+
+    def summarise(self, totals: Totals) -> SeedsResult:
+        figures = (totals.complete, totals.fraction_done, self.order, totals.tally["rows"])
+        return SeedsResult(*figures, seeds=self.seeds_in(totals.rows.pieces()), kind=self.seed_kind)
+
+    def warm_up(self) -> None:
+        finish(compute_in_steps(self_orthogonal_seed(4)[None].astype(np.int8), self.added_columns()))
+
+
+def _without_kinds(rows: pa.Table) -> pa.Table:
+    return rows.drop_columns([name for name in rows.column_names if name in KINDS])
+
+
+def _class_members(
+    rows: pa.Table, seeds: np.ndarray, condition: str
+) -> Iterator[tuple[np.ndarray, np.ndarray, pa.Table]]:
+    """Yields the places of a few rows, some seeds of each one's class, and a table of those seeds to test.
+
+    The kinds that the condition names are as frequent among these seeds as in the whole class.
+    """
+    kinds = [name for name in columns_in(condition) if name in KINDS]
+    for places, images in views_of_class(seeds, kinds):
+        repeated = rows.take(places.repeat(images.shape[1]))
+        yield places, images, finish(_with_properties(repeated, images.reshape(-1, *seeds.shape[1:]), kinds))
+
+
+def _with_properties(rows: pa.Table, squares: np.ndarray, names: list[str]) -> Steps[pa.Table]:
+    found = yield from compute_in_steps(squares, [name for name in names if name not in rows.column_names])
+    for name, values in found.items():
+        rows = rows.append_column(name, square_column(values) if COLUMN_TYPES[name] is str else pa.array(values))
+    return rows
+
+
+Properties = str | Sequence[str]  # names, or one text with commas between them
+
+
+def checked_columns(
+    properties: Properties | None, where: str | None, own: Sequence[str]
+) -> tuple[tuple[str, ...], str | None]:
+    """Checks the properties and the condition, for rows that have the columns `own` already."""
+    items = properties if isinstance(properties, list | tuple) else [properties or ""]
+    words = [word.replace("-", "_") for item in items for word in re.findall(r"[^\s,]+", str(item))]
+    names = tuple(dict.fromkeys(checks.choice("property", word, PROPERTIES) for word in words))
+    if where is not None:
+        where = checked_condition(where, {name: COLUMN_TYPES[name] for name in (*own, *PROPERTIES)})
+    return names, where
+
+
+def _warn_of_varying(job: SeedsJob) -> None:
+    if varying := job.varying(job.schema().names):
+        logging.getLogger("magicseeds").warning(
+            "Warning: %s can differ within a main class, so weighting by class_size gives wrong totals. "
+            "`enumerate(kind='%s', classes=True)` gives right ones.",
+            " and ".join(varying),
+            varying[0],
+        )
+
+
+def run_seeds(job: SeedsJob, settings: Settings, on_rows: OnRows | None, spool: Spool | None = None) -> SeedsResult:
+    _warn_of_varying(job)
+    if settings.out is not None:
+        return cast(SeedsResult, run_dataset(job, settings, on_rows, spool))
+    return _in_memory(job, settings, spool) if on_rows is None else _streamed(job, settings, on_rows, spool)
+
+
+def _streamed(job: SeedsJob, settings: Settings, on_rows: OnRows, spool: Spool | None) -> SeedsResult:
+    seeds = job.seeds_in([])
+
+    def pass_on(piece: pa.Table) -> None:
+        nonlocal seeds
+        on_rows(piece)
+        if seeds is not None:
+            seeds += job.seeds_in([piece]) or 0
+
+    totals = made_here(job, settings, pass_on, spool)
+    figures = (totals.complete, totals.fraction_done, job.order, totals.rows.size)
+    return SeedsResult(*figures, seeds=seeds, kind=job.seed_kind).with_rows(totals.rows)
+
+
+def _in_memory(job: SeedsJob, settings: Settings, spool: Spool | None) -> SeedsInMemory:
+    totals = made_here(job, settings, None, spool)
+    table = pa.concat_tables([job.schema().empty_table(), *totals.rows.pieces()])
+    columns = {
+        name: squares_of(table[name], job.order) if COLUMN_TYPES[name] is str and job.order else table[name].to_numpy()
+        for name in table.column_names
+    }
+    figures = (totals.complete, totals.fraction_done, job.order, totals.rows.size, columns)
+    return SeedsInMemory(*figures, seeds=job.seeds_in([table]), kind=job.seed_kind).with_rows(totals.rows)

@@ -1,0 +1,178 @@
+"""The command `enumerate`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple, Unpack
+
+import numpy as np
+
+from magicseeds.core.properties.registry import check_order
+
+from ... import checks
+from ...display.progress import show_progress
+from ...engine.job import stream
+from ...engine.run import OnRows, checked_limit, refuse_a_part
+from ...errors import InputError
+from ...formats.columns import squares_of
+from ...formats.reading.reader import Reading
+from ...options import RunOptions, Settings, with_options
+from ..sources import Source, checked_kind, checked_reading, order_and_given
+from .base import Properties, SeedsResult, checked_columns, run_seeds
+from .listing import MAX_SEARCHED, ClassListing, Enumeration, KindClassListing, KindListing, Listing
+from .sample import Sample
+
+MAX_SAMPLE = 10**9
+
+
+@with_options
+def enumerate_seeds(
+    order: int | None = None,
+    *,
+    kind: str | None = None,
+    all: bool = False,
+    classes: bool = False,
+    sample: int | None = None,
+    seed: int | None = None,
+    given: Source | None = None,
+    input_base: int | None = None,
+    input_format: str = "auto",
+    empty: str | None = None,
+    limit: int | None = None,
+    normalize: str = "diagonal",
+    properties: Properties | None = None,
+    where: str | None = None,
+    on_rows: OnRows | None = None,
+    **options: Unpack[RunOptions],
+) -> SeedsResult:
+    """Lists the normalized seeds of an order, or those that the arguments select.
+
+    Args:
+        order: From 1 to 12, or to 13 for the kind "pandiagonal". With `given` it may be left out.
+        kind: List only the seeds of this kind: "self_orthogonal", "doubly_self_orthogonal",
+            "horizontally_symmetric", "doubly_symmetric", "centrally_symmetric" or "pandiagonal".
+        all: List every labelling of each seed.
+        classes: List one seed of each main class, with its `class_size`.
+        sample: Draw this many random seeds, each with its `weight`.
+        seed: The number that the sample's random draws start from. The default is 0.
+        given: List the completions of this partial square.
+        input_base: The lowest symbol of `given`, 0 or 1, where its symbols leave that open.
+        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
+        limit: Stop after this many rows.
+        normalize: The line whose symbols ascend: "diagonal", or "row" as in the OEIS.
+        properties: Columns to add, such as "mates" or ["transversals", "canonical"].
+        where: Keep only the rows that meet this condition, such as "mates > 0 and intercalates <= 12".
+        on_rows: A function that gets the rows as they are found, in Arrow tables, in place of keeping them.
+            The first table is empty, and names the columns.
+
+    Returns:
+        A result with `len`, `to_arrow()` and `to_pandas()`. Without `out` or `on_rows` it holds up to 10 million
+        rows itself, and has them as NumPy arrays in `columns`.
+
+    Example:
+        >>> classes = enumerate_seeds(7, classes=True, where="mates > 0")
+        >>> len(classes), classes.seeds
+        (5, 256)
+        >>> classes.to_arrow().column_names
+        ['square', 'class_size', 'mates']
+    """
+    reading = checked_reading(input_base, input_format, empty)
+    selection = _Selection(order, kind, all, classes, sample, seed, given, reading, normalize)
+    job = selection.job(limit, properties, where)
+    settings = Settings(**options)
+    refuse_a_part(job, settings)
+    with show_progress("Sizing the search", shown=settings.progress):
+        if settings.out is None or job.where:
+            _refuse_endless(job)
+    return run_seeds(job, settings, on_rows)
+
+
+def iter_seeds(
+    order: int | None = None,
+    *,
+    kind: str | None = None,
+    all: bool = False,
+    classes: bool = False,
+    sample: int | None = None,
+    seed: int | None = None,
+    given: Source | None = None,
+    input_base: int | None = None,
+    input_format: str = "auto",
+    empty: str | None = None,
+    limit: int | None = None,
+    normalize: str = "diagonal",
+    properties: Properties | None = None,
+    where: str | None = None,
+) -> Iterator[np.ndarray]:
+    """Yields seeds as they are found, so that there may be any number of them.
+
+    Args:
+        order, kind, all, classes, sample, seed, given, limit, normalize, properties, where:
+            They select the seeds, as in `enumerate_seeds`.
+        input_base, input_format, empty: They say how to read `given`, as there.
+
+    Returns:
+        Arrays of shape (k, n, n). Their type is int8, to save memory: widen them before arithmetic.
+
+    Example:
+        >>> sum(len(seeds) for seeds in iter_seeds(6))
+        128
+    """
+    reading = checked_reading(input_base, input_format, empty)
+    selection = _Selection(order, kind, all, classes, sample, seed, given, reading, normalize)
+    job = selection.job(limit, properties, where)
+    if job.where:
+        _refuse_endless(job)
+    return (squares_of(piece["square"], job.order) for piece in stream(job))
+
+
+class _Selection(NamedTuple):
+    """The arguments that say which seeds to list, not yet checked."""
+
+    order: int | None
+    kind: str | None
+    all: bool
+    classes: bool
+    sample: int | None
+    seed: int | None
+    given: Source | None
+    reading: Reading
+    normalize: str
+
+    def job(self, limit: int | None, properties: Properties | None, where: str | None) -> Enumeration:
+        limit = checked_limit(limit)
+        job = self._job_without_columns()
+        properties, where = checked_columns(properties, where, job.own_columns())
+        job = replace(job, limit=limit, properties=properties, where=where).match_any_class_member()
+        check_order(job.order, job.added_columns())
+        return job.with_fixed_streams() if isinstance(job, Sample) else job
+
+    def _job_without_columns(self) -> Enumeration:
+        kind = checked_kind(self.kind)
+        order, given = order_and_given(self.order, self.given, self.reading, kind)
+        every, classes = checks.switch("all", self.all), checks.switch("classes", self.classes)
+        by_row = checks.choice("normal form", self.normalize, ("diagonal", "row")) == "row"
+        if every + classes + (self.sample is not None) > 1:
+            raise InputError("give only one of `all`, `classes` and `sample`")
+        if classes and given:
+            raise InputError("`classes` cannot go with `given`: a main class does not keep to the given cells")
+        if by_row and (every or given):
+            raise InputError("`normalize` renames the symbols, so it cannot go with `all` or `given`")
+        if self.sample is None:
+            plain, by_class = (KindListing, KindClassListing) if kind else (Listing, ClassListing)
+            listing = by_class if classes else plain
+            return listing(order, all_labellings=every and not given, given=given, by_first_row=by_row, seed_kind=kind)
+        if kind:
+            raise InputError("`sample` cannot go with `kind`: random draws almost never meet such a seed; use `limit`")
+        size = checks.whole("sample", self.sample, 1, MAX_SAMPLE)
+        sample = Sample(order, given=given, by_first_row=by_row, size=size, seed=checks.random_seed(self.seed))
+        if sample.cap():
+            return sample
+        lack = "the square has no completions, or too few to find at random" if given else f"order {order} has no seeds"
+        raise InputError(f"there is nothing to sample: {lack}")
+
+
+def _refuse_endless(job: Enumeration) -> None:
+    """Refuses a search that no disk bounds, if it would take more than a day or so."""
+    job.check_feasible()
+    if job.estimated_rows() > MAX_SEARCHED:
+        job.refuse_size()

@@ -1,0 +1,134 @@
+"""How a dataset's properties are distributed, and which squares hold their records.
+
+The report of a dataset of seeds.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from matplotlib.ticker import MaxNLocator, SymmetricalLogLocator
+
+from magicseeds.core import published
+from magicseeds.core.properties.registry import PROPERTIES
+from magicseeds.core.squares.notation import from_string
+
+from ...display.charts import BLUE, embedded, new_figure
+from ...display.page import Compared, compared
+from ...store.store import Store
+from ...store.survey import Survey
+from .base import SeedsJob, SeedsResult
+
+_LONG_TAIL = 12
+
+
+@dataclass
+class Distribution:
+    name: str
+    weighted_by: str | None
+    unweighted: bool  # its rows stand for classes, but it can differ within one
+    rows: Counter[int] = field(default_factory=Counter)  # by value
+    weights: Counter[int] = field(default_factory=Counter)
+    first_square: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def is_switch(self) -> bool:
+        return PROPERTIES[self.name].kind is bool
+
+    def add(self, rows: pa.Table, row_weights: np.ndarray | None) -> None:
+        column = rows[self.name].to_numpy()
+        values, firsts, places, times = np.unique(column, return_index=True, return_inverse=True, return_counts=True)
+        weights = np.bincount(places, row_weights) if self.weighted_by else times
+        for value, first, count, weight in zip(values.tolist(), firsts, times.tolist(), weights.tolist(), strict=True):
+            self.rows[value] += count
+            self.weights[value] += weight
+            self.first_square.setdefault(value, rows["square"][first].as_py())
+
+    def mean(self) -> float:
+        return sum(value * weight for value, weight in self.weights.items()) / self.weights.total()
+
+    def record_holders(self) -> list[tuple[str, int, list[list[int]]]]:
+        records = {True: "An example"} if self.is_switch else {min(self.rows): "Least", max(self.rows): "Most"}
+        held = [(title, value) for value, title in records.items() if value in self.first_square]
+        return [(title, value, from_string(self.first_square[value]).tolist()) for title, value in held]
+
+    def figure(self) -> str:
+        figure = new_figure(2.4)
+        axes = figure.subplots()
+        values, shares = list(self.weights), np.array(list(self.weights.values())) / self.weights.total()
+        axes.vlines(values, shares.min() / 3, shares, color=BLUE, linewidth=1)
+        axes.plot(values, shares, "o", color=BLUE, markersize=3)
+        axes.set(xlabel=self.name, ylabel=f"share of {'seeds' if self.weighted_by else 'rows'}", yscale="log")
+        axes.set_ylim(bottom=shares.min() / 3)
+        if max(values) > _LONG_TAIL * (self.mean() + 1):  # on an even scale, most values would be one blob
+            axes.set_xscale("symlog", linthresh=1, linscale=0.3)
+            axes.set_xlim(min(values) - 0.5, 1.2 * max(values))
+            axes.xaxis.set(major_locator=SymmetricalLogLocator(base=10, linthresh=1, subs=(1, 2, 5)))
+            axes.xaxis.set(major_formatter="{x:,.0f}")
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        return embedded(figure)
+
+
+def distributions(job: SeedsJob, store: Store, survey: Survey) -> list[Distribution]:
+    found, weighted_by = [], job.weighted_by()
+    for name in job.schema().names:
+        if name in PROPERTIES and PROPERTIES[name].kind is not str:
+            unweighted = weighted_by == "class_size" and bool(job.varying([name]))
+            found.append(Distribution(name, None if unweighted else weighted_by, unweighted))
+    for rows in store.read_rows(survey.blocks()) if found else ():
+        weights = rows["weight"].to_numpy() if weighted_by == "weight" else None
+        if weighted_by == "class_size":
+            weights = job.seeds_by_row(rows)
+        for distribution in found:
+            distribution.add(rows, weights)
+    return [distribution for distribution in found if distribution.rows]
+
+
+def _totals(job: SeedsJob, rows: int, seeds: int | None) -> list[Compared]:
+    kind, order = job.seed_kind, job.order
+    figures = [compared("Normalized seeds", rows if seeds is None else seeds, published.SEEDS[kind], order)]
+    if seeds is not None:
+        figures.append(compared("Main classes", rows, published.CLASSES.get(kind), order))
+    return figures
+
+
+def _figures(found: Distribution, order: int | None) -> list[Compared]:
+    """Without an order, nothing is compared."""
+    name, by_class = found.name, found.weighted_by == "class_size"
+    if found.is_switch:
+        if order is None or found.unweighted:
+            return []
+        seeds = compared("Normalized seeds", found.weights[True], published.SEEDS.get(name), order)
+        classes = compared("Main classes", found.rows[True], published.CLASSES.get(name), order)
+        return [seeds, classes] if by_class else [seeds]
+    figures = [
+        compared("Distinct values", len(found.rows), published.DISTINCT_VALUES.get(name), order),
+        compared("Least", min(found.rows), published.LEAST.get(name), order),
+        compared("Most", max(found.rows), published.MOST.get(name), order),
+    ]
+    if name == "mates" and found.weighted_by != "weight":
+        mated, pairs = found.weights.total() - found.weights[0], found.mean() * found.weights.total()
+        figures.append(compared("Seeds with a mate", mated, published.SEEDS_WITH_A_MATE, order))
+        figures.append(compared("Ordered pairs", pairs, published.ORTHOGONAL_PAIRS, order))
+        if by_class:
+            with_a_mate = found.rows.total() - found.rows[0]
+            figures.append(compared("Main classes with a mate", with_a_mate, published.CLASSES_WITH_A_MATE, order))
+    return figures
+
+
+def page_values(job: SeedsJob, store: Store, survey: Survey, result: SeedsResult) -> dict[str, Any]:
+    found = distributions(job, store, survey)
+    is_whole = job.is_whole() and result.complete
+    order_to_compare = job.order if is_whole and job.seed_kind is None else None  # those figures are of all seeds
+    return {
+        "template": "enumerate/report.html",
+        "totals": _totals(job, result.rows, result.seeds) if is_whole else [],
+        "distributions": found,
+        "figures_of": {each.name: _figures(each, order_to_compare) for each in found},
+        "samples": [
+            (f"Row {number:,}", from_string(row["square"]).tolist()) for number, row in store.sample_rows(survey)
+        ],
+    }

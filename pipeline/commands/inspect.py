@@ -1,0 +1,100 @@
+"""The command `inspect`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from magicseeds.core.properties import inspection
+
+from ..display.answers import Answer, AnswerList
+from ..display.tables import square_in_text
+from .sources import Source, batches_of, checked_reading
+
+_LABELS = [(key, f"  {name:<15}") for key, name in inspection.KINDS.items()]
+
+
+@dataclass(frozen=True, repr=False)
+class Inspection(Answer, inspection.Inspection):
+    """What `inspect` found for one square.
+
+    Attributes:
+        where: The square's file and line.
+        rows: The square, masked where a cell is empty. A Latin square has its symbols from 0.
+        latin, seed, normal, semi_magic, magic, pandiagonal, associative: Whether it is each of these.
+        failures: For each of those that it is not, the first place where it fails.
+        digits: Of a semi-magic square of consecutive numbers: the two squares of its digits in base n.
+        kinds: Of a seed: its special kinds. There "pandiagonal" is about symbols, while the attribute is about sums.
+        orthogonal_to_previous: Whether it is orthogonal to the square before it. It is None if that has another order.
+    """
+
+    where: str = ""
+
+    _in_repr = ("order", "latin", "seed", "magic")
+
+    def held_squares(self, as_seeds: bool) -> np.ndarray:
+        return self.digits if as_seeds and self.digits is not None and not self.latin else self.rows
+
+    def to_json(self) -> dict[str, Any]:
+        answer = inspection.Inspection.to_json(self)
+        del answer["where"]
+        return answer
+
+    def lines(self, base: int = 0) -> Iterator[str]:
+        yield f"\n{self.where}, order {self.order}:"
+        yield square_in_text(self.rows + base if base and self.latin and self.rows.min() == 0 else self.rows)
+        failures = self.failures
+        yield "\n".join([f"{label}no: {failures[key]}" if key in failures else f"{label}yes" for key, label in _LABELS])
+        if self.seed:
+            yield f"  {'kinds of seed':<15}{', '.join(self.kinds) or 'none'}"
+        if self.latin and self.orthogonal_to_previous is not None:
+            yield f"  {'orthogonal':<15}{'yes' if self.orthogonal_to_previous else 'no'}, to the square before it"
+        if self.digits is not None:
+            formula = f"{self.order}·A + B + {self.rows.min()}"
+            for name, digits, kind in zip("AB", self.digits, self.digit_kinds, strict=True):
+                yield f"\nDigit square {name} of {formula}, which is {kind}:\n{square_in_text(digits)}"
+
+
+class Inspections(AnswerList[Inspection]):
+    """The answer of `inspect`: a list with one `Inspection` for each square."""
+
+    def _row(self, item: Inspection) -> dict[str, Any]:
+        return {
+            name: getattr(item, name)
+            for name in ("where", "order", *inspection.KINDS, "kinds", "orthogonal_to_previous")
+        }
+
+
+def each_inspection(
+    source: Source, input_base: int | None, input_format: str, empty: str | None, always_masked: bool
+) -> Iterator[Inspection]:
+    reading, previous = checked_reading(input_base, input_format, empty), None
+    for batch in batches_of(source, reading, as_seeds=False):
+        found = inspection.inspect_squares(
+            batch.values, batch.empty, batch.bases(reading.base), previous, always_masked
+        )
+        for where, fields in zip(batch.wheres, found, strict=True):
+            yield Inspection(**fields, where=where)
+        previous = np.ma.masked_array(batch.values[-1], batch.empty[-1])
+
+
+def inspect(
+    source: Source, *, input_base: int | None = None, input_format: str = "auto", empty: str | None = None
+) -> Inspections:
+    """Says whether each square is Latin, a seed, magic and so on, and where it fails if it is not.
+
+    Args:
+        source: A file, a run's folder, an earlier result, strings or arrays. The squares may hold any whole numbers.
+        input_base: The lowest symbol of the Latin squares among them, 0 or 1, where their symbols leave that open.
+        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
+
+    Returns:
+        A list with an answer for each square. It has `to_arrow()` and `to_pandas()` too.
+
+    Example:
+        >>> [found] = inspect([[8, 1, 6], [3, 5, 7], [4, 9, 2]])
+        >>> found.magic, found.associative, found.latin
+        (True, True, False)
+    """
+    return Inspections(each_inspection(source, input_base, input_format, empty, always_masked=True))

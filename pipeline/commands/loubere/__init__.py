@@ -1,0 +1,1 @@
+"""The command `loubere`, which walks one square and explains the outcome."""

@@ -1,0 +1,134 @@
+"""Checks the arguments, and builds one square or many."""
+
+import re
+from typing import Unpack, cast
+
+import numpy as np
+
+from magicseeds.core.magic.labellings import Wanted
+from magicseeds.core.squares.sums import check_sums
+
+from ... import checks
+from ...display.amounts import counted
+from ...engine.run import OnRows, checked_limit, run_dataset
+from ...errors import InputError, RunError
+from ...formats.reading.reader import Reading
+from ...options import RunOptions, Settings, with_options
+from ..loubere.command import MAX_WALKED_ORDER
+from ..sources import Source, checked_reading
+from .job import MagicListing, MagicResult, PoolInputs
+from .pools import offer_for, offer_from, refuse_endless, with_pool
+from .single import CLASSICAL_ORDERS, METHODS, MagicSquare, from_order, from_pair, from_source, varied
+
+MAX_SAMPLE = 10**12
+MAX_UNSTORED, MAX_STORED = 10**11, 10**15  # squares; the first are about a day's worth
+MAX_CELLS_IN_MEMORY = 10**9
+
+
+def _checked_wanted(where: str | None) -> Wanted:
+    if where is None:
+        return Wanted()
+    words = re.split(r"\s*(?:,|&+|\band\b)\s*", str(where).strip().lower())
+    return Wanted(**{checks.choice("condition on magic squares", word, Wanted._fields): True for word in words})
+
+
+def _checked_inputs(job: MagicListing, source: Source | None, reading: Reading, progress: bool) -> PoolInputs:
+    offer = offer_for(job) if source is None else offer_from(source, job.order or None, reading, progress)
+    inputs = with_pool(job, offer, progress)
+    job, kinds = inputs.job, " and ".join(job.wanted().names())
+    if job.sample and job.choices == 0:
+        raise InputError(f"no labelling of {job.origin} makes a square that is {kinds}: give other pairs as `source`")
+    if job.sample and job.sample > job.choices:
+        squares = counted(job.choices, f"{kinds} magic square".strip())
+        raise InputError(f"the labellings of {job.origin} make only {squares}: take a smaller `sample`, or `all`")
+    return inputs
+
+
+def _many(inputs: PoolInputs, settings: Settings, on_rows: OnRows | None) -> MagicResult:
+    job = inputs.job
+    if job.size() > (MAX_STORED if settings.out else MAX_UNSTORED):
+        refuse_endless(job)
+    if settings.out is None and on_rows is None and job.size() * job.order**2 > MAX_CELLS_IN_MEMORY:
+        raise InputError(f"{job.size():,} magic squares are too many to hold in memory: give a folder as `out`")
+    return cast(MagicResult, run_dataset(job, settings, on_rows, inputs))
+
+
+def _checked(built: MagicSquare) -> MagicSquare:
+    if not ((sums := check_sums(built.rows)).normal and sums.magic):
+        raise RunError(f"the square that the method {built.method} built is not magic")
+    return built
+
+
+@with_options
+def magic(
+    order: int | None = None,
+    *,
+    method: str = "auto",
+    source: Source | None = None,
+    input_base: int | None = None,
+    input_format: str = "auto",
+    empty: str | None = None,
+    seed: int | None = None,
+    all: bool = False,
+    sample: int | None = None,
+    limit: int | None = None,
+    where: str | None = None,
+    on_rows: OnRows | None = None,
+    **options: Unpack[RunOptions],
+) -> MagicSquare | MagicResult:
+    """Builds a magic square of the numbers 1 to n², and checks it. With `all`, `sample` or `limit` it makes many.
+
+    Args:
+        order: From 1 to 2001, but not 2. For many squares it is at most 100. With `source` it may be left out.
+        method: "seeds", "loubere", "lux" or "complement". "auto" takes seeds where a formula gives them, and
+            otherwise the classical method of the order. Many squares are always made of seeds.
+        source: A pair of orthogonal seeds to build on, or one seed to find a mate for. For many squares it may
+            have any number of pairs, as a run of `pairs` has.
+        input_base: The lowest symbol of those seeds, 0 or 1, where their symbols leave that open.
+        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
+        seed: Each number gives another square, or another sample.
+        all: Make every labelling of every pair. Past order 8 that is the one pair that we build, or `source`.
+        sample: Draw this many different squares at random. From order 8 on they are of that one pair, or `source`.
+        limit: Stop after this many squares.
+        where: Make only squares that are "pandiagonal", "associative", or "pandiagonal and associative".
+        on_rows: A function that gets the many squares as they are made, as in `enumerate_seeds`.
+
+    Returns:
+        One square has its `rows`, and the two `seeds` that make it, if any do. Many are a result with `len`,
+        `to_arrow()`, `to_pandas()` and `to_numpy()`, which says in `made_from` which pairs they come from.
+
+    Example:
+        >>> square = magic(5)
+        >>> square.method, square.rows.sum(axis=0).tolist()
+        ('seeds', [65, 65, 65, 65, 65])
+        >>> magic(4, all=True, where="pandiagonal").to_numpy().shape
+        (128, 4, 4)
+    """
+    method = checks.choice("method", method, ("auto", *METHODS))
+    order = None if order is None else checks.whole("order", order, 1, MAX_WALKED_ORDER)
+    settings = Settings(**options)
+    sample = None if sample is None else checks.whole("sample", sample, 1, MAX_SAMPLE)
+    is_many = checks.switch("all", all) or sample is not None or limit is not None
+    if order is None and source is None:
+        raise InputError("give an order, or a seed with `source`")
+    if method in CLASSICAL_ORDERS and source is not None:
+        raise InputError(f"the method {method} takes no seeds: leave out `source` or `method`")
+    if method in CLASSICAL_ORDERS and (is_many or where is not None):
+        raise InputError(f"the method {method} builds just one square: only seeds give a choice of many")
+    if all and sample:
+        raise InputError("give only one of `all` and `sample`")
+    if is_many and seed is not None and not sample:
+        raise InputError("`seed` picks one square or a `sample`, but `all` and `limit` take them in sequence")
+    if not is_many and (on_rows is not None or settings.out or settings.needs_dask or not settings.is_whole):
+        raise InputError("one square is no job: give `all`, `sample` or `limit` for many")
+    reading, progress = checked_reading(input_base, input_format, empty), settings.progress
+    wanted, random_seed = _checked_wanted(where), checks.random_seed(seed)
+    if is_many:
+        job = MagicListing(order or 0, *wanted, sample, random_seed, checked_limit(limit))
+        return _many(_checked_inputs(job, source, reading, progress), settings, on_rows)
+    if where is not None:
+        job = MagicListing(order or 0, *wanted, sample=1, seed=random_seed)
+        [square] = _many(_checked_inputs(job, source, reading, progress), settings, None).to_numpy()
+        return _checked(from_pair(*np.divmod(square - 1, len(square))))
+    built = from_order(order or 0, method) if source is None else from_source(source, order, reading, progress)
+    return _checked(built if seed is None else varied(built, random_seed))

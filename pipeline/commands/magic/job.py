@@ -1,0 +1,199 @@
+"""Making magic squares from pairs. A block is a stretch of the squares' numbers, and its task brings their pairs.
+
+The report of a dataset of magic squares.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from shlex import quote
+from typing import Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+
+from magicseeds.core.magic.labellings import MAX_NUMBERED, Wanted
+from magicseeds.core.magic.many import Pool, are_magic, flags_of
+from magicseeds.core.squares.sums import magic_constant
+from magicseeds.core.stats import fill_with_fractions, mixed_seed, new_stream, shuffled
+
+from ...display.amounts import counted
+from ...display.tables import square_in_text
+from ...engine.inputs import pack
+from ...engine.job import DatasetJob, FixedPlan, Job, Piece
+from ...engine.result import Result, Totals
+from ...formats.columns import numbers_column, numbers_of
+from ...store.store import Store
+from ...store.survey import Survey
+
+# These cut the blocks and the random streams of stored runs, so they must not change.
+_CELLS_IN_A_BLOCK, _CELLS_IN_A_PIECE = 32_000_000, 1_600_000
+
+_SQUARES_SHOWN, _MAX_ORDER_SHOWN = 3, 16
+
+
+@dataclass(frozen=True, repr=False)
+class MagicResult(Result):
+    """The answer of `magic` with `all`, `sample` or `limit`.
+
+    Attributes:
+        order: The order of the squares.
+        rows: How many squares there are.
+        pandiagonal, associative: How many of them are each of these.
+        made_from: The pairs that they are made or drawn from, in words.
+    """
+
+    order: int
+    rows: int
+    pandiagonal: int
+    associative: int
+    made_from: str
+
+    _in_repr = ("order", "rows", "complete")
+
+    def to_numpy(self) -> np.ndarray:
+        """Gives the squares in the shape (k, n, n). Their type is int16: widen them before you multiply."""
+        return numbers_of(self.to_arrow()["square"], self.order)
+
+    def findings(self) -> Iterator[str]:
+        yield f"Order {self.order}: {counted(self.rows, 'magic square')}, {self.made_from}."
+        yield f"Pandiagonal: {self.pandiagonal:,}. Associative: {self.associative:,}."
+
+    def lines(self) -> Iterator[str]:
+        yield from super().lines()
+        if self.rows and self.table.read and self.order <= _MAX_ORDER_SHOWN:
+            for square in numbers_of(next(self.table.pieces())["square"][:_SQUARES_SHOWN], self.order):
+                yield f"\n{square_in_text(square)}"
+            yield ""
+
+
+@dataclass(frozen=True)
+class MagicListing(DatasetJob):
+    order: int
+    pandiagonal: bool = False
+    associative: bool = False
+    sample: int | None = None
+    seed: int = 0
+    limit: int | None = None
+    pairs: int = 0  # in the pool: those that make some wanted square
+    digest: str = ""  # of those pairs
+    choices: int = 0  # the wanted squares that they make
+    origin: str = field(default="", compare=False)  # the pairs that were looked at, in words
+    source_name: str | None = field(default=None, compare=False)
+
+    kind: ClassVar[str] = "magic"
+    keeps_source: ClassVar[bool] = True
+    input_fields: ClassVar[tuple[str, ...]] = ("order", "pairs", "digest", "choices")
+
+    def differs_only_in_input(self, other: Job) -> bool:
+        return self.source_name is not None and super().differs_only_in_input(other)
+
+    def wanted(self) -> Wanted:
+        return Wanted(self.pandiagonal, self.associative)
+
+    def describe(self) -> str:
+        words = f"magic {self.order} " + (f"--sample {self.sample} --seed {self.seed}" if self.sample else "--all")
+        if self.limit:
+            words += f" --limit {self.limit}"
+        if names := self.wanted().names():
+            words += f" --where {quote(' and '.join(names))}"
+        return words if self.source_name is None else f"{words} --from {quote(self.source_name)}"
+
+    def schema(self) -> pa.Schema:
+        return pa.schema({"square": pa.list_(pa.int16()), "pandiagonal": pa.bool_(), "associative": pa.bool_()})
+
+    def size(self) -> int:
+        return min(self.choices, self.sample or self.choices, self.limit or self.choices)
+
+    def draws_labellings(self) -> bool:
+        """Whether there are too many squares to shuffle their numbers. Then each pair has just one number."""
+        return self.sample is not None and self.choices >= MAX_NUMBERED
+
+    def _rows_in_a_block(self) -> int:
+        return _CELLS_IN_A_BLOCK // self.order**2
+
+    def plan(self) -> FixedPlan:
+        blocks = max(-(-self.size() // self._rows_in_a_block()), 1)
+        return FixedPlan("numbered-labellings-1", blocks, blocks)
+
+    def numbers_of(self, unit: int) -> np.ndarray:
+        """Gives the number that each of a unit's squares has in the pool."""
+        rows = np.arange(unit * self._rows_in_a_block(), min((unit + 1) * self._rows_in_a_block(), self.size()))
+        if not self.draws_labellings():
+            return shuffled(rows, self.choices, self.seed) if self.sample else rows
+        fractions = np.empty(len(rows))
+        fill_with_fractions(new_stream(mixed_seed(self.seed, unit)), fractions)
+        return (fractions * self.pairs).astype(np.int64)
+
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
+        [rows] = source
+        pairs = np.frombuffer(b"".join(rows["pair"].to_pylist()), np.int8).reshape(-1, 2, self.order, self.order)
+        pool, numbers = Pool(pairs, rows["start"].to_numpy()), self.numbers_of(unit)
+        size = _CELLS_IN_A_PIECE // self.order**2
+        for first in range(0, len(numbers), size):
+            some = numbers[first : first + size]
+            if self.draws_labellings():
+                squares = pool.squares_drawn(some, self.wanted(), mixed_seed(self.seed, unit, first))
+            else:
+                squares = pool.squares_at(some, self.wanted())
+            yield pa.table({"square": numbers_column(squares), **flags_of(squares)}, schema=self.schema())
+
+    def tally(self, rows: pa.Table) -> Counter[str]:
+        flags = {name: int(np.count_nonzero(rows[name].to_numpy())) for name in Wanted._fields}
+        return Counter(rows=rows.num_rows, **flags)
+
+    def find_flaw(self, rows: pa.Table) -> str | None:
+        try:
+            squares = numbers_of(rows["square"], self.order)
+        except pa.ArrowInvalid:
+            return f"a square is not of order {self.order}"
+        if len(wrong := np.flatnonzero(~are_magic(squares))):
+            return f"{squares[wrong[0]].tolist()} is no magic square of 1 to {self.order**2}"
+        for name, holds in flags_of(np.array(squares)).items():
+            if not np.array_equal(holds, rows[name].to_numpy()):
+                return f"the column {name} does not agree with the squares"
+            if getattr(self, name) and not holds.all():
+                return f"a square is not {name}"
+        return None
+
+    def estimated_bytes(self) -> int:
+        """A sample's cells hardly compress. Squares in sequence are much alike: these figures fit orders 7 to 26."""
+        drawn = self.order**2 * (self.order**2 - 1).bit_length() // 7
+        return self.size() * (drawn if self.sample else 5 * self.order)
+
+    def made_from(self) -> str:
+        return f"{'drawn at random from the labellings of' if self.sample else 'made from'} {self.origin}"
+
+    def report(self, store: Store, survey: Survey, result: MagicResult) -> dict[str, Any]:
+        samples = []
+        for number, row in store.sample_rows(survey):
+            caption = ", ".join([f"Row {number:,}", *(name for name in Wanted._fields if row[name])])
+            samples.append((caption, np.reshape(row["square"], (result.order, result.order)).tolist()))
+        return {
+            "template": "gallery.html",
+            "title": f"Magic squares of order {self.order}",
+            "note": f"A square is a list of its numbers by rows. Each line adds up to {magic_constant(self.order)}.",
+            "totals": [],
+            "samples": samples if result.order <= 30 else samples[:1],
+        }
+
+    def summarise(self, totals: Totals) -> MagicResult:
+        rows, pandiagonal, associative = (totals.tally[name] for name in ("rows", *Wanted._fields))
+        figures = (self.order, rows, pandiagonal, associative, self.made_from())
+        return MagicResult(totals.complete, totals.fraction_done, *figures)
+
+    def warm_up(self) -> None:
+        pool = Pool(np.zeros((1, 2, 1, 1), np.int8), np.zeros(1, np.int64))
+        flags_of(pool.squares_drawn(pool.starts, Wanted(), random_seed=0))
+
+
+@dataclass(frozen=True)
+class PoolInputs:
+    """Gives each unit just the pairs that it needs."""
+
+    job: MagicListing
+    pool: Pool
+
+    def packed(self, unit: int) -> bytes:
+        pairs, starts = self.pool.needed_for(self.job.numbers_of(unit))
+        return pack(pa.table({"pair": pa.array([pair.tobytes() for pair in pairs], pa.binary()), "start": starts}))

@@ -1,0 +1,165 @@
+"""Storing the mates of squares that the user brings. A block is some pieces of their searches.
+
+The report of a stored search for mates.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from shlex import quote
+from typing import Any, ClassVar
+
+import numpy as np
+import pyarrow as pa
+
+from magicseeds.core.magic.pairs import built_pair
+from magicseeds.core.properties.mates import MateSearch, may_be_long, share_of
+from magicseeds.core.squares.notation import from_string, search_square, to_string
+from magicseeds.core.squares.symmetry import normalize_first_row
+from magicseeds.core.steps import finish
+
+from ...display.amounts import counted, roughly
+from ...engine.inputs import Spool
+from ...engine.job import UNIQUE, DatasetJob, FixedPlan, Piece
+from ...engine.result import Result, Totals
+from ...errors import InputError
+from ...formats.columns import flaw_in_squares, square_column
+from ...store.store import Store
+from ...store.survey import Survey
+
+MAX_STORED = 10**10  # mates of one square
+MAX_CHOICES = 10**15  # in its search
+_MIN_LOAD = 0.001  # of a piece, as a share of a block; it cuts the blocks of stored runs, so it must not change
+_WORK = pa.schema({"position": pa.int64(), "square": pa.string(), "deals": pa.string()})
+
+
+@dataclass(frozen=True, repr=False)
+class MatesResult(Result):
+    """The stored run of `mates`.
+
+    Attributes:
+        squares: How many squares the source has.
+        rows: How many mates are stored, of all of them together.
+        latin: Whether the mates may be any Latin squares, and not only seeds.
+    """
+
+    squares: int
+    rows: int
+    latin: bool
+
+    _in_repr = ("squares", "rows", "complete")
+
+    def findings(self) -> Iterator[str]:
+        yield f"{counted(self.rows, 'Latin mate' if self.latin else 'mate')} of {counted(self.squares, 'square')}."
+
+
+@dataclass(frozen=True)
+class MateListing(DatasetJob):
+    latin: bool = False
+    limit: int | None = None  # for each square
+    by_first_row: bool = False
+    digest: str = ""  # of the source's squares
+    squares: int = 0
+    blocks: int = 1
+    estimated_rows: int = field(default=0, compare=False)
+    source_name: str = field(default="", compare=False)
+
+    kind: ClassVar[str] = "mates"
+    keeps_source: ClassVar[bool] = True
+    input_fields: ClassVar[tuple[str, ...]] = ("digest", "squares", "blocks")
+
+    def describe(self) -> str:
+        words = f"mates {quote(self.source_name or '-')}"
+        if self.latin:
+            words += " --latin"
+        if self.limit:
+            words += f" --limit {self.limit}"
+        if self.by_first_row:
+            words += " --normalize row"
+        return f"{words}  # {counted(self.squares, 'square')}, digest {self.digest[:12]}"
+
+    def schema(self) -> pa.Schema:
+        return pa.schema([pa.field("position", pa.int64()), pa.field("square", pa.string(), metadata=UNIQUE)])
+
+    def plan(self) -> FixedPlan:
+        return FixedPlan("pieces-of-mates-1", self.blocks, self.blocks)
+
+    def in_normal_form(self, mates: np.ndarray) -> np.ndarray:
+        return normalize_first_row(mates) if self.by_first_row else mates
+
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
+        works = [work for rows in source for work in rows.to_pylist()]
+        for done, work in enumerate(works):
+            search, within = MateSearch(search_square(work["square"]), self.latin), json.loads(work["deals"])
+            found, searched = 0, 0.0
+            for deals in search.pieces(tuple(map(tuple, within))):
+                mates = yield from search.mates(deals)
+                if self.limit:
+                    mates = mates[: self.limit - found]
+                found, searched = found + len(mates), searched + share_of(deals[len(within) :])
+                positions = np.full(len(mates), work["position"])
+                yield pa.table([positions, square_column(self.in_normal_form(mates))], schema=self.schema())
+                yield (done + searched) / len(works)
+                if found == self.limit:
+                    break
+
+    def find_flaw(self, rows: pa.Table) -> str | None:
+        return flaw_in_squares(rows["square"], are_seeds=not self.latin)
+
+    def estimated_bytes(self) -> int:
+        return self.estimated_rows * 10
+
+    def report(self, store: Store, survey: Survey, result: MatesResult) -> dict[str, Any]:
+        samples = [
+            (f"Row {number:,}: a mate of square {row['position']:,}", from_string(row["square"]).tolist())
+            for number, row in store.sample_rows(survey)
+        ]
+        return {
+            "template": "gallery.html",
+            "title": "Orthogonal mates",
+            "note": "A row is a mate of the square at that position in the source, from 1. "
+            "It is its cells by rows, one base-36 digit each, from 0.",
+            "totals": [],
+            "samples": samples,
+        }
+
+    def summarise(self, totals: Totals) -> MatesResult:
+        return MatesResult(totals.complete, totals.fraction_done, self.squares, totals.tally["rows"], self.latin)
+
+    def warm_up(self) -> None:
+        search = MateSearch(built_pair(4)[0])
+        finish(search.mates(((0, 1),)))
+
+
+def _loads(job: MateListing, square: np.ndarray, where: str) -> tuple[list[tuple[str, float]], float]:
+    """Lists the pieces of a square's search, each with its share of a block, and estimates the square's mates."""
+    if not may_be_long(len(square), job.latin):
+        return [("[]", _MIN_LOAD)], 0
+    if job.limit:  # only one worker can know where a limit falls
+        return [("[]", 1)], 0
+    search = MateSearch(square, job.latin)
+    choices, mates = search.rough_size()
+    if mates > MAX_STORED:
+        raise InputError(f"{where}: about {roughly(mates)} mates are too many to store: set a `limit`")
+    if choices > MAX_CHOICES:
+        raise InputError(f"{where}: the whole search would take years of core time: set a `limit`")
+    return [(json.dumps(deals), max(load, _MIN_LOAD)) for deals, load in search.large_pieces()], mates
+
+
+def spooled(job: MateListing, squares: Iterable[tuple[str, np.ndarray, bool]], spool: Spool) -> MateListing:
+    """Takes each square with its place in the source, and whether it needs a search. Completes the job's identity."""
+    digest, position, estimate = sha256(), 0, 0.0
+    unit, load = list[dict[str, object]](), 0.0
+    for position, (where, square, needs_search) in enumerate(squares, 1):
+        digest.update(square.tobytes() + b"\xff")
+        pieces, mates = _loads(job, square, where) if needs_search else ([], 0)
+        estimate += mates
+        for deals, share in pieces:
+            if unit and load + share > 1:
+                spool.add_unit([pa.Table.from_pylist(unit, _WORK)])
+                unit, load = [], 0
+            unit.append({"position": position, "square": to_string(square), "deals": deals})
+            load += share
+    spool.add_unit([pa.Table.from_pylist(unit, _WORK)])
+    return replace(job, digest=digest.hexdigest(), squares=position, blocks=len(spool), estimated_rows=int(estimate))

@@ -1,0 +1,264 @@
+"""Listing orthogonal pairs. A block is that of a listing of main classes, and has the pairs of those classes.
+
+The command `pairs`.
+
+The report of a dataset of pairs.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, ClassVar, Unpack, cast
+
+import numpy as np
+import pyarrow as pa
+
+from magicseeds.core import published
+from magicseeds.core.kinds.table import KINDS
+from magicseeds.core.magic.pairs import built_pair, class_of, magic_from, moved_pairs
+from magicseeds.core.properties.mates import MAX_ORDER, MateSearch, try_quickly
+from magicseeds.core.squares.board import are_orthogonal
+from magicseeds.core.squares.notation import from_string
+from magicseeds.core.steps import finish
+
+from .. import checks
+from ..display.amounts import counted
+from ..display.page import compared
+from ..engine.job import UNIQUE, DatasetJob, FixedPlan, OpenPlan, Piece, Plan
+from ..engine.memo import per_job
+from ..engine.result import Result, Totals
+from ..engine.run import OnRows, checked_limit, refuse_a_part, run_dataset
+from ..errors import InputError
+from ..formats.columns import flaw_in_squares, pairs_of, square_column, squares_of
+from ..options import RunOptions, Settings, with_options
+from ..store.store import Store
+from ..store.survey import Survey
+from .enumerate.listing import ClassListing, Enumeration, KindClassListing
+from .sources import checked_kind
+
+MAX_WHOLE_ORDER = 8  # past it, only a kind or a limit makes the listing end
+_PLAN = "mates-of-classes-1"
+
+
+@dataclass(frozen=True, repr=False)
+class PairsResult(Result):
+    """The answer of `pairs`.
+
+    Attributes:
+        order: The order of the seeds.
+        rows: How many rows there are.
+        kind: The kind of every first seed, or None.
+        pairs: With `classes`, the ordered normalized pairs that the rows stand for. Otherwise it is None.
+    """
+
+    order: int
+    rows: int
+    kind: str | None
+    pairs: int | None
+
+    _in_repr = ("order", "rows", "complete")
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in super().to_json().items() if value is not None}
+
+    def to_numpy(self) -> np.ndarray:
+        """Gives the pairs in the shape (k, 2, n, n). Their type is int8: widen them before arithmetic."""
+        return pairs_of(self.to_arrow(), self.order)
+
+    def findings(self) -> Iterator[str]:
+        found = counted(self.rows if self.pairs is None else self.pairs, "ordered normalized pair")
+        if self.pairs is not None:
+            found = f"{counted(self.rows, 'row')}, standing for {found}"
+        yield f"Order {self.order}: {found}{f' whose first seed is {self.kind}' if self.kind else ''}."
+
+
+@dataclass(frozen=True)
+class PairListing(DatasetJob):
+    order: int
+    seed_kind: str | None = None
+    classes: bool = False
+    limit: int | None = None
+
+    kind: ClassVar[str] = "pairs"
+
+    def describe(self) -> str:
+        words = f"pairs {self.order}"
+        if self.seed_kind:
+            words += f" --kind {self.seed_kind}"
+        if self.classes:
+            words += " --classes"
+        return f"{words} --limit {self.limit}" if self.limit else words
+
+    def schema(self) -> pa.Schema:
+        columns = [pa.field(name, pa.string(), metadata=UNIQUE) for name in ("first", "second")]
+        return pa.schema([*columns, pa.field("class_size", pa.int64())] if self.classes else columns)
+
+    def are_rare(self) -> bool:
+        """Whether a plain search might never meet a pair. Then block 0 is the class of the seed that we can build."""
+        return self.seed_kind is None and self.order > MAX_WHOLE_ORDER
+
+    def _listing(self, kind: str | None) -> Enumeration:
+        listing = KindClassListing if kind else ClassListing
+        return listing(self.order, properties=("mates",), limit=self.limit, seed_kind=kind)
+
+    def _classes(self) -> Enumeration:
+        return self._listing(self.seed_kind)
+
+    def _takes_self_orthogonal_first(self) -> bool:
+        """At these orders few seeds have a mate, but those are quick to find, and each has one."""
+        return self.are_rare() and self.order in (9, 10)
+
+    def _block_of(self, unit: int) -> tuple[Enumeration, int]:
+        """Says which block of which listing a unit takes its classes from."""
+        if not self.are_rare():
+            return self._classes(), unit
+        first, block = self._listing("self_orthogonal"), unit - 1
+        if self._takes_self_orthogonal_first():
+            if first.has_unit(block):
+                return first, block
+            block -= next(end for end in count() if not first.has_unit(end))
+        return self._classes(), block
+
+    def _came_earlier(self, members: np.ndarray, unit: int) -> bool:
+        if not self.are_rare() or unit == 0:
+            return False
+        is_past_those = self._takes_self_orthogonal_first() and self._block_of(unit)[0].seed_kind is None
+        was_among_those = is_past_those and KINDS["self_orthogonal"].holds(members).any()
+        return bool(was_among_those) or np.array_equal(members[0], self._least_of_the_built_class())
+
+    def plan(self) -> Plan:
+        if self.limit:
+            return OpenPlan(_PLAN, self.limit)
+        plan = self._classes().plan()
+        assert isinstance(plan, FixedPlan)
+        return FixedPlan(_PLAN, plan.units, plan.blocks)
+
+    def has_unit(self, unit: int) -> bool:
+        return self.are_rare() or self._classes().has_unit(unit)
+
+    def row_limit(self) -> int | None:
+        return self.limit
+
+    @per_job
+    def _least_of_the_built_class(self) -> np.ndarray:
+        return np.asarray(class_of(built_pair(self.order)[0].astype(np.int8), None)[0][0])
+
+    def _seeds_that_may_have_mates(self, unit: int) -> Iterator[np.ndarray | None]:
+        if self.are_rare() and unit == 0:
+            yield self._least_of_the_built_class()
+            return
+        listing, block = self._block_of(unit)
+        for rows in listing.own_rows(block, ()):
+            yield None
+            if rows is not None:
+                seeds = squares_of(rows["square"], self.order)
+                _, mates = yield from try_quickly(seeds)
+                yield from seeds[mates != 0]
+
+    def _pairs_of_a_class(self, seed: np.ndarray, unit: int) -> Iterator[Piece]:
+        search, members = MateSearch(seed), None
+        for deals in search.pieces():
+            mates = yield from search.mates(deals)
+            if len(mates) == 0:
+                continue
+            members = members or class_of(seed, self.seed_kind)
+            firsts, to_firsts = members
+            if self._came_earlier(firsts, unit):
+                return
+            shown = slice(1 if self.classes else None)
+            for both in moved_pairs(firsts[shown], to_firsts[shown], mates):
+                sizes = [np.full(len(both[0]), len(firsts))] if self.classes else []
+                yield pa.table([*map(square_column, both), *sizes], schema=self.schema())
+
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
+        for seed in self._seeds_that_may_have_mates(unit):
+            yield None
+            if seed is not None:
+                yield from self._pairs_of_a_class(seed, unit)
+
+    def tally(self, rows: pa.Table) -> Counter[str]:
+        pairs = int(rows["class_size"].to_numpy().sum()) if self.classes else rows.num_rows
+        return Counter(rows=rows.num_rows, pairs=pairs)
+
+    def find_flaw(self, rows: pa.Table) -> str | None:
+        for name, kind in (("first", self.seed_kind), ("second", None)):
+            if flaw := flaw_in_squares(rows[name], are_seeds=True, order=self.order, kind=kind):
+                return flaw
+        first, second = pairs_of(rows, self.order).swapaxes(0, 1)
+        if len(wrong := np.flatnonzero(~are_orthogonal(first, second))):
+            return f"{rows['first'][wrong[0]]} and {rows['second'][wrong[0]]} are not orthogonal"
+        return None
+
+    def check_feasible(self) -> None:
+        if self.seed_kind is None:
+            if self.are_rare() and not self.limit:
+                raise InputError(
+                    f"past order {MAX_WHOLE_ORDER} there are too many seeds to search for all pairs: "
+                    "give a `kind` or a `limit`"
+                )
+        elif cause := KindClassListing(self.order, limit=self.limit, seed_kind=self.seed_kind).why_infeasible():
+            raise InputError(f"{cause}: stop early with a `limit`")
+
+    def cost_notice(self, share: float) -> str | None:
+        return self._classes().cost_notice(share) if self.seed_kind else None
+
+    def estimated_bytes(self) -> int:
+        return (self.limit or 0) * self.order**2 // 2 if self.are_rare() else 0
+
+    def report(self, store: Store, survey: Survey, result: PairsResult) -> dict[str, Any]:
+        totals, samples = [], []
+        if result.complete and not (self.limit or self.seed_kind):
+            totals.append(compared("Ordered pairs", survey.tally["pairs"], published.ORTHOGONAL_PAIRS, self.order))
+        for number, row in store.sample_rows(survey):
+            first, second = from_string(row["first"]), from_string(row["second"])
+            shown = {"first": first, "second": second, f"{self.order}·first + second + 1": magic_from(first, second)}
+            samples += [(f"Row {number:,}: {name}", square.tolist()) for name, square in shown.items()]
+        return {
+            "template": "gallery.html",
+            "title": f"Orthogonal pairs of seeds of order {self.order}",
+            "note": "A seed is its cells by rows, one base-36 digit each, from 0. Both main diagonals ascend.",
+            "totals": totals,
+            "samples": samples,
+        }
+
+    def summarise(self, totals: Totals) -> PairsResult:
+        rows, pairs = totals.tally["rows"], totals.tally["pairs"] if self.classes else None
+        return PairsResult(totals.complete, totals.fraction_done, self.order, rows, self.seed_kind, pairs)
+
+    def warm_up(self) -> None:
+        self._classes().warm_up()
+        finish(MateSearch(built_pair(4)[0]).mates(()))
+
+
+@with_options
+def pairs(
+    order: int,
+    *,
+    kind: str | None = None,
+    classes: bool = False,
+    limit: int | None = None,
+    on_rows: OnRows | None = None,
+    **options: Unpack[RunOptions],
+) -> PairsResult:
+    """Lists the orthogonal pairs of an order: each normalized seed with each of its normalized mates.
+
+    Args:
+        order: From 1 to 8, or to 12 with `kind` or `limit`.
+        kind: List only the pairs whose first seed is of this kind, as in `enumerate_seeds`.
+        classes: List the mates of only one seed of each main class, with its `class_size`.
+        limit: Stop after this many rows.
+        on_rows: A function that gets the rows as they are found, as in `enumerate_seeds`.
+
+    Returns:
+        A result with `len`, `to_arrow()`, `to_pandas()` and `to_numpy()`. `magic` takes it as its `source`.
+
+    Example:
+        >>> pairs(4).to_arrow().to_pylist()[0]
+        {'first': '0231310213202013', 'second': '0312213030211203'}
+    """
+    order, classes = checks.whole("order", order, 1, MAX_ORDER), checks.switch("classes", classes)
+    job = PairListing(order, checked_kind(kind), classes, checked_limit(limit))
+    settings = Settings(**options)
+    refuse_a_part(job, settings)
+    return cast(PairsResult, run_dataset(job, settings, on_rows))

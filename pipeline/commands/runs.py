@@ -1,0 +1,237 @@
+"""Opens a stored run to ask it questions.
+
+The command `status`.
+
+The command `report`.
+
+The command `verify`.
+"""
+
+import hashlib
+import logging
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, NamedTuple, Unpack
+
+from .. import checks
+from ..display.answers import Answer
+from ..display.page import render
+from ..engine.job import SummedJob
+from ..engine.result import Result
+from ..engine.verification import run_audits
+from ..errors import InputError, RunError
+from ..options import ClusterOptions, Location, Settings, with_options
+from ..store.compatibility import digest_label
+from ..store.mixture import MixedRuns
+from ..store.opening import open_run, open_to_verify
+from ..store.store import Store, put_report
+from ..store.survey import Survey
+
+Run = Location | Result  # a run's folder, or the result of a job that was given one
+
+
+def folder_of(run: Run) -> str:
+    return checks.text("folder", run.table.folder if isinstance(run, Result) else run)
+
+
+def surveyed(run: Run) -> tuple[Store, Survey]:
+    store = open_run(folder_of(run))
+    survey = store.survey()
+    for stray in survey.strays:
+        logging.getLogger("magicseeds").warning("Ignoring %s.", stray)
+    if survey.damaged:
+        others = f" (and {len(survey.damaged) - 1} more)" if len(survey.damaged) > 1 else ""
+        raise RunError(f"the run is damaged: {survey.damaged[0]}{others}; `verify(repair=True)` sets that aside")
+    return store, survey
+
+
+def status(folder: Run) -> Result:
+    """Says how far a stored run is. The run may still be going.
+
+    Args:
+        folder: The run's folder or s3:// URL, or the result of the job that wrote it.
+
+    Returns:
+        A result of the same class as the job's own, with the rows that are stored so far.
+
+    Example:
+        >>> _ = count(7, out="half-of-7", part="0/2")
+        >>> status("half-of-7").complete
+        False
+    """
+    store, survey = surveyed(folder)
+    return store.result(survey)
+
+
+class Report(NamedTuple):
+    """The answer of `report`: where the page is, and the run's result."""
+
+    path: str
+    result: Result
+
+
+def _provenance(store: Store, survey: Survey) -> dict[str, Any]:
+    """Sums up the commands that worked on the run. Each lasted from its start until the last file that it wrote."""
+    ends: dict[float, float] = defaultdict(float)
+    makers = set()
+    for block in survey.blocks():
+        record = store.read_record(block, check_every_byte=False)
+        makers.update(record.makers)
+        latest = max(maker.started for maker in record.makers)
+        ends[latest] = max(ends[latest], record.written)
+    return {
+        "commands": len(ends),
+        "seconds": sum(max(end - start, 0) for start, end in ends.items()),
+        "cores": max((maker.cores for maker in makers), default=0),
+        "hosts": len({maker.host for maker in makers}),
+        "versions": sorted({maker.versions for maker in makers}),
+    }
+
+
+def report(folder: Run) -> Report:
+    """Writes a run's report into its folder, as one HTML page that opens offline.
+
+    Args:
+        folder: The run's folder or s3:// URL, or the result of the job that wrote it.
+
+    Returns:
+        The page's path, and the run's result. The page is report.html, unless a file of yours has that name.
+
+    Example:
+        >>> report(count(5, out="count-5")).path
+        'count-5/report.html'
+    """
+    store, survey = surveyed(folder)
+    result = store.result(survey)
+    page = render(
+        name=store.folder.location.rstrip("/").rpartition("://")[2],
+        job=store.job,
+        manifest=store.manifest.to_json(),
+        result=result,
+        survey=survey,
+        provenance=_provenance(store, survey),
+        **store.job.report(store, survey, result),
+    )
+    return Report(put_report(store.folder, page), result)
+
+
+@dataclass(frozen=True, repr=False)
+class Verification(Answer):
+    """The answer of `verify`.
+
+    Attributes:
+        ok: Whether no problem was found.
+        complete: Whether the run is finished, without counting what is bad.
+        problems: A line for each.
+        digest: A hash of the stored results. It is None if there are problems, or if only a part was checked.
+        recomputed: How many rows of a count, or blocks of a dataset, were computed again.
+        repaired: Whether anything was set aside or restored.
+        checks: The lines that describe the check which the run itself carries, if it has one.
+    """
+
+    ok: bool
+    complete: bool
+    problems: list[str]
+    digest: str | None
+    recomputed: int
+    repaired: bool
+    checks: list[str] = field(default_factory=list)
+
+    _in_repr = ("ok", "complete", "digest")
+
+    def lines(self) -> Iterator[str]:
+        yield from self.problems
+        if self.ok:
+            state = "complete" if self.complete else "unfinished"
+            yield f"No problems, with {self.recomputed:,} computed again. The run is {state}."
+            yield f"Digest: {self.digest or 'none for a part'}"
+        elif self.repaired:
+            yield "What was ours and bad is set aside. The run's command redoes that work."
+        else:
+            yield "Nothing was changed. `verify(repair=True)` sets aside what is ours and bad."
+        yield from self.checks
+
+
+@with_options
+def verify(
+    folder: Run,
+    *,
+    recompute: float = 0.0,
+    repair: bool = False,
+    keep: str | None = None,
+    seed: int | None = None,
+    **options: Unpack[ClusterOptions],
+) -> Verification:
+    """Checks every byte that a run has stored, and digests its results.
+
+    Args:
+        folder: The run's folder or s3:// URL, or the result of the job that wrote it.
+        recompute: The share of the work to compute again, from 0 to 1.
+        repair: Set aside whatever is bad, so that the run's own command redoes just that.
+        keep: With `repair`, in a folder that mixes several runs: the tag of the one to keep.
+        seed: A number that makes the choice of what to compute again repeatable.
+
+    Returns:
+        The problems, or the digest. Two runs of one job have the same digest, wherever they ran.
+
+    Example:
+        >>> verify(count(6, out="count-6"), recompute=0.5).ok
+        True
+    """
+    settings = Settings(**options)
+    share, repair = checks.number("recompute", recompute, 0, 1), checks.switch("repair", repair)
+    if share == 0 and settings.needs_dask:
+        raise InputError("a cluster serves only to compute work again: give a share as `recompute`")
+    if keep is not None and not repair:
+        raise InputError("`keep` moves files, so it needs `repair=True`")
+    try:
+        store, problems = open_to_verify(folder_of(folder), repair, keep)
+    except MixedRuns as mixture:
+        return Verification(False, False, [str(mixture)], None, 0, False)
+    lines = list(map(str, problems))
+    if store is None:
+        return Verification(False, False, lines, None, 0, repair)
+    return _verified(store, lines, share, repair, Random(seed), settings)
+
+
+def _verified(
+    store: Store, problems: list[str], share: float, repair: bool, rng: Random, settings: Settings
+) -> Verification:
+    if share and store.job.plan() != store.plan:
+        raise InputError(f"the plan {store.plan.name} is retired, so this version cannot compute it again")
+    first_look, repaired = store.survey(), repair and bool(problems)
+    for stray in first_look.strays:
+        if repair and store.set_aside_copy(stray.file):
+            problems.append(str(stray))
+            repaired = True
+        else:
+            problems.append(f"{stray}; move it away, since Parquet readers take every file there")
+    blocks = [block for block in first_look.rows if block % settings.parts == settings.part]
+    audits = run_audits(store, blocks, settings)
+    if share:
+        from ..engine.verification import recompute  # Dask is slow to import
+
+        recompute(store, audits, share, rng, settings)
+    sound, digest = Survey(store.manifest), hashlib.sha256(digest_label(store.job))
+    for audit in audits:
+        problems += map(str, audit.problems)
+        if audit.record and not audit.problems:
+            sound.add(audit.record)
+            digest.update(b"%d:%b" % (audit.block, audit.digest))
+        elif repair and audit.record:
+            store.drop_units(audit.block, audit.bad_units)
+        elif repair:
+            store.drop_block(audit.block)
+        repaired |= repair and bool(audit.problems)
+    checked: list[str] = []
+    if isinstance(store.job, SummedJob) and settings.is_whole and not problems:
+        result = store.result(sound)
+        checked = list(result.checks())
+        problems += (f"{flaw}; `recompute` finds the bad units" for flaw in result.flaws())
+    ok = not problems
+    complete = sound.is_complete() if settings.is_whole else ok and first_look.is_complete()
+    whole_digest = digest.hexdigest() if ok and settings.is_whole else None
+    recomputed = sum(audit.recomputed for audit in audits)
+    return Verification(ok, complete, problems, whole_digest, recomputed, repaired, checked)

@@ -1,0 +1,199 @@
+"""The squares that a user gives, in any of the forms that `Source` names.
+
+The order, kind and partial square that a search starts from.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+
+from magicseeds.core.kinds.table import KINDS
+from magicseeds.core.squares.board import (
+    MAX_SEARCH_ORDER,
+    as_partial_square,
+    as_squares_with_gaps,
+    check_latin,
+    suspects,
+)
+from magicseeds.core.squares.notation import to_string
+
+from .. import checks
+from ..engine.result import Result, Rows
+from ..errors import InputError
+from ..formats.columns import one_square_a_row, runs_of_one_order
+from ..formats.reading.reader import FORMS, Reading, read_batches
+from ..formats.reading.values import Batch, batches_of_strings, is_square_string
+from ..options import Location
+
+_ROWS_IN_A_BATCH = 2000
+
+
+@runtime_checkable
+class HoldsSquares(Protocol):
+    """An earlier answer about single squares."""
+
+    def held_squares(self, as_seeds: bool) -> np.ndarray:
+        """Gives the squares to pass on. `as_seeds` says that the next command works on Latin squares."""
+
+
+# A file, "-" for standard input, or a run's folder. Or one of our strings, an array, an earlier result, or a list
+# or Series of those. Or a table with a column `square`.
+Source = Location | npt.ArrayLike | Result | HoldsSquares | Iterable[Any]
+
+
+def checked_reading(input_base: int | None, input_format: str = "auto", empty: str | int | None = None) -> Reading:
+    base = None if input_base is None else checks.whole("input_base", input_base, 0, 1)
+    if empty is not None and (isinstance(empty, bool) or len(str(empty).split()) != 1):
+        raise InputError(f"`empty` must be one symbol, such as x or 0, not {empty!r}")
+    form = checks.choice("input format", str(input_format).lower().replace("_", "-"), FORMS)
+    return Reading(base, form, None if empty is None else str(empty).strip())
+
+
+@contextmanager
+def naming(where: str) -> Iterator[None]:
+    """Puts the place of a square before any complaint about it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def name_of(source: Source) -> str:
+    """Gives the source's file or folder as the user wrote it, if it has one."""
+    if isinstance(source, Result):
+        return source.table.folder or ""
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+
+
+def rows_of_run(source: Source) -> Rows | None:
+    """If the source is a job's result or a run's folder, this gives the way to its table of squares."""
+    if isinstance(source, str | os.PathLike):
+        name = checks.text("source", source)
+        if name.startswith("s3://") or os.path.isdir(os.path.expanduser(name)):
+            from .runs import status  # most sources are files, which need not load the store
+
+            source = status(name)
+    if not isinstance(source, Result):
+        return None
+    rows = source.table
+    if not {"square", "first"} & set(rows.job.schema().names):
+        raise InputError(f"{rows.folder or 'that result'} holds no squares: it is the run of {rows.job.describe()}")
+    if rows.folder and not source.complete:
+        raise InputError(f"the run in {rows.folder} is unfinished: finish it first")
+    return rows
+
+
+def _from_rows(rows: Rows) -> Iterator[Batch]:
+    """Takes the table of a run. A row with a pair gives two squares."""
+    before = 0
+    for piece in rows.pieces():
+        for first in range(0, piece.num_rows, _ROWS_IN_A_BATCH):
+            some = piece.slice(first, _ROWS_IN_A_BATCH)
+            for _, squares in runs_of_one_order(one_square_a_row(some)):
+                wheres = [f"square {before + 1 + k}" for k in range(len(squares))]
+                yield Batch(wheres, squares.astype(np.int64), np.zeros(squares.shape, bool))
+                before += len(squares)
+
+
+def _from_array(rows: object) -> Iterator[Batch]:
+    values, empty = as_squares_with_gaps(rows)
+    if len(values):
+        yield Batch([f"square {number + 1}" for number in range(len(values))], values, empty)
+
+
+def _from_items(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
+    """Takes a list whose items are whole squares, of any orders, or earlier answers."""
+    squares = 0
+    for item in items:
+        is_string = isinstance(item, str)
+        for batch in batches_of_strings([item]) if is_string else batches_of(item, Reading(), as_seeds):
+            yield replace(batch, wheres=[f"square {squares + 1 + k}" for k in range(len(batch.wheres))])
+            squares += len(batch.wheres)
+
+
+def _is_whole_square(item: Any) -> bool:
+    if isinstance(item, str | Result | HoldsSquares):
+        return True
+    is_rows = isinstance(item, list | tuple) and len(item) > 0 and isinstance(item[0], list | tuple | np.ndarray)
+    return is_rows or (isinstance(item, np.ndarray) and item.ndim >= 2)
+
+
+def _from_list(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
+    if all(isinstance(item, str) for item in items):
+        return batches_of_strings(items)
+    if not _is_whole_square(items[0]):
+        return _from_array(items)
+    are_plain = all(isinstance(item, list | np.ndarray) and np.ndim(item[:1]) == 2 for item in items)
+    return _from_array(items) if are_plain and len(set(map(len, items))) == 1 else _from_items(items, as_seeds)
+
+
+def batches_of(source: Any, reading: Reading, as_seeds: bool = True) -> Iterator[Batch]:
+    if rows := rows_of_run(source):
+        return _from_rows(rows)
+    if isinstance(source, str) and is_square_string(source) and not os.path.exists(source):
+        return batches_of_strings([source])
+    if isinstance(source, str | os.PathLike):
+        return read_batches(os.fspath(source), reading)
+    if isinstance(source, HoldsSquares):
+        return _from_array(source.held_squares(as_seeds))
+    if "square" in (source.column_names if isinstance(source, pa.Table) else getattr(source, "columns", ())):
+        source = source["square"]
+    if isinstance(source, pa.Array | pa.ChunkedArray):
+        return _from_list(source.to_pylist(), as_seeds)
+    if isinstance(source, Iterable) and getattr(source, "ndim", 1) == 1:
+        return _from_list(list(source), as_seeds)
+    return _from_array(source)
+
+
+@contextmanager
+def few_squares(source: Source, reading: Reading, most: int, excess: str) -> Iterator[list[tuple[str, np.ndarray]]]:
+    """Lists where each square is, and its symbols from 0. One past the `most` is refused with the words `excess`.
+
+    It says what it read only after its `with` block, so that a refusal there stays the only line.
+    """
+    found: list[tuple[str, np.ndarray]] = []
+    accounts: list[str] = []
+    for batch in batches_of(source, reading._replace(say=accounts.append)):
+        if len(found) + len(batch.wheres) > most:
+            raise InputError(f"{batch.wheres[most - len(found)]}: {excess}")
+        found += zip(batch.wheres, batch.symbols(reading.base), strict=True)
+    if not found:
+        raise InputError("a square is needed, but none was given")
+    yield found
+    for account in accounts:
+        reading.say(account)
+
+
+def latin_symbols(batch: Batch, base: int | None, diagonals: bool) -> np.ndarray:
+    """Gives a batch's squares with symbols from 0, and refuses the first that is not Latin, or is no seed."""
+    squares = batch.symbols(base)
+    for place in suspects(squares, diagonals):
+        with naming(batch.wheres[place]):
+            check_latin(squares[place], diagonals)
+    return squares.astype(np.int8)
+
+
+def checked_kind(kind: str | None) -> str | None:
+    return None if kind is None else checks.choice("kind", str(kind).lower().replace("-", "_"), KINDS)
+
+
+def order_and_given(
+    order: int | None, given: Source | None, reading: Reading, kind: str | None = None
+) -> tuple[int, str | None]:
+    highest = KINDS[kind].highest_order if kind else MAX_SEARCH_ORDER
+    if given is None:
+        if order is None:
+            raise InputError("give an order, or a partial square with `given`")
+        return checks.whole("order", order, 1, highest), None
+    excess = "a second square starts here, but `given` takes one"
+    with few_squares(given, reading, 1, excess) as [(where, symbols)], naming(where):
+        square = as_partial_square(symbols, highest)
+        if order is not None and order != len(square):
+            raise InputError(f"the square has order {len(square)}, not {order}")
+    return len(square), to_string(square)

@@ -1,0 +1,1 @@
+"""The command `sweep`, which runs and classifies every Loubère walk of a family."""

@@ -1,0 +1,236 @@
+"""Sweeping Loubère walks: a block is a run of consecutive parameter sets of one order.
+
+The command `sweep`.
+"""
+
+import logging
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from math import prod
+from typing import Any, ClassVar, Unpack, cast
+
+import numpy as np
+import pyarrow as pa
+
+from magicseeds.core.loubere.classify import CLASSES, FAILURES, MAX_SWEPT_ORDER, classify
+from magicseeds.core.loubere.rules import predict
+from magicseeds.core.loubere.walk import AXES, STARTS, VECTOR_FIELDS, Walk, centred_start, extension_jump, start_above
+
+from ... import checks
+from ...checks import Range, in_words, items_of, numbers_in
+from ...display.amounts import roughly, size_in_words
+from ...display.tables import text_table
+from ...engine.job import UNIQUE, DatasetJob, FixedPlan
+from ...engine.memo import per_job
+from ...engine.result import Result, Totals
+from ...engine.run import run_job
+from ...errors import InputError
+from ...options import RunOptions, Settings, with_options
+from ...store.store import Store
+from ...store.survey import Survey
+
+PARAMETERS = {"extension": ("start", "jump", "dx", "dy"), "general": VECTOR_FIELDS}
+NAMED_VALUES = {"start": STARTS, "jump": AXES}
+TOTALS = ("walks", *CLASSES, "mispredicted")
+BLOCK_WALKS, BLOCK_CELLS = 1_000_000, 500_000_000  # a block stops at either: a few seconds
+PIECES = 16  # of a block
+BYTES_A_WALK = 2
+
+
+@dataclass(frozen=True, repr=False)
+class SweepResult(Result):
+    """The answer of `sweep`. Its rows are the walks; without `out`, they are walked again when they are asked for.
+
+    Attributes:
+        orders: For each order, its number of walks, and how many are in each class.
+    """
+
+    family: str
+    orders: list[dict[str, int]]
+
+    _in_repr = ("family", "walks", "complete")
+
+    @property
+    def walks(self) -> int:
+        return sum(row["walks"] for row in self.orders)
+
+    def findings(self) -> Iterator[str]:
+        yield text_table(list(self.orders[0]), ([f"{value:,}" for value in row.values()] for row in self.orders))
+
+
+@dataclass(frozen=True)
+class Sweep(DatasetJob):
+    orders: tuple[int, ...]
+    family: str = "extension"
+    ranges: tuple[tuple[str, tuple[Any, ...]], ...] = ()  # a parameter that is not here takes all its values
+
+    kind: ClassVar[str] = "sweep"
+
+    def describe(self) -> str:
+        flags = [f" --{name.replace('_', '-')}={in_words(values)}" for name, values in self.ranges]
+        return f"sweep --orders {in_words(self.orders)} --family {self.family}" + "".join(flags)
+
+    def schema(self) -> pa.Schema:
+        extension = [("dx", pa.int32()), ("dy", pa.int32()), ("jump", pa.string()), ("start", pa.string())]
+        return pa.schema(
+            [(name, pa.int32()) for name in Walk._fields]
+            + (extension if self.family == "extension" else [])
+            + [("filled", pa.int32())]
+            + [(name, pa.bool_()) for name in (*CLASSES, *FAILURES, "predicted_magic", "mispredicted")]
+            + [pa.field("square_id", pa.int64(), metadata=UNIQUE)]
+        )
+
+    def values(self, order: int) -> dict[str, np.ndarray]:
+        """Gives the values that each parameter takes. The last parameter changes fastest."""
+        given = dict(self.ranges)
+        values = {
+            name: np.array(given.get(name, NAMED_VALUES.get(name, range(order)))) for name in PARAMETERS[self.family]
+        }
+        return values if self.family == "extension" else {name: np.unique(row % order) for name, row in values.items()}
+
+    def walks(self, order: int) -> int:
+        return prod(map(len, self.values(order).values()))
+
+    @per_job
+    def _first_blocks(self) -> list[int]:
+        return list(accumulate((-(-self.walks(order) // _block_size(order)) for order in self.orders), initial=0))
+
+    def plan(self) -> FixedPlan:
+        return FixedPlan("parameter-grid-1", self._first_blocks()[-1], self._first_blocks()[-1])
+
+    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[pa.Table]:
+        place = bisect_right(self._first_blocks(), unit) - 1
+        order = self.orders[place]
+        size = _block_size(order)
+        first = (unit - self._first_blocks()[place]) * size
+        end = min(first + size, self.walks(order))
+        for begin in range(first, end, size // PIECES):
+            yield self._rows(order, np.arange(begin, min(begin + size // PIECES, end)))
+
+    def _rows(self, order: int, numbers: np.ndarray) -> pa.Table:
+        values = self.values(order)
+        places = np.unravel_index(numbers, [len(row) for row in values.values()])
+        columns = {name: row[place] for (name, row), place in zip(values.items(), places, strict=True)}
+        walks = _extension_walks(order, **columns) if self.family == "extension" else Walk(order, **columns)
+        found, predicted = classify(walks), predict(walks)
+        columns |= walks._asdict() | found
+        columns["order"] = np.full(len(numbers), order)
+        columns["predicted_magic"] = predicted.magic
+        columns["mispredicted"] = np.any(
+            [found[name] != getattr(predicted, name) for name in ("filled", *CLASSES)], axis=0
+        )
+        return pa.table(columns, schema=self.schema())
+
+    def tally(self, rows: pa.Table) -> Counter[str]:
+        tally, orders = super().tally(rows), rows["order"].to_numpy()
+        for order in np.unique(orders).tolist():
+            tally[f"{order}/walks"] = int(np.count_nonzero(orders == order))
+            for name in TOTALS[1:]:
+                tally[f"{order}/{name}"] = int(np.count_nonzero(rows[name].to_numpy() & (orders == order)))
+        return tally
+
+    def find_flaw(self, rows: pa.Table) -> str | None:
+        wrong = np.flatnonzero(rows["magic"].to_numpy() != rows["predicted_magic"].to_numpy())
+        if len(wrong) == 0:
+            return None
+        [walk] = rows.slice(wrong[0], 1).select(Walk._fields).to_pylist()
+        return f"the walk {walk} breaks the rules"
+
+    def report(self, store: Store, survey: Survey, result: SweepResult) -> dict[str, Any]:
+        from .report import page_values  # matplotlib is slow to import
+
+        return page_values(self, store, survey, result)
+
+    def summarise(self, totals: Totals) -> SweepResult:
+        orders = [
+            {"order": order} | {name: totals.tally[f"{order}/{name}"] for name in TOTALS} for order in self.orders
+        ]
+        return SweepResult(totals.complete, totals.fraction_done, self.family, orders)
+
+    def warm_up(self) -> None:
+        self._rows(3, np.arange(1))
+
+    def estimated_bytes(self) -> int:
+        return BYTES_A_WALK * sum(map(self.walks, self.orders))
+
+
+def _block_size(order: int) -> int:
+    return min(BLOCK_WALKS, BLOCK_CELLS // order**2)
+
+
+def _extension_walks(order: int, start: np.ndarray, jump: np.ndarray, dx: np.ndarray, dy: np.ndarray) -> Walk:
+    jump_row, jump_col = extension_jump(-dy, dx, jump == "x")
+    starts = zip(centred_start(order, jump_row, jump_col), start_above(order), strict=True)
+    start_row, start_col = (np.where(start == "centred", centred, above) for centred, above in starts)
+    return Walk(order, start_row, start_col, -dy % order, dx % order, jump_row % order, jump_col % order)
+
+
+MAX_STEP = 10_000
+MAX_UNKEPT_CELLS = 10**13  # about a day on one core
+
+
+def _values(name: str, written: object, family: str) -> tuple[Any, ...]:
+    if name not in PARAMETERS[family]:
+        raise InputError(f"the {family} family has no {name}: its parameters are {', '.join(PARAMETERS[family])}")
+    if name not in NAMED_VALUES:
+        return numbers_in(name, written, -MAX_STEP, MAX_STEP)
+    chosen = {checks.choice(name, item, NAMED_VALUES[name]) for item in items_of(name, written)}
+    return tuple(value for value in NAMED_VALUES[name] if value in chosen)
+
+
+@with_options
+def sweep(
+    orders: Range | None = None,
+    *,
+    family: str = "extension",
+    start: Range | None = None,
+    jump: Range | None = None,
+    dx: Range | None = None,
+    dy: Range | None = None,
+    start_row: Range | None = None,
+    start_col: Range | None = None,
+    step_row: Range | None = None,
+    step_col: Range | None = None,
+    jump_row: Range | None = None,
+    jump_col: Range | None = None,
+    **options: Unpack[RunOptions],
+) -> SweepResult:
+    """Runs every Loubère walk of a family, and classifies the square that each makes.
+
+    A range is a number, a list of numbers, or a text such as "3,5,7-15". A parameter without one takes all its values.
+
+    Args:
+        orders: A range of orders, up to 501.
+        family: "extension", the Loubère method with other steps, or "general", which is all n⁶ walks.
+        start, jump: Of the extension: "centred" or "above", and "y" or "x".
+        dx, dy: Of the extension: ranges of the step's columns to the right, and of its rows up.
+        start_row, start_col, step_row, step_col, jump_row, jump_col: Of the general family: ranges, modulo the order.
+
+    Returns:
+        The totals of each order in `orders`. `to_arrow()` and `to_pandas()` give a row for each walk.
+
+    Example:
+        >>> [row["magic"] for row in sweep("3-7", start="centred").orders]
+        [8, 32, 72]
+    """
+    settings = Settings(**options)
+    family = checks.choice("family", family, PARAMETERS)
+    ranges = dict(zip(PARAMETERS["extension"], (start, jump, dx, dy), strict=True))
+    ranges |= zip(PARAMETERS["general"], (start_row, start_col, step_row, step_col, jump_row, jump_col), strict=True)
+    if orders is None:
+        raise InputError("a sweep needs `orders`, such as 3,5,7-15")
+    asked = numbers_in("orders", orders, 1, MAX_SWEPT_ORDER)
+    swept = tuple(order for order in asked if order % 2 or family == "general")
+    if not swept:
+        raise InputError("the extension needs an odd order; only the general family takes even ones")
+    values = tuple((name, _values(name, ranges[name], family)) for name in sorted(ranges) if ranges[name] is not None)
+    job = Sweep(swept, family, values)
+    if settings.out is None and sum(job.walks(order) * order**2 for order in swept) > MAX_UNKEPT_CELLS:
+        walks, size = roughly(sum(map(job.walks, swept))), size_in_words(job.estimated_bytes())
+        raise InputError(f"{walks} walks are too large a sweep to run without `out`, where they would take {size}")
+    if skipped := sorted(set(asked) - set(swept)):
+        logging.getLogger("magicseeds").info("Skipping even orders, which have no centre: %s.", in_words(skipped))
+    return cast(SweepResult, run_job(job, settings))

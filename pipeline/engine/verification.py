@@ -1,0 +1,238 @@
+"""Checks everything that a block holds, and digests its results.
+
+Checks a run's files for `verify`, on threads of this process. That needs no cluster.
+
+Computes a share of a run again on a cluster, for `verify`, and notes in the audits what came out otherwise.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from math import ceil
+from random import Random
+from threading import Event
+
+from magicseeds.core.steps import Steps, finish
+
+from ..display.progress import show_progress
+from ..errors import RunError
+from ..options import Settings
+from ..store import blockfile
+from ..store.blockfile import Record, UnitRows
+from ..store.digest import Digest
+from ..store.manifest import Damaged
+from ..store.store import Store
+from ..store.survey import Problem
+from .cluster import connect
+from .executors import local_threads
+from .job import DatasetJob, SummedJob, first_rows
+from .task import Abandoned, code_fingerprint, get_ready, watched
+
+
+@dataclass
+class Audit:
+    block: int
+    file: str
+    record: Record | None = None  # None if the whole file is bad
+    digest: bytes = b""
+    problems: list[Problem] = field(default_factory=list)
+    bad_units: set[int] = field(default_factory=set)
+    recomputed: int = 0
+
+    def condemn(self, flaw: str, hosts: str) -> None:
+        self.problems.append(Problem(self.file, f"{flaw} (made on {hosts})"))
+        self.record = None
+
+    def condemn_unit(self, unit: int, flaw: str, host: str) -> None:
+        self.problems.append(Problem(self.file, f"{flaw} (made on {host})"))
+        self.bad_units.add(unit)
+
+
+def _hosts(content: bytes) -> str:
+    with suppress(Damaged):
+        return ", ".join(sorted({maker.host for maker in blockfile.read_record(content).makers}))
+    return "a host that the file no longer names"
+
+
+def _check_file(store: Store, block: int, content: bytes) -> Steps[tuple[Record, bytes]]:
+    job, record = store.job, store.checked_record(block, content)
+    if record.units != sorted(set(record.units) & set(store.plan.units_of(block))):
+        raise Damaged("it holds a unit twice, or one of another block")
+    digest, tally = Digest(job.schema()), Counter[str]()
+    for rows in blockfile.read_pieces(content):
+        if flaw := job.find_flaw(rows):
+            raise Damaged(flaw)
+        digest.add(rows)
+        tally.update(job.tally(rows))
+        yield None
+    if tally != Counter(record.tally):
+        raise Damaged("its rows do not add up to the sums in its footer")
+    return record, digest.value()
+
+
+def audit_block(store: Store, block: int, plan_is_ours: bool) -> Steps[Audit]:
+    """Checks all of a block that needs no computing again."""
+    audit, job = Audit(block, store.file_of(block)), store.job
+    content = store.folder.read(audit.file) or b""
+    try:
+        audit.record, audit.digest = yield from _check_file(store, block, content)
+    except Damaged as damage:
+        audit.condemn(str(damage), _hosts(content))
+        return audit
+    if isinstance(job, SummedJob) and plan_is_ours:
+        for unit, (rows, maker) in store.read_units(block).items():
+            for flaw in (yield from job.check_unit(unit, rows, again=[], rng=Random(0))):
+                audit.condemn_unit(unit, flaw, maker.host)
+    return audit
+
+
+def run_audits(store: Store, blocks: Iterable[int], settings: Settings) -> list[Audit]:
+    blocks, audits, stopping = list(blocks), list[Audit](), Event()
+    with show_progress("Planning", shown=settings.progress):
+        if plan_is_ours := store.job.plan() == store.plan:
+            store.job.prepare_blocks(blocks)
+    with (
+        show_progress("verify", "files", shown=settings.progress) as progress,
+        ThreadPoolExecutor(local_threads(settings.workers)) as pool,
+    ):
+        try:
+            for audit in pool.map(lambda block: finish(audit_block(store, block, plan_is_ours), stopping), blocks):
+                audits.append(audit)
+                progress.update(len(audits) / len(blocks), len(audits))
+        finally:
+            stopping.set()
+            pool.shutdown(cancel_futures=True)
+    return audits
+
+
+_MAX_TASKS = 2000  # past that, a task takes several units
+
+Flaws = list[tuple[int | None, str, str]]  # each with its unit, or None for a whole block, and the host that made it
+
+
+@dataclass(frozen=True)
+class _Units:
+    """Some units of a summed job. They bring their rows along, so the worker needs no storage."""
+
+    units: list[tuple[int, UnitRows, list[int]]]  # each with the places of the rows to compute again
+    random_seed: float
+
+    @property
+    def size(self) -> int:
+        return sum(len(again) for _, _, again in self.units)
+
+    def flaws(self, store: Store) -> Steps[Flaws]:
+        assert isinstance(store.job, SummedJob)
+        rng, flaws = Random(self.random_seed), Flaws()
+        for unit, (rows, maker), again in self.units:
+            flaws += [(unit, flaw, maker.host) for flaw in (yield from store.job.check_unit(unit, rows, again, rng))]
+        return flaws
+
+
+@dataclass(frozen=True)
+class _Block:
+    """A block of a dataset, which is computed again as a whole."""
+
+    block: int
+    rows: int
+    digest: bytes
+    host: str
+    size = 1
+
+    def flaws(self, store: Store) -> Steps[Flaws]:
+        job, digest = store.job, Digest(store.job.schema())
+        assert isinstance(job, DatasetJob)
+        store.check_shared_storage(store.file_of(self.block))
+        pieces = watched(job.compute(self.block, source=store.read_source(self.block)))
+        for piece in first_rows(pieces, self.rows if job.row_limit() and self.rows else None):
+            digest.add(piece)
+            yield None
+        return [] if digest.value() == self.digest else [(None, "computed again, it gives other rows", self.host)]
+
+
+def _find_flaws(store: Store, work: _Units | _Block, clients_code: str) -> Flaws:
+    """This is what runs on a worker."""
+    get_ready(store.manifest, clients_code)
+    flaws = Flaws()
+
+    def steps() -> Iterator[float | None]:
+        flaws.extend((yield from work.flaws(store)))
+
+    with suppress(Abandoned):
+        for _ in watched(steps()):
+            pass
+    return flaws
+
+
+def _size_of(store: Store, audit: Audit) -> int:
+    """Says how many things in a block can be computed again: each row of a summed job, or a dataset's whole block."""
+    assert audit.record is not None
+    return sum(audit.record.unit_rows) if isinstance(store.job, SummedJob) else 1
+
+
+def _deal_out(sizes: list[int], share: float, rng: Random) -> list[int]:
+    """Says how many things to compute again in each block. The share is rounded up once, and dealt out evenly."""
+    wanted, total, before, start = [], sum(sizes), 0, rng.random()
+    rate = ceil(share * total) / max(total, 1)
+    for size in sizes:
+        wanted.append(min(size, int((before + size) * rate + start) - int(before * rate + start)))
+        before += size
+    return wanted
+
+
+def _work_in(store: Store, audit: Audit, wanted: int, most_units: int, rng: Random) -> Iterator[_Units | _Block]:
+    assert audit.record is not None
+    if not isinstance(store.job, SummedJob):
+        yield _Block(audit.block, sum(audit.record.unit_rows), audit.digest, audit.record.makers[0].host)
+        return
+    chosen, first_row, units = set(rng.sample(range(_size_of(store, audit)), wanted)), 0, []
+    for unit, stored in store.read_units(audit.block).items():
+        again = [row for row in range(stored.rows.num_rows) if first_row + row in chosen]
+        first_row += stored.rows.num_rows
+        if again and unit not in audit.bad_units:
+            units.append((unit, stored, again))
+    for first in range(0, len(units), most_units):
+        yield _Units(units[first : first + most_units], rng.random())
+
+
+def _note(audit: Audit, flaws: Flaws) -> None:
+    for unit, flaw, host in flaws:
+        if unit is None:
+            audit.condemn(flaw, host)
+        else:
+            audit.condemn_unit(unit, flaw, host)
+
+
+def recompute(store: Store, audits: list[Audit], share: float, rng: Random, settings: Settings) -> None:
+    audits = [audit for audit in audits if audit.record]
+    wanted = _deal_out([_size_of(store, audit) for audit in audits], share, rng)
+    total, done = sum(wanted), 0
+    if total == 0:
+        return
+    backlog = (
+        (audit, work)
+        for audit, number in zip(audits, wanted, strict=True)
+        if number
+        for work in _work_in(store, audit, number, ceil(total / _MAX_TASKS), rng)
+    )
+    with show_progress("Getting the kernels ready", shown=settings.progress):
+        store.job.warm_up()
+    with (
+        connect(settings, store.job.worker_bytes()) as workers,
+        workers.at_work(),
+        show_progress("Computing again", "checks", shown=settings.progress) as progress,
+    ):
+        while True:
+            while workers.has_room() and (task := next(backlog, None)):
+                workers.submit(task, _find_flaws, store, task[1], code_fingerprint(), name="verify")
+            if len(workers) == 0:
+                return
+            if ended := workers.next_ended():
+                audit, work = ended.label
+                if ended.is_lost:
+                    raise RunError(f"computing {audit.file} again kills one worker after another")
+                _note(audit, ended.value)
+                audit.recomputed, done = audit.recomputed + work.size, done + work.size
+                progress.update(done / total, done)

@@ -1,1 +1,0 @@
-"""The jobs. A job is a frozen value that says what to compute. It knows nothing of Dask or of paths."""

@@ -1,0 +1,35 @@
+"""A hash of rows that depends on their values alone: not on timings, pieces, files or library versions."""
+
+import hashlib
+
+import numpy as np
+import pyarrow as pa
+
+from ..engine.job import MEASURED
+
+
+def _as_bytes(values: pa.Array) -> bytes | memoryview:
+    if pa.types.is_decimal(values.type):
+        return "".join(f"{int(value)}," for value in values.to_pylist()).encode()
+    if pa.types.is_list(values.type) and pa.types.is_int16(values.type.value_type):  # squares of one order
+        return _as_bytes(values.flatten())
+    if pa.types.is_list(values.type):
+        return "".join(f"{[int(item) for item in items]}" for items in values.to_pylist()).encode()
+    if pa.types.is_string(values.type):
+        _, offsets, characters = values.buffers()
+        ends = np.frombuffer(offsets, np.int32, len(values) + 1, 4 * values.offset)
+        return memoryview(characters[ends[0] : ends[-1]])
+    return np.ascontiguousarray(values.to_numpy(zero_copy_only=False)).data
+
+
+class Digest:
+    def __init__(self, schema: pa.Schema) -> None:
+        self._columns = {column.name: hashlib.sha256() for column in schema if column.metadata != MEASURED}
+
+    def add(self, rows: pa.Table) -> None:
+        for name, digest in self._columns.items():
+            for chunk in rows[name].chunks:
+                digest.update(_as_bytes(chunk))
+
+    def value(self) -> bytes:
+        return hashlib.sha256(b"".join(digest.digest() for digest in self._columns.values())).digest()
