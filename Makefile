@@ -17,9 +17,10 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	mkdir -p build/typed/magicseeds
+	ln -sfn ../../../package/__init__.pyi build/typed/magicseeds/
 	ln -sfn ../../../core build/typed/magicseeds/core
 	ln -sfn ../../../pipeline build/typed/magicseeds/pipeline
-	MYPYPATH=build/typed $(BIN)/mypy -p magicseeds.core -p magicseeds.pipeline -p benchmarks
+	MYPYPATH=build/typed $(BIN)/mypy -p magicseeds -p benchmarks
 	PYTHONPATH=build/typed $(BIN)/lint-imports --no-cache
 
 faults: $(VENV)/.dev

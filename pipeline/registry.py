@@ -5,25 +5,25 @@ from typing import Any, NamedTuple
 
 
 class Entry(NamedTuple):
-    job_class: str  # as module:class under commands/; it is imported only when a run needs it
+    job_class: str  # as module:class, relative to commands/; it is imported only when a run needs it
     table: str  # the folder of its Parquet files
     implied: Mapping[str, Any] = {}  # the fields that the tag stands for, which the manifest leaves out
 
 
 JOBS = {
-    "count-backtrack": Entry("count.backtrack:BacktrackCount", "shards"),
-    "count-halves": Entry("count.halves:HalvesCount", "shards"),
-    "count-quarters": Entry("count.quarters:QuartersCount", "shards"),
-    "count-kind": Entry("count.kinds:KindCount", "shards"),
-    "enumerate": Entry("enumerate.listing:Listing", "seeds"),
-    "enumerate-classes": Entry("enumerate.listing:ClassListing", "seeds"),
-    "enumerate-kind": Entry("enumerate.listing:KindListing", "seeds"),
-    "enumerate-kind-classes": Entry("enumerate.listing:KindClassListing", "seeds"),
-    "enumerate-sample": Entry("enumerate.sample:Sample", "seeds"),
-    "analyse": Entry("analyse:Analysis", "seeds"),
-    "mates": Entry("mates.job:MateListing", "mates"),
-    "pairs": Entry("pairs:PairListing", "pairs"),
-    "magic": Entry("magic.job:MagicListing", "magic"),
-    "sweep": Entry("sweep.command:Sweep", "walks"),
+    "count-backtrack": Entry(".count.backtrack:BacktrackCount", "shards"),
+    "count-halves": Entry(".count.halves:HalvesCount", "shards"),
+    "count-quarters": Entry(".count.quarters:QuartersCount", "shards"),
+    "count-kind": Entry(".count.kinds:KindCount", "shards"),
+    "enumerate": Entry(".enumerate.listing:Listing", "seeds"),
+    "enumerate-classes": Entry(".enumerate.listing:ClassListing", "seeds"),
+    "enumerate-kind": Entry(".enumerate.listing:KindListing", "seeds"),
+    "enumerate-kind-classes": Entry(".enumerate.listing:KindClassListing", "seeds"),
+    "enumerate-sample": Entry(".enumerate.sample:Sample", "seeds"),
+    "analyse": Entry(".analyse:Analysis", "seeds"),
+    "mates": Entry(".mates.job:MateListing", "mates"),
+    "pairs": Entry(".pairs:PairListing", "pairs"),
+    "magic": Entry(".magic.job:MagicListing", "magic"),
+    "sweep": Entry(".sweep.command:Sweep", "walks"),
 }
 TABLES = tuple(dict.fromkeys(entry.table for entry in JOBS.values()))

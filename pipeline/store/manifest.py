@@ -13,7 +13,7 @@ import logging
 import random
 import time
 from dataclasses import asdict, dataclass
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import Any
 
 from ..engine.job import FixedPlan, Job, OpenPlan, Plan
@@ -42,7 +42,8 @@ def job_to_json(job: Job) -> dict[str, Any]:
 
 def job_from_json(values: dict[str, Any]) -> Job:
     entry = JOBS[values["kind"]]
-    job_class: type[Job] = resolve_name(f"magicseeds.pipeline.commands.{entry.job_class}")
+    module, _, name = entry.job_class.partition(":")
+    job_class: type[Job] = getattr(import_module(module, "magicseeds.pipeline.commands"), name)
     return job_class(**entry.implied, **{key: _frozen(value) for key, value in values.items() if key != "kind"})
 
 

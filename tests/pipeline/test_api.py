@@ -3,6 +3,9 @@
 import doctest
 import pickle
 import re
+import subprocess
+import sys
+import tomllib
 from inspect import Parameter, isfunction, signature
 
 import numpy as np
@@ -10,8 +13,11 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+import magicseeds
 from magicseeds import core, pipeline
 from magicseeds.pipeline import InputError, analyse, count, enumerate_seeds, inspect, loubere, magic, mates, sweep
+
+from support import ROOT
 
 PUBLIC = {name: getattr(package, name) for package in (core, pipeline) for name in package.__all__}
 FUNCTIONS = [name for name, value in PUBLIC.items() if isfunction(value)]
@@ -160,3 +166,10 @@ def test_errors_name_the_keyword(call):
     with pytest.raises(InputError, match=r"`\w+") as refusal:
         call()
     assert "--" not in str(refusal.value)
+
+
+def test_the_top_package_gives_every_public_name_lazily():
+    assert {name: getattr(magicseeds, name) for name in magicseeds.__all__} == PUBLIC
+    code = "import sys, magicseeds; print(magicseeds.__version__, 'numpy' in sys.modules)"
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [declared, "False"]
