@@ -8,7 +8,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from threading import Barrier
+from threading import Barrier, current_thread, main_thread
 
 import pytest
 
@@ -204,7 +204,7 @@ def fail_at_first(monkeypatch, owner, name, code, times):
     real, failures = getattr(owner, name, open), [OSError(code, os.strerror(code))] * times
 
     def failing(*arguments, **options):
-        if failures:
+        if failures and current_thread() is main_thread():  # the threads of a cluster use files too
             raise failures.pop()
         return real(*arguments, **options)
 
