@@ -1,9 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
+CONSTRAINTS = constraints.txt
 BIN = $(VENV)/bin
-PIP = $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PIP = $(BIN)/python -m pip install --quiet --constraint $(CONSTRAINTS)
 
-.PHONY: run test lint bench faults
+.PHONY: run test test-lowest lint bench faults
 
 run: $(VENV)/.run
 	$(BIN)/magicseeds run quickstart
@@ -11,6 +12,10 @@ run: $(VENV)/.run
 # Many tests wait for a server, so three processes keep two cores busy.
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile $(ARGS)
+
+# The same tests in a venv of their own, with each direct dependency at the lowest version that pyproject.toml allows.
+test-lowest:
+	$(MAKE) test VENV=.venv-lowest CONSTRAINTS=build/lowest.txt
 
 # mypy and import-linter find the packages under their installed names through a tree of links.
 lint: $(VENV)/.dev
@@ -29,13 +34,18 @@ faults: $(VENV)/.dev
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# Each "NAME>=VERSION" becomes NAME==VERSION, but for the build's own requirements.
+build/lowest.txt: pyproject.toml
+	mkdir -p build
+	sed -n '/^requires =/!s/.*"\([a-z][a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2/p' $< | sort -u > $@
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/.run: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
 	$(PIP) --editable .
 	touch $@
 
-$(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/.dev: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
 	$(PIP) --editable '.[dev]'
 	touch $@ $(VENV)/.run
