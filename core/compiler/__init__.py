@@ -1,1 +1,5 @@
-"""What compiles the kernels: the decorators, their cache, and the processor's bit and vector instructions."""
+"""The compiler support for kernels: the decorators, their disk cache, and bit and vector instructions.
+
+A **kernel** is a function that Numba compiles and Python calls. A **helper** is one that only kernels call. Neither
+allocates memory, so the caller passes in every buffer. A **word** is a 64-bit integer.
+"""

@@ -1,4 +1,4 @@
-"""Bit tricks for kernels."""
+"""Bit operations and integer casts for kernels."""
 
 from typing import Any
 
@@ -27,19 +27,19 @@ def lowest_bit(_: Any, word: Any) -> Any:
 
 @intrinsic
 def as_int64(_: Any, number: Any) -> Any:
-    """Returns a number as a plain int64. Numba would compile a callee again for a constant or a narrower type."""
+    """Casts a number to int64. Without it, Numba compiles a callee again for a constant or a narrower type."""
     return types.int64(types.int64), lambda context, builder, signature, args: args[0]
 
 
 @intrinsic
 def unsigned(_: Any, index: Any) -> Any:
-    """Returns an index as unsigned, which spares Numba's check for a negative index in a hot loop."""
+    """Casts an index to unsigned, which skips Numba's check for a negative index in a hot loop."""
     return types.uint64(types.int64), lambda context, builder, signature, args: args[0]
 
 
 @inline
 def has_zero_digit(word: int, ones: int) -> bool:
-    """Tells whether one of a word's 4-bit digits is 0. `ones` has a 1 in each of the digits to look at."""
+    """Returns whether one of a word's 4-bit digits is 0. `ones` has a 1 in each digit that should be tested."""
     return ((word - ones) & ~word & (ones << 3)) != 0  # only a zero digit starts a borrow
 
 
@@ -54,9 +54,14 @@ def hashed(word: int, slots: int) -> int:
 
 @inline
 def append_bits(out: np.ndarray, size: int, first: int, word: int, unrolled: int) -> int:
-    """Appends `first` plus the position of each set bit to a list of `size` entries, and returns the new size.
+    """Appends `first` plus the position of each set bit of a word to a list, and returns the list's new size.
 
-    It may overwrite up to `unrolled` entries past the new end.
+    Args:
+        out: The list's buffer, one-dimensional. Up to `unrolled` entries past the new end may be overwritten.
+        size: The number of entries in the list so far.
+        first: The number to add to each position.
+        word: The bits.
+        unrolled: How many entries each pass of the loop writes.
     """
     end = size + popcount(word)
     while True:  # several at a time, needed or not, so that this branch is easy to predict

@@ -32,7 +32,7 @@ def _require_own(*paths: Path) -> None:
             raise PermissionError("it belongs to another user")
 
 
-def _sealed(content: bytes) -> bytes:
+def _with_checksum(content: bytes) -> bytes:
     return _HEADER + hashlib.sha256(content).digest() + content
 
 
@@ -47,28 +47,28 @@ def _read(file: Path) -> bytes | None:
     except OSError:
         return None
     content = stored[len(_HEADER) + _CHECKSUM_BYTES :]
-    return content if stored == _sealed(content) else None
+    return content if stored == _with_checksum(content) else None
 
 
 def _write(file: Path, content: bytes) -> None:
-    """Makes the folders and writes a file in one step, so that no reader sees a part of it."""
+    """Creates the folders and writes a file atomically, so that no reader sees a part of it."""
     for folder in (file.parents[1], file.parent):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         _require_own(folder)
     with suppress(FileNotFoundError):
         _require_own(file)
-    unfinished = file.with_name(f"{file.name}.{uuid.uuid4().hex}")
+    temporary = file.with_name(f"{file.name}.{uuid.uuid4().hex}")
     try:
-        unfinished.touch(mode=0o600, exist_ok=False)
-        unfinished.write_bytes(_sealed(content))
-        unfinished.replace(file)
+        temporary.touch(mode=0o600, exist_ok=False)
+        temporary.write_bytes(_with_checksum(content))
+        temporary.replace(file)
     finally:
         with suppress(OSError):
-            unfinished.unlink()
+            temporary.unlink()
 
 
 def _is_kernel_file(file: Path) -> bool:
-    """Tells whether we wrote this file. One that was cut short within its header counts too."""
+    """Returns whether we wrote this file. A file that is truncated within its header counts too."""
     status = file.lstat()
     if not (_FILE_NAME.fullmatch(file.name) and stat.S_ISREG(status.st_mode) and _is_own(status)):
         return False
@@ -77,7 +77,7 @@ def _is_kernel_file(file: Path) -> bool:
 
 
 def _remove_if_unused(folder: Path) -> None:
-    """Removes a folder if it has a name of ours, holds only our files, and was last used over DAYS_KEPT days ago."""
+    """Removes a folder if we named it, it holds only our files, and it was last used over DAYS_KEPT days ago."""
     status = folder.lstat()
     is_ours = _FOLDER_NAME.fullmatch(folder.name) and stat.S_ISDIR(status.st_mode) and _is_own(status)
     if is_ours and time.time() - status.st_mtime > DAYS_KEPT * 24 * 3600:
@@ -89,54 +89,61 @@ def _remove_if_unused(folder: Path) -> None:
 
 
 class CacheFolders:
-    """The two folders that may hold one build's kernels: one in the user's cache, and one among temporary files."""
+    """The kernel cache of one compiler and processor: in the user's cache folder, or else among temporary files.
 
-    def __init__(self, sources: str, target: str, preferred: str) -> None:
-        """`sources` and `target` are hashes that name the build. `preferred`, if set, replaces the user's cache."""
-        self._name, self._preferred = f"kernels-{sources}-{target}", preferred
+    Each version of a package has its own folder, which is named by `sources`, the hash of that version.
+    """
+
+    def __init__(self, target: str, preferred: str) -> None:
+        """`target` is a hash of the compiler and the processor. `preferred`, if set, replaces the user's cache."""
+        self._target, self._preferred = target, preferred
         self._used: set[Path] = set()
-        self._unwritable: set[Path] = set()
+        self._pruned_roots: set[Path] = set()
+        self._unwritable_roots: set[Path] = set()
 
-    def _folders(self) -> Iterator[Path]:
+    def _folders(self, sources: str) -> Iterator[Path]:
+        name = f"kernels-{sources}-{self._target}"
         with suppress(RuntimeError):  # the user has no home
             cache = self._preferred or os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-            yield Path(cache, "magicseeds", self._name)
+            yield Path(cache, "magicseeds", name)
         with suppress(OSError):  # the machine has no writable folder for temporary files
             user = os.getuid() if hasattr(os, "getuid") else getpass.getuser()
-            yield Path(tempfile.gettempdir(), f"magicseeds-{user}", self._name)
+            yield Path(tempfile.gettempdir(), f"magicseeds-{user}", name)
 
-    def _note_use(self, folder: Path) -> None:
-        """Dates a folder as used now, and prunes the unused ones beside it. It does so once in a process."""
+    def _mark_used(self, folder: Path) -> None:
+        """Updates a folder's modification time, and prunes the unused folders beside it, each once in a process."""
         if folder in self._used:
             return
         self._used.add(folder)
         with suppress(OSError):
             os.utime(folder)
-            for other in list(folder.parent.iterdir()):
-                with suppress(OSError):  # another process may be pruning it too
-                    _remove_if_unused(other)
+            if folder.parent not in self._pruned_roots:
+                self._pruned_roots.add(folder.parent)
+                for other in list(folder.parent.iterdir()):
+                    with suppress(OSError):  # another process may be pruning it too
+                        _remove_if_unused(other)
 
-    def read(self, key: str) -> Iterator[bytes]:
-        """Yields each sound copy of what was stored under a key. A folder need not be writable for this."""
-        for folder in self._folders():
+    def read(self, sources: str, key: str) -> Iterator[bytes]:
+        """Yields each intact copy of what was stored under a key. A folder need not be writable for this."""
+        for folder in self._folders(sources):
             if (content := _read(folder / f"{key}.kernel")) is not None:
-                self._note_use(folder)
+                self._mark_used(folder)
                 yield content
 
-    def write(self, key: str, content: bytes) -> None:
-        """Stores content in the first folder that takes it, if any. A folder that fails is logged and left alone."""
+    def write(self, sources: str, key: str, content: bytes) -> None:
+        """Stores content in the first writable folder, if any. A location that fails is logged once, then skipped."""
         failures, outcome = [], "they will be compiled again next time"
-        for folder in self._folders():
-            if folder in self._unwritable:
+        for folder in self._folders(sources):
+            if folder.parent in self._unwritable_roots:
                 continue
             try:
                 _write(folder / f"{key}.kernel", content)
             except OSError as error:
-                self._unwritable.add(folder)
-                failures.append(f"{folder} ({error.strerror or error})")
+                self._unwritable_roots.add(folder.parent)
+                failures.append(f"{folder.parent} ({error.strerror or error})")
             else:
-                self._note_use(folder)
-                outcome = f"using {folder} instead"
+                self._mark_used(folder)
+                outcome = f"using {folder.parent} instead"
                 break
         if failures:
             logging.getLogger("magicseeds").warning(

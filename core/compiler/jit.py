@@ -1,10 +1,8 @@
-"""The decorators that compile kernels and their helpers.
-
-Keeps compiled kernels on disk, in place of Numba's own cache.
+"""The decorators that compile kernels and their helpers, and the disk cache that replaces Numba's own.
 
 Numba's cache misses a change to a callee, trusts a damaged file, and numbers its files through an index that two
-processes can write at once. Here a build has its own folder, and each signature of a kernel has one file with a
-checksum. There is no index, and nothing is written until a kernel is first called.
+processes can write at once. Here each version of a package has its own folder, and each signature of a kernel has one
+file with a checksum. There is no index, and nothing is written until a kernel is first called.
 """
 
 import hashlib
@@ -23,35 +21,43 @@ from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
 from .cache_folders import CacheFolders
-from .fingerprint import CORE, fingerprint
+from .fingerprint import SourceSnapshot
 
-# Read at import: if the files change later, this process still compiles the code that it has loaded.
-_SOURCES = fingerprint(CORE)
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing: callers own the buffers. So they need no reference counting (_nrt).
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+
+_SOURCES = SourceSnapshot()  # taken at import, before any module that defines a kernel has finished loading
 
 
-def _short_hash(*facts: object) -> str:
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+def _short_hash(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
 
 
 @cache
 def _folders(processor: tuple[str, ...]) -> CacheFolders:
-    """Returns the folders of this build. `processor` holds Numba's target triple, CPU name and CPU features."""
+    """Returns the cache for this compiler. `processor` holds Numba's target triple, CPU name and CPU features."""
     versions = (sys.implementation.cache_tag, getattr(sys, "abiflags", ""), np.__version__, llvmlite.__version__)
     settings = (bool(numba.config.BOUNDSCHECK), repr(numba.config.OPT))
-    return CacheFolders(_SOURCES, _short_hash(processor, numba.__version__, versions, settings), numba.config.CACHE_DIR)
+    return CacheFolders(_short_hash(processor, numba.__version__, versions, settings), numba.config.CACHE_DIR)
 
 
 @cache
-def _explain_the_pause() -> None:
+def _log_compiling() -> None:
     """Logs, once in a process, that kernels are being compiled."""
     logging.getLogger("magicseeds").info("Compiling the kernels; this happens on first use only.")
 
 
 class KernelCache(NullCache):
-    """The cache of one kernel. Numba calls it under its compiler lock, so only one thread is in it at a time."""
+    """The cache of one kernel. Numba calls it under its compiler lock, so only one thread is in it at a time.
+
+    A kernel is not cached if it is defined outside core/, or if its sources were edited while the process ran.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._name = f"{function.__module__}.{function.__name__}"
+        self._package = function.__module__.partition("magicseeds.core.")[2].partition(".")[0]
 
     def _key(self, signature: Any) -> str:
         return f"{self._name}-{_short_hash(str(signature))}"
@@ -59,24 +65,19 @@ class KernelCache(NullCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Returns the kernel as compiled for this signature, or None, which makes Numba compile it."""
         context.refresh()
-        for stored in _folders(context.codegen().magic_tuple()).read(self._key(signature)):
-            try:
-                return CompileResult._rebuild(context, *pickle.loads(stored))
-            except Exception:  # unpickling can raise anything, and compiling again mends all of it
-                continue
-        _explain_the_pause()
+        if sources := _SOURCES.key(self._package):
+            for stored in _folders(context.codegen().magic_tuple()).read(sources, self._key(signature)):
+                try:
+                    return CompileResult._rebuild(context, *pickle.loads(stored))
+                except Exception:  # unpickling can raise anything, and recompiling is the right answer to all of it
+                    continue
+        _log_compiling()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         """Stores a kernel that was just compiled, unless it holds addresses that are valid only in this process."""
-        if not compiled.library.has_dynamic_globals:
-            _folders(compiled.codegen.magic_tuple()).write(self._key(signature), dumps(compiled._reduce()))
-
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-# Kernels allocate nothing: callers own the buffers. So they can do without reference counts (_nrt).
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+        if not compiled.library.has_dynamic_globals and (sources := _SOURCES.key(self._package)):
+            _folders(compiled.codegen.magic_tuple()).write(sources, self._key(signature), dumps(compiled._reduce()))
 
 
 def kernel(function: Function) -> Function:
@@ -87,11 +88,11 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """Compiles a function that only kernels call. Having no Python wrapper, it compiles faster."""
+    """Compiles a function that only kernels call. It has no Python wrapper, so it compiles faster."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
 
 
 def inline(function: Function) -> Function:
-    """Compiles a helper of a hot loop into its callers."""
+    """Compiles a helper that is always inlined into its callers, for use in hot loops."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True, **_OPTIONS}
     return cast(Function, numba.njit(**options)(function))

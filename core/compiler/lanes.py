@@ -1,8 +1,6 @@
-"""More operations on vectors, for sums of small unsigned numbers. Like those of `simd`, they suit any processor.
+"""Vector operations for sums and matrices of small unsigned numbers. Like those of `simd`, they are target-neutral.
 
-Vector operations on matrices of 16-bit numbers, for any processor.
-
-A tile is 8 neighbouring entries from each of 32 rows. Once it is transposed, each of its columns is one vector.
+A **tile** is 8 adjacent 16-bit entries from each of 32 rows. Once it is transposed, each of its columns is one vector.
 """
 
 from typing import Any
@@ -15,6 +13,9 @@ from numba.extending import intrinsic
 from .simd import REGISTER_BYTES, VECTOR_BYTES, Vector, broadcast, call_llvm, lane_by_lane, vector_pointer
 
 TILE = VECTOR_BYTES // 2  # the 16-bit lanes of a vector
+TILE_ROWS, TILE_COLUMNS = 32, 8
+_ROW_BYTES = 2 * TILE_COLUMNS
+_INDEX = ir.IntType(64)
 
 
 def _llvm_operation(name: str) -> Any:
@@ -50,7 +51,7 @@ def as_lanes_of(_: Any, array: Any, vector: Any) -> Any:
 
 @intrinsic
 def greatest(_: Any, vector: Any) -> Any:
-    """Returns the greatest of the lanes, which must be narrower than 64 bits."""
+    """Returns the maximum of the lanes, which must be narrower than 64 bits."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.zext(call_llvm(builder, "vector.reduce.umax", vector.llvm().element, *args), ir.IntType(64))
@@ -60,6 +61,8 @@ def greatest(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def any_lane_is(_: Any, vector: Any, value: Any) -> Any:
+    """Returns whether some lane equals a value."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         equal = builder.icmp_unsigned("==", args[0], broadcast(builder, vector.llvm(), args[1]))
         return call_llvm(builder, "vector.reduce.or", ir.IntType(1), equal)
@@ -69,13 +72,13 @@ def any_lane_is(_: Any, vector: Any, value: Any) -> Any:
 
 @intrinsic
 def prefetch(_: Any, array: Any, offset: Any) -> Any:
-    """Asks for an element's cache line to be brought to the second-level cache. The offset may be out of bounds."""
+    """Prefetches an element's cache line into the L2 cache. The offset may be out of bounds."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         data, number = context.make_array(array)(context, builder, args[0]).data, ir.IntType(32)
         address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        function_type = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
         builder.call(function, [address, number(0), number(2), number(1)])
 
     return types.void(array, types.int64), emit
@@ -83,7 +86,7 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
 
 @intrinsic
 def store_past_caches(_: Any, array: Any, offset: Any, vector: Any) -> Any:
-    """Stores a vector that will not be read soon, without displacing others. Its address must be on a cache line."""
+    """Stores a vector with a non-temporal hint, which bypasses the caches. Its address must be 64-byte aligned."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         stored = builder.store(args[2], vector_pointer(context, builder, array, *args[:2]), align=VECTOR_BYTES)
@@ -92,22 +95,17 @@ def store_past_caches(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     return types.void(array, types.int64, Vector(array.dtype)), emit
 
 
-TILE_ROWS, TILE_COLUMNS = 32, 8
-_ROW_BYTES = 2 * TILE_COLUMNS
-_INDEX = ir.IntType(64)
-
-
 def _shuffled(builder: Any, left: Any, right: Any, lanes: list[int]) -> Any:
     """Emits a vector of the chosen lanes, which are numbered through `left` and then `right`."""
     return builder.shuffle_vector(left, right, ir.VectorType(ir.IntType(32), len(lanes))(lanes))
 
 
-def _end_to_end(builder: Any, vectors: list[Any]) -> Any:
-    """Emits one vector that holds all of these. Their number must be a power of two."""
+def _concatenated(builder: Any, vectors: list[Any]) -> Any:
+    """Emits the concatenation of some vectors. Their number must be a power of two."""
     if len(vectors) == 1:
         return vectors[0]
     middle = len(vectors) // 2
-    left, right = _end_to_end(builder, vectors[:middle]), _end_to_end(builder, vectors[middle:])
+    left, right = _concatenated(builder, vectors[:middle]), _concatenated(builder, vectors[middle:])
     return _shuffled(builder, left, right, list(range(2 * left.type.count)))
 
 
@@ -121,7 +119,7 @@ def _interleaved(builder: Any, left: Any, right: Any, half: int, run: int) -> An
 
 
 def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
-    """Emits the columns of 8 rows. Each group of 8 lanes is a square of its own, since shuffles within it are fast."""
+    """Emits the columns of 8 rows. Each group of 8 lanes is transposed separately, since such shuffles are fast."""
     if len(rows) == 1:
         return rows
     middle = len(rows) // 2
@@ -136,7 +134,7 @@ def transpose_tile(_: Any, out: Any, offset: Any, table: Any, starts: Any, colum
 
     It takes as many rows at a time as 8 registers hold, since more would spill.
     """
-    rows_at_once, row_kind = REGISTER_BYTES // 2, Vector(table.dtype, _ROW_BYTES).llvm()
+    rows_at_once, row_type = REGISTER_BYTES // 2, Vector(table.dtype, _ROW_BYTES).llvm()
     start_bytes = starts.dtype.bitwidth // 8
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
@@ -144,14 +142,14 @@ def transpose_tile(_: Any, out: Any, offset: Any, table: Any, starts: Any, colum
             pointer = vector_pointer(context, builder, starts, args[3], _INDEX(row), start_bytes)
             start = builder.zext(builder.load(pointer, align=1, typ=ir.IntType(8 * start_bytes)), _INDEX)
             pointer = vector_pointer(context, builder, table, args[2], builder.add(start, args[4]), _ROW_BYTES)
-            return builder.load(pointer, align=1, typ=row_kind)
+            return builder.load(pointer, align=1, typ=row_type)
 
         for top in range(0, TILE_ROWS, rows_at_once):
             rows = [load_row(row) for row in range(top, top + rows_at_once)]
-            squares = [_end_to_end(builder, rows[k::TILE_COLUMNS]) for k in range(TILE_COLUMNS)]
+            squares = [_concatenated(builder, rows[k::TILE_COLUMNS]) for k in range(TILE_COLUMNS)]
             for c, vector in enumerate(_transposed(builder, squares)):
-                place = builder.add(args[1], _INDEX(TILE_ROWS * c + top))
-                builder.store(vector, vector_pointer(context, builder, out, args[0], place, REGISTER_BYTES), align=1)
+                position = builder.add(args[1], _INDEX(TILE_ROWS * c + top))
+                builder.store(vector, vector_pointer(context, builder, out, args[0], position, REGISTER_BYTES), align=1)
 
     return types.void(out, types.int64, table, starts, types.int64), emit
 

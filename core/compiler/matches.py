@@ -1,6 +1,7 @@
-"""`append_matches` appends `first` plus the position of each set bit of a word to a list, and returns its new size.
+"""Decodes a bit mask into a list of positions, with AVX-512 where it is available and a lookup table elsewhere.
 
-An AVX-512 instruction that LLVM does not find by itself. Kernels use it only where AVAILABLE.
+`append_matches(out, size, first, word)` appends `first` plus the position of each set bit of `word` to the `size`
+entries that `out` holds, and returns the new size. It may overwrite up to OVERRUN entries past the new end.
 """
 
 from typing import Any
@@ -16,6 +17,7 @@ from .jit import inline
 from .simd import FEATURES, VECTOR_BYTES, Vector, broadcast, splat, store, vector_pointer
 
 AVAILABLE = FEATURES.issuperset({"avx512bw", "avx512vbmi2"})
+OVERRUN = 64  # entries that may be written past the end of the list
 
 
 def _call(builder: Any, name: str, returns: Any, *args: Any) -> Any:
@@ -25,7 +27,10 @@ def _call(builder: Any, name: str, returns: Any, *args: Any) -> Any:
 
 @intrinsic
 def first_positions(_: Any, array: Any, word: Any) -> Any:
-    """Returns the positions of a word's lowest set bits, as many as fill a vector of the array's element type."""
+    """Returns the positions of a word's lowest set bits, as many as fill a vector of the array's element type.
+
+    It uses an AVX-512 instruction that LLVM does not select by itself, so call it only if AVAILABLE.
+    """
     positions, every = Vector(array.dtype), Vector(types.uint8).llvm()
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -35,9 +40,6 @@ def first_positions(_: Any, array: Any, word: Any) -> Any:
         return builder.zext(builder.shuffle_vector(packed, packed, first), positions.llvm())
 
     return positions(array, types.int64), emit
-
-
-OVERRUN = 64  # entries that may be written past the end of the list
 
 
 def _positions_in(byte: int) -> list[int]:
@@ -51,7 +53,7 @@ _POSITIONS = np.array([_positions_in(byte) for byte in range(256)], np.uint16)
 
 @intrinsic
 def _store_sums(_: Any, out: Any, offset: Any, table: Any, row: Any, first: Any) -> Any:
-    """Writes `first` plus each of the 8 entries of a table's row to `out`, from an offset on."""
+    """Writes `first` plus each of the 8 entries of a table's row to `out`, starting at an offset."""
     given_bytes, sum_bytes = 8 * (table.dtype.bitwidth // 8), 8 * (out.dtype.bitwidth // 8)
     given, sums = Vector(table.dtype, given_bytes).llvm(), Vector(out.dtype, sum_bytes).llvm()
 
@@ -66,7 +68,7 @@ def _store_sums(_: Any, out: Any, offset: Any, table: Any, row: Any, first: Any)
 
 @inline
 def _append_by_bytes(out: np.ndarray, size: int, first: int, word: int) -> int:
-    """Looks up each byte's positions. Unlike a loop over the bits, it has no branch to mispredict."""
+    """Implements `append_matches` with a lookup table for each byte, which has no branch to mispredict."""
     for shift in range(0, 64, 8):
         byte = (word >> shift) & 0xFF
         _store_sums(out, size, _POSITIONS, byte, first + shift)
@@ -76,6 +78,7 @@ def _append_by_bytes(out: np.ndarray, size: int, first: int, word: int) -> int:
 
 @inline
 def _append_by_vector(out: np.ndarray, size: int, first: int, word: int) -> int:
+    """Implements `append_matches` with one compress instruction, or with a loop if the positions overflow a vector."""
     if popcount(word) * out.itemsize > VECTOR_BYTES:
         return append_bits(out, size, first, word, 4)
     store(out, size, first_positions(out, word) + splat(out, first))

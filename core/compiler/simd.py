@@ -1,8 +1,6 @@
-"""A 64-byte vector type for kernels.
+"""A 64-byte SIMD vector type for kernels, and its basic operations. A **lane** is one element of a vector.
 
-The LLVM operations are target-neutral: a vector is one register with AVX-512, two with AVX2, four with NEON.
-
-What the processor that the kernels are compiled for can do. Numba's settings may name a lesser one than this.
+The LLVM operations are target-neutral: a vector is one register with AVX-512, two with AVX2, and four with NEON.
 """
 
 import operator
@@ -15,11 +13,10 @@ from numba import config, types
 from numba.core import cgutils, codegen
 from numba.extending import intrinsic, models, overload, register_model
 
+# The features of the processor that we compile for. Numba's settings may name an older one than the host.
 _LISTED = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 FEATURES = {feature.removeprefix("+") for feature in _LISTED.split(",") if feature.startswith("+")}
 REGISTER_BYTES = 64 if "avx512bw" in FEATURES else 32 if "avx2" in FEATURES else 16
-
-
 VECTOR_BYTES = 64
 
 
@@ -27,8 +24,8 @@ def aligned(shape: int | tuple[int, ...], dtype: type) -> np.ndarray:
     """Returns a zeroed array that starts on a cache line, so that no vector straddles two."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
     raw = np.zeros(size + VECTOR_BYTES, np.uint8)
-    skip = -raw.ctypes.data % VECTOR_BYTES
-    return raw[skip : skip + size].view(dtype).reshape(shape)
+    padding = -raw.ctypes.data % VECTOR_BYTES
+    return raw[padding : padding + size].view(dtype).reshape(shape)
 
 
 class Vector(types.Type):
@@ -52,6 +49,7 @@ class _VectorModel(models.PrimitiveModel):
 def vector_pointer(
     context: Any, builder: Any, array_type: Any, array: Any, offset: Any, size: int = VECTOR_BYTES
 ) -> Any:
+    """Emits a pointer to the `size` bytes that start at element `offset` of a contiguous array."""
     vector = Vector(array_type.dtype, size)
     array = context.make_array(array_type)(context, builder, array)
     if context.enable_boundscheck:
@@ -62,7 +60,7 @@ def vector_pointer(
 
 @intrinsic
 def load(_: Any, array: Any, offset: Any) -> Any:
-    """Returns the vector that starts at an element of a contiguous array, counted as if the array were flat."""
+    """Returns the vector that starts at a flat offset, in elements, of a contiguous array."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(vector_pointer(context, builder, array, *args), align=1, typ=Vector(array.dtype).llvm())
@@ -72,7 +70,7 @@ def load(_: Any, array: Any, offset: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
-    """Writes a vector from an element of a contiguous array on, counted as if the array were flat."""
+    """Writes a vector at a flat offset, in elements, of a contiguous array."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], vector_pointer(context, builder, array, *args[:2]), align=1)
@@ -85,8 +83,8 @@ def copy_16_bytes(_: Any, target: Any, target_offset: Any, source: Any, source_o
     """Copies 16 bytes from one contiguous array to another. The offsets count elements."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        kind = Vector(source.dtype, 16).llvm()
-        copied = builder.load(vector_pointer(context, builder, source, args[2], args[3], 16), align=1, typ=kind)
+        vector_type = Vector(source.dtype, 16).llvm()
+        copied = builder.load(vector_pointer(context, builder, source, args[2], args[3], 16), align=1, typ=vector_type)
         builder.store(copied, vector_pointer(context, builder, target, args[0], args[1], 16), align=1)
 
     return types.void(target, types.int64, source, types.int64), emit
@@ -94,16 +92,16 @@ def copy_16_bytes(_: Any, target: Any, target_offset: Any, source: Any, source_o
 
 def call_llvm(builder: Any, name: str, returns: Any, *args: Any) -> Any:
     """Calls the LLVM intrinsic of this name for the vector type of the first argument."""
-    kind = args[0].type
+    vector_type = args[0].type
     signature = ir.FunctionType(returns, [arg.type for arg in args])
-    full_name = f"llvm.{name}.v{kind.count}{kind.element}"
+    full_name = f"llvm.{name}.v{vector_type.count}{vector_type.element}"
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), args)
 
 
-def broadcast(builder: Any, kind: Any, value: Any) -> Any:
+def broadcast(builder: Any, vector_type: Any, value: Any) -> Any:
     """Emits the LLVM code that puts one value into every lane of a vector."""
-    first = builder.insert_element(kind(None), builder.trunc(value, kind.element), ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), kind.count)(None))
+    first = builder.insert_element(vector_type(None), builder.trunc(value, vector_type.element), ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector_type.count)(None))
 
 
 @intrinsic
@@ -119,8 +117,8 @@ def popcounts(_: Any, vector: Any) -> Any:
     return vector(vector), lambda context, builder, signature, args: call_llvm(builder, "ctpop", vector.llvm(), *args)
 
 
-def _least_in(bits: int) -> Any:
-    """Returns a function for kernels that gives the least lane. It narrows the lanes, so that they compare faster."""
+def _min_lane_function(bits: int) -> Any:
+    """Returns an intrinsic that finds a vector's minimum. It truncates the lanes to `bits`, which is faster."""
 
     @intrinsic
     def least_lane(_: Any, vector: Any) -> Any:
@@ -133,8 +131,8 @@ def _least_in(bits: int) -> Any:
     return least_lane
 
 
-least = _least_in(16)
-least_of_wide = _least_in(32)
+least = _min_lane_function(16)
+least_of_wide = _min_lane_function(32)
 
 
 @intrinsic
@@ -160,7 +158,7 @@ def total_of(_: Any, vector: Any) -> Any:
 
 
 def lane_by_lane(instruction: Callable[..., Any]) -> Any:
-    """Returns a function for kernels that applies an LLVM instruction to each lane of two vectors."""
+    """Returns an intrinsic that applies an LLVM instruction elementwise to two vectors."""
 
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
@@ -169,7 +167,7 @@ def lane_by_lane(instruction: Callable[..., Any]) -> Any:
     return apply
 
 
-def _define(python_operator: Callable[..., Any], instruction: Callable[..., Any]) -> None:
+def _overload_operator(python_operator: Callable[..., Any], instruction: Callable[..., Any]) -> None:
     """Makes a Python operator work on vectors in kernels."""
     apply = lane_by_lane(instruction)
 
@@ -179,8 +177,8 @@ def _define(python_operator: Callable[..., Any], instruction: Callable[..., Any]
 
 
 and_not = lane_by_lane(lambda builder, left, right: builder.and_(left, builder.not_(right)))
-_define(operator.or_, ir.IRBuilder.or_)
-_define(operator.add, ir.IRBuilder.add)
-_define(operator.mul, ir.IRBuilder.mul)
-_define(operator.and_, ir.IRBuilder.and_)
-_define(operator.sub, ir.IRBuilder.sub)
+_overload_operator(operator.or_, ir.IRBuilder.or_)
+_overload_operator(operator.add, ir.IRBuilder.add)
+_overload_operator(operator.mul, ir.IRBuilder.mul)
+_overload_operator(operator.and_, ir.IRBuilder.and_)
+_overload_operator(operator.sub, ir.IRBuilder.sub)

@@ -1,5 +1,7 @@
 """The kernel cache, as fresh processes meet it."""
 
+import ast
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -10,11 +12,11 @@ from typing import NamedTuple
 import pytest
 
 from magicseeds.core.compiler.cache_folders import DAYS_KEPT, CacheFolders
-from magicseeds.core.compiler.fingerprint import CORE, fingerprint
+from magicseeds.core.compiler.fingerprint import CORE, SourceSnapshot, fingerprint
 
 CALL_A_TINY_KERNEL = """
 import numpy as np
-from magicseeds.core.stats.rng import fill_with_fractions, new_stream
+from magicseeds.core.stats import fill_with_fractions, new_stream
 fill_with_fractions(new_stream(1), out := np.zeros(1))
 assert out[0] == 0x910A2DEC89025CC1 % 2**53 / 2**53  # SplitMix64's first number from the state 1
 print("loaded" if fill_with_fractions.stats.cache_hits else "compiled")
@@ -62,6 +64,11 @@ def machine(tmp_path):
     return Machine(tmp_path)
 
 
+@pytest.fixture
+def copy(tmp_path):
+    return shutil.copytree(CORE, tmp_path / "core", ignore=shutil.ignore_patterns("__pycache__"))
+
+
 def test_importing_makes_no_folder_and_changes_no_setting(machine):
     code = """
 import importlib, pkgutil, numba, magicseeds.core as core
@@ -96,9 +103,8 @@ def test_numbas_cache_folder_is_preferred(machine):
         {"NUMBA_CPU_FEATURES": ""},
         {"NUMBA_BOUNDSCHECK": "1"},
         {"before": "import numba; numba.__version__ += '.1'"},
-        {"before": "import magicseeds.core.compiler.fingerprint as f; f.fingerprint = lambda _: '0' * 16"},
     ],
-    ids=["processor", "features", "bounds checks", "numba", "sources"],
+    ids=["processor", "features", "bounds checks", "numba"],
 )
 def test_another_build_has_its_own_folder(machine, other):
     assert machine.run().how == machine.run(**other).how == "compiled"
@@ -161,7 +167,7 @@ def test_another_users_file_in_our_folder_is_neither_loaded_nor_replaced(machine
 
 def test_only_our_own_unused_folders_are_pruned(machine):
     def folder_of_build(number):
-        CacheFolders("0" * 16, f"{number:016x}", str(machine.cache.parent)).write(KEY, b"code")
+        CacheFolders(f"{number:016x}", str(machine.cache.parent)).write("0" * 16, KEY, b"code")
         return machine.cache / f"kernels-{'0' * 16}-{number:016x}"
 
     machine.run()
@@ -181,9 +187,8 @@ def test_only_our_own_unused_folders_are_pruned(machine):
     assert time.time() - in_use.stat().st_mtime < 3600
 
 
-def test_the_fingerprint_covers_every_source_file_of_core(tmp_path):
+def test_the_fingerprint_covers_every_source_file_of_core(copy):
     assert (CORE / "__init__.pyi").exists()
-    copy = shutil.copytree(CORE, tmp_path / "core", ignore=shutil.ignore_patterns("__pycache__"))
     sources, afresh = [path for path in copy.rglob("*.*") if path.name != "py.typed"], fingerprint.__wrapped__
     seen = {afresh(copy)}
     assert seen == {fingerprint(CORE)}
@@ -192,3 +197,101 @@ def test_the_fingerprint_covers_every_source_file_of_core(tmp_path):
         seen.add(afresh(copy))
     (copy / "steps.py").rename(copy / "steps2.py")
     assert len(seen | {afresh(copy)}) == len(sources) + 2
+
+
+def write(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+
+
+def test_an_edit_recompiles_just_the_kernels_that_can_depend_on_it(machine, copy):
+    """The kernel in `top` calls a helper in `middle`, which reads a constant that `bottom` loads from a data file."""
+    files = {
+        "bottom/__init__.py": "import pathlib\nN = int(pathlib.Path(__file__).with_name('n.txt').read_text())",
+        "bottom/n.txt": "1",
+        "middle.py": "from .bottom import N\nfrom .compiler.jit import helper\n@helper\ndef n(): return N",
+        "top/run.py": "from ..compiler.jit import kernel\nfrom ..middle import n\n@kernel\ndef run(): return n()",
+    }
+    write(copy, files)
+
+    def run(while_running=""):
+        code = f"""
+import pathlib, magicseeds.core
+magicseeds.core.__path__[:] = [{str(copy)!r}]
+import magicseeds.core.compiler.jit
+{while_running}
+from magicseeds.core.top.run import run
+print(run(), "loaded" if run.stats.cache_hits else "compiled")
+"""
+        return ended(machine.start(code)).how
+
+    assert run() == "1 compiled"
+    write(copy, {"halves/join.py": "# a comment", "steps.py": "# a comment"})
+    assert run() == "1 loaded"
+    assert run(f"pathlib.Path({str(copy / 'bottom/n.txt')!r}).write_text('2')") == "2 compiled"
+    assert run() == "2 compiled"
+    write(copy, {"bottom/n.txt": "1"})
+    assert run() == "1 loaded"
+
+
+def test_each_key_follows_the_imports_that_pythons_parser_finds(copy):
+    def package_of(path):
+        return path.relative_to(copy).parts[0].removesuffix(".py")
+
+    files = [path for path in copy.rglob("*.*") if path.suffix in (".py", ".json") and path != copy / "__init__.py"]
+    needs = {package_of(path): {package_of(path)} for path in files}
+    for path in (path for path in files if path.suffix == ".py"):
+        parent = ".".join(["magicseeds", "core", *path.relative_to(copy).parts[:-1]])
+        for node in ast.walk(ast.parse(path.read_text())):
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import | ast.ImportFrom) else []
+            if isinstance(node, ast.ImportFrom):
+                module = importlib.util.resolve_name("." * node.level + (node.module or ""), parent)
+                names = [f"{module}.{name}" for name in names]
+            assert not any(name.startswith("importlib") for name in names), "a dynamic import would be missed"
+            needs[package_of(path)] |= {name.split(".")[2] for name in names if name.startswith("magicseeds.")}
+    for _ in needs:
+        needs = {package: set().union(*(needs[other] for other in others)) for package, others in needs.items()}
+
+    snapshot = SourceSnapshot(copy)
+    assert {package: snapshot.dependencies(package) - {"__init__"} for package in needs} == needs
+    before = {package: snapshot.key(package) for package in needs}
+    for edited, path in {package_of(path): path for path in files}.items():
+        path.write_bytes(path.read_bytes() + b"\n")
+        snapshot = SourceSnapshot(copy)
+        after = {package: snapshot.key(package) for package in needs}
+        assert {package for package in needs if after[package] != before[package]} == {
+            package for package in needs if edited in needs[package]
+        }
+        before = after
+
+
+@pytest.mark.parametrize(
+    ("statement", "imported"),
+    [
+        ("from . import x", ""),
+        ("# where it comes from... or not", ""),
+        ("from ..y import x", ""),
+        ("from ...b.y import (\n    x,\n)", "b"),
+        ("def f():\n    from ...c import x", "c"),
+        ("import magicseeds.core.b.y as y", "b"),
+        ("from magicseeds.core.c import x", "c"),
+        ("from ... import b", "bc"),
+        ("from magicseeds.core import x", "bc"),
+        ("from ....core.b import x", "bc"),
+        ("import magicseeds", "bc"),
+    ],
+)
+def test_every_form_of_import_is_followed(tmp_path, statement, imported):
+    write(tmp_path, {"a/inner/module.py": statement, "b/y.py": "", "c.py": ""})
+    assert SourceSnapshot(tmp_path).dependencies("a") == {"__init__", "a", *imported}
+
+
+def test_an_unwritable_cache_is_reported_once_for_all_packages(machine, caplog, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(machine.temporary))
+    machine.cache.parent.write_text("a file")
+    folders = CacheFolders("0" * 16, str(machine.cache.parent))
+    for sources in ("1" * 16, "2" * 16):
+        folders.write(sources, KEY, sources.encode())
+        assert list(folders.read(sources, KEY)) == [sources.encode()]
+    assert len(caplog.records) == 1
