@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from math import comb, hypot
 
-from magicseeds.core.halves.geometry import KINDS, OPPOSITE, UNRELATED
-from magicseeds.core.halves.workshop import Workshop
+from magicseeds.core.halves.geometry import CASE_BITS, OPPOSITE, UNRELATED
+from magicseeds.core.halves.workspace import Workspace
 from magicseeds.core.stats import from_sample
 from magicseeds.pipeline.commands.count.halves import HalvesCount
 
@@ -43,12 +43,12 @@ def order10() -> Iterator[str]:
 
 
 def order10_largest_unit() -> Iterator[str]:
-    job, shop = HalvesCount(10), Workshop(10)
+    job, workspace = HalvesCount(10), Workspace(10)
 
     def size(unit: int) -> int:
         shards = job.shards_of(unit)
-        rests = (shop.board.all_fixed & ~shard for shard, _ in shards[: len(shards) // 2 : 8])
-        return sum(len(shop.new_source(shop.board.halves[1].symbols, rest).ways) for rest in rests)
+        rests = (workspace.board.all_fixed & ~shard for shard, _ in shards[: len(shards) // 2 : 8])
+        return sum(len(workspace.new_source(workspace.board.halves[1].symbols, rest).ways) for rest in rests)
 
     run = timed(sys.executable, "-c", _ONE_UNIT, max(range(SURVEYED), key=size))
     yield f"the largest of {SURVEYED:,} units took {run.seconds:.0f} s and {run.peak_bytes / MIB:.0f} MiB"
@@ -58,7 +58,7 @@ def order10_weights() -> Iterator[str]:
     job, sums, shards = HalvesCount(10), Counter[int](), 0
     for unit in range(job.plan().units):
         for shard, weight in job.shards_of(unit):
-            sums[shard & KINDS] += weight
+            sums[shard & CASE_BITS] += weight
             shards += 1
     # Outside the centre, the first half has 3 and 4 of the 8 cells in the cross's rows, likewise in its columns,
     # and 3 of the 8 in the anti-diagonal.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from time import thread_time
 
 from magicseeds.core.quarters.board import board_of, sums_from
+from magicseeds.core.quarters.counter import Shard, ShardCounter, Side, whole_shard
 from magicseeds.core.quarters.fillings import orbit_sums, share_of
-from magicseeds.core.quarters.workshop import Shard, Side, Workshop, whole_shard
 from magicseeds.core.steps import finish
 from magicseeds.pipeline.commands.count.quarters import QuartersCount
 
@@ -28,17 +28,19 @@ def middling_rows() -> list[Row]:
     return [row for row in rows_for("benchmark") if 100_000 < int(row["uppers"]) * int(row["lowers"]) < 250_000][:6]
 
 
-def share_and_seconds(shop: Workshop, row: Row, splits: slice = slice(None)) -> tuple[int, float]:
+def share_and_seconds(counter: ShardCounter, row: Row, splits: slice = slice(None)) -> tuple[int, float]:
     """Counts one shard. Like the baseline's time, ours includes the tables of both sides."""
     board, began = board_of(10, int(row["pattern"])), thread_time()
     second = board.turned(4 * board.ones - sums_from(row["upper"]))
     shard = whole_shard(board, second, sums_from(row["middle"]))
-    [matrix] = finish(shop.count(board, Side(second, board.bands(second)), [Shard(shard.first, shard.splits[splits])]))
+    [matrix] = finish(
+        counter.count(board, Side(second, board.bands(second)), [Shard(shard.first, shard.splits[splits])])
+    )
     return share_of(board, orbit_sums(board, matrix)), thread_time() - began
 
 
-def _checked_seconds(shop: Workshop, row: Row) -> float:
-    share, seconds = share_and_seconds(shop, row)
+def _checked_seconds(counter: ShardCounter, row: Row) -> float:
+    share, seconds = share_and_seconds(counter, row)
     assert share == int(row["share"]), row
     return seconds
 
@@ -55,13 +57,13 @@ def _hours(rows: list[Row], seconds: list[float]) -> float:
 
 
 def quarters() -> Iterator[str]:
-    rows, shop, ours, theirs = rows_for("benchmark"), Workshop(10), list[float](), list[float]()
+    rows, counter, ours, theirs = rows_for("benchmark"), ShardCounter(10), list[float](), list[float]()
     QuartersCount(10).warm_up()
     for first in range(0, len(rows), 12):
         turn = rows[first : first + 12]
-        _checked_seconds(shop, turn[0])
+        _checked_seconds(counter, turn[0])
         print(f"quarters: shard {first} of {len(rows)}", file=sys.stderr, flush=True)
-        ours += [_checked_seconds(shop, row) for row in turn]
+        ours += [_checked_seconds(counter, row) for row in turn]
         theirs += _baseline_seconds(turn)
     own, other = sum(ours), sum(theirs)
     yield f"{len(rows)} shards in {own:.0f} s, {own / other:.0%} of the baseline's {other:.0f} s"
@@ -72,13 +74,13 @@ def quarters() -> Iterator[str]:
 _ON_WORKERS = """
 import sys, time
 from concurrent.futures import ThreadPoolExecutor
-from benchmarks.quarters import Workshop, middling_rows, share_and_seconds
-shops = [Workshop(10) for _ in range(int(sys.argv[1]))]
-with ThreadPoolExecutor(len(shops)) as pool:
+from benchmarks.quarters import ShardCounter, middling_rows, share_and_seconds
+counters = [ShardCounter(10) for _ in range(int(sys.argv[1]))]
+with ThreadPoolExecutor(len(counters)) as pool:
     for _ in range(2):
         began = time.perf_counter()
-        list(pool.map(lambda shop: [share_and_seconds(shop, row) for row in middling_rows()], shops))
-print("seconds", (time.perf_counter() - began) / len(shops))
+        list(pool.map(lambda counter: [share_and_seconds(counter, row) for row in middling_rows()], counters))
+print("seconds", (time.perf_counter() - began) / len(counters))
 """
 
 
@@ -95,11 +97,11 @@ def quarters_second_worker() -> Iterator[str]:
 
 _LARGEST = """
 import distributed  # a worker's memory includes it
-from benchmarks.quarters import LARGEST, Workshop, rows_for, share_and_seconds
-shop = Workshop(10)
+from benchmarks.quarters import LARGEST, ShardCounter, rows_for, share_and_seconds
+counter = ShardCounter(10)
 for row in rows_for("largest_side"):
-    assert share_and_seconds(shop, row)[0] == int(row["share"]), row
-print("seconds", share_and_seconds(shop, LARGEST, splits=slice(1))[1])
+    assert share_and_seconds(counter, row)[0] == int(row["share"]), row
+print("seconds", share_and_seconds(counter, LARGEST, splits=slice(1))[1])
 """
 
 

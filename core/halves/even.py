@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .geometry import KINDS, Half, keys_of_kind
-from .workshop import Factor, Table, Workshop, as_factor, require
+from .geometry import CASE_BITS, Half, keys_of_case
+from .workspace import Factor, Table, Workspace, as_factor, require
 
 _STEPS_SAMPLED = 2
 
@@ -28,9 +28,9 @@ class _Step(NamedTuple):
 class _Count:
     """The state of a count of some shards that share their tables."""
 
-    def __init__(self, shop: Workshop, shards: list[int]) -> None:
-        self.shop, self.counts = shop, dict.fromkeys(shards, 0)
-        self.first, self.second = shop.board.halves
+    def __init__(self, workspace: Workspace, shards: list[int]) -> None:
+        self.workspace, self.counts = workspace, dict.fromkeys(shards, 0)
+        self.first, self.second = workspace.board.halves
         self._wholes: dict[int, Table] = {}
         self._factors: dict[int, Factor] = {}
         self._added: dict[int, int] = defaultdict(int)
@@ -41,7 +41,7 @@ class _Count:
         A stage is a function that prepares the table that a use joins to, a function that takes a step, and the
         steps.
         """
-        rests = {shard & ~KINDS: self.shop.board.all_fixed & ~shard for shard in self.counts}
+        rests = {shard & ~CASE_BITS: self.workspace.board.all_fixed & ~shard for shard in self.counts}
         return [
             (self._whole, self._add, self._steps(self.second, rests)),
             (self._factor, self._multiply, self._steps(self.first, {shard: shard for shard in self.counts})),
@@ -54,24 +54,24 @@ class _Count:
         Steps with the same anti-diagonal come together, since they use the same few whole tables.
         """
         assert half.joined is not None
-        board, ways, uses = self.shop.board, self.shop.transversals, defaultdict(list)
+        board, ways, uses = self.workspace.board, self.workspace.transversals, defaultdict(list)
         first, end = ways.first_group[half.joined : half.joined + 2].tolist()
         for user, held in helds.items():
             for group in (first + np.flatnonzero((ways.fixed[first:end] & ~held) == 0)).tolist():
                 uses[held ^ int(ways.fixed[group])].append((user, group))
         cross = board.fixed_in(board.cross, board.cross)
-        return [_Step(held, uses[held]) for held in sorted(uses, key=lambda held: held & ~cross & ~KINDS)]
+        return [_Step(held, uses[held]) for held in sorted(uses, key=lambda held: held & ~cross & ~CASE_BITS)]
 
     def _whole(self, colouring: int) -> Table:
         """Returns the second half's whole table for a colouring, which starts empty."""
         if colouring not in self._wholes:
-            rest = self.shop.board.all_fixed ^ colouring
-            self._wholes[colouring] = self.shop.new_target(self.second.symbols, rest, np.uint32)
+            rest = self.workspace.board.all_fixed ^ colouring
+            self._wholes[colouring] = self.workspace.new_target(self.second.symbols, rest, np.uint32)
         return self._wholes[colouring]
 
     def _factor(self, shard: int) -> Factor:
         """Returns a shard's whole table as a factor. Everything must have been added to it by now."""
-        if (colouring := shard & ~KINDS) not in self._factors:
+        if (colouring := shard & ~CASE_BITS) not in self._factors:
             whole = self._whole(colouring)
             require(self._added[colouring] == whole.ways.sum(dtype=np.int64), "a half's table")
             self._factors[colouring] = as_factor(self._wholes.pop(colouring))
@@ -80,29 +80,29 @@ class _Count:
     def table_bytes(self) -> int:
         """Estimates the bytes of all the whole tables, from those made so far."""
         made = [whole.ways.nbytes + whole.places.nbytes for whole in self._wholes.values()]
-        return sum(made) * len({shard & ~KINDS for shard in self.counts}) // max(len(made), 1)
+        return sum(made) * len({shard & ~CASE_BITS for shard in self.counts}) // max(len(made), 1)
 
     def _tabulate(self, half: Half, step: _Step) -> tuple[Table, int]:
         """Builds a step's table, and returns it with the sum of its ways."""
-        held, kind = step.held & ~KINDS, step.held & KINDS
-        table = self.shop.new_source(half.tabulated, held)
-        weights = keys_of_kind(self.shop.board.order, held, kind) if kind else None
-        return table, self.shop.fill(table, half, held, weights)
+        held, kind = step.held & ~CASE_BITS, step.held & CASE_BITS
+        table = self.workspace.new_source(half.tabulated, held)
+        weights = keys_of_case(self.workspace.board.order, held, kind) if kind else None
+        return table, self.workspace.fill(table, half, held, weights)
 
     def _add(self, step: _Step) -> None:
         table, ways = self._tabulate(self.second, step)
         for colouring, group in step.uses if ways else ():
-            self._added[colouring] += self.shop.add(table, group, self._whole(colouring))
+            self._added[colouring] += self.workspace.add(table, group, self._whole(colouring))
 
     def _multiply(self, step: _Step) -> None:
         table, ways = self._tabulate(self.first, step)
         for shard, group in step.uses if ways else ():
-            self.counts[shard] += self.shop.multiply(table, ways, group, self._factor(shard))
+            self.counts[shard] += self.workspace.multiply(table, ways, group, self._factor(shard))
 
 
-def count_even(shop: Workshop, shards: list[int]) -> Generator[None, None, list[int]]:
+def count_even(workspace: Workspace, shards: list[int]) -> Generator[None, None, list[int]]:
     """Returns the shards' counts. It yields after each table, so that the caller can stop."""
-    count = _Count(shop, shards)
+    count = _Count(workspace, shards)
     for _, take, steps in count.stages():
         for step in steps:
             take(step)
@@ -110,9 +110,9 @@ def count_even(shop: Workshop, shards: list[int]) -> Generator[None, None, list[
     return [count.counts[shard] for shard in shards]
 
 
-def sample_cost(shop: Workshop, shards: list[int], chance: Random) -> tuple[float, int]:
+def sample_cost(workspace: Workspace, shards: list[int], chance: Random) -> tuple[float, int]:
     """Estimates the seconds and the bytes that counting would take, from a few random steps of each stage."""
-    count, began = _Count(shop, shards), thread_time()
+    count, began = _Count(workspace, shards), thread_time()
     stages = count.stages()
     seconds = thread_time() - began
     for prepare, take, steps in stages:

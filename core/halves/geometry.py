@@ -107,7 +107,7 @@ def bits_of(cells: int) -> list[int]:
 
 # A shard is a colouring of the fixed cells plus one of these bits, its kind. A bare colouring stands for both kinds.
 OPPOSITE, UNRELATED = 1 << 42, 1 << 43
-KINDS = OPPOSITE | UNRELATED
+CASE_BITS = OPPOSITE | UNRELATED
 
 
 @cache
@@ -117,13 +117,13 @@ def centre_cells(order: int) -> int:
     return board.fixed_in(rows=board.cross) & board.fixed_in(columns=board.cross)
 
 
-def kind_weights(order: int) -> dict[int, Fraction]:
+def case_weights(order: int) -> dict[int, Fraction]:
     """Returns each kind's weight: all the choices of two pairs, over those that hold the centre cells' symbols."""
     pairs = order // 2 - 1
     return {OPPOSITE: Fraction(comb(pairs, 2), pairs - 1), UNRELATED: Fraction(comb(pairs, 2))}
 
 
-def keys_of_kind(order: int, held: int, kind: int) -> np.ndarray:
+def keys_of_case(order: int, held: int, kind: int) -> np.ndarray:
     """Returns, for each squeezed set of held cells, 1 if a pair of opposite symbols may take it in this kind, or 0."""
     centre = sum(1 << (held & ((1 << bit) - 1)).bit_count() for bit in bits_of(centre_cells(order)))
     return _keys_that_split(held.bit_count(), centre, kind == UNRELATED)

@@ -11,7 +11,7 @@ from .geometry import Half, bits_of
 from .layout import WIDEST
 from .shards import Moves, moves_of
 from .tables import add_image
-from .workshop import Table, Workshop, as_factor
+from .workspace import Table, Workspace, as_factor
 
 
 def _orbit_weights(moves: Moves, keeping: np.ndarray, half: Half, held: int) -> np.ndarray | None:
@@ -54,35 +54,35 @@ def _doublings(moves: Moves, keeping: np.ndarray) -> list[int]:
     return chain
 
 
-def _add_image(shop: Workshop, source: Table, move: int, target: Table) -> None:
+def _add_image(workspace: Workspace, source: Table, move: int, target: Table) -> None:
     """Adds the image of one table under a move to another table."""
-    moved = shop.board.numbers[moves_of(shop.board.order).free[move]]
+    moved = workspace.board.numbers[moves_of(workspace.board.order).free[move]]
     add_image(source.layout, source.ways, moved, target.places, target.ways, np.empty((2, WIDEST), np.int64))
 
 
-def _averaged(shop: Workshop, table: Table, keeping: np.ndarray) -> Table:
+def _averaged(workspace: Workspace, table: Table, keeping: np.ndarray) -> Table:
     """Returns the average of a table's images under the moves in `keeping`."""
     sums = table._replace(ways=table.ways.astype(np.uint32))
-    for move in _doublings(moves_of(shop.board.order), keeping):
-        _add_image(shop, sums._replace(ways=sums.ways.copy()), move, sums)
+    for move in _doublings(moves_of(workspace.board.order), keeping):
+        _add_image(workspace, sums._replace(ways=sums.ways.copy()), move, sums)
     return table._replace(ways=sums.ways // np.uint32(len(keeping)))
 
 
-def count_odd(shop: Workshop, shard: int) -> int:
+def count_odd(workspace: Workspace, shard: int) -> int:
     """Returns the number of normalized seeds in one shard of an odd order."""
-    board, moves = shop.board, moves_of(shop.board.order)
+    board, moves = workspace.board, moves_of(workspace.board.order)
     (first, second), rest = board.halves, board.all_fixed ^ shard
     fixes = moves.images(shard) == shard
     keeping, swapping = np.flatnonzero(fixes & ~moves.swaps), np.flatnonzero(fixes & moves.swaps)
-    ours, theirs = shop.new_source(first.symbols, shard), shop.new_target(second.symbols, rest, np.uint16)
-    ways = shop.fill(ours, first, shard, _orbit_weights(moves, keeping, first, shard))
+    ours, theirs = workspace.new_source(first.symbols, shard), workspace.new_target(second.symbols, rest, np.uint16)
+    ways = workspace.fill(ours, first, shard, _orbit_weights(moves, keeping, first, shard))
     if len(swapping):
         image = theirs._replace(ways=theirs.ways.astype(np.uint32))
-        _add_image(shop, _averaged(shop, ours, keeping), swapping[0], image)
+        _add_image(workspace, _averaged(workspace, ours, keeping), swapping[0], image)
         theirs.ways[:] = image.ways  # an average fits where its terms do
     else:
-        shop.fill(theirs, second, rest, _orbit_weights(moves, keeping, second, rest))
+        workspace.fill(theirs, second, rest, _orbit_weights(moves, keeping, second, rest))
         if len(keeping) > 1:
-            theirs.ways[:] = _averaged(shop, theirs, keeping).ways
-    centre = int(shop.transversals.first_group[board.order // 2])
-    return shop.multiply(ours, ways, centre, as_factor(theirs))
+            theirs.ways[:] = _averaged(workspace, theirs, keeping).ways
+    centre = int(workspace.transversals.first_group[board.order // 2])
+    return workspace.multiply(ours, ways, centre, as_factor(theirs))

@@ -14,7 +14,7 @@ import numpy as np
 from ..compiler.bits import unsigned
 from ..compiler.jit import kernel
 from ..squares.symmetry import line_permutations
-from .geometry import KINDS, Geometry, bits_of, centre_cells, geometry_of, kind_weights
+from .geometry import CASE_BITS, Geometry, bits_of, case_weights, centre_cells, geometry_of
 
 _CHUNKS, _CHUNK_BITS = 6, 7  # order 10 has 42 fixed cells
 
@@ -36,7 +36,7 @@ class Moves(NamedTuple):
 
     def images(self, shards: int | np.ndarray) -> np.ndarray:
         """Returns the shard that each move, which is the last axis, turns each shard into. A shard keeps its kind."""
-        return (self.cell_images(shards) ^ self.flips) | np.asarray(shards & KINDS)[..., None]
+        return (self.cell_images(shards) ^ self.flips) | np.asarray(shards & CASE_BITS)[..., None]
 
     def least_images(self, shards: np.ndarray) -> np.ndarray:
         """Returns the least colouring of each colouring's orbit, without holding all the images at once."""
@@ -138,7 +138,7 @@ def family_of(order: int, cross: int) -> Family:
         return Family(shards, orbits, names)
     kinds = [
         (shards | kind, orbits * share.numerator // share.denominator, names | kind)  # order 8's orbits are all even
-        for kind, share in kind_weights(order).items()
+        for kind, share in case_weights(order).items()
     ]
     return Family(*map(np.concatenate, zip(*kinds, strict=True)))
 

@@ -19,8 +19,8 @@ import numpy as np
 from ..stats import shuffled
 from ..steps import Steps, as_part, finish
 from .board import DIGIT_BITS, SUMS_OF, Board
+from .counter import Shard, ShardCounter, Side, turns_of, whole_shard
 from .fillings import box_permutations, orbit_sums
-from .workshop import Shard, Side, Workshop, turns_of, whole_shard
 
 
 class Shards(NamedTuple):
@@ -165,7 +165,7 @@ class Units:
             shards, footprints = shards + len(piece.shards), footprints + int(per_band.sum()) * len(piece.bands)
         return shards, footprints
 
-    def count(self, shop: Workshop, unit: int, boxes: tuple[int, ...]) -> Steps[list[int]]:
+    def count(self, counter: ShardCounter, unit: int, boxes: tuple[int, ...]) -> Steps[list[int]]:
         """Returns a unit's weighted sum for each orbit of entries.
 
         It moves the boxes of each whole shard to `boxes` first, which leads by other paths to the same sums.
@@ -181,7 +181,7 @@ class Units:
             )
             second = Side(seconds[0], board.bands(seconds[0])[piece.bands])
             shards = [whole_shard(board, second.sums, middle) for middle in middles]
-            matrices = yield from as_part(shop.count(board, second, shards), spent / cost, piece.cost / cost)
+            matrices = yield from as_part(counter.count(board, second, shards), spent / cost, piece.cost / cost)
             spent += piece.cost
             for weight, matrix in zip(self.shards.weight[piece.shards].tolist(), matrices, strict=True):
                 total += weight * matrix
@@ -191,7 +191,7 @@ class Units:
 _MAX_BANDS, _MAX_SPLITS = 640, 10
 
 
-def sample_seconds(units: Units, unit: int, shop: Workshop, rng: Random) -> float:
+def sample_seconds(units: Units, unit: int, counter: ShardCounter, rng: Random) -> float:
     """The shard is drawn by its share of the plan's guess at the unit's cost, and its time is scaled up by that."""
     board, pieces = units.board, units.pieces[unit]
     if not pieces:
@@ -203,9 +203,9 @@ def sample_seconds(units: Units, unit: int, shop: Workshop, rng: Random) -> floa
     second = Side(sums, board.bands(sums)[piece.bands][:_MAX_BANDS])
     part = Shard(Side(first.sums, first.bands[:_MAX_BANDS]), rng.choice(turns_of(splits, _MAX_SPLITS)))
     began = thread_time()
-    finish(shop.count(board, second, []))
+    finish(counter.count(board, second, []))
     prepared = thread_time()
-    finish(shop.count(board, second, [part]))
+    finish(counter.count(board, second, [part]))
     for_the_side = (prepared - began) * len(piece.bands) / len(second.bands)
     for_the_shards = (
         (thread_time() - prepared) * piece.cost / cost_of(len(second.bands), len(part.first.bands), len(part.splits))

@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from magicseeds.core.backtrack.search import list_in_steps
-from magicseeds.core.halves import layout, workshop
-from magicseeds.core.halves.geometry import OPPOSITE, UNRELATED, geometry_of, kind_weights
+from magicseeds.core.halves import layout
+from magicseeds.core.halves.geometry import OPPOSITE, UNRELATED, case_weights, geometry_of
 from magicseeds.core.halves.shards import all_shards, crosses_of, family_of, moves_of
 from magicseeds.core.halves.transversals import transversals_of
+from magicseeds.core.halves.workspace import Factor, Workspace
 from magicseeds.core.squares.board import normalized_start
 from magicseeds.core.squares.fillings import filling_classes
 from magicseeds.core.squares.symmetry import images
@@ -58,7 +59,7 @@ def test_the_weights_of_the_kinds_count_every_filling_once(order):
     for filling in filling_classes(order)[0]:
         centres = images(filling)[:, [middle - 1, middle], [middle, middle - 1]]
         kept = centres[np.isin(centres, first).all(axis=1)]
-        assert sum(kind_weights(order)[OPPOSITE if a + b == order - 1 else UNRELATED] for a, b in kept) == len(centres)
+        assert sum(case_weights(order)[OPPOSITE if a + b == order - 1 else UNRELATED] for a, b in kept) == len(centres)
 
 
 @pytest.mark.parametrize("order", [6, 8])
@@ -66,7 +67,7 @@ def test_the_weights_add_up_to_the_colourings(order):
     outer = order - 2
     colourings = (comb(outer, 3) * comb(outer, 4)) ** 2 * comb(outer, 3)
     shards, weights = all_shards(order)
-    for kind, weight in kind_weights(order).items():
+    for kind, weight in case_weights(order).items():
         assert weights[shards & kind != 0].sum() == weight * colourings
 
 
@@ -96,7 +97,7 @@ def test_the_two_kinds_of_a_colouring_make_the_baselines_shard(baseline):
 
 
 def test_a_table_of_several_digits(monkeypatch):
-    monkeypatch.setattr(workshop, "_DIGIT_BITS", 5)
+    monkeypatch.setattr("magicseeds.core.halves.workspace._DIGIT_BITS", 5)
     row = baseline_rows(10)[2]
     assert counts(10, [row["cells"]]) == [row["count"]]
 
@@ -118,11 +119,11 @@ def test_sharing_tables_changes_no_count():
 
 
 def test_an_entry_that_overflows_is_noticed():
-    shop, shard = workshop.Workshop(9), baseline_rows(9)[0]["cells"]
-    half = shop.board.halves[0]
-    table = shop.new_source(half.symbols, shard)
+    workspace, shard = Workspace(9), baseline_rows(9)[0]["cells"]
+    half = workspace.board.halves[0]
+    table = workspace.new_source(half.symbols, shard)
     with pytest.raises(OverflowError):
-        shop.fill(table._replace(ways=table.ways.astype(np.uint8)), half, shard, np.full(4096, 255, np.uint8))
+        workspace.fill(table._replace(ways=table.ways.astype(np.uint8)), half, shard, np.full(4096, 255, np.uint8))
 
 
 def test_a_units_tables_are_freed_without_the_collector():
@@ -132,7 +133,7 @@ def test_a_units_tables_are_freed_without_the_collector():
     gc.disable()
     try:
         counts(8, shards)
-        assert not [kept for kept in gc.get_objects() if type(kept) is workshop.Factor]
+        assert not [kept for kept in gc.get_objects() if type(kept) is Factor]
     finally:
         gc.enable()
 

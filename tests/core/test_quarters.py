@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from magicseeds.core.backtrack.search import count_in_steps
+from magicseeds.core.quarters import counter as counting
 from magicseeds.core.quarters import dense as packing
 from magicseeds.core.quarters import products as narrow
-from magicseeds.core.quarters import workshop
 from magicseeds.core.quarters.board import SUMS_OF, board_of, patterns_of, sums_from
+from magicseeds.core.quarters.counter import ShardCounter, Side, whole_shard
 from magicseeds.core.quarters.cuts import FIELD, FIELD_BITS, MARK, all_cuts, cuts_by_slot, index_of
 from magicseeds.core.quarters.fillings import (
     box_permutations,
@@ -21,7 +22,6 @@ from magicseeds.core.quarters.fillings import (
     share_of,
 )
 from magicseeds.core.quarters.units import Units, shards_of
-from magicseeds.core.quarters.workshop import Side, Workshop, whole_shard
 from magicseeds.core.squares.board import normalized_start
 from magicseeds.core.steps import finish
 
@@ -35,15 +35,15 @@ SMALL = [BY_SIZE[size] for size in [(237, 29), (84, 31), (256, 49), (194, 160)]]
 
 
 @pytest.fixture(scope="module")
-def shop():
-    return Workshop(10)
+def counter():
+    return ShardCounter(10)
 
 
-def share(shop, row):
+def share(counter, row):
     board = board_of(10, int(row["pattern"]))
     second = board.turned(4 * board.ones - sums_from(row["upper"]))
     shard = whole_shard(board, second, sums_from(row["middle"]))
-    [matrix] = finish(shop.count(board, Side(second, board.bands(second)), [shard]))
+    [matrix] = finish(counter.count(board, Side(second, board.bands(second)), [shard]))
     return share_of(board, orbit_sums(board, matrix))
 
 
@@ -52,15 +52,15 @@ def name(row):
 
 
 @pytest.mark.parametrize("row", NAIVE + SMALL, ids=name)
-def test_shards_of_order_10(shop, row):
-    assert share(shop, row) == int(row["share"])
+def test_shards_of_order_10(counter, row):
+    assert share(counter, row) == int(row["share"])
 
 
 def test_order_6_gives_what_backtracking_gives_for_each_filling():
-    sums, shop = {}, Workshop(6)
+    sums, counter = {}, ShardCounter(6)
     for pattern in patterns_of(6):
         units = Units(board_of(6, pattern), 1)
-        sums[pattern] = finish(units.count(shop, 0, box_permutations(units.board)[-1]))
+        sums[pattern] = finish(units.count(counter, 0, box_permutations(units.board)[-1]))
     found = class_counts(6, sums)
     for filling, _, counts in found:
         square = normalized_start(6)
@@ -74,28 +74,28 @@ def test_order_6_gives_what_backtracking_gives_for_each_filling():
 def test_what_does_not_fit_narrow_numbers_is_counted_in_wide_ones(monkeypatch, row, limit):
     made = []
 
-    class Watched(workshop.WideProducts):
+    class Watched(counting.WideProducts):
         def matrix(self, *halves):
             made.append(self)
             return super().matrix(*halves)
 
     monkeypatch.setattr(narrow, limit, 3)
-    monkeypatch.setattr(workshop, "WideProducts", Watched)
-    assert share(Workshop(10), row) == int(row["share"])
+    monkeypatch.setattr(counting, "WideProducts", Watched)
+    assert share(ShardCounter(10), row) == int(row["share"])
     assert made
 
 
 def test_a_shard_that_is_cut_up_for_memory_counts_the_same(monkeypatch):
     for budget in ("SECOND_TABLE_BYTES", "FIRST_TABLE_BYTES"):
         with monkeypatch.context() as patch:
-            patch.setattr(workshop, budget, 1)
-            patch.setattr(workshop, "COMPLETION_BYTES", 1)
-            assert share(Workshop(10), SMALL[3]) == int(SMALL[3]["share"])
+            patch.setattr(counting, budget, 1)
+            patch.setattr(counting, "COMPLETION_BYTES", 1)
+            assert share(ShardCounter(10), SMALL[3]) == int(SMALL[3]["share"])
 
 
 def test_a_unit_says_how_far_it_has_come():
     units = Units(board_of(8, 0), 4)
-    steps = units.count(Workshop(8), 0, box_permutations(units.board)[0])
+    steps = units.count(ShardCounter(8), 0, box_permutations(units.board)[0])
     fractions = [fraction for fraction in steps if fraction is not None]
     assert len(fractions) >= units.size_of(0)[0] > 1
     assert fractions == sorted(fractions)
@@ -104,7 +104,7 @@ def test_a_unit_says_how_far_it_has_come():
 
 def test_too_few_spare_rows_are_noticed(monkeypatch):
     monkeypatch.setattr(packing, "SPARE_ROWS", 1)
-    assert share(Workshop(10), NAIVE[0]) == int(NAIVE[0]["share"])
+    assert share(ShardCounter(10), NAIVE[0]) == int(NAIVE[0]["share"])
 
 
 def test_large_completions_are_paired_without_overflow():

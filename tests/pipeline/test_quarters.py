@@ -8,8 +8,8 @@ import pyarrow as pa
 import pytest
 
 from magicseeds.core.quarters.board import board_of
+from magicseeds.core.quarters.counter import ShardCounter, Side, whole_shard
 from magicseeds.core.quarters.fillings import orbit_sums, share_of
-from magicseeds.core.quarters.workshop import Side, Workshop, whole_shard
 from magicseeds.core.steps import finish
 from magicseeds.pipeline import RunError, count, report, status, verify
 from magicseeds.pipeline.commands.count.quarters import QuartersCount
@@ -91,7 +91,9 @@ def spoil(run, times, with_its_size):
     units, number = QuartersCount(8).locate(unit)
     place = units.pieces[number][0].shards[-1]
     second, middle, weight, *sizes = (int(column[place]) for column in units.shards)
-    [matrix] = finish(Workshop(8).count(board, Side(second, board.bands(second)), [whole_shard(board, second, middle)]))
+    [matrix] = finish(
+        ShardCounter(8).count(board, Side(second, board.bands(second)), [whole_shard(board, second, middle)])
+    )
     rows, maker = store.read_units(1)[unit]
     [row] = rows.to_pylist()
     row["sums"] = [

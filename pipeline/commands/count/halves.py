@@ -12,14 +12,14 @@ from magicseeds.core.halves.even import count_even, sample_cost
 from magicseeds.core.halves.geometry import ORDERS
 from magicseeds.core.halves.odd import count_odd
 from magicseeds.core.halves.shards import Family, all_shards, crosses_of, family_of, moves_of
-from magicseeds.core.halves.workshop import Workshop
+from magicseeds.core.halves.workspace import Workspace
 from magicseeds.core.stats import shuffled
 
 from ...engine.job import FixedPlan
 from ...engine.memo import per_job, per_thread
 from .base import ROW_BYTES, ShardwiseCount, UnitCost, count_plan
 
-_own_workshop = per_thread(Workshop)
+_own_workspace = per_thread(Workspace)
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ class HalvesCount(ShardwiseCount):
 
     def count_shards(self, shards: list[int]) -> Generator[None, None, list[int]]:
         if self.order % 2 == 0:
-            return (yield from count_even(_own_workshop(self.order), shards))
+            return (yield from count_even(_own_workspace(self.order), shards))
         yield
-        return [count_odd(_own_workshop(self.order), shard) for shard in shards]
+        return [count_odd(_own_workspace(self.order), shard) for shard in shards]
 
     def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
         return self.count_shards(self._family(unit).shards.tolist())
@@ -64,10 +64,10 @@ class HalvesCount(ShardwiseCount):
         return count
 
     def sample_cost(self, unit: int, rng: Random) -> UnitCost:
-        shop, shards, began = _own_workshop(self.order), self._family(unit).shards.tolist(), thread_time()
+        workspace, shards, began = _own_workspace(self.order), self._family(unit).shards.tolist(), thread_time()
         if self.order % 2 == 0:
-            return UnitCost(*sample_cost(shop, shards, rng), ROW_BYTES * len(shards))
-        count_odd(shop, shards[0])
+            return UnitCost(*sample_cost(workspace, shards, rng), ROW_BYTES * len(shards))
+        count_odd(workspace, shards[0])
         return UnitCost(thread_time() - began, 0, ROW_BYTES)
 
     def worker_bytes(self) -> int:

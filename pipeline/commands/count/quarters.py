@@ -15,9 +15,9 @@ from typing import Any, ClassVar, NamedTuple
 import pyarrow as pa
 
 from magicseeds.core.quarters.board import ORDERS, Board, board_of
+from magicseeds.core.quarters.counter import ShardCounter, Side, whole_shard
 from magicseeds.core.quarters.fillings import ClassCount, box_permutations, class_counts, orbits_of, share_of
 from magicseeds.core.quarters.units import Units, sample_seconds
-from magicseeds.core.quarters.workshop import Side, Workshop, whole_shard
 from magicseeds.core.squares.fillings import filling_classes
 from magicseeds.core.stats import from_sums
 from magicseeds.core.steps import Steps, finish
@@ -182,7 +182,7 @@ BLOCKS_BY_PATTERN = {6: (1, 1), 8: (4, 4, 4), 10: (112, 112, 800)}
 UNITS_IN_A_BLOCK = 4
 
 _TYPICAL_UNIT_SECONDS = 60  # at order 10; it serves only the notice, which must not delay the first task
-_own_workshop = per_thread(Workshop)
+_own_counter = per_thread(ShardCounter)
 
 
 @per_job
@@ -239,7 +239,7 @@ class QuartersCount(CountJob):
 
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
         (units, number), began = self.locate(unit), thread_time()
-        sums = yield from units.count(_own_workshop(self.order), number, box_permutations(units.board)[0])
+        sums = yield from units.count(_own_counter(self.order), number, box_permutations(units.board)[0])
         found = {"count": share_of(units.board, sums), "sums": sums, "seconds": thread_time() - began}
         yield pa.Table.from_pylist([self._planned_columns(unit) | found], self.schema())
 
@@ -255,7 +255,7 @@ class QuartersCount(CountJob):
             return [f"the count of unit {unit} is not what its sums add up to"]
         if again:
             boxes = rng.choice(box_permutations(units.board)[1:])
-            if (yield from units.count(_own_workshop(self.order), number, boxes)) != stored:
+            if (yield from units.count(_own_counter(self.order), number, boxes)) != stored:
                 return [f"unit {unit} is stored with other sums than a symmetric image of it has"]
         return []
 
@@ -269,10 +269,10 @@ class QuartersCount(CountJob):
         return 7 * 2**29 if self.order == max(ORDERS) else 0
 
     def sample_costs(self, random_seed: int) -> Iterator[UnitCost]:
-        shop, rng = Workshop(self.order), Random(random_seed)  # its memory goes when the sampling ends
+        counter, rng = ShardCounter(self.order), Random(random_seed)  # its memory goes when the sampling ends
         for unit in self.shuffled_units(random_seed):
             units, number = self.locate(unit)
-            yield UnitCost(sample_seconds(units, number, shop, rng), 0, 12 * len(orbits_of(units.board)))
+            yield UnitCost(sample_seconds(units, number, counter, rng), 0, 12 * len(orbits_of(units.board)))
 
     def cost_notice(self, share: float) -> str | None:
         if self.order < max(ORDERS):
@@ -285,4 +285,6 @@ class QuartersCount(CountJob):
         board = board_of(min(ORDERS), 0)
         shards = _units_of(board).shards
         sums, middle = int(shards.second[0]), int(shards.middle[0])
-        finish(Workshop(board.order).count(board, Side(sums, board.bands(sums)), [whole_shard(board, sums, middle)]))
+        finish(
+            ShardCounter(board.order).count(board, Side(sums, board.bands(sums)), [whole_shard(board, sums, middle)])
+        )

@@ -67,7 +67,7 @@ class _Tables(NamedTuple):
     dense: Dense
 
 
-class Workshop:
+class ShardCounter:
     """Each thread needs its own."""
 
     def __init__(self, order: int) -> None:

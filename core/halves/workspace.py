@@ -41,7 +41,7 @@ def require(holds: bool, what: str) -> None:
         raise OverflowError(f"{what} overflowed")
 
 
-class Workshop:
+class Workspace:
     """The buffers for the tables of one order. Each thread needs its own.
 
     Buffers are reused: a new source makes the last source invalid, and a new target the last target's layout.
