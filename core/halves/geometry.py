@@ -1,14 +1,15 @@
-"""The board of one order: its two halves, its fixed cells and its free cells.
+"""The board of one order: its two halves, its fixed and free cells, and the rule of the centre cells.
 
-Sets of fixed cells are bit sets in row-major order. Sets of free cells have six bits for each outer row,
-four rows for each of the two parts.
+The **cross** is the central row and column, or two of each in an even order. The **fixed cells** are those of the cross
+and the anti-diagonal, and the **free cells** are the rest; neither includes the main diagonal. A set of fixed cells is
+a bit mask in row-major order. A set of free cells has six bits for each row outside the cross. Those rows form an upper
+and a lower **part** of up to four rows. A part's **number** is a perfect hash of its cells.
 
-The rule of the centre cells, which spares an even order half of its shards.
-
-The centre cells are the two where the anti-diagonal meets the cross. Any two pairs of opposite symbols, other than
-the cross's own, could make the first half, and by symmetry every choice gives the same count. So a seed is counted
-only under the choices that hold the symbols of both its centre cells, with a weight that makes up for the others.
-That weight depends on the seed's kind: whether those two symbols are opposite or unrelated.
+In an even order, the **centre cells** are the two where the anti-diagonal meets the cross. Any two pairs of opposite
+symbols, other than the cross's own, could form the first half, and by symmetry every choice gives the same count. So a
+seed is counted only under the choices that hold the symbols of both its centre cells, with a weight that compensates
+for the others. This halves the number of shards. The weight depends on the seed's **case**: whether those two symbols
+are opposite or unrelated.
 """
 
 from fractions import Fraction
@@ -26,6 +27,10 @@ PART = (1 << PART_BITS) - 1
 # Different sets of equally many cells of a row have different sums of these weights, all less than RADIX apart.
 # So a part's number is a sum over its cells, and the number of a union is the sum of its symbols' numbers.
 WEIGHTS, RADIX = (0, 1, 2, 4, 7, 13), 22
+
+# A shard is a colouring of the fixed cells plus the bit of its case. A colouring with neither bit covers both cases.
+OPPOSITE, UNRELATED = 1 << 42, 1 << 43
+CASE_BITS = OPPOSITE | UNRELATED
 
 
 class Half(NamedTuple):
@@ -56,10 +61,10 @@ class Geometry(NamedTuple):
         """Returns the set of the fixed cells that lie in any of these rows or columns."""
         return sum(1 << bit for (r, c), bit in self.fixed.items() if r in rows or c in columns)
 
-    def row_place(self, row: int) -> int:
+    def row_index(self, row: int) -> int:
         """Returns which group of six bits, from 0 to 7, holds a row's free cells."""
-        part, place = divmod(self.outer.index(row), len(self.outer) // 2)
-        return part * PART_ROWS + place
+        part, index = divmod(self.outer.index(row), len(self.outer) // 2)
+        return part * PART_ROWS + index
 
     def part_numbers(self) -> int:
         """Returns one more than the highest number that a part can have."""
@@ -77,8 +82,8 @@ def _half(order: int, symbols: list[int]) -> Half:
 @cache
 def geometry_of(order: int) -> Geometry:
     """Returns the board of an order."""
-    # Each half takes whole pairs of opposite symbols as far as it can, since more moves keep such a split.
-    # In an even order the first half always has two pairs, as `centre.py` needs, and each has a symbol of the cross.
+    # Each half takes whole pairs of opposite symbols as far as it can, since more moves preserve such a split.
+    # In an even order each has a symbol of the cross, and the first has the two pairs that the centre's rule needs.
     size = order // 2
     pairs, singles = divmod(size, 2) if order % 2 else (2, 1)
     first = [symbol for k in range(pairs) for symbol in (k, order - 1 - k)] + [size - 1] * singles
@@ -93,21 +98,16 @@ def geometry_of(order: int) -> Geometry:
         order, halves, cross, outer, {cell: bit for bit, cell in enumerate(fixed)}, {}, np.zeros(2 * PART_BITS, int)
     )
     for row in outer:
-        part, place = divmod(board.row_place(row), PART_ROWS)
+        part, index = divmod(board.row_index(row), PART_ROWS)
         for k, cell in enumerate(cell for cell in cells if cell[0] == row and cell not in fixed):
-            board.free[cell] = bit = board.row_place(row) * ROW_BITS + k
-            board.numbers[bit] = (WEIGHTS[k] * RADIX**place) << (part * PART_BITS)
+            board.free[cell] = bit = board.row_index(row) * ROW_BITS + k
+            board.numbers[bit] = (WEIGHTS[k] * RADIX**index) << (part * PART_BITS)
     return board
 
 
 def bits_of(cells: int) -> list[int]:
     """Returns the positions of the bits that are set, ascending."""
     return [bit for bit in range(cells.bit_length()) if (cells >> bit) & 1]
-
-
-# A shard is a colouring of the fixed cells plus one of these bits, its kind. A bare colouring stands for both kinds.
-OPPOSITE, UNRELATED = 1 << 42, 1 << 43
-CASE_BITS = OPPOSITE | UNRELATED
 
 
 @cache
@@ -118,18 +118,18 @@ def centre_cells(order: int) -> int:
 
 
 def case_weights(order: int) -> dict[int, Fraction]:
-    """Returns each kind's weight: all the choices of two pairs, over those that hold the centre cells' symbols."""
+    """Returns each case's weight: the number of choices of two pairs, over those that hold the centre's symbols."""
     pairs = order // 2 - 1
     return {OPPOSITE: Fraction(comb(pairs, 2), pairs - 1), UNRELATED: Fraction(comb(pairs, 2))}
 
 
-def keys_of_case(order: int, held: int, kind: int) -> np.ndarray:
-    """Returns, for each squeezed set of held cells, 1 if a pair of opposite symbols may take it in this kind, or 0."""
+def keys_of_case(order: int, held: int, case: int) -> np.ndarray:
+    """Returns 1 for each key (see `transversals.py`) that two opposite symbols may take in this case, and else 0."""
     centre = sum(1 << (held & ((1 << bit) - 1)).bit_count() for bit in bits_of(centre_cells(order)))
-    return _keys_that_split(held.bit_count(), centre, kind == UNRELATED)
+    return _keys_that_split(held.bit_count(), centre, case == UNRELATED)
 
 
 @cache
 def _keys_that_split(bits: int, centre: int, split: bool) -> np.ndarray:
-    """Marks the sets that hold exactly one of the two centre cells if `split`, and else all the other sets."""
+    """Returns 1 for each key with exactly one centre cell if `split`, or for each other key if not."""
     return ((np.bitwise_count(np.arange(1 << bits) & centre) == 1) == split).view(np.uint8)

@@ -1,8 +1,7 @@
-"""Lists the shards. A shard is a colouring: the set of the fixed cells that the first half holds.
+"""Lists the shards, one from each orbit under the moves that preserve the split into halves.
 
-Shards that colour the cross alike make a family.
-
-The moves that keep the split into halves, and what they do to shards.
+A shard is a **colouring**: the set of the fixed cells that the first half holds. In an even order it also has the bit
+of its case. The shards with the same colouring of the cross form a **family**.
 """
 
 from functools import cache
@@ -20,14 +19,14 @@ _CHUNKS, _CHUNK_BITS = 6, 7  # order 10 has 42 fixed cells
 
 
 class Moves(NamedTuple):
-    """The moves of one order that keep the split into halves. The first is the identity."""
+    """The moves of one order that preserve the split into halves. The first is the identity."""
 
     symbols: np.ndarray  # [move, symbol]: where a symbol goes, and its row and column with it
     transposes: np.ndarray
     swaps: np.ndarray  # whether it exchanges the halves
     free: np.ndarray  # [move, free bit]: where that cell goes
     fixed: np.ndarray  # [chunk, the bits of that chunk, move]: where those cells go
-    flips: np.ndarray  # all fixed cells for a move that swaps, and else none
+    flips: np.ndarray  # an XOR mask: all the fixed cells for a move that swaps, and else 0
 
     def cell_images(self, cells: int | np.ndarray) -> np.ndarray:
         """Returns the image of each set of fixed cells under each move, which is the last axis."""
@@ -35,7 +34,7 @@ class Moves(NamedTuple):
         return sum(chunks, np.zeros(1, np.int64))
 
     def images(self, shards: int | np.ndarray) -> np.ndarray:
-        """Returns the shard that each move, which is the last axis, turns each shard into. A shard keeps its kind."""
+        """Returns the image of each shard under each move, which is the last axis. A shard keeps its case."""
         return (self.cell_images(shards) ^ self.flips) | np.asarray(shards & CASE_BITS)[..., None]
 
     def least_images(self, shards: np.ndarray) -> np.ndarray:
@@ -45,8 +44,24 @@ class Moves(NamedTuple):
         return least
 
 
+class Family(NamedTuple):
+    """The shards with one colouring of the cross, one from each orbit."""
+
+    shards: np.ndarray
+    weights: np.ndarray  # the size of each one's orbit, times the weight of its case in an even order
+    names: np.ndarray  # the least shard of each one's orbit
+
+
 @kernel
 def _find_least_images(fixed: np.ndarray, flips: np.ndarray, shards: np.ndarray, least: np.ndarray) -> None:
+    """Finds the smallest image of each colouring under the moves.
+
+    Args:
+        fixed: Shape (chunks, 2⁷, moves). The lookup table `Moves.fixed`.
+        flips: Shape (moves,). The masks `Moves.flips`.
+        shards: Shape (shards,). The colourings.
+        least: Shape (shards,). Receives the smallest image of each.
+    """
     for i, shard in enumerate(shards):
         best = shard
         for move in range(len(flips)):
@@ -64,41 +79,33 @@ def moves_of(order: int) -> Moves:
     first, second = (set(half.symbols) for half in board.halves)
     allowed = (first, second) if order % 2 else (first,)  # in an even order the first half keeps the centre
     kept = [
-        (to, transpose)
-        for to in line_permutations(order)
-        if {to[symbol] for symbol in first} in allowed and to[board.cross[0]] in board.cross
+        (permutation, transpose)
+        for permutation in line_permutations(order)
+        if {permutation[symbol] for symbol in first} in allowed and permutation[board.cross[0]] in board.cross
         for transpose in (False, True)
     ]
     free = np.zeros((len(kept), len(board.numbers)), np.int64)
     fixed = np.zeros((_CHUNKS, 1 << _CHUNK_BITS, len(kept)), np.int64)
-    for move, (to, transpose) in enumerate(kept):
+    for move, (permutation, transpose) in enumerate(kept):
         for (r, c), bit in (board.free | board.fixed).items():
-            image = (to[c], to[r]) if transpose else (to[r], to[c])
+            image = (permutation[c], permutation[r]) if transpose else (permutation[r], permutation[c])
             if image in board.free:
                 free[move, bit] = board.free[image]
             else:
-                chunk, place = divmod(bit, _CHUNK_BITS)
-                fixed[chunk, :, move] |= ((np.arange(1 << _CHUNK_BITS) >> place) & 1) << board.fixed[image]
+                chunk, position = divmod(bit, _CHUNK_BITS)
+                fixed[chunk, :, move] |= ((np.arange(1 << _CHUNK_BITS) >> position) & 1) << board.fixed[image]
     symbols, transposes = (np.array(column) for column in zip(*kept, strict=True))
     swaps = np.isin(symbols[:, 0], list(second))
     return Moves(symbols, transposes, swaps, free, fixed, swaps * board.all_fixed)
 
 
-class Family(NamedTuple):
-    """The shards with one colouring of the cross, one from each orbit."""
-
-    shards: np.ndarray
-    weights: np.ndarray  # the size of each one's orbit, times the weight of its kind in an even order
-    names: np.ndarray  # the least shard of each one's orbit
-
-
-def _colour_line(colourings: np.ndarray, decided: int, line: int, share: int) -> np.ndarray:
-    """Extends colourings in every way that gives the first half its share of a line."""
-    lacking, open_bits = share - np.bitwise_count(colourings & line).astype(int), bits_of(line & ~decided)
+def _colour_line(colourings: np.ndarray, decided: int, line: int, quota: int) -> np.ndarray:
+    """Extends colourings in every way that gives the first half `quota` cells of a line. `decided` cells are kept."""
+    missing, open_bits = quota - np.bitwise_count(colourings & line).astype(int), bits_of(line & ~decided)
     extended = [np.empty(0, np.int64)]
-    for size in set(lacking[lacking >= 0].tolist()):
+    for size in set(missing[missing >= 0].tolist()):
         choices = np.array([sum(1 << bit for bit in chosen) for chosen in combinations(open_bits, size)], np.int64)
-        extended.append((colourings[lacking == size, None] | choices).ravel())
+        extended.append((colourings[missing == size, None] | choices).ravel())
     return np.concatenate(extended)
 
 
@@ -117,7 +124,7 @@ def crosses_of(order: int) -> np.ndarray:
     board, moves = geometry_of(order), moves_of(order)
     rows, cross = board.fixed_in(board.cross), board.fixed_in(board.cross, board.cross)
     centre = centre_cells(order)  # none, in an odd order
-    # Thinning out the cross's rows first spares listing order 10's 15 million crosses.
+    # Reducing the cross's rows by symmetry first avoids listing order 10's 15 million crosses.
     row_colourings = _colour_cross(board, np.array([centre]), centre, by_rows=True)
     row_colourings = np.unique((moves.images(row_colourings) & rows)[:, ~moves.transposes].min(axis=1))
     crosses = _colour_cross(board, row_colourings, rows, by_rows=False)
@@ -132,15 +139,15 @@ def family_of(order: int, cross: int) -> Family:
     shards = _colour_line(np.array([cross], np.int64), decided, anti_diagonal, len(board.halves[0].symbols))
     images = moves.images(shards)
     names, firsts = np.unique(images.min(axis=1), return_index=True)
-    fixing = (images == shards[:, None]).sum(axis=1)
-    shards, orbits = shards[firsts], len(moves.flips) // fixing[firsts]
+    stabilizer_sizes = (images == shards[:, None]).sum(axis=1)
+    shards, orbits = shards[firsts], len(moves.flips) // stabilizer_sizes[firsts]
     if order % 2:
         return Family(shards, orbits, names)
-    kinds = [
-        (shards | kind, orbits * share.numerator // share.denominator, names | kind)  # order 8's orbits are all even
-        for kind, share in case_weights(order).items()
+    cases = [
+        (shards | case, orbits * weight.numerator // weight.denominator, names | case)  # order 8's orbits are all even
+        for case, weight in case_weights(order).items()
     ]
-    return Family(*map(np.concatenate, zip(*kinds, strict=True)))
+    return Family(*map(np.concatenate, zip(*cases, strict=True)))
 
 
 @cache

@@ -1,7 +1,7 @@
 """Builds a table: the number of ways for up to four symbols to cover each set of free cells.
 
-A left union places the first two symbols, and a right union the other two. Bitsets test 512 left unions against a
-right one at once, and each pair that shares no cell, a match, costs one addition to the table.
+A **left union** places the first two symbols, and a **right union** the other two. Bitsets test 512 left unions against
+a right one at once. Each disjoint pair, a **match**, costs one addition to the table.
 """
 
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from ..compiler.simd import aligned, and_not, load, splat, store
 from .geometry import PART, PART_BITS, PART_ROWS, ROW_BITS
 from .layout import Layout
 from .transversals import (
-    FULL,
+    BUFFER_FULL,
     MAX_UNIONS,
     WAYS_SHIFT,
     Pairs,
@@ -35,25 +35,25 @@ _SINGLE_CELLS = np.array(
 )
 
 
-class Matcher(NamedTuple):
+class MatchBuffers(NamedTuple):
     """The buffers in which a table's unions are listed and matched."""
 
     left: Pairs
     right: Pairs
     covering: np.ndarray  # [row, some of its cells]: the chunk's left unions that have one of them
-    open: np.ndarray  # the chunk's left unions that miss one right union
+    disjoint: np.ndarray  # a bitset of the chunk's left unions that are disjoint from one right union
     numbers: np.ndarray  # [side, left union of the chunk]
     ways: np.ndarray  # [left union of the chunk]
-    matches: np.ndarray  # the left unions that miss each right union of a batch
+    matches: np.ndarray  # the left unions that are disjoint from each right union of a batch
     ends: np.ndarray  # [right union]: where its matches end
-    spots: np.ndarray  # [match]: its place in the table
-    amounts: np.ndarray
+    indices: np.ndarray  # [match]: its index in the table
+    amounts: np.ndarray  # [match]: the ways to add
 
 
-def new_matcher() -> Matcher:
+def new_match_buffers() -> MatchBuffers:
     """Returns buffers that serve a table of any order."""
     covering, batch = aligned(2 * PART_ROWS * _ROW_VALUES * _WORDS, np.int64), _BATCH + 2 * _CHUNK
-    return Matcher(
+    return MatchBuffers(
         new_pairs(),
         new_pairs(),
         covering,
@@ -69,9 +69,13 @@ def new_matcher() -> Matcher:
 
 @helper
 def _index_chunk(lefts: np.ndarray, covering: np.ndarray) -> None:
-    """Writes to `covering`, for each set of one or two cells of a row, a bitset of the left unions that meet it.
+    """Builds, for each set of one or two cells of a row, a bitset of the left unions that intersect it.
 
     A right union has at most two cells in a row, so no larger set is needed.
+
+    Args:
+        lefts: Shape (at most 512,). The cells of each left union of the chunk.
+        covering: Shape (8 rows, 64 sets, 8 words), flattened. Receives the bitsets.
     """
     for row in range(2 * PART_ROWS):
         for cell in range(ROW_BITS):
@@ -89,31 +93,52 @@ def _index_chunk(lefts: np.ndarray, covering: np.ndarray) -> None:
 
 
 @helper
-def _locate_matches(m: Matcher, first: int, end: int, places: np.ndarray) -> None:
-    """Finds where in the table to add each match of the right unions from `first` to `end`, and how much."""
-    in_upper, in_lower = m.numbers[0], m.numbers[1]
-    ways, matches, spots, amounts, begin = m.ways, m.matches, m.spots, m.amounts, as_int64(0)
+def _locate_matches(buffers: MatchBuffers, first: int, end: int, part_offsets: np.ndarray) -> None:
+    """Computes the index in the table and the amount to add for each match of a batch.
+
+    Args:
+        buffers: Holds the matches. Its `indices` and `amounts` receive the results.
+        first: The first right union of the batch.
+        end: One past its last right union.
+        part_offsets: Shape (2, part numbers). The offset of each part in the table.
+    """
+    in_upper, in_lower = buffers.numbers[0], buffers.numbers[1]
+    ways, matches, indices, amounts, begin = (
+        buffers.ways,
+        buffers.matches,
+        buffers.indices,
+        buffers.amounts,
+        as_int64(0),
+    )
     for right in range(first, end):
-        entry, stop = m.right.entries[unsigned(right)], as_int64(m.ends[unsigned(right)])
-        uppers, lowers = places[0, unsigned(entry & PART) :], places[1, unsigned((entry >> PART_BITS) & PART) :]
+        entry, stop = buffers.right.entries[unsigned(right)], as_int64(buffers.ends[unsigned(right)])
+        uppers, lowers = (
+            part_offsets[0, unsigned(entry & PART) :],
+            part_offsets[1, unsigned((entry >> PART_BITS) & PART) :],
+        )
         for k in range(begin, stop):
             left = matches[unsigned(k)]
-            spots[unsigned(k)] = uppers[in_upper[left]] + lowers[in_lower[left]]
+            indices[unsigned(k)] = uppers[in_upper[left]] + lowers[in_lower[left]]
             amounts[unsigned(k)] = ways[left] << (entry >> WAYS_SHIFT)  # at most 2^7 << 2 * 4
         begin = stop
 
 
 @helper
-def _add_matches(m: Matcher, found: int, table: np.ndarray) -> int:
+def _add_matches(buffers: MatchBuffers, found: int, table: np.ndarray) -> int:
     """Adds the located matches to the table, and returns the sum of their amounts.
 
-    This is a pass of its own, since a processor may hold loads back until earlier stores have their addresses.
+    This is a separate pass, since a processor may stall loads until the addresses of earlier stores are known.
+
+    Args:
+        buffers: Holds the `indices` and `amounts`.
+        found: The number of matches.
+        table: Shape (entries,). The table to update.
     """
-    spots, amounts = m.spots, m.amounts
-    store(spots, found, splat(spots, 0))
+    indices, amounts = buffers.indices, buffers.amounts
+    store(indices, found, splat(indices, 0))
     store(amounts, found, splat(amounts, 0))
     for k in range(0, found, 4):
-        a, b, c, d = spots[unsigned(k)], spots[unsigned(k + 1)], spots[unsigned(k + 2)], spots[unsigned(k + 3)]
+        a, b, c, d = indices[unsigned(k)], indices[unsigned(k + 1)], indices[unsigned(k + 2)], indices[unsigned(k + 3)]
         table[a] += amounts[unsigned(k)]
         table[b] += amounts[unsigned(k + 1)]
         table[c] += amounts[unsigned(k + 2)]
@@ -125,63 +150,87 @@ def _add_matches(m: Matcher, found: int, table: np.ndarray) -> int:
 
 
 @inline
-def _add_disjoint(m: Matcher, lefts: int, rights: int, weight: int, places: np.ndarray, table: np.ndarray) -> int:
-    """Adds every left union with every right union that it misses. Returns the ways added."""
-    added, covering, matches, open_lefts = 0, m.covering, m.matches, m.open
+def _add_disjoint(
+    buffers: MatchBuffers, lefts: int, rights: int, weight: int, part_offsets: np.ndarray, table: np.ndarray
+) -> int:
+    """Adds every disjoint pair of a left and a right union to the table, and returns the ways added.
+
+    Args:
+        buffers: Holds the unions.
+        lefts: The number of left unions.
+        rights: The number of right unions.
+        weight: A multiplier for every way.
+        part_offsets: Shape (2, part numbers). The offset of each part in the table.
+        table: Shape (entries,). The table to update.
+    """
+    added, covering, matches, disjoint_lefts = 0, buffers.covering, buffers.matches, buffers.disjoint
     for first in range(0, lefts, _CHUNK):
         size = min(_CHUNK, lefts - first)
-        _index_chunk(m.left.cells[first : first + size], covering)
-        for left, entry in enumerate(m.left.entries[first : first + size]):
-            m.numbers[0, left], m.numbers[1, left] = entry & PART, (entry >> PART_BITS) & PART
-            m.ways[left] = weight << (entry >> WAYS_SHIFT)
+        _index_chunk(buffers.left.cells[first : first + size], covering)
+        for left, entry in enumerate(buffers.left.entries[first : first + size]):
+            buffers.numbers[0, left], buffers.numbers[1, left] = entry & PART, (entry >> PART_BITS) & PART
+            buffers.ways[left] = weight << (entry >> WAYS_SHIFT)
         for word in range(_WORDS):
-            open_lefts[word] = -1 if size >= 64 * (word + 1) else (1 << max(size - 64 * word, 0)) - 1
-        everything, words, found, waiting = load(open_lefts, 0), (size + 63) >> 6, as_int64(0), as_int64(0)
+            disjoint_lefts[word] = -1 if size >= 64 * (word + 1) else (1 << max(size - 64 * word, 0)) - 1
+        everything, words, found, first_pending = load(disjoint_lefts, 0), (size + 63) >> 6, as_int64(0), as_int64(0)
         for right in range(rights):
-            cells, missing = m.right.cells[unsigned(right)], everything
+            cells, disjoint_bits = buffers.right.cells[unsigned(right)], everything
             for row in range(2 * PART_ROWS):
                 in_row = (cells >> (row * ROW_BITS)) & (_ROW_VALUES - 1)
-                missing = and_not(missing, load(covering, (row * _ROW_VALUES + in_row) * _WORDS))
-            store(open_lefts, 0, missing)
+                disjoint_bits = and_not(disjoint_bits, load(covering, (row * _ROW_VALUES + in_row) * _WORDS))
+            store(disjoint_lefts, 0, disjoint_bits)
             for word in range(words):
-                found = append_matches(matches, found, 64 * word, open_lefts[unsigned(word)])
-            m.ends[unsigned(right)] = found
+                found = append_matches(matches, found, 64 * word, disjoint_lefts[unsigned(word)])
+            buffers.ends[unsigned(right)] = found
             if found >= _BATCH or right == rights - 1:
-                _locate_matches(m, waiting, right + 1, places)
-                added += _add_matches(m, found, table)
-                found, waiting = 0, right + 1
+                _locate_matches(buffers, first_pending, right + 1, part_offsets)
+                added += _add_matches(buffers, found, table)
+                found, first_pending = 0, right + 1
     return added
 
 
 @kernel
 def tabulate(
-    m: Matcher,
-    ways: Transversals,
+    buffers: MatchBuffers,
+    transversals: Transversals,
     symbols: tuple[int, int, int, int],
     held: int,
     weighted: bool,
     weights: np.ndarray,
-    places: np.ndarray,
+    part_offsets: np.ndarray,
     table: np.ndarray,
 ) -> int:
-    """Adds to an empty table the ways for four symbols that hold these fixed cells. Returns their sum, or FULL.
+    """Fills a table with the number of ways for four symbols to cover each footprint.
 
-    If `weighted`, each way counts `weights[key]` times, where `key` is the squeezed set of the first two symbols'
-    fixed cells.
+    Args:
+        buffers: Scratch space.
+        transversals: The transversals of every symbol.
+        symbols: The two left symbols, and then the two right ones. Symbol n stands for no symbol.
+        held: The mask of the fixed cells that the four symbols hold.
+        weighted: Whether to use `weights`.
+        weights: Shape (2^(held cells),). A multiplier for each key of the left symbols.
+        part_offsets: Shape (2, part numbers). The offset of each part in the table.
+        table: Shape (entries + PADDING,), all zero. Receives the ways.
+
+    Returns:
+        The sum of the ways, or BUFFER_FULL if a key has too many unions.
     """
-    keys = chain_pairs(m.left, ways, symbols[0], symbols[1], held)
-    right_keys = chain_pairs(m.right, ways, symbols[2], symbols[3], held)
+    keys = chain_pairs(buffers.left, transversals, symbols[0], symbols[1], held)
+    right_keys = chain_pairs(buffers.right, transversals, symbols[2], symbols[3], held)
     added = 0
-    for key in m.left.keys[:keys]:
+    for key in buffers.left.keys[:keys]:
         weight, others = as_int64(weights[key]) if weighted else 1, key ^ ((1 << popcount(held)) - 1)
-        if weight and m.right.heads[others]:
-            lefts, rights = list_unions(m.left, ways, as_int64(key)), list_unions(m.right, ways, others)
-            if lefts == FULL or rights == FULL:
-                added = FULL
+        if weight and buffers.right.heads[others]:
+            lefts, rights = (
+                list_unions(buffers.left, transversals, as_int64(key)),
+                list_unions(buffers.right, transversals, others),
+            )
+            if lefts == BUFFER_FULL or rights == BUFFER_FULL:
+                added = BUFFER_FULL
                 break
-            added += _add_disjoint(m, lefts, rights, weight, places, table)
-    unchain_pairs(m.left, keys)
-    unchain_pairs(m.right, right_keys)
+            added += _add_disjoint(buffers, lefts, rights, weight, part_offsets, table)
+    unchain_pairs(buffers.left, keys)
+    unchain_pairs(buffers.right, right_keys)
     return added
 
 
@@ -197,19 +246,33 @@ def _sum_over(cells: int, values: np.ndarray) -> int:
 
 @kernel
 def add_image(
-    layout: Layout, table: np.ndarray, moved: np.ndarray, places: np.ndarray, target: np.ndarray, scratch: np.ndarray
+    layout: Layout,
+    table: np.ndarray,
+    image_numbers: np.ndarray,
+    part_offsets: np.ndarray,
+    target: np.ndarray,
+    scratch: np.ndarray,
 ) -> None:
-    """Adds a table's image under a move to another table. `moved` has the numbers of each free cell's image."""
-    uppers, lowers, lower_images, spots = places[0], places[1], scratch[0], scratch[1]
+    """Adds a table's image under a move to another table.
+
+    Args:
+        layout: The layout of `table`.
+        table: Shape (entries,). The source table.
+        image_numbers: Shape (2 · PART_BITS,). The entry of `Geometry.numbers` for the image of each free cell.
+        part_offsets: Shape (2, part numbers). The offset of each part in `target`.
+        target: Shape (target entries,). The table to update.
+        scratch: Shape (2, MAX_WIDTH). Scratch space.
+    """
+    uppers, lowers, lower_images, indices = part_offsets[0], part_offsets[1], scratch[0], scratch[1]
     for patch in range(layout.patches[0]):
         entry, width = layout.offsets[patch], layout.starts[1, patch + 1] - layout.starts[1, patch]
         for k in range(width):
-            lower_images[k] = _sum_over(layout.cells[1, layout.starts[1, patch] + k] << PART_BITS, moved)
+            lower_images[k] = _sum_over(layout.cells[1, layout.starts[1, patch] + k] << PART_BITS, image_numbers)
         for part in range(layout.starts[0, patch], layout.starts[0, patch + 1]):
-            upper_image = _sum_over(as_int64(layout.cells[0, part]), moved)
+            upper_image = _sum_over(as_int64(layout.cells[0, part]), image_numbers)
             for k in range(width):
                 numbers = upper_image + lower_images[k]
-                spots[k] = uppers[unsigned(numbers & PART)] + lowers[unsigned(numbers >> PART_BITS)]
+                indices[k] = uppers[unsigned(numbers & PART)] + lowers[unsigned(numbers >> PART_BITS)]
             for k in range(width):
-                target[unsigned(spots[k])] += table[unsigned(entry + k)]
+                target[unsigned(indices[k])] += table[unsigned(entry + k)]
             entry += width

@@ -1,128 +1,138 @@
-"""Builds and joins tables, with buffers of its own, and checks that nothing overflows."""
+"""Builds and joins tables in reusable buffers, and checks that nothing overflows."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from .geometry import Half, geometry_of
-from .join import SLACK, join, new_joiner, placements_of
-from .layout import Layout, Planner, new_layout
-from .tables import new_matcher, tabulate
+from .join import PADDING, join, new_join_buffers, placements_of
+from .layout import Layout, LayoutBuilder, new_layout
+from .tables import new_match_buffers, tabulate
 from .transversals import transversals_of
 
 _DIGIT_BITS = 15
 
 
 class Table(NamedTuple):
-    """The number of ways for each footprint, with the layout and the places that say where each one stands."""
+    """The number of ways for each footprint, with the layout and the offsets that give a footprint's index."""
 
     layout: Layout
-    places: np.ndarray
+    part_offsets: np.ndarray
     ways: np.ndarray
 
 
 class Factor(NamedTuple):
-    """A table to multiply by, cut into digits that vectors can take. Most have one digit."""
+    """A table to multiply by, split into 15-bit digits that fit the lanes of a vector. Most have one digit."""
 
-    places: np.ndarray
+    part_offsets: np.ndarray
     digits: list[tuple[np.ndarray, int]]  # each with its largest entry
 
 
 def as_factor(table: Table) -> Factor:
-    """Cuts a table's entries into digits, and returns it as a factor."""
+    """Splits a table's entries into digits, and returns it as a factor."""
     shifts = range(0, max(int(table.ways.max()).bit_length(), 1), _DIGIT_BITS)
     digits = [((table.ways >> shift) & ((1 << _DIGIT_BITS) - 1)).astype(np.uint16) for shift in shifts]
-    return Factor(table.places, [(digit, int(digit.max())) for digit in digits])
+    return Factor(table.part_offsets, [(digit, int(digit.max())) for digit in digits])
 
 
-def require(holds: bool, what: str) -> None:
-    """Raises OverflowError, which names `what`, unless a check holds."""
-    if not holds:
+def check_overflow(passed: bool, what: str) -> None:
+    """Raises an OverflowError that names `what`, unless the check passed."""
+    if not passed:
         raise OverflowError(f"{what} overflowed")
 
 
 class Workspace:
     """The buffers for the tables of one order. Each thread needs its own.
 
-    Buffers are reused: a new source makes the last source invalid, and a new target the last target's layout.
+    Buffers are reused: a new source invalidates the previous source, and a new target the previous target's layout.
     """
 
     def __init__(self, order: int) -> None:
         self.board, self.transversals = geometry_of(order), transversals_of(order)
-        self._planner, self._matcher, self._joiner = Planner(order), new_matcher(), new_joiner()
+        self._layout_builder, self._match_buffers, self._join_buffers = (
+            LayoutBuilder(order),
+            new_match_buffers(),
+            new_join_buffers(),
+        )
         self._source_layout, self._target_layout = new_layout(), new_layout()
-        self._source_places = self._planner.new_places()
-        self._whole = int(self.board.numbers.sum())
+        self._source_offsets = self._layout_builder.new_part_offsets()
+        self._board_numbers = int(self.board.numbers.sum())
 
     def new_source(self, symbols: tuple[int, ...], held: int) -> Table:
         """Returns an empty table to join from, for symbols that hold these fixed cells."""
-        layout, places = self._source_layout, self._source_places
-        size = self._planner.lay_out(symbols, held, layout, places)
-        return Table(layout, places, np.zeros(size + SLACK, np.uint16))
+        layout, part_offsets = self._source_layout, self._source_offsets
+        size = self._layout_builder.lay_out(symbols, held, layout, part_offsets)
+        return Table(layout, part_offsets, np.zeros(size + PADDING, np.uint16))
 
     def new_target(self, symbols: tuple[int, ...], held: int, dtype: type) -> Table:
-        """Returns an empty table to join to. Its places are fresh, since a join looks up parts that it lacks."""
-        layout, places = self._target_layout, self._planner.new_places()
-        size = self._planner.lay_out(symbols, held, layout, places)
-        return Table(layout, places, np.full(size + SLACK, 0, dtype))  # touched now, so that no sample times it
+        """Returns an empty table to join to. Its offsets are reset, since a join also looks up absent parts."""
+        layout, part_offsets = self._target_layout, self._layout_builder.new_part_offsets()
+        size = self._layout_builder.lay_out(symbols, held, layout, part_offsets)
+        # np.full touches every page now, which keeps the page faults out of a timed sample.
+        return Table(layout, part_offsets, np.full(size + PADDING, 0, dtype))
 
     def fill(self, table: Table, half: Half, held: int, weights: np.ndarray | None = None) -> int:
         """Fills an empty table with the ways of a half's tabulated symbols, and returns their sum.
 
-        `weights` multiplies the ways by a number for each squeezed set of the first two symbols' fixed cells.
+        `weights` multiplies the ways by a number for each key of the first two symbols.
         """
-        if len(table.ways) == SLACK:
+        if len(table.ways) == PADDING:
             return 0
-        nobody = self.board.order
-        a, b, c, d = (*half.tabulated, *[nobody] * 4)[:4]
+        no_symbol = self.board.order
+        a, b, c, d = (*half.tabulated, *[no_symbol] * 4)[:4]
         weighted, weights = weights is not None, np.empty(0, np.uint8) if weights is None else weights
         added = tabulate(
-            self._matcher, self.transversals, (a, b, c, d), held, weighted, weights, table.places, table.ways
+            self._match_buffers,
+            self.transversals,
+            (a, b, c, d),
+            held,
+            weighted,
+            weights,
+            table.part_offsets,
+            table.ways,
         )
-        require(added == table.ways.sum(dtype=np.int64), "a table")  # an entry that wrapped round lowers the sum
+        check_overflow(added == table.ways.sum(dtype=np.int64), "a table")  # an entry that overflowed lowers the sum
         return added
 
     def add(self, source: Table, group: int, target: Table) -> int:
-        """Joins one group of a symbol's transversals on to the source, and adds to the target. Returns the ways
-        added.
-        """
+        """Joins one group of transversals to the source, adds the result to the target, and returns the ways added."""
         symbol = placements_of(self.board.order, group)
         return join(
-            self._joiner,
+            self._join_buffers,
             source.layout,
             source.ways,
             symbol,
-            whole=self._whole,
+            board_numbers=self._board_numbers,
             multiplying=False,
             use_vectors=False,
             vector_steps=1,
-            places=target.places,
+            part_offsets=target.part_offsets,
             other=target.ways,
         )
 
     def multiply(self, source: Table, ways: int, group: int, factor: Factor) -> int:
-        """Joins one group of a symbol's transversals on to the source, and multiplies by the factor.
+        """Joins one group of transversals to the source, and multiplies the result by the factor.
 
-        It returns the sum of each way times the factor's entry for the cells left over. `ways` is the source's sum.
+        It returns the sum of each entry times the factor's entry for the remaining cells. `ways` is the source's sum.
         """
         first, end = self.transversals.start[group : group + 2].tolist()
         symbol, total = placements_of(self.board.order, group), 0
-        require(ways * (end - first) < 2 ** (63 - _DIGIT_BITS), "a sum of products")
-        ours = int(source.ways.max())
-        for place, (digits, largest) in enumerate(factor.digits):
+        check_overflow(ways * (end - first) < 2 ** (63 - _DIGIT_BITS), "a sum of products")
+        source_max = int(source.ways.max())
+        for position, (digits, largest) in enumerate(factor.digits):
             # A 32-bit lane takes two products from each step.
-            steps = (2**31 - 1) // max(ours * largest, 1)
+            steps = (2**31 - 1) // max(source_max * largest, 1)
             product = join(
-                self._joiner,
+                self._join_buffers,
                 source.layout,
                 source.ways,
                 symbol,
-                whole=self._whole,
+                board_numbers=self._board_numbers,
                 multiplying=True,
-                use_vectors=ours < 2**_DIGIT_BITS,
+                use_vectors=source_max < 2**_DIGIT_BITS,
                 vector_steps=steps,
-                places=factor.places,
+                part_offsets=factor.part_offsets,
                 other=digits,
             )
-            total += product << (_DIGIT_BITS * place)
+            total += product << (_DIGIT_BITS * position)
         return total

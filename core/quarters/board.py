@@ -1,7 +1,12 @@
 """The board of one pattern: its boxes, the rows that the first half may have, and its derangements.
 
-With k = n/2, box i has the upper row i, the lower row i, and the columns i and k + i. A **row** is the set of columns
-where the first half has a cell, as bits. **Sums** have a 4-bit digit for each column, so that they add like numbers.
+With k = n/2, box i has the upper row i, the lower row i, and the columns i and k + i. A **row** is the bit mask of the
+columns where the first half has a cell. **Sums** are column sums, packed in one integer with a 4-bit digit for each
+column, so that one addition adds them all. A **band** is a choice of the upper or of the lower row of every box but box
+0. A **side** is all the lower bands with the same sums.
+
+A half-turn maps the second half's rows to first-half rows. So a shard has two sides: the first is the first half's
+lower bands, and the second is the second half's, whose opposites are the first half's upper bands.
 """
 
 from dataclasses import dataclass
@@ -23,22 +28,24 @@ _GUARDS = 8 * _ONES  # a digit that goes below 0 or past 7 has this bit
 
 
 def patterns_of(order: int) -> range:
-    """The transpose turns pattern p into k − p, so the others need no counting."""
+    """Returns the patterns to count. The transpose turns pattern p into k − p, which accounts for the others."""
     return range(order // 4 + 1)
 
 
-def fits(sums: Any, most: int) -> Any:
-    """Tells whether each digit is from 0 to `most`, even after a subtraction. It takes arrays too."""
-    return ((sums | (sums + (7 - most) * _ONES)) & _GUARDS) == 0
+def fits(sums: Any, limit: int) -> Any:
+    """Returns whether each digit is from 0 to `limit`, even after a subtraction. It accepts arrays too."""
+    return ((sums | (sums + (7 - limit) * _ONES)) & _GUARDS) == 0
 
 
 def sums_from(digits: str) -> int:
-    """Reads sums that are written with column 0 first."""
+    """Parses sums that are written with column 0 first."""
     return int(digits[::-1], 1 << DIGIT_BITS)
 
 
 @dataclass(frozen=True)
 class Board:
+    """The board of one order, with the colouring of the diagonals that a pattern gives."""
+
     order: int
     pattern: int  # boxes 0 to pattern − 1 are column boxes, and the others are row boxes
 
@@ -76,37 +83,38 @@ class Board:
         ]
 
     def opposite(self, rows: Any) -> Any:
-        """Turns rows half round and takes the other half's cells. That maps lower rows to upper rows and back."""
+        """Rotates rows by a half-turn and takes their complements. This maps lower rows to upper rows and back."""
         others = self.all_columns ^ rows
         return ((others >> self.boxes) | (others << self.boxes)) & self.all_columns
 
     def turned(self, sums: Any) -> Any:
-        """Exchanges the two columns of every box."""
+        """Returns the sums after a half-turn, which exchanges the two columns of every box."""
         bits = DIGIT_BITS * self.boxes
         return (sums >> bits) | ((sums & ((1 << bits) - 1)) << bits)
 
     def first_sums(self, second: Any, middle: Any) -> Any:
-        """The sums of a shard's first side, from those of its second side and of its middle rows."""
+        """Returns the sums of a shard's first side, from those of its second side and of its middle rows."""
         return self.ones + self.turned(second) - middle
 
     def digits(self, sums: int) -> list[int]:
+        """Unpacks sums into a list, with column 0 first."""
         return [(sums >> (DIGIT_BITS * column)) & 15 for column in range(self.order)]
 
     def bands(self, sums: int) -> np.ndarray:
-        """Lists the lower bands with these sums, ascending. Each has a place in `lower_rows` for boxes 1 and up."""
-        bands, rests = np.zeros((1, 0), np.int64), np.array([sums])
+        """Lists the lower bands with these sums, ascending, as indices into `lower_rows` for boxes 1 and up."""
+        bands, remainders = np.zeros((1, 0), np.int64), np.array([sums])
         for box in range(1, self.boxes):
-            after = rests[:, None] - SUMS_OF[self.lower_rows[box]]
-            parents, places = np.nonzero(fits(after, self.boxes - 1 - box))
-            bands, rests = np.column_stack([bands[parents], places]), after[parents, places]
+            after = remainders[:, None] - SUMS_OF[self.lower_rows[box]]
+            parents, indices = np.nonzero(fits(after, self.boxes - 1 - box))
+            bands, remainders = np.column_stack([bands[parents], indices]), after[parents, indices]
         return bands
 
     def splits(self, middle: int) -> np.ndarray:
         """Lists the pairs of an upper and a lower row of box 0 that have these sums together."""
         lowers = self.lower_rows[0]
         uppers = self.opposite(lowers)
-        upper_places, lower_places = np.nonzero(SUMS_OF[uppers][:, None] + SUMS_OF[lowers] == middle)
-        return np.column_stack([uppers[upper_places], lowers[lower_places]])
+        upper_indices, lower_indices = np.nonzero(SUMS_OF[uppers][:, None] + SUMS_OF[lowers] == middle)
+        return np.column_stack([uppers[upper_indices], lowers[lower_indices]])
 
 
 board_of = cache(Board)

@@ -1,6 +1,7 @@
-"""What the entries of a pattern's matrix mean: each is the number of seeds with one filling of the diagonals.
+"""Turns a pattern's matrix into counts. Each entry is the number of seeds with one filling of the diagonals.
 
-The check that a count carries: fillings of one class have equal counts, however they were computed.
+Fillings of one class have equal counts, and most classes are reached by several orbits of entries. Comparing those
+gives a count its built-in check.
 """
 
 from collections import defaultdict
@@ -16,19 +17,34 @@ from .board import Board, board_of
 
 
 class Orbit(NamedTuple):
-    """Entries that the plan's moves turn into one another. Only their sum comes out of a run."""
+    """Entries of the matrix that the plan's moves map to one another. A run computes only their sum."""
 
     entries: list[tuple[int, int]]  # each is a derangement of the first half, and one of the second
     share: int  # what each of their seeds adds to the count, for one choice of the column boxes
 
 
 class FillingClass(NamedTuple):
+    """A class of fillings that the moves of a seed map to one another."""
+
     filling: str  # the least anti-diagonal of the class, from the top row
     size: int
 
 
+class ClassCount(NamedTuple):
+    """The counts that were computed for one class of fillings."""
+
+    filling: str
+    class_size: int
+    counts: list[Fraction]  # one from each orbit of entries, and so computed from different shards or products
+
+    @property
+    def agrees(self) -> bool:
+        """Whether all the counts are the same integer."""
+        return len(set(self.counts)) == 1 and self.counts[0].denominator == 1
+
+
 def box_permutations(board: Board) -> list[tuple[int, ...]]:
-    """Lists the permutations of like boxes that keep box 0, and so keep the middle rows."""
+    """Lists the permutations of boxes that preserve the pattern and fix box 0, and so the middle rows."""
     fixed = max(board.pattern, 1)
     return [(*range(fixed), *others) for others in permutations(range(fixed, board.boxes))]
 
@@ -38,23 +54,29 @@ def _inverse(permutation: tuple[int, ...]) -> tuple[int, ...]:
 
 
 def _cycles(first: tuple[int, ...], second: tuple[int, ...]) -> int:
-    """Counts the cycles that the two diagonals make of the symbols, by matching them in their boxes."""
-    after, unseen, cycles = dict(zip(first, second, strict=True)), set(first), 0
+    """Returns c(d, e): the number of cycles in which the two diagonals link the symbols."""
+    successor, unseen, cycles = dict(zip(first, second, strict=True)), set(first), 0
     while unseen:
         box, cycles = unseen.pop(), cycles + 1
-        while (box := after[box]) in unseen:
+        while (box := successor[box]) in unseen:
             unseen.remove(box)
     return cycles
 
 
 @cache
 def orbits_of(board: Board) -> list[Orbit]:
-    """A permutation of boxes conjugates both derangements, the half-turn swaps them, and the mirror inverts both."""
+    """Returns the orbits of the matrix's entries under the plan's moves.
+
+    A permutation of boxes conjugates both derangements, the half-turn swaps them, and the mirror inverts both.
+    """
     derangements = board.derangements
-    number = {derangement: place for place, derangement in enumerate(derangements)}
+    index_by_derangement = {derangement: index for index, derangement in enumerate(derangements)}
     images = [
-        [number[tuple(to[derangement[box]] for box in _inverse(to))] for derangement in view]
-        for to in box_permutations(board)
+        [
+            index_by_derangement[tuple(permutation[derangement[box]] for box in _inverse(permutation))]
+            for derangement in view
+        ]
+        for permutation in box_permutations(board)
         for view in (derangements, [_inverse(derangement) for derangement in derangements])
     ]
     orbits, seen = [], set()
@@ -68,16 +90,21 @@ def orbits_of(board: Board) -> list[Orbit]:
 
 
 def orbit_sums(board: Board, matrix: np.ndarray) -> list[int]:
+    """Returns the sum of the matrix's entries in each orbit."""
     rows = matrix.tolist()
     return [sum(rows[first][second] for first, second in orbit.entries) for orbit in orbits_of(board)]
 
 
 def share_of(board: Board, sums: list[int]) -> int:
-    """A filling with c cycles is met under 2^c colourings, of the 2^k that the moves make of one."""
+    """Returns Σ 2^(k − c) · M[d, e], from the sum of each orbit.
+
+    A filling with c cycles has 2^c colourings, and each colouring counted stands for 2^k by the half-turns of boxes.
+    """
     return sum(orbit.share * total for orbit, total in zip(orbits_of(board), sums, strict=True))
 
 
 def _anti_diagonal(board: Board, first: int, second: int) -> np.ndarray:
+    """Returns the anti-diagonal, from the top row, of the filling for the entry M[first, second]."""
     last, symbols = board.order - 1, np.zeros(board.order, np.int64)
     for symbol, (own, other) in enumerate(zip(board.derangements[first], board.derangements[second], strict=True)):
         symbols[last - own if own < board.pattern else own] = symbol
@@ -87,7 +114,7 @@ def _anti_diagonal(board: Board, first: int, second: int) -> np.ndarray:
 
 @cache
 def classes_of(board: Board) -> list[FillingClass]:
-    """Gives the class of each orbit's fillings, under all the moves of a seed."""
+    """Returns the class of each orbit's fillings, under all the moves of a seed."""
     classes = []
     for orbit in orbits_of(board):
         images = anti_diagonal_images(_anti_diagonal(board, *orbit.entries[0]))
@@ -96,18 +123,8 @@ def classes_of(board: Board) -> list[FillingClass]:
     return classes
 
 
-class ClassCount(NamedTuple):
-    filling: str
-    class_size: int
-    counts: list[Fraction]  # one from each orbit of entries, and so from other shards or other products
-
-    @property
-    def agrees(self) -> bool:
-        return len(set(self.counts)) == 1 and self.counts[0].denominator == 1
-
-
 def class_counts(order: int, finished: dict[int, list[int]]) -> list[ClassCount]:
-    """Takes the sums of the orbits of each finished pattern, and gives the classes that those reach, ascending."""
+    """Returns the counts of the classes that the finished patterns reach, ascending, from each one's orbit sums."""
     counts = defaultdict(list)
     for pattern, sums in finished.items():
         board = board_of(order, pattern)

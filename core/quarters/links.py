@@ -1,9 +1,10 @@
-"""The middle factor. A middle cut that misses an upper cut leaves a lower cut, whose row of the dense table counts.
+"""Lists the links, which are the middle factor of f = terms · links · dense table.
 
-A **link** is one word that says: add this row to these two sums. The sums are those of a **batch** of upper cuts, with
-one sum for each cut and split. A row that counts several times has a link for each time.
+A **middle** is a cut of the two middle rows. An upper cut and a disjoint middle determine a lower cut, whose row of the
+dense table must be added to a sum for that upper cut and each split that has the middle.
 
-The cuts of the two middle rows, each with the splits that can give it.
+A **link** is one word that names a row and two such sums. The sums are those of a **batch** of upper cuts, with one sum
+for each cut and split. A row that counts several times has a link for each time.
 """
 
 from typing import NamedTuple
@@ -16,44 +17,73 @@ from ..compiler.matches import OVERRUN, append_matches
 from ..compiler.simd import VECTOR_BYTES, aligned, and_not, load, splat, store
 from .board import Board
 from .buffers import Buffer
-from .cuts import FIELD, FIELD_BITS, FIELDS, BandIndex, field_of, key_of, slot_of
+from .cuts import FIELD, FIELD_BITS, FIELDS, BandHash, field_of, key_of, slot_of
 from .terms import Terms, colourings_of, middle_diagonals, row_cuts
 
-SUM_BITS = 16  # a link names each of its two sums in so many bits, and its row of the dense table in the upper 32
+SUM_BITS = 16  # a link names each of its two sums in this many bits, and its row of the dense table in the upper 32
 SUM_BYTES = 2 * VECTOR_BYTES  # a sum has a byte for each band of a panel
 MAX_LINKS = VECTOR_BYTES // 8  # of one middle cut: it has at most 16 splits, since it is at most four free paths
 HALF_BITS = 5  # a field's columns are looked up in two halves
 WORDS = VECTOR_BYTES // 8
 
+SUMS_IN_A_BATCH = 128  # they stay in the L1 cache
+ROW_SHIFT = 2 * SUM_BITS
+LOOK_AHEAD = 48  # the prefetch distance, so this many links may be read past the last
+_BUFFER_FULL = -1
+_MIDDLE_BITS = 16  # a split has at most 24 × 24 middle cuts, and there are at most 70 splits
+_FIELD_ONES = sum(1 << (FIELD_BITS * symbol) for symbol in range(FIELDS))
+_ALL_FIELDS = FIELD * _FIELD_ONES
+
 
 class Middles(NamedTuple):
+    """The distinct cuts of the middle rows for a group of splits, each with the splits that have it."""
+
     splits: int
     cuts: np.ndarray
     ways: np.ndarray  # [middle]: how many colourings each of its splits has with this cut
-    links: np.ndarray  # [middle, link]: where its sums stand, two by two; an odd one out is paired with a spare sum
+    links: np.ndarray  # [middle, link]: the offsets of its sums, in pairs; an odd one is paired with a dummy sum
     link_counts: np.ndarray
-    clashing: np.ndarray  # [vector of middles, half of a field, its columns, word]: the middles that take one of those
+    conflicts: np.ndarray  # [vector, half of a field, its columns, word]: a bitset of the middles that take one
+
+
+class Links(NamedTuple):
+    """The links of every derangement, batch by batch."""
+
+    splits: int
+    links: np.ndarray
+    starts: np.ndarray  # [derangement, batch]: its first link
+
+
+class _Scratch(NamedTuple):
+    """The buffers in which one batch's links are found."""
+
+    disjoint: np.ndarray  # a bitset of the middles of one vector that are disjoint from the upper cut
+    found: np.ndarray  # each disjoint pair of an upper cut of the batch and a middle, packed in one number
+    rows: np.ndarray  # the row of the dense table that each of those leads to
+    repeats: np.ndarray  # how many times that row counts
 
 
 def _colourings(board: Board, rows: np.ndarray, diagonals: int) -> np.ndarray:
+    """Returns the cuts of each row that include these diagonal cells, with shape (rows, ways)."""
     cuts = row_cuts(board, rows)
     return cuts[(cuts & diagonals) == diagonals].reshape(len(rows), -1)
 
 
-def _clashing(cuts: np.ndarray) -> np.ndarray:
-    """The middles that pad the last vector clash with everything."""
+def _conflicts(cuts: np.ndarray) -> np.ndarray:
+    """Returns the lookup table `Middles.conflicts`. The padding of the last vector is marked as taking every column."""
     vectors = -(-len(cuts) // (64 * WORDS))
     starts = np.add.outer(FIELD_BITS * np.arange(FIELDS), [0, HALF_BITS]).ravel()
     takes = np.ones((len(starts), HALF_BITS, vectors * 64 * WORDS), np.bool_)
     takes[:, :, : len(cuts)] = (cuts & (1 << np.add.outer(starts, np.arange(HALF_BITS)))[:, :, None]) != 0
     words = np.packbits(takes, axis=2, bitorder="little").view(np.int64).reshape(len(starts), HALF_BITS, -1, WORDS)
-    clashing = aligned((vectors, len(starts), 1 << HALF_BITS, WORDS), np.int64)
+    conflicts = aligned((vectors, len(starts), 1 << HALF_BITS, WORDS), np.int64)
     for bit in range(HALF_BITS):
-        clashing[:, :, 1 << bit : 2 << bit] = clashing[:, :, : 1 << bit] | words[:, bit].swapaxes(0, 1)[:, :, None]
-    return clashing
+        conflicts[:, :, 1 << bit : 2 << bit] = conflicts[:, :, : 1 << bit] | words[:, bit].swapaxes(0, 1)[:, :, None]
+    return conflicts
 
 
 def middles_of(board: Board, splits: np.ndarray) -> Middles:
+    """Returns the middles of some splits, which have shape (splits, 2): an upper and a lower row each."""
     uppers, lowers = (_colourings(board, splits[:, side], middle_diagonals(board)[side]) for side in range(2))
     split, upper, lower = np.nonzero((uppers[:, :, None] & lowers[:, None, :]) == 0)
     cuts, middle = np.unique(uppers[split, upper] | lowers[split, lower], return_inverse=True)
@@ -63,107 +93,127 @@ def middles_of(board: Board, splits: np.ndarray) -> Middles:
     sums[middle, (ways > 0).cumsum(axis=1)[middle, split] - 1] = split * SUM_BYTES
     links = sums[:, 0::2] | (sums[:, 1::2] << SUM_BITS)
     link_counts = (np.count_nonzero(ways, axis=1) + 1) // 2
-    return Middles(len(splits), cuts, ways.max(axis=1, initial=0), links, link_counts, _clashing(cuts))
-
-
-SUMS_IN_A_BATCH = 128  # they stay in the first-level cache
-ROW_SHIFT = 2 * SUM_BITS
-LOOK_AHEAD = 48  # links that may be read past the last, to fetch their rows early
-_FULL = -1
-_MIDDLE_BITS = 16  # a split has at most 24 × 24 middle cuts, and there are at most 70 splits
-_FIELD_ONES = sum(1 << (FIELD_BITS * symbol) for symbol in range(FIELDS))
-_ALL_FIELDS = FIELD * _FIELD_ONES
-
-
-class Links(NamedTuple):
-    splits: int
-    links: np.ndarray
-    starts: np.ndarray  # [derangement, batch]: its first link
-
-
-class _Scratch(NamedTuple):
-    open: np.ndarray  # a bit for each middle of one vector that misses the upper cut
-    found: np.ndarray  # each upper cut of the batch with each middle that misses it, as one number
-    rows: np.ndarray  # the row of the dense table that each of those leads to
-    times: np.ndarray  # how many times that row counts
+    return Middles(len(splits), cuts, ways.max(axis=1, initial=0), links, link_counts, _conflicts(cuts))
 
 
 @inline
 def cuts_in_a_batch(splits: int) -> int:
+    """Returns the number of upper cuts in a batch. Each has a sum for every split, and one dummy sum."""
     return SUMS_IN_A_BATCH // (splits + 1)
 
 
 @inline
 def _has_empty_field(cut: int) -> bool:
+    """Returns whether any of the five fields is zero."""
     return ((cut - _FIELD_ONES) & ~cut & (_FIELD_ONES << (FIELD_BITS - 1))) != 0
 
 
 @inline
-def _has_twins(cut: int) -> bool:
-    """Rotating five fields by one and by two brings every two of them together."""
+def _has_equal_fields(cut: int) -> bool:
+    """Returns whether two fields are equal. Rotating five fields by one and by two compares every pair."""
     by_one = ((cut >> FIELD_BITS) | (cut << (4 * FIELD_BITS))) & _ALL_FIELDS
     by_two = ((cut >> (2 * FIELD_BITS)) | (cut << (3 * FIELD_BITS))) & _ALL_FIELDS
     return _has_empty_field(cut ^ by_one) | _has_empty_field(cut ^ by_two)
 
 
 @helper
-def _namings(cut: int) -> int:
-    """Symbols with equal fields can take the pieces of a partition in any sequence."""
-    namings = 1
+def _labellings(cut: int) -> int:
+    """Returns the number of ways to permute the symbols whose fields are equal and not empty."""
+    labellings = 1
     for symbol in range(1, FIELDS):
-        twins = 0
+        equal = 0
         for other in range(symbol):
-            twins += field_of(cut, symbol) == field_of(cut, other) != 0
-        namings *= 1 + twins
-    return namings
+            equal += field_of(cut, symbol) == field_of(cut, other) != 0
+        labellings *= 1 + equal
+    return labellings
 
 
 @inline
-def _find_middles(m: Middles, cuts: np.ndarray, open_bits: np.ndarray, found: np.ndarray) -> int:
-    size, clashing = as_int64(0), m.clashing
-    for place in range(len(cuts)):
-        for vector in range(len(clashing)):
-            missing, first = splat(open_bits, -1), vector * 64 * WORDS
+def _find_middles(middles: Middles, cuts: np.ndarray, disjoint: np.ndarray, found: np.ndarray) -> int:
+    """Lists the disjoint pairs of an upper cut and a middle, and returns how many there are.
+
+    Args:
+        middles: The middles.
+        cuts: Shape (cuts in the batch,). The upper cuts.
+        disjoint: Shape (WORDS,). Scratch space for one vector.
+        found: Shape (capacity,). Receives each pair, with the cut's index above the middle's 16 bits.
+    """
+    size, conflicts = as_int64(0), middles.conflicts
+    for cut_index in range(len(cuts)):
+        for vector in range(len(conflicts)):
+            disjoint_bits, first = splat(disjoint, -1), vector * 64 * WORDS
             for half in range(2 * FIELDS):
-                columns = (field_of(cuts[place], half // 2) >> (HALF_BITS * (half % 2))) & ((1 << HALF_BITS) - 1)
+                columns = (field_of(cuts[cut_index], half // 2) >> (HALF_BITS * (half % 2))) & ((1 << HALF_BITS) - 1)
                 entry = ((vector * 2 * FIELDS + half) << HALF_BITS) + columns
-                missing = and_not(missing, load(clashing, entry * WORDS))
-            store(open_bits, 0, missing)
-            for word in range(min(WORDS, (len(m.cuts) - first + 63) >> 6)):
+                disjoint_bits = and_not(disjoint_bits, load(conflicts, entry * WORDS))
+            store(disjoint, 0, disjoint_bits)
+            for word in range(min(WORDS, (len(middles.cuts) - first + 63) >> 6)):
                 size = append_matches(
-                    found, size, (place << _MIDDLE_BITS) + first + 64 * word, open_bits[unsigned(word)]
+                    found, size, (cut_index << _MIDDLE_BITS) + first + 64 * word, disjoint[unsigned(word)]
                 )
     return size
 
 
 @inline
-def _place_and_middle(found: int) -> tuple[int, int]:
+def _cut_and_middle(found: int) -> tuple[int, int]:
+    """Unpacks a pair from `_find_middles` into the index of its upper cut and that of its middle."""
     return unsigned(as_int64(found) >> _MIDDLE_BITS), unsigned(as_int64(found) & ((1 << _MIDDLE_BITS) - 1))
 
 
 @inline
-def _find_rows(m: Middles, cuts: np.ndarray, whole: int, top: BandIndex, size: int, s: _Scratch) -> None:
+def _find_rows(
+    middles: Middles, cuts: np.ndarray, full_cut: int, band_hash: BandHash, size: int, scratch: _Scratch
+) -> None:
+    """Finds each pair's row of the dense table, and how many times that row counts.
+
+    Args:
+        middles: The middles.
+        cuts: Shape (cuts in the batch,). The upper cuts.
+        full_cut: The derangement's entry of `Colourings.full_cuts`.
+        band_hash: The hash of the dense table.
+        size: The number of pairs.
+        scratch: Holds the pairs in `found`. Its `rows` and `repeats` receive the results.
+    """
     for k in range(size):
-        place, middle = _place_and_middle(s.found[unsigned(k)])
-        lower_cut = whole ^ cuts[place] ^ m.cuts[middle]
-        s.rows[unsigned(k)] = slot_of(key_of(lower_cut, top.codes), top.shared.pilots, top.shared.slots)
-        s.times[unsigned(k)] = m.ways[middle] * _namings(lower_cut) if _has_twins(lower_cut) else m.ways[middle]
+        cut_index, middle = _cut_and_middle(scratch.found[unsigned(k)])
+        lower_cut = full_cut ^ cuts[cut_index] ^ middles.cuts[middle]
+        scratch.rows[unsigned(k)] = slot_of(
+            key_of(lower_cut, band_hash.codes), band_hash.shared.pilots, band_hash.shared.slots
+        )
+        scratch.repeats[unsigned(k)] = (
+            middles.ways[middle] * _labellings(lower_cut) if _has_equal_fields(lower_cut) else middles.ways[middle]
+        )
 
 
 @inline
-def _write_links(m: Middles, found: int, carries: np.ndarray, s: _Scratch, links: np.ndarray, size: int) -> int:
-    room, sums_of_a_cut = len(links) - MAX_LINKS - LOOK_AHEAD, (m.splits + 1) * SUM_BYTES * (1 + (1 << SUM_BITS))
+def _write_links(
+    middles: Middles, found: int, carries: np.ndarray, scratch: _Scratch, links: np.ndarray, size: int
+) -> int:
+    """Appends the links of a batch, and returns the new number of links, or _BUFFER_FULL.
+
+    Args:
+        middles: The middles.
+        found: The number of pairs in `scratch`.
+        carries: Shape (rows of the dense table,). The spare row that continues each row, or 0.
+        scratch: Holds the pairs, with their rows and repeats.
+        links: Shape (capacity,). Receives the links.
+        size: The number of links so far.
+    """
+    capacity, sums_of_a_cut = (
+        len(links) - MAX_LINKS - LOOK_AHEAD,
+        (middles.splits + 1) * SUM_BYTES * (1 + (1 << SUM_BITS)),
+    )
     for k in range(found):
-        place, middle = _place_and_middle(s.found[unsigned(k)])
-        row, left = s.rows[unsigned(k)], s.times[unsigned(k)]
-        count, pairs = m.link_counts[middle], load(m.links, as_int64(middle) * MAX_LINKS)
+        cut_index, middle = _cut_and_middle(scratch.found[unsigned(k)])
+        row, remaining = scratch.rows[unsigned(k)], scratch.repeats[unsigned(k)]
+        count, pairs = middles.link_counts[middle], load(middles.links, as_int64(middle) * MAX_LINKS)
         while True:
-            if size > room:
-                return _FULL
-            store(links, size, pairs + splat(links, (row << ROW_SHIFT) + as_int64(place) * sums_of_a_cut))
-            size, left = size + count, left - 1
-            if left == 0:
-                row, left = as_int64(carries[unsigned(row)]), s.times[unsigned(k)]
+            if size > capacity:
+                return _BUFFER_FULL
+            store(links, size, pairs + splat(links, (row << ROW_SHIFT) + as_int64(cut_index) * sums_of_a_cut))
+            size, remaining = size + count, remaining - 1
+            if remaining == 0:
+                row, remaining = as_int64(carries[unsigned(row)]), scratch.repeats[unsigned(k)]
                 if row == 0:
                     break
     return size
@@ -171,45 +221,68 @@ def _write_links(m: Middles, found: int, carries: np.ndarray, s: _Scratch, links
 
 @kernel
 def _link(
-    m: Middles, t: Terms, wholes: np.ndarray, top: BandIndex, carries: np.ndarray, s: _Scratch, out: Links
+    middles: Middles,
+    terms: Terms,
+    full_cuts: np.ndarray,
+    band_hash: BandHash,
+    carries: np.ndarray,
+    scratch: _Scratch,
+    out: Links,
 ) -> int:
-    size, step = as_int64(0), cuts_in_a_batch(m.splits)
-    for derangement in range(len(wholes)):
-        cuts = t.cuts[t.cut_starts[derangement] : t.cut_starts[derangement + 1]]
-        batches = (len(cuts) + step - 1) // step
+    """Lists the links of every derangement, and returns their number, or _BUFFER_FULL.
+
+    Args:
+        middles: The middles of one group of splits.
+        terms: The terms, of which only the upper cuts are used.
+        full_cuts: Shape (derangements,). XOR with an upper cut and a middle turns one into the lower cut.
+        band_hash: The hash of the dense table.
+        carries: Shape (rows of the dense table,). The spare row that continues each row, or 0.
+        scratch: Scratch space for one batch.
+        out: Receives the links, and in `starts`, of shape (derangements, batches + 1), each batch's first link.
+    """
+    size, batch_size = as_int64(0), cuts_in_a_batch(middles.splits)
+    for derangement in range(len(full_cuts)):
+        cuts = terms.cuts[terms.cut_starts[derangement] : terms.cut_starts[derangement + 1]]
+        batches = (len(cuts) + batch_size - 1) // batch_size
         for batch in range(batches):
             out.starts[derangement, batch] = size
-            own_cuts = cuts[batch * step : (batch + 1) * step]
-            found = _find_middles(m, own_cuts, s.open, s.found)
-            _find_rows(m, own_cuts, wholes[derangement], top, found, s)
-            size = _write_links(m, found, carries, s, out.links, size)
-            if size == _FULL:
-                return _FULL
+            own_cuts = cuts[batch * batch_size : (batch + 1) * batch_size]
+            found = _find_middles(middles, own_cuts, scratch.disjoint, scratch.found)
+            _find_rows(middles, own_cuts, full_cuts[derangement], band_hash, found, scratch)
+            size = _write_links(middles, found, carries, scratch, out.links, size)
+            if size == _BUFFER_FULL:
+                return _BUFFER_FULL
         out.starts[derangement, batches:] = size
     return size
 
 
-def most_cuts(terms: Terms, splits: int) -> int:
-    """Gives the cuts of the derangement that has the most, rounded up to whole batches."""
-    step = SUMS_IN_A_BATCH // (splits + 1)
-    return -(-int(np.diff(terms.cut_starts).max()) // step) * step
+def max_cuts(terms: Terms, splits: int) -> int:
+    """Returns the largest number of cuts of any derangement, rounded up to whole batches."""
+    batch_size = SUMS_IN_A_BATCH // (splits + 1)
+    return -(-int(np.diff(terms.cut_starts).max()) // batch_size) * batch_size
 
 
 class Linker:
-    """It has buffers of its own, so each result replaces the one before."""
+    """Lists links in reusable buffers, so each result invalidates the previous one."""
 
     def __init__(self) -> None:
         self._links, self._starts, self._lists, self._middles = Buffer(), Buffer(), Buffer(), Buffer()
 
-    def link(self, board: Board, terms: Terms, middles: Middles, top: BandIndex, carries: np.ndarray) -> Links:
-        step = SUMS_IN_A_BATCH // (middles.splits + 1)
-        starts = self._starts.array((len(board.derangements), most_cuts(terms, middles.splits) // step + 1), np.int64)
-        longest = step * len(middles.cuts) + OVERRUN
+    def link(self, board: Board, terms: Terms, middles: Middles, band_hash: BandHash, carries: np.ndarray) -> Links:
+        """Returns the links from the upper cuts of `terms` to a dense table with this hash and these carries."""
+        batch_size = SUMS_IN_A_BATCH // (middles.splits + 1)
+        starts = self._starts.array(
+            (len(board.derangements), max_cuts(terms, middles.splits) // batch_size + 1), np.int64
+        )
+        longest = batch_size * len(middles.cuts) + OVERRUN
         lists = self._lists.array((2, longest), np.int64)
         scratch = _Scratch(aligned(WORDS, np.int64), self._middles.array((longest,), np.uint32), *lists)
-        room = 10 * middles.splits * int(terms.cut_starts[-1]) + 1000  # at a guess
+        capacity = 10 * middles.splits * int(terms.cut_starts[-1]) + 1000  # a first guess, doubled until it is enough
         while True:
-            links = Links(middles.splits, self._links.at_least(room, np.int64), starts)
-            if _link(middles, terms, colourings_of(board).wholes, top, carries, scratch, links) != _FULL:
+            links = Links(middles.splits, self._links.at_least(capacity, np.int64), starts)
+            if (
+                _link(middles, terms, colourings_of(board).full_cuts, band_hash, carries, scratch, links)
+                != _BUFFER_FULL
+            ):
                 return links
-            room = 2 * len(links.links)
+            capacity = 2 * len(links.links)

@@ -1,12 +1,12 @@
-"""Multiplies the terms by the gathered planes. That gives f: the half's completions of each footprint.
+"""Computes f = terms · (links · dense table) in narrow integers, for one panel of the dense table at a time.
 
-The completions are kept in square tiles of 16-bit numbers, by [split, tile of lower bands, tile of upper bands,
-derangement, upper band, lower band]. One that does not fit saturates.
+The gather stage computes links · panel. Its result has a **plane** for each split and each half of the panel, with a
+vector of bytes for each upper cut. A plane is about as large as the L2 cache. A sum above 255 saturates, and its batch
+is recorded and corrected afterwards.
 
-Multiplies the links by one panel of the dense table, for one derangement.
-
-The result has a **plane** for each split and each half of the panel, with a vector of bytes for each upper cut. A
-plane is about as large as the second-level cache. A sum past 255 saturates, and its batch is noted, to be mended.
+The multiply stage computes terms · plane. This gives the **completions**: the values of f. They are stored in square
+tiles of 16-bit integers, by [split, tile of lower bands, tile of upper bands, derangement, upper band, lower band]. One
+that overflows saturates.
 """
 
 from typing import Any, NamedTuple
@@ -28,25 +28,55 @@ from ..compiler.lanes import (
     store_past_caches,
 )
 from ..compiler.simd import aligned, load, splat, store
-from .dense import LANE_OF_BAND, LANES, MAX_NIBBLE
 from .links import LOOK_AHEAD, ROW_SHIFT, SUM_BITS, SUM_BYTES, SUMS_IN_A_BATCH, Links, cuts_in_a_batch
+from .packing import LANE_OF_BAND, LANES, MAX_NIBBLE
 from .terms import Terms
 
 SATURATED = 255
 
+_TERMS_AT_ONCE = 256  # a sum of this many bytes cannot overflow 16 bits
+_LARGEST = 2**16 - 1
+
+
+class Scratch(NamedTuple):
+    """The buffers of `complete_panel`."""
+
+    planes: np.ndarray  # [split, half of the panel, cut, lane]
+    saturated_batches: np.ndarray  # the saturated batches
+    sums: np.ndarray  # of a batch, in bytes
+    exact_sums: np.ndarray  # of a saturated batch, in 32 bits
+
+
+def new_scratch(planes: np.ndarray) -> Scratch:
+    """Returns the buffers that go with these planes."""
+    size = SUMS_IN_A_BATCH * SUM_BYTES
+    return Scratch(planes, np.empty(planes.shape[2] + 1, np.int64), aligned(size, np.uint8), np.empty(size, np.int32))
+
 
 @inline
 def row_of(link: int) -> int:
+    """Returns a link's row of the dense table."""
     return link >> ROW_SHIFT
 
 
 @inline
 def sums_of(link: int) -> tuple[int, int]:
+    """Returns the offsets of a link's two sums."""
     return link & ((1 << SUM_BITS) - 1), (link >> SUM_BITS) & ((1 << SUM_BITS) - 1)
 
 
 @inline
 def _add_links(links: np.ndarray, first: int, end: int, panel: np.ndarray, sums: np.ndarray, both_halves: bool) -> None:
+    """Adds each link's row of the panel to its two sums, with saturation.
+
+    Args:
+        links: Shape (links + LOOK_AHEAD,).
+        first: The first link of the batch.
+        end: One past its last link.
+        panel: Shape (rows, LANES). A panel of the packed dense table.
+        sums: Shape (SUMS_IN_A_BATCH · SUM_BYTES,). The sums to update.
+        both_halves: Whether the high four bits of the panel's bytes are in use too.
+    """
     nibble = splat(panel, MAX_NIBBLE)
     for k in range(first, end):
         prefetch(panel, row_of(links[unsigned(k + LOOK_AHEAD)]) * LANES)
@@ -64,18 +94,24 @@ def _add_links(links: np.ndarray, first: int, end: int, panel: np.ndarray, sums:
 
 @inline
 def _move_to_planes(sums: np.ndarray, first_cut: int, planes: np.ndarray) -> bool:
-    """Empties a batch's sums into the planes, and tells whether one of them is saturated."""
+    """Moves a batch's sums into the planes, and returns whether any is saturated.
+
+    Args:
+        sums: Shape (SUMS_IN_A_BATCH · SUM_BYTES,). The batch's sums. Those that are moved are cleared.
+        first_cut: The index of the batch's first upper cut.
+        planes: Shape (splits, halves of the panel, cuts, LANES). Receives the sums.
+    """
     splits, halves, cuts, _ = planes.shape
-    largest, step = splat(sums, 0), cuts_in_a_batch(splits)
+    largest, batch_size = splat(sums, 0), cuts_in_a_batch(splits)
     for split in range(splits):
         for half in range(halves):
             start = ((split * halves + half) * cuts + first_cut) * LANES
-            for cut in range(step):
-                place = (cut * (splits + 1) + split) * SUM_BYTES + half * LANES
-                largest = maximum(largest, load(sums, place))
-                store(planes, start + cut * LANES, load(sums, place))
-                store(sums, place, splat(sums, 0))
-                prefetch(planes, start + (step + cut) * LANES)
+            for cut in range(batch_size):
+                offset = (cut * (splits + 1) + split) * SUM_BYTES + half * LANES
+                largest = maximum(largest, load(sums, offset))
+                store(planes, start + cut * LANES, load(sums, offset))
+                store(sums, offset, splat(sums, 0))
+                prefetch(planes, start + (batch_size + cut) * LANES)
     return any_lane_is(largest, SATURATED)
 
 
@@ -87,39 +123,43 @@ def gather(
     panel: np.ndarray,
     sums: np.ndarray,
     planes: np.ndarray,
-    noted: np.ndarray,
+    saturated_batches: np.ndarray,
 ) -> int:
-    """Fills the planes, and returns the number of batches that it has noted as saturated."""
-    step, starts, saturated = cuts_in_a_batch(links.splits), links.starts[derangement], 0
-    for batch in range((cuts + step - 1) // step):
+    """Computes links · panel for one derangement, and returns the number of saturated batches.
+
+    Args:
+        links: The links of every derangement.
+        derangement: The index of the derangement.
+        cuts: Its number of upper cuts.
+        panel: Shape (rows, LANES). A panel of the packed dense table.
+        sums: Shape (SUMS_IN_A_BATCH · SUM_BYTES,). Scratch space, all zero but for the dummy sums.
+        planes: Shape (splits, halves of the panel, cuts, LANES). Receives the result.
+        saturated_batches: Shape (at least batches,). Receives the index of each saturated batch.
+    """
+    batch_size, starts, saturated = cuts_in_a_batch(links.splits), links.starts[derangement], 0
+    for batch in range((cuts + batch_size - 1) // batch_size):
         if planes.shape[1] == 2:
             _add_links(links.links, starts[batch], starts[batch + 1], panel, sums, True)
         else:
             _add_links(links.links, starts[batch], starts[batch + 1], panel, sums, False)
-        noted[unsigned(saturated)] = batch
-        saturated += _move_to_planes(sums, batch * step, planes)
+        saturated_batches[unsigned(saturated)] = batch
+        saturated += _move_to_planes(sums, batch * batch_size, planes)
     return saturated
-
-
-_TERMS_AT_ONCE = 256  # so many bytes cannot overflow 16 bits
-_LARGEST = 2**16 - 1
-
-
-class Scratch(NamedTuple):
-    planes: np.ndarray  # [split, half of the panel, cut, lane]
-    noted: np.ndarray  # the saturated batches
-    sums: np.ndarray  # of a batch, in bytes
-    exact_sums: np.ndarray
-
-
-def new_scratch(planes: np.ndarray) -> Scratch:
-    size = SUMS_IN_A_BATCH * SUM_BYTES
-    return Scratch(planes, np.empty(planes.shape[2] + 1, np.int64), aligned(size, np.uint8), np.empty(size, np.int32))
 
 
 @inline
 def _add_terms(terms: np.ndarray, first: int, end: int, plane: np.ndarray, out: np.ndarray) -> tuple[Any, Any]:
-    """Adds the bytes two to a lane, and the odd ones apart as well. The even ones' sums are then the difference."""
+    """Returns the 16-bit sums of the even bytes and of the odd bytes of some rows of a plane.
+
+    It sums the bytes in pairs, as 16-bit lanes, and the odd bytes separately. The even sums are the difference.
+
+    Args:
+        terms: Shape (terms,). The row of the plane for each term.
+        first: The first term to add.
+        end: One past the last, at most _TERMS_AT_ONCE after `first`.
+        plane: Shape (cuts, LANES).
+        out: Any array of uint16. It only sets the type of the lanes.
+    """
     both, odd = splat(out, 0), splat(out, 0)
     for k in range(first, end):
         pairs = as_lanes_of(out, load(plane, as_int64(terms[unsigned(k)]) * LANES))
@@ -128,47 +168,73 @@ def _add_terms(terms: np.ndarray, first: int, end: int, plane: np.ndarray, out: 
 
 
 @helper
-def _multiply(t: Terms, derangement: int, plane: np.ndarray, out: np.ndarray) -> int:
-    """Fills in one or two tiles of lower bands, for every upper band. Returns the largest number."""
+def _multiply(terms: Terms, derangement: int, plane: np.ndarray, out: np.ndarray) -> int:
+    """Computes terms · plane for one derangement, and returns the largest completion.
+
+    Args:
+        terms: The terms of every derangement.
+        derangement: The index of the derangement.
+        plane: Shape (cuts, LANES). The gathered sums for one split and half of a panel.
+        out: Shape (1 or 2 lower tiles, upper tiles, derangements, TILE, TILE). Receives the completions.
+    """
     tiles, upper_tiles, derangements, _, _ = out.shape
     largest, tile_size = splat(out, 0), TILE * TILE
-    terms, starts = t.terms, t.term_starts[derangement]
+    cut_indices, starts = terms.terms, terms.term_starts[derangement]
     for band in range(len(starts) - 1):
         first, end = starts[unsigned(band)], starts[unsigned(band + 1)]
-        even, odd = _add_terms(terms, first, min(first + _TERMS_AT_ONCE, end), plane, out)
+        even, odd = _add_terms(cut_indices, first, min(first + _TERMS_AT_ONCE, end), plane, out)
         while first + _TERMS_AT_ONCE < end:
             first += _TERMS_AT_ONCE
-            more_even, more_odd = _add_terms(terms, first, min(first + _TERMS_AT_ONCE, end), plane, out)
+            more_even, more_odd = _add_terms(cut_indices, first, min(first + _TERMS_AT_ONCE, end), plane, out)
             even, odd = add_saturated(even, more_even), add_saturated(odd, more_odd)
         largest = maximum(largest, maximum(even, odd))
-        place = ((band // TILE) * derangements + derangement) * tile_size + (band % TILE) * TILE
-        store_past_caches(out, place, even)
+        offset = ((band // TILE) * derangements + derangement) * tile_size + (band % TILE) * TILE
+        store_past_caches(out, offset, even)
         if tiles == 2:
-            store_past_caches(out, place + upper_tiles * derangements * tile_size, odd)
+            store_past_caches(out, offset + upper_tiles * derangements * tile_size, odd)
     return greatest(largest)
 
 
 @helper
-def _add_excess(t: Terms, derangement: int, cut: int, exact: np.ndarray, out: np.ndarray) -> int:
-    """Adds what a saturated sum lacks to every band that has its cut as a term."""
-    largest, starts = 0, t.term_starts[derangement]
-    for band in range(t.bands):
-        times = 0
+def _add_excess(terms: Terms, derangement: int, cut: int, exact: np.ndarray, out: np.ndarray) -> int:
+    """Adds what saturation lost to every band with this cut as a term. Returns the largest completion it updated.
+
+    Args:
+        terms: The terms of every derangement.
+        derangement: The index of the derangement.
+        cut: The index of the upper cut.
+        exact: Shape (SUM_BYTES,). The exact sums for that cut and one split.
+        out: Shape (up to 4 lower tiles, upper tiles, derangements, TILE, TILE). The completions to update.
+    """
+    largest, starts = 0, terms.term_starts[derangement]
+    for band in range(terms.bands):
+        repeats = 0
         for k in range(starts[band], starts[band + 1]):
-            times += t.terms[unsigned(k)] == cut
-        for lower in range(len(out) * TILE if times else 0):
+            repeats += terms.terms[unsigned(k)] == cut
+        for lower in range(len(out) * TILE if repeats else 0):
             excess = max(exact[lower - lower % LANES + LANE_OF_BAND[lower % LANES]] - SATURATED, 0)
             row = out[lower // TILE, band // TILE, derangement, band % TILE]
-            row[lower % TILE] = min(row[lower % TILE] + times * excess, _LARGEST)
+            row[lower % TILE] = min(row[lower % TILE] + repeats * excess, _LARGEST)
             largest = max(largest, as_int64(row[lower % TILE]))
     return largest
 
 
 @helper
-def _mend(
-    t: Terms, links: Links, derangement: int, batch: int, panel: np.ndarray, exact: np.ndarray, out: np.ndarray
+def _correct_batch(
+    terms: Terms, links: Links, derangement: int, batch: int, panel: np.ndarray, exact: np.ndarray, out: np.ndarray
 ) -> int:
-    """Gathers a saturated batch again in wide numbers, and corrects the completions. Returns the largest of those."""
+    """Gathers a saturated batch again in 32 bits and corrects the completions. Returns the largest that it updated.
+
+    Args:
+        terms: The terms of every derangement.
+        links: The links of every derangement.
+        derangement: The index of the derangement.
+        batch: The index of the saturated batch.
+        panel: Shape (rows, LANES). A panel of the packed dense table.
+        exact: Shape (SUMS_IN_A_BATCH · SUM_BYTES,). Scratch space.
+        out: Shape (splits, lower tiles, upper tiles, derangements, TILE, TILE), from the panel's first tile on. The
+            completions to update.
+    """
     exact[:] = 0
     for link in links.links[links.starts[derangement, batch] : links.starts[derangement, batch + 1]]:
         entries = panel[row_of(link)]
@@ -176,28 +242,42 @@ def _mend(
             for lane in range(LANES):
                 exact[unsigned(start + lane)] += entries[lane] & MAX_NIBBLE
                 exact[unsigned(start + LANES + lane)] += entries[lane] >> 4
-    largest, step = 0, cuts_in_a_batch(links.splits)
-    for cut in range(step):
+    largest, batch_size = 0, cuts_in_a_batch(links.splits)
+    for cut in range(batch_size):
         for split in range(links.splits):
-            sums, most = exact[(cut * (links.splits + 1) + split) * SUM_BYTES :][:SUM_BYTES], 0
+            sums, largest_sum = exact[(cut * (links.splits + 1) + split) * SUM_BYTES :][:SUM_BYTES], 0
             for lane in range(SUM_BYTES):
-                most = max(most, sums[lane])
-            if most > SATURATED:
-                largest = max(largest, _add_excess(t, derangement, batch * step + cut, sums, out[split, :4]))
+                largest_sum = max(largest_sum, sums[lane])
+            if largest_sum > SATURATED:
+                largest = max(largest, _add_excess(terms, derangement, batch * batch_size + cut, sums, out[split, :4]))
     return largest
 
 
 @kernel
-def complete_panel(t: Terms, links: Links, panel: np.ndarray, s: Scratch, first_tile: int, out: np.ndarray) -> int:
-    """Finds the completions for the lower bands of one panel, which start at `first_tile`. Returns the largest."""
+def complete_panel(
+    terms: Terms, links: Links, panel: np.ndarray, scratch: Scratch, first_tile: int, out: np.ndarray
+) -> int:
+    """Computes the completions for the lower bands of one panel, and returns the largest.
+
+    Args:
+        terms: The terms of the upper bands.
+        links: The links from their cuts to the dense table.
+        panel: Shape (rows, LANES). A panel of the packed dense table.
+        scratch: Scratch space.
+        first_tile: The tile of lower bands in `out` at which the panel starts.
+        out: Shape (splits, lower tiles, upper tiles, derangements, TILE, TILE). Receives the completions.
+    """
     largest = 0
-    for derangement in range(len(t.term_starts)):
-        cuts = t.cut_starts[derangement + 1] - t.cut_starts[derangement]
-        saturated = gather(links, derangement, cuts, panel, s.sums, s.planes, s.noted)
+    for derangement in range(len(terms.term_starts)):
+        cuts = terms.cut_starts[derangement + 1] - terms.cut_starts[derangement]
+        saturated = gather(links, derangement, cuts, panel, scratch.sums, scratch.planes, scratch.saturated_batches)
         for split in range(links.splits):
-            for half in range(s.planes.shape[1]):
+            for half in range(scratch.planes.shape[1]):
                 tiles = out[split, first_tile + 2 * half : first_tile + 2 * half + 2]
-                largest = max(largest, _multiply(t, derangement, s.planes[split, half], tiles))
-        for batch in s.noted[:saturated]:
-            largest = max(largest, _mend(t, links, derangement, batch, panel, s.exact_sums, out[:, first_tile:]))
+                largest = max(largest, _multiply(terms, derangement, scratch.planes[split, half], tiles))
+        for batch in scratch.saturated_batches[:saturated]:
+            largest = max(
+                largest,
+                _correct_batch(terms, links, derangement, batch, panel, scratch.exact_sums, out[:, first_tile:]),
+            )
     return largest

@@ -1,6 +1,7 @@
-"""Multiplies the two halves' completions, footprint by footprint, for every pair of derangements.
+"""The last stage: the dot product of the two halves' completions, for every pair of derangements.
 
-The first half's upper bands are the second half's lower bands, so a tile of one meets a transposed tile of the other.
+The first half's upper bands are the second half's lower bands, so a tile of one is multiplied by a transposed tile of
+the other. A **tile** has the completions of 32 upper bands by 32 lower bands.
 """
 
 from typing import Any
@@ -12,17 +13,18 @@ from ..compiler.jit import helper, inline, kernel
 from ..compiler.lanes import TILE, TILE_COLUMNS, as_lanes_of, multiply_pairs, prefetch, shift_right, transpose_tile
 from ..compiler.simd import REGISTER_BYTES, VECTOR_BYTES, load, splat, store
 
-GROUP = 4  # derangements that are taken together; their number is padded to a multiple of this
+GROUP = 4  # derangements that are processed together; their number is padded to a multiple of this
 MAX_FACTOR = 2**15 - 1
 TOTAL_LANES = VECTOR_BYTES // 8
 _TILE_SIZE = TILE * TILE
-_SPACED = _TILE_SIZE + TILE  # tiles that lay a power of two apart would compete for the same sets of the cache
+_PADDED_TILE = _TILE_SIZE + TILE  # tiles a power of two apart would compete for the same cache sets
 _WORDS = np.zeros(1, np.uint32)
 _ROW_STARTS = np.arange(0, _TILE_SIZE, TILE, dtype=np.uint32)
 
 
 @inline
 def _zeros() -> tuple[Any, Any, Any, Any]:
+    """Returns four vectors of 32-bit zeros."""
     zero = splat(_WORDS, 0)
     return zero, zero, zero, zero
 
@@ -32,59 +34,71 @@ def _load_group(tiles: np.ndarray, start: int) -> tuple[Any, Any, Any, Any]:
     """Loads the same row of four transposed tiles."""
     return (
         load(tiles, start),
-        load(tiles, start + _SPACED),
-        load(tiles, start + 2 * _SPACED),
-        load(tiles, start + 3 * _SPACED),
+        load(tiles, start + _PADDED_TILE),
+        load(tiles, start + 2 * _PADDED_TILE),
+        load(tiles, start + 3 * _PADDED_TILE),
     )
 
 
 @inline
-def _added(sums: Any, row: Any, others: Any) -> tuple[Any, Any, Any, Any]:
+def _added(sums: Any, row: Any, rows: Any) -> tuple[Any, Any, Any, Any]:
+    """Returns four sums, each increased by the products of `row` with one of four rows."""
     return (
-        sums[0] + multiply_pairs(row, others[0]),
-        sums[1] + multiply_pairs(row, others[1]),
-        sums[2] + multiply_pairs(row, others[2]),
-        sums[3] + multiply_pairs(row, others[3]),
+        sums[0] + multiply_pairs(row, rows[0]),
+        sums[1] + multiply_pairs(row, rows[1]),
+        sums[2] + multiply_pairs(row, rows[2]),
+        sums[3] + multiply_pairs(row, rows[3]),
     )
 
 
 @inline
 def _add_to_totals(sums: Any, totals: np.ndarray, entry: int) -> None:
+    """Widens four vectors of 32-bit sums to 64 bits, and adds them to four consecutive totals from `entry` on."""
     for other in range(GROUP):
-        pairs, place = as_lanes_of(totals, sums[other]), (entry + other) * TOTAL_LANES
-        store(totals, place, load(totals, place) + (pairs & splat(totals, 2**32 - 1)) + shift_right(pairs, 32))
+        pairs, offset = as_lanes_of(totals, sums[other]), (entry + other) * TOTAL_LANES
+        store(totals, offset, load(totals, offset) + (pairs & splat(totals, 2**32 - 1)) + shift_right(pairs, 32))
 
 
 @inline
 def _pair_four_by_four(
-    tiles: np.ndarray, one: int, turned: np.ndarray, other: int, first: int, end: int, totals: np.ndarray
+    tiles: np.ndarray, group: int, transposed: np.ndarray, other_group: int, first: int, end: int, totals: np.ndarray
 ) -> None:
-    """Sixteen sums fit the registers of AVX-512."""
+    """Adds the dot products of four tiles with four transposed tiles. Its 16 sums fit the registers of AVX-512.
+
+    Args:
+        tiles: Shape (derangements, TILE, TILE). A tile of the stored half for each derangement.
+        group: The first of the four derangements of `tiles`.
+        transposed: Shape (derangements, _PADDED_TILE). The transposed tiles of the streamed half.
+        other_group: The first of the four derangements of `transposed`.
+        first: The first row of the tiles to use.
+        end: One past the last row.
+        totals: Shape (derangements, derangements, TOTAL_LANES). The sums to update.
+    """
     a, b, c, d = _zeros(), _zeros(), _zeros(), _zeros()
     for row in range(first, end):
-        others, start = _load_group(turned, other * _SPACED + row * TILE), one * _TILE_SIZE + row * TILE
-        a = _added(a, load(tiles, start), others)
-        b = _added(b, load(tiles, start + _TILE_SIZE), others)
-        c = _added(c, load(tiles, start + 2 * _TILE_SIZE), others)
-        d = _added(d, load(tiles, start + 3 * _TILE_SIZE), others)
+        rows, start = _load_group(transposed, other_group * _PADDED_TILE + row * TILE), group * _TILE_SIZE + row * TILE
+        a = _added(a, load(tiles, start), rows)
+        b = _added(b, load(tiles, start + _TILE_SIZE), rows)
+        c = _added(c, load(tiles, start + 2 * _TILE_SIZE), rows)
+        d = _added(d, load(tiles, start + 3 * _TILE_SIZE), rows)
     count = len(totals)
-    _add_to_totals(a, totals, one * count + other)
-    _add_to_totals(b, totals, (one + 1) * count + other)
-    _add_to_totals(c, totals, (one + 2) * count + other)
-    _add_to_totals(d, totals, (one + 3) * count + other)
+    _add_to_totals(a, totals, group * count + other_group)
+    _add_to_totals(b, totals, (group + 1) * count + other_group)
+    _add_to_totals(c, totals, (group + 2) * count + other_group)
+    _add_to_totals(d, totals, (group + 3) * count + other_group)
 
 
 @inline
 def _pair_one_by_four(
-    tiles: np.ndarray, one: int, turned: np.ndarray, other: int, first: int, end: int, totals: np.ndarray
+    tiles: np.ndarray, group: int, transposed: np.ndarray, other_group: int, first: int, end: int, totals: np.ndarray
 ) -> None:
-    """Other processors have room for four sums."""
-    for own in range(one, one + GROUP):
+    """Does the same as `_pair_four_by_four` with four sums at a time, for processors without AVX-512."""
+    for own in range(group, group + GROUP):
         sums = _zeros()
         for row in range(first, end):
-            others = _load_group(turned, other * _SPACED + row * TILE)
-            sums = _added(sums, load(tiles, own * _TILE_SIZE + row * TILE), others)
-        _add_to_totals(sums, totals, own * len(totals) + other)
+            rows = _load_group(transposed, other_group * _PADDED_TILE + row * TILE)
+            sums = _added(sums, load(tiles, own * _TILE_SIZE + row * TILE), rows)
+        _add_to_totals(sums, totals, own * len(totals) + other_group)
 
 
 _pair_groups = _pair_four_by_four if REGISTER_BYTES == VECTOR_BYTES else _pair_one_by_four
@@ -92,51 +106,69 @@ _pair_groups = _pair_four_by_four if REGISTER_BYTES == VECTOR_BYTES else _pair_o
 
 @helper
 def _pair_tiles(
-    tiles: np.ndarray, rows: int, turned: np.ndarray, safe_rows: int, coming: np.ndarray, totals: np.ndarray
+    tiles: np.ndarray, rows: int, transposed: np.ndarray, safe_rows: int, upcoming: np.ndarray, totals: np.ndarray
 ) -> None:
-    """Meanwhile it fetches the tiles that follow these in memory, and those that are to be transposed next."""
-    count, fetched = len(totals), 0
-    share = count * _TILE_SIZE // (count // GROUP) ** 2
-    for other in range(0, count, GROUP):
-        for one in range(0, count, GROUP):
-            for place in range(fetched, fetched + share, TILE):
-                prefetch(tiles, count * _TILE_SIZE + place)
-                prefetch(coming, place)
-            fetched += share
+    """Adds the dot products of one tile for every pair of derangements, while it prefetches the next tiles.
+
+    Args:
+        tiles: Shape (derangements, TILE, TILE). The stored half's tiles. Those after them in memory are prefetched.
+        rows: The number of rows in use.
+        transposed: Shape (derangements, _PADDED_TILE). The transposed tiles of the streamed half.
+        safe_rows: How many rows a 32-bit lane can sum without overflow.
+        upcoming: The tiles that will be transposed next, which are prefetched too.
+        totals: Shape (derangements, derangements, TOTAL_LANES). The sums to update.
+    """
+    count, prefetched = len(totals), 0
+    prefetch_size = count * _TILE_SIZE // (count // GROUP) ** 2
+    for other_group in range(0, count, GROUP):
+        for group in range(0, count, GROUP):
+            for offset in range(prefetched, prefetched + prefetch_size, TILE):
+                prefetch(tiles, count * _TILE_SIZE + offset)
+                prefetch(upcoming, offset)
+            prefetched += prefetch_size
             for first in range(0, rows, safe_rows):
-                _pair_groups(tiles, one, turned, other, first, min(first + safe_rows, rows), totals)
+                _pair_groups(tiles, group, transposed, other_group, first, min(first + safe_rows, rows), totals)
 
 
 @inline
-def _transpose(tile: np.ndarray, turned: np.ndarray) -> None:
+def _transpose(tile: np.ndarray, transposed: np.ndarray) -> None:
+    """Writes the transpose of a tile to the start of `transposed`."""
     for column in range(0, TILE, TILE_COLUMNS):
-        transpose_tile(turned, column * TILE, tile, _ROW_STARTS, column)
+        transpose_tile(transposed, column * TILE, tile, _ROW_STARTS, column)
 
 
-def turned_shape(derangements: int) -> tuple[int, ...]:
-    return (derangements, _SPACED)
+def transposed_shape(derangements: int) -> tuple[int, ...]:
+    """Returns the shape of the scratch space that `pair` needs."""
+    return (derangements, _PADDED_TILE)
 
 
 @kernel
 def pair(
-    held: np.ndarray,
+    stored: np.ndarray,
     first_tile: int,
     uppers: int,
-    others: np.ndarray,
+    streamed: np.ndarray,
     safe_rows: int,
-    turned: np.ndarray,
+    transposed: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    """Adds to totals[derangement of `held`, derangement of `others`, lane], for one split.
+    """Adds the dot products of the two halves' completions for one split.
 
-    The lower bands of `others` are the upper bands of `held` from `first_tile` on, and `held` has `uppers` in all.
-    A 32-bit lane can take the products of `safe_rows` rows.
+    Args:
+        stored: Shape (lower tiles, upper tiles, derangements, TILE, TILE). The completions of one half.
+        first_tile: The tile of `stored`'s upper bands at which the lower bands of `streamed` start.
+        uppers: The number of upper bands in `stored`.
+        streamed: The other half's completions for one panel of its lower bands, with the same axes.
+        safe_rows: How many rows a 32-bit lane can sum without overflow.
+        transposed: Scratch space, of the shape that `transposed_shape` returns.
+        totals: Shape (derangements of `stored`, derangements of `streamed`, TOTAL_LANES). The sums to update. A dot
+            product is the sum over the last axis.
     """
-    for lower in range(len(held)):
-        for tile in range(len(others)):
+    for lower in range(len(stored)):
+        for tile in range(len(streamed)):
             for derangement in range(len(totals)):
-                _transpose(others[tile, lower, derangement], turned[derangement])
+                _transpose(streamed[tile, lower, derangement], transposed[derangement])
             rows = as_int64(min(TILE, uppers - (first_tile + tile) * TILE))
-            is_last = tile + 1 == len(others)
-            coming = others[0, min(lower + 1, len(held) - 1)] if is_last else others[tile + 1, lower]
-            _pair_tiles(held[lower, first_tile + tile], rows, turned, safe_rows, coming, totals)
+            is_last = tile + 1 == len(streamed)
+            upcoming = streamed[0, min(lower + 1, len(stored) - 1)] if is_last else streamed[tile + 1, lower]
+            _pair_tiles(stored[lower, first_tile + tile], rows, transposed, safe_rows, upcoming, totals)

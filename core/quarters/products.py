@@ -1,7 +1,7 @@
-"""The products of a shard in narrow numbers: four bits for the dense table, bytes to gather, and 16 bits for f.
+"""Multiplies the factors of both halves into a matrix M, in narrow or in wide integers.
 
-The products of a shard in wide numbers, by plain loops. They are several times slower, and serve the rare shard
-whose numbers do not fit the narrow kernels.
+The narrow kernels are the fast path: four bits for the dense table, bytes for the gathered sums, and 16 bits for f. The
+wide kernels are plain loops and several times slower. They are the fallback for the rare shard that overflows.
 """
 
 from collections.abc import Generator
@@ -16,11 +16,11 @@ from ..compiler.simd import aligned
 from . import dense, multiply
 from .board import Board
 from .buffers import Buffer
-from .cuts import BandIndex
-from .dense import LANES, PANEL, Dense, TooNarrow, packed_table
-from .links import SUM_BYTES, SUMS_IN_A_BATCH, Links, cuts_in_a_batch, most_cuts
+from .cuts import BandHash
+from .links import SUM_BYTES, SUMS_IN_A_BATCH, Links, cuts_in_a_batch, max_cuts
 from .multiply import row_of, sums_of
-from .pair import GROUP, MAX_FACTOR, TOTAL_LANES, pair, turned_shape
+from .packing import LANES, PANEL, Dense, NarrowOverflow, packed_table
+from .pair import GROUP, MAX_FACTOR, TOTAL_LANES, pair, transposed_shape
 from .terms import Terms
 
 MAX_ENTRY = 254  # of the dense table, which is built in saturating bytes
@@ -32,20 +32,23 @@ class Half(NamedTuple):
     terms: Terms
     links: Links
     dense: Dense
-    first_band: int  # with `bands`, the lower bands of the dense table that are meant; it starts a panel
-    bands: int
+    first_band: int  # the first lower band of the dense table to use, which must start a panel
+    bands: int  # how many lower bands to use
 
 
 def _tiles(bands: int) -> int:
+    """Returns the number of tiles that hold this many bands."""
     return -(-bands // TILE)
 
 
 def safe_rows(largest: int, other_largest: int) -> int:
-    """A 32-bit lane takes two products from each row of a tile."""
+    """Returns how many rows of a tile a 32-bit lane can sum without overflow. Each row adds two products to it."""
     return min((2**32 - 1) // max(2 * largest * other_largest, 1), TILE)
 
 
 class NarrowProducts:
+    """The fast path. It raises NarrowOverflow if an entry of the dense table or a completion is too large."""
+
     entry_bits = 4  # of the dense table
     completion_bytes = 2
 
@@ -53,49 +56,62 @@ class NarrowProducts:
         self._scratch = dense.new_scratch(order, np.uint8)
         self._work, self._completions = Buffer(), Buffer()
 
-    def tabulate(self, board: Board, bands: np.ndarray, top: BandIndex, home: Buffer) -> Generator[None, None, Dense]:
-        return packed_table(board, bands, top, MAX_ENTRY, self._scratch, home, self._work)
+    def tabulate(
+        self, board: Board, bands: np.ndarray, band_hash: BandHash, buffer: Buffer
+    ) -> Generator[None, None, Dense]:
+        """Builds the packed dense table of some lower bands in `buffer`."""
+        return packed_table(board, bands, band_hash, MAX_ENTRY, self._scratch, buffer, self._work)
 
     def _complete(self, half: Half, first: int, out: np.ndarray, first_tile: int) -> Generator[None, None, int]:
-        """Finds the completions for the panel that starts at the lower band `first`, and returns the largest."""
+        """Computes the completions for the panel that starts at the lower band `first`, and returns the largest."""
         splits, halves = half.links.splits, 2 if half.bands - first > LANES else 1
-        planes = self._work.array((splits, halves, most_cuts(half.terms, splits), LANES), np.uint8)
+        planes = self._work.array((splits, halves, max_cuts(half.terms, splits), LANES), np.uint8)
         panel, scratch = half.dense.panels[(half.first_band + first) // PANEL], multiply.new_scratch(planes)
         largest = multiply.complete_panel(half.terms, half.links, panel, scratch, first_tile, out)
         if largest > MAX_FACTOR:
-            raise TooNarrow
+            raise NarrowOverflow
         yield
         return largest
 
-    def matrix(self, held: Half, passing: Half) -> Generator[None, None, np.ndarray]:
-        """Returns the sum of the products of the halves' completions, by their derangements.
+    def matrix(self, stored: Half, streamed: Half) -> Generator[None, None, np.ndarray]:
+        """Returns the dot products of the halves' completions, by [derangement of `stored`, derangement of `streamed`].
 
-        One half's completions are held whole. The other's pass by, a panel at a time.
+        All the completions of `stored` are kept in memory. Those of `streamed` are computed one panel at a time.
         """
-        splits, count = held.links.splits, len(held.terms.term_starts)
+        splits, count = stored.links.splits, len(stored.terms.term_starts)
         padded = -(-count // GROUP) * GROUP
-        tiles_of_a_panel, tile = min(PANEL // TILE, _tiles(passing.bands)), (padded, TILE, TILE)
-        room = self._completions.array(
-            (_tiles(passing.bands) + tiles_of_a_panel, splits, _tiles(held.bands), *tile), np.uint16
+        tiles_of_a_panel, tile = min(PANEL // TILE, _tiles(streamed.bands)), (padded, TILE, TILE)
+        storage = self._completions.array(
+            (_tiles(streamed.bands) + tiles_of_a_panel, splits, _tiles(stored.bands), *tile), np.uint16
         )
-        whole = room[tiles_of_a_panel:].reshape(splits, _tiles(held.bands), -1, *tile)
-        largest_held = 0
-        for first in range(0, held.bands, PANEL):
-            largest_held = max(largest_held, (yield from self._complete(held, first, whole, first // TILE)))
-        totals, turned = aligned((padded, padded, TOTAL_LANES), np.int64), aligned(turned_shape(padded), np.uint16)
-        for first in range(0, passing.bands, PANEL):
-            tiles = _tiles(min(PANEL, passing.bands - first))
-            part = room[:tiles].reshape(splits, tiles, -1, *tile)
-            largest = yield from self._complete(passing, first, part, 0)
-            rows = safe_rows(largest_held, largest)
+        whole = storage[tiles_of_a_panel:].reshape(splits, _tiles(stored.bands), -1, *tile)
+        largest_stored = 0
+        for first in range(0, stored.bands, PANEL):
+            largest_stored = max(largest_stored, (yield from self._complete(stored, first, whole, first // TILE)))
+        totals, transposed = (
+            aligned((padded, padded, TOTAL_LANES), np.int64),
+            aligned(transposed_shape(padded), np.uint16),
+        )
+        for first in range(0, streamed.bands, PANEL):
+            tiles = _tiles(min(PANEL, streamed.bands - first))
+            part = storage[:tiles].reshape(splits, tiles, -1, *tile)
+            largest = yield from self._complete(streamed, first, part, 0)
+            rows = safe_rows(largest_stored, largest)
             for split in range(splits):
-                pair(whole[split], first // TILE, passing.bands, part[split], rows, turned, totals)
+                pair(whole[split], first // TILE, streamed.bands, part[split], rows, transposed, totals)
         return totals.sum(axis=2)[:count, :count]
 
 
 @kernel
 def _gather(links: Links, derangement: int, panel: np.ndarray, sums: np.ndarray) -> None:
-    """Fills sums[cut · (splits + 1) + split, lane]."""
+    """Computes links · panel for one derangement, in 32 bits.
+
+    Args:
+        links: The links of every derangement.
+        derangement: The index of the derangement.
+        panel: Shape (slots, TILE). The dense table for one tile of lower bands.
+        sums: Shape (at least cuts · (splits + 1), TILE). Receives the sums, in row cut · (splits + 1) + split.
+    """
     starts, sums_in_a_batch = links.starts[derangement], cuts_in_a_batch(links.splits) * (links.splits + 1)
     sums[:] = 0
     for batch in range(len(starts) - 1):
@@ -107,23 +123,31 @@ def _gather(links: Links, derangement: int, panel: np.ndarray, sums: np.ndarray)
 
 
 @kernel
-def _multiply(t: Terms, derangement: int, sums: np.ndarray, out: np.ndarray) -> None:
-    """Fills out[split, derangement, upper band, lane]."""
-    starts, splits = t.term_starts[derangement], len(out)
+def _multiply(terms: Terms, derangement: int, sums: np.ndarray, out: np.ndarray) -> None:
+    """Computes terms · sums for one derangement, in 64 bits.
+
+    Args:
+        terms: The terms of every derangement.
+        derangement: The index of the derangement.
+        sums: The result of `_gather`.
+        out: Shape (splits, derangements, upper bands, TILE). Receives the completions.
+    """
+    starts, splits = terms.term_starts[derangement], len(out)
     for split in range(splits):
-        for band in range(t.bands):
+        for band in range(terms.bands):
             completions = out[split, derangement, band]
             completions[:] = 0
-            for term in t.terms[starts[band] : starts[band + 1]]:
+            for term in terms.terms[starts[band] : starts[band + 1]]:
                 gathered = sums[unsigned(term * (splits + 1) + split)]
                 for lane in range(TILE):
                     completions[lane] += gathered[lane]
 
 
 class WideProducts:
-    """A band has under 6000 partitions with one cut, by Brègman's bound on each row, so 16 bits hold the dense table.
+    """The fallback, whose integers are wide enough for any shard.
 
-    A gathered sum counts the ways to fill six rows, so it is under 120² · 6000 and 32 bits hold it.
+    A band has under 6000 partitions with one cut, by Brègman's bound on each row, so 16 bits hold the dense table. A
+    gathered sum counts the ways to fill six rows, so it is under 120² · 6000 and 32 bits hold it.
     """
 
     entry_bits = 16
@@ -132,17 +156,20 @@ class WideProducts:
     def __init__(self, order: int) -> None:
         self._scratch = dense.new_scratch(order, np.uint16)
 
-    def tabulate(self, board: Board, bands: np.ndarray, top: BandIndex, home: Buffer) -> Generator[None, None, Dense]:
-        panels = home.zeros((-(-len(bands) // TILE), top.shared.slots, TILE), np.uint16)
+    def tabulate(
+        self, board: Board, bands: np.ndarray, band_hash: BandHash, buffer: Buffer
+    ) -> Generator[None, None, Dense]:
+        """Builds the dense table of some lower bands in `buffer`, with one tile of bands in each panel."""
+        panels = buffer.zeros((-(-len(bands) // TILE), band_hash.shared.slots, TILE), np.uint16)
         for panel, first in zip(panels, range(0, len(bands), TILE), strict=True):
-            dense.fill_table(board, bands[first : first + TILE], np.arange(TILE), top, self._scratch, panel)
+            dense.fill_table(board, bands[first : first + TILE], np.arange(TILE), band_hash, self._scratch, panel)
             yield
-        return Dense(len(bands), top, panels, np.zeros(top.shared.slots, np.uint32))
+        return Dense(len(bands), band_hash, panels, np.zeros(band_hash.shared.slots, np.uint32))
 
     def _complete(self, half: Half, first: int) -> Generator[None, None, np.ndarray]:
         """Returns the completions for the tile of lower bands from `first` on."""
         splits, count = half.links.splits, len(half.terms.term_starts)
-        sums = np.empty((most_cuts(half.terms, splits) * (splits + 1) + SUMS_IN_A_BATCH, TILE), np.uint32)
+        sums = np.empty((max_cuts(half.terms, splits) * (splits + 1) + SUMS_IN_A_BATCH, TILE), np.uint32)
         out = np.empty((splits, count, half.terms.bands, TILE), np.int64)
         for derangement in range(count):
             _gather(half.links, derangement, half.dense.panels[(half.first_band + first) // TILE], sums)
@@ -150,18 +177,21 @@ class WideProducts:
             yield
         return out[:, :, :, : half.bands - first]
 
-    def matrix(self, held: Half, passing: Half) -> Generator[None, None, np.ndarray]:
+    def matrix(self, stored: Half, streamed: Half) -> Generator[None, None, np.ndarray]:
         """Returns the same as `NarrowProducts.matrix`, in Python's integers."""
         tiles = []
-        for first in range(0, held.bands, TILE):
-            tiles.append((yield from self._complete(held, first)))
-        total = np.zeros((len(held.terms.term_starts),) * 2, object)
-        for first in range(0, passing.bands, TILE):
-            part = yield from self._complete(passing, first)
+        for first in range(0, stored.bands, TILE):
+            tiles.append((yield from self._complete(stored, first)))
+        total = np.zeros((len(stored.terms.term_starts),) * 2, object)
+        for first in range(0, streamed.bands, TILE):
+            part = yield from self._complete(streamed, first)
             for number, tile in enumerate(tiles):
-                ours, theirs = tile[:, :, first : first + TILE], part[:, :, number * TILE : (number + 1) * TILE]
-                if int(ours.max()) * int(theirs.max()) * ours[:, 0].size >= 2**63:
-                    ours, theirs = ours.astype(object), theirs.astype(object)
-                total += np.tensordot(ours, theirs, axes=([0, 2, 3], [0, 3, 2])).astype(object)
+                stored_tile, streamed_tile = (
+                    tile[:, :, first : first + TILE],
+                    part[:, :, number * TILE : (number + 1) * TILE],
+                )
+                if int(stored_tile.max()) * int(streamed_tile.max()) * stored_tile[:, 0].size >= 2**63:
+                    stored_tile, streamed_tile = stored_tile.astype(object), streamed_tile.astype(object)
+                total += np.tensordot(stored_tile, streamed_tile, axes=([0, 2, 3], [0, 3, 2])).astype(object)
                 yield
         return total

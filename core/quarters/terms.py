@@ -1,9 +1,10 @@
-"""The sparse factor: each upper band's colourings, for each derangement. A **term** is the number of one's cut.
+"""Lists the terms, which are the sparse factor of f = terms · links · dense table.
 
-The ways for a half's symbols to fill one upper row, for each derangement.
+A **colouring** of an upper band assigns each of its cells to a symbol of the half. Each colouring gives a **term**: the
+index of its cut, among the distinct upper cuts of its derangement.
 
-Fields are given out by role, so that the middle rows look the same to every derangement. Field 0 is the symbol with
-box 0's main-diagonal cell, and field 1 is the symbol with box 0's anti-diagonal cell.
+Fields are assigned by role, so that the middle rows are the same for every derangement. Field 0 is the symbol with box
+0's main-diagonal cell, and field 1 is the symbol with box 0's anti-diagonal cell.
 """
 
 from functools import cache
@@ -20,27 +21,51 @@ from .board import Board
 from .buffers import Buffer
 from .cuts import FIELD_BITS, MARK, MARKED_COLUMN
 
+_BUFFER_FULL = -1
+_MAX_COLOURINGS = 24 * 6**3  # a row with one diagonal cell has 24 ways, and a row with two has 6
+
 
 class Colourings(NamedTuple):
-    cuts: np.ndarray  # [derangement, box − 1, place of the opposite row in `lower_rows`, way]
-    counts: np.ndarray  # [derangement, box − 1, place]
+    """The ways for a half's symbols to fill each single upper row, for each derangement."""
+
+    cuts: np.ndarray  # [derangement, box − 1, index of the opposite row in `lower_rows`, way]
+    counts: np.ndarray  # [derangement, box − 1, index]: the number of ways
     reserved: np.ndarray  # [derangement]: the column that a symbol keeps free for the lower band's diagonal cell
-    wholes: np.ndarray  # [derangement]: less an upper and a middle cut, this leaves the lower band's cut
+    full_cuts: np.ndarray  # [derangement]: XOR with an upper and a middle cut turns this into the lower cut
+
+
+class Terms(NamedTuple):
+    """The terms of some upper bands, for each derangement."""
+
+    bands: int
+    terms: np.ndarray  # the index of each colouring's cut within its derangement, in order of first use
+    term_starts: np.ndarray  # [derangement, band]: its first term; the bands are padded to whole tiles
+    cuts: np.ndarray  # the distinct upper cuts, which include the reserved column
+    cut_starts: np.ndarray  # [derangement]: its first cut
+
+
+class _Scratch(NamedTuple):
+    """The buffers of `_list_terms`."""
+
+    partial: np.ndarray  # [rows done]: the colourings of the band's first rows
+    sizes: np.ndarray
+    hash_table: np.ndarray  # [slot]: the index of a cut plus one, or 0, with linear probing
 
 
 def bit_of(field: int, column: int) -> int:
+    """Returns the bit of a cut that says that this field has this column."""
     return 1 << (FIELD_BITS * field + column)
 
 
 def row_cuts(board: Board, rows: np.ndarray) -> np.ndarray:
-    """Gives every way to deal the cells of each row out to the symbols, as cuts of shape (rows, ways)."""
+    """Returns every way to assign the cells of each row to the symbols, as cuts of shape (rows, ways)."""
     columns = np.nonzero((rows[:, None] >> np.arange(board.order)) & 1)[1].reshape(len(rows), board.boxes)
-    dealt = columns[:, np.array(list(permutations(range(board.boxes))))]
-    return np.asarray((1 << (dealt + FIELD_BITS * np.arange(board.boxes))).sum(axis=2))
+    assigned = columns[:, np.array(list(permutations(range(board.boxes))))]
+    return np.asarray((1 << (assigned + FIELD_BITS * np.arange(board.boxes))).sum(axis=2))
 
 
 def middle_diagonals(board: Board) -> tuple[int, int]:
-    """Gives the diagonal cells that a half has in the upper middle row, and in the lower one."""
+    """Returns the diagonal cells that a half has in the upper middle row and in the lower one, as two cuts."""
     if board.pattern:
         return bit_of(0, 0), bit_of(1, 0)
     return bit_of(0, 0) | bit_of(1, board.boxes), 0
@@ -48,6 +73,7 @@ def middle_diagonals(board: Board) -> tuple[int, int]:
 
 @cache
 def colourings_of(board: Board) -> Colourings:
+    """Returns the colourings of every upper row of a board."""
     boxes, derangements = board.boxes, board.derangements
     shape = (len(derangements), boxes - 1, max(map(len, board.lower_rows)))
     cuts, counts = np.zeros((*shape, factorial(boxes - 1)), np.int64), np.zeros(shape, np.int64)
@@ -63,35 +89,18 @@ def colourings_of(board: Board) -> Colourings:
             needed = bit_of(symbols.index(box), box)
             if box >= board.pattern:
                 needed |= bit_of(anti_field[box], boxes + box)
-            good = (every[box] & (needed | forbidden)) == needed
-            rows, ways = np.nonzero(good)
-            cuts[number, box - 1, rows, good.cumsum(axis=1)[rows, ways] - 1] = every[box][rows, ways]
-            counts[number, box - 1, : len(good)] = good.sum(axis=1)
+            valid = (every[box] & (needed | forbidden)) == needed
+            rows, ways = np.nonzero(valid)
+            cuts[number, box - 1, rows, valid.cumsum(axis=1)[rows, ways] - 1] = every[box][rows, ways]
+            counts[number, box - 1, : len(valid)] = valid.sum(axis=1)
     everything = sum(board.all_columns << (FIELD_BITS * field) for field in range(boxes))
     marks = (reserved >> MARKED_COLUMN) * MARK
     return Colourings(cuts, counts, reserved, (everything ^ reserved) | marks)
 
 
-_FULL = -1
-_MAX_COLOURINGS = 24 * 6**3  # a row with one diagonal cell has 24 ways, and a row with two has 6
-
-
-class Terms(NamedTuple):
-    bands: int
-    terms: np.ndarray  # cuts are numbered within their derangement, by first use
-    term_starts: np.ndarray  # [derangement, band]: its first term; the bands are padded to whole tiles
-    cuts: np.ndarray  # with the reserved column
-    cut_starts: np.ndarray  # [derangement]: its first cut
-
-
-class _Scratch(NamedTuple):
-    partial: np.ndarray  # [rows done]: the colourings of the band's first rows
-    sizes: np.ndarray
-    numbers: np.ndarray  # [hash of a cut]: its number plus one
-
-
 @inline
 def _add_row(before: np.ndarray, ways: np.ndarray, after: np.ndarray) -> int:
+    """Writes to `after` the union of each disjoint pair of a cut in `before` and one in `ways`. Returns how many."""
     size = 0
     for way in ways:
         for cut in before:
@@ -101,74 +110,97 @@ def _add_row(before: np.ndarray, ways: np.ndarray, after: np.ndarray) -> int:
 
 
 @helper
-def _colour_band(c: Colourings, derangement: int, bands: np.ndarray, band: int, s: _Scratch) -> None:
-    """It starts at the first row that differs from the band before."""
+def _colour_band(colourings: Colourings, derangement: int, bands: np.ndarray, band: int, scratch: _Scratch) -> None:
+    """Lists the cuts of a band's colourings, reusing the leading rows that it shares with the previous band.
+
+    Args:
+        colourings: The colourings of single rows.
+        derangement: The index of the derangement.
+        bands: Shape (bands, k − 1). Each band's rows, as indices into `Board.lower_rows`.
+        band: The index of the band. The previous call must have been for the band before it, unless it is 0.
+        scratch: Its `partial` and `sizes` receive the cuts after each row.
+    """
     first = 0
     while band and bands[band, first] == bands[band - 1, first]:
         first += 1
     for row in range(first, bands.shape[1]):
-        place = bands[band, row]
-        ways = c.cuts[derangement, row, place, : c.counts[derangement, row, place]]
-        s.sizes[row + 1] = _add_row(s.partial[row, : s.sizes[row]], ways, s.partial[row + 1])
+        index = bands[band, row]
+        ways = colourings.cuts[derangement, row, index, : colourings.counts[derangement, row, index]]
+        scratch.sizes[row + 1] = _add_row(scratch.partial[row, : scratch.sizes[row]], ways, scratch.partial[row + 1])
 
 
 @helper
-def _number_cuts(found: np.ndarray, numbers: np.ndarray, cuts: np.ndarray, known: int, terms: np.ndarray) -> int:
-    """Writes the terms for some cuts, and returns how many different cuts are known then."""
-    for place in range(len(found)):
-        cut = found[place]
-        slot = hashed(cut, len(numbers))
-        while numbers[slot] and cuts[unsigned(numbers[slot] - 1)] != cut:
-            slot = unsigned(as_int64(slot + np.uint64(1)) & (len(numbers) - 1))
-        if numbers[slot] == 0:
-            cuts[unsigned(known)] = cut
-            known += 1
-            numbers[slot] = known
-        terms[place] = numbers[slot] - 1
-    return known
+def _number_cuts(found: np.ndarray, hash_table: np.ndarray, cuts: np.ndarray, distinct: int, terms: np.ndarray) -> int:
+    """Converts cuts to terms, and returns the new number of distinct cuts.
+
+    Args:
+        found: Shape (colourings,). The cuts to convert.
+        hash_table: Shape (a power of two,). The index plus one of each distinct cut, or 0. New cuts are inserted.
+        cuts: Shape (capacity,). The distinct cuts. New ones are appended.
+        distinct: The number of distinct cuts so far.
+        terms: Shape (at least colourings,). Receives the index of each cut in `found`.
+    """
+    for index in range(len(found)):
+        cut = found[index]
+        slot = hashed(cut, len(hash_table))
+        while hash_table[slot] and cuts[unsigned(hash_table[slot] - 1)] != cut:
+            slot = unsigned(as_int64(slot + np.uint64(1)) & (len(hash_table) - 1))
+        if hash_table[slot] == 0:
+            cuts[unsigned(distinct)] = cut
+            distinct += 1
+            hash_table[slot] = distinct
+        terms[index] = hash_table[slot] - 1
+    return distinct
 
 
 @kernel
-def _list_terms(c: Colourings, bands: np.ndarray, s: _Scratch, t: Terms) -> int:
-    """Returns _FULL if the terms or the cuts of a derangement need more room."""
+def _list_terms(colourings: Colourings, bands: np.ndarray, scratch: _Scratch, out: Terms) -> int:
+    """Lists the terms of every derangement and band, and returns their number, or _BUFFER_FULL.
+
+    Args:
+        colourings: The colourings of single rows.
+        bands: Shape (bands, k − 1). Lower bands from `Board.bands`, whose opposites are coloured.
+        scratch: Scratch space.
+        out: Receives the terms and the distinct cuts.
+    """
     size, height = 0, bands.shape[1]
-    for derangement in range(len(c.reserved)):
-        cuts, known = t.cuts[t.cut_starts[derangement] :], as_int64(0)
-        s.numbers[:] = 0
-        s.partial[0, 0], s.sizes[0] = c.reserved[derangement], 1
+    for derangement in range(len(colourings.reserved)):
+        cuts, distinct = out.cuts[out.cut_starts[derangement] :], as_int64(0)
+        scratch.hash_table[:] = 0
+        scratch.partial[0, 0], scratch.sizes[0] = colourings.reserved[derangement], 1
         for band in range(len(bands)):
-            _colour_band(c, derangement, bands, band, s)
-            found = s.partial[height, : s.sizes[height]]
-            if size + len(found) > len(t.terms) or 2 * (known + len(found)) > len(s.numbers):
-                return _FULL
-            t.term_starts[derangement, band] = size
-            known = _number_cuts(found, s.numbers, cuts, known, t.terms[size:])
+            _colour_band(colourings, derangement, bands, band, scratch)
+            found = scratch.partial[height, : scratch.sizes[height]]
+            if size + len(found) > len(out.terms) or 2 * (distinct + len(found)) > len(scratch.hash_table):
+                return _BUFFER_FULL
+            out.term_starts[derangement, band] = size
+            distinct = _number_cuts(found, scratch.hash_table, cuts, distinct, out.terms[size:])
             size += len(found)
-        t.term_starts[derangement, len(bands) :] = size
-        t.cut_starts[derangement + 1] = t.cut_starts[derangement] + known
+        out.term_starts[derangement, len(bands) :] = size
+        out.cut_starts[derangement + 1] = out.cut_starts[derangement] + distinct
     return size
 
 
 class TermLister:
-    """It has buffers of its own, so each listing replaces the one before."""
+    """Lists terms in reusable buffers, so each result invalidates the previous one."""
 
     def __init__(self) -> None:
-        self._terms, self._cuts, self._numbers = Buffer(), Buffer(), Buffer()
+        self._terms, self._cuts, self._hash_table = Buffer(), Buffer(), Buffer()
         self._partial = np.empty((5, _MAX_COLOURINGS + 1), np.int64)
 
     def list_terms(self, board: Board, bands: np.ndarray) -> Terms:
-        """Takes lower bands, and colours their opposites."""
+        """Returns the terms of the upper bands that are opposite to these lower bands."""
         count, padded = len(board.derangements), -(-len(bands) // TILE) * TILE
-        room = 1 << (40 * len(bands) + 2000).bit_length()  # twice the cuts of a derangement, at a guess
+        capacity = 1 << (40 * len(bands) + 2000).bit_length()  # a first guess at twice the cuts of a derangement
         while True:
-            scratch = _Scratch(self._partial, np.zeros(5, np.int64), self._numbers.array((room,), np.uint32))
+            scratch = _Scratch(self._partial, np.zeros(5, np.int64), self._hash_table.array((capacity,), np.uint32))
             terms = Terms(
                 len(bands),
-                self._terms.at_least(4 * count * room, np.uint32),
+                self._terms.at_least(4 * count * capacity, np.uint32),
                 np.zeros((count, padded + 1), np.int64),
-                self._cuts.array((count * room // 2,), np.int64),
+                self._cuts.array((count * capacity // 2,), np.int64),
                 np.zeros(count + 1, np.int64),
             )
-            if _list_terms(colourings_of(board), bands, scratch, terms) != _FULL:
+            if _list_terms(colourings_of(board), bands, scratch, terms) != _BUFFER_FULL:
                 return terms
-            room *= 2
+            capacity *= 2

@@ -1,4 +1,4 @@
-"""What the public names and `as_squares` take gives the exact answer, or InputError."""
+"""The public functions and `as_squares` return an exact answer for any input, or raise InputError."""
 
 import doctest
 from fractions import Fraction
@@ -21,7 +21,7 @@ import naive
 LO_SHU = [[8, 1, 6], [3, 5, 7], [4, 9, 2]]
 MASKED = np.ma.masked_array([[0, 1], [1, 0]], [[0, 1], [0, 0]])
 CLASSIC = Walk(3, 0, 1, -1, 1, 1, 0)
-NO_SQUARES = [
+NOT_SQUARES = [
     [],
     [[]],
     5,
@@ -65,7 +65,7 @@ def test_from_string_keeps_the_symbols_as_written(text, rows):
     assert (from_string(text).dtype, search_square(text).dtype) == (np.int64, np.int8)
 
 
-def test_every_digit_comes_back():
+def test_every_digit_round_trips():
     square = np.add.outer(range(36), range(36)) % 36
     assert np.array_equal(from_string(to_string(square)), square)
 
@@ -94,18 +94,18 @@ def test_every_form_of_an_empty_cell(square):
         assert empty.tolist() == [[[False, True], [False, False]]] * count
 
 
-def test_the_callers_array_is_left_alone():
+def test_the_callers_array_is_not_modified():
     as_squares(MASKED)
     assert MASKED.data.tolist() == [[0, 1], [1, 0]]
 
 
-def test_minus_one_is_a_number_beside_lesser_ones():
+def test_minus_one_is_a_value_if_the_square_has_smaller_ones():
     _, empty = as_squares_with_gaps([[[-1, -2], [None, 0]], [[-1, 2], [None, 0]]])
     assert empty.reshape(2, 4).tolist() == [[False, False, True, False], [True, False, True, False]]
 
 
 @pytest.mark.parametrize("dtype", [np.int8, np.uint64, float])
-def test_an_array_of_no_squares(dtype):
+def test_an_empty_array_of_squares(dtype):
     assert [array.shape for array in as_squares_with_gaps(np.zeros((0, 4, 4), dtype))] == [(0, 4, 4)] * 2
 
 
@@ -113,19 +113,21 @@ def test_large_entries_are_not_rounded():
     assert as_squares([[2**63 - 1, 2.0], [2**53 + 1, -(2**63)]]).ravel().tolist() == [2**63 - 1, 2, 2**53 + 1, -(2**63)]
 
 
-@pytest.mark.parametrize("rows", [*NO_SQUARES, [[2**63]], [[-(10**5000)]], [[2.0**63]], np.array([[2**63]], np.uint64)])
+@pytest.mark.parametrize(
+    "rows", [*NOT_SQUARES, [[2**63]], [[-(10**5000)]], [[2.0**63]], np.array([[2**63]], np.uint64)]
+)
 def test_as_squares_refuses(rows):
     with pytest.raises(InputError):
         as_squares(rows)
 
 
-@pytest.mark.parametrize("square", [*NO_SQUARES, [[36]], [[-2]], [[256]], np.zeros((2, 2, 2)), np.zeros((0, 4, 4))])
+@pytest.mark.parametrize("square", [*NOT_SQUARES, [[36]], [[-2]], [[256]], np.zeros((2, 2, 2)), np.zeros((0, 4, 4))])
 def test_to_string_refuses(square):
     with pytest.raises(InputError):
         to_string(square)
 
 
-@pytest.mark.parametrize("square", [*NO_SQUARES, np.zeros((0, 4, 4)), [[np.nan]], MASKED, list(MASKED), "012", "0.10"])
+@pytest.mark.parametrize("square", [*NOT_SQUARES, np.zeros((0, 4, 4)), [[np.nan]], MASKED, list(MASKED), "012", "0.10"])
 def test_check_sums_refuses(square):
     with pytest.raises(InputError):
         check_sums(square)
@@ -159,7 +161,7 @@ def inspected(square):
     return Inspection(**fields)
 
 
-def test_sums_that_are_equal_only_after_wrapping():
+def test_sums_that_are_equal_only_after_overflow():
     assert not check_sums(np.outer([1, -1, 1, -1], [2**62] * 4)).semi_magic
     assert check_sums(np.full((3, 3), 2**64 - 1, np.uint64)).target == 3 * (2**64 - 1)
     assert check_sums([[10**5000 * cell for cell in row] for row in LO_SHU]).associative
@@ -172,7 +174,7 @@ def test_sums_that_are_equal_only_after_wrapping():
 @pytest.mark.parametrize(
     ("shift", "dtype"), [(2**63 - 10, np.int64), (-(2**63) - 1, np.int64), (2**63, np.uint64), (118, np.int8)]
 )
-def test_inspection_is_exact_at_the_ends_of_a_type(shift, dtype):
+def test_inspection_is_exact_at_the_limits_of_a_dtype(shift, dtype):
     rows = [[cell + shift for cell in row] for row in LO_SHU]
     found = inspected(np.array(rows, dtype))
     assert (found.magic, found.associative, found.pandiagonal) == (True, True, False)
@@ -201,10 +203,10 @@ def test_walk_square_takes_only_one_walk():
         walk_square(CLASSIC._replace(step_row=np.arange(2)))
 
 
-@pytest.mark.parametrize("kind", [float, np.int8, np.uint8, np.uint64, lambda value: value + 105 * 10**30])
-def test_a_walk_does_not_depend_on_the_type_of_its_numbers(kind):
+@pytest.mark.parametrize("convert", [float, np.int8, np.uint8, np.uint64, lambda value: value + 105 * 10**30])
+def test_a_walk_does_not_depend_on_the_type_of_its_numbers(convert):
     plain = Walk(105, 100, 90, 103, 101, 97, 88)
-    walk = Walk(np.int8(105), *map(kind, plain[1:]))
+    walk = Walk(np.int8(105), *map(convert, plain[1:]))
     assert np.array_equal(walk_square(walk), walk_square(plain))
     assert predict(walk) == predict(plain)
     many = predict(Walk(105.0, *(np.array([part] * 2) for part in walk[1:])))

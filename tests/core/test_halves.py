@@ -35,7 +35,7 @@ def baseline_rows(order):
 
 
 def shards_of(seeds):
-    """The shard of each normalized seed, with the bit of its kind in an even order."""
+    """Returns the shard of each normalized seed, with the bit of its case in an even order."""
     order = seeds.shape[1]
     board, middle = geometry_of(order), order // 2
     held = np.isin(seeds, board.halves[0].symbols)
@@ -53,8 +53,8 @@ def test_each_shard_has_the_seeds_that_backtracking_lists(order):
 
 
 @pytest.mark.parametrize("order", [6, 8, 10])
-def test_the_weights_of_the_kinds_count_every_filling_once(order):
-    """The moves make a class's seeds like its fillings, so the rule holds for seeds if it does for each class."""
+def test_the_weights_of_the_cases_count_every_filling_once(order):
+    """All fillings of a class have equally many seeds, so the rule holds for seeds if it holds for each class."""
     first, middle = geometry_of(order).halves[0].symbols, order // 2
     for filling in filling_classes(order)[0]:
         centres = images(filling)[:, [middle - 1, middle], [middle, middle - 1]]
@@ -67,8 +67,8 @@ def test_the_weights_add_up_to_the_colourings(order):
     outer = order - 2
     colourings = (comb(outer, 3) * comb(outer, 4)) ** 2 * comb(outer, 3)
     shards, weights = all_shards(order)
-    for kind, weight in case_weights(order).items():
-        assert weights[shards & kind != 0].sum() == weight * colourings
+    for case, weight in case_weights(order).items():
+        assert weights[shards & case != 0].sum() == weight * colourings
 
 
 @pytest.mark.parametrize("order", range(5, 11))
@@ -76,7 +76,7 @@ def test_the_published_number_of_transversals(order):
     assert len(transversals_of(order).cells) - 1 == published("diagonal_transversals_of_the_board", order)
 
 
-def test_the_shards_of_order_9_are_the_baselines():
+def test_the_shards_of_order_9_match_the_baseline():
     rows = baseline_rows(9)
     assert np.transpose(all_shards(9)).tolist() == [[row["cells"], row["weight"]] for row in rows]
     most_symmetric = sorted(rows, key=lambda row: row["weight"])[:4]
@@ -84,12 +84,12 @@ def test_the_shards_of_order_9_are_the_baselines():
         assert counts(9, [row["cells"]]) == [row["count"]]
 
 
-def test_the_baselines_shards_of_order_10():
+def test_shards_of_order_10_match_the_baseline():
     for row in baseline_rows(10):
         assert counts(10, [row["cells"]]) == [row["count"]]
 
 
-def test_the_two_kinds_of_a_colouring_make_the_baselines_shard(baseline):
+def test_the_two_cases_of_a_colouring_add_up_to_the_baseline(baseline):
     colouring = CHEAP
     expected = int(subprocess.check_output([baseline("halves", "-DORDER=10"), "shard", str(colouring)]).split()[1])
     opposite, unrelated = counts(10, [colouring | OPPOSITE, colouring | UNRELATED])
@@ -103,12 +103,12 @@ def test_a_table_of_several_digits(monkeypatch):
 
 
 @pytest.mark.parametrize("order", [8, 9, 10])
-def test_related_shards_count_alike(order):
-    chance = Random(order)
+def test_shards_of_one_orbit_have_equal_counts(order):
+    rng = Random(order)
     for _ in range(1 if order == 10 else 4):
-        shard = chance.choice(family_of(order, chance.choice(crosses_of(order).tolist())).shards.tolist())
+        shard = rng.choice(family_of(order, rng.choice(crosses_of(order).tolist())).shards.tolist())
         shard = CHEAP | UNRELATED if order == 10 else shard
-        related = chance.sample(moves_of(order).images(shard).tolist(), 2)
+        related = rng.sample(moves_of(order).images(shard).tolist(), 2)
         assert counts(order, [shard]) == counts(order, related[:1]) == counts(order, related[1:])
 
 
@@ -118,7 +118,7 @@ def test_sharing_tables_changes_no_count():
         assert counts(8, shards) == [count for shard in shards for count in counts(8, [shard])]
 
 
-def test_an_entry_that_overflows_is_noticed():
+def test_an_entry_that_overflows_raises():
     workspace, shard = Workspace(9), baseline_rows(9)[0]["cells"]
     half = workspace.board.halves[0]
     table = workspace.new_source(half.symbols, shard)
@@ -126,7 +126,7 @@ def test_an_entry_that_overflows_is_noticed():
         workspace.fill(table._replace(ways=table.ways.astype(np.uint8)), half, shard, np.full(4096, 255, np.uint8))
 
 
-def test_a_units_tables_are_freed_without_the_collector():
+def test_a_units_tables_are_freed_without_the_garbage_collector():
     shards = family_of(8, int(crosses_of(8)[0])).shards.tolist()
     counts(8, shards)
     gc.collect()
@@ -138,7 +138,7 @@ def test_a_units_tables_are_freed_without_the_collector():
         gc.enable()
 
 
-def test_a_patch_that_is_too_wide_for_a_join_is_noticed(monkeypatch):
-    monkeypatch.setattr(layout, "WIDEST", 4)
+def test_a_patch_that_is_too_wide_for_a_join_raises(monkeypatch):
+    monkeypatch.setattr(layout, "MAX_WIDTH", 4)
     with pytest.raises(OverflowError, match="patch"):
         counts(9, [baseline_rows(9)[0]["cells"]])

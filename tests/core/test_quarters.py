@@ -1,6 +1,6 @@
 import csv
 from collections import Counter
-from itertools import product
+from itertools import pairwise, product
 from math import factorial
 
 import numpy as np
@@ -8,11 +8,11 @@ import pytest
 
 from magicseeds.core.backtrack.search import count_in_steps
 from magicseeds.core.quarters import counter as counting
-from magicseeds.core.quarters import dense as packing
+from magicseeds.core.quarters import packing
 from magicseeds.core.quarters import products as narrow
 from magicseeds.core.quarters.board import SUMS_OF, board_of, patterns_of, sums_from
 from magicseeds.core.quarters.counter import ShardCounter, Side, whole_shard
-from magicseeds.core.quarters.cuts import FIELD, FIELD_BITS, MARK, all_cuts, cuts_by_slot, index_of
+from magicseeds.core.quarters.cuts import FIELD, FIELD_BITS, MARK, all_cuts, build_hash, cuts_by_slot
 from magicseeds.core.quarters.fillings import (
     box_permutations,
     class_counts,
@@ -40,6 +40,7 @@ def counter():
 
 
 def share(counter, row):
+    """Returns what a shard of the data file adds to the count, before its weight."""
     board = board_of(10, int(row["pattern"]))
     second = board.turned(4 * board.ones - sums_from(row["upper"]))
     shard = whole_shard(board, second, sums_from(row["middle"]))
@@ -71,21 +72,21 @@ def test_order_6_gives_what_backtracking_gives_for_each_filling():
 
 @pytest.mark.parametrize("limit", ["MAX_ENTRY", "MAX_FACTOR"])
 @pytest.mark.parametrize("row", [NAIVE[0], NAIVE[7], SMALL[1]], ids=name)
-def test_what_does_not_fit_narrow_numbers_is_counted_in_wide_ones(monkeypatch, row, limit):
-    made = []
+def test_a_shard_that_overflows_is_retried_with_the_wide_kernels(monkeypatch, row, limit):
+    wide_calls = []
 
-    class Watched(counting.WideProducts):
+    class Spy(counting.WideProducts):
         def matrix(self, *halves):
-            made.append(self)
+            wide_calls.append(self)
             return super().matrix(*halves)
 
     monkeypatch.setattr(narrow, limit, 3)
-    monkeypatch.setattr(counting, "WideProducts", Watched)
+    monkeypatch.setattr(counting, "WideProducts", Spy)
     assert share(ShardCounter(10), row) == int(row["share"])
-    assert made
+    assert wide_calls
 
 
-def test_a_shard_that_is_cut_up_for_memory_counts_the_same(monkeypatch):
+def test_a_shard_divided_to_fit_memory_has_the_same_count(monkeypatch):
     for budget in ("SECOND_TABLE_BYTES", "FIRST_TABLE_BYTES"):
         with monkeypatch.context() as patch:
             patch.setattr(counting, budget, 1)
@@ -93,7 +94,7 @@ def test_a_shard_that_is_cut_up_for_memory_counts_the_same(monkeypatch):
             assert share(ShardCounter(10), SMALL[3]) == int(SMALL[3]["share"])
 
 
-def test_a_unit_says_how_far_it_has_come():
+def test_a_unit_yields_its_progress():
     units = Units(board_of(8, 0), 4)
     steps = units.count(ShardCounter(8), 0, box_permutations(units.board)[0])
     fractions = [fraction for fraction in steps if fraction is not None]
@@ -103,16 +104,30 @@ def test_a_unit_says_how_far_it_has_come():
 
 
 def test_too_few_spare_rows_are_noticed(monkeypatch):
+    pack, attempts = packing._pack, []
+
+    def spy(table, shift, limit, panel, carries, used):
+        used = pack(table, shift, limit, panel, carries, used)
+        attempts.append((len(panel) - len(table), used == packing._BUFFER_FULL))
+        return used
+
     monkeypatch.setattr(packing, "SPARE_ROWS", 1)
-    assert share(ShardCounter(10), NAIVE[0]) == int(NAIVE[0]["share"])
+    monkeypatch.setattr(packing, "_pack", spy)
+    monkeypatch.delattr(counting, "WideProducts")  # the fallback would hide a retry that gave up
+    assert share(ShardCounter(10), SMALL[1]) == int(SMALL[1]["share"])
+    retries = [(spare, next_spare) for (spare, ran_out), (next_spare, _) in pairwise(attempts) if ran_out]
+    assert retries
+    assert all(next_spare > spare for spare, next_spare in retries)
 
 
 def test_large_completions_are_paired_without_overflow():
     random = np.random.default_rng(0)
-    held, others = random.integers(2**15 - 9, 2**15, (2, 1, 1, 4, 32, 32), np.uint16)
+    stored, streamed = random.integers(2**15 - 9, 2**15, (2, 1, 1, 4, 32, 32), np.uint16)
     totals = np.zeros((4, 4, 8), np.int64)
-    narrow.pair(held, 0, 32, others, narrow.safe_rows(2**15 - 1, 2**15 - 1), np.zeros((4, 33 * 32), np.uint16), totals)
-    assert np.array_equal(totals.sum(axis=2), np.einsum("dul,elu->de", held[0, 0], others[0, 0], dtype=np.int64))
+    narrow.pair(
+        stored, 0, 32, streamed, narrow.safe_rows(2**15 - 1, 2**15 - 1), np.zeros((4, 33 * 32), np.uint16), totals
+    )
+    assert np.array_equal(totals.sum(axis=2), np.einsum("dul,elu->de", stored[0, 0], streamed[0, 0], dtype=np.int64))
 
 
 @pytest.mark.parametrize(
@@ -129,7 +144,7 @@ def test_every_cut_is_listed_once_and_has_its_own_slot(digits, height, is_marked
     cuts = all_cuts(digits, height, is_marked)
     listed = [tuple(sorted((cut >> (FIELD_BITS * k)) & FIELD for k in range(symbols))) for cut in cuts.tolist()]
     assert Counter(listed) == Counter(expected)
-    assert set(cuts_by_slot(cuts, index_of(cuts)).tolist()) == {0, *cuts.tolist()}
+    assert set(cuts_by_slot(cuts, build_hash(cuts)).tolist()) == {0, *cuts.tolist()}
 
 
 @pytest.mark.parametrize(
@@ -144,8 +159,8 @@ def test_the_weights_of_order_10_cover_every_footprint(pattern, count, footprint
     for row in SHARDS:
         if row["weight"] and int(row["pattern"]) == pattern:
             second = board.turned(4 * board.ones - sums_from(row["upper"]))
-            [place] = np.flatnonzero((shards.second == second) & (shards.middle == sums_from(row["middle"])))
-            assert shards.weight[place] == int(row["weight"])
+            [index] = np.flatnonzero((shards.second == second) & (shards.middle == sums_from(row["middle"])))
+            assert shards.weight[index] == int(row["weight"])
 
 
 def test_the_orbits_of_order_10_reach_every_class_of_fillings():
