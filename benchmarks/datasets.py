@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from magicseeds.pipeline.commands.enumerate.listing import Listing
-from magicseeds.pipeline.engine.job import stream
+from magicseeds.pipeline.engine.run import iter_rows
 
 from .tools import MAGICSEEDS, MIB, Finished, in_turns, seconds_of, timed
 
@@ -22,7 +22,7 @@ def _enumerate(rows: int, workers: int) -> Finished:
 
 
 def listing() -> Iterator[str]:
-    table = pa.concat_tables(stream(Listing(8, limit=10_000_000)))
+    table = pa.concat_tables(iter_rows(Listing(8, limit=10_000_000)))
     runs = []
 
     def ours() -> float:

@@ -16,7 +16,7 @@ from distributed import LocalCluster
 from magicseeds.pipeline import status
 from magicseeds.pipeline.commands.count.base import ShardwiseCount, UnitCost, count_plan
 from magicseeds.pipeline.engine import dispatch as backlog
-from magicseeds.pipeline.engine.job import FixedPlan
+from magicseeds.pipeline.engine.job import Plan
 from magicseeds.pipeline.engine.run import run_job
 from magicseeds.pipeline.engine.task import MAX_TASK_SECONDS
 from magicseeds.pipeline.options import Settings
@@ -31,13 +31,13 @@ SHARDS, PROCESSES, SINGLE_TASKS = 1_000_000, 16, 3000
 class Trivial(ShardwiseCount):
     shards: int = SHARDS
 
-    kind: ClassVar[str] = "trivial"
+    tag = "trivial"
     method: ClassVar[str] = "trivial"
 
     def describe(self) -> str:
         return "trivial"
 
-    def plan(self) -> FixedPlan:
+    def plan(self) -> Plan:
         return count_plan("trivial", self.shards)
 
     def shards_of(self, unit: int) -> list[tuple[int, int]]:
@@ -54,8 +54,8 @@ class Trivial(ShardwiseCount):
     def sample_cost(self, unit: int, rng: Random) -> UnitCost:
         return UnitCost(0, 0, 1)
 
-    def may_be_long(self) -> bool:
-        return False
+    def rough_seconds(self) -> float:
+        return 0
 
     def warm_up(self) -> None:
         pass

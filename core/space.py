@@ -1,53 +1,134 @@
-"""A search space: which seeds a count or a listing is about, and how to search for them."""
+"""A **search space** says which seeds a count or a listing is about, and how to search for them.
 
-from collections.abc import Iterator, Sequence
+`SearchSpace` is that of all seeds, and `kinds.space.KindSpace` that of one kind. A listing sees either as a `Space`.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from random import Random
+from functools import lru_cache
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from .backtrack import sampling, search
-from .squares import symmetry
 from .squares.board import empty_square, normalized_start
-from .squares.fillings import filling_classes
+from .squares.fillings import each_filling_class, filling_classes
+from .squares.main_classes import move_count, representatives
 from .squares.notation import search_square
+from .steps import finish
+
+Piece = TypeVar("Piece")
+
+SEEDS_PER_SECOND = 80_000_000  # roughly, for a count on one core
+_LISTED_PER_SECOND = 3_000_000
+
+
+class BlockLimits(NamedTuple):
+    """How large the blocks of a listing may be. These define the blocks of stored runs."""
+
+    max_rows: int
+    affordable_rows: float  # the rows whose properties fit in one block's time
+    min_rows: int
+    max_blocks: int  # blocks outgrow `affordable_rows` to stay within this number
+    row_limit: int | None  # of the whole listing
+
+
+class Space(Protocol):
+    """What a listing needs of a search space. With `classes`, a row is a main class, and otherwise a seed."""
+
+    @property
+    def plan_name(self) -> str:
+        """Names the way in which `blocks` cuts the search."""
+
+    def blocks(self, limits: BlockLimits, classes: bool) -> Iterator[list[Any]]:
+        """Cuts the search into pieces, and yields those of each block in turn."""
+
+    def seeds_in(self, block: list[Any]) -> Iterator[np.ndarray | None]:
+        """Yields a block's seeds in batches, with None as a heartbeat. The next batch may overwrite the last."""
+
+    def classes_in(self, block: list[Any]) -> Iterator[tuple[np.ndarray, np.ndarray] | None]:
+        """Yields one seed of each of a block's main classes, with their sizes, in the same way."""
+
+    def rough_rows(self, classes: bool) -> int:
+        """Estimates the rows of the whole listing."""
+
+    def rough_seconds(self, classes: bool) -> float:
+        """Estimates the core time of the whole listing, to within several times."""
+
+    def why_infeasible(self, max_blocks: int) -> str | None:
+        """Returns the reason if the search itself is too large to plan or finish, however few rows it gives."""
+
+    def warm_up(self, classes: bool) -> None:
+        """Compiles the kernels."""
+
+
+def grouped(pieces: Iterable[tuple[Piece, float]], capacity: float) -> Iterator[list[Piece]]:
+    """Groups consecutive pieces while their sizes fit the capacity. It yields at least one group."""
+    group: list[Piece] = []
+    load = 0.0
+    for piece, size in pieces:
+        if group and load + size > capacity:
+            yield group
+            group, load = [], 0
+        group.append(piece)
+        load += size
+    yield group
 
 
 @dataclass(frozen=True)
 class SearchSpace:
-    """It owns the start of the search, the moves that keep the space, and the kernel that searches it."""
+    """All the seeds of an order, found by backtracking. A piece of its search is a prefix of the search sequence."""
 
     order: int
     given: str | None = None  # a partial square that every seed completes
     all_labellings: bool = False  # without this or `given`, the seeds are the normalized ones
     use_symmetry: bool = True  # whether a count may search one start for each class under the moves
 
+    plan_name = "runs-of-prefixes-1"
+
     @property
     def is_whole(self) -> bool:
-        """Whether it is all the normalized seeds of its order, with every move at hand."""
+        """Whether it is all the normalized seeds of its order, and every move may be used."""
         return self.use_symmetry and self.given is None and not self.all_labellings
 
     def start(self) -> np.ndarray:
-        """The partial square whose completions are the seeds."""
+        """Returns the partial square whose completions are the seeds."""
         if self.given:
             return search_square(self.given)
         return empty_square(self.order) if self.all_labellings else normalized_start(self.order)
 
     def weighted_starts(self) -> tuple[np.ndarray, np.ndarray]:
-        """Partial squares and their weights. The sum of weight × completions is the number of seeds."""
+        """Returns partial squares and their weights. The sum of weight × completions is the number of seeds."""
         if self.is_whole:
             return filling_classes(self.order)
         return self.start()[None], np.ones(1, np.int64)
 
-    def random_image(self, prefix: np.ndarray, rng: Random) -> np.ndarray:
-        """Another partial square with as many completions as this one."""
-        return symmetry.random_image(prefix, rng)
+    def blocks(self, limits: BlockLimits, classes: bool) -> Iterator[list[np.ndarray]]:
+        """For classes it searches one filling of the diagonals from each class of fillings."""
+        rows = self.rough_rows(classes)
+        rows = min(rows, limits.row_limit or rows)
+        size = min(limits.max_rows, max(int(limits.affordable_rows), rows // limits.max_blocks, limits.min_rows))
+        starts = (filling for filling, _ in each_filling_class(self.order)) if classes else [self.start()]
+        return grouped((found for start in starts for found in search.small_prefixes(start, size, tries=128)), size)
 
-    def rough_count(self, prefix: np.ndarray, tries: int) -> int:
-        return sampling.rough_count(prefix, tries)
+    def seeds_in(self, block: list[np.ndarray]) -> Iterator[np.ndarray | None]:
+        return (seeds if len(seeds) else None for seeds in search.list_in_steps(block))
 
-    def count_in_steps(self, prefix: np.ndarray) -> Iterator[int]:
-        return search.count_in_steps(prefix)
+    def classes_in(self, block: list[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray] | None]:
+        for seeds in self.seeds_in(block):
+            yield None if seeds is None else (yield from representatives(seeds))
 
-    def list_in_steps(self, prefixes: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
-        return search.list_in_steps(prefixes)
+    @lru_cache(maxsize=8)  # noqa: B019  # a space is a small value
+    def rough_rows(self, classes: bool) -> int:
+        return sampling.rough_count(self.start(), 4096) // (move_count(self.order) if classes else 1)
+
+    def rough_seconds(self, classes: bool) -> float:
+        return self.rough_rows(classes) / _LISTED_PER_SECOND * (10 if classes else 1)  # it finds a class many times
+
+    def why_infeasible(self, max_blocks: int) -> str | None:
+        return None  # the search takes no longer than its rows
+
+    def warm_up(self, classes: bool) -> None:
+        seeds = next(seeds for seeds in search.list_in_steps([normalized_start(4)]) if len(seeds))
+        if classes:
+            finish(representatives(seeds[:1]))

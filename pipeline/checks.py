@@ -1,7 +1,4 @@
-"""Checks of the values that users give, shared by the flags, the TOML files and the Python functions.
-
-Sets of whole numbers as people write them: 3,5,7-15 or -2..2.
-"""
+"""Checks of the values that users give, whether as flags, as keys of a config or as Python arguments."""
 
 import os
 import re
@@ -47,6 +44,10 @@ def number(name: str, value: object, least: float, most: float) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
         raise InputError(f"`{name}` must be a number from {least:g} to {most:g}, not {value!r}")
     return float(value)
+
+
+def limit(value: object) -> int | None:
+    return None if value is None else whole("limit", value, 1, 10**15)
 
 
 def random_seed(value: object) -> int:

@@ -1,7 +1,4 @@
-"""The options that all jobs share: where and how a job runs. None of them is part of a run's identity.
-
-Reads TOML files: a user's, or a shipped one by its name.
-"""
+"""The options that all jobs share, and TOML configs. They say where and how a job runs, and never identify it."""
 
 import os
 import re
@@ -146,8 +143,13 @@ class Settings:
         return self.parts == 1 and self.selection is None
 
     @property
+    def is_remote(self) -> bool:
+        """Whether the workers may be in other processes."""
+        return self.scheduler is not None or self.cluster is not None
+
+    @property
     def needs_dask(self) -> bool:
-        return self.scheduler is not None or self.cluster is not None or self.dashboard
+        return self.is_remote or self.dashboard
 
     def title_for(self, job: str) -> str:
         """Names what this command does of a job, which is what its progress is about."""

@@ -105,7 +105,7 @@ def random_seeds(order, size, seed=0):
 def units_of(fields):
     """Some units of the job with these manifest fields: a count's shards, or the prefixes of a listing's blocks."""
     job = job_from_json(fields)
-    if job.kind.startswith("enumerate"):
+    if job.tag.startswith("enumerate"):
         return [[prefix.tolist() for prefix in job._blocks().get(block)] for block in range(6)]
     units = job.plan().units
     return [job.shards_of(unit) for unit in range(0, units, max(units // 40, 1))]

@@ -1,13 +1,13 @@
-"""The seeds of one kind that a count or a listing is about, and how to search for them.
+"""The search space of one kind of seed, and the main classes of such seeds.
 
-Main classes, for the kinds that only some moves keep. A class counts if any of its seeds is of the kind.
+A main class counts if any of its seeds is of the kind. Some kinds are kept by only some of the moves.
 """
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, permutations
-from math import factorial, gcd
+from math import ceil, factorial, gcd, inf
 from random import Random
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ import numpy as np
 
 from ..partitions.options import Lists, Rule, as_seeds, columns_of, least_of_orbits, moved_options
 from ..partitions.search import all_partitions
-from ..partitions.sizes import Size, rough_size
+from ..partitions.sizes import Deals, Size, after_deals, pieces, rough_size
+from ..space import BlockLimits, grouped
 from ..squares.board import EMPTY, empty_square, may_be_renamings, normalized_start
 from ..squares.fillings import (
     anti_diagonal_images,
@@ -25,17 +26,32 @@ from ..squares.fillings import (
     fillings,
     moves_that_keep,
 )
-from ..squares.main_classes import main_classes, representatives
+from ..squares.main_classes import main_classes, move_count, representatives
 from ..squares.notation import search_square
 from ..squares.symmetry import EVERY_VIEW, in_sequence, moves, normalize
+from ..stats import shuffled
+from ..steps import finish
 from .lists import option_lists
 from .table import KINDS, Kind, mirror, transpose
 
+# These define the blocks of stored runs, so never retune them.
+CHOICES_PER_SHARD = 100_000_000  # about a second
+_CHOICES_WITH_A_LIMIT = 10_000_000  # in a piece, so that the first rows come soon
+_MAX_SORTED = 200_000  # seeds in a piece, roughly
 _STARTS_SIZED = 6
+
+MAX_CHOICES = 10**15  # in a search: some years of core time
+_SEED_SECONDS = 1e-6  # to spell out and sort a seed that the search finds
+_IMAGES_AT_ONCE = 100_000
 _ROWS_AT_ONCE = 50_000
 
 
+SearchPiece = tuple[int, Deals]  # the number of a start, and the deals that lead to the piece
+
+
 class Start(NamedTuple):
+    """A partial square from which a search starts."""
+
     square: np.ndarray  # a filling, or only the main diagonal
     fillings: int  # that it stands for, by symmetry
 
@@ -54,6 +70,8 @@ class KindSpace:
     given: str | None = None
     all_labellings: bool = False
     use_symmetry: bool = True
+
+    plan_name = "pieces-of-options-1"
 
     @property
     def kind(self) -> Kind:
@@ -88,12 +106,6 @@ class KindSpace:
     def starts(self) -> list[Start]:
         return list(self._each_start())
 
-    def rough_sizes(self) -> Iterator[Size]:
-        """Yields the size of the first start's search, a lower bound that is quick to find, and then the whole size."""
-        for start in islice(self._each_start(), 1):
-            yield rough_size(self.rule(), option_lists(self.kind, start.square, self._given()))
-        yield self.rough_size()
-
     def weight(self, start: int) -> int:
         return self.starts()[start].fillings * self.labellings()
 
@@ -103,7 +115,7 @@ class KindSpace:
 
     @lru_cache(maxsize=8)  # noqa: B019
     def rough_size(self) -> Size:
-        """Judges the whole search by a few of its starts. Stored runs rest on this."""
+        """Estimates the whole search from a few of its starts. Stored runs depend on this."""
         count = len(self.starts())
         some = sorted({count * k // _STARTS_SIZED for k in range(_STARTS_SIZED)}) if count else []
         sizes = [rough_size(self.rule(), self.lists(start)) for start in some]
@@ -114,7 +126,7 @@ class KindSpace:
         """Gives searches and their weights, whose weighted counts add up to the count of a start.
 
         The moves that keep a filling and one of its symbols put that symbol's options in orbits, and one option of
-        each orbit is enough. There is a search for each size of orbit. Stored runs rest on this.
+        each orbit is enough. There is a search for each size of orbit. Stored runs depend on this.
         """
         square, lists = self.starts()[start].square, self.lists(start)
         if not self._has_classes_of_fillings() or min(map(len, lists)) == 0:
@@ -140,11 +152,69 @@ class KindSpace:
             move = every[rng.randrange(len(every))].reshape(order, order)
         return [np.sort(moved_options(options, move)) for options in lists]
 
+    def blocks(self, limits: BlockLimits, classes: bool) -> Iterator[list[SearchPiece]]:
+        """The starts are shuffled, since the first ones are the most symmetric, and often have no seeds."""
+        sized = (
+            ((start, deals), load)
+            for start in shuffled(np.arange(len(self.starts())), len(self.starts())).tolist()
+            for deals, load in pieces(self.rule(), self.lists(start), self._max_piece(start, limits, classes))
+        )
+        return grouped(sized, capacity=1)
+
+    def _max_piece(self, start: int, limits: BlockLimits, classes: bool) -> Size:
+        if classes and self.kind.on_a_torus:  # those classes are found among all the seeds at once
+            return Size(inf, inf)
+        whole = Size(0, 0) if limits.row_limit else self.rough_size()
+        rows = min(limits.max_rows, max(limits.affordable_rows, limits.min_rows))
+        seeds = max(rows / (1 if classes else self.weight(start)), whole.partitions / limits.max_blocks, 1)
+        choices = (
+            _CHOICES_WITH_A_LIMIT if limits.row_limit else max(CHOICES_PER_SHARD, whole.choices / limits.max_blocks)
+        )
+        return Size(choices, min(seeds, _MAX_SORTED))
+
+    def seeds_in(self, block: list[SearchPiece]) -> Iterator[np.ndarray | None]:
+        for start, deals in block:
+            seeds = yield from self.seeds_of(after_deals(self.rule(), self.lists(start), deals))
+            yield from self._spelled_out(start, seeds)
+
+    def classes_in(self, block: list[SearchPiece]) -> Iterator[tuple[np.ndarray, np.ndarray] | None]:
+        for start, deals in block:
+            if len(seeds := (yield from self.seeds_of(after_deals(self.rule(), self.lists(start), deals)))):
+                yield (yield from kind_representatives(self.kind, seeds))
+
+    def rough_rows(self, classes: bool) -> int:
+        weights = [self.weight(start) for start in range(len(self.starts()))]
+        seeds = self.rough_size().partitions * sum(weights) / max(len(weights), 1)
+        return ceil(seeds / (move_count(self.order) if classes else 1))
+
+    def rough_seconds(self, classes: bool) -> float:
+        choices, partitions = self.rough_size()
+        return choices / CHOICES_PER_SHARD + (partitions if classes else self.rough_rows(classes)) * _SEED_SECONDS
+
+    def _lower_bounds(self) -> Iterator[Size]:
+        """Yields the size of the first start's search, which is quick to find, and then the whole size."""
+        for start in islice(self._each_start(), 1):
+            yield rough_size(self.rule(), option_lists(self.kind, start.square, self._given()))
+        yield self.rough_size()
+
+    def why_infeasible(self, max_blocks: int) -> str | None:
+        for size in self._lower_bounds():
+            if size.partitions > max_blocks * _MAX_SORTED:
+                return f"order {self.order} has too many {self.name} seeds to go through one by one"
+            if size.choices > MAX_CHOICES:
+                return f"the search for the {self.name} seeds of order {self.order} would take years of core time"
+        return None
+
+    def warm_up(self, classes: bool) -> None:
+        small = KindSpace(4, "self_orthogonal")
+        small.rough_size()
+        finish(kind_representatives(small.kind, finish(small.seeds_of(small.lists(0)))))
+
     def seeds_of(self, lists: Lists) -> Generator[None, None, np.ndarray]:
         """Returns the normalized seeds that a small search finds, sorted."""
         return in_sequence(as_seeds(self.rule(), (yield from all_partitions(self.rule(), lists))))
 
-    def spelled_out(self, start: int, seeds: np.ndarray) -> Iterator[np.ndarray]:
+    def _spelled_out(self, start: int, seeds: np.ndarray) -> Iterator[np.ndarray]:
         """Yields, in batches, all that some seeds of one start stand for."""
         for images in self._images(self.starts()[start], seeds):
             yield from self._labelled(images) if self.given or self.all_labellings else [images]
@@ -174,9 +244,6 @@ class KindSpace:
                 renamings = np.tile(np.arange(order, dtype=np.int8), (len(some), 1))
                 renamings[:, free] = some
                 yield renamings[:, named[first : first + size]].swapaxes(0, 1).reshape(-1, order, order)
-
-
-_IMAGES_AT_ONCE = 100_000
 
 
 def kind_representatives(kind: Kind, seeds: np.ndarray) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:

@@ -1,7 +1,4 @@
-"""The command `analyse`. It reads and checks all of its source first, so that a bad square stops it before any work.
-
-Adding properties to squares that the user brings: a block is a run of them, which comes with its task.
-"""
+"""The command `analyse`. It reads and checks all its source first, so that a bad square stops it before any work."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -20,7 +17,7 @@ from magicseeds.core.properties.transversals import MAX_ORDER
 from .. import checks
 from ..display.progress import show_progress
 from ..engine.inputs import MAX_ROWS, Spool
-from ..engine.job import FixedPlan
+from ..engine.job import Plan
 from ..engine.result import Rows
 from ..engine.run import OnRows
 from ..errors import InputError
@@ -38,6 +35,8 @@ RunsOfRows = Iterator[tuple[pa.Table, int]]  # some rows, and the one order that
 
 @dataclass(frozen=True)
 class Analysis(SeedsJob):
+    """Adds properties to the user's squares. A block is some consecutive squares, which come with its task."""
+
     carried: tuple[str, ...] = ("square", "position")  # the source's columns
     weights: str | None = None
     digest: str = ""  # of the source's rows, so that a file may move or be saved anew, but not change
@@ -46,9 +45,9 @@ class Analysis(SeedsJob):
     source_name: str = added_field("", identifies=False)  # the file or folder, as the user wrote it
     source_is_whole: bool = added_field(False, identifies=False)
 
-    kind: ClassVar[str] = "analyse"
+    tag = "analyse"
     lists_seeds: ClassVar[bool] = False
-    input_fields: ClassVar[tuple[str, ...]] = ("order", "digest", "source_rows", "blocks")
+    input_fields = ("order", "digest", "source_rows", "blocks")
 
     def describe(self) -> str:
         source = f"{self.source_rows:,} squares, digest {self.digest[:12]}"
@@ -63,14 +62,17 @@ class Analysis(SeedsJob):
     def is_whole(self) -> bool:
         return self.source_is_whole and not self.where
 
-    def plan(self) -> FixedPlan:
-        return FixedPlan("runs-of-rows-1", self.blocks, self.blocks)
+    def plan(self) -> Plan:
+        return Plan("runs-of-rows-1", self.blocks, self.blocks)
 
     def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table]:
         return (rows.select(self.carried) for rows in source)
 
     def share_of_a_row(self, piece: pa.Table) -> float:
         return 1 / max(piece.num_rows, 1)  # a unit comes in one piece
+
+    def rough_seconds(self) -> float:
+        return self.source_rows * (1e-6 + self.seconds_per_row(self.order or MAX_ORDER))
 
     def estimated_bytes(self) -> int:
         return 0 if self.where else self.source_rows * len(self.schema()) * 4
@@ -89,7 +91,7 @@ def spooled(job: Analysis, runs: RunsOfRows, spool: Spool) -> Analysis:
         digest.add(rows)
         orders.add(order)
         total += rows.num_rows
-        cost = min(1 + int(MAX_ROWS * job.seconds_for_a_row(order) / BLOCK_SECONDS), MAX_ROWS)
+        cost = min(1 + int(MAX_ROWS * job.seconds_per_row(order) / BLOCK_SECONDS), MAX_ROWS)
         while rows.num_rows:
             if room < cost:
                 spool.add_unit(unit)

@@ -158,7 +158,7 @@ def estimate(
     samples = None if samples is None else checks.whole("samples", samples, 2, 10**7)
     for_count = seconds = None if seconds is None else checks.number("seconds", seconds, 0.01, 86400)
     if kind:
-        costs = _costs(job, seed, samples or job.most_timed, seconds, progress)
+        costs = _costs(job, seed, samples or job.max_timed_units, seconds, progress)
         seeds = _seeds_from([cost.seeds or 0 for cost in costs], job.plan().units)
         if len(costs) == job.plan().units and all(cost.is_exact for cost in costs):
             seeds = (seeds[0], 0)
@@ -168,5 +168,5 @@ def estimate(
     means = _take(_count_samples(order, seed), "the count", samples or SAMPLES, for_count, progress)
     if order > MAX_COUNT_ORDER:
         return Estimate(order, len(means), *_seeds_from(means, 1))
-    costs = _costs(job, seed, min(samples or SAMPLES, job.most_timed), seconds, progress)
+    costs = _costs(job, seed, min(samples or SAMPLES, job.max_timed_units), seconds, progress)
     return Estimate(order, len(means), *_seeds_from(means, 1), job.method, len(costs), *_projected(job, costs))

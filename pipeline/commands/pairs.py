@@ -1,15 +1,11 @@
-"""Listing orthogonal pairs. A block is that of a listing of main classes, and has the pairs of those classes.
-
-The command `pairs`.
-
-The report of a dataset of pairs.
-"""
+"""The command `pairs`. A block has the pairs of the main classes in one block of a listing of those."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, ClassVar, Unpack, cast
+from math import inf
+from typing import Any, Unpack, cast
 
 import numpy as np
 import pyarrow as pa
@@ -25,16 +21,18 @@ from magicseeds.core.steps import finish
 from .. import checks
 from ..display.amounts import counted
 from ..display.page import compared
-from ..engine.job import UNIQUE, DatasetJob, FixedPlan, OpenPlan, Piece, Plan
+from ..engine.job import Job, Piece, Plan
 from ..engine.memo import per_job
 from ..engine.result import Result, Totals
-from ..engine.run import OnRows, checked_limit, refuse_a_part, run_dataset
+from ..engine.run import OnRows, run_job
 from ..errors import InputError
 from ..formats.columns import flaw_in_squares, pairs_of, square_column, squares_of
 from ..options import RunOptions, Settings, with_options
+from ..store.digest import UNIQUE
 from ..store.store import Store
 from ..store.survey import Survey
-from .enumerate.listing import ClassListing, Enumeration, KindClassListing
+from .enumerate.listing import MAX_PLANNED_BLOCKS, Listing
+from .mates.search import find_mates
 from .sources import checked_kind
 
 MAX_WHOLE_ORDER = 8  # past it, only a kind or a limit makes the listing end
@@ -59,9 +57,6 @@ class PairsResult(Result):
 
     _in_repr = ("order", "rows", "complete")
 
-    def to_json(self) -> dict[str, Any]:
-        return {name: value for name, value in super().to_json().items() if value is not None}
-
     def to_numpy(self) -> np.ndarray:
         """Gives the pairs in the shape (k, 2, n, n). Their type is int8: widen them before arithmetic."""
         return pairs_of(self.to_arrow(), self.order)
@@ -74,13 +69,13 @@ class PairsResult(Result):
 
 
 @dataclass(frozen=True)
-class PairListing(DatasetJob):
+class PairListing(Job):
     order: int
     seed_kind: str | None = None
     classes: bool = False
     limit: int | None = None
 
-    kind: ClassVar[str] = "pairs"
+    tag = "pairs"
 
     def describe(self) -> str:
         words = f"pairs {self.order}"
@@ -98,18 +93,17 @@ class PairListing(DatasetJob):
         """Whether a plain search might never meet a pair. Then block 0 is the class of the seed that we can build."""
         return self.seed_kind is None and self.order > MAX_WHOLE_ORDER
 
-    def _listing(self, kind: str | None) -> Enumeration:
-        listing = KindClassListing if kind else ClassListing
-        return listing(self.order, properties=("mates",), limit=self.limit, seed_kind=kind)
+    def _listing(self, kind: str | None) -> Listing:
+        return Listing(self.order, properties=("mates",), limit=self.limit, classes=True, seed_kind=kind)
 
-    def _classes(self) -> Enumeration:
+    def _classes(self) -> Listing:
         return self._listing(self.seed_kind)
 
     def _takes_self_orthogonal_first(self) -> bool:
         """At these orders few seeds have a mate, but those are quick to find, and each has one."""
         return self.are_rare() and self.order in (9, 10)
 
-    def _block_of(self, unit: int) -> tuple[Enumeration, int]:
+    def _block_of(self, unit: int) -> tuple[Listing, int]:
         """Says which block of which listing a unit takes its classes from."""
         if not self.are_rare():
             return self._classes(), unit
@@ -129,10 +123,9 @@ class PairListing(DatasetJob):
 
     def plan(self) -> Plan:
         if self.limit:
-            return OpenPlan(_PLAN, self.limit)
+            return Plan(_PLAN, limit=self.limit)
         plan = self._classes().plan()
-        assert isinstance(plan, FixedPlan)
-        return FixedPlan(_PLAN, plan.units, plan.blocks)
+        return Plan(_PLAN, plan.units, plan.blocks)
 
     def has_unit(self, unit: int) -> bool:
         return self.are_rare() or self._classes().has_unit(unit)
@@ -157,17 +150,17 @@ class PairListing(DatasetJob):
                 yield from seeds[mates != 0]
 
     def _pairs_of_a_class(self, seed: np.ndarray, unit: int) -> Iterator[Piece]:
-        search, members = MateSearch(seed), None
-        for deals in search.pieces():
-            mates = yield from search.mates(deals)
-            if len(mates) == 0:
+        members = None
+        for found in find_mates(MateSearch(seed)):
+            if found is None or found.mates is None or found.number == 0:
+                yield None
                 continue
             members = members or class_of(seed, self.seed_kind)
             firsts, to_firsts = members
             if self._came_earlier(firsts, unit):
                 return
             shown = slice(1 if self.classes else None)
-            for both in moved_pairs(firsts[shown], to_firsts[shown], mates):
+            for both in moved_pairs(firsts[shown], to_firsts[shown], found.mates):
                 sizes = [np.full(len(both[0]), len(firsts))] if self.classes else []
                 yield pa.table([*map(square_column, both), *sizes], schema=self.schema())
 
@@ -197,8 +190,11 @@ class PairListing(DatasetJob):
                     f"past order {MAX_WHOLE_ORDER} there are too many seeds to search for all pairs: "
                     "give a `kind` or a `limit`"
                 )
-        elif cause := KindClassListing(self.order, limit=self.limit, seed_kind=self.seed_kind).why_infeasible():
+        elif not self.limit and (cause := self._classes().space().why_infeasible(MAX_PLANNED_BLOCKS)):
             raise InputError(f"{cause}: stop early with a `limit`")
+
+    def rough_seconds(self) -> float:
+        return inf if self.are_rare() else 2 * self._classes().rough_seconds()
 
     def cost_notice(self, share: float) -> str | None:
         return self._classes().cost_notice(share) if self.seed_kind else None
@@ -258,7 +254,6 @@ def pairs(
         {'first': '0231310213202013', 'second': '0312213030211203'}
     """
     order, classes = checks.whole("order", order, 1, MAX_ORDER), checks.switch("classes", classes)
-    job = PairListing(order, checked_kind(kind), classes, checked_limit(limit))
+    job = PairListing(order, checked_kind(kind), classes, checks.limit(limit))
     settings = Settings(**options)
-    refuse_a_part(job, settings)
-    return cast(PairsResult, run_dataset(job, settings, on_rows))
+    return cast(PairsResult, run_job(job, settings, on_rows=on_rows))

@@ -1,11 +1,4 @@
-"""Opens a stored run to ask it questions.
-
-The command `status`.
-
-The command `report`.
-
-The command `verify`.
-"""
+"""The commands on a stored run: `status`, `report` and `verify`."""
 
 import hashlib
 import logging
@@ -16,11 +9,12 @@ from random import Random
 from typing import Any, NamedTuple, Unpack
 
 from .. import checks
+from ..display.amounts import counted
 from ..display.answers import Answer
 from ..display.page import render
-from ..engine.job import SummedJob
+from ..engine.keeper import result_of
 from ..engine.result import Result
-from ..engine.verification import run_audits
+from ..engine.verification import recompute_share, run_audits
 from ..errors import InputError, RunError
 from ..options import ClusterOptions, Location, Settings, with_options
 from ..store.compatibility import digest_label
@@ -62,7 +56,7 @@ def status(folder: Run) -> Result:
         False
     """
     store, survey = surveyed(folder)
-    return store.result(survey)
+    return result_of(store, survey)
 
 
 class Report(NamedTuple):
@@ -104,7 +98,7 @@ def report(folder: Run) -> Report:
         'count-5/report.html'
     """
     store, survey = surveyed(folder)
-    result = store.result(survey)
+    result = result_of(store, survey)
     page = render(
         name=store.folder.location.rstrip("/").rpartition("://")[2],
         job=store.job,
@@ -129,6 +123,7 @@ class Verification(Answer):
         recomputed: How many rows of a count, or blocks of a dataset, were computed again.
         repaired: Whether anything was set aside or restored.
         checks: The lines that describe the check which the run itself carries, if it has one.
+        files: How many block files were checked.
     """
 
     ok: bool
@@ -138,6 +133,7 @@ class Verification(Answer):
     recomputed: int
     repaired: bool
     checks: list[str] = field(default_factory=list)
+    files: int = 0
 
     _in_repr = ("ok", "complete", "digest")
 
@@ -145,7 +141,8 @@ class Verification(Answer):
         yield from self.problems
         if self.ok:
             state = "complete" if self.complete else "unfinished"
-            yield f"No problems, with {self.recomputed:,} computed again. The run is {state}."
+            recomputed = f", or in {counted(self.recomputed, 'recomputed result')}" if self.recomputed else ""
+            yield f"No problems found in {counted(self.files, 'file')}{recomputed}. The run is {state}."
             yield f"Digest: {self.digest or 'none for a part'}"
         elif self.repaired:
             yield "What was ours and bad is set aside. The run's command redoes that work."
@@ -211,9 +208,7 @@ def _verified(
     blocks = [block for block in first_look.rows if block % settings.parts == settings.part]
     audits = run_audits(store, blocks, settings)
     if share:
-        from ..engine.verification import recompute  # Dask is slow to import
-
-        recompute(store, audits, share, rng, settings)
+        recompute_share(store, audits, share, rng, settings)
     sound, digest = Survey(store.manifest), hashlib.sha256(digest_label(store.job))
     for audit in audits:
         problems += map(str, audit.problems)
@@ -226,12 +221,12 @@ def _verified(
             store.drop_block(audit.block)
         repaired |= repair and bool(audit.problems)
     checked: list[str] = []
-    if isinstance(store.job, SummedJob) and settings.is_whole and not problems:
-        result = store.result(sound)
+    if store.job.is_summed and settings.is_whole and not problems:
+        result = result_of(store, sound)
         checked = list(result.checks())
         problems += (f"{flaw}; `recompute` finds the bad units" for flaw in result.flaws())
     ok = not problems
     complete = sound.is_complete() if settings.is_whole else ok and first_look.is_complete()
     whole_digest = digest.hexdigest() if ok and settings.is_whole else None
     recomputed = sum(audit.recomputed for audit in audits)
-    return Verification(ok, complete, problems, whole_digest, recomputed, repaired, checked)
+    return Verification(ok, complete, problems, whole_digest, recomputed, repaired, checked, len(audits))

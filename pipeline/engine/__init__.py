@@ -1,1 +1,4 @@
-"""The runner: the only code that knows Dask. It knows nothing of squares."""
+"""The engine runs jobs and verifies their runs. It is the only code that knows Dask, and it knows nothing of squares.
+
+`run.run_job` is the one way in. It gives a job's units to an executor, and their rows to the store or to the caller.
+"""

@@ -23,7 +23,7 @@ from ..options import MAX_WORKERS, Settings
 from .batch.fleet import Fleet
 from .batch.script import JobMaker
 from .batch.systems import SYSTEMS
-from .dask_executor import Workers
+from .dask_executor import DaskExecutor
 from .executors import local_threads
 from .security import LOOPBACK, Credentials, SchedulerWithoutHttp, WorkerWithoutHttp, read_security
 
@@ -130,7 +130,7 @@ def _show_dashboard(client: Client, host: str) -> None:
 
 def _local_workers(
     stack: ExitStack, table: dict[str, Any], security: Security | None, settings: Settings, worker_bytes: int
-) -> Workers:
+) -> DaskExecutor:
     for key, value in table.items():
         checks.whole(checks.choice("key of a local [cluster]", key, ("processes", "threads")), value, 1, MAX_WORKERS)
     processes = table.get("processes", 1)
@@ -149,7 +149,7 @@ def _local_workers(
         }
         for number in range(processes)
     }
-    return Workers(_start_cluster(stack, {"host": LOOPBACK}, security, settings.dashboard, workers))
+    return DaskExecutor(_start_cluster(stack, {"host": LOOPBACK}, security, settings.dashboard, workers))
 
 
 async def _greet(address: str, security: Security) -> None:
@@ -174,7 +174,7 @@ def _client_of(address: str, security: Security | None) -> Client:
         raise InputError(f"cannot use the scheduler at {address}: {cause_of(error)}") from None
 
 
-def _batch_workers(stack: ExitStack, maker: JobMaker, dashboard: bool, worker_bytes: int) -> Workers:
+def _batch_workers(stack: ExitStack, maker: JobMaker, dashboard: bool, worker_bytes: int) -> DaskExecutor:
     maker.script()
     maker.check_memory(worker_bytes)
     maker.make_log_directory()
@@ -185,11 +185,11 @@ def _batch_workers(stack: ExitStack, maker: JobMaker, dashboard: bool, worker_by
     fleet.start()
     if maker.is_on_loopback:
         log.info("Only workers on this machine can join: for others, set interface or host in [cluster].")
-    return Workers(client, fleet)
+    return DaskExecutor(client, fleet)
 
 
 @contextmanager
-def connect(settings: Settings, worker_bytes: int = 0) -> Iterator[Workers]:
+def connect(settings: Settings, worker_bytes: int = 0) -> Iterator[DaskExecutor]:
     """Gives the workers that the settings ask for. `worker_bytes` is the most memory that one thread needs."""
     kind, table, security = _read(settings.cluster)
     with ExitStack() as stack:
@@ -197,7 +197,7 @@ def connect(settings: Settings, worker_bytes: int = 0) -> Iterator[Workers]:
         for library in ("distributed", "tornado", "tornado.application"):
             stack.enter_context(_silenced(library))
         if settings.scheduler:
-            workers = Workers(_client_of(settings.scheduler, security))
+            workers = DaskExecutor(_client_of(settings.scheduler, security))
             stack.callback(workers.client.close)
             if settings.dashboard:
                 _show_dashboard(workers.client, get_address_host(settings.scheduler))

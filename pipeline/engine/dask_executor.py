@@ -1,140 +1,190 @@
-"""A cluster's workers, with a bounded window of tasks in flight. While it waits, it says what for."""
+"""The executor that runs tasks on a Dask cluster. While it waits for workers, it logs why."""
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count, islice
+from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import uuid4
 
-from distributed import Client, Future, KilledWorker, Scheduler
+from distributed import Client, Future, KilledWorker, Scheduler, Status, get_worker
+
+from magicseeds.core.compiler.fingerprint import CORE, fingerprint
 
 from ..display.amounts import time_in_words
 from ..errors import RunError, cause_of
+from ..store.blockfile import this_machine
 from .batch.fleet import Demand, Fleet
+from .executors import POLL_SECONDS, Call, Ended, Executor, InFlight, Item, Watch
+from .task import task_seconds
 
-POLL_SECONDS = 1.0
-SILENCE_SECONDS = 60  # before a scheduler counts as lost
-PATIENCE_SECONDS = 10  # before saying that the cluster has no workers
+SCHEDULER_TIMEOUT = 60  # seconds without an answer, after which the scheduler counts as lost
 PAUSED_SECONDS = 30  # before giving up on workers that Dask has paused
-MAX_SILENCE_SECONDS = 300
+MIN_NOTICE_SECONDS, MAX_NOTICE_SECONDS = 10, 300  # between notices that the cluster has no workers
+_PROGRESS_TOPIC = "magicseeds-progress"
 log = logging.getLogger("magicseeds")
 
 
-class Ended(NamedTuple):
-    label: Any  # what the task was submitted with
-    value: Any
-    is_lost: bool  # its workers died one after another, so it has no value
+def code_fingerprint() -> str:
+    return fingerprint(CORE, Path(__file__).parents[1])
+
+
+def _run_on_worker(clients_code: str, report_seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Runs a task with its `Watch`. Dask cannot stop a thread, so the task must check whether it is cancelled."""
+    if clients_code != code_fingerprint():
+        raise RunError(
+            f"the worker on {this_machine()[0]} runs other code than this client "
+            f"({code_fingerprint()}, not {clients_code}): install the same magicseeds on both"
+        )
+    worker = get_worker()
+    key = worker.get_current_task()
+    state = worker.state.tasks.get(key)
+
+    def watch(steps: Iterable[Any]) -> Iterator[Any]:
+        last_report = time.monotonic()
+        for step in steps:
+            if state is None or state.state == "cancelled" or worker.status in (Status.closing, Status.closed):
+                raise CancelledError
+            if isinstance(step, float) and step > 0 and time.monotonic() - last_report > report_seconds:
+                worker.log_event(_PROGRESS_TOPIC, (key, step))
+                last_report = time.monotonic()
+            yield step
+
+    with suppress(CancelledError):
+        return function(watch, *arguments)
+
+
+def _all_items(watch: Watch, call: Call[Item]) -> list[Item]:
+    return [item for item in watch(call()) if item is not None]
 
 
 def _tasks_by_worker(dask_scheduler: Scheduler) -> dict[str, int]:
     return {str(worker.name): len(worker.processing) for worker in dask_scheduler.workers.values()}
 
 
-class Workers:
+class DaskExecutor(Executor):
     def __init__(self, client: Client, fleet: Fleet | None = None) -> None:
+        super().__init__()
         self.client, self._fleet = client, fleet
-        self.cores = 0
-        self._in_flight: dict[Future, Any] = {}
-        self._arrived: SimpleQueue[Future] = SimpleQueue()
-        self._tasks_done = 0
+        self._cores = self._tasks_done = 0
+        self._ended: SimpleQueue[Future] = SimpleQueue()
         self._next_poll = 0.0
-        self._last_with_cores = self._last_sign_of_work = time.monotonic()
-        self._next_word = self._last_with_cores + PATIENCE_SECONDS
+        self._last_with_cores = self._last_activity = time.monotonic()
+        self._next_notice = self._last_with_cores + MIN_NOTICE_SECONDS
 
-    def __len__(self) -> int:
-        """Gives the number of tasks in flight."""
-        return len(self._in_flight)
+    @property
+    def cores(self) -> int:
+        return self._cores
 
     def has_room(self) -> bool:
-        """Each core should have one task running and one waiting, and so should those that a fleet may yet bring."""
+        """The window also covers the cores that batch jobs may yet bring, which tells the fleet to ask for them."""
         self._poll()
-        return len(self) < max(2 * self.cores + 1, self._fleet.most_cores if self._fleet else 0)
+        return super().has_room() or (self._fleet is not None and len(self) < self._fleet.most_cores)
 
-    def submit(self, label: Any, function: Callable[..., Any], *arguments: Any, name: str, priority: int = 0) -> None:
-        future = self.client.submit(function, *arguments, key=f"{name}-{uuid4().hex}", priority=priority)
-        self._in_flight[future] = label
-        future.add_done_callback(self._arrived.put)
-
-    def drop(self, is_unwanted: Callable[[Any], bool]) -> None:
-        """Cancels the tasks with such labels."""
-        for future in [future for future, label in self._in_flight.items() if is_unwanted(label)]:
-            del self._in_flight[future]
-            future.release()
+    def submit(self, label: Any, function: Callable[..., Any], *arguments: Any, priority: int = 0) -> None:
+        key, checks = f"{function.__name__.strip('_')}-{uuid4().hex}", (code_fingerprint(), task_seconds(self.cores))
+        future = self.client.submit(_run_on_worker, *checks, function, *arguments, key=key, priority=priority)
+        self._tasks[key] = InFlight(label, future)
+        future.add_done_callback(self._ended.put)
 
     def next_ended(self) -> Ended | None:
-        """Waits for a task to end, but only for about a second."""
         self._poll()
         try:
-            future = self._arrived.get(timeout=POLL_SECONDS)
+            future = self._ended.get(timeout=POLL_SECONDS)
         except Empty:
             return None
-        if future not in self._in_flight:
+        if future.key not in self._tasks:
             return None
         try:
             value = future.result(timeout=POLL_SECONDS * 10)
         except TimeoutError:  # its worker was lost before we fetched it, and Dask is running it again
-            future.add_done_callback(self._arrived.put)
+            future.add_done_callback(self._ended.put)
             return None
         except KilledWorker:
-            return Ended(self._in_flight.pop(future), None, is_lost=True)
+            return Ended(self._tasks.pop(future.key).label, None, is_lost=True)
         except (RunError, CancelledError):
             raise
         except Exception as error:
             raise RunError(f"the cluster cannot run this job ({cause_of(error)}): check its magicseeds") from error
-        self._tasks_done, self._last_sign_of_work = self._tasks_done + 1, time.monotonic()
+        self._tasks_done, self._last_activity = self._tasks_done + 1, time.monotonic()
         future.release()
-        return Ended(self._in_flight.pop(future), value, is_lost=False)
+        return Ended(self._tasks.pop(future.key).label, value, is_lost=value is None)  # None: its worker was closing
+
+    def stream(self, calls: Iterable[Call[Item]], delay: float = 0) -> Generator[Item | None, None, None]:
+        """A call's items arrive all at once, when it ends."""
+        numbered, arrived = enumerate(calls), dict[int, list[Item]]()
+        try:
+            for wanted in count():
+                while wanted not in arrived:
+                    for number, call in islice(numbered, max(self.cores + 1 - len(self) - len(arrived), 0)):
+                        self.submit(number, _all_items, call, priority=-number)
+                    if len(self) == 0:
+                        return
+                    if ended := self.next_ended():
+                        if ended.is_lost:
+                            raise RunError("a task keeps losing its worker")
+                        arrived[ended.label] = ended.value
+                    yield None
+                yield from arrived.pop(wanted)
+        finally:
+            self.cancel()
+
+    def _abort(self, task: InFlight) -> None:
+        task.future.release()
 
     @contextmanager
-    def at_work(self) -> Iterator[None]:
-        """Names a lost scheduler as the cause of an error in its block, and cancels the tasks that the block leaves."""
+    def session(self) -> Iterator[None]:
+        """Receives progress during its block, reports a lost scheduler as such, and cancels the tasks that remain."""
         try:
+            self.client.subscribe_topic(_PROGRESS_TOPIC, lambda event: self._on_progress(*event[1]))
             yield
+            self.client.unsubscribe_topic(_PROGRESS_TOPIC)
+        except BrokenPipeError:  # the reader of a stream has gone, and not the scheduler
+            raise
         except Exception as error:
             if self.client.status == "running" and not isinstance(error, OSError | CancelledError):
                 raise
             raise RunError("lost the scheduler; the same command resumes a stored run") from error
         finally:
-            self.drop(lambda label: True)
+            self.cancel()
 
-    @contextmanager
-    def listening(self, topic: str, hear: Callable[..., None]) -> Iterator[None]:
-        """Passes on the values that tasks log under a topic."""
-        self.client.subscribe_topic(topic, lambda event: hear(*event[1]))
-        yield
-        self.client.unsubscribe_topic(topic)
+    def _on_progress(self, key: str, fraction: float) -> None:
+        """Dask calls this on its own thread, for the tasks of any client of the cluster."""
+        if task := self._tasks.get(key):
+            task.fraction = fraction
 
     def _poll(self) -> None:
         now = time.monotonic()
         if now < self._next_poll:
             return
         self._next_poll = now + POLL_SECONDS
-        self.cores = sum(self.client.nthreads(callback_timeout=SILENCE_SECONDS).values())
+        self._cores = sum(self.client.nthreads(callback_timeout=SCHEDULER_TIMEOUT).values())
         if self._fleet:
             self._fleet.report(Demand(len(self), self._tasks_done, self.client.run_on_scheduler(_tasks_by_worker)))
         if self.cores:
-            self._last_with_cores, self._next_word = now, now + PATIENCE_SECONDS
-            self._refuse_paused_workers(now)
+            self._last_with_cores, self._next_notice = now, now + MIN_NOTICE_SECONDS
+            self._check_not_paused(now)
         else:
-            self._last_sign_of_work = now
-            self._say_why_it_waits(now)
+            self._last_activity = now
+            self._log_the_wait(now)
 
-    def _say_why_it_waits(self, now: float) -> None:
-        if now > self._next_word:
+    def _log_the_wait(self, now: float) -> None:
+        if now > self._next_notice:
             waited = now - self._last_with_cores
-            self._next_word = now + min(waited, MAX_SILENCE_SECONDS)
+            self._next_notice = now + min(waited, MAX_NOTICE_SECONDS)
             cause = self._fleet.waiting_for() if self._fleet else "the cluster has none"
             log.info("Waiting for workers, for %s now: %s.", time_in_words(round(waited)), cause)
 
-    def _refuse_paused_workers(self, now: float) -> None:
-        """Dask pauses a worker near its memory limit, and our workers have nothing that they could give up."""
-        if now - self._last_sign_of_work < PAUSED_SECONDS:
+    def _check_not_paused(self, now: float) -> None:
+        """Dask pauses a worker near its memory limit, and ours hold no data that it could spill to recover."""
+        if now - self._last_activity < PAUSED_SECONDS:
             return
-        self._last_sign_of_work = now
+        self._last_activity = now
         workers = self.client.scheduler_info(n_workers=-1)["workers"].values()
         is_busy = any(worker["metrics"]["task_counts"].get("executing") for worker in workers)
         if workers and not is_busy and all(worker["status"] == "paused" for worker in workers):
-            raise RunError("Dask has paused every worker for want of memory: start them with a larger --memory-limit")
+            raise RunError("Dask has paused every worker for lack of memory: start them with a larger --memory-limit")

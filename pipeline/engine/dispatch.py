@@ -1,39 +1,31 @@
-"""Hands a job's backlog to the workers, and their outcomes to the collector.
-
-The units that are still to run, and how many of them make a task.
-
-Takes finished work from the workers to the store.
-"""
+"""The client's loop: it takes units from the backlog, gives them to the executor, and collects the outcomes."""
 
 import time
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import accumulate, count, islice, takewhile
 
 from ..display.progress import Progress
 from ..options import Settings
 from ..store.blockfile import Staged, UnitRows
 from ..store.survey import Survey
-from .dask_executor import Ended, Workers
+from .executors import Ended, Executor
 from .inputs import Inputs
-from .job import DatasetJob, FixedPlan, OpenPlan, SummedJob
 from .keeper import Keeper
-from .task import PROGRESS_TOPIC, Outcome, Task, code_fingerprint, run_task, task_seconds
+from .task import Outcome, Task, run_task, task_seconds
 
-TRIES = 4  # each already stands for three lost workers, or one error
+MAX_ATTEMPTS = 4  # for one unit; an attempt is one error, or as many lost workers as Dask allows
 MAX_TASK_UNITS = 2000
 
 
 class Backlog:
+    """The units that are still to run. It batches them into tasks, or with `singly` gives each its own."""
+
     def __init__(self, survey: Survey, settings: Settings, singly: bool = False) -> None:
         plan, job = survey.manifest.plan, survey.manifest.job
-        share: Sequence[int] = []
-        blocks: Iterable[int] = []
-        if isinstance(plan, FixedPlan):
-            selected = settings.selection.blocks if settings.selection else range(plan.blocks)
-            blocks = share = selected[settings.part :: settings.parts]
-        elif isinstance(job, DatasetJob):
-            blocks = takewhile(job.has_unit, count())
+        selected = settings.selection.blocks if settings.selection else range(plan.blocks)
+        share = selected[settings.part :: settings.parts]
+        blocks = takewhile(job.has_unit, count()) if plan.limit else share
         self._fresh: Iterator[int] = (
             unit
             for block in blocks
@@ -46,14 +38,14 @@ class Backlog:
         self.done += sum(len(units) for block, units in survey.begun.items() if block in share)
         self.given_up: dict[int, str] = {}
         self._returned: deque[int] = deque()
-        self._suspects: deque[int] = deque()
+        self._retries: deque[int] = deque()
         self._failures: Counter[int] = Counter()
-        self._batch, self._largest_batch = 1, 1 if singly else MAX_TASK_UNITS
+        self._batch, self._max_batch = 1, 1 if singly else MAX_TASK_UNITS
 
     def take(self, cores: int, fresh: bool) -> list[int]:
-        """Gives the units of the next task. Tasks shrink towards the end, so that no core is left with a long one."""
-        if self._suspects:
-            return [self._suspects.popleft()]
+        """Returns the units of the next task. Tasks shrink towards the end, so that no core is left with a long one."""
+        if self._retries:
+            return [self._retries.popleft()]
         batch = max(1, min(self._batch, (self.size - self.done) // (4 * cores)))
         if self._returned:
             return [self._returned.popleft() for _ in range(min(batch, len(self._returned)))]
@@ -63,17 +55,17 @@ class Backlog:
         self.done += units
         if units:
             fitting = int(task_seconds(cores) * units / max(seconds, 1e-6))
-            self._batch = max(1, min(fitting, 4 * self._batch, self._largest_batch))
+            self._batch = max(1, min(fitting, 4 * self._batch, self._max_batch))
 
     def put_back(self, units: list[int]) -> None:
         self._returned.extend(units)
 
     def failed(self, units: list[int], cause: str) -> None:
-        """Each unit is tried again alone, so that a bad one takes no others with it."""
+        """Retries each unit in a task of its own, so that a bad one fails no others."""
         for unit in units:
             self._failures[unit] += len(units) == 1
-            if self._failures[unit] < TRIES:
-                self._suspects.append(unit)
+            if self._failures[unit] < MAX_ATTEMPTS:
+                self._retries.append(unit)
             else:
                 self.given_up[unit] = cause
 
@@ -85,19 +77,19 @@ class Collector:
     """Publishes each block of a dataset as it arrives."""
 
     rows_wanted: int | None = None
-    horizon: int | None = None  # once it is known, no later unit is needed
+    last_needed: int | None = None  # the last unit that a limit can need, once that is known
 
-    def __init__(self, store: Keeper, survey: Survey) -> None:
-        self.store, self.survey = store, survey
+    def __init__(self, keeper: Keeper, survey: Survey) -> None:
+        self.keeper, self.survey = keeper, survey
 
     def accept(self, outcome: Outcome) -> list[int]:
         """Takes a task's work, and returns the units that must run again."""
         for staged in outcome.staged:
-            self.store.publish(staged)
+            self.keeper.publish(staged)
         return []
 
     def save(self, everything: bool) -> None:
-        """Stores the work that it holds back: all of it, or what has waited long enough."""
+        """Flushes buffered work: all of it, or what has waited long enough."""
 
 
 class LimitCollector(Collector):
@@ -105,8 +97,8 @@ class LimitCollector(Collector):
 
     rows_wanted: int
 
-    def __init__(self, store: Keeper, survey: Survey, limit: int) -> None:
-        super().__init__(store, survey)
+    def __init__(self, keeper: Keeper, survey: Survey, limit: int) -> None:
+        super().__init__(keeper, survey)
         self.rows_wanted, self._next = limit, 0
         self._waiting: dict[int, Staged] = {}
         self._rows_unseen = limit - survey.tally["rows"]
@@ -115,8 +107,8 @@ class LimitCollector(Collector):
     def accept(self, outcome: Outcome) -> list[int]:
         self._waiting |= {staged.block: staged for staged in outcome.staged}
         self._rows_unseen -= outcome.tally["rows"]
-        if self._rows_unseen <= 0 and self.horizon is None:
-            self.horizon = max(self._waiting.keys() | self.survey.finished | {self._next})
+        if self._rows_unseen <= 0 and self.last_needed is None:
+            self.last_needed = max(self._waiting.keys() | self.survey.finished | {self._next})
         return self._advance()
 
     def _advance(self) -> list[int]:
@@ -128,17 +120,17 @@ class LimitCollector(Collector):
             elif staged.tally["rows"] > self.rows_wanted:
                 return [self._next]  # only now is it known where in this block the limit falls
             else:
-                self.store.publish(staged)
+                self.keeper.publish(staged)
                 self.rows_wanted -= staged.tally["rows"]
             self._next += 1
         return []
 
 
 class RowCollector(Collector):
-    """Holds the rows that workers send back, and stores a block when it is full or has waited long enough."""
+    """Buffers the rows of a summed job, and stores a block when it is full or has waited long enough."""
 
-    def __init__(self, store: Keeper, survey: Survey) -> None:
-        super().__init__(store, survey)
+    def __init__(self, keeper: Keeper, survey: Survey) -> None:
+        super().__init__(keeper, survey)
         self._held: dict[int, dict[int, UnitRows]] = {}
         self._stored = {block: len(units) for block, units in survey.begun.items()}
         self._last_save = time.monotonic()
@@ -147,7 +139,7 @@ class RowCollector(Collector):
         assert outcome.rows is not None
         starts = accumulate(outcome.unit_rows, initial=0)
         for unit, start, size in zip(outcome.done, starts, outcome.unit_rows, strict=False):
-            held = self._held.setdefault(self.store.manifest.plan.block_of(unit), {})
+            held = self._held.setdefault(self.keeper.manifest.plan.block_of(unit), {})
             held[unit] = UnitRows(outcome.rows.slice(start, size), outcome.maker)
         return []
 
@@ -156,64 +148,54 @@ class RowCollector(Collector):
             everything, self._last_save = True, time.monotonic()
         for block, held in list(self._held.items()):
             units = self._stored.get(block, 0) + len(held)
-            if everything or units == len(self.store.manifest.plan.units_of(block)):
-                self.store.extend(block, held)
+            if everything or units == len(self.keeper.manifest.plan.units_of(block)):
+                self.keeper.extend(block, held)
                 self._stored[block] = units
                 del self._held[block]
 
 
-def collector_for(store: Keeper, survey: Survey) -> Collector:
-    job, plan = store.manifest.job, store.manifest.plan
-    if isinstance(plan, OpenPlan):
-        return LimitCollector(store, survey, plan.limit)
-    return RowCollector(store, survey) if isinstance(job, SummedJob) else Collector(store, survey)
+def collector_for(keeper: Keeper, survey: Survey) -> Collector:
+    if limit := keeper.manifest.plan.limit:
+        return LimitCollector(keeper, survey, limit)
+    return RowCollector(keeper, survey) if keeper.manifest.job.is_summed else Collector(keeper, survey)
 
 
 class Dispatcher:
-    def __init__(self, workers: Workers, backlog: Backlog, collector: Collector, inputs: Inputs | None) -> None:
-        self._workers, self._backlog, self._collector, self._inputs = workers, backlog, collector, inputs
-        self._job = collector.store.manifest.job
+    def __init__(self, executor: Executor, backlog: Backlog, collector: Collector, inputs: Inputs | None) -> None:
+        self._executor, self._backlog, self._collector, self._inputs = executor, backlog, collector, inputs
+        self._manifest = collector.keeper.manifest
         self._tally: Counter[str] = Counter()
         self._started = time.time()
-        self._begun: dict[int, float] = {}  # the fraction that is done of the first unit of each task in flight
 
     def fraction_done(self) -> float:
-        if isinstance(plan := self._collector.store.manifest.plan, OpenPlan):
-            return 1 - (self._collector.rows_wanted or 0) / plan.limit
-        return (self._backlog.done + sum(list(self._begun.values()))) / self._backlog.size
-
-    def _hear(self, started: float, unit: int, fraction: float) -> None:
-        """Dask calls this on a thread of its own. Other commands may share the cluster."""
-        if started == self._started and unit in self._begun:
-            self._begun[unit] = fraction
+        if limit := self._manifest.plan.limit:
+            return 1 - (self._collector.rows_wanted or 0) / limit
+        return (self._backlog.done + self._executor.units_in_progress()) / self._backlog.size
 
     def run(self, progress: Progress) -> None:
         try:
-            with self._workers.at_work(), self._workers.listening(PROGRESS_TOPIC, self._hear):
-                while self._collector.rows_wanted != 0 and self._fill_window():
-                    if ended := self._workers.next_ended():
-                        self._receive(ended)
-                    self._collector.save(everything=False)
-                    progress.update(self.fraction_done(), self._tally[self._job.rate_of])
+            while self._collector.rows_wanted != 0 and self._fill_window():
+                if ended := self._executor.next_ended():
+                    self._receive(ended)
+                self._collector.save(everything=False)
+                progress.update(self.fraction_done(), self._tally[self._manifest.job.rate_of])
         finally:
             self._collector.save(everything=True)
 
     def _fill_window(self) -> bool:
         """Submits tasks while there is room for them. Returns False if none is in flight."""
-        while self._workers.has_room():
-            cores = self._workers.cores
-            if not (units := self._backlog.take(max(cores, 1), self._collector.horizon is None)):
+        while self._executor.has_room():
+            cores = self._executor.cores
+            if not (units := self._backlog.take(max(cores, 1), fresh=self._collector.last_needed is None)):
                 break
             source = self._inputs.packed(units[0]) if self._inputs else None
             span = range(units[0], units[-1] + 1)  # Dask's logs hold on to recent tasks, so keep them small
-            named = span if len(span) == len(units) and list(span) == units else units
-            task = Task(self._collector.store, named, self._collector.rows_wanted, self._started, cores, source)
-            self._begun[units[0]] = 0.0
-            self._workers.submit(units, run_task, task, code_fingerprint(), name=self._job.kind, priority=-units[0])
-        return len(self._workers) > 0
+            compact = span if len(span) == len(units) and list(span) == units else units
+            task = Task(self._collector.keeper, compact, self._collector.rows_wanted, self._started, cores, source)
+            self._executor.submit(units, run_task, task, priority=-units[0])
+        return len(self._executor) > 0
 
     def _receive(self, ended: Ended) -> None:
-        self._begun.pop(ended.label[0], None)
         if ended.is_lost:
             self._backlog.failed(ended.label, "its workers were lost, one after another")
             return
@@ -221,8 +203,8 @@ class Dispatcher:
         undone = ended.label[len(outcome.done) :]
         if outcome.failure:
             self._backlog.failed([undone.pop(0)], outcome.failure)
-        self._backlog.finished(len(outcome.done), outcome.seconds, self._workers.cores)
+        self._backlog.finished(len(outcome.done), outcome.seconds, self._executor.cores)
         self._backlog.put_back(self._collector.accept(outcome) + undone)
         self._tally.update(outcome.tally)
-        if (horizon := self._collector.horizon) is not None:
-            self._workers.drop(lambda units: units[0] > horizon)
+        if (last_needed := self._collector.last_needed) is not None:
+            self._executor.cancel(lambda units: units[0] > last_needed)

@@ -1,7 +1,4 @@
-"""What the runner needs of the place where finished work goes: a `Store`, or `Unkept` for a run without a folder.
-
-A run without a folder: it adds up the rows, and lets them go unless they are the few of a summed job.
-"""
+"""A **keeper** is where finished work goes: a `Store`, or `Unstored` for a run without a folder."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -13,12 +10,18 @@ import pyarrow as pa
 from ..store.blockfile import Maker, Staged, UnitRows
 from ..store.manifest import Manifest
 from ..store.survey import Survey
-from .job import DatasetJob, FixedPlan, stream
-from .result import Result, Rows
+from .result import Result, Rows, Totals
+
+MAX_HELD_UNITS = 20_000  # of a summed job without a folder
+
+Reader = Callable[[], Iterator[pa.Table]]
 
 
 class Keeper(Protocol):
     manifest: Manifest
+
+    @property
+    def location(self) -> str | None: ...
 
     def survey(self) -> Survey:
         """Finds out how far the run is."""
@@ -27,34 +30,43 @@ class Keeper(Protocol):
         """Sets aside the blocks that the survey found damaged, so that they are computed again."""
 
     def begin(self) -> None:
-        """Makes the place this job's, before any work is done."""
+        """Claims the location for this job, before any work is done."""
 
     def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker, source: bytes | None) -> Staged:
-        """On a worker: takes the rows of a dataset's block. They count only once they are published."""
+        """Takes the rows of a dataset's block, on a worker. They count only once the client publishes them."""
 
     def publish(self, staged: Staged) -> None: ...
 
     def extend(self, block: int, new_units: dict[int, UnitRows]) -> None:
-        """Adds units to a block of a summed job. A unit that the block has already stays as it is."""
+        """Adds units to a block of a summed job. A unit that the block already has is not replaced."""
 
     def tidy(self, survey: Survey) -> None:
-        """Removes our own leftovers that nobody can still need."""
+        """Removes our temporary files that no writer can still need."""
 
-    def result(self, survey: Survey) -> Result: ...
-
-
-MAX_HELD_UNITS = 20_000  # units
+    def reader(self, survey: Survey) -> Reader | None:
+        """Returns a function that yields the surveyed rows, or None if they were discarded."""
 
 
-class Unkept:
-    def __init__(self, manifest: Manifest, part: int = 0, parts: int = 1) -> None:
-        self.manifest, self.job = manifest, manifest.job
-        self._survey, self._share = Survey(manifest), (part, parts)
+def result_of(keeper: Keeper, survey: Survey) -> Result:
+    job, plan = keeper.manifest.job, keeper.manifest.plan
+    rows = Rows(job, survey.tally["rows"], keeper.reader(survey), keeper.location)
+    totals = Totals(rows, survey.tally, survey.is_complete(), survey.fraction_done(), survey.front, plan.units)
+    return job.summarise(totals).with_rows(rows)
+
+
+class Unstored:
+    """Adds up a run's rows and discards them, except the few of a summed job. `recompute` yields a dataset again."""
+
+    location = None
+
+    def __init__(self, manifest: Manifest, recompute: Reader | None = None) -> None:
+        self.manifest, self._job, self._recompute = manifest, manifest.job, recompute
+        self._survey = Survey(manifest)
         self._held: dict[int, pa.Table] = {}
-        self._holds_rows = isinstance(manifest.plan, FixedPlan) and manifest.plan.units <= MAX_HELD_UNITS
+        self._holds_rows = manifest.plan.units <= MAX_HELD_UNITS
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Unkept, (self.manifest,)  # workers need none of the sums
+        return Unstored, (self.manifest,)  # workers need none of the sums
 
     def survey(self) -> Survey:
         return self._survey
@@ -71,14 +83,14 @@ class Unkept:
     def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker, source: bytes | None) -> Staged:
         tally: Counter[str] = Counter()
         for piece in pieces:
-            tally.update(self.job.tally(piece))
+            tally.update(self._job.tally(piece))
         return Staged(block, "", tally)
 
     def publish(self, staged: Staged) -> None:
         self._add(1, staged.tally)
 
     def extend(self, block: int, new_units: dict[int, UnitRows]) -> None:
-        self._add(len(new_units), self.job.tally(pa.concat_tables([unit.rows for unit in new_units.values()])))
+        self._add(len(new_units), self._job.tally(pa.concat_tables([unit.rows for unit in new_units.values()])))
         if self._holds_rows:
             self._held |= {unit: found.rows for unit, found in new_units.items()}
 
@@ -86,10 +98,7 @@ class Unkept:
         self._survey.tally.update(tally)
         self._survey.units_done += units
 
-    def result(self, survey: Survey) -> Result:
-        read: Callable[[], Iterator[pa.Table]] | None = None
-        if isinstance(self.job, DatasetJob):
-            read = partial(stream, self.job, *self._share)
-        elif self._holds_rows:
-            read = partial(iter, [self._held[unit] for unit in sorted(self._held)])
-        return survey.result(Rows(self.job, survey.tally["rows"], read))
+    def reader(self, survey: Survey) -> Reader | None:
+        if not self._job.is_summed:
+            return self._recompute
+        return partial(iter, [self._held[unit] for unit in sorted(self._held)]) if self._holds_rows else None

@@ -1,89 +1,69 @@
-"""What runs on a worker: a few units, for a second or more."""
+"""The code that runs on a worker. A **task** is a few units, which together take a second or more."""
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TypeVar
 
 import pyarrow as pa
-
-from magicseeds.core.compiler.fingerprint import CORE, fingerprint
 
 from ..errors import RunError, cause_of
 from ..store.blockfile import Maker, Staged, this_machine
 from ..store.manifest import Manifest
+from .executors import Watch
 from .inputs import unpack
-from .job import DatasetJob, Job, Piece, first_rows
+from .job import Job, Piece
 from .keeper import Keeper
 from .memo import per_job
 
-Step = TypeVar("Step")
-PROGRESS_TOPIC = "magicseeds-progress"
-MAX_TASK_SECONDS = 60  # but for a single unit
-_TASKS_A_SECOND = 25  # each costs the scheduler and the client about 10 ms
+MAX_TASK_SECONDS = 60  # a single unit may take longer
+_TASKS_PER_SECOND = 25  # each costs the scheduler and the client about 10 ms
 
 
 def task_seconds(cores: int) -> float:
-    """Tasks grow with the cluster, so that one scheduler keeps up."""
-    return min(max(cores / _TASKS_A_SECOND, 1), MAX_TASK_SECONDS)
-
-
-def code_fingerprint() -> str:
-    return fingerprint(CORE, Path(__file__).parents[1])
+    """Returns the target length of a task. It grows with the cluster, so that one scheduler keeps up."""
+    return min(max(cores / _TASKS_PER_SECOND, 1), MAX_TASK_SECONDS)
 
 
 @dataclass(frozen=True)
 class Task:
-    store: Keeper
+    keeper: Keeper
     units: Sequence[int]
-    most_rows: int | None
-    started: float
+    max_rows: int | None
+    started: float  # when the command began
     cores: int
-    source: bytes | None = None  # for a job that takes input: that of its one unit
+    source: bytes | None = None  # for a job that takes input: that of the task's one unit
 
 
 @dataclass
 class Outcome:
-    """The task's first units are done. It hands the rest back if it runs long, or if one fails."""
+    """What a task did. It does its units in order, and hands the rest back if it runs long or one fails."""
 
     maker: Maker
     done: list[int] = field(default_factory=list)
     tally: Counter[str] = field(default_factory=Counter)
     staged: list[Staged] = field(default_factory=list)  # of a dataset
-    rows: pa.Table | None = None  # of any other job
+    rows: pa.Table | None = None  # of a summed job
     unit_rows: list[int] = field(default_factory=list)
     seconds: float = 0.0
-    failure: str | None = None  # why the first unit that is not done failed
+    failure: str | None = None  # the error of the first unit that is not done
 
 
-class Abandoned(Exception):
-    """Nobody waits for this task any more."""
-
-
-def watched(pieces: Iterator[Step]) -> Iterator[Step]:
-    """Passes on a unit's pieces until the task is cancelled. Dask cannot stop a thread, and would wait for it."""
-    from distributed import Status, get_worker
-
-    worker = get_worker()
-    state = worker.state.tasks.get(worker.get_current_task())
+def up_to(pieces: Iterable[Piece], limit: int | None) -> Iterator[Piece]:
+    """Yields pieces until they hold `limit` rows. It requests no piece that it does not need."""
     for piece in pieces:
-        if state is None or state.state == "cancelled" or worker.status in (Status.closing, Status.closed):
-            raise Abandoned
-        yield piece
+        if limit is None or not isinstance(piece, pa.Table):
+            yield piece
+            continue
+        yield piece.slice(0, limit)
+        if (limit := limit - piece.num_rows) <= 0:
+            return
 
 
-def _reported(pieces: Iterator[Piece], task: Task, unit: int) -> Iterator[Piece]:
-    """Tells the client how far a long unit has come, no more often than it would hear of finished tasks."""
-    from distributed import get_worker
-
-    last_word = time.monotonic()
-    for piece in pieces:
-        if isinstance(piece, float) and piece > 0 and time.monotonic() - last_word > task_seconds(task.cores):
-            get_worker().log_event(PROGRESS_TOPIC, (task.started, unit, piece))
-            last_word = time.monotonic()
-        yield piece
+def first_rows(pieces: Iterable[Piece], limit: int | None) -> Iterator[pa.Table]:
+    """Yields only the pieces that hold rows, up to `limit` rows."""
+    return (piece for piece in up_to(pieces, limit) if isinstance(piece, pa.Table) and piece.num_rows)
 
 
 @per_job
@@ -91,32 +71,28 @@ def _warm_up(job: Job) -> None:
     job.warm_up()
 
 
-def get_ready(manifest: Manifest, clients_code: str) -> None:
-    """Makes sure that this worker has the client's code, and that its kernels are compiled."""
-    if clients_code != code_fingerprint() or manifest.plan != manifest.job.plan():
-        raise RunError(
-            f"the worker on {this_machine()[0]} runs other code than this client "
-            f"({code_fingerprint()}, not {clients_code}): install the same magicseeds on both"
-        )
+def prepare_worker(manifest: Manifest) -> None:
+    """Checks that this worker derives the client's plan, and compiles the kernels."""
+    if manifest.plan != manifest.job.plan():
+        raise RunError(f"the worker on {this_machine()[0]} derives another plan than this client: check its libraries")
     _warm_up(manifest.job)
 
 
-def run_task(task: Task, clients_code: str) -> Outcome:
-    store, job = task.store, task.store.manifest.job
+def run_task(watch: Watch, task: Task) -> Outcome:
+    keeper, job = task.keeper, task.keeper.manifest.job
     outcome = Outcome(Maker(*this_machine(), task.started, task.cores))
-    get_ready(store.manifest, clients_code)
-    began, pieces = time.monotonic(), [job.schema().empty_table()]
+    prepare_worker(keeper.manifest)
+    began, tables = time.monotonic(), [job.schema().empty_table()]
     for unit in task.units:
         try:
-            steps = _reported(job.compute(unit, unpack(task.source)), task, unit)
-            rows = first_rows(watched(steps), task.most_rows)
-            if isinstance(job, DatasetJob):
-                outcome.staged.append(store.stage(unit, rows, outcome.maker, task.source))
-                outcome.tally.update(outcome.staged[-1].tally)
+            rows = first_rows(watch(job.compute(unit, unpack(task.source))), task.max_rows)
+            if job.is_summed:
+                tables += (new := list(rows))
+                outcome.unit_rows.append(sum(table.num_rows for table in new))
             else:
-                pieces += (new := list(rows))
-                outcome.unit_rows.append(sum(piece.num_rows for piece in new))
-        except Abandoned:
+                outcome.staged.append(keeper.stage(unit, rows, outcome.maker, task.source))
+                outcome.tally.update(outcome.staged[-1].tally)
+        except CancelledError:
             break
         except RunError:
             raise
@@ -126,8 +102,8 @@ def run_task(task: Task, clients_code: str) -> Outcome:
         outcome.done.append(unit)
         if time.monotonic() - began > 2 * task_seconds(task.cores):
             break
-    if not isinstance(job, DatasetJob):
-        outcome.rows = pa.concat_tables(pieces).combine_chunks()
+    if job.is_summed:
+        outcome.rows = pa.concat_tables(tables).combine_chunks()
         outcome.tally = job.tally(outcome.rows)
     outcome.seconds = time.monotonic() - began
     return outcome

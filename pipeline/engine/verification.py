@@ -1,20 +1,16 @@
-"""Checks everything that a block holds, and digests its results.
-
-Checks a run's files for `verify`, on threads of this process. That needs no cluster.
-
-Computes a share of a run again on a cluster, for `verify`, and notes in the audits what came out otherwise.
-"""
+"""Verifies a stored run: it audits every block, and recomputes a random share of the work."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from math import ceil
 from random import Random
-from threading import Event
 
-from magicseeds.core.steps import Steps, finish
+import pyarrow as pa
+
+from magicseeds.core.steps import Steps
 
 from ..display.progress import show_progress
 from ..errors import RunError
@@ -25,10 +21,9 @@ from ..store.digest import Digest
 from ..store.manifest import Damaged
 from ..store.store import Store
 from ..store.survey import Problem
-from .cluster import connect
-from .executors import local_threads
-from .job import DatasetJob, SummedJob, first_rows
-from .task import Abandoned, code_fingerprint, get_ready, watched
+from .executors import ThreadExecutor, Watch, start_executor
+from .inputs import unpack
+from .task import prepare_worker, up_to
 
 
 @dataclass
@@ -81,29 +76,32 @@ def audit_block(store: Store, block: int, plan_is_ours: bool) -> Steps[Audit]:
     except Damaged as damage:
         audit.condemn(str(damage), _hosts(content))
         return audit
-    if isinstance(job, SummedJob) and plan_is_ours:
+    if job.is_summed and plan_is_ours:
         for unit, (rows, maker) in store.read_units(block).items():
             for flaw in (yield from job.check_unit(unit, rows, again=[], rng=Random(0))):
                 audit.condemn_unit(unit, flaw, maker.host)
     return audit
 
 
-def run_audits(store: Store, blocks: Iterable[int], settings: Settings) -> list[Audit]:
-    blocks, audits, stopping = list(blocks), list[Audit](), Event()
+def _audited(store: Store, block: int, plan_is_ours: bool) -> Iterator[Audit | float | None]:
+    yield (yield from audit_block(store, block, plan_is_ours))
+
+
+def run_audits(store: Store, blocks: list[int], settings: Settings) -> list[Audit]:
+    """Audits the blocks on this machine's threads, since that is mostly reading."""
+    audits = list[Audit]()
     with show_progress("Planning", shown=settings.progress):
         if plan_is_ours := store.job.plan() == store.plan:
             store.job.prepare_blocks(blocks)
     with (
+        closing(ThreadExecutor(settings.workers)) as threads,
+        closing(threads.stream(partial(_audited, store, block, plan_is_ours) for block in blocks)) as steps,
         show_progress("verify", "files", shown=settings.progress) as progress,
-        ThreadPoolExecutor(local_threads(settings.workers)) as pool,
     ):
-        try:
-            for audit in pool.map(lambda block: finish(audit_block(store, block, plan_is_ours), stopping), blocks):
-                audits.append(audit)
+        for step in steps:
+            if isinstance(step, Audit):
+                audits.append(step)
                 progress.update(len(audits) / len(blocks), len(audits))
-        finally:
-            stopping.set()
-            pool.shutdown(cancel_futures=True)
     return audits
 
 
@@ -124,7 +122,6 @@ class _Units:
         return sum(len(again) for _, _, again in self.units)
 
     def flaws(self, store: Store) -> Steps[Flaws]:
-        assert isinstance(store.job, SummedJob)
         rng, flaws = Random(self.random_seed), Flaws()
         for unit, (rows, maker), again in self.units:
             flaws += [(unit, flaw, maker.host) for flaw in (yield from store.job.check_unit(unit, rows, again, rng))]
@@ -143,33 +140,32 @@ class _Block:
 
     def flaws(self, store: Store) -> Steps[Flaws]:
         job, digest = store.job, Digest(store.job.schema())
-        assert isinstance(job, DatasetJob)
         store.check_shared_storage(store.file_of(self.block))
-        pieces = watched(job.compute(self.block, source=store.read_source(self.block)))
-        for piece in first_rows(pieces, self.rows if job.row_limit() and self.rows else None):
-            digest.add(piece)
+        source = unpack(store.read_source(self.block)) if job.keeps_source else store.read_rows([self.block])
+        for piece in up_to(job.compute(self.block, source), self.rows if job.row_limit() and self.rows else None):
+            if isinstance(piece, pa.Table) and piece.num_rows:
+                digest.add(piece)
             yield None
         return [] if digest.value() == self.digest else [(None, "computed again, it gives other rows", self.host)]
 
 
-def _find_flaws(store: Store, work: _Units | _Block, clients_code: str) -> Flaws:
-    """This is what runs on a worker."""
-    get_ready(store.manifest, clients_code)
+def _find_flaws(watch: Watch, store: Store, work: _Units | _Block) -> Flaws:
+    """Runs on a worker."""
+    prepare_worker(store.manifest)
     flaws = Flaws()
 
     def steps() -> Iterator[float | None]:
         flaws.extend((yield from work.flaws(store)))
 
-    with suppress(Abandoned):
-        for _ in watched(steps()):
-            pass
+    for _ in watch(steps()):
+        pass
     return flaws
 
 
 def _size_of(store: Store, audit: Audit) -> int:
     """Says how many things in a block can be computed again: each row of a summed job, or a dataset's whole block."""
     assert audit.record is not None
-    return sum(audit.record.unit_rows) if isinstance(store.job, SummedJob) else 1
+    return sum(audit.record.unit_rows) if store.job.is_summed else 1
 
 
 def _deal_out(sizes: list[int], share: float, rng: Random) -> list[int]:
@@ -184,7 +180,7 @@ def _deal_out(sizes: list[int], share: float, rng: Random) -> list[int]:
 
 def _work_in(store: Store, audit: Audit, wanted: int, most_units: int, rng: Random) -> Iterator[_Units | _Block]:
     assert audit.record is not None
-    if not isinstance(store.job, SummedJob):
+    if not store.job.is_summed:
         yield _Block(audit.block, sum(audit.record.unit_rows), audit.digest, audit.record.makers[0].host)
         return
     chosen, first_row, units = set(rng.sample(range(_size_of(store, audit)), wanted)), 0, []
@@ -205,7 +201,7 @@ def _note(audit: Audit, flaws: Flaws) -> None:
             audit.condemn_unit(unit, flaw, host)
 
 
-def recompute(store: Store, audits: list[Audit], share: float, rng: Random, settings: Settings) -> None:
+def recompute_share(store: Store, audits: list[Audit], share: float, rng: Random, settings: Settings) -> None:
     audits = [audit for audit in audits if audit.record]
     wanted = _deal_out([_size_of(store, audit) for audit in audits], share, rng)
     total, done = sum(wanted), 0
@@ -217,19 +213,18 @@ def recompute(store: Store, audits: list[Audit], share: float, rng: Random, sett
         if number
         for work in _work_in(store, audit, number, ceil(total / _MAX_TASKS), rng)
     )
-    with show_progress("Getting the kernels ready", shown=settings.progress):
+    with show_progress("Loading the kernels", shown=settings.progress):
         store.job.warm_up()
     with (
-        connect(settings, store.job.worker_bytes()) as workers,
-        workers.at_work(),
-        show_progress("Computing again", "checks", shown=settings.progress) as progress,
+        start_executor(settings, share * store.job.rough_seconds(), store.job.worker_bytes()) as executor,
+        show_progress("Recomputing", "checks", shown=settings.progress) as progress,
     ):
         while True:
-            while workers.has_room() and (task := next(backlog, None)):
-                workers.submit(task, _find_flaws, store, task[1], code_fingerprint(), name="verify")
-            if len(workers) == 0:
+            while executor.has_room() and (task := next(backlog, None)):
+                executor.submit(task, _find_flaws, store, task[1])
+            if len(executor) == 0:
                 return
-            if ended := workers.next_ended():
+            if ended := executor.next_ended():
                 audit, work = ended.label
                 if ended.is_lost:
                     raise RunError(f"computing {audit.file} again kills one worker after another")

@@ -22,7 +22,7 @@ def added_field(default: Any, *, identifies: bool = True) -> Any:
 
 def stored_fields(job: "Job") -> list[Field[Any]]:
     """Lists the fields that a manifest holds. An added field is left out at its default, as in older manifests."""
-    own = (each for each in fields(job) if each.name not in JOBS[job.kind].implied)
+    own = (each for each in fields(job) if each.name not in JOBS[job.tag].implied)
     return [each for each in own if not (each.metadata.get("added") and getattr(job, each.name) == each.default)]
 
 
@@ -84,9 +84,9 @@ def digest_label(job: "Job") -> bytes:
     later field, is labelled by its JSON.
     """
     identifying = [each for each in stored_fields(job) if each.compare]
-    label = job.kind
-    if job.kind in _FIRST_RELEASE:
-        label = _FIRST_RELEASE[job.kind](job)
+    label = job.tag
+    if job.tag in _FIRST_RELEASE:
+        label = _FIRST_RELEASE[job.tag](job)
         identifying = [each for each in identifying if each.metadata.get("added")]
     if identifying:
         label += json.dumps({each.name: getattr(job, each.name) for each in identifying}, sort_keys=True)

@@ -5,7 +5,9 @@ import hashlib
 import numpy as np
 import pyarrow as pa
 
-from ..engine.job import MEASURED
+# Column metadata, which stored schemas hold.
+UNIQUE = {b"values": b"unique"}  # marks a column that dictionary encoding would only slow down
+MEASURED = {b"values": b"measured"}  # marks one that differs from run to run, and so stays out of digests
 
 
 def _as_bytes(values: pa.Array) -> bytes | memoryview:

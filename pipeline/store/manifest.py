@@ -12,16 +12,18 @@ import json
 import logging
 import random
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..engine.job import FixedPlan, Job, OpenPlan, Plan
 from ..errors import InputError
 from ..registry import JOBS
 from . import layout
 from .compatibility import stored_fields
 from .folder import Folder, exists, move_into_place
+
+if TYPE_CHECKING:
+    from ..engine.job import Job, Plan
 
 FORMAT = 1
 MAX_MANIFEST_BYTES = 2**24  # bytes; the manifest of the widest sweep has a tenth of this
@@ -36,11 +38,11 @@ def checksum_of(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def job_to_json(job: Job) -> dict[str, Any]:
-    return {"kind": job.kind, **{field.name: getattr(job, field.name) for field in stored_fields(job)}}
+def job_to_json(job: "Job") -> dict[str, Any]:
+    return {"kind": job.tag, **{field.name: getattr(job, field.name) for field in stored_fields(job)}}
 
 
-def job_from_json(values: dict[str, Any]) -> Job:
+def job_from_json(values: dict[str, Any]) -> "Job":
     entry = JOBS[values["kind"]]
     module, _, name = entry.job_class.partition(":")
     job_class: type[Job] = getattr(import_module(module, "magicseeds.pipeline.commands"), name)
@@ -53,18 +55,15 @@ def _frozen(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Manifest:
-    job: Job
-    plan: Plan
+    job: "Job"
+    plan: "Plan"
 
     @property
     def table(self) -> str:
-        return JOBS[self.job.kind].table
+        return JOBS[self.job.tag].table
 
     def to_json(self) -> dict[str, Any]:
-        plan = {"name": self.plan.name, "units": None, "blocks": None}
-        if isinstance(self.plan, FixedPlan):
-            plan = asdict(self.plan)
-        fields = {"format": FORMAT, "job": job_to_json(self.job), "plan": plan}
+        fields = {"format": FORMAT, "job": job_to_json(self.job), "plan": self.plan.to_json()}
         return fields | {"checksum": checksum_of(fields)}
 
     def checksum(self) -> str:
@@ -84,9 +83,8 @@ class Manifest:
                 f"the run has format {fields['format']}, but this magicseeds reads up to format {FORMAT}: upgrade it"
             )
         try:
-            job, plan = fields["job"], fields["plan"]
-            is_open = plan["units"] is None
-            return cls(job_from_json(job), OpenPlan(plan["name"], job["limit"]) if is_open else FixedPlan(**plan))
+            job = job_from_json(fields["job"])
+            return cls(job, job.plan_from_json(fields["plan"]))
         except (KeyError, TypeError):
             raise InputError(f"the run's job {fields.get('job')} is from a newer magicseeds: upgrade it") from None
 
@@ -140,7 +138,7 @@ def _rivals(folder: Folder, own_tag: str) -> list[str]:
     return [name for name in manifests if not name.startswith(f"{layout.MANIFEST}.{own_tag}")]
 
 
-def held_by(stored: Manifest, job: Job, folder: Folder) -> InputError:
+def held_by(stored: Manifest, job: "Job", folder: Folder) -> InputError:
     if job.differs_only_in_input(stored.job):
         return InputError(
             f"the input has changed since {folder.location} was begun from it: "

@@ -1,9 +1,9 @@
 """Finds the run in a folder, or makes ready to start one."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from ..display.amounts import size_in_words
-from ..engine.job import Job
 from ..errors import InputError, RunError
 from ..registry import JOBS
 from . import layout
@@ -13,6 +13,9 @@ from .manifest import MAX_MANIFEST_BYTES, Damaged, Manifest, held_by, looks_like
 from .mixture import keep_only, manifests_in_blocks, refuse_mixture
 from .store import Store
 from .survey import Problem
+
+if TYPE_CHECKING:
+    from ..engine.job import Job
 
 
 def _manifest_in_blocks(folder: Folder) -> Manifest | None:
@@ -36,7 +39,7 @@ def _stored_manifest(folder: Folder) -> Manifest | None:
         ) from None
 
 
-def stored_job(location: str) -> Job | None:
+def stored_job(location: str) -> "Job | None":
     manifest = _stored_manifest(folder_at(location))
     return manifest.job if manifest else None
 
@@ -75,7 +78,9 @@ def open_to_verify(location: str, repair: bool, keep: str | None) -> tuple[Store
     return store, problems
 
 
-def prepare_run(location: str, job: Job, parts: int = 1, before_planning: Callable[[], object] = lambda: None) -> Store:
+def prepare_run(
+    location: str, job: "Job", parts: int = 1, before_planning: Callable[[], object] = lambda: None
+) -> Store:
     """Gives the store to start or resume a job in, and writes nothing. A new run that fits calls `before_planning`."""
     folder = folder_at(location)
     stored = _stored_manifest(folder)
@@ -94,8 +99,8 @@ def prepare_run(location: str, job: Job, parts: int = 1, before_planning: Callab
     return Store(folder, stored)
 
 
-def _check_fit_to_start(folder: Folder, job: Job, parts: int) -> None:
-    table = JOBS[job.kind].table
+def _check_fit_to_start(folder: Folder, job: "Job", parts: int) -> None:
+    table = JOBS[job.tag].table
     if folder.sizes(table) and _stored_manifest(folder) is None:  # another part may have begun just now
         raise InputError(f"{folder.location} holds no run, yet its {table}/ has files: choose another folder")
     job.check_feasible()

@@ -5,10 +5,9 @@ Puts a report in a run's folder. It replaces an earlier report of ours, but neve
 
 import hashlib
 import logging
-import re
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import accumulate, count, takewhile
@@ -16,9 +15,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..engine.inputs import unpack
-from ..engine.job import DatasetJob
-from ..engine.result import Result, Rows
 from ..errors import RunError
 from . import blockfile, layout
 from .blockfile import Maker, Record, Staged, UnitRows, this_machine
@@ -36,7 +32,7 @@ class Store:
         self.folder, self.manifest = folder, manifest
         self.job, self.plan, self.table = manifest.job, manifest.plan, manifest.table
         self._manifest_json = manifest.to_json()
-        self._keeps_source = isinstance(self.job, DatasetJob) and self.job.keeps_source
+        self.location = folder.location
 
     def file_of(self, block: int) -> str:
         return layout.block_file(self.table, block)
@@ -64,9 +60,8 @@ class Store:
             if target and (survey.is_complete() or layout.block_number(target) in survey.finished):
                 self.folder.remove(f"{layout.STAGING}/{name}")
 
-    def result(self, survey: Survey) -> Result:
-        read = partial(self.read_rows, survey.blocks())
-        return survey.result(Rows(self.job, survey.tally["rows"], read, self.folder.location))
+    def reader(self, survey: Survey) -> Callable[[], Iterator[pa.Table]]:
+        return partial(self.read_rows, survey.blocks())
 
     def check_shared_storage(self, file: str = layout.MANIFEST) -> None:
         """On a worker: makes sure that a file which the client sees is there."""
@@ -86,13 +81,13 @@ class Store:
                 yield piece
 
         def record() -> Record:
-            last = isinstance(self.job, DatasetJob) and not self.job.has_unit(block + 1)
+            last = not self.job.has_unit(block + 1)
             manifest, rows = self._manifest_json, [tally["rows"]]
             return Record(manifest, block, [block], rows, [0], [maker], tally, time.time(), last=last)
 
         name = layout.staged_file(self.file_of(block))
         self.folder.write(
-            name, blockfile.encode(self.job.schema(), tallied(), record, source if self._keeps_source else None)
+            name, blockfile.encode(self.job.schema(), tallied(), record, source if self.job.keeps_source else None)
         )
         return Staged(block, name, tally)
 
@@ -172,11 +167,9 @@ class Store:
                     seen += rows.num_rows
             first += size
 
-    def read_source(self, block: int) -> Iterator[pa.Table]:
-        """Yields what a dataset's block can be computed again from."""
-        if self._keeps_source:
-            return unpack(blockfile.read_source(self.folder, self.file_of(block)))
-        return self.read_rows([block])
+    def read_source(self, block: int) -> bytes:
+        """Returns the packed input that a block was computed from, for a job that keeps its source."""
+        return blockfile.read_source(self.folder, self.file_of(block))
 
     def read_record(self, block: int, check_every_byte: bool) -> Record:
         name = self.file_of(block)
@@ -200,7 +193,7 @@ class Store:
     def survey(self) -> Survey:
         survey, sizes = Survey(self.manifest), self.folder.sizes(self.table)
         survey.size = sum(sizes.values())
-        check_every_byte = survey.size <= CHECKED_WHOLE or not isinstance(self.job, DatasetJob)
+        check_every_byte = survey.size <= CHECKED_WHOLE or self.job.is_summed
         blocks = {name: layout.block_number(name) for name in sorted(sizes)}
         strays = (name for name, block in blocks.items() if block is None)
         survey.strays = [Problem(f"{self.table}/{name}", "it is no block of this run") for name in strays]
@@ -223,9 +216,6 @@ class Store:
 
 
 _SEAL = b"\n<!-- Written by magicseeds, which replaces this page unless it is changed: "
-_RELEASED_HEAD = re.compile(  # the reports of format 1's release have no seal
-    rb'<!doctype html>\n<html lang="en">\n<head>\n(?:<(?:meta|link) .*\n){4}<title>.* \xc2\xb7 magicseeds</title>\n'
-)
 
 
 def _sealed(page: bytes) -> bytes:
@@ -234,7 +224,7 @@ def _sealed(page: bytes) -> bytes:
 
 def _is_ours(content: bytes) -> bool:
     page, seal, _ = content.rpartition(_SEAL)
-    return content == _sealed(page) if seal else bool(_RELEASED_HEAD.match(content))
+    return bool(seal) and content == _sealed(page)
 
 
 def put_report(folder: Folder, page: str) -> str:

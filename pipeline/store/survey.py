@@ -4,8 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..engine.job import FixedPlan
-from ..engine.result import Result, Rows, Totals
 from .blockfile import Record
 from .manifest import Manifest
 
@@ -52,16 +50,10 @@ class Survey:
 
     def fraction_done(self) -> float:
         plan = self.manifest.plan
-        if isinstance(plan, FixedPlan):
+        if plan.limit is None:
             return self.units_done / plan.units
         ran_out = self.last_block is not None and len(self.finished) == self.last_block + 1
         return 1.0 if ran_out else self.tally["rows"] / plan.limit
 
     def is_complete(self) -> bool:
         return self.fraction_done() == 1 and not self.damaged
-
-    def result(self, rows: Rows) -> Result:
-        plan = self.manifest.plan
-        units = plan.units if isinstance(plan, FixedPlan) else 0
-        totals = Totals(rows, self.tally, self.is_complete(), self.fraction_done(), self.front, units)
-        return self.manifest.job.summarise(totals).with_rows(rows)

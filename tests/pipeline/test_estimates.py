@@ -20,7 +20,7 @@ ABOUT_95 = range(90, 100)  # of 100 tries; 100 would mean that the errors are to
 
 
 def test_the_estimate_covers_order_8(monkeypatch):
-    monkeypatch.setattr(BacktrackCount, "most_timed", 2)
+    monkeypatch.setattr(BacktrackCount, "max_timed_units", 2)
     tries = [estimate(8, samples=200, seed=seed) for seed in range(100)]
     covered = sum(abs(found.normalized - published("normalized", 8)) <= 2 * found.normalized_error for found in tries)
     assert covered in ABOUT_95
@@ -62,7 +62,7 @@ def test_an_unfinished_run_labels_its_figures(tmp_path):
 
 
 def test_order_10_agrees_with_the_independent_samplers(monkeypatch):
-    monkeypatch.setattr(QuartersCount, "most_timed", 4)
+    monkeypatch.setattr(QuartersCount, "max_timed_units", 4)
     found = estimate(10)
     assert abs(found.normalized - 1.51e23) < 2 * np.hypot(found.normalized_error, 0.02e23) < 0.1e23
     assert (found.method, found.timed_samples) == ("quarters", 4)

@@ -10,7 +10,7 @@ import pytest
 
 from magicseeds.pipeline import InputError, count, status
 from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
-from magicseeds.pipeline.engine.job import FixedPlan
+from magicseeds.pipeline.engine.job import Plan
 
 from support import cli, cli_json, files_of, published, start, table_of, wait_until
 
@@ -103,7 +103,7 @@ def test_a_lost_manifest_comes_back_from_the_blocks(tmp_path):
 
 def test_a_retired_plan_opens_but_does_not_resume(tmp_path, monkeypatch):
     result = count(7, out=tmp_path, part="0/2")
-    monkeypatch.setattr(BacktrackCount, "plan", lambda job: FixedPlan("prefixes-2", 5, 5))
+    monkeypatch.setattr(BacktrackCount, "plan", lambda job: Plan("prefixes-2", 5, 5))
     assert status(tmp_path) == result
     with pytest.raises(InputError, match="retired plan prefixes-1"):
         count(7, out=tmp_path)

@@ -8,7 +8,6 @@ from distributed import Client, LocalCluster
 from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, status, verify
 from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
 from magicseeds.pipeline.engine import dask_executor as workers
-from magicseeds.pipeline.engine import dispatch
 from magicseeds.pipeline.engine.cluster import connect
 from magicseeds.pipeline.engine.dispatch import RowCollector
 from magicseeds.pipeline.options import Settings
@@ -48,7 +47,7 @@ def test_work_that_arrives_twice_counts_once(tmp_path, monkeypatch):
 
 
 def test_a_worker_with_other_code(scheduler, monkeypatch):
-    monkeypatch.setattr(dispatch, "code_fingerprint", lambda: "another build")
+    monkeypatch.setattr(workers, "code_fingerprint", lambda: "another build")
     with pytest.raises(RunError, match="runs other code"):
         count(6, scheduler=scheduler)
 

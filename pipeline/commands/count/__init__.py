@@ -1,1 +1,1 @@
-"""The jobs that count seeds: one for each method."""
+"""The command `count`, with one job for each method."""

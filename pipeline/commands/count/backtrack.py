@@ -8,16 +8,17 @@ from typing import ClassVar
 
 import numpy as np
 
-from magicseeds.core.backtrack.search import prefix_shards
-from magicseeds.core.space import SearchSpace
+from magicseeds.core.backtrack.sampling import rough_count
+from magicseeds.core.backtrack.search import count_in_steps, prefix_shards
+from magicseeds.core.space import SEEDS_PER_SECOND, SearchSpace
+from magicseeds.core.squares.symmetry import random_image
 from magicseeds.core.stats import shuffled
 
-from ...engine.job import FixedPlan
+from ...engine.job import Plan
 from ...engine.memo import per_job
-from .base import ROW_BYTES, ShardwiseCount, UnitCost, count_plan
+from .base import ROW_BYTES, UNIT_SECONDS, ShardwiseCount, UnitCost, count_plan
 
 _SAMPLE_SECONDS = 0.1
-_MANY_SEEDS = 10**10  # some minutes of a core
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class BacktrackCount(ShardwiseCount):
     given: str | None = None
     depth: int | None = None
 
-    kind: ClassVar[str] = "count-backtrack"
+    tag = "count-backtrack"
     method: ClassVar[str] = "backtrack"
 
     @classmethod
@@ -55,7 +56,7 @@ class BacktrackCount(ShardwiseCount):
         prefixes, weights = prefix_shards(*self.space().weighted_starts(), self.depth)
         return prefixes, weights, shuffled(np.arange(len(prefixes)), len(prefixes))
 
-    def plan(self) -> FixedPlan:
+    def plan(self) -> Plan:
         return count_plan("prefixes-1", len(self._shards()[0]))
 
     def shards_of(self, unit: int) -> list[tuple[int, int]]:
@@ -70,29 +71,28 @@ class BacktrackCount(ShardwiseCount):
         return [(yield from self._count(self.prefix(shard)))]
 
     def count_image(self, shard: int, rng: Random) -> Generator[None, None, int]:
-        return self._count(self.space().random_image(self.prefix(shard), rng))
+        return self._count(random_image(self.prefix(shard), rng))
 
     def sample_cost(self, unit: int, rng: Random) -> UnitCost:
         began, seeds, shards = thread_time(), 0, self.shards_of(unit)
         for prefix in (self.prefix(shard) for shard, _ in shards):
-            for step in self.space().count_in_steps(prefix):
+            for step in count_in_steps(prefix):
                 seeds += step
                 if seeds and (seconds := thread_time() - began) > _SAMPLE_SECONDS:
-                    return UnitCost(seconds * max(self.space().rough_count(prefix, 1024) / seeds, 1), 0, ROW_BYTES)
+                    return UnitCost(seconds * max(rough_count(prefix, 1024) / seeds, 1), 0, ROW_BYTES)
         return UnitCost(thread_time() - began, 0, ROW_BYTES * len(shards))
 
-    def may_be_long(self) -> bool:
+    def rough_seconds(self) -> float:
         prefixes, _, shard_of = self._shards()
-        mean = sum(self.space().rough_count(prefixes[shard], 128) for shard in shard_of[:8]) / 8
-        return mean * len(prefixes) > _MANY_SEEDS
+        mean = sum(rough_count(prefixes[shard], 128) for shard in shard_of[:8]) / 8
+        return len(prefixes) * (mean / SEEDS_PER_SECOND + UNIT_SECONDS)
 
     def warm_up(self) -> None:
-        small = SearchSpace(4)
-        sum(small.count_in_steps(small.start()))
+        sum(count_in_steps(SearchSpace(4).start()))
 
     def _count(self, prefix: np.ndarray) -> Generator[None, None, int]:
         total = 0
-        for step in self.space().count_in_steps(prefix):
+        for step in count_in_steps(prefix):
             total += step
             yield
         return total

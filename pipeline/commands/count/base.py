@@ -1,9 +1,4 @@
-"""What every count has in common: its table of shards, and how they add up.
-
-The answer of a count.
-
-The counts that store a row for each shard.
-"""
+"""What all counts share: their result, their table of shards, and how those add up."""
 
 from abc import abstractmethod
 from collections import Counter
@@ -18,11 +13,14 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from magicseeds.core.stats import from_sample, from_sums, shuffled
+from magicseeds.core.stats import Estimated, from_sample, from_sums, shuffled
 
 from ...display.amounts import counted, time_in_words, with_error
-from ...engine.job import MAX_BLOCKS, MEASURED, FixedPlan, SummedJob
+from ...engine.job import MAX_BLOCKS, Job, Plan
 from ...engine.result import Result, Totals
+from ...errors import InputError
+from ...options import Selection
+from ...store.digest import MEASURED
 from ...store.store import Store
 from ...store.survey import Survey
 
@@ -55,8 +53,6 @@ class CountResult(Result):
     def to_json(self) -> dict[str, Any]:
         answer = super().to_json()
         exact = {key: str(answer[key]) for key in ("count", "normalized", "partial_sum") if answer[key] is not None}
-        if self.kind is None:
-            del answer["kind"]
         return answer | exact
 
     def estimate_basis(self) -> str:
@@ -107,13 +103,15 @@ class UnitCost(NamedTuple):
 
 
 @dataclass(frozen=True)
-class CountJob(SummedJob):
+class CountJob(Job):
     order: int
 
-    rate_of: ClassVar[str] = "seeds"
+    is_summed = True
+    returns_rows = False
+    rate_of = "seeds"
     method: ClassVar[str]
     row_is: ClassVar[str] = "shard"  # what a row of its table stands for
-    most_timed: ClassVar[int] = 150  # the units that an estimate samples
+    max_timed_units: ClassVar[int] = 150  # the units that an estimate samples
 
     @abstractmethod
     def sample_costs(self, random_seed: int) -> Iterator[UnitCost]:
@@ -122,6 +120,10 @@ class CountJob(SummedJob):
     def shuffled_units(self, random_seed: int) -> Iterator[int]:
         units = self.plan().units
         return (int(shuffled(np.array([position]), units, random_seed)[0]) for position in range(units))
+
+    def pattern_blocks(self, pattern: object) -> Selection:
+        """Checks a pattern's number, and returns its blocks."""
+        raise InputError(f"only `method='quarters'` has patterns, and this count is by {self.method}")
 
     def is_normalized(self) -> bool:
         return True
@@ -172,12 +174,16 @@ class CountJob(SummedJob):
         )
 
 
-_SAMPLES_FOR_A_NOTICE, _NOTICE_SECONDS = 16, 3600
+_NOTICE_SAMPLES, _NOTICE_SECONDS = 16, 3600
+_TIMED_FROM_SECONDS = 100  # a count that may take this long is worth some seconds of timing
+UNIT_SECONDS = 2e-4  # the cost of any unit, beside its kernel
 ROW_BYTES = 12  # stored, as in runs of orders 9 and 10
 
 
 @dataclass(frozen=True)
 class ShardwiseCount(CountJob):
+    """A count that stores a row for each shard."""
+
     @abstractmethod
     def shards_of(self, unit: int) -> list[tuple[int, int]]:
         """Lists the name and weight of each shard of a unit. Units are numbered in a pseudo-random sequence."""
@@ -194,9 +200,14 @@ class ShardwiseCount(CountJob):
     def sample_cost(self, unit: int, rng: Random) -> UnitCost:
         """Measures what a unit costs, in about a second at most. Of a long unit it times only a share."""
 
-    @abstractmethod
     def may_be_long(self) -> bool:
-        """Says at once whether the count may be so long that its cost is worth some seconds of measuring."""
+        return self.rough_seconds() > _TIMED_FROM_SECONDS
+
+    def sampled_seconds(self) -> Estimated:
+        """Estimates the core time of the whole count by timing a few units."""
+        self.warm_up()
+        times = [cost.seconds for cost in islice(self.sample_costs(0), _NOTICE_SAMPLES)]
+        return from_sample(times, self.plan().units)
 
     def sample_costs(self, random_seed: int) -> Iterator[UnitCost]:
         rng = Random(random_seed)
@@ -205,8 +216,7 @@ class ShardwiseCount(CountJob):
     def cost_notice(self, share: float) -> str | None:
         if not self.may_be_long():
             return None
-        times = [cost.seconds for cost in islice(self.sample_costs(0), _SAMPLES_FOR_A_NOTICE)]
-        seconds, error = from_sample(times, share * self.plan().units)
+        seconds, error = (share * figure for figure in self.sampled_seconds())
         cost = f"{time_in_words(seconds, error)} of core time, to judge by a quick sample"
         return f"This will take {cost}." if seconds > _NOTICE_SECONDS else None
 
@@ -234,7 +244,7 @@ class ShardwiseCount(CountJob):
         return flaws
 
 
-def count_plan(name: str, units: int) -> FixedPlan:
+def count_plan(name: str, units: int) -> Plan:
     """Makes blocks of about 32 units, but at least 128 blocks, so that there are enough to share out."""
     units = max(units, 1)  # even a count of nothing stores its table
-    return FixedPlan(name, units, min(units, max(128, units // 32), MAX_BLOCKS))
+    return Plan(name, units, min(units, max(128, units // 32), MAX_BLOCKS))

@@ -1,20 +1,16 @@
-"""The counting methods, and the choice among them.
-
-The command `count`.
-"""
+"""The function `count`, and its choice of a method."""
 
 from collections.abc import Callable
 from typing import NamedTuple, Unpack, cast
 
 from magicseeds.core.halves.geometry import ORDERS as HALVES_ORDERS
 from magicseeds.core.quarters.board import ORDERS as QUARTERS_ORDERS
-from magicseeds.core.quarters.board import patterns_of
 from magicseeds.core.space import SearchSpace
 
 from ... import checks
 from ...engine.run import run_job
 from ...errors import InputError
-from ...options import RunOptions, Selection, Settings, with_options
+from ...options import RunOptions, Settings, with_options
 from ...store.opening import stored_job
 from ..sources import Source, checked_kind, checked_reading, order_and_given
 from .backtrack import BacktrackCount
@@ -124,11 +120,8 @@ def count(
     depth = None if depth is None else checks.whole("depth", depth, 0, order * order)
     settings = Settings(**options)
     stored = stored_job(settings.out) if settings.out else None
-    begun_by = stored.method if isinstance(stored, CountJob) else ""
+    begun_by = stored.tag.removeprefix("count-") if stored else ""
     job = kind_count_job(space, kind, method, depth) if kind else count_job(space, method, depth, begun_by)
     if pattern is not None:
-        if not isinstance(job, QuartersCount):
-            raise InputError(f"only `method='quarters'` has patterns, and this count is by {job.method}")
-        pattern = checks.whole("pattern", pattern, 0, max(patterns_of(order)))
-        settings.selection = Selection(f"pattern {pattern}", job.blocks_of(pattern))
+        settings.selection = job.pattern_blocks(pattern)
     return cast(CountResult, run_job(job, settings))

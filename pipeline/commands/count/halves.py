@@ -15,16 +15,17 @@ from magicseeds.core.halves.shards import Family, all_shards, crosses_of, family
 from magicseeds.core.halves.workspace import Workspace
 from magicseeds.core.stats import shuffled
 
-from ...engine.job import FixedPlan
+from ...engine.job import Plan
 from ...engine.memo import per_job, per_thread
 from .base import ROW_BYTES, ShardwiseCount, UnitCost, count_plan
 
 _own_workspace = per_thread(Workspace)
+_ROUGH_SECONDS = {5: 0.1, 6: 0.1, 7: 0.5, 8: 90, 9: 90, 10: 6e6}
 
 
 @dataclass(frozen=True)
 class HalvesCount(ShardwiseCount):
-    kind: ClassVar[str] = "count-halves"
+    tag = "count-halves"
     method: ClassVar[str] = "halves"
 
     def describe(self) -> str:
@@ -43,7 +44,7 @@ class HalvesCount(ShardwiseCount):
         shard, weight = (column[place : place + 1] for column in all_shards(self.order))
         return Family(shard, weight, shard)
 
-    def plan(self) -> FixedPlan:
+    def plan(self) -> Plan:
         return count_plan("halves-1" if self.order % 2 else "halves-with-centre-1", len(self._unit_sequence()))
 
     def shards_of(self, unit: int) -> list[tuple[int, int]]:
@@ -73,8 +74,8 @@ class HalvesCount(ShardwiseCount):
     def worker_bytes(self) -> int:
         return 2**30 if self.order == max(ORDERS) else 0
 
-    def may_be_long(self) -> bool:
-        return self.order == max(ORDERS)
+    def rough_seconds(self) -> float:
+        return _ROUGH_SECONDS[self.order]
 
     def warm_up(self) -> None:
         small = HalvesCount(6 - self.order % 2)

@@ -8,22 +8,20 @@ from typing import ClassVar
 
 import numpy as np
 
-from magicseeds.core.kinds.space import KindSpace
+from magicseeds.core.kinds.space import CHOICES_PER_SHARD, KindSpace
 from magicseeds.core.partitions.options import Lists, dealt
 from magicseeds.core.partitions.search import count_partitions
 from magicseeds.core.partitions.sizes import sample
 from magicseeds.core.stats import shuffled
 from magicseeds.core.steps import finish
 
-from ...engine.job import FixedPlan
+from ...engine.job import Plan
 from ...engine.memo import per_job
-from .base import ROW_BYTES, ShardwiseCount, UnitCost, count_plan
+from .base import ROW_BYTES, UNIT_SECONDS, ShardwiseCount, UnitCost, count_plan
 
 # These are the plan, so they must not change.
 MIN_SHARDS, MAX_SHARDS = 128, 100_000
-CHOICES_IN_A_SHARD = 100_000_000  # about a second
 
-_MANY_CHOICES = 10**10
 _BYTES_FOR_AN_OPTION = 90
 
 
@@ -33,7 +31,7 @@ class KindCount(ShardwiseCount):
     symmetry: bool = True
     given: str | None = None
 
-    kind: ClassVar[str] = "count-kind"
+    tag = "count-kind"
     method: ClassVar[str] = "backtrack"
 
     def space(self) -> KindSpace:
@@ -56,13 +54,13 @@ class KindCount(ShardwiseCount):
         """The number of shards that each start is dealt into."""
         space = self.space()
         choices = space.rough_size().choices
-        shards = min(max(MIN_SHARDS, choices / CHOICES_IN_A_SHARD), MAX_SHARDS, max(choices, 1))
+        shards = min(max(MIN_SHARDS, choices / CHOICES_PER_SHARD), MAX_SHARDS, max(choices, 1))
         return ceil(shards / max(len(space.starts()), 1))
 
     def _size(self) -> int:
         return len(self.space().starts()) * self._shares()
 
-    def plan(self) -> FixedPlan:
+    def plan(self) -> Plan:
         return count_plan("shares-of-options-1", self._size())
 
     @per_job
@@ -98,8 +96,8 @@ class KindCount(ShardwiseCount):
                 options, is_exact = max(options, sum(map(len, lists))), is_exact and is_whole
         return UnitCost(seconds, _BYTES_FOR_AN_OPTION * options, ROW_BYTES, seeds, is_exact)
 
-    def may_be_long(self) -> bool:
-        return self.space().rough_size().choices > _MANY_CHOICES
+    def rough_seconds(self) -> float:
+        return self.space().rough_size().choices / CHOICES_PER_SHARD + self._size() * UNIT_SECONDS
 
     def warm_up(self) -> None:
         small = KindSpace(4, "self_orthogonal")

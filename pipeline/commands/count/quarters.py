@@ -1,7 +1,4 @@
-"""Counting by quarters. A row stands for a unit: some hundreds of shards of one pattern.
-
-The answer of a count by quarters: how far each pattern is, and the classes of fillings that are known.
-"""
+"""The job that counts by quarters, and its result. A row stands for a unit: some hundreds of shards of one pattern."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -22,11 +19,13 @@ from magicseeds.core.squares.fillings import filling_classes
 from magicseeds.core.stats import from_sums
 from magicseeds.core.steps import Steps, finish
 
+from ... import checks
 from ...display.amounts import counted, time_in_words, with_error
 from ...display.tables import text_table
-from ...engine.job import FixedPlan, Piece
+from ...engine.job import Piece, Plan
 from ...engine.memo import per_job, per_thread
 from ...engine.result import Totals
+from ...options import Selection
 from .base import EXACT, CountJob, CountResult, UnitCost, has_enough_hits
 
 
@@ -181,8 +180,8 @@ PLAN = "quarters-1"
 BLOCKS_BY_PATTERN = {6: (1, 1), 8: (4, 4, 4), 10: (112, 112, 800)}
 UNITS_IN_A_BLOCK = 4
 
-_TYPICAL_UNIT_SECONDS = 60  # at order 10; it serves only the notice, which must not delay the first task
 _own_counter = per_thread(ShardCounter)
+_UNIT_SECONDS = {6: 0.01, 8: 0.15, 10: 60}  # typical figures, since timing a unit would delay the first task
 
 
 @per_job
@@ -192,11 +191,11 @@ def _units_of(board: Board) -> Units:
 
 @dataclass(frozen=True)
 class QuartersCount(CountJob):
-    kind: ClassVar[str] = "count-quarters"
+    tag = "count-quarters"
     method: ClassVar[str] = "quarters"
-    rate_of: ClassVar[str] = "shards"
+    rate_of = "shards"
     row_is: ClassVar[str] = "unit"
-    most_timed: ClassVar[int] = 40
+    max_timed_units: ClassVar[int] = 40
 
     def describe(self) -> str:
         return f"count {self.order} --method quarters"
@@ -205,9 +204,9 @@ class QuartersCount(CountJob):
         sizes = [(name, pa.int64()) for name in ("pattern", "shards", "footprints")]
         return pa.schema([*super().schema(), *sizes, ("sums", pa.list_(pa.field("element", EXACT)))])
 
-    def plan(self) -> FixedPlan:
+    def plan(self) -> Plan:
         blocks = sum(BLOCKS_BY_PATTERN[self.order])
-        return FixedPlan(PLAN, blocks * UNITS_IN_A_BLOCK, blocks)
+        return Plan(PLAN, blocks * UNITS_IN_A_BLOCK, blocks)
 
     @per_job
     def _blocks(self) -> list[tuple[int, int]]:
@@ -218,6 +217,10 @@ class QuartersCount(CountJob):
 
     def blocks_of(self, pattern: int) -> tuple[int, ...]:
         return tuple(block for block, (own, _) in enumerate(self._blocks()) if own == pattern)
+
+    def pattern_blocks(self, pattern: object) -> Selection:
+        number = checks.whole("pattern", pattern, 0, len(BLOCKS_BY_PATTERN[self.order]) - 1)
+        return Selection(f"pattern {number}", self.blocks_of(number))
 
     def locate(self, unit: int) -> tuple[Units, int]:
         """Gives the units of this unit's pattern, and its number among them."""
@@ -265,6 +268,9 @@ class QuartersCount(CountJob):
         rows = [row for piece in totals.rows.pieces() for row in piece.to_pylist()]
         return summarise_patterns(self.exact_figures(totals), blocks, rows)
 
+    def rough_seconds(self) -> float:
+        return self.plan().units * _UNIT_SECONDS[self.order]
+
     def worker_bytes(self) -> int:
         return 7 * 2**29 if self.order == max(ORDERS) else 0
 
@@ -277,7 +283,7 @@ class QuartersCount(CountJob):
     def cost_notice(self, share: float) -> str | None:
         if self.order < max(ORDERS):
             return None
-        seconds = time_in_words(share * self.plan().units * _TYPICAL_UNIT_SECONDS)
+        seconds = time_in_words(share * self.rough_seconds())
         advice = f"To measure that here, run `estimate({self.order})`."
         return f"This will take about {seconds} of core time on a recent server. {advice}"
 

@@ -1,1 +1,1 @@
-"""The jobs that make a dataset of squares."""
+"""The command `enumerate`, and what `analyse` shares with it."""

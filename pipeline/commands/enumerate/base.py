@@ -1,13 +1,9 @@
-"""What every dataset of squares has in common: its properties, and the condition that its rows meet.
-
-The answer of a job that makes a dataset of squares.
-
-What `enumerate` and `analyse` share: the columns that they add, and their answer.
-"""
+"""The base of the jobs that make a dataset of squares, `enumerate` and `analyse`: their columns and their result."""
 
 import logging
 import re
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from shlex import quote
@@ -25,12 +21,13 @@ from magicseeds.core.steps import Steps, as_part, finish
 from ... import checks
 from ...display.amounts import counted
 from ...engine.inputs import Spool
-from ...engine.job import UNIQUE, DatasetJob, Piece
+from ...engine.job import Job, Piece
 from ...engine.result import Result, Totals
-from ...engine.run import OnRows, made_here, run_dataset
+from ...engine.run import OnRows, run_job
 from ...formats.columns import flaw_in_squares, runs_of_one_order, square_column, squares_of
 from ...options import Settings
 from ...store.compatibility import added_field
+from ...store.digest import UNIQUE
 from ...store.store import Store
 from ...store.survey import Survey
 from .conditions import checked_condition, columns_in, matching
@@ -56,11 +53,7 @@ class SeedsResult(Result):
     _in_repr = ("order", "rows", "complete")
 
     def to_json(self) -> dict[str, Any]:
-        answer = super().to_json()
-        seeds = answer.pop("seeds")
-        if self.kind is None:
-            del answer["kind"]
-        return answer if seeds is None else answer | {"seeds": str(seeds)}
+        return super().to_json() | {"seeds": None if self.seeds is None else str(self.seeds)}
 
     def findings(self) -> Iterator[str]:
         orders = f"Order {self.order}" if self.order else "Several orders"
@@ -95,7 +88,7 @@ _BATCH_SECONDS, _BATCH_ROWS = 0.1, 16_384
 
 
 @dataclass(frozen=True)
-class SeedsJob(DatasetJob):
+class SeedsJob(Job):
     order: int | None
     properties: tuple[str, ...] = ()
     where: str | None = None
@@ -157,7 +150,7 @@ class SeedsJob(DatasetJob):
         named = [*self.properties, *columns_in(self.where)]
         return [name for name in dict.fromkeys(named) if name not in self.own_columns()]
 
-    def seconds_for_a_row(self, order: int) -> float:
+    def seconds_per_row(self, order: int) -> float:
         return rough_seconds(order, self.added_columns())
 
     def describe_columns(self) -> str:
@@ -204,7 +197,7 @@ class SeedsJob(DatasetJob):
                 continue
             done, row_share = 0, self.share_of_a_row(piece)
             for rows, squares in runs_of_one_order(piece):
-                size = int(min(1 + _BATCH_SECONDS / self.seconds_for_a_row(squares.shape[1]), _BATCH_ROWS))
+                size = int(min(1 + _BATCH_SECONDS / self.seconds_per_row(squares.shape[1]), _BATCH_ROWS))
                 for first in range(0, len(squares), size):
                     batch = rows.slice(first, size)
                     steps = self._annotated(batch, squares[first : first + size])
@@ -228,11 +221,11 @@ class SeedsJob(DatasetJob):
             sizes[places] = sizes[places] * meeting // of_the_kind
         return sizes
 
-    def seeds_in(self, pieces: Iterable[pa.Table]) -> int | None:
-        """Adds up the seeds that some rows stand for, if each row is a main class."""
-        if self.weighted_by() != "class_size":
-            return None
+    def _seeds_in(self, pieces: Iterable[pa.Table]) -> int:
         return sum(int(self.seeds_by_row(rows).sum()) for rows in pieces if rows.num_rows)
+
+    def streamed_tally(self, rows: pa.Table) -> Counter[str]:
+        return self.tally(rows) + Counter(seeds=self._seeds_in([rows] if self.weighted_by() == "class_size" else []))
 
     def report(self, store: Store, survey: Survey, result: SeedsResult) -> dict[str, Any]:
         from .report import page_values  # matplotlib is slow to import
@@ -240,8 +233,20 @@ class SeedsJob(DatasetJob):
         return page_values(self, store, survey, result)
 
     def summarise(self, totals: Totals) -> SeedsResult:
-        figures = (totals.complete, totals.fraction_done, self.order, totals.tally["rows"])
-        return SeedsResult(*figures, seeds=self.seeds_in(totals.rows.pieces()), kind=self.seed_kind)
+        rows, seeds = totals.rows, None
+        if self.weighted_by() == "class_size":
+            seeds = self._seeds_in(rows.pieces()) if rows.folder else totals.tally["seeds"]
+        figures = (totals.complete, totals.fraction_done, self.order, rows.size)
+        if rows.folder or rows.read is None:
+            return SeedsResult(*figures, seeds=seeds, kind=self.seed_kind)
+        table = pa.concat_tables([self.schema().empty_table(), *rows.pieces()])
+        columns = {name: self._as_array(table, name) for name in table.column_names}
+        return SeedsInMemory(*figures, columns, seeds=seeds, kind=self.seed_kind)
+
+    def _as_array(self, table: pa.Table, name: str) -> np.ndarray:
+        if COLUMN_TYPES[name] is str and self.order:
+            return squares_of(table[name], self.order)
+        return np.asarray(table[name].to_numpy())
 
     def warm_up(self) -> None:
         finish(compute_in_steps(self_orthogonal_seed(4)[None].astype(np.int8), self.added_columns()))
@@ -286,7 +291,7 @@ def checked_columns(
     return names, where
 
 
-def _warn_of_varying(job: SeedsJob) -> None:
+def run_seeds(job: SeedsJob, settings: Settings, on_rows: OnRows | None, spool: Spool | None = None) -> SeedsResult:
     if varying := job.varying(job.schema().names):
         logging.getLogger("magicseeds").warning(
             "Warning: %s can differ within a main class, so weighting by class_size gives wrong totals. "
@@ -294,35 +299,4 @@ def _warn_of_varying(job: SeedsJob) -> None:
             " and ".join(varying),
             varying[0],
         )
-
-
-def run_seeds(job: SeedsJob, settings: Settings, on_rows: OnRows | None, spool: Spool | None = None) -> SeedsResult:
-    _warn_of_varying(job)
-    if settings.out is not None:
-        return cast(SeedsResult, run_dataset(job, settings, on_rows, spool))
-    return _in_memory(job, settings, spool) if on_rows is None else _streamed(job, settings, on_rows, spool)
-
-
-def _streamed(job: SeedsJob, settings: Settings, on_rows: OnRows, spool: Spool | None) -> SeedsResult:
-    seeds = job.seeds_in([])
-
-    def pass_on(piece: pa.Table) -> None:
-        nonlocal seeds
-        on_rows(piece)
-        if seeds is not None:
-            seeds += job.seeds_in([piece]) or 0
-
-    totals = made_here(job, settings, pass_on, spool)
-    figures = (totals.complete, totals.fraction_done, job.order, totals.rows.size)
-    return SeedsResult(*figures, seeds=seeds, kind=job.seed_kind).with_rows(totals.rows)
-
-
-def _in_memory(job: SeedsJob, settings: Settings, spool: Spool | None) -> SeedsInMemory:
-    totals = made_here(job, settings, None, spool)
-    table = pa.concat_tables([job.schema().empty_table(), *totals.rows.pieces()])
-    columns = {
-        name: squares_of(table[name], job.order) if COLUMN_TYPES[name] is str and job.order else table[name].to_numpy()
-        for name in table.column_names
-    }
-    figures = (totals.complete, totals.fraction_done, job.order, totals.rows.size, columns)
-    return SeedsInMemory(*figures, seeds=job.seeds_in([table]), kind=job.seed_kind).with_rows(totals.rows)
+    return cast(SeedsResult, run_job(job, settings, spool, on_rows))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple, TypeVar, Unpack
 
 import numpy as np
 
@@ -10,18 +10,18 @@ from magicseeds.core.properties.registry import check_order
 
 from ... import checks
 from ...display.progress import show_progress
-from ...engine.job import stream
-from ...engine.run import OnRows, checked_limit, refuse_a_part
+from ...engine.run import OnRows, iter_rows
 from ...errors import InputError
 from ...formats.columns import squares_of
 from ...formats.reading.reader import Reading
 from ...options import RunOptions, Settings, with_options
 from ..sources import Source, checked_kind, checked_reading, order_and_given
 from .base import Properties, SeedsResult, checked_columns, run_seeds
-from .listing import MAX_SEARCHED, ClassListing, Enumeration, KindClassListing, KindListing, Listing
+from .listing import MAX_SEARCHED, Enumeration, Listing
 from .sample import Sample
 
 MAX_SAMPLE = 10**9
+SomeJob = TypeVar("SomeJob", bound=Enumeration)
 
 
 @with_options
@@ -77,12 +77,9 @@ def enumerate_seeds(
     """
     reading = checked_reading(input_base, input_format, empty)
     selection = _Selection(order, kind, all, classes, sample, seed, given, reading, normalize)
-    job = selection.job(limit, properties, where)
     settings = Settings(**options)
-    refuse_a_part(job, settings)
     with show_progress("Sizing the search", shown=settings.progress):
-        if settings.out is None or job.where:
-            _refuse_endless(job)
+        job = selection.job(limit, properties, where, is_unbounded=settings.out is None or bool(where))
     return run_seeds(job, settings, on_rows)
 
 
@@ -119,10 +116,8 @@ def iter_seeds(
     """
     reading = checked_reading(input_base, input_format, empty)
     selection = _Selection(order, kind, all, classes, sample, seed, given, reading, normalize)
-    job = selection.job(limit, properties, where)
-    if job.where:
-        _refuse_endless(job)
-    return (squares_of(piece["square"], job.order) for piece in stream(job))
+    job = selection.job(limit, properties, where, is_unbounded=bool(where))
+    return (squares_of(piece["square"], job.order) for piece in iter_rows(job))
 
 
 class _Selection(NamedTuple):
@@ -138,16 +133,11 @@ class _Selection(NamedTuple):
     reading: Reading
     normalize: str
 
-    def job(self, limit: int | None, properties: Properties | None, where: str | None) -> Enumeration:
-        limit = checked_limit(limit)
-        job = self._job_without_columns()
-        properties, where = checked_columns(properties, where, job.own_columns())
-        job = replace(job, limit=limit, properties=properties, where=where).match_any_class_member()
-        check_order(job.order, job.added_columns())
-        return job.with_fixed_streams() if isinstance(job, Sample) else job
-
-    def _job_without_columns(self) -> Enumeration:
-        kind = checked_kind(self.kind)
+    def job(
+        self, limit: int | None, properties: Properties | None, where: str | None, is_unbounded: bool
+    ) -> Enumeration:
+        """Makes the job. If no disk bounds the search, it is refused once it would take more than a day or so."""
+        limit, kind = checks.limit(limit), checked_kind(self.kind)
         order, given = order_and_given(self.order, self.given, self.reading, kind)
         every, classes = checks.switch("all", self.all), checks.switch("classes", self.classes)
         by_row = checks.choice("normal form", self.normalize, ("diagonal", "row")) == "row"
@@ -157,22 +147,29 @@ class _Selection(NamedTuple):
             raise InputError("`classes` cannot go with `given`: a main class does not keep to the given cells")
         if by_row and (every or given):
             raise InputError("`normalize` renames the symbols, so it cannot go with `all` or `given`")
-        if self.sample is None:
-            plain, by_class = (KindListing, KindClassListing) if kind else (Listing, ClassListing)
-            listing = by_class if classes else plain
-            return listing(order, all_labellings=every and not given, given=given, by_first_row=by_row, seed_kind=kind)
+        shared: dict[str, Any] = {"order": order, "given": given, "limit": limit, "by_first_row": by_row}
+        if self.sample is not None:
+            return _with_columns(self._sample(shared, kind), properties, where).with_fixed_streams()
+        listing = Listing(**shared, all_labellings=every and not given, classes=classes, seed_kind=kind)
+        listing = _with_columns(listing, properties, where)
+        if is_unbounded:
+            listing.check_feasible(MAX_SEARCHED)
+        return listing
+
+    def _sample(self, shared: dict[str, Any], kind: str | None) -> Sample:
         if kind:
             raise InputError("`sample` cannot go with `kind`: random draws almost never meet such a seed; use `limit`")
         size = checks.whole("sample", self.sample, 1, MAX_SAMPLE)
-        sample = Sample(order, given=given, by_first_row=by_row, size=size, seed=checks.random_seed(self.seed))
+        sample = Sample(**shared, size=size, seed=checks.random_seed(self.seed))
         if sample.cap():
             return sample
-        lack = "the square has no completions, or too few to find at random" if given else f"order {order} has no seeds"
-        raise InputError(f"there is nothing to sample: {lack}")
+        if sample.given:
+            raise InputError("there is nothing to sample: the square has no completions, or too few to find at random")
+        raise InputError(f"there is nothing to sample: order {sample.order} has no seeds")
 
 
-def _refuse_endless(job: Enumeration) -> None:
-    """Refuses a search that no disk bounds, if it would take more than a day or so."""
-    job.check_feasible()
-    if job.estimated_rows() > MAX_SEARCHED:
-        job.refuse_size()
+def _with_columns(job: SomeJob, properties: Properties | None, where: str | None) -> SomeJob:
+    properties, where = checked_columns(properties, where, job.own_columns())
+    job = replace(job, properties=properties, where=where).match_any_class_member()
+    check_order(job.order, job.added_columns())
+    return job

@@ -1,46 +1,37 @@
-"""Listing seeds: a block is a run of consecutive prefixes of the search sequence.
+"""The jobs of `enumerate` that search: they list seeds or main classes, of all seeds or of one kind."""
 
-Listing the seeds of one kind. A block is some pieces of the search, and each piece's seeds are sorted.
-"""
-
-from collections.abc import Callable, Generator, Iterable, Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
-from math import inf
-from typing import ClassVar, NoReturn
+from typing import NoReturn
 
 import numpy as np
 import pyarrow as pa
 
-from magicseeds.core.backtrack.search import list_in_steps, small_prefixes
-from magicseeds.core.kinds.space import KindSpace, kind_representatives
-from magicseeds.core.partitions.sizes import Deals, Size, after_deals, pieces
-from magicseeds.core.space import SearchSpace
-from magicseeds.core.squares.board import normalized_start
-from magicseeds.core.squares.fillings import each_filling_class
-from magicseeds.core.squares.main_classes import move_count, representatives
+from magicseeds.core.kinds.space import KindSpace
+from magicseeds.core.space import BlockLimits, SearchSpace, Space
 from magicseeds.core.squares.symmetry import normalize_first_row
-from magicseeds.core.stats import from_sample, shuffled
-from magicseeds.core.steps import finish
 
 from ...display.amounts import roughly, size_in_words, time_in_words
-from ...engine.job import MAX_BLOCKS, MAX_PLANNED_BLOCKS, FixedPlan, OpenPlan, Plan
+from ...engine.job import MAX_BLOCKS, Plan
 from ...engine.memo import LazyList, per_job
 from ...errors import InputError
 from ...formats.columns import square_column
-from ..count.kinds import CHOICES_IN_A_SHARD, KindCount
+from ..count.kinds import KindCount
 from .base import BLOCK_SECONDS, SeedsJob
 
-# These cut the blocks of stored runs, so they must not change.
+# These define the blocks of stored runs, so never retune them.
 BLOCK_ROWS = 2_500_000  # at most, as estimated: a file of about 15 MB
 MIN_BLOCK_ROWS = 100
 
+MAX_PLANNED_BLOCKS = 1_000_000  # every worker repeats the search that cuts the blocks, and holds its result
 MAX_SEARCHED = 10**11  # rows, where no disk bounds them: about a day's worth
+_NOTICE_SECONDS = 600
 
 
 @dataclass(frozen=True)
 class Enumeration(SeedsJob):
-    """What the ways to run `enumerate` share."""
+    """What a listing and a random sample share."""
 
     order: int
     all_labellings: bool = False
@@ -48,11 +39,16 @@ class Enumeration(SeedsJob):
     limit: int | None = None
     by_first_row: bool = False
 
-    def describe_selection(self) -> str:
-        return " --all" if self.all_labellings else ""
+    @abstractmethod
+    def selection_flags(self) -> str:
+        """Returns the flags that choose the seeds, each after a space."""
+
+    @abstractmethod
+    def candidates(self) -> int:
+        """Estimates the number of rows before the condition and the limit."""
 
     def describe(self) -> str:
-        words = f"enumerate {self.order}{self.describe_selection()}"
+        words = f"enumerate {self.order}{self.selection_flags()}"
         if self.limit:
             words += f" --limit {self.limit}"
         if self.by_first_row:
@@ -60,15 +56,12 @@ class Enumeration(SeedsJob):
         words += self.describe_columns()
         return f"{words} --given - <<< {self.given}" if self.given else words
 
-    def space(self) -> SearchSpace:
-        return SearchSpace(self.order, self.given, self.all_labellings)
-
     def plan_of(self, name: str, count_blocks: Callable[[], int]) -> Plan:
         """Makes the plan. With a limit it does not count the blocks, since there may be no end to them."""
         if self.limit:
-            return OpenPlan(name, self.limit)
+            return Plan(name, limit=self.limit)
         blocks = count_blocks()
-        return FixedPlan(name, blocks, blocks)
+        return Plan(name, blocks, blocks)
 
     def rows_of(self, squares: np.ndarray, *others: np.ndarray) -> pa.Table:
         return pa.table([square_column(self.in_normal_form(squares)), *others], names=self.own_columns())
@@ -76,275 +69,121 @@ class Enumeration(SeedsJob):
     def row_limit(self) -> int | None:
         return self.limit
 
-    def candidates(self) -> int:
-        """Estimates how many rows there are, before the condition and the limit."""
-        return self.space().rough_count(self.space().start(), 4096)
-
-    def estimated_rows(self) -> int:
-        rows = self.candidates()
-        return min(rows, self.limit or rows)
-
     def is_whole(self) -> bool:
         return not (self.all_labellings or self.given or self.limit or self.where)
 
     def in_normal_form(self, squares: np.ndarray) -> np.ndarray:
         return normalize_first_row(squares) if self.by_first_row else squares
 
-    def advice(self) -> str:
-        """Says how to get such rows by a shorter search."""
-        if self.seed_kind is None and (kinds := self.kinds_in_where()):
-            return f"search for those seeds directly, with `kind='{kinds[0]}'`"
-        return self.advice_to_narrow()
-
-    def advice_to_narrow(self) -> str:
-        return f"take random seeds with `sample`{' in place of `all`' if self.all_labellings else ''}"
-
-    def refuse_endless(self, cause: str) -> NoReturn:
-        raise InputError(f"{cause}: stop early with a small `limit`, or {self.advice()}")
-
-    def refuse_size(self) -> NoReturn:
-        rows = roughly(self.estimated_rows())
-        if self.where:
-            raise InputError(f"`where` would be tested on about {rows} seeds: {self.advice()}")
-        self.refuse_endless(f"that is about {rows} seeds, {size_in_words(self.estimated_bytes())} even as Parquet")
-
-    def cost_notice(self, share: float) -> str | None:
-        """A limit does not bound a search for rows that are rare."""
-        if not (self.where and self.limit) or (seeds := self.candidates()) <= MAX_SEARCHED:
-            return f"It is far faster to {self.advice()}." if self.kinds_in_where() else None
-        return (
-            f"`where` is tested on about {roughly(seeds)} seeds in turn, and neighbours are near-copies. If few of "
-            f"them match, this will not end. For a search that does end, {self.advice()}."
-        )
+    def estimated_rows(self) -> int:
+        rows = self.candidates()
+        return min(rows, self.limit or rows)
 
     def estimated_bytes(self) -> int:
         row_bytes = self.order - 2 + len(self.schema())  # zstd leaves 7 bytes of an order-8 square
         return 0 if self.where else self.estimated_rows() * row_bytes
 
+    def share_searched(self) -> float:
+        """Estimates the share of the search that the limit needs. With a condition, that may be all of it."""
+        return 1 if self.where or not self.limit else min(self.limit / max(self.candidates(), 1), 1)
+
 
 @dataclass(frozen=True)
 class Listing(Enumeration):
+    """A block is some consecutive pieces of the search. With `classes`, a row stands for its main class."""
+
+    classes: bool = False
     block_rows: int = BLOCK_ROWS
 
-    kind: ClassVar[str] = "enumerate"
+    @property
+    def tag(self) -> str:
+        return "enumerate" + "-kind" * bool(self.seed_kind) + "-classes" * self.classes
+
+    def space(self) -> Space:
+        if self.seed_kind:
+            return KindSpace(self.order, self.seed_kind, self.given, self.all_labellings)
+        return SearchSpace(self.order, self.given, self.all_labellings)
+
+    def selection_flags(self) -> str:
+        kind = f" --kind {self.seed_kind}" if self.seed_kind else ""
+        return kind + " --all" * self.all_labellings + " --classes" * self.classes
 
     def own_columns(self) -> tuple[str, ...]:
-        return ("square",)
+        return ("square", "class_size") if self.classes else ("square",)
 
-    def check_feasible(self) -> None:
-        if not self.limit and self.estimated_rows() > MAX_PLANNED_BLOCKS * BLOCK_ROWS:
-            self.refuse_size()
-
-    def _starts(self) -> Iterable[np.ndarray]:
-        return [self.space().start()]
-
-    def _group_prefixes(self) -> Iterator[list[np.ndarray]]:
-        fitting = int(BLOCK_SECONDS / self.seconds_for_a_row(self.order))
-        most = min(self.block_rows, max(fitting, self.estimated_rows() // MAX_BLOCKS, MIN_BLOCK_ROWS))
-        block: list[np.ndarray] = []
-        rows = 0
-        for prefix, size in (found for start in self._starts() for found in small_prefixes(start, most, tries=128)):
-            if block and rows + size > most:
-                yield block
-                block, rows = [], 0
-            block.append(prefix)
-            rows += size
-        yield block
+    def weighted_by(self) -> str | None:
+        return "class_size" if self.classes else None
 
     @per_job
-    def _blocks(self) -> LazyList[list[np.ndarray]]:
-        return LazyList(self._group_prefixes)
+    def _blocks(self) -> LazyList[list[object]]:
+        affordable = BLOCK_SECONDS / self.seconds_per_row(self.order)
+        limits = BlockLimits(self.block_rows, affordable, MIN_BLOCK_ROWS, MAX_BLOCKS, self.limit)
+        return LazyList(lambda: self.space().blocks(limits, self.classes))
 
     def plan(self) -> Plan:
-        return self.plan_of("runs-of-prefixes-1", self._blocks().count)
+        return self.plan_of(self.space().plan_name, lambda: self._blocks().count())
 
     def has_unit(self, unit: int) -> bool:
         return self._blocks().get(unit) is not None
 
-    def _seeds(self, unit: int) -> Iterator[np.ndarray]:
-        return self.space().list_in_steps(self._blocks().get(unit) or [])
-
     def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
-        return (self.rows_of(seeds) if len(seeds) else None for seeds in self._seeds(unit))
+        block = self._blocks().get(unit) or []
+        if self.classes:
+            return (None if found is None else self.rows_of(*found) for found in self.space().classes_in(block))
+        return (None if seeds is None else self.rows_of(seeds) for seeds in self.space().seeds_in(block))
 
     def warm_up(self) -> None:
         super().warm_up()
-        list(list_in_steps([normalized_start(4)]))
-
-
-@dataclass(frozen=True)
-class ClassListing(Listing):
-    """Searches one filling of the diagonals for each class of them, and keeps the least seed of each main class."""
-
-    kind: ClassVar[str] = "enumerate-classes"
-
-    def describe_selection(self) -> str:
-        return " --classes"
-
-    def own_columns(self) -> tuple[str, ...]:
-        return ("square", "class_size")
-
-    def weighted_by(self) -> str:
-        return "class_size"
-
-    def advice_to_narrow(self) -> str:
-        return "take random seeds with `sample` in place of `classes`"
-
-    def _starts(self) -> Iterable[np.ndarray]:
-        return (filling for filling, _ in each_filling_class(self.order))
-
-    def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
-        for seeds in self._seeds(unit):
-            yield self.rows_of(*(yield from representatives(seeds))) if len(seeds) else None
+        self.space().warm_up(self.classes)
 
     def candidates(self) -> int:
-        return super().candidates() // move_count(self.order)
+        return self.space().rough_rows(self.classes)
 
-    def warm_up(self) -> None:
-        super().warm_up()
-        finish(representatives(next(seeds for seeds in list_in_steps([normalized_start(4)]) if len(seeds))[:1]))
+    def rough_seconds(self) -> float:
+        whole = self.space().rough_seconds(self.classes) + self.candidates() * self.seconds_per_row(self.order)
+        return self.share_searched() * whole
 
+    def _advice(self) -> str:
+        """Says how to get such rows by a shorter search."""
+        if self.seed_kind:
+            return "count its seeds with `count`" if self.classes else "fill in some cells with `given`"
+        if kinds := self.kinds_in_where():
+            return f"search for those seeds directly, with `kind='{kinds[0]}'`"
+        replaced = " in place of `classes`" if self.classes else " in place of `all`" if self.all_labellings else ""
+        return f"take random seeds with `sample`{replaced}"
 
-# These cut the blocks of stored runs, so they must not change.
-MAX_SORTED = 200_000  # seeds in a piece, roughly
-CHOICES_BEFORE_A_LIMIT = 10_000_000  # in a piece, so that the first rows come soon
+    def _refuse(self, cause: str) -> NoReturn:
+        raise InputError(f"{cause}: stop early with a small `limit`, or {self._advice()}")
 
-MAX_CHOICES = 10**15  # in a search: some years of core time
-_SAMPLES, _NOTICE_SECONDS = 16, 600
-_SEED_SECONDS = 1e-6  # to spell out and sort a seed that the search finds
-
-SearchPiece = tuple[int, Deals]  # a start, and the deals that lead to the piece
-
-
-@dataclass(frozen=True)
-class KindListing(Enumeration):
-    kind: ClassVar[str] = "enumerate-kind"
-
-    def describe_selection(self) -> str:
-        return f" --kind {self.seed_kind}{super().describe_selection()}"
-
-    def own_columns(self) -> tuple[str, ...]:
-        return ("square",)
-
-    def kind_space(self) -> KindSpace:
-        return KindSpace(self.order, str(self.seed_kind), self.given, self.all_labellings)
-
-    def why_infeasible(self) -> str | None:
-        for size in () if self.limit else self.kind_space().rough_sizes():
-            if size.partitions > MAX_PLANNED_BLOCKS * MAX_SORTED:
-                return f"order {self.order} has too many {self.seed_kind} seeds to go through one by one"
-            if size.choices > MAX_CHOICES:
-                return f"the search for the {self.seed_kind} seeds of order {self.order} would take years of core time"
-        return None
-
-    def check_feasible(self) -> None:
-        if cause := self.why_infeasible():
-            self.refuse_endless(cause)
-
-    def _largest_piece(self, start: int) -> Size:
-        whole = Size(0, 0) if self.limit else self.kind_space().rough_size()
-        rows = min(BLOCK_ROWS, max(BLOCK_SECONDS / self.seconds_for_a_row(self.order), MIN_BLOCK_ROWS))
-        seeds = max(rows / self._rows_for_a_seed(start), whole.partitions / MAX_BLOCKS, 1)
-        choices = CHOICES_BEFORE_A_LIMIT if self.limit else max(CHOICES_IN_A_SHARD, whole.choices / MAX_BLOCKS)
-        return Size(choices, min(seeds, MAX_SORTED))
-
-    def _rows_for_a_seed(self, start: int) -> int:
-        return self.kind_space().weight(start)
-
-    def _group_pieces(self) -> Iterator[list[SearchPiece]]:
-        """The starts are shuffled, since the first ones are the most symmetric, and often have no seeds."""
-        space, block, load = self.kind_space(), list[SearchPiece](), 0.0
-        for start in shuffled(np.arange(len(space.starts())), len(space.starts())).tolist():
-            for deals, size in pieces(space.rule(), space.lists(start), self._largest_piece(start)):
-                if block and load + size > 1:
-                    yield block
-                    block, load = [], 0
-                block.append((start, deals))
-                load += size
-        yield block
-
-    @per_job
-    def _blocks(self) -> LazyList[list[SearchPiece]]:
-        return LazyList(self._group_pieces)
-
-    def plan(self) -> Plan:
-        return self.plan_of("pieces-of-options-1", self._blocks().count)
-
-    def has_unit(self, unit: int) -> bool:
-        return self._blocks().get(unit) is not None
-
-    def _seeds(self, piece: SearchPiece) -> Generator[None, None, np.ndarray]:
-        space, (start, deals) = self.kind_space(), piece
-        return space.seeds_of(after_deals(space.rule(), space.lists(start), deals))
-
-    def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
-        for piece in self._blocks().get(unit) or []:
-            seeds = yield from self._seeds(piece)
-            yield from map(self.rows_of, self.kind_space().spelled_out(piece[0], seeds))
-
-    @per_job
-    def _sampled(self) -> tuple[float, float]:
-        """Estimates the seeds of the whole search, and its seconds."""
-        count = KindCount(self.order, str(self.seed_kind), given=self.given)
-        count.warm_up()
-        costs, units = list(islice(count.sample_costs(0), _SAMPLES)), count.plan().units
-        seeds = from_sample([cost.seeds or 0 for cost in costs], units).value
-        labellings = self.kind_space().labellings() if self.all_labellings else 1
-        return seeds * labellings, from_sample([cost.seconds for cost in costs], units).value
-
-    def candidates(self) -> int:
-        return int(self._sampled()[0])
+    def check_feasible(self, max_rows: int = MAX_PLANNED_BLOCKS * BLOCK_ROWS) -> None:
+        if not self.limit and (cause := self.space().why_infeasible(MAX_PLANNED_BLOCKS)):
+            self._refuse(cause)
+        if (self.limit and self.limit <= max_rows) or (rows := self.estimated_rows()) <= max_rows:
+            return
+        if self.where:
+            raise InputError(f"`where` would be tested on about {roughly(rows)} seeds: {self._advice()}")
+        self._refuse(f"that is about {roughly(rows)} seeds, {size_in_words(self.estimated_bytes())} even as Parquet")
 
     def cost_notice(self, share: float) -> str | None:
-        rows, spelled = self.candidates(), self.kind_space().rough_size().partitions
-        seconds = share * (self._sampled()[1] + spelled * _SEED_SECONDS + rows * self.seconds_for_a_row(self.order))
-        if self.limit and rows and not self.where:
-            seconds *= min(self.limit / rows, 1)
+        if self.seed_kind:
+            return self._kind_notice(self.seed_kind, share)
+        if self.where and self.limit and (seeds := self.candidates()) > MAX_SEARCHED:
+            return (
+                f"`where` is tested on about {roughly(seeds)} seeds in turn, and neighbours are near-copies. If few of "
+                f"them match, this will not end. For a search that does end, {self._advice()}."
+            )
+        return f"It is far faster to {self._advice()}." if self.kinds_in_where() else None
+
+    def _kind_notice(self, kind: str, share: float) -> str | None:
+        """The search for a kind may be far slower than its rough size suggests, so a long one is timed."""
+        count = KindCount(self.order, kind, given=self.given)
+        if not count.may_be_long():
+            seconds = share * self.rough_seconds()
+        else:
+            seconds = share * (self.rough_seconds() + self.share_searched() * count.sampled_seconds().value)
         if seconds < _NOTICE_SECONDS:
             return None
         cost = f"about {time_in_words(seconds)} of core time, to judge by a quick sample"
-        if self.limit and (self.where or not rows):
+        if self.limit and (self.where or not self.candidates()):
             return f"The whole search would take {cost}. If such seeds are rare, `limit` saves little of that."
         return f"This will take {cost}."
-
-    def advice_to_narrow(self) -> str:
-        return "fill in some cells with `given`"
-
-    def warm_up(self) -> None:
-        super().warm_up()
-        small = KindSpace(4, "self_orthogonal")
-        small.rough_size()
-        finish(kind_representatives(small.kind, finish(small.seeds_of(small.lists(0)))))
-
-
-@dataclass(frozen=True)
-class KindClassListing(KindListing):
-    """A row is a seed of the kind, and stands for all the seeds of the kind in its main class."""
-
-    kind: ClassVar[str] = "enumerate-kind-classes"
-
-    def describe_selection(self) -> str:
-        return f"{super().describe_selection()} --classes"
-
-    def own_columns(self) -> tuple[str, ...]:
-        return ("square", "class_size")
-
-    def weighted_by(self) -> str:
-        return "class_size"
-
-    def _rows_for_a_seed(self, start: int) -> int:
-        return 1
-
-    def _largest_piece(self, start: int) -> Size:
-        return Size(inf, inf) if self.kind_space().kind.on_a_torus else super()._largest_piece(start)
-
-    def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
-        for piece in self._blocks().get(unit) or []:
-            if len(seeds := (yield from self._seeds(piece))):
-                yield self.rows_of(*(yield from kind_representatives(self.kind_space().kind, seeds)))
-
-    def candidates(self) -> int:
-        return -(-super().candidates() // move_count(self.order))
-
-    def advice_to_narrow(self) -> str:
-        return "count its seeds with `count`"

@@ -6,7 +6,6 @@ A block is a stream's seeds, or a stretch of them where their properties are slo
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import ClassVar
 
 import pyarrow as pa
 
@@ -40,13 +39,13 @@ class Sample(Enumeration):
     # even-draws-2, where they do not. `with_fixed_streams` sets it only where the two plans differ.
     fixed_streams: bool = added_field(False)
 
-    kind: ClassVar[str] = "enumerate-sample"
+    tag = "enumerate-sample"
 
     def with_fixed_streams(self) -> "Sample":
         fixed = replace(self, fixed_streams=True)
         return self if fixed._streams() == self._streams() else fixed
 
-    def describe_selection(self) -> str:
+    def selection_flags(self) -> str:
         return f" --sample {self.size} --seed {self.seed}"
 
     def own_columns(self) -> tuple[str, ...]:
@@ -55,12 +54,18 @@ class Sample(Enumeration):
     def weighted_by(self) -> str:
         return "weight"
 
+    def space(self) -> SearchSpace:
+        return SearchSpace(self.order, self.given)
+
     def cap(self) -> float:
         return _cap_of(self.space())
 
+    def _draw_seconds(self) -> float:
+        return float(1e-6 * 2**self.order)  # a draw visits the sets of symbols
+
     def _streams(self) -> int:
         columns = [] if self.fixed_streams else self.added_columns()
-        seconds = rough_seconds(self.order, columns) + 1e-6 * 2**self.order  # a draw visits the sets of symbols
+        seconds = rough_seconds(self.order, columns) + self._draw_seconds()
         return min(1 + int(self.size * seconds / BLOCK_SECONDS), self.size, MAX_BLOCKS)
 
     def _stretches(self) -> int:
@@ -68,7 +73,7 @@ class Sample(Enumeration):
         if not self.fixed_streams:
             return 1
         rows = self.size // self._streams()
-        wanted = 1 + int(rows * self.seconds_for_a_row(self.order) / _STRETCH_SECONDS)
+        wanted = 1 + int(rows * self.seconds_per_row(self.order) / _STRETCH_SECONDS)
         return min(wanted, rows, MAX_BLOCKS // self._streams())
 
     def plan(self) -> Plan:
@@ -93,6 +98,13 @@ class Sample(Enumeration):
 
     def candidates(self) -> int:
         return self.size
+
+    def rough_seconds(self) -> float:
+        return self.share_searched() * self.size * (self._draw_seconds() + self.seconds_per_row(self.order))
+
+    def cost_notice(self, share: float) -> str | None:
+        kinds = self.kinds_in_where()
+        return f"It is far faster to search for those seeds directly, with `kind='{kinds[0]}'`." if kinds else None
 
     def warm_up(self) -> None:
         super().warm_up()

@@ -10,7 +10,7 @@ from magicseeds.core.squares.sums import check_sums
 
 from ... import checks
 from ...display.amounts import counted
-from ...engine.run import OnRows, checked_limit, run_dataset
+from ...engine.run import OnRows, run_job
 from ...errors import InputError, RunError
 from ...formats.reading.reader import Reading
 from ...options import RunOptions, Settings, with_options
@@ -50,7 +50,7 @@ def _many(inputs: PoolInputs, settings: Settings, on_rows: OnRows | None) -> Mag
         refuse_endless(job)
     if settings.out is None and on_rows is None and job.size() * job.order**2 > MAX_CELLS_IN_MEMORY:
         raise InputError(f"{job.size():,} magic squares are too many to hold in memory: give a folder as `out`")
-    return cast(MagicResult, run_dataset(job, settings, on_rows, inputs))
+    return cast(MagicResult, run_job(job, settings, inputs, on_rows))
 
 
 def _checked(built: MagicSquare) -> MagicSquare:
@@ -124,7 +124,7 @@ def magic(
     reading, progress = checked_reading(input_base, input_format, empty), settings.progress
     wanted, random_seed = _checked_wanted(where), checks.random_seed(seed)
     if is_many:
-        job = MagicListing(order or 0, *wanted, sample, random_seed, checked_limit(limit))
+        job = MagicListing(order or 0, *wanted, sample, random_seed, checks.limit(limit))
         return _many(_checked_inputs(job, source, reading, progress), settings, on_rows)
     if where is not None:
         job = MagicListing(order or 0, *wanted, sample=1, seed=random_seed)

@@ -1,13 +1,10 @@
-"""Making magic squares from pairs. A block is a stretch of the squares' numbers, and its task brings their pairs.
-
-The report of a dataset of magic squares.
-"""
+"""The job that makes many magic squares. They are numbered, and a block is a range of those numbers."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from shlex import quote
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +17,7 @@ from magicseeds.core.stats import fill_with_fractions, mixed_seed, new_stream, s
 from ...display.amounts import counted
 from ...display.tables import square_in_text
 from ...engine.inputs import pack
-from ...engine.job import DatasetJob, FixedPlan, Job, Piece
+from ...engine.job import Job, Piece, Plan
 from ...engine.result import Result, Totals
 from ...formats.columns import numbers_column, numbers_of
 from ...store.store import Store
@@ -68,7 +65,7 @@ class MagicResult(Result):
 
 
 @dataclass(frozen=True)
-class MagicListing(DatasetJob):
+class MagicListing(Job):
     order: int
     pandiagonal: bool = False
     associative: bool = False
@@ -81,9 +78,9 @@ class MagicListing(DatasetJob):
     origin: str = field(default="", compare=False)  # the pairs that were looked at, in words
     source_name: str | None = field(default=None, compare=False)
 
-    kind: ClassVar[str] = "magic"
-    keeps_source: ClassVar[bool] = True
-    input_fields: ClassVar[tuple[str, ...]] = ("order", "pairs", "digest", "choices")
+    tag = "magic"
+    keeps_source = True
+    input_fields = ("order", "pairs", "digest", "choices")
 
     def differs_only_in_input(self, other: Job) -> bool:
         return self.source_name is not None and super().differs_only_in_input(other)
@@ -112,9 +109,9 @@ class MagicListing(DatasetJob):
     def _rows_in_a_block(self) -> int:
         return _CELLS_IN_A_BLOCK // self.order**2
 
-    def plan(self) -> FixedPlan:
+    def plan(self) -> Plan:
         blocks = max(-(-self.size() // self._rows_in_a_block()), 1)
-        return FixedPlan("numbered-labellings-1", blocks, blocks)
+        return Plan("numbered-labellings-1", blocks, blocks)
 
     def numbers_of(self, unit: int) -> np.ndarray:
         """Gives the number that each of a unit's squares has in the pool."""
@@ -155,6 +152,9 @@ class MagicListing(DatasetJob):
             if getattr(self, name) and not holds.all():
                 return f"a square is not {name}"
         return None
+
+    def rough_seconds(self) -> float:
+        return self.size() * self.order**2 * 3e-8
 
     def estimated_bytes(self) -> int:
         """A sample's cells hardly compress. Squares in sequence are much alike: these figures fit orders 7 to 26."""

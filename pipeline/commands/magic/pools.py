@@ -16,7 +16,7 @@ from magicseeds.core.squares.board import are_orthogonal
 
 from ...display.amounts import counted, roughly, size_in_words
 from ...display.progress import show_progress
-from ...engine.job import stream
+from ...engine.run import iter_rows
 from ...errors import InputError
 from ...formats.columns import pairs_of
 from ...formats.reading.reader import Reading
@@ -81,7 +81,7 @@ def _our_pair(job: MagicListing) -> np.ndarray:
 
 
 def _listed(order: int, kind: str | None) -> Iterator[np.ndarray]:
-    return (pairs_of(rows, order) for rows in stream(PairListing(order, kind)))
+    return (pairs_of(rows, order) for rows in iter_rows(PairListing(order, kind)))
 
 
 def offer_for(job: MagicListing) -> Offer:

@@ -1,9 +1,4 @@
-"""Searches the squares that need it: here and now, or as a stored run.
-
-What `mates` answers.
-
-Reads the squares, counts their transversals, and sorts out the many that plainly have no mate.
-"""
+"""The function `mates`. A quick pass settles the many squares that plainly have no mate, and the rest are searched."""
 
 import logging
 from collections import Counter, defaultdict
@@ -24,7 +19,7 @@ from ...display.amounts import counted
 from ...display.answers import Answer, AnswerList
 from ...display.progress import show_progress
 from ...display.tables import square_in_text
-from ...engine.executors import found_in_pieces
+from ...engine.executors import Executor, start_executor
 from ...engine.inputs import Spool
 from ...errors import InputError
 from ...formats.columns import runs_of_one_order
@@ -32,6 +27,7 @@ from ...formats.reading.reader import Reading
 from ...options import RunOptions, Settings, with_options
 from ..sources import Source, batches_of, checked_reading, latin_symbols, name_of
 from .job import MateListing, MatesResult, spooled
+from .search import find_mates
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,11 +61,8 @@ class Mates(Answer):
     def held_squares(self, as_seeds: bool) -> np.ndarray:
         return self.examples
 
-    def fields(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if self.latin or name != "transversals"}
-
     def to_json(self) -> dict[str, Any]:
-        answer = {name: value for name, value in self.fields().items() if name != "where"}
+        answer = {name: value for name, value in vars(self).items() if name != "where"}
         return answer | {"examples": self.examples.tolist(), "latin": self.latin}
 
     def _mates_in_words(self) -> str:
@@ -103,7 +96,7 @@ class MatesList(AnswerList[Mates]):
     run: MatesResult | None = None
 
     def _row(self, item: Mates) -> dict[str, Any]:
-        return item.fields() | {"examples": [to_string(mate) for mate in item.examples]}
+        return vars(item) | {"examples": [to_string(mate) for mate in item.examples]}
 
 
 _SQUARES_AT_ONCE = {11: 200, 12: 10, 13: 1, 14: 1}  # so that answers keep coming
@@ -172,7 +165,7 @@ def checked_request(
         checks.choice("normal form", normalize, ("diagonal", "row")) == "row",
         source_name=name_of(source),
     )
-    if settings.out is None and (settings.needs_dask or not settings.is_whole):
+    if settings.out is None and (settings.is_remote or not settings.is_whole):
         raise InputError("a cluster or a `part` needs `out`: without it, the whole search runs on this machine")
     shown = MAX_SHOWN + 1 if checks.switch("all", all) else EXAMPLES
     return Request(first_looks(source, reading, job), job, shown, settings)
@@ -185,33 +178,32 @@ def _refuse_too_many(where: str, shown: int) -> None:
         )
 
 
-def _searched(look: Look, request: Request) -> Mates:
+def _searched(look: Look, request: Request, executor: Executor) -> Mates:
     answer, job, settings = look.so_far, request.job, request.settings
-    found, done, is_over, examples = 0, 0.0, False, [answer.examples]
+    total, done, is_complete, examples = 0, 0.0, False, [answer.examples]
     search = MateSearch(look.square, job.latin)
-    pieces = found_in_pieces(search, lambda: found < request.shown, settings.workers)
+    pieces = find_mates(search, limit=job.limit, listed=request.shown, stream=executor.stream)
     title = f"{sum(map(len, search.lists)):,} transversals"
     is_long = settings.progress and may_be_long(answer.order, job.latin)
     try:
         with closing(pieces), show_progress(title, "mates", shown=is_long) as progress:
-            for piece in pieces:
-                taken = min(piece.number, job.limit - found) if job.limit else piece.number
-                if piece.mates is not None and found < request.shown:
-                    examples.append(job.in_normal_form(piece.mates[: min(taken, request.shown - found)]))
-                found, done, is_over = found + taken, done + piece.share, piece.is_last and taken == piece.number
-                progress.update(max(done, found / job.limit) if job.limit else done, found)
-                _refuse_too_many(answer.where, min(found, request.shown))
-                if found == job.limit:
-                    break
+            for found in filter(None, pieces):
+                if found.mates is not None and total < request.shown:
+                    examples.append(job.in_normal_form(found.mates[: request.shown - total]))
+                total, done, is_complete = total + found.number, done + found.share, found.is_last
+                progress.update(max(done, total / job.limit) if job.limit else done, total)
+                _refuse_too_many(answer.where, min(total, request.shown))
     except KeyboardInterrupt:
         so_far = "%s: %s mates so far, in %.2f%% of the search."
-        logging.getLogger("magicseeds").info(so_far, answer.where, found, 100 * done)
+        logging.getLogger("magicseeds").info(so_far, answer.where, total, 100 * done)
         raise
-    return replace(answer, mates=found, complete=is_over, examples=np.concatenate(examples))
+    return replace(answer, mates=total, complete=is_complete, examples=np.concatenate(examples))
 
 
 def each_mates(request: Request) -> Iterator[Mates]:
-    return (_searched(look, request) if look.needs_search else look.so_far for look in request.looks)
+    with start_executor(request.settings, seconds=None) as executor:
+        for look in request.looks:
+            yield _searched(look, request, executor) if look.needs_search else look.so_far
 
 
 def _with_what_is_stored(answers: MatesList, run: MatesResult, request: Request) -> None:

@@ -1,36 +1,36 @@
-"""Storing the mates of squares that the user brings. A block is some pieces of their searches.
-
-The report of a stored search for mates.
-"""
+"""The job that stores the mates of the user's squares. A block is some pieces of their searches."""
 
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from shlex import quote
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from magicseeds.core.magic.pairs import built_pair
-from magicseeds.core.properties.mates import MateSearch, may_be_long, share_of
+from magicseeds.core.properties.mates import MateSearch, may_be_long
 from magicseeds.core.squares.notation import from_string, search_square, to_string
 from magicseeds.core.squares.symmetry import normalize_first_row
 from magicseeds.core.steps import finish
 
 from ...display.amounts import counted, roughly
 from ...engine.inputs import Spool
-from ...engine.job import UNIQUE, DatasetJob, FixedPlan, Piece
+from ...engine.job import Job, Piece, Plan
 from ...engine.result import Result, Totals
 from ...errors import InputError
 from ...formats.columns import flaw_in_squares, square_column
+from ...store.digest import UNIQUE
 from ...store.store import Store
 from ...store.survey import Survey
+from .search import find_mates
 
 MAX_STORED = 10**10  # mates of one square
 MAX_CHOICES = 10**15  # in its search
 _MIN_LOAD = 0.001  # of a piece, as a share of a block; it cuts the blocks of stored runs, so it must not change
+_BLOCK_SECONDS = 0.5  # roughly
 _WORK = pa.schema({"position": pa.int64(), "square": pa.string(), "deals": pa.string()})
 
 
@@ -55,7 +55,7 @@ class MatesResult(Result):
 
 
 @dataclass(frozen=True)
-class MateListing(DatasetJob):
+class MateListing(Job):
     latin: bool = False
     limit: int | None = None  # for each square
     by_first_row: bool = False
@@ -65,9 +65,9 @@ class MateListing(DatasetJob):
     estimated_rows: int = field(default=0, compare=False)
     source_name: str = field(default="", compare=False)
 
-    kind: ClassVar[str] = "mates"
-    keeps_source: ClassVar[bool] = True
-    input_fields: ClassVar[tuple[str, ...]] = ("digest", "squares", "blocks")
+    tag = "mates"
+    keeps_source = True
+    input_fields = ("digest", "squares", "blocks")
 
     def describe(self) -> str:
         words = f"mates {quote(self.source_name or '-')}"
@@ -82,8 +82,8 @@ class MateListing(DatasetJob):
     def schema(self) -> pa.Schema:
         return pa.schema([pa.field("position", pa.int64()), pa.field("square", pa.string(), metadata=UNIQUE)])
 
-    def plan(self) -> FixedPlan:
-        return FixedPlan("pieces-of-mates-1", self.blocks, self.blocks)
+    def plan(self) -> Plan:
+        return Plan("pieces-of-mates-1", self.blocks, self.blocks)
 
     def in_normal_form(self, mates: np.ndarray) -> np.ndarray:
         return normalize_first_row(mates) if self.by_first_row else mates
@@ -92,20 +92,19 @@ class MateListing(DatasetJob):
         works = [work for rows in source for work in rows.to_pylist()]
         for done, work in enumerate(works):
             search, within = MateSearch(search_square(work["square"]), self.latin), json.loads(work["deals"])
-            found, searched = 0, 0.0
-            for deals in search.pieces(tuple(map(tuple, within))):
-                mates = yield from search.mates(deals)
-                if self.limit:
-                    mates = mates[: self.limit - found]
-                found, searched = found + len(mates), searched + share_of(deals[len(within) :])
-                positions = np.full(len(mates), work["position"])
-                yield pa.table([positions, square_column(self.in_normal_form(mates))], schema=self.schema())
+            searched = 0.0
+            for found in find_mates(search, tuple(map(tuple, within)), self.limit):
+                if found and found.mates is not None:
+                    positions, mates = np.full(found.number, work["position"]), self.in_normal_form(found.mates)
+                    yield pa.table([positions, square_column(mates)], schema=self.schema())
+                    searched += found.share
                 yield (done + searched) / len(works)
-                if found == self.limit:
-                    break
 
     def find_flaw(self, rows: pa.Table) -> str | None:
         return flaw_in_squares(rows["square"], are_seeds=not self.latin)
+
+    def rough_seconds(self) -> float:
+        return self.blocks * _BLOCK_SECONDS
 
     def estimated_bytes(self) -> int:
         return self.estimated_rows * 10

@@ -1,7 +1,4 @@
-"""Sweeping Loubère walks: a block is a run of consecutive parameter sets of one order.
-
-The command `sweep`.
-"""
+"""The function `sweep` and its job. A block is some consecutive parameter sets of one order."""
 
 import logging
 from bisect import bisect_right
@@ -10,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from math import prod
-from typing import Any, ClassVar, Unpack, cast
+from typing import Any, Unpack, cast
 
 import numpy as np
 import pyarrow as pa
@@ -23,12 +20,13 @@ from ... import checks
 from ...checks import Range, in_words, items_of, numbers_in
 from ...display.amounts import roughly, size_in_words
 from ...display.tables import text_table
-from ...engine.job import UNIQUE, DatasetJob, FixedPlan
+from ...engine.job import Job, Plan
 from ...engine.memo import per_job
 from ...engine.result import Result, Totals
 from ...engine.run import run_job
 from ...errors import InputError
 from ...options import RunOptions, Settings, with_options
+from ...store.digest import UNIQUE
 from ...store.store import Store
 from ...store.survey import Survey
 
@@ -62,12 +60,13 @@ class SweepResult(Result):
 
 
 @dataclass(frozen=True)
-class Sweep(DatasetJob):
+class Sweep(Job):
     orders: tuple[int, ...]
     family: str = "extension"
     ranges: tuple[tuple[str, tuple[Any, ...]], ...] = ()  # a parameter that is not here takes all its values
 
-    kind: ClassVar[str] = "sweep"
+    tag = "sweep"
+    returns_rows = False
 
     def describe(self) -> str:
         flags = [f" --{name.replace('_', '-')}={in_words(values)}" for name, values in self.ranges]
@@ -98,8 +97,8 @@ class Sweep(DatasetJob):
     def _first_blocks(self) -> list[int]:
         return list(accumulate((-(-self.walks(order) // _block_size(order)) for order in self.orders), initial=0))
 
-    def plan(self) -> FixedPlan:
-        return FixedPlan("parameter-grid-1", self._first_blocks()[-1], self._first_blocks()[-1])
+    def plan(self) -> Plan:
+        return Plan("parameter-grid-1", self._first_blocks()[-1], self._first_blocks()[-1])
 
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[pa.Table]:
         place = bisect_right(self._first_blocks(), unit) - 1
@@ -153,6 +152,12 @@ class Sweep(DatasetJob):
     def warm_up(self) -> None:
         self._rows(3, np.arange(1))
 
+    def cells(self) -> int:
+        return sum(self.walks(order) * order**2 for order in self.orders)
+
+    def rough_seconds(self) -> float:
+        return self.cells() * 6e-9
+
     def estimated_bytes(self) -> int:
         return BYTES_A_WALK * sum(map(self.walks, self.orders))
 
@@ -169,7 +174,7 @@ def _extension_walks(order: int, start: np.ndarray, jump: np.ndarray, dx: np.nda
 
 
 MAX_STEP = 10_000
-MAX_UNKEPT_CELLS = 10**13  # about a day on one core
+MAX_UNSTORED_CELLS = 10**13  # about a day on one core
 
 
 def _values(name: str, written: object, family: str) -> tuple[Any, ...]:
@@ -228,7 +233,7 @@ def sweep(
         raise InputError("the extension needs an odd order; only the general family takes even ones")
     values = tuple((name, _values(name, ranges[name], family)) for name in sorted(ranges) if ranges[name] is not None)
     job = Sweep(swept, family, values)
-    if settings.out is None and sum(job.walks(order) * order**2 for order in swept) > MAX_UNKEPT_CELLS:
+    if settings.out is None and job.cells() > MAX_UNSTORED_CELLS:
         walks, size = roughly(sum(map(job.walks, swept))), size_in_words(job.estimated_bytes())
         raise InputError(f"{walks} walks are too large a sweep to run without `out`, where they would take {size}")
     if skipped := sorted(set(asked) - set(swept)):
