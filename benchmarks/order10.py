@@ -19,7 +19,7 @@ SURVEYED = 2000
 
 _ONE_UNIT = """
 import sys, distributed
-from magicseeds.pipeline.jobs.count.halves import HalvesCount
+from magicseeds.pipeline.commands.count.halves import HalvesCount
 list(HalvesCount(10).compute(int(sys.argv[1])))
 """
 

@@ -20,7 +20,7 @@ from support import MAGICSEEDS, ROOT, files_of, published, refusal, start, wait_
 
 SLOW_UNITS = """
 import time
-from magicseeds.pipeline.jobs.count.backtrack import BacktrackCount
+from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
 def slow(job, *arguments):
     for _ in range({tenths}):
         time.sleep(0.1)
