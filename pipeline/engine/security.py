@@ -1,4 +1,4 @@
-"""Keeps other users out of a cluster: every connection needs a certificate (mutual TLS), and no page is served."""
+"""Keeps other users out of a cluster: every connection needs a certificate (mutual TLS), and no HTTP port is open."""
 
 import os
 import secrets
@@ -25,19 +25,21 @@ _REQUIRED = [field for field in _TLS_FILES if not field.endswith("_key")]  # a k
 
 
 class SchedulerWithoutHttp(Scheduler):
-    """Dask's servers open an HTTP port even without a dashboard, and have no setting against it."""
+    """A scheduler with no HTTP server. Dask opens one even without a dashboard, and has no setting to disable it."""
 
     def start_http_server(self, *arguments: Any, **options: Any) -> None:
         pass
 
 
 class WorkerWithoutHttp(Worker):
+    """A worker with no HTTP server."""
+
     def start_http_server(self, *arguments: Any, **options: Any) -> None:
         pass
 
 
 def read_security(table: object) -> Security | None:
-    """Reads the [cluster.security] table, if there is one. Dask's own settings give what it leaves out."""
+    """Validates the [cluster.security] table, if there is one. Dask's settings supply the keys that it omits."""
     if table is None:
         return None
     if not isinstance(table, dict):
@@ -61,7 +63,7 @@ def _missing_files(security: Security) -> list[str]:
 
 
 def _self_signed() -> Security:
-    """Like `Security.temporary()`, but with an elliptic-curve key, which is far quicker to make than its RSA key."""
+    """Returns new credentials like `Security.temporary()`, but with an elliptic-curve key, which is faster than RSA."""
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
     name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "magicseeds")])
     builder = x509.CertificateBuilder(
@@ -85,10 +87,10 @@ def _remove(path: Path) -> None:
 
 
 class Credentials:
-    """The TLS files of a cluster that we start: those of the user's table, or else Dask's, or else new ones.
+    """The TLS files of a cluster that we start: from the user's table, or else Dask's settings, or else generated.
 
-    `security` holds only paths, so no key can reach a job's script. New keys, and any that Dask's settings hold as
-    text, are in a private `folder` under `parent`, which exists only inside `on_disk()`.
+    `security` holds only paths, so no key can leak into a job's script. Generated keys, and any that Dask's settings
+    hold as text, are written to a private `folder` under `parent`, which exists only inside `on_disk()`.
     """
 
     def __init__(self, from_table: Security | None, parent: str) -> None:
@@ -98,7 +100,7 @@ class Credentials:
         self.security = copy(from_table) or Security(require_encryption=True)
         if from_table is None and _missing_files(self.security):
             self.security = _self_signed()
-        self._files: dict[str, Path] = {}  # by their text
+        self._files: dict[str, Path] = {}  # the path to write each PEM text to
         for field in _TLS_FILES:
             value = str(getattr(self.security, field) or "")
             if "\n" in value:
@@ -109,6 +111,7 @@ class Credentials:
 
     @contextmanager
     def on_disk(self) -> Iterator[Security]:
+        """Writes the key files, checks that each role can load its own, and removes them on exit."""
         if missing := _missing_files(self.security):
             raise InputError(f"to start a cluster, [cluster.security] also needs {', '.join(missing)}")
         with ExitStack() as stack:

@@ -1,4 +1,7 @@
-"""Where the commands go, and how they fail. Scripts stand in for them, since two SLURM clusters need its database."""
+"""Tests which cluster each batch command reaches, and how the commands fail.
+
+Stub scripts replace the commands, since two real SLURM clusters would need its accounting database.
+"""
 
 import gc
 import logging
@@ -37,10 +40,10 @@ SCANCEL = "for id; do case $id in [0-9]*) rm $cluster/$id;; esac; done"
 
 
 @pytest.fixture(autouse=True)
-def stand_in(tmp_path, monkeypatch):
+def stub(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    monkeypatch.setattr(fleet_module, "_FIRST_PAUSE", 0.1)
+    monkeypatch.setattr(fleet_module, "_MIN_DELAY", 0.1)
     for name, lines in {"sbatch": [SBATCH], "squeue": [CHOOSE, SQUEUE], "scancel": [CHOOSE, SCANCEL]}.items():
         shell_script(tmp_path / name, *lines)
     for cluster in ("home", "east", "west"):
@@ -49,8 +52,8 @@ def stand_in(tmp_path, monkeypatch):
     return lambda name, *lines: shell_script(tmp_path / name, *lines)
 
 
-def maker(kind="slurm", **keys):
-    return JobMaker(kind, {"cores": 1, "memory": "1GB"} | keys, None)
+def maker(system="slurm", **keys):
+    return JobMaker(system, {"cores": 1, "memory": "1GB"} | keys, None)
 
 
 def queued(folder):
@@ -72,12 +75,12 @@ def test_a_job_is_listed_and_cancelled_on_its_own_cluster(tmp_path, monkeypatch,
     if variable:
         monkeypatch.setenv(variable, "west")
     commands = Commands(maker(job_extra_directives=directives), SCHEDULER)
-    receipt = commands.submit("name")
+    handle = commands.submit("name")
     gc.collect()  # a finalizer of dask-jobqueue's job would cancel by the id alone
     assert queued(tmp_path) == sorted([job, "home/7"])
     monkeypatch.setenv("SLURM_CLUSTERS", "east,west")
-    assert commands.listing([receipt])[0][receipt].words == f"PENDING, {job[:4]}-is-busy"
-    assert commands.cancel([receipt]) == []
+    assert commands.listing([handle])[0][handle].description == f"PENDING, {job[:4]}-is-busy"
+    assert commands.cancel([handle]) == []
     assert queued(tmp_path) == ["home/7"]
 
 
@@ -104,14 +107,14 @@ def test_a_cluster_that_is_down_hides_only_its_own_jobs(tmp_path):
     assert commands.cancel([west]) == []  # the command fails, but only because the job has ended
 
 
-def test_the_run_goes_on_while_one_job_is_not_stuck(tmp_path, monkeypatch, caplog):
+def test_the_run_continues_while_one_job_is_not_stuck(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(fleet_module, "STUCK_SECONDS", 0)
     with closing(Fleet(maker(job_extra_directives="--clusters=east,west", max_jobs=2), SCHEDULER)) as fleet:
         fleet.start()
         fleet.report(Demand(tasks=2, tasks_done=0, workers={}))
         wait_until(lambda: len(queued(tmp_path)) == 3)
         (tmp_path / "east" / "7").write_text("PENDING InvalidAccount")
-        wait_until(lambda: "Going on without" in caplog.text or fleet._failure)
+        wait_until(lambda: "Continuing without" in caplog.text or fleet._failure)
         fleet.report(Demand(tasks=1, tasks_done=0, workers={}))
         wait_until(lambda: len(queued(tmp_path)) == 2)
         assert queued(tmp_path) == ["home/7", "west/7"]
@@ -124,10 +127,10 @@ def test_a_job_that_could_not_be_launched_is_replaced(tmp_path, caplog):
         wait_until(lambda: "Trying again, since job 8 could not be launched" in caplog.text)
 
 
-def test_an_interrupt_does_not_cut_the_cancelling_short(tmp_path, stand_in, caplog):
-    """The stand-in interrupts this process, and cancels the job only after that."""
+def test_an_interrupt_does_not_cut_the_cancelling_short(tmp_path, stub, caplog):
+    """The stub interrupts this process, and cancels the job only after that."""
     caplog.set_level(logging.INFO, "magicseeds")
-    stand_in("scancel", f"kill -INT {os.getpid()}; sleep 0.5", CHOOSE, SCANCEL)
+    stub("scancel", f"kill -INT {os.getpid()}; sleep 0.5", CHOOSE, SCANCEL)
     fleet = Fleet(maker(), SCHEDULER)
     fleet.start()
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
@@ -139,7 +142,7 @@ def test_an_interrupt_does_not_cut_the_cancelling_short(tmp_path, stand_in, capl
 
 
 @pytest.mark.parametrize(
-    ("kind", "keys", "printed", "calls"),
+    ("system", "keys", "output", "calls"),
     [
         ("pbs", {}, "7.head", ["qstat -u me", "qdel 7"]),
         ("pbs", {"queue": "long@east"}, "7.east", ["qstat -u me @east", "qdel 7.east@east"]),
@@ -152,32 +155,32 @@ def test_an_interrupt_does_not_cut_the_cancelling_short(tmp_path, stand_in, capl
         ),
     ],
 )
-def test_other_systems_follow_their_server_too(tmp_path, monkeypatch, stand_in, kind, keys, printed, calls):
+def test_other_systems_follow_their_server_too(tmp_path, monkeypatch, stub, system, keys, output, calls):
     monkeypatch.setenv("LOGNAME", "me")
     for name in ("qsub", "condor_submit"):
-        stand_in(name, f"echo '{printed}'")
+        stub(name, f"echo '{output}'")
     for name in ("qstat", "qdel", "condor_q", "condor_rm"):
-        stand_in(name, f'echo {name} "$@" >> calls')
-    commands = Commands(maker(kind, **keys), SCHEDULER)
-    receipt = commands.submit("name")
-    commands.listing([receipt])
-    commands.cancel([receipt])
+        stub(name, f'echo {name} "$@" >> calls')
+    commands = Commands(maker(system, **keys), SCHEDULER)
+    handle = commands.submit("name")
+    commands.listing([handle])
+    commands.cancel([handle])
     assert (tmp_path / "calls").read_text().splitlines() == calls
 
 
-def test_a_command_that_hangs_is_ended_without_the_help_of_coreutils(tmp_path, monkeypatch, stand_in):
-    stand_in("timeout", "echo \"timeout: unrecognized option '--verbose'\" >&2; exit 125")
+def test_a_command_that_hangs_is_ended_without_the_help_of_coreutils(tmp_path, monkeypatch, stub):
+    stub("timeout", "echo \"timeout: unrecognized option '--verbose'\" >&2; exit 125")
     commands = Commands(maker(), SCHEDULER)
     assert commands.submit("name").job_id == "8"
-    stand_in("sbatch", "sleep 600 & echo $! > child; wait")
-    monkeypatch.setattr(module, "COMMAND_SECONDS", 1)
+    stub("sbatch", "sleep 600 & echo $! > child; wait")
+    monkeypatch.setattr(module, "TIMEOUT_SECONDS", 1)
     with pytest.raises(CommandFailed, match="did not answer within 1 s"):
         commands.submit("name")
     child = int((tmp_path / "child").read_text())
     wait_until(lambda: child not in {p.pid for p in psutil.process_iter(["status"]) if p.info["status"] != "zombie"})
 
 
-def test_no_other_number_is_taken_for_the_id(stand_in):
-    stand_in("sbatch", "echo 'Maintenance in 7 days'")
+def test_no_other_number_is_mistaken_for_the_id(stub):
+    stub("sbatch", "echo 'Maintenance in 7 days'")
     with pytest.raises(CommandFailed, match="printed no job id: 'Maintenance in 7 days'"):
         Commands(maker(), SCHEDULER).submit("name")

@@ -1,4 +1,4 @@
-"""The scripts and listings of every batch system. Only SLURM is at hand, so the others go by their manuals."""
+"""Tests the scripts and listings of every batch system. Only SLURM is installed, so the rest follow their manuals."""
 
 import json
 import os
@@ -10,15 +10,15 @@ import dask_jobqueue  # noqa: F401  # it loads the defaults that a site's settin
 import pytest
 
 from magicseeds.pipeline import InputError, count, job_script
-from magicseeds.pipeline.engine.batch.systems import SYSTEMS, read_listing
+from magicseeds.pipeline.engine.batch.systems import SYSTEMS, parse_listing
 from magicseeds.pipeline.engine.executors import local_threads
 
 from batch import shell_script, write_config
 from support import cli, published, refusal
 
 
-def script(kind="slurm", **keys):
-    return job_script({"kind": kind, "cores": 4, "memory": "8GiB"} | keys)
+def script(system="slurm", **keys):
+    return job_script({"kind": system, "cores": 4, "memory": "8GiB"} | keys)
 
 
 def test_the_shipped_job_script(tmp_path):
@@ -29,7 +29,7 @@ def test_the_shipped_job_script(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("kind", "lines"),
+    ("system", "lines"),
     [
         ("slurm", ["#SBATCH -t 02:00:00", "#SBATCH --cpus-per-task=4", "#SBATCH --mem=8G"]),
         ("pbs", ["#PBS -l walltime=02:00:00", "#PBS -l select=1:ncpus=4:mem=8192MB"]),
@@ -40,38 +40,38 @@ def test_the_shipped_job_script(tmp_path):
         ("htcondor", ["periodic_remove = JobStatus == 2 && time() - EnteredCurrentStatus > 7200"]),
     ],
 )
-def test_each_system_is_asked_in_its_own_words(kind, lines):
-    text = script(kind, walltime="02:00:00", local_directory="/my dir; true")
+def test_each_system_gets_its_own_directives(system, lines):
+    text = script(system, walltime="02:00:00", local_directory="/my dir; true")
     assert set(lines) <= set(text.splitlines())
     assert all(words in text for words in ("--lifetime 6480s", "'/my dir; true'"))
 
 
-@pytest.mark.parametrize(("kind", "walltime"), [("lsf", "02:00"), ("lsf", 120), ("slurm", "0-2"), ("pbs", "120:00")])
-def test_a_short_wall_time_is_read_as_its_system_would(kind, walltime):
-    assert "--lifetime 6480s" in script(kind, walltime=walltime)
+@pytest.mark.parametrize(("system", "walltime"), [("lsf", "02:00"), ("lsf", 120), ("slurm", "0-2"), ("pbs", "120:00")])
+def test_a_short_wall_time_is_read_as_its_system_would(system, walltime):
+    assert "--lifetime 6480s" in script(system, walltime=walltime)
 
 
 @pytest.mark.parametrize("walltime", ["unlimited", "INFINITE", "00:00:00", 0])
-@pytest.mark.parametrize("kind", SYSTEMS)
-def test_no_time_limit_is_asked_for_or_refused(kind, walltime):
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_no_time_limit_is_asked_for_or_refused(system, walltime):
     asked = {"slurm": [f"#SBATCH -t {walltime}"], "sge": ["#$ -l h_rt=INFINITY"], "htcondor": []}
-    if kind in asked:
-        lines = script(kind, walltime=walltime).splitlines()
+    if system in asked:
+        lines = script(system, walltime=walltime).splitlines()
         limits = ("#SBATCH -t", "h_rt", "periodic_remove", "--lifetime")
-        assert [line for line in lines if any(limit in line for limit in limits)] == asked[kind]
+        assert [line for line in lines if any(limit in line for limit in limits)] == asked[system]
     else:
         with pytest.raises(InputError, match=r"no time limit.*give the longest time"):
-            script(kind, walltime=walltime)
+            script(system, walltime=walltime)
 
 
-@pytest.mark.parametrize("kind", SYSTEMS)
-def test_every_core_is_used_or_the_table_is_refused(kind):
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_every_core_is_used_or_the_table_is_refused(system):
     with pytest.raises(InputError, match=r"3 of the 7 would be idle: set processes to 1 or 7, or cores to 4 or 8$"):
-        script(kind, cores=7, processes=4)
+        script(system, cores=7, processes=4)
     with pytest.raises(InputError, match=r"set processes to 1, 2, 3, 4, 6 or 12, or cores to 10 or 15$"):
-        script(kind, cores=12, processes=5)
-    assert all(words in script(kind, cores=12, processes=4) for words in ("--nthreads 3 ", "--nworkers 4 "))
-    assert "--nthreads 7 " in script(kind, cores=7)
+        script(system, cores=12, processes=5)
+    assert all(words in script(system, cores=12, processes=4) for words in ("--nthreads 3 ", "--nworkers 4 "))
+    assert "--nthreads 7 " in script(system, cores=7)
 
 
 @pytest.mark.parametrize(
@@ -113,12 +113,12 @@ def test_the_sites_settings_are_kept():
 
 
 @pytest.mark.parametrize("key", ["job_script_prologue", "env_extra", "job_extra_directives", "worker_extra_args"])
-def test_a_string_stands_for_a_list_of_one(key):
+def test_a_string_is_a_list_of_one(key):
     assert "module load python" in script(**{key: "module load python"})
     assert script(**{key: "module load python"}) == script(**{key: ["module load python"]})
 
 
-def test_names_stay_names():
+def test_names_are_quoted():
     lines = script(account="my project", job_name="a; $(b)", queue=7).splitlines()
     assert {"#SBATCH -A 'my project'", "#SBATCH -J 'a; $(b)'", "#SBATCH -p 7"} <= set(lines)
 
@@ -179,14 +179,14 @@ LISTINGS = {
 }
 
 
-@pytest.mark.parametrize("kind", SYSTEMS)
-def test_each_systems_listing_is_read(kind):
-    jobs = read_listing(SYSTEMS[kind], LISTINGS[kind])
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_each_systems_listing_is_read(system):
+    jobs = parse_listing(SYSTEMS[system], LISTINGS[system])
     assert {int(float(job)): listed[:2] for job, listed in jobs.items()} == {1: (True, False), 2: (False, False)}
 
 
-def outlook(kind, line, directives=""):
-    [listed] = read_listing(SYSTEMS[kind], line, directives).values()
+def classify(system, line, directives=""):
+    [listed] = parse_listing(SYSTEMS[system], line, directives).values()
     return "stuck" if listed.is_stuck else "failed" if listed.has_failed else "waiting"
 
 
@@ -203,11 +203,11 @@ SLURM_REASONS = {
 @pytest.mark.parametrize("expected", SLURM_REASONS)
 def test_slurms_reasons_are_told_apart(expected):
     reasons = SLURM_REASONS[expected].split()
-    assert {reason: outlook("slurm", f"1 PENDING {reason}") for reason in reasons} == dict.fromkeys(reasons, expected)
+    assert {reason: classify("slurm", f"1 PENDING {reason}") for reason in reasons} == dict.fromkeys(reasons, expected)
 
 
 @pytest.mark.parametrize(
-    ("kind", "line", "directives", "expected"),
+    ("system", "line", "directives", "expected"),
     [
         ("slurm", "1 PENDING launch failed requeued held", "", "failed"),
         ("pbs", "1.head me workq magicseeds -- 1 4 8gb 02:00 H --", "", "stuck"),
@@ -223,11 +223,11 @@ def test_slurms_reasons_are_told_apart(expected):
         ("htcondor", "1.0 5 Spooling input data files", "", "waiting"),
     ],
 )
-def test_a_held_job_is_known_on_every_system(kind, line, directives, expected):
-    assert outlook(kind, line, directives) == expected
+def test_a_held_job_is_known_on_every_system(system, line, directives, expected):
+    assert classify(system, line, directives) == expected
 
 
-def stand_in_for_lsf(folder, **commands):
+def stub_lsf(folder, **commands):
     for name, text in commands.items():
         shell_script(folder / name, text)
     write_config(folder, kind="lsf")
@@ -235,15 +235,15 @@ def stand_in_for_lsf(folder, **commands):
 
 
 def test_a_refusal_by_lsf_is_shown(tmp_path):
-    options = stand_in_for_lsf(tmp_path, bsub="echo 'Bad queue name. Job not submitted.' >&2; exit 255")
+    options = stub_lsf(tmp_path, bsub="echo 'Bad queue name. Job not submitted.' >&2; exit 255")
     assert "Bad queue name" in refusal("count", 5, "--config", "slurm.toml", **options)
 
 
-def test_a_run_goes_on_where_jobs_cannot_be_listed(tmp_path):
+def test_a_run_continues_where_jobs_cannot_be_listed(tmp_path):
     bsub = (
         'cat > job; setsid sh -c "sleep 4; exec sh job" >/dev/null 2>&1 & echo "Job <$!> is submitted to queue <a1>."'
     )
-    options = stand_in_for_lsf(tmp_path, bsub=bsub, bkill='kill -- "-$1"; echo "$1" > killed', bjobs="exit 1")
+    options = stub_lsf(tmp_path, bsub=bsub, bkill='kill -- "-$1"; echo "$1" > killed', bjobs="exit 1")
     done = cli("count", 5, "--config", "slurm.toml", "--json", **options)
     assert json.loads(done.stdout)["normalized"] == str(published("normalized", 5))
     assert "Cannot list the jobs" in done.stderr

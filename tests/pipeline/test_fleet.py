@@ -1,4 +1,4 @@
-"""A fleet on a real SLURM. Its jobs only sleep, and each test tells it when their workers come and go."""
+"""Tests the fleet on a real SLURM. Its jobs only sleep, and each test reports their workers connecting and leaving."""
 
 import subprocess
 from contextlib import closing
@@ -15,12 +15,12 @@ from support import wait_until
 
 
 @pytest.fixture(autouse=True)
-def impatient(slurm, tmp_path, monkeypatch):
+def short_delays(slurm, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SLURM_CONF", slurm["SLURM_CONF"])
-    monkeypatch.setattr(module, "RETURN_SECONDS", 1)
-    monkeypatch.setattr(module, "_MAX_PAUSE", 0.1)
-    monkeypatch.setattr(module, "_FIRST_PAUSE", 0.5)
+    monkeypatch.setattr(module, "RECONNECT_SECONDS", 1)
+    monkeypatch.setattr(module, "_MAX_DELAY", 0.1)
+    monkeypatch.setattr(module, "_MIN_DELAY", 0.5)
 
 
 def new_fleet(walltime="10:00", **keys):
@@ -30,12 +30,12 @@ def new_fleet(walltime="10:00", **keys):
     return closing(fleet)
 
 
-def workers_come_and_go(fleet, seconds, tasks=0):
-    """Those of the next job connect before the fleet has seen it run, stay for so long, and do so many tasks."""
+def connect_and_leave(fleet, seconds, tasks=0):
+    """Simulates the next job's worker: it connects before any poll, stays `seconds`, finishes `tasks` and leaves."""
     [(name, job)] = wait_until(lambda: list(fleet._jobs.items()))
     before = fleet._demand.tasks_done
     fleet.report(Demand(tasks=1, tasks_done=before, workers={name: 1}))
-    wait_until(lambda: job.joined and job.last_seen - job.joined >= seconds)
+    wait_until(lambda: job.connected and job.last_seen - job.connected >= seconds)
     fleet.report(Demand(tasks=1, tasks_done=before + tasks, workers={}))
     wait_until(lambda: fleet._failure or set(fleet._jobs) - {name})
     fleet.report(fleet._demand)
@@ -44,17 +44,17 @@ def workers_come_and_go(fleet, seconds, tasks=0):
 def test_jobs_that_connect_at_once_and_fit_no_task_stop_the_run():
     with new_fleet(walltime="0:02") as fleet:
         for _ in range(2):
-            workers_come_and_go(fleet, seconds=1.1)
+            connect_and_leave(fleet, seconds=1.1)
         with pytest.raises(RunError, match="raise walltime"):
-            workers_come_and_go(fleet, seconds=1.1)
+            connect_and_leave(fleet, seconds=1.1)
 
 
 def test_jobs_that_keep_losing_their_workers_stop_the_run_unless_tasks_end(caplog):
     with new_fleet(walltime="10:00") as fleet:
         for tasks in (0, 1, 0, 0, 0):
-            workers_come_and_go(fleet, seconds=0, tasks=tasks)
+            connect_and_leave(fleet, seconds=0, tasks=tasks)
         with pytest.raises(RunError, match=r"in 4 tries: job \d+ lost its workers before any task ended"):
-            workers_come_and_go(fleet, seconds=0)
+            connect_and_leave(fleet, seconds=0)
     assert caplog.text.count("Trying again") == 4
 
 

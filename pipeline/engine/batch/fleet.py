@@ -1,7 +1,8 @@
-"""The one owner of a run's batch jobs. It keeps comparing the jobs that the run wants with those that exist.
+"""Manages the fleet: all the batch jobs of one run.
 
-It submits what is missing, cancels what is surplus or dead, says what the run waits for, and gives up with the cause
-when waiting cannot help. A thread of its own does that, since the batch system's commands can be slow.
+A control loop compares the jobs that the run needs with those that exist. It submits missing jobs, cancels surplus or
+dead ones, and stops the run with the cause when retrying cannot help. The loop has its own thread, since the batch
+system's commands can be slow.
 """
 
 import logging
@@ -16,92 +17,105 @@ from uuid import uuid4
 
 from ...display.amounts import counted, time_in_words
 from ...errors import InputError, RunError, cause_of
-from .commands import CommandFailed, Commands, end_of
+from .commands import CommandFailed, Commands, log_tail
 from .script import JobMaker
-from .systems import Listed, Receipt
+from .systems import JobHandle, JobStatus
 
-MAX_SETBACKS = 4  # while no task ends
-MAX_FRUITLESS = 3  # jobs in a row that reach their wall time while no task ends
-START_SECONDS = 300  # for a running job to connect
-STUCK_SECONDS = 90  # a reason such as InvalidAccount can pass, as when SLURM's database restarts
-RETURN_SECONDS = 20  # for a job's workers to come back, as after a crash
-IDLE_SECONDS = 30  # before a surplus job with workers is cancelled
-_FIRST_PAUSE, _MAX_PAUSE = 3, 60  # between tries after a setback, and between looks at the queue
+# The run stops at either of these limits. Both counts are reset whenever a task finishes.
+MAX_FAILED_ATTEMPTS = 4  # jobs that were refused or died
+MAX_WALLTIME_EXPIRIES = 3  # jobs that reached their wall time
+
+CONNECT_SECONDS = 300  # how long a running job may take to connect
+STUCK_SECONDS = 90  # how long a job may be stuck; even InvalidAccount can clear, as when SLURM's database restarts
+RECONNECT_SECONDS = 20  # how long a job's workers may take to reconnect, as after a crash
+IDLE_SECONDS = 30  # how long a surplus job's workers may be idle before it is cancelled
+_MIN_DELAY, _MAX_DELAY = 3, 60  # seconds between retries, and between polls of the queue
 _UNREACHABLE = re.compile(r"Timed out (trying to connect|starting worker)|start timed out|Waiting to connect")
-_CONNECTED = "Registered to:"  # a worker can come and go between two reports, but its log says so
+_CONNECTED = "Registered to:"  # in a worker's log; it may have connected and left between two reports
 log = logging.getLogger("magicseeds")
 
 
 class Demand(NamedTuple):
-    """What the run tells the fleet, about every second."""
+    """The state of the run, which it reports to the fleet about once a second."""
 
-    tasks: int  # that are running or could run
+    tasks: int  # running or ready to run
     tasks_done: int
-    workers: dict[str, int]  # the tasks of each connected worker, by its name
+    workers: dict[str, int]  # the number of tasks on each connected worker, by name
 
 
 @dataclass
 class _Job:
-    receipt: Receipt
+    """What is known of one submitted job. Times are from time.time()."""
+
+    handle: JobHandle
     submitted: float = field(default_factory=time.time)
-    state: str = "submitted"  # in the batch system's words
-    stuck_since: float | None = None
+    state: str = "submitted"  # as the batch system reports it
+    stuck_since: float | None = None  # see JobStatus.is_stuck
     started: float | None = None
-    joined: float | None = None
-    tasks_done_before: int = 0  # by the whole run, when it joined
-    last_seen: float = 0.0  # with a worker
-    last_busy: float = 0.0
+    connected: float | None = None  # when its first worker connected
+    tasks_done_before: int = 0  # the run's finished tasks at that time
+    last_seen: float = 0.0  # when it last had a worker
+    last_busy: float = 0.0  # when it last had a task
     has_workers: bool = False
 
 
 class Fleet:
+    """Scales a run's batch jobs to its demand. Call `start`, then `report` regularly, and always `close`."""
+
     def __init__(self, maker: JobMaker, scheduler: str) -> None:
         self._maker, self._table, self._commands = maker, maker.table, Commands(maker, scheduler)
         self._jobs: dict[str, _Job] = {}
         self._demand = Demand(tasks=1, tasks_done=0, workers={})
-        self._setbacks = self._fruitless = self._tasks_done = 0
+        self._failed_attempts = self._walltime_expiries = self._tasks_done = 0
         self._has_had_workers = False
-        self._pause, self._next_try, self._next_look = _FIRST_PAUSE, 0.0, time.time() + _FIRST_PAUSE
+        self._backoff, self._next_attempt, self._next_poll = _MIN_DELAY, 0.0, time.time() + _MIN_DELAY
         self._refusal: str | None = None
-        self._said: set[str] = set()
+        self._warned: set[str] = set()
         self._failure: Exception | None = None
-        self._closing, self._closed, self._has_tried = Event(), Event(), Event()
+        self._closing, self._closed, self._first_attempt_done = Event(), Event(), Event()
         self._thread = Thread(target=self._run, daemon=True)
 
     @property
     def most_cores(self) -> int:
-        return self._table.most_jobs * self._table.cores
+        return self._table.job_limit * self._table.cores
 
     def start(self) -> None:
-        """Returns once the first job is accepted. If that one is refused, the fault is most likely in the table."""
+        """Submits the first job and starts the loop.
+
+        A refusal raises InputError, since [cluster] is the likely cause.
+        """
         self._thread.start()
-        if not self._has_tried.wait(5):
+        if not self._first_attempt_done.wait(5):
             log.info("Waiting for %s to answer.", self._commands.submitter)
-            self._has_tried.wait()
+            self._first_attempt_done.wait()
         self.report(self._demand)
 
     def report(self, demand: Demand) -> None:
-        """Takes the run's state, and raises an error once waiting cannot help."""
+        """Records the run's demand. Raises the error that stopped the control loop, if any."""
         self._demand = demand
         if self._failure:
             raise self._failure
 
     def waiting_for(self) -> str:
-        """Says why there are no workers."""
+        """Returns a phrase that explains why the run has no workers."""
         states = Counter(job.state for job in list(self._jobs.values()))
-        words = [f"{counted(number, 'job')} ({state})" for state, number in states.items()]
+        parts = [f"{counted(number, 'job')} ({state})" for state, number in states.items()]
         if self._refusal:
-            words.append(self._refusal)
-        return f"{self._maker.kind} has {'; '.join(words)}" if states else self._refusal or "a new job is due"
+            parts.append(self._refusal)
+        return (
+            f"{self._maker.system_name} has {'; '.join(parts)}"
+            if states
+            else self._refusal or "a new job is about to be submitted"
+        )
 
     def close(self) -> None:
-        """Cancels the jobs. One interrupt does not cut that short, since they would stay in the queue."""
+        """Cancels all jobs. The first KeyboardInterrupt is deferred until that is done, so none stays in the queue."""
         if self._thread.ident is None:
             return
         try:
             self._closing.set()
             if not self._closed.wait(3):
-                log.info("Waiting for %s to cancel the jobs.", self._maker.kind)
+                log.info("Waiting for %s to cancel the jobs.", self._maker.system_name)
                 self._closed.wait()
         except KeyboardInterrupt:
             self._closing.set()
@@ -115,88 +129,89 @@ class Fleet:
                 self._submit()
             except CommandFailed as refusal:
                 raise InputError(str(refusal)) from None
-            self._has_tried.set()
+            self._first_attempt_done.set()
             while not self._closing.wait(0.5):
-                self._note_workers()
-                self._look_at_the_queue()
-                self._match_demand()
+                self._update_workers()
+                self._poll_queue()
+                self._scale()
         except (InputError, RunError) as error:
             self._failure = error
-        except Exception as error:  # the run must hear of it, or it would wait for ever
-            self._failure = RunError(f"cannot keep track of the {self._maker.kind} jobs: {cause_of(error)}")
+        except Exception as error:  # pass it to the run, which would otherwise wait for ever
+            self._failure = RunError(f"cannot keep track of the {self._maker.system_name} jobs: {cause_of(error)}")
         finally:
-            self._has_tried.set()
+            self._first_attempt_done.set()
             try:
                 self._cancel(*self._jobs.values())
             finally:
                 self._closed.set()
 
-    def _note_workers(self) -> None:
+    def _update_workers(self) -> None:
+        """Updates each job from the workers in the last report."""
         demand, now = self._demand, time.time()
         if self._tasks_done < demand.tasks_done:
-            self._tasks_done, self._setbacks, self._fruitless = demand.tasks_done, 0, 0
+            self._tasks_done, self._failed_attempts, self._walltime_expiries = demand.tasks_done, 0, 0
         tasks: dict[str, int] = {}
         for worker, number in demand.workers.items():
             name = "-".join(worker.split("-")[:2])  # with several processes, a number follows the job's name
             tasks[name] = tasks.get(name, 0) + number
         for name, job in list(self._jobs.items()):
             if job.has_workers and name not in tasks:
-                self._next_look = now
+                self._next_poll = now
             job.has_workers = name in tasks
-            if job.has_workers and job.joined is None:
-                job.joined, job.last_busy, job.tasks_done_before = now, now, demand.tasks_done
-                job.started = job.started or now  # it may have started since the last look at the queue
+            if job.has_workers and job.connected is None:
+                job.connected, job.last_busy, job.tasks_done_before = now, now, demand.tasks_done
+                job.started = job.started or now  # it may have started since the last poll
                 self._has_had_workers = True
             if job.has_workers:
                 job.last_seen, job.stuck_since = now, None
                 job.last_busy = now if tasks[name] else job.last_busy
-            elif job.joined and now - job.last_seen > RETURN_SECONDS:
+            elif job.connected and now - job.last_seen > RECONNECT_SECONDS:
                 self._retire(name)
 
-    def _look_at_the_queue(self) -> None:
-        """A job with workers needs no look. The others get fewer as they age, to spare the batch system."""
-        absent = {name: job for name, job in self._jobs.items() if not job.has_workers}
-        if not absent or time.time() < self._next_look:
+    def _poll_queue(self) -> None:
+        """Polls the jobs that have no workers. Older jobs are polled less often, to limit the load on the system."""
+        unconnected = {name: job for name, job in self._jobs.items() if not job.has_workers}
+        if not unconnected or time.time() < self._next_poll:
             return
-        youngest = time.time() - max(max(job.submitted, job.last_seen) for job in absent.values())
-        self._next_look = time.time() + min(max(youngest / 10, _FIRST_PAUSE), _MAX_PAUSE / 2)
-        listing, failures = self._commands.listing([job.receipt for job in absent.values()])
+        min_age = time.time() - max(max(job.submitted, job.last_seen) for job in unconnected.values())
+        self._next_poll = time.time() + min(max(min_age / 10, _MIN_DELAY), _MAX_DELAY / 2)
+        listing, failures = self._commands.listing([job.handle for job in unconnected.values()])
         for failure in failures:
-            self._say_once(f"Cannot list the jobs ({failure}), so one that never starts would go unnoticed.")
-        for name, job in absent.items():
-            if job.receipt in listing:
-                self._note_state(name, listing[job.receipt])
+            self._warn_once(f"Cannot list the jobs ({failure}), so one that never starts would go unnoticed.")
+        for name, job in unconnected.items():
+            if job.handle in listing:
+                self._update_state(name, listing[job.handle])
         if not failures:
             self._check_stuck_jobs()
 
-    def _note_state(self, name: str, listed: Listed | None) -> None:
+    def _update_state(self, name: str, status: JobStatus | None) -> None:
         job = self._jobs[name]
-        if listed is None and job.joined:
+        if status is None and job.connected:
             self._retire(name)
-        elif listed is None:
-            self._false_start(name, "ended before it connected")
-        elif listed.has_failed:
-            self._false_start(name, f"could not be launched ({listed.words})")
-        elif not listed.is_running:
-            job.state, job.started = listed.words, None
-            job.stuck_since = (job.stuck_since or time.time()) if listed.is_stuck else None
+        elif status is None:
+            self._fail_job(name, "ended before it connected")
+        elif status.has_failed:
+            self._fail_job(name, f"could not be launched ({status.description})")
+        elif not status.is_running:
+            job.state, job.started = status.description, None
+            job.stuck_since = (job.stuck_since or time.time()) if status.is_stuck else None
         else:
             job.state, job.started, job.stuck_since = "running, but not connected", job.started or time.time(), None
-            if job.joined is None and time.time() - job.started > START_SECONDS:
-                self._false_start(name, f"ran for {time_in_words(START_SECONDS)} and did not connect")
+            if job.connected is None and time.time() - job.started > CONNECT_SECONDS:
+                self._fail_job(name, f"ran for {time_in_words(CONNECT_SECONDS)} and did not connect")
 
     def _check_stuck_jobs(self) -> None:
-        """Stops the run once every job has been stuck for a while. A new job would only be stuck in the same way."""
+        """Stops the run once every job has been stuck for STUCK_SECONDS. A new job would be stuck in the same way."""
         now = time.time()
         stuck = [job for job in self._jobs.values() if job.stuck_since and now - job.stuck_since > STUCK_SECONDS]
         if stuck and len(stuck) == len(self._jobs):
-            raise RunError(f"{stuck[0].receipt} can never start ({stuck[0].state}, for {time_in_words(STUCK_SECONDS)})")
+            raise RunError(f"{stuck[0].handle} can never start ({stuck[0].state}, for {time_in_words(STUCK_SECONDS)})")
         for job in stuck:
-            self._say_once(f"Going on without the jobs that cannot start ({job.state}).")
+            self._warn_once(f"Continuing without the jobs that cannot start ({job.state}).")
 
     def _cancel(self, *jobs: _Job) -> None:
-        for warning in self._commands.cancel([job.receipt for job in jobs]):
-            self._say_once(warning)
+        for warning in self._commands.cancel([job.handle for job in jobs]):
+            self._warn_once(warning)
 
     def _remove(self, name: str) -> _Job:
         job = self._jobs.pop(name)
@@ -204,76 +219,86 @@ class Fleet:
         return job
 
     def _retire(self, name: str) -> None:
-        """Lets a job go whose workers have left, as they do near the wall time."""
+        """Removes a job whose workers have left, as they do near the wall time.
+
+        If no task finished while they were connected, it counts as a failed attempt or as a wall time expiry.
+        """
         job, wall_seconds = self._jobs[name], self._maker.wall_seconds
         if job.tasks_done_before == self._demand.tasks_done:
-            seconds_run = job.last_seen - (job.started or job.joined or 0)
+            seconds_run = job.last_seen - (job.started or job.connected or 0)
             if not wall_seconds or seconds_run <= wall_seconds / 2:
-                self._false_start(name, "lost its workers before any task ended")
+                self._fail_job(name, "lost its workers before any task ended")
                 return
-            self._fruitless += 1
+            self._walltime_expiries += 1
         self._remove(name)
-        self._pause, self._next_try = _FIRST_PAUSE, 0.0
-        if self._fruitless >= MAX_FRUITLESS:
-            raise RunError(f"{MAX_FRUITLESS} jobs in a row ended before any task did: raise walltime in [cluster]")
+        self._backoff, self._next_attempt = _MIN_DELAY, 0.0
+        if self._walltime_expiries >= MAX_WALLTIME_EXPIRIES:
+            raise RunError(
+                f"{MAX_WALLTIME_EXPIRIES} jobs in a row ended before any task did: raise walltime in [cluster]"
+            )
 
-    def _false_start(self, name: str, how: str) -> None:
+    def _fail_job(self, name: str, reason: str) -> None:
+        """Removes a job that did no work, and adds the end of its log to the cause."""
         job = self._remove(name)
-        cause = f"{job.receipt} {how}"
-        found = self._commands.log_of(job.receipt.job_id, job.submitted)
+        cause = f"{job.handle} {reason}"
+        found = self._commands.find_log(job.handle.job_id, job.submitted)
         if found is None:
-            self._setback(f"{cause}, and left no log in {self._table.log_directory}")
+            self._retry_or_stop(f"{cause}, and left no log in {self._table.log_directory}")
             return
-        cause = f"{cause}; its log {found[0]} ends: {end_of(found[1])}"
+        cause = f"{cause}; its log {found[0]} ends: {log_tail(found[1])}"
         if _UNREACHABLE.search(found[1]) and _CONNECTED not in found[1] and not self._has_had_workers:
             where = "listens only on this machine" if self._maker.is_on_loopback else "cannot be reached"
             raise RunError(f"the scheduler {where}: set interface or host in [cluster] to what the nodes see; {cause}")
-        self._setback(cause)
+        self._retry_or_stop(cause)
 
-    def _setback(self, cause: str) -> None:
-        self._setbacks += 1
-        if self._setbacks >= MAX_SETBACKS and not any(job.has_workers for job in self._jobs.values()):
-            raise RunError(f"no job has done any work in {self._setbacks} tries: {cause}")
+    def _retry_or_stop(self, cause: str) -> None:
+        """Counts a failed attempt. Backs off, or raises RunError if there were too many and no job has workers."""
+        self._failed_attempts += 1
+        if self._failed_attempts >= MAX_FAILED_ATTEMPTS and not any(job.has_workers for job in self._jobs.values()):
+            raise RunError(f"no job has done any work in {self._failed_attempts} tries: {cause}")
         log.warning("Trying again, since %s.", cause)
-        self._put_off()
+        self._back_off()
 
-    def _put_off(self) -> None:
-        self._next_try, self._pause = time.time() + self._pause, min(2 * self._pause, _MAX_PAUSE)
+    def _back_off(self) -> None:
+        self._next_attempt, self._backoff = time.time() + self._backoff, min(2 * self._backoff, _MAX_DELAY)
 
-    def _match_demand(self) -> None:
+    def _scale(self) -> None:
+        """Submits or cancels jobs to match the demand. It submits for at most 2 s, so that the loop keeps running."""
         table = self._table
-        wanted = min(max(ceil(self._demand.tasks / table.cores), table.min_jobs, 1), table.most_jobs)
+        wanted = min(max(ceil(self._demand.tasks / table.cores), table.min_jobs, 1), table.job_limit)
         if len(self._jobs) > wanted:
             self._cancel_surplus(len(self._jobs) - wanted)
         began = time.time()
-        while len(self._jobs) < wanted and self._next_try <= time.time() < began + 2 and not self._closing.is_set():
+        while len(self._jobs) < wanted and self._next_attempt <= time.time() < began + 2 and not self._closing.is_set():
             try:
                 self._submit()
             except CommandFailed as refusal:
-                self._refused(str(refusal))
+                self._on_refusal(str(refusal))
 
     def _cancel_surplus(self, surplus: int) -> None:
-        """Stuck jobs go first, then the youngest that wait, then idle ones. The first to start keeps its place."""
-        waiting = [name for name, job in reversed(self._jobs.items()) if job.joined is None]
+        """Cancels stuck jobs first, then the newest pending ones, then idle ones."""
+        waiting = [name for name, job in reversed(self._jobs.items()) if job.connected is None]
         waiting.sort(key=lambda name: self._jobs[name].stuck_since is None)
-        idle = [name for name, job in self._jobs.items() if job.joined and time.time() - job.last_busy > IDLE_SECONDS]
+        idle = [
+            name for name, job in self._jobs.items() if job.connected and time.time() - job.last_busy > IDLE_SECONDS
+        ]
         for name in (waiting + idle)[:surplus]:
             self._remove(name)
 
     def _submit(self) -> None:
         name = f"magicseeds-{uuid4().hex[:8]}"
         self._jobs[name] = _Job(self._commands.submit(name))
-        self._refusal, self._next_look = None, min(self._next_look, time.time() + _FIRST_PAUSE)
+        self._refusal, self._next_poll = None, min(self._next_poll, time.time() + _MIN_DELAY)
 
-    def _refused(self, refusal: str) -> None:
+    def _on_refusal(self, refusal: str) -> None:
         self._refusal = refusal
         if self._jobs:
-            self._say_once(f"Going on with {counted(len(self._jobs), 'job')}, and trying again later: {refusal}")
-            self._put_off()
+            self._warn_once(f"Continuing with {counted(len(self._jobs), 'job')}, and retrying later: {refusal}")
+            self._back_off()
         else:
-            self._setback(refusal)
+            self._retry_or_stop(refusal)
 
-    def _say_once(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
             log.warning("%s", message)

@@ -1,4 +1,4 @@
-"""Turns a [cluster] table into dask-jobqueue's jobs, and into the options of the scheduler that they join."""
+"""Builds dask-jobqueue's jobs, and the options of their scheduler, from a [cluster] table."""
 
 import os
 import re
@@ -18,37 +18,41 @@ from ..security import LOOPBACK, Credentials, WorkerWithoutHttp
 from .systems import SYSTEMS, Options, wall_seconds
 from .table import read_table
 
-LIFETIME, STAGGER = 0.9, 0.04  # of the wall time: workers retire between 86% and 94% of it, and not all at once
+LIFETIME, STAGGER = 0.9, 0.04  # fractions of the wall time: each worker retires between 86% and 94% of it
 PROCESS_BYTES, MIN_THREAD_BYTES = 350 * 10**6, 100 * 10**6
 _LOOPBACK_SECONDS = 30  # a worker that has not reached a scheduler on loopback by then is on another machine
 _OUR_KEYS = ("min_jobs", "max_jobs", "host", "scheduler_options")
-_NOT_KEYS = {"self", "scheduler", "name", "security", "base_class_kwargs"}
-_IN_DIRECTIVES = ("job_name", "queue", "account", "project")
-_UNSAFE_SCHEDULER_OPTIONS = ("jupyter", "services")  # they open ports that ask for no certificate
+_INTERNAL_ARGUMENTS = {"self", "scheduler", "name", "security", "base_class_kwargs"}  # not keys of [cluster]
+_QUOTED_KEYS = ("job_name", "queue", "account", "project")  # dask-jobqueue puts these in directives unquoted
+_UNSAFE_SCHEDULER_OPTIONS = ("jupyter", "services")  # they open ports that require no certificate
 
 
-def _shell_word(text: str) -> str:
-    """Quotes a path, unless it is plain but for variables such as $TMPDIR, which a job needs to expand."""
+def _quote_path(text: str) -> str:
+    """Quotes a path for the shell, unless its only special parts are variables such as $TMPDIR, which must expand."""
     return text if re.fullmatch(r"([\w/.:-]|\$\w|\$\{\w+\})+", text) else shlex.quote(text)
 
 
-def _job_class(kind: str) -> Any:
-    module, name = SYSTEMS[kind].job_class.split(".")
+def _job_class(system_name: str) -> Any:
+    module, name = SYSTEMS[system_name].job_class.split(".")
     try:
         return getattr(import_module(f"dask_jobqueue.{module}"), name)
     except ImportError:
-        raise InputError(f"a {kind} cluster needs dask-jobqueue: install magicseeds with the extra [cluster]") from None
+        raise InputError(
+            f"a {system_name} cluster needs dask-jobqueue: install magicseeds with the extra [cluster]"
+        ) from None
 
 
 class JobMaker:
-    def __init__(self, kind: str, given: dict[str, Any], security: Security | None) -> None:
-        self.kind, self.system = kind, SYSTEMS[kind]
-        self.job_class = _job_class(kind)
+    """A factory for the jobs of one run. `given` is the [cluster] table, without `kind` and `security`."""
+
+    def __init__(self, system_name: str, given: dict[str, Any], security: Security | None) -> None:
+        self.system_name, self.system = system_name, SYSTEMS[system_name]
+        self.job_class = _job_class(system_name)
         bases = [base for base in self.job_class.__mro__ if base.__module__.startswith("dask_jobqueue")]
-        self._job_keys = {key for base in bases for key in signature(base.__init__).parameters} - _NOT_KEYS
-        known = [*_OUR_KEYS, *self.system.own_keys, *sorted(self._job_keys)]
-        self.table = read_table(self.system.model, kind, given, known)
-        self.wall_seconds = wall_seconds(kind, self.table.walltime)
+        self._job_keys = {key for base in bases for key in signature(base.__init__).parameters} - _INTERNAL_ARGUMENTS
+        known = [*_OUR_KEYS, *self.system.extra_keys, *sorted(self._job_keys)]
+        self.table = read_table(self.system.model, system_name, given, known)
+        self.wall_seconds = wall_seconds(system_name, self.table.walltime)
         self.scheduler_options = self._scheduler_options()
         self.is_on_loopback = self.scheduler_options.get("host") in (LOOPBACK, "localhost")
         self.credentials = Credentials(security, self.table.log_directory)  # the one folder that every job must see
@@ -72,10 +76,10 @@ class JobMaker:
 
     def _worker_arguments(self) -> list[str]:
         given = self.table.worker_extra_args
-        flags = {word.partition("=")[0] for words in given for word in words.split()}
+        flags = {word.partition("=")[0] for argument in given for word in argument.split()}
         if "--worker-class" in flags:
             raise InputError("--worker-class in worker_extra_args would open an HTTP port on each node: remove it")
-        # With a limit of its own, Dask would pause a worker for good. The batch system still limits the job's memory.
+        # Dask's own memory limit could pause a worker for ever. The batch system still limits the job's memory.
         arguments = ["--memory-limit", "0", *given, "--no-dashboard"]
         arguments += ["--worker-class", f"{WorkerWithoutHttp.__module__}.{WorkerWithoutHttp.__name__}"]
         if self.is_on_loopback and not self.table.interface and not flags & {"--host", "--interface"}:
@@ -92,15 +96,15 @@ class JobMaker:
     def _options(self) -> Options:
         table = self.table
         options = table.model_dump(include=self._job_keys, exclude_none=True)
-        options |= {key: shlex.quote(options[key]) for key in _IN_DIRECTIVES if key in options}
+        options |= {key: shlex.quote(options[key]) for key in _QUOTED_KEYS if key in options}
         if "project" in options and "account" in self._job_keys:  # it is dask-jobqueue's old name for the account
             options.setdefault("account", options.pop("project"))
-        options["python"] = _shell_word(table.python or sys.executable)
+        options["python"] = _quote_path(table.python or sys.executable)
         if table.local_directory:
-            options["local_directory"] = _shell_word(table.local_directory)
+            options["local_directory"] = _quote_path(table.local_directory)
         if self.is_on_loopback:
             options["death_timeout"] = min(parse_timedelta(table.death_timeout or "1h"), _LOOPBACK_SECONDS)
-        options["interface"] = table.interface or ""  # None would bring back the site's
+        options["interface"] = table.interface or ""  # None would select the site's default
         options |= {"protocol": "tls", "worker_extra_args": self._worker_arguments()}
         return options | self.system.options(table, self.wall_seconds)
 
@@ -111,21 +115,21 @@ class JobMaker:
             raise InputError(f"cannot make the log_directory {self.table.log_directory}: {cause_of(error)}") from None
 
     def new_job(self, scheduler: str, name: str, log_directory: str | None = None) -> Any:
-        """Makes a job that is not yet submitted, and the folder for its log."""
+        """Returns a job that is not yet submitted. dask-jobqueue creates its log directory."""
         options = self._options() | {"log_directory": log_directory or self.table.log_directory}
         try:
             return self.job_class(scheduler, name=name, **options)
         except (KeyError, OSError, TypeError, ValueError) as error:
-            raise InputError(f"[cluster] makes no job: {cause_of(error)}") from None
+            raise InputError(f"cannot build a job from [cluster]: {cause_of(error)}") from None
 
     def script(self) -> str:
-        """Gives a job's script, with words in capitals for what differs from run to run."""
-        with TemporaryDirectory() as logs:  # a look at the script must not make the real folder
+        """Returns a job's script, with upper-case placeholders for what differs between runs."""
+        with TemporaryDirectory() as logs:  # a preview must not create the real log directory
             script = self.new_job("tls://SCHEDULER:PORT", "NAME", logs).job_script()
         return script.replace(logs, self.table.log_directory).replace(self.credentials.run_id, "RUN")
 
     def check_memory(self, thread_bytes: int) -> None:
-        """Refuses a job that has too little memory for its threads, where each needs so much."""
+        """Raises InputError if a job has too little memory for threads that each need `thread_bytes`."""
         table = self.table
         needed = table.processes * PROCESS_BYTES + table.cores * max(thread_bytes, MIN_THREAD_BYTES)
         if parse_bytes(table.memory) < needed:

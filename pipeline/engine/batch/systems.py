@@ -1,8 +1,7 @@
-"""What differs between batch systems: how a job asks for its resources, and how to find out about it.
+"""What differs between batch systems, with one row of SYSTEMS for each.
 
-Wall times, which each batch system writes in its own way.
-
-Reads which job a submission made, and where. An id is unique only on one cluster, and a site may have several.
+A system has its own syntax for wall times, its own directives for resources, its own way to identify a submitted job,
+and its own listing: the output of the command that shows the queue.
 """
 
 import re
@@ -17,44 +16,22 @@ from dask.utils import parse_bytes
 from ...errors import InputError
 from .table import CondorTable, Table
 
-
-def wall_seconds(kind: str, walltime: str | None) -> int | None:
-    """Reads a time as this system would. Hours, minutes and seconds suit them all. No limit gives None."""
-    if walltime is None or walltime.lower() in ("unlimited", "infinite"):
-        return None
-    written = re.fullmatch(r"(?:([0-9]{1,4})-)?([0-9]{1,9}(?::[0-9]{1,2}){0,2})", walltime)
-    if not written:
-        raise InputError(f'walltime must be a time such as "04:00:00", not {walltime!r}')
-    days, fields = written[1], [int(field) for field in written[2].split(":")]
-    if days or len(fields) == 3 or kind == "oar" or (kind == "lsf" and len(fields) == 2):
-        first_unit = 3600
-    elif len(fields) == 2 or kind in ("slurm", "lsf"):
-        first_unit = 60
-    else:
-        first_unit = 1
-    seconds = sum(field * first_unit // 60**place for place, field in enumerate(fields))
-    return (int(days or 0) * 86400 + seconds) or None
-
-
-def to_the_second(seconds: int) -> str:
-    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
-
-
-def to_the_minute(seconds: int) -> str:
-    minutes = -(-seconds // 60)
-    return f"{minutes // 60:02}:{minutes % 60:02}"
-
-
 _SBATCH = re.compile(
     r"(?:Submitted batch job |^(?=\d+(?:;\S+)?$))(?P<id>\d+)(?:(?: on cluster |;)(?P<cluster>\S+))?", re.MULTILINE
 )
 _CONDOR_FLAGS = {"-name": "-name", "-n": "-name", "-remote": "-name", "-r": "-name", "-pool": "-pool", "-addr": "-addr"}
+_NEVER_MATCHES = "(?!)"
+
+Options = dict[str, Any]  # keyword arguments for a dask-jobqueue job class
 
 
-class Receipt(NamedTuple):
-    """All that it takes to find a submitted job again."""
+class JobHandle(NamedTuple):
+    """Identifies a submitted job.
 
-    job_id: str  # as listings and the names of logs have it
+    An id alone is not enough, since it is unique only within one of a site's clusters.
+    """
+
+    job_id: str  # as it appears in listings and in the names of logs
     full_id: str  # as the cancel command takes it
     cancel_command: tuple[str, ...]
     listing_args: tuple[str, ...] = ()  # these point the listing command at the job's cluster
@@ -64,44 +41,82 @@ class Receipt(NamedTuple):
         return f"job {self.job_id} on cluster {self.cluster}" if self.cluster else f"job {self.job_id}"
 
 
-def plain_receipt(job: Any, printed: str) -> Receipt:
-    """Takes dask-jobqueue's job and the output of its submission. Raises ValueError if that names no job."""
-    job_id = job._job_id_from_submit_output(printed)
-    return Receipt(job_id, job_id, tuple(shlex.split(job.cancel_command)))
+class JobStatus(NamedTuple):
+    """The status of a job that has not ended."""
+
+    is_running: bool
+    is_stuck: bool  # it is pending for a reason that normally needs a person, such as a hold or an invalid account
+    has_failed: bool  # it could not be launched and stays in the queue, but a new job may succeed
+    description: str  # "STATE, reason", as the system reports them
 
 
-def slurm_receipt(job: Any, printed: str) -> Receipt:
-    """Only sbatch knows which cluster it chose. A site's wrapper may print other numbers before the id."""
-    found = _SBATCH.search(printed)
+def wall_seconds(system_name: str, walltime: str | None) -> int | None:
+    """Parses a wall time as this system would, and returns None for no limit. HH:MM:SS works on every system."""
+    if walltime is None or walltime.lower() in ("unlimited", "infinite"):
+        return None
+    match = re.fullmatch(r"(?:([0-9]{1,4})-)?([0-9]{1,9}(?::[0-9]{1,2}){0,2})", walltime)
+    if not match:
+        raise InputError(f'walltime must be a time such as "04:00:00", not {walltime!r}')
+    days, fields = match[1], [int(field) for field in match[2].split(":")]
+    if days or len(fields) == 3 or system_name == "oar" or (system_name == "lsf" and len(fields) == 2):
+        first_unit = 3600
+    elif len(fields) == 2 or system_name in ("slurm", "lsf"):
+        first_unit = 60
+    else:
+        first_unit = 1
+    seconds = sum(field * first_unit // 60**index for index, field in enumerate(fields))
+    return (int(days or 0) * 86400 + seconds) or None
+
+
+def _hh_mm_ss(seconds: int) -> str:
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+def _hh_mm(seconds: int) -> str:
+    minutes = -(-seconds // 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}"
+
+
+def default_handle(job: Any, output: str) -> JobHandle:
+    """Returns the handle of a dask-jobqueue job from the output of its submission.
+
+    Raises ValueError if that has no id.
+    """
+    job_id = job._job_id_from_submit_output(output)
+    return JobHandle(job_id, job_id, tuple(shlex.split(job.cancel_command)))
+
+
+def slurm_handle(job: Any, output: str) -> JobHandle:
+    """Parses sbatch's output, which alone names the cluster it chose.
+
+    A site's wrapper may print other numbers first.
+    """
+    found = _SBATCH.search(output)
     if found is None:
-        raise ValueError(printed)
+        raise ValueError(output)
     flags = (f"--clusters={found['cluster']}",) if found["cluster"] else ()
-    return Receipt(found["id"], found["id"], (job.cancel_command, *flags), flags, found["cluster"])
+    return JobHandle(found["id"], found["id"], (job.cancel_command, *flags), flags, found["cluster"])
 
 
-def pbs_receipt(job: Any, printed: str) -> Receipt:
-    """A queue such as `long@other` is on another server."""
+def pbs_handle(job: Any, output: str) -> JobHandle:
+    """Adds the server to the handle if the queue names one, as `long@other` does."""
     servers = re.findall(r"^#PBS .*-q\s*\S*@([\w.:-]+)", job.job_header, re.MULTILINE)
-    found = re.search(r"^(\d+)(\.\S+)?$", printed, re.MULTILINE)
-    receipt = plain_receipt(job, found[0] if found else printed)
+    found = re.search(r"^(\d+)(\.\S+)?$", output, re.MULTILINE)
+    handle = default_handle(job, found[0] if found else output)
     if found is None or not servers:
-        return receipt
-    return receipt._replace(full_id=f"{found[0]}@{servers[-1]}", listing_args=(f"@{servers[-1]}",), cluster=servers[-1])
+        return handle
+    return handle._replace(full_id=f"{found[0]}@{servers[-1]}", listing_args=(f"@{servers[-1]}",), cluster=servers[-1])
 
 
-def htcondor_receipt(job: Any, printed: str) -> Receipt:
-    """The user's submit_command_extra may name another scheduler daemon."""
-    receipt, words = plain_receipt(job, printed), shlex.split(job.submit_command)
-    chosen = {_CONDOR_FLAGS[flag]: value for flag, value in pairwise(words) if flag in _CONDOR_FLAGS}
+def htcondor_handle(job: Any, output: str) -> JobHandle:
+    """Adds the flags with which submit_command_extra selects another scheduler daemon, if any."""
+    handle, arguments = default_handle(job, output), shlex.split(job.submit_command)
+    chosen = {_CONDOR_FLAGS[flag]: value for flag, value in pairwise(arguments) if flag in _CONDOR_FLAGS}
     flags = tuple(word for pair in chosen.items() for word in pair)
-    lacking = tuple(word for pair in chosen.items() if pair[0] not in receipt.cancel_command for word in pair)
-    return receipt._replace(
-        cancel_command=(*receipt.cancel_command, *lacking), listing_args=flags, cluster=chosen.get("-name")
+    missing = tuple(word for pair in chosen.items() if pair[0] not in handle.cancel_command for word in pair)
+    return handle._replace(
+        cancel_command=(*handle.cancel_command, *missing), listing_args=flags, cluster=chosen.get("-name")
     )
-
-
-Options = dict[str, Any]  # for one of dask-jobqueue's classes of job
-_NOTHING = "(?!)"  # a pattern that never matches
 
 
 def _mebibytes(table: Table) -> int:
@@ -109,14 +124,14 @@ def _mebibytes(table: Table) -> int:
 
 
 def _with_defaults(table: Table, defaults: dict[str, str]) -> list[str]:
-    """Adds each default directive, unless one of the user's own has the words that it is listed under."""
+    """Returns the user's directives, plus each default whose key appears in none of them and is not skipped."""
     given = [*table.job_extra_directives, *table.job_directives_skip]
-    lacking = [directive for words, directive in defaults.items() if not any(words in line for line in given)]
-    return [*lacking, *table.job_extra_directives]
+    missing = [directive for key, directive in defaults.items() if not any(key in line for line in given)]
+    return [*missing, *table.job_extra_directives]
 
 
-def _limit(table: Table, seconds: int | None, write: Callable[[int], str] = to_the_second) -> str | None:
-    """Writes the wall time for a system that has no word for "no limit". A job that names none gets its queue's."""
+def _finite_walltime(table: Table, seconds: int | None, write: Callable[[int], str] = _hh_mm_ss) -> str | None:
+    """Formats the wall time for a system that cannot request "no limit". Without one, the queue's default applies."""
     if seconds is None and table.walltime is not None:
         raise InputError(
             f"this batch system cannot be asked for no time limit, so walltime cannot be {table.walltime!r}: "
@@ -130,7 +145,7 @@ def _slurm(table: Table, seconds: int | None) -> Options:
 
 
 def _pbs(table: Table, seconds: int | None) -> Options:
-    return {"walltime": _limit(table, seconds)}
+    return {"walltime": _finite_walltime(table, seconds)}
 
 
 def _moab(table: Table, seconds: int | None) -> Options:
@@ -139,20 +154,24 @@ def _moab(table: Table, seconds: int | None) -> Options:
 
 
 def _sge(table: Table, seconds: int | None) -> Options:
-    """SGE counts memory by the slot. Its h_vmem would limit addresses, and a worker takes far more than it uses."""
+    """SGE counts memory per slot. We use mem_free, since h_vmem limits virtual memory, which far exceeds real use."""
     defaults = {"-S ": "-S /bin/bash"}
     if table.cores > 1:
         defaults["-pe "] = f"-pe {table.parallel_environment} {table.cores}"
     resources = table.resource_spec or f"mem_free={ceil(_mebibytes(table) / table.cores)}M"
-    walltime = to_the_second(seconds) if seconds else table.walltime and "INFINITY"
+    walltime = _hh_mm_ss(seconds) if seconds else table.walltime and "INFINITY"
     return {"walltime": walltime, "resource_spec": resources, "job_extra_directives": _with_defaults(table, defaults)}
 
 
 def _lsf(table: Table, seconds: int | None) -> Options:
-    """The option -M only limits memory, so rusage must reserve it. dask-jobqueue quotes the project by itself."""
+    """LSF's -M only limits memory, so rusage must reserve it. dask-jobqueue adds the quotes around the project."""
     directives = _with_defaults(table, {"rusage": f'-R "rusage[mem={_mebibytes(table)}MB]"'})
     project = table.project and table.project.replace('"', r"\"")
-    return {"walltime": _limit(table, seconds, to_the_minute), "job_extra_directives": directives, "project": project}
+    return {
+        "walltime": _finite_walltime(table, seconds, _hh_mm),
+        "job_extra_directives": directives,
+        "project": project,
+    }
 
 
 def _oar(table: Table, seconds: int | None) -> Options:
@@ -161,34 +180,27 @@ def _oar(table: Table, seconds: int | None) -> Options:
 
 
 def _htcondor(table: Table, seconds: int | None) -> Options:
-    """HTCondor has no wall time, but it removes a job for which an expression comes true. The status 2 is running."""
+    """HTCondor has no wall time, so periodic_remove enforces one. The status 2 means running."""
     assert isinstance(table, CondorTable)
     limit = {"periodic_remove": f"JobStatus == 2 && time() - EnteredCurrentStatus > {seconds}"} if seconds else {}
     return {"job_extra_directives": limit | table.job_extra_directives}
 
 
 class System(NamedTuple):
+    """How to use one batch system. The fields from `line` to `dependency` are regular expressions."""
+
     job_class: str  # in dask-jobqueue
     options: Callable[[Table, int | None], Options]  # takes the wall time in seconds
     listing: str  # the command that lists jobs; {user}, {ids} and {cluster} are filled in
     line: str  # matches a job's id, state and perhaps reason in that list
-    running: str  # these two match a state; a job in any other is waiting
-    ended: str
-    stuck: str  # these two are sought in "STATE, reason"; a stuck job waits for something that only a person can change
-    failed: str = _NOTHING  # the job could not be launched and stays in the queue, but a new one may do better
-    dependency: str = _NOTHING  # a directive with which a job looks held while it only waits for another
-    receipt: Callable[[Any, str], Receipt] = plain_receipt
+    running: str  # matches the states of a running job
+    ended: str  # matches the states of an ended job; in any other state a job is pending
+    stuck: str  # searched for in JobStatus.description, to set is_stuck
+    failed: str = _NEVER_MATCHES  # likewise, to set has_failed
+    dependency: str = _NEVER_MATCHES  # a directive that makes a job appear held while it waits for another job
+    handle: Callable[[Any, str], JobHandle] = default_handle
     model: type[Table] = Table
-    own_keys: tuple[str, ...] = ()  # that dask-jobqueue lacks
-
-
-class Listed(NamedTuple):
-    """What a batch system says of a job that has not ended."""
-
-    is_running: bool
-    is_stuck: bool
-    has_failed: bool
-    words: str
+    extra_keys: tuple[str, ...] = ()  # keys of [cluster] that dask-jobqueue lacks
 
 
 SYSTEMS = {
@@ -202,7 +214,7 @@ SYSTEMS = {
         stuck="PerJob|PerNode|QOSMin|MaxMemPerLimit|Partition(TimeLimit|NodeLimit|Config|M..Nodes)|NotAllowed|Invalid"
         "|BadConstraints|NeverSatisfied|ReservationDeleted|JobHeld|_HOLD|SPECIAL_EXIT",
         failed="(?i)requeued.(in.)?held|JobHoldMaxRequeue",
-        receipt=slurm_receipt,
+        handle=slurm_handle,
     ),
     "pbs": System(
         "pbs.PBSJob",
@@ -213,7 +225,7 @@ SYSTEMS = {
         ended="[CEFX]",
         stuck="^H",
         dependency="depend=",
-        receipt=pbs_receipt,
+        handle=pbs_handle,
     ),
     "sge": System(
         "sge.SGEJob",
@@ -225,7 +237,7 @@ SYSTEMS = {
         stuck="^h",
         failed="^E",
         dependency="-hold_jid",
-        own_keys=("parallel_environment",),
+        extra_keys=("parallel_environment",),
     ),
     "lsf": System(
         "lsf.LSFJob",
@@ -264,23 +276,25 @@ SYSTEMS = {
         ended="[34]",
         stuck="^5.*(condor_hold|submitted on hold)",
         failed="^5(?!.*(condor_hold|submitted on hold|Spooling))",
-        receipt=htcondor_receipt,
+        handle=htcondor_handle,
         model=CondorTable,
-        own_keys=("walltime",),
+        extra_keys=("walltime",),
     ),
 }
 
 
-def read_listing(system: System, printed: str, directives: str = "") -> dict[str, Listed]:
-    """Gives the jobs that have not ended, by their ids."""
-    jobs, may_look_held = {}, re.search(system.dependency, directives) is not None
-    for line in printed.splitlines():
+def parse_listing(system: System, output: str, directives: str = "") -> dict[str, JobStatus]:
+    """Returns the status of each job that has not ended, by id. `directives` are the user's extra directives."""
+    jobs, has_dependency = {}, re.search(system.dependency, directives) is not None
+    for line in output.splitlines():
         found = re.fullmatch(system.line, line.strip())
         if found and not re.fullmatch(system.ended, found["state"]):
             reason = found.groupdict().get("reason")
-            words = f"{found['state']}, {reason}" if reason and reason != "None" else found["state"]
+            description = f"{found['state']}, {reason}" if reason and reason != "None" else found["state"]
             is_running = re.fullmatch(system.running, found["state"]) is not None
-            has_failed = not is_running and re.search(system.failed, words) is not None
-            is_stuck = not (is_running or has_failed or may_look_held) and re.search(system.stuck, words) is not None
-            jobs[found["id"]] = Listed(is_running, is_stuck, has_failed, words)
+            has_failed = not is_running and re.search(system.failed, description) is not None
+            is_stuck = (
+                not (is_running or has_failed or has_dependency) and re.search(system.stuck, description) is not None
+            )
+            jobs[found["id"]] = JobStatus(is_running, is_stuck, has_failed, description)
     return jobs

@@ -1,4 +1,4 @@
-"""The [cluster] table of a batch system, as a typed model. The site's jobqueue.yaml gives what the table leaves out."""
+"""Validates the [cluster] table of a batch system. The site's jobqueue.yaml supplies the keys that it omits."""
 
 from collections.abc import Collection
 from datetime import time
@@ -12,17 +12,28 @@ from ... import checks
 from ...errors import InputError
 from ...options import MAX_WORKERS
 
-_OLD_NAMES = {
+# dask-jobqueue still accepts these names and lists them in its jobqueue.yaml, so sites still have them.
+_DEPRECATED_KEYS = {
     "extra": "worker_extra_args",
     "job_extra": "job_extra_directives",
     "env_extra": "job_script_prologue",
     "header_skip": "job_directives_skip",
 }
-_NOT_FROM_THE_SITE = ("python", "job_name")  # the workers need this very magicseeds
+_IGNORED_SITE_KEYS = ("python", "job_name")  # workers must run the same installation as the client
+# What a value must be, for each type of pydantic error.
+_EXPECTED = {
+    "int_type": "a whole number",
+    "bool_type": "true or false",
+    "string_type": "text",
+    "list_type": "a list of strings",
+    "dict_type": "a table",
+    "greater_than_equal": "at least {ge}",
+    "value_error": "{error}",
+}
 
 
 def _as_text(value: object) -> object:
-    """TOML reads 12345 and 01:00:00 as a number and a time when they lack quotes."""
+    """Converts numbers and times back to text, since TOML parses an unquoted 12345 or 01:00:00."""
     return str(value) if isinstance(value, int | float | time) and not isinstance(value, bool) else value
 
 
@@ -36,9 +47,9 @@ def _one_line(text: str) -> str:
     return text
 
 
-def _plain_word(text: str) -> str:
-    if not all(letter.isalnum() or letter in "_.,:/@+-" for letter in text):
-        raise ValueError("free of spaces, quotes and other signs that a job's script would misread")
+def _shell_safe(text: str) -> str:
+    if not all(character.isalnum() or character in "_.,:/@+-" for character in text):
+        raise ValueError("free of spaces, quotes and other characters that a job's script would misread")
     return text
 
 
@@ -61,12 +72,12 @@ def _duration(text: str) -> str:
 Count = Annotated[int, Field(ge=1)]
 Line = Annotated[str, BeforeValidator(_as_text), AfterValidator(_one_line)]
 Lines = Annotated[list[Line], BeforeValidator(_as_list)]
-Word = Annotated[Line, AfterValidator(_plain_word)]
+Word = Annotated[Line, AfterValidator(_shell_safe)]
 Size = Annotated[Line, AfterValidator(_size)]
 
 
 class Table(BaseModel):
-    """A system takes only some of these keys. Those that are not explained here are dask-jobqueue's."""
+    """The keys of [cluster] for all systems; each accepts a subset. Those after the first group are dask-jobqueue's."""
 
     model_config = ConfigDict(strict=True, frozen=True)
 
@@ -109,7 +120,8 @@ class Table(BaseModel):
     memory_per_core_property_name: Word | None = None
 
     @property
-    def most_jobs(self) -> int:
+    def job_limit(self) -> int:
+        """The largest number of jobs at once: max_jobs, or its default."""
         return self.max_jobs or max(self.min_jobs, 1)
 
 
@@ -120,51 +132,44 @@ class CondorTable(Table):
     cancel_command_extra: Lines = []
 
 
-_EXPECTED = {
-    "int_type": "a whole number",
-    "bool_type": "true or false",
-    "string_type": "text",
-    "list_type": "a list of strings",
-    "dict_type": "a table",
-    "greater_than_equal": "at least {ge}",
-    "value_error": "{error}",
-}
-
-
-def _by_present_names(given: dict[str, Any]) -> dict[str, Any]:
+def _normalize_keys(given: dict[str, Any]) -> dict[str, Any]:
+    """Drops unset keys, and replaces hyphens with underscores and deprecated names with current ones."""
     values = {key.replace("-", "_"): value for key, value in given.items() if value is not None}
-    renamed = {new: values[old] for old, new in _OLD_NAMES.items() if old in values and not values.get(new)}
-    return {key: value for key, value in values.items() if key not in _OLD_NAMES} | renamed
+    renamed = {new: values[old] for old, new in _DEPRECATED_KEYS.items() if old in values and not values.get(new)}
+    return {key: value for key, value in values.items() if key not in _DEPRECATED_KEYS} | renamed
 
 
 def _check_processes(table: Table) -> None:
-    """Dask gives each process of a job the same number of threads, so a remainder of cores would be idle."""
+    """Requires `processes` to divide `cores`. Dask gives every process equal threads, so a remainder would be idle."""
     cores, processes = table.cores, table.processes
     if processes > cores:
         raise InputError(f"processes in [cluster] must be at most cores, which is {cores}")
     if idle := cores % processes:
-        *fewer, most = [str(number) for number in range(1, min(cores, MAX_WORKERS) + 1) if cores % number == 0]
-        divisors = f"{', '.join(fewer)} or {most}" if fewer else most
+        *smaller, largest = [str(number) for number in range(1, min(cores, MAX_WORKERS) + 1) if cores % number == 0]
+        divisors = f"{', '.join(smaller)} or {largest}" if smaller else largest
         raise InputError(
             f"processes in [cluster] must divide cores, or {idle} of the {cores} would be idle: "
             f"set processes to {divisors}, or cores to {cores - idle} or {cores - idle + processes}"
         )
 
 
-def read_table(model: type[Table], kind: str, given: dict[str, Any], known: Collection[str]) -> Table:
-    """Checks a table whose system takes the `known` keys."""
+def read_table(model: type[Table], system_name: str, given: dict[str, Any], known: Collection[str]) -> Table:
+    """Merges the user's table with the site's settings and validates it.
+
+    `known` are the keys that the system accepts.
+    """
     for key in given:
         checks.choice("key of [cluster]", key, known)
-    own = _by_present_names(given)
-    section = dask.config.get("jobqueue").get(str(own.get("config_name", kind)))
+    user = _normalize_keys(given)
+    section = dask.config.get("jobqueue").get(str(user.get("config_name", system_name)))
     if section is None:
-        raise InputError(f"config_name in [cluster] names no section of Dask's jobqueue.yaml: {own['config_name']!r}")
-    site = {key: value for key, value in _by_present_names(section).items() if key in known}
-    site = {key: value for key, value in site.items() if key not in _NOT_FROM_THE_SITE}
-    if "host" in own and "interface" not in own:
+        raise InputError(f"config_name in [cluster] names no section of Dask's jobqueue.yaml: {user['config_name']!r}")
+    site = {key: value for key, value in _normalize_keys(section).items() if key in known}
+    site = {key: value for key, value in site.items() if key not in _IGNORED_SITE_KEYS}
+    if "host" in user and "interface" not in user:
         site.pop("interface", None)
     try:
-        table = model.model_validate(site | own)
+        table = model.model_validate(site | user)
     except ValidationError as errors:
         error = errors.errors()[0]
         if error["type"] == "missing":
@@ -172,10 +177,10 @@ def read_table(model: type[Table], kind: str, given: dict[str, Any], known: Coll
                 '[cluster] needs the cores and memory of one job, such as cores = 8 and memory = "16GB"'
             ) from None
         key, expected = str(error["loc"][0]), _EXPECTED.get(error["type"], "of another type")
-        place = "[cluster]" if key in own else "Dask's jobqueue.yaml"
+        origin = "[cluster]" if key in user else "Dask's jobqueue.yaml"
         expected = expected.format(**error.get("ctx", {}))
-        raise InputError(f"{key} in {place} must be {expected}, not {error['input']!r}") from None
-    if table.min_jobs > table.most_jobs:
-        raise InputError(f"min_jobs in [cluster] must be at most max_jobs, which is {table.most_jobs}")
+        raise InputError(f"{key} in {origin} must be {expected}, not {error['input']!r}") from None
+    if table.min_jobs > table.job_limit:
+        raise InputError(f"min_jobs in [cluster] must be at most max_jobs, which is {table.job_limit}")
     _check_processes(table)
     return table
