@@ -1,4 +1,4 @@
-"""Counting by halves, beside `halves.c`."""
+"""Counting by halves, compared with `halves.c`."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,14 +8,14 @@ from magicseeds.core.halves.shards import all_shards
 from magicseeds.core.steps import finish
 from magicseeds.pipeline.commands.count.halves import HalvesCount
 
-from .tools import MAGICSEEDS, MIB, baseline, figure, in_turns, second_worker, timed
+from .tools import MAGICSEEDS, MIB, baseline, interleaved_medians, number_after, second_worker, timed
 
 RESIDUE, MODULUS = 7, 37  # 60 of the 2226 shards
-SLICES = 10  # short turns, since a shared machine's speed changes by the second
+SLICES = 10  # the two programs alternate often, since a shared machine's speed varies from second to second
 
 
 def _baseline_seconds(residue: int = RESIDUE, modulus: int = MODULUS) -> float:
-    return figure(timed(baseline("halves", 9), residue, modulus).output, "seconds")
+    return number_after(timed(baseline("halves", 9), residue, modulus).output, "seconds")
 
 
 def order9_shards() -> Iterator[str]:
@@ -23,16 +23,16 @@ def order9_shards() -> Iterator[str]:
     job.warm_up()
 
     def seconds(residue: int, modulus: int) -> float:
-        began = thread_time()
+        start = thread_time()
         finish(job.count_shards(shards[residue::modulus]))
-        return thread_time() - began
+        return thread_time() - start
 
-    listing = min(_baseline_seconds(1, 1) for _ in range(3))  # that residue takes no shard
+    setup = min(_baseline_seconds(1, 1) for _ in range(3))  # this selects no shard, so it times only the set-up
     ours = theirs = 0.0
     for residue in range(RESIDUE, MODULUS * SLICES, MODULUS):
         piece = (residue, MODULUS * SLICES)
-        own, other = in_turns(partial(seconds, *piece), partial(_baseline_seconds, *piece))
-        ours, theirs = ours + own, theirs + other - listing
+        own, other = interleaved_medians(partial(seconds, *piece), partial(_baseline_seconds, *piece))
+        ours, theirs = ours + own, theirs + other - setup
     sample = len(shards[RESIDUE::MODULUS])
     yield f"{sample} shards in {ours:.2f} s, {ours / theirs:.0%} of the baseline's {theirs:.2f} s"
 

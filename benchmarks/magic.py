@@ -1,4 +1,4 @@
-"""Listing pairs, and writing magic squares beside pyarrow alone."""
+"""Listing pairs, and writing magic squares compared with pyarrow alone."""
 
 import subprocess
 import tempfile
@@ -18,12 +18,12 @@ ROWS = 50_000_000
 
 def _seconds_to_the_first_block(*command: object) -> float:
     with tempfile.TemporaryDirectory() as out:
-        began, words = time.perf_counter(), [*map(str, command), "--out", out]
+        start, words = time.perf_counter(), [*map(str, command), "--out", out]
         with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
             while run.poll() is None and not any(Path(out).glob("magic/*.parquet")):
                 time.sleep(0.05)
             run.kill()
-            return time.perf_counter() - began
+            return time.perf_counter() - start
 
 
 def magic_squares() -> Iterator[str]:
@@ -35,10 +35,10 @@ def magic_squares() -> Iterator[str]:
     )
     with tempfile.TemporaryDirectory() as out:
 
-        def bare() -> float:
+        def reference() -> float:
             return len(table) / seconds_of(lambda: pq.write_table(table, Path(out, "bare"), compression="zstd"))
 
-        before, run, after = bare(), timed(*command, "--out", Path(out, "run")), bare()
+        before, run, after = reference(), timed(*command, "--out", Path(out, "run")), reference()
     rate, alone = ROWS / run.seconds, (before + after) / 2
     yield (
         f"{rate / 1e6:.2f}M squares/s on 2 workers, each at {rate / 2 / alone:.0%} of pyarrow's {alone / 1e6:.2f}M; "

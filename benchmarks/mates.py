@@ -1,4 +1,4 @@
-"""Searching squares for mates, beside `mates.c`."""
+"""Searching squares for mates, compared with `mates.c`."""
 
 import tempfile
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 from magicseeds.core import to_string
 from magicseeds.pipeline import iter_seeds, mates
 
-from .tools import HERE, MAGICSEEDS, baseline, figure, in_turns, second_worker, seconds_of, timed
+from .tools import HERE, MAGICSEEDS, baseline, interleaved_medians, number_after, second_worker, seconds_of, timed
 
 SQUARES = {9: 10_000, 10: 4000}
 HARD = {"n11_19139_mates.txt": 19_139, "n12_2199_mates.txt": 2199}
@@ -17,9 +17,9 @@ def _compare(order: int) -> str:
     text = "".join(f"{to_string(seed)}\n" for seeds in iter_seeds(order, sample=SQUARES[order]) for seed in seeds)
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "seeds.txt")).write_text(text)
-        ours, theirs = in_turns(
+        ours, theirs = interleaved_medians(
             lambda: SQUARES[order] / seconds_of(lambda: mates(file)),
-            lambda: figure(timed(baseline("mates"), stdin=text).output, "per_second"),
+            lambda: number_after(timed(baseline("mates"), stdin=text).output, "per_second"),
         )
     return f"order {order}: {ours:,.0f} squares/s from a file, {ours / theirs:.1f} times the baseline's {theirs:,.0f}"
 
@@ -29,7 +29,7 @@ def mate_search() -> Iterator[str]:
 
 
 def hard_mates() -> Iterator[str]:
-    """The baseline is too slow for these squares, so a second worker is compared with its second copy on easy ones."""
+    """The baseline is too slow for these squares, so its speed-up from a second copy is measured on easy ones."""
     easy = "".join(f"{to_string(seed)}\n" for seeds in iter_seeds(10, sample=SQUARES[10]) for seed in seeds)
     for name, count in HARD.items():
         file = HERE.parent / "tests" / "data" / name
@@ -41,7 +41,7 @@ def hard_mates() -> Iterator[str]:
 
         timed(*MAGICSEEDS, "mates", file, "--limit", 1)
         gain = second_worker(
-            seconds, lambda: figure(timed(baseline("mates"), stdin=easy).output, "per_second"), rounds=1
+            seconds, lambda: number_after(timed(baseline("mates"), stdin=easy).output, "per_second"), rounds=1
         )
         yield f"{name}: {gain}"
 

@@ -1,4 +1,4 @@
-"""The projected cost of order 10, beside `halves.c`. Both draw their work at random, and drop no slow sample."""
+"""The projected cost of order 10, compared with `halves.c`. Both sample their work at random, and keep outliers."""
 
 import sys
 from collections import Counter
@@ -11,11 +11,11 @@ from magicseeds.core.halves.workspace import Workspace
 from magicseeds.core.stats import from_sample
 from magicseeds.pipeline.commands.count.halves import HalvesCount
 
-from .tools import MIB, baseline, figure, timed
+from .tools import MIB, baseline, number_after, timed
 
-ROUNDS, BASELINE_SHARDS, OUR_SAMPLES = 8, 6, 50  # they take turns, so that a busy spell hits them alike
+ROUNDS, BASELINE_SHARDS, OUR_SAMPLES = 8, 6, 50  # they alternate, so that other load affects both equally
 DAY = 86400
-SURVEYED = 2000
+SURVEYED = 2000  # the number of units that are searched for the largest
 
 _ONE_UNIT = """
 import sys, distributed
@@ -29,9 +29,9 @@ def order10() -> Iterator[str]:
     job.warm_up()
     costs = job.sample_costs(random_seed=1)
     for turn in range(ROUNDS):
-        printed = timed(baseline("halves", 10), "sample", BASELINE_SHARDS, turn + 1).output
-        theirs += [float(line.split()[-1]) for line in printed.splitlines() if line.startswith("-")]
-        orbits += figure(printed, "orbits") / ROUNDS
+        output = timed(baseline("halves", 10), "sample", BASELINE_SHARDS, turn + 1).output
+        theirs += [float(line.split()[-1]) for line in output.splitlines() if line.startswith("-")]
+        orbits += number_after(output, "orbits") / ROUNDS
         ours += [cost.seconds for cost in islice(costs, OUR_SAMPLES)]
     cost, other = from_sample(ours, job.plan().units / DAY), from_sample(theirs, orbits / DAY)
     ratio = cost.value / other.value

@@ -1,4 +1,4 @@
-"""Counting order 10 by quarters, beside `quarters.c`, on the shards of tests/data/order10_quarters.csv."""
+"""Counting order 10 by quarters, compared with `quarters.c`, on the shards of tests/data/order10_quarters.csv."""
 
 import csv
 import sys
@@ -11,7 +11,7 @@ from magicseeds.core.quarters.fillings import orbit_sums, share_of
 from magicseeds.core.steps import finish
 from magicseeds.pipeline.commands.count.quarters import QuartersCount
 
-from .tools import HERE, MIB, baseline, figure, second_worker, timed
+from .tools import HERE, MIB, baseline, number_after, second_worker, timed
 
 Row = dict[str, str]
 HOUR = 3600
@@ -23,20 +23,23 @@ def rows_for(use: str) -> list[Row]:
         return [row for row in csv.DictReader(file) if row["use"] == use]
 
 
-def middling_rows() -> list[Row]:
-    """Gives a few shards of about a second each."""
+def medium_rows() -> list[Row]:
+    """Returns a few shards of about a second each."""
     return [row for row in rows_for("benchmark") if 100_000 < int(row["uppers"]) * int(row["lowers"]) < 250_000][:6]
 
 
 def share_and_seconds(counter: ShardCounter, row: Row, splits: slice = slice(None)) -> tuple[int, float]:
-    """Counts one shard. Like the baseline's time, ours includes the tables of both sides."""
-    board, began = board_of(10, int(row["pattern"])), thread_time()
+    """Returns one shard's share of the count, and the CPU time.
+
+    As for the baseline, that includes both sides' tables.
+    """
+    board, start = board_of(10, int(row["pattern"])), thread_time()
     second = board.turned(4 * board.ones - sums_from(row["upper"]))
     shard = whole_shard(board, second, sums_from(row["middle"]))
     [matrix] = finish(
         counter.count(board, Side(second, board.bands(second)), [Shard(shard.first, shard.splits[splits])])
     )
-    return share_of(board, orbit_sums(board, matrix)), thread_time() - began
+    return share_of(board, orbit_sums(board, matrix)), thread_time() - start
 
 
 def _checked_seconds(counter: ShardCounter, row: Row) -> float:
@@ -46,10 +49,10 @@ def _checked_seconds(counter: ShardCounter, row: Row) -> float:
 
 
 def _baseline_seconds(rows: list[Row]) -> list[float]:
-    """The first shard is counted twice, since the first touch of its memory is slow."""
+    """Returns the baseline's time for each shard. The first is also run as a warm-up, to take the page faults."""
     shards = "".join(f"{row['pattern']} {row['upper']} {row['middle']}\n" for row in [rows[0], *rows])
     lines = timed(baseline("quarters", 10), "shards", stdin=shards).output.splitlines()
-    return [figure(line, "seconds") for line in lines[1:]]
+    return [number_after(line, "seconds") for line in lines[1:]]
 
 
 def _hours(rows: list[Row], seconds: list[float]) -> float:
@@ -74,22 +77,22 @@ def quarters() -> Iterator[str]:
 _ON_WORKERS = """
 import sys, time
 from concurrent.futures import ThreadPoolExecutor
-from benchmarks.quarters import ShardCounter, middling_rows, share_and_seconds
+from benchmarks.quarters import ShardCounter, medium_rows, share_and_seconds
 counters = [ShardCounter(10) for _ in range(int(sys.argv[1]))]
 with ThreadPoolExecutor(len(counters)) as pool:
     for _ in range(2):
-        began = time.perf_counter()
-        list(pool.map(lambda counter: [share_and_seconds(counter, row) for row in middling_rows()], counters))
-print("seconds", (time.perf_counter() - began) / len(counters))
+        start = time.perf_counter()
+        list(pool.map(lambda counter: [share_and_seconds(counter, row) for row in medium_rows()], counters))
+print("seconds", (time.perf_counter() - start) / len(counters))
 """
 
 
 def quarters_second_worker() -> Iterator[str]:
-    """Workers are threads of one process, as in a local run. Like the baseline's copies, each takes the same shards."""
-    rows = middling_rows()
+    """Workers are threads of one process, as in a local run. Like the baseline's copies, all count the same shards."""
+    rows = medium_rows()
     QuartersCount(10).warm_up()
     yield second_worker(
-        lambda workers: figure(timed(sys.executable, "-c", _ON_WORKERS, workers).output, "seconds"),
+        lambda workers: number_after(timed(sys.executable, "-c", _ON_WORKERS, workers).output, "seconds"),
         lambda: 1 / sum(_baseline_seconds(rows)),
         rounds=2,
     )
@@ -109,7 +112,7 @@ def quarters_largest() -> Iterator[str]:
     run = timed(sys.executable, "-c", _LARGEST)
     yield (
         f"the shards with the largest sides are right; one split of the largest shard took "
-        f"{figure(run.output, 'seconds'):.0f} s; {run.peak_bytes / MIB:.0f} MiB at most"
+        f"{number_after(run.output, 'seconds'):.0f} s; {run.peak_bytes / MIB:.0f} MiB at most"
     )
 
 

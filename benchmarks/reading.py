@@ -1,4 +1,4 @@
-"""Reading files of squares, beside NumPy's own reader."""
+"""Reading files of squares, compared with NumPy's own reader."""
 
 import tempfile
 from collections.abc import Iterator
@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from magicseeds.pipeline import iter_seeds
-from magicseeds.pipeline.formats.writing import FORMS, spell
+from magicseeds.pipeline.formats.writing import FORMS, render
 
-from .tools import MAGICSEEDS, MIB, Finished, in_turns, seconds_of, timed
+from .tools import MAGICSEEDS, MIB, ProcessResult, interleaved_medians, seconds_of, timed
 
 SQUARES = 100_000
 
 
 def _write(folder: str, form: str, times: int = 1) -> Path:
-    text = b"".join(spell(seeds, FORMS[form], 0).tobytes() for seeds in iter_seeds(10, sample=SQUARES // 10))
+    text = b"".join(render(seeds, FORMS[form], 0).tobytes() for seeds in iter_seeds(10, sample=SQUARES // 10))
     (file := Path(folder, f"{form}-{times}.txt")).write_bytes(text.replace(b"\0", b"") * 10 * times)
     return file
 
@@ -29,24 +29,24 @@ def inspecting() -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         grid, line = _write(folder, "grid"), _write(folder, "line")
         measures = [partial(_seconds, "inspect", *words) for words in ((line,), (grid,), (grid, "--json"))]
-        *ours, bare = in_turns(*measures, lambda: seconds_of(lambda: np.loadtxt(grid, int)), rounds=2)
+        *ours, reference = interleaved_medians(*measures, lambda: seconds_of(lambda: np.loadtxt(grid, int)), rounds=2)
     for name, seconds in zip(("a square on each line", "grids", "grids, to JSON"), ours, strict=True):
-        yield f"{SQUARES:,} of order 10, {name}: {seconds:.1f} s, {seconds / bare:.0f} times loadtxt's"
+        yield f"{SQUARES:,} of order 10, {name}: {seconds:.1f} s, {seconds / reference:.0f} times loadtxt's"
 
 
-def _analyse(file: Path) -> Finished:
+def _analyse(file: Path) -> ProcessResult:
     return timed(*MAGICSEEDS, "analyse", file, "--where", "intercalates < 0")
 
 
 def analysing() -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
-        bare = seconds_of(partial(np.loadtxt, _write(folder, "grid"), int))
+        reference = seconds_of(partial(np.loadtxt, _write(folder, "grid"), int))
         for form in ("line", "grid"):
             file = _write(folder, form)
             once, tenfold = min(_analyse(file), _analyse(file)), _analyse(_write(folder, form, 10))
             yield (
-                f"{SQUARES:,} squares as {form}: {once.seconds:.1f} s, {once.seconds / bare:.0f} times loadtxt's "
-                f"{bare:.2f} s; {once.peak_bytes / MIB:.0f} MiB, "
+                f"{SQUARES:,} squares as {form}: {once.seconds:.1f} s, {once.seconds / reference:.0f} times loadtxt's "
+                f"{reference:.2f} s; {once.peak_bytes / MIB:.0f} MiB, "
                 f"and {tenfold.peak_bytes / MIB:.0f} MiB for ten times that"
             )
 

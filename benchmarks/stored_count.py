@@ -1,4 +1,4 @@
-"""Units of the stored count of order 10, computed again shard by shard with `quarters.c`."""
+"""Recomputes units of the stored count of order 10 with `quarters.c`, shard by shard."""
 
 import sys
 from collections.abc import Iterator
@@ -9,14 +9,14 @@ from magicseeds.core.quarters.units import Units
 from magicseeds.pipeline import status
 from magicseeds.pipeline.commands.count.quarters import QuartersCount
 
-from .tools import HERE, baseline, figure, timed
+from .tools import HERE, baseline, number_after, timed
 
 RUN = HERE.parent / "results" / "order10"
 UNITS_OF_EACH_PATTERN = 2
 
 
 def _has_whole_shards(units: Units, number: int) -> bool:
-    """The baseline cannot count a part of a shard."""
+    """Returns whether a unit has only whole shards, since the baseline cannot count part of one."""
     return all(len(piece.bands) == units.shards.second_bands[piece.shards.start] for piece in units.pieces[number])
 
 
@@ -27,16 +27,16 @@ def _baseline_line(units: Units, shard: int) -> str:
     return f"{board.pattern} {' '.join(sums)}\n"
 
 
-def _count_again(row: dict[str, Any]) -> str:
+def _recount(row: dict[str, Any]) -> str:
     units, number = QuartersCount(10).locate(row["unit"])
     shards = [shard for piece in units.pieces[number] for shard in piece.shards]
     print(f"stored_units: unit {row['unit']}, which takes some minutes", file=sys.stderr, flush=True)
-    asked = "".join(_baseline_line(units, shard) for shard in shards)
-    lines = timed(baseline("quarters", 10), "shards", stdin=asked).output.splitlines()
+    requests = "".join(_baseline_line(units, shard) for shard in shards)
+    lines = timed(baseline("quarters", 10), "shards", stdin=requests).output.splitlines()
     shares = [int(line.partition("share")[2].split()[0]) for line in lines]  # too large for a float
     count = sum(weight * share for weight, share in zip(units.shards.weight[shards].tolist(), shares, strict=True))
     assert count == row["count"], f"unit {row['unit']} is stored as {row['count']}, and the baseline gives {count}"
-    seconds = sum(figure(line, "seconds") for line in lines)
+    seconds = sum(number_after(line, "seconds") for line in lines)
     return (
         f"unit {row['unit']} of pattern {row['pattern']} has {len(shards)} shards, and both count {count}; "
         f"it took {row['seconds']:.0f} s in the run, and takes the baseline {seconds:.0f} s"
@@ -48,7 +48,7 @@ def stored_units() -> Iterator[str]:
     whole = [row for row in stored if _has_whole_shards(*job.locate(row["unit"]))]
     for pattern in sorted({row["pattern"] for row in whole}):
         own = [row for row in whole if row["pattern"] == pattern]
-        yield from map(_count_again, Random(pattern).sample(own, min(UNITS_OF_EACH_PATTERN, len(own))))
+        yield from map(_recount, Random(pattern).sample(own, min(UNITS_OF_EACH_PATTERN, len(own))))
 
 
 ALL = [stored_units]

@@ -18,7 +18,7 @@ MAGICSEEDS = (sys.executable, "-m", "magicseeds.pipeline")
 MIB = 2**20
 
 
-class Finished(NamedTuple):
+class ProcessResult(NamedTuple):
     seconds: float
     peak_bytes: int
     output: str  # standard output, then standard error
@@ -26,6 +26,7 @@ class Finished(NamedTuple):
 
 @cache
 def baseline(name: str, order: int | None = None) -> str:
+    """Compiles a C program from baselines/, and returns its path."""
     BUILD.mkdir(parents=True, exist_ok=True)
     program = BUILD / f"{name}{order or ''}"
     flags = ["-O3", "-march=native", *([f"-DORDER={order}"] if order else [])]
@@ -33,53 +34,59 @@ def baseline(name: str, order: int | None = None) -> str:
     return str(program)
 
 
-# Linux starts a child's peak memory at its parent's size, so a small process stands between.
+# Linux starts a child's peak memory at its parent's size, so a small launcher process starts the command.
 _LAUNCHER = """
 import os, sys, time
-began = time.perf_counter()
+start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
-open(sys.argv[1], "w").write(f"{time.perf_counter() - began} {usage.ru_maxrss}")
+open(sys.argv[1], "w").write(f"{time.perf_counter() - start} {usage.ru_maxrss}")
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
 
-def timed(*command: object, stdin: str = "", **environment: str) -> Finished:
+def timed(*command: object, stdin: str = "", **environment: str) -> ProcessResult:
+    """Runs a command, and returns its wall time, peak memory and output."""
     with tempfile.NamedTemporaryFile("r") as figures:
         words = [sys.executable, "-S", "-c", _LAUNCHER, figures.name, *map(str, command)]
         done = subprocess.run(words, input=stdin, capture_output=True, text=True, env=os.environ | environment)
         if done.returncode:
             raise RuntimeError(f"{command} failed: {done.stderr}")
         seconds, peak = figures.read().split()
-    return Finished(float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024), done.stdout + done.stderr)
+    return ProcessResult(
+        float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024), done.stdout + done.stderr
+    )
 
 
-def figure(output: str, name: str) -> float:
-    """The number that follows a word in a baseline's output."""
+def number_after(output: str, name: str) -> float:
+    """Returns the number that follows the word `name` in a program's output."""
     words = output.split()
     return float(words[words.index(name) + 1])
 
 
-def in_turns(*measures: Callable[[], float], rounds: int = 5) -> list[float]:
-    """The median of each measure. They take turns, so that a busy spell of the machine hits them alike."""
+def interleaved_medians(*measures: Callable[[], float], rounds: int = 5) -> list[float]:
+    """Returns the median of each measurement. They alternate, so that other load on the machine affects all equally."""
     return [
         median(values) for values in zip(*([measure() for measure in measures] for _ in range(rounds)), strict=True)
     ]
 
 
 def seconds_of(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
+    start = time.perf_counter()
     work()
-    return time.perf_counter() - began
+    return time.perf_counter() - start
 
 
 def second_worker(ours: Callable[[int], float], baseline_rate: Callable[[], float], rounds: int = 3) -> str:
-    """Compares what a second worker gains with what a second copy of a baseline gains. `ours` gives seconds."""
+    """Compares the speed-up from a second worker with that from a second copy of a baseline.
+
+    `ours` takes a number of workers and returns seconds.
+    """
 
     def copies(count: int) -> float:
         with ThreadPoolExecutor(count) as pool:
             return sum(pool.map(lambda _: baseline_rate(), range(count)))
 
-    one, alone, two, paired = in_turns(
+    one, alone, two, paired = interleaved_medians(
         lambda: ours(1), lambda: copies(1), lambda: ours(2), lambda: copies(2), rounds=rounds
     )
     gain, possible = one / two, paired / alone

@@ -1,4 +1,4 @@
-"""Writes squares as people and programs do. Each writer takes one square's rows, and its number from 1."""
+"""Writes squares in the formats that people and programs use, to test the reader."""
 
 import json
 
@@ -28,7 +28,8 @@ def packed(row):
     return "".join(np.base_repr(cell, 36) for cell in row)
 
 
-OF_ANY_NUMBERS = {
+# Each takes the rows of one square and its number from 1. These work for any integers.
+NUMBER_WRITERS = {
     "plain": lambda rows, number: joined(rows),
     "aligned": lambda rows, number: joined([[f"{cell:4}" for cell in row] for row in rows], ""),
     "double spaced": lambda rows, number: joined(rows, after="\n"),
@@ -61,7 +62,8 @@ OF_ANY_NUMBERS = {
         [[(r, c, cell) for c, cell in enumerate(row)] for r, row in enumerate(rows)]
     ),
 }
-OF_SYMBOLS = {
+# These need one character for each cell, so they suit only Latin squares.
+SYMBOL_WRITERS = {
     "packed": lambda rows, number: packed(flat(rows)) + "\n",
     "packed with columns": lambda rows, number: f"{number},{packed(flat(rows))},true\n",
     "packed rows": lambda rows, number: joined([[packed(row)] for row in rows]),
@@ -88,8 +90,8 @@ def _wanless(squares):
     return f"{len(squares[0])} {len(squares[0])} 2\n" + "\n".join(blocks)
 
 
-# These write a whole file of two Latin squares.
-OF_TWO = {
+# Each takes two Latin squares, and returns a whole file.
+PAIR_WRITERS = {
     "side by side": lambda squares: joined(
         [[joined([row]).strip() for row in rows] for rows in _across(squares)], "    "
     ),

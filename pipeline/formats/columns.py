@@ -1,6 +1,6 @@
-"""Squares as an Arrow column, and back. A Latin square is a string, and a magic square a list of numbers.
+"""Converts between arrays of squares and Arrow columns, and validates stored columns.
 
-The check of stored Latin squares that needs no computing again.
+A Latin square is stored as a string with one character for each cell, and a magic square as a list of numbers.
 """
 
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from magicseeds.core.squares.notation import from_characters, to_characters
 
 
 def square_column(squares: np.ndarray) -> pa.Array:
+    """Returns a string column for Latin squares of shape (k, n, n)."""
     count, order, _ = squares.shape
     offsets = np.arange(count + 1, dtype=np.int32) * np.int32(order * order)
     characters = to_characters(np.ascontiguousarray(squares), order - 1)
@@ -24,6 +25,7 @@ def square_column(squares: np.ndarray) -> pa.Array:
 
 
 def squares_of(column: pa.ChunkedArray, order: int) -> np.ndarray:
+    """Returns the Latin squares of a string column, with shape (k, n, n)."""
     fixed = column.cast(pa.binary(order * order)).combine_chunks()
     if len(fixed) == 0:
         return np.empty((0, order, order), np.int8)
@@ -32,21 +34,24 @@ def squares_of(column: pa.ChunkedArray, order: int) -> np.ndarray:
 
 
 def numbers_column(squares: np.ndarray) -> pa.Array:
+    """Returns a list column for magic squares of shape (k, n, n)."""
     count, order, _ = squares.shape
     return pa.ListArray.from_arrays(np.arange(count + 1, dtype=np.int32) * np.int32(order * order), squares.ravel())
 
 
 def numbers_of(column: pa.ChunkedArray, order: int) -> np.ndarray:
+    """Returns the magic squares of a list column, with shape (k, n, n)."""
     lists = column.cast(pa.list_(column.type.value_type, order * order)).combine_chunks()
     return np.asarray(lists.flatten().to_numpy().reshape(-1, order, order))
 
 
 def pairs_of(rows: pa.Table, order: int) -> np.ndarray:
+    """Returns the pairs in the columns `first` and `second`, with shape (k, 2, n, n)."""
     return np.stack([squares_of(rows["first"], order), squares_of(rows["second"], order)], axis=1)
 
 
 def one_square_a_row(rows: pa.Table) -> pa.Table:
-    """Puts the two seeds of each pair one after the other. A table of single squares stays as it is."""
+    """Interleaves the two seeds of each pair in one column `square`. A table of single squares is returned as is."""
     if "square" in rows.column_names:
         return rows
     both = pa.chunked_array([*rows["first"].chunks, *rows["second"].chunks], pa.string())
@@ -54,26 +59,29 @@ def one_square_a_row(rows: pa.Table) -> pa.Table:
 
 
 def runs_of_one_order(rows: pa.Table) -> Iterator[tuple[pa.Table, np.ndarray]]:
-    """Cuts a table wherever the order changes, and gives each run of rows with its squares."""
+    """Splits a table wherever the order changes, and yields each slice with its squares as an array."""
     are_lists = pa.types.is_list(rows["square"].type)
     lengths = (pc.list_value_length if are_lists else pc.binary_length)(rows["square"]).to_numpy()
     for first, end in pairwise(np.flatnonzero(np.diff(lengths, prepend=-1, append=-1)).tolist()):
-        run = rows.slice(first, end - first)
-        yield run, (numbers_of if are_lists else squares_of)(run["square"], isqrt(lengths[first]))
+        group = rows.slice(first, end - first)
+        yield group, (numbers_of if are_lists else squares_of)(group["square"], isqrt(lengths[first]))
 
 
 def flaw_in_squares(
     column: pa.ChunkedArray, *, are_seeds: bool, order: int | None = None, kind: str | None = None
 ) -> str | None:
-    """Says what is wrong with the first square that is not what its job stores."""
+    """Describes the first square that is not Latin, or not of the order or kind given. Returns None if all are valid.
+
+    With `are_seeds`, the diagonals are checked too.
+    """
     try:
-        for run, squares in runs_of_one_order(pa.table({"square": column})):
+        for group, squares in runs_of_one_order(pa.table({"square": column})):
             if order and squares.shape[1] != order:
                 return f"a square is not of order {order}"
             if len(wrong := np.flatnonzero(~are_latin(squares, diagonals=are_seeds))):
-                return f"{run['square'][wrong[0]]} is {'no seed' if are_seeds else 'not Latin'}"
+                return f"{group['square'][wrong[0]]} is {'not a seed' if are_seeds else 'not Latin'}"
             if kind and len(wrong := np.flatnonzero(~KINDS[kind].holds(squares))):
-                return f"{run['square'][wrong[0]]} is not {kind}"
+                return f"{group['square'][wrong[0]]} is not {kind}"
     except pa.ArrowInvalid:
-        return "the cells of a square make no square"
+        return "the number of cells in a square is not n²"
     return None

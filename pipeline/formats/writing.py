@@ -1,4 +1,7 @@
-"""Writes the rows of a dataset of squares as they are found, in one of the text forms or as JSON."""
+"""Streams a dataset of squares as text or JSON.
+
+A writer takes the table in pieces. The first piece has no rows, and only gives the column names.
+"""
 
 import json
 from typing import Any, BinaryIO, NamedTuple
@@ -10,11 +13,13 @@ from .columns import one_square_a_row, runs_of_one_order
 
 
 class Form(NamedTuple):
+    """The separators and symbols of one text format."""
+
     between_cells: str
     between_rows: str = "\n"
     opening: str = ""
     closing: str = "\n\n"
-    digits: str = ""  # one character for each symbol; without these, symbols are numbers
+    digits: str = ""  # one character for each symbol; if empty, symbols are written as numbers
 
 
 _DIGITS = "0123456789abcdefg"
@@ -29,8 +34,8 @@ FORMS = {
 _NUMBERS_IN_A_LINE = Form(" ", " ", closing="\n")
 
 
-def spell(squares: np.ndarray, form: Form, base: int) -> np.ndarray:
-    """Each square's text, as a row of bytes with zeros for padding."""
+def render(squares: np.ndarray, form: Form, base: int) -> np.ndarray:
+    """Returns the text of each square as one row of bytes, padded with zero bytes. `base` is the lowest symbol."""
     count, order, _ = squares.shape
     symbols = max(order, int(squares.max()) + 1)
     width = len(str(symbols - 1 + base)) if " " in form.between_cells and "\n" in form.between_rows else 1
@@ -47,10 +52,11 @@ def spell(squares: np.ndarray, form: Form, base: int) -> np.ndarray:
 
 
 def _text(rows: pa.Table, squares: np.ndarray, form: Form, base: int, names: list[str]) -> bytes:
-    spelled = spell(squares, form, base)
+    """Returns the squares as text, with the columns in `names` as tab-separated fields or as comments."""
+    rendered = render(squares, form, base)
     if not names:
-        return spelled.tobytes().replace(b"\0", b"")
-    texts = [square.tobytes().replace(b"\0", b"").decode() for square in spelled]
+        return rendered.tobytes().replace(b"\0", b"")
+    texts = [square.tobytes().replace(b"\0", b"").decode() for square in rendered]
     values = zip(*([str(value).lower() for value in rows[name].to_pylist()] for name in names), strict=True)
     if form is FORMS["line"]:
         lines = ("\t".join([text[:-1], *row]) + "\n" for text, row in zip(texts, values, strict=True))
@@ -61,7 +67,7 @@ def _text(rows: pa.Table, squares: np.ndarray, form: Form, base: int, names: lis
 
 
 class TextWriter:
-    """Takes pieces of a table. The first has no rows, and only names the columns."""
+    """Writes Latin squares in one of FORMS. With `with_columns`, it also writes the table's other columns."""
 
     def __init__(self, out: BinaryIO, form: str, base: int, with_columns: bool) -> None:
         self._out, self._form, self._base, self._with_columns = out, FORMS[form], base, with_columns
@@ -76,12 +82,12 @@ class TextWriter:
 
     def write_squares(self, squares: np.ndarray) -> None:
         if len(squares):
-            self._out.write(spell(squares, self._form, self._base).tobytes().replace(b"\0", b""))
+            self._out.write(render(squares, self._form, self._base).tobytes().replace(b"\0", b""))
             self._out.flush()
 
 
 class MagicWriter(TextWriter):
-    """Numbers past 9 need a blank between them, and have no letters."""
+    """Writes magic squares. Their entries exceed 9, so they are always separated and never written as letters."""
 
     def __init__(self, out: BinaryIO, form: str) -> None:
         super().__init__(out, form, base=0, with_columns=False)
@@ -89,7 +95,7 @@ class MagicWriter(TextWriter):
 
 
 class PairWriter(TextWriter):
-    """The two seeds of a pair share a line, or else follow each other."""
+    """Writes pairs of seeds: both on one line in the format `line`, and otherwise one after the other."""
 
     def write(self, piece: pa.Table) -> None:
         if self._form is not FORMS["line"]:
@@ -98,7 +104,7 @@ class PairWriter(TextWriter):
         if piece.num_rows == 0 and "class_size" in piece.column_names:
             self._out.write("\t".join(piece.column_names).encode() + b"\n")
         for _, seeds in runs_of_one_order(one_square_a_row(piece)):
-            lines = spell(seeds, self._form, self._base)
+            lines = render(seeds, self._form, self._base)
             lines[::2, -1] = ord("\t")
             text = lines.tobytes()
             if "class_size" in piece.column_names:
@@ -109,7 +115,7 @@ class PairWriter(TextWriter):
 
 
 class JsonWriter:
-    """Takes the same pieces. It writes the squares at once, and holds the other columns back until the end."""
+    """Writes one JSON object. It streams the squares, and buffers the other columns until `finish`."""
 
     def __init__(self, out: BinaryIO) -> None:
         self._out, self._has_squares = out, False

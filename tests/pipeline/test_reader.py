@@ -1,5 +1,7 @@
 import gzip
 import json
+import re
+from contextlib import suppress
 from random import Random
 
 import numpy as np
@@ -10,22 +12,22 @@ from magicseeds.pipeline import analyse, enumerate_seeds, inspect, magic, run
 from magicseeds.pipeline.cli.tools import inspect as inspect_command
 from magicseeds.pipeline.commands.sources import checked_reading, order_and_given
 from magicseeds.pipeline.formats.reading.reader import FORMS as INPUT_FORMS
-from magicseeds.pipeline.formats.writing import FORMS, spell
+from magicseeds.pipeline.formats.writing import FORMS, render
 
 import writers
 from support import DATA, cli, cli_here, cli_json, refusal, shared
 
 SEED = [[0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 2, 0], [2, 0, 1, 3]]
 GRID = writers.joined(SEED)
-SAVINGS = [
+ENCODERS = [
     lambda text: text.encode(),
     lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     lambda text: text.encode("utf-16"),
     lambda text: text.encode("utf-16-le"),
     lambda text: gzip.compress(text.encode()),
 ]
-BETWEEN = ["\n", "\n\n", "\nAnother square, of 3:\n", "\n# saved by hand\n", "\nКвадрат\n\n"]
-EACH = writers.OF_ANY_NUMBERS | writers.OF_SYMBOLS
+SEPARATORS = ["\n", "\n\n", "\nAnother square, of 3:\n", "\n# saved by hand\n", "\nКвадрат\n\n"]
+SINGLE_WRITERS = writers.NUMBER_WRITERS | writers.SYMBOL_WRITERS
 
 
 @pytest.fixture(scope="module")
@@ -38,13 +40,13 @@ def read(tmp_path_factory):
     return rows_in
 
 
-def latin_squares(order, count, chance):
-    """Half of them are reduced, since a first row and column that count up look like labels."""
+def latin_squares(order, count, rng):
+    """Returns random Latin squares. Half are reduced, since a first row and column that count up look like labels."""
 
     def one():
-        rows, columns, names = (chance.sample(range(order), order) for _ in range(3))
+        rows, columns, names = (rng.sample(range(order), order) for _ in range(3))
         square = np.array(names)[np.add.outer(rows, columns) % order]
-        if chance.random() < 0.5:
+        if rng.random() < 0.5:
             square = square[:, square[0].argsort()]
             square = square[square[:, 0].argsort()]
         return square.tolist()
@@ -52,33 +54,33 @@ def latin_squares(order, count, chance):
     return [one() for _ in range(count)]
 
 
-def random_squares(form, chance):
-    if form in writers.OF_ANY_NUMBERS and chance.random() < 0.4:
-        order = chance.choice([3, 4, 5, 8, 9, 10, 16, 17])
-        return [magic(order, seed=chance.randrange(1000)).rows.tolist() for _ in range(3)]
-    return latin_squares(chance.randint(4, 14), 3, chance)
+def random_squares(form, rng):
+    if form in writers.NUMBER_WRITERS and rng.random() < 0.4:
+        order = rng.choice([3, 4, 5, 8, 9, 10, 16, 17])
+        return [magic(order, seed=rng.randrange(1000)).rows.tolist() for _ in range(3)]
+    return latin_squares(rng.randint(4, 14), 3, rng)
 
 
 def written(form, squares, between):
-    return between.join(EACH[form](rows, number) for number, rows in enumerate(squares, 1))
+    return between.join(SINGLE_WRITERS[form](rows, number) for number, rows in enumerate(squares, 1))
 
 
-@pytest.mark.parametrize("form", EACH)
+@pytest.mark.parametrize("form", SINGLE_WRITERS)
 def test_every_form_reads_back(read, form):
-    chance = Random(form)
+    rng = Random(form)
     for _ in range(25):
-        squares = random_squares(form, chance)
-        text = chance.choice(["", "My squares\n\n"]) + written(form, squares, chance.choice(BETWEEN))
-        assert read(chance.choice(SAVINGS)(text)) == squares, text
+        squares = random_squares(form, rng)
+        text = rng.choice(["", "My squares\n\n"]) + written(form, squares, rng.choice(SEPARATORS))
+        assert read(rng.choice(ENCODERS)(text)) == squares, text
 
 
-@pytest.mark.parametrize("form", writers.OF_TWO)
+@pytest.mark.parametrize("form", writers.PAIR_WRITERS)
 def test_every_form_of_two_squares_reads_back(read, form):
-    chance = Random(form)
+    rng = Random(form)
     for _ in range(25):
-        squares = latin_squares(chance.randint(4, 14), 2, chance)
-        text = writers.OF_TWO[form](squares)
-        assert read(chance.choice(SAVINGS)(text)) == squares, text
+        squares = latin_squares(rng.randint(4, 14), 2, rng)
+        text = writers.PAIR_WRITERS[form](squares)
+        assert read(rng.choice(ENCODERS)(text)) == squares, text
 
 
 @pytest.mark.parametrize("base", [0, 1])
@@ -86,32 +88,48 @@ def test_every_form_of_two_squares_reads_back(read, form):
 def test_what_we_print_reads_back(read, form, base):
     for order in range(4, 15):
         squares = latin_squares(order, 3, Random(order))
-        assert read(spell(np.array(squares, np.int8), FORMS[form], base).tobytes().replace(b"\0", b"")) == squares
+        assert read(render(np.array(squares, np.int8), FORMS[form], base).tobytes().replace(b"\0", b"")) == squares
     printed = cli_here("magic", 4, "--all", "--format", form).stdout
     assert read(printed) == magic(4, all=True).to_numpy().tolist()
 
 
-def with_one_slip(text, chance):
-    place = chance.choice([place for place, character in enumerate(text) if character != "\n"])
-    new = chance.choice(["", text[place] * 2, chance.choice("0123456789"), chance.choice('ax #%.,;:-|"[](){}=/\t²é')])
-    return text[:place] + new + text[place + 1 :]
+def with_one_typo(text, rng):
+    index = rng.choice([index for index, character in enumerate(text) if character != "\n"])
+    new = rng.choice(["", text[index] * 2, rng.choice("0123456789"), rng.choice('ax #%.,;:-|"[](){}=/\t²é')])
+    return text[:index] + new + text[index + 1 :]
 
 
-@pytest.mark.parametrize("form", [*EACH, *writers.OF_TWO])
-def test_a_slip_of_one_character_loses_no_square(read, form):
-    chance = Random(form)
-    for _ in range(60):
-        if form in EACH:
-            squares = random_squares(form, chance)
-            text = with_one_slip(written(form, squares, chance.choice(["", "\n"])), chance)
+def with_a_stray_space(text, rng):
+    """Returns the text with a harmless typo: one more space, anywhere but inside a word or a number."""
+    inside = {index for word in re.finditer(r"[-\w.\\]+", text) for index in range(word.start() + 1, word.end())}
+    index = rng.choice([index for index in range(len(text)) if index not in inside])
+    return f"{text[:index]} {text[index:]}"
+
+
+@pytest.mark.parametrize("form", [*SINGLE_WRITERS, *writers.PAIR_WRITERS])
+def test_a_typo_of_one_character_loses_no_square(read, form):
+    """A typo may be refused, but every sound file and at least 80% of the harmless typos must be read correctly."""
+
+    def read_or_none(text):
+        with suppress(InputError):
+            return read(text)
+
+    rng, files, harmless_read = Random(form), 15, 0
+    for _ in range(files):
+        if form in SINGLE_WRITERS:
+            squares = random_squares(form, rng)
+            sound = written(form, squares, rng.choice(["", "\n"]))
         else:
-            squares = latin_squares(chance.randint(4, 10), 2, chance)
-            text = with_one_slip(writers.OF_TWO[form](squares), chance)
-        try:
-            found = read(text)
-        except InputError:
-            continue
-        assert list(map(len, found)) == list(map(len, squares)), text
+            squares = latin_squares(rng.randint(4, 10), 2, rng)
+            sound = writers.PAIR_WRITERS[form](squares)
+        assert read_or_none(sound) == squares, sound
+        for text in (with_one_typo(sound, rng) for _ in range(4)):
+            found = read_or_none(text)
+            assert found is None or list(map(len, found)) == list(map(len, squares)), text
+        found = read_or_none(text := with_a_stray_space(sound, rng))
+        assert found in (None, squares), text
+        harmless_read += found == squares
+    assert harmless_read >= 0.8 * files
 
 
 def cases_of(folder):
@@ -165,9 +183,9 @@ def test_printed_properties_are_not_read_as_squares(read, options):
         ("0231310213202013\n02313102132020133\n", "line 2"),
         ("1,2,3\n4,5.5,6\n7,8,9\n", "line 2: '5.5'"),
         ("nothing here\n", "holds no square"),
-        ("1 " * 3000, "past the limit of order"),
+        ("1 " * 3000, "exceed the limit of order"),
         ("1" * 1_000_001, "longer than the limit"),
-        (f"1,2,{'x' * 200_000}\n", "line 1: a field is past the limit"),
+        (f"1,2,{'x' * 200_000}\n", "line 1: a field exceeds the limit"),
         (writers.joined(latin_squares(9, 1, Random(0))[0][:-1]), "8 rows of 9 cells"),
         (writers.joined(latin_squares(9, 1, Random(0))[0][:3]), "3 rows of 9 cells"),
         (f"{GRID}\nred blue tan\nblue tan red\ntan red blue\n", "line 6: this line and the next ones look like rows"),
@@ -180,14 +198,14 @@ def test_printed_properties_are_not_read_as_squares(read, options):
     ],
     ids=range(19),
 )
-def test_what_is_no_square_is_named(read, text, words):
+def test_a_bad_square_is_refused_with_its_cause(read, text, words):
     with pytest.raises(InputError, match=words):
         read(text)
 
 
 def test_two_readings_are_refused_with_the_flag_that_chooses():
-    chance = Random(0)
-    text = writers.joined([chance.sample(range(100), 9) for _ in range(18)])
+    rng = Random(0)
+    text = writers.joined([rng.sample(range(100), 9) for _ in range(18)])
     line = refusal("inspect", "-", input=text)
     assert "order 9 with --input-format rows or order 3 with --input-format lines" in line
     assert [
@@ -212,10 +230,10 @@ def test_only_the_squares_columns_of_a_table_are_read(read):
 
 def test_one_line_says_what_was_read():
     done = cli("inspect", "-", input=f"Two squares\n{GRID}\n# the same\n{GRID}")
-    assert done.stderr == "Read 2 squares of order 4 from standard input, as rows; passed over lines 1, 7.\n"
+    assert done.stderr == "Read 2 squares of order 4 from standard input, as rows; ignored lines 1, 7.\n"
 
 
-def test_an_old_encoding_in_a_title_does_no_harm(read):
+def test_a_legacy_encoding_in_a_title_is_harmless(read):
     assert read(f"Квадрат 1\n{GRID}\nВторой диагональный латинский квадрат\n{GRID}".encode("cp1251")) == [SEED] * 2
 
 
@@ -252,9 +270,9 @@ def test_minus_one_is_a_number_in_an_array_too():
 
 @pytest.mark.parametrize("between", ["", "\n"])
 @pytest.mark.parametrize("form", ["plain", "packed", "flat", "csv"])
-def test_skip_bad_names_each_bad_square_and_goes_on(tmp_path, caplog, form, between):
+def test_skip_bad_reports_each_bad_square_and_continues(tmp_path, caplog, form, between):
     squares = latin_squares(5, 30, Random(0))
-    texts = [EACH[form](rows, 0) for rows in squares]
+    texts = [SINGLE_WRITERS[form](rows, 0) for rows in squares]
     texts[3], texts[10], texts[20] = (
         texts[3].replace("2", "3", 1),
         texts[10].replace("2", "", 1),
@@ -264,7 +282,7 @@ def test_skip_bad_names_each_bad_square_and_goes_on(tmp_path, caplog, form, betw
     with pytest.raises(InputError):
         analyse(file, properties="intercalates")
     rows = analyse(file, properties="intercalates", skip_bad=True).to_arrow().to_pylist()
-    kept = [(place + 1, to_string(square)) for place, square in enumerate(squares) if place not in (3, 10, 20)]
+    kept = [(index + 1, to_string(square)) for index, square in enumerate(squares) if index not in (3, 10, 20)]
     assert [(row["position"], row["square"]) for row in rows] == kept
     assert sum(f"Skipping {file}, line" in message for message in caplog.messages) == 3
 

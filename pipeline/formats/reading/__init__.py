@@ -1,6 +1,18 @@
-"""Reads squares from people's files. docs/squares.md lists the forms.
+"""Reads squares from files in many formats, which docs/squares.md lists.
 
-A file goes through these steps: `text` decodes it, a dialect cuts away what is particular to one program, `plain` and
-`lines` say what each line holds, `sheets` settles what blank fields mean, `assembly` puts rows together by the
-`layouts`, and `values` makes arrays. `reader` has the table of all forms, and runs the steps.
+`reader` passes a file through these modules in turn:
+
+1. `text` decodes it into lines.
+2. `dialects` rewrites the syntax of one program, such as LaTeX, as plain rows.
+3. `lines` parses each line into `items`: rows, titles, comments and so on.
+4. `assembly` groups the rows into squares, by the best of the `layouts`.
+5. `values` converts the squares to arrays.
+
+For JSON, `json_form` replaces steps 2 to 4. These terms are used throughout:
+
+- A *packed* row or square has one character for each cell and no separators, such as 0231.
+- A *flat* square has all its n² cells on one line or in one list.
+- A *hole* is an empty cell of a partial square.
+- A *paragraph* is a sequence of rows with no other line between them.
+- A square is *plausible* if it is Latin or magic, apart from a few typos.
 """

@@ -1,6 +1,7 @@
-"""Puts a file's rows together into squares. Where two layouts fit equally well, it refuses.
+"""Groups a file's items into squares.
 
-Keeps account of the lines that are passed over, and makes sure that together they are no square either.
+`Assembler` asks every layout for a candidate and takes the best. A tie is an error, since a guess could misread the
+file. `IgnoredLines` records the titles and comments, and checks that they do not hide a square.
 """
 
 import re
@@ -8,100 +9,114 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from math import isqrt
 
-from .cells import Rows, cell_of, counts_up, unpaired
-from .items import Ahead, Fault, Gap, Item, ManyWritten, Remark, Row, Title, Whole, Wholes, Written
-from .layouts import Layout, Offer, one_below_another, one_on_each_line
-from .lines import words_of
+from .cells import Rows, counts_up, parse_cell, split_pairs
+from .items import (
+    Comment,
+    EmptyLine,
+    Fault,
+    Item,
+    Lookahead,
+    PackedSquares,
+    RawSquare,
+    RawSquares,
+    Row,
+    Title,
+    WholeSquare,
+)
+from .layouts import Candidate, Layout, one_below_another, one_on_each_line
+from .lines import split_words
 
-_MAX_NAMED = 8
-_MAX_ALIKE = 2  # lines in a row; more would be the rows of a square
+_MAX_LISTED = 8  # line numbers in the summary
+_MAX_ID_DIGITS = 7  # in the number before a square
+_MAX_SIMILAR = 2  # consecutive ignored lines of one shape; more are probably the rows of a square
 _BYTES = re.compile(r"\\x[0-9a-f]{2}|.")
 _UNDECODED = "its bytes are not UTF-8 or UTF-16 text, and may be a square: save the file as UTF-8"
 
 
-def _longest_run_of_cells(words: list[str]) -> int:
-    runs = groupby(words, lambda word: cell_of(word) is not None)
-    return max((len(list(run)) for are_cells, run in runs if are_cells), default=0)
+def _max_consecutive_cells(words: list[str]) -> int:
+    groups = groupby(words, lambda word: parse_cell(word) is not None)
+    return max((len(list(group)) for are_cells, group in groups if are_cells), default=0)
 
 
-class PassedOver:
+class IgnoredLines:
+    """Records the titles, headings and comments of a file, and detects those that may really be a square."""
+
     def __init__(self) -> None:
-        self.count, self._named = 0, list[int]()
-        self._last_number = 0
-        self._likeness: object = None
-        self._alike: list[Title | Row] = []
-        self._first_with: dict[int, int] = {}  # a number of words, nearly all of them cells -> the first such line
+        self.count, self._listed = 0, list[int]()
+        self._last_lineno = 0
+        self._shape: object = None  # what the lines in _similar have in common
+        self._similar: list[Title | Row] = []
+        # Of the lines whose words are nearly all cells, this has the first for each number of words.
+        self._first_line_by_width: dict[int, int] = {}
         self.first_row_in_a_comment = 0
 
-    def note(self, number: int) -> None:
-        if number != self._last_number:
-            self.count, self._last_number = self.count + 1, number
-            self._named = [*self._named, number][:_MAX_NAMED]
+    def note(self, lineno: int) -> None:
+        if lineno != self._last_lineno:
+            self.count, self._last_lineno = self.count + 1, lineno
+            self._listed = [*self._listed, lineno][:_MAX_LISTED]
 
-    def take_back(self) -> None:
-        """The last line was a square after all."""
+    def undo_last(self) -> None:
+        """Removes the last line from the record, because it turned out to be a square."""
         self.count -= 1
-        self._named = self._named[: self.count]
+        self._listed = self._listed[: self.count]
 
-    def _note_cells(self, number: int, words: list[str]) -> None:
-        cells = sum(cell_of(word) is not None for word in words)
+    def _note_cells(self, lineno: int, words: list[str]) -> None:
+        cells = sum(parse_cell(word) is not None for word in words)
         if len(words) - 1 <= cells and 8 <= len(words) <= 10_000:
-            self._first_with.setdefault(len(words), number)
+            self._first_line_by_width.setdefault(len(words), lineno)
 
-    def add_remark(self, remark: Remark) -> None:
-        words = words_of(remark.text)
-        self.note(remark.number)
-        self._note_cells(remark.number, words)
-        if _longest_run_of_cells(words) >= 3:
-            self.first_row_in_a_comment = self.first_row_in_a_comment or remark.number
+    def add_comment(self, comment: Comment) -> None:
+        words = split_words(comment.text)
+        self.note(comment.lineno)
+        self._note_cells(comment.lineno, words)
+        if _max_consecutive_cells(words) >= 3:
+            self.first_row_in_a_comment = self.first_row_in_a_comment or comment.lineno
 
     def add(self, item: Title | Row) -> Fault | None:
-        """Takes a title or a heading."""
-        self.note(item.number)
-        words, cause = words_of(item.text), "this line and the next ones look like rows, but hold what is no symbol"
-        self._note_cells(item.number, words)
-        likeness: object = sorted(words) if len(set(words)) == len(words) >= 3 else None
+        """Records a title or a heading. Returns a Fault if it may be a square, alone or with the lines before it."""
+        self.note(item.lineno)
+        words = split_words(item.text)
+        cause = "this line and the next ones look like rows, but have words that are not symbols"
+        self._note_cells(item.lineno, words)
+        shape: object = sorted(words) if len(set(words)) == len(words) >= 3 else None
         if isinstance(item, Row):
-            likeness, cause = len(item.cells), "a column of single numbers starts here, which is no square"
+            shape, cause = len(item.cells), "a column of single numbers starts here, which is not a square"
         elif "\\x" in item.text:
             units = _BYTES.findall(item.text)
-            likeness, cause = f"{len(units)} bytes", _UNDECODED
+            shape, cause = f"{len(units)} bytes", _UNDECODED
             if len(units) >= 32 and 4 <= len(set(units)) <= isqrt(len(units)) + 2:
-                return Fault(item.number, cause)
-        elif (run := _longest_run_of_cells(words)) >= 3:
-            likeness = f"{run} cells"
-        if likeness is None or likeness != self._likeness or item.text == self._alike[-1].text:
-            self._likeness, self._alike = likeness, []
-        self._alike.append(item)
-        most = _MAX_ALIKE + isinstance(item, Row)
-        return Fault(self._alike[0].number, cause) if len(self._alike) == most + 1 else None
+                return Fault(item.lineno, cause)
+        elif (length := _max_consecutive_cells(words)) >= 3:
+            shape = f"{length} cells"
+        if shape is None or shape != self._shape or item.text == self._similar[-1].text:
+            self._shape, self._similar = shape, []
+        self._similar.append(item)
+        limit = _MAX_SIMILAR + isinstance(item, Row)
+        return Fault(self._similar[0].lineno, cause) if len(self._similar) == limit + 1 else None
 
-    def end_run(self) -> None:
-        self._likeness = None
+    def reset_similar(self) -> None:
+        self._shape = None
 
-    def like_a_flat_square(self, width: int) -> int | None:
-        """Finds a line that would be such a square but for one character."""
-        return self._first_with.pop(width, None) or self._first_with.pop(width - 1, None)
+    def pop_near_square(self, width: int) -> int | None:
+        """Returns the number of an ignored line that is one typo away from a flat square of this width, if any."""
+        return self._first_line_by_width.pop(width, None) or self._first_line_by_width.pop(width - 1, None)
 
-    def in_words(self) -> str:
-        more = f" and {self.count - len(self._named):,} more" if self.count > len(self._named) else ""
-        return f"line{'s' if self.count > 1 else ''} {', '.join(map(str, self._named))}{more}"
-
-
-_MAX_NUMBER_OF_A_SQUARE = 7  # digits
+    def describe(self) -> str:
+        more = f" and {self.count - len(self._listed):,} more" if self.count > len(self._listed) else ""
+        return f"line{'s' if self.count > 1 else ''} {', '.join(map(str, self._listed))}{more}"
 
 
 def _is_heading(row: Row, after: Item | None) -> bool:
-    """Whether a row only numbers the square after it, gives its size, or numbers its columns."""
+    """Returns whether a row only gives the id, the size or the column numbers of the square after it."""
     cells, width = row.cells, len(after.cells) if isinstance(after, Row) else 0
-    if isinstance(after, Whole) and isinstance(after.cells, list):
+    if isinstance(after, WholeSquare) and isinstance(after.cells, list):
         width = isqrt(len(after.cells))
     if row.is_one_word():
         is_among_rows = (
             isinstance(after, Row) and after.is_one_word() and abs(len(row.text.strip()) - width) <= 1 < len(cells)
         )
         is_number = len(cells) == 1 or (width > 0 and "".join(cells).isdigit() and width != len(cells))
-        return is_number and not is_among_rows and len("".join(cells)) <= _MAX_NUMBER_OF_A_SQUARE
+        return is_number and not is_among_rows and len("".join(cells)) <= _MAX_ID_DIGITS
     if width in (0, len(cells)):
         return False
     gives_the_size = len(cells) <= 3 and cells[:2] == [str(width)] * 2
@@ -109,125 +124,131 @@ def _is_heading(row: Row, after: Item | None) -> bool:
     return gives_the_size or (has_an_index and counts_up(cells))
 
 
-class Assembly:
+class Assembler:
+    """Turns the items of one file into raw squares. `forced` means that the user named the layout."""
+
     def __init__(self, name: str, items: Iterable[Item], layouts: Mapping[str, Layout], forced: bool) -> None:
         self.name, self._layouts, self._forced = name, layouts, forced
-        self.passed_over = PassedOver()
-        self.forms: dict[str, None] = {}  # those met, in their sequence
-        self._ahead = Ahead(self._without_remarks(items))
+        self.ignored = IgnoredLines()
+        self.forms: dict[str, None] = {}  # the formats seen so far, as an ordered set
+        self._ahead = Lookahead(self._without_comments(items))
         self._order = 0  # of the last square that was laid out in rows
         self._flat_widths: set[int] = set()
-        self._lone_cell: Row | None = None
+        self._single_cell: Row | None = None
 
-    def _without_remarks(self, items: Iterable[Item]) -> Iterator[Item]:
+    def _without_comments(self, items: Iterable[Item]) -> Iterator[Item]:
         for item in items:
-            if type(item) is Remark:
-                self.passed_over.add_remark(item)
+            if type(item) is Comment:
+                self.ignored.add_comment(item)
             else:
                 yield item
 
-    def _where(self, number: int) -> str:
-        return f"{self.name}, line {number}"
+    def _where(self, lineno: int) -> str:
+        return f"{self.name}, line {lineno}"
 
-    def _bad(self, fault: Fault) -> Written:
-        return Written(self._where(fault.number), "", fault.cause)
+    def _bad(self, fault: Fault) -> RawSquare:
+        return RawSquare(self._where(fault.lineno), "", fault.cause)
 
-    def _written(self, number: int, rows: Rows) -> Iterator[Written]:
-        squares = unpaired([cell for row in rows for cell in row])
+    def _raw_squares(self, lineno: int, rows: Rows) -> Iterator[RawSquare]:
+        squares = split_pairs([cell for row in rows for cell in row])
         if squares is None:
-            yield self._bad(Fault(number, "only some cells of the square hold a pair"))
+            yield self._bad(Fault(lineno, "only some cells of the square hold a pair"))
             return
         if len(squares) > 1:
             self.forms["pairs"] = None
         for cells in squares:
-            yield Written(self._where(number), cells)
+            yield RawSquare(self._where(lineno), cells)
 
-    def _best_offer(self, first: Row) -> tuple[str, Offer] | Fault:
-        offers: dict[str, Offer] = {}
-        fault = Fault(first.number, f"the rows from here are not laid out as {next(iter(self._layouts))}")
+    def _best_candidate(self, first: Row) -> tuple[str, Candidate] | Fault:
+        """Returns the name and the candidate of the layout that best fits the next rows, or a Fault."""
+        candidates: dict[str, Candidate] = {}
+        fault = Fault(first.lineno, f"the rows from here are not laid out as {next(iter(self._layouts))}")
         for form, layout in self._layouts.items():
             answer = layout(self._ahead, first, self._forced)
-            if isinstance(answer, Offer):
-                offers[form] = answer
+            if isinstance(answer, Candidate):
+                candidates[form] = answer
             elif answer is not None and layout is one_below_another:
                 fault = answer
             elif answer is not None:
                 return answer
-        if len(offers) < 2:
-            return offers.popitem() if offers else fault
-        strengths = {form: offer.judged() for form, offer in offers.items()}
-        best, second = sorted(offers, key=lambda form: -strengths[form])[:2]
-        if strengths[best] > strengths[second]:
-            return best, offers[best]
-        choices = (f"order {len(offers[form].squares[0])} with `input_format='{form}'`" for form in (best, second))
-        return Fault(first.number, f"this can be read in two ways: choose {' or '.join(choices)}")
+        if len(candidates) < 2:
+            return candidates.popitem() if candidates else fault
+        confidences = {form: candidate.rank() for form, candidate in candidates.items()}
+        best, second = sorted(candidates, key=lambda form: -confidences[form])[:2]
+        if confidences[best] > confidences[second]:
+            return best, candidates[best]
+        choices = (f"order {len(candidates[form].squares[0])} with `input_format='{form}'`" for form in (best, second))
+        return Fault(first.lineno, f"this can be read in two ways: choose {' or '.join(choices)}")
 
     def _skip_a_bad_square(self, first: Row | Fault) -> None:
-        """Only `skip_bad` goes on after this. The square ends with its paragraph, or where the last one would."""
+        """Drops the rest of a bad square, so that `skip_bad` can continue.
+
+        The square is assumed to end with its paragraph, or after as many rows as the previous square had.
+        """
         ahead, used = self._ahead, 1
         order = self._order or (len(first.cells) if isinstance(first, Row) else 0)
-        while not ahead.flat_width and isinstance(ahead.item(used), Row | Fault) and used <= order:
+        while not ahead.flat_width and isinstance(ahead.peek(used), Row | Fault) and used <= order:
             used += 1
-        ahead.drop(min(used, max(order, 1)) if isinstance(ahead.item(used), Row) else used)
+        ahead.drop(min(used, max(order, 1)) if isinstance(ahead.peek(used), Row) else used)
 
-    def _is_title_after_all(self, row: Row) -> bool:
-        """A label before some cells makes a row only beside other such rows."""
+    def _needs_fallback(self, row: Row) -> bool:
+        """Returns whether a labelled line is not a row after all, because no similar rows are next to it."""
         width = len(row.cells)
-        near = (self._ahead.past_gaps(1), self._ahead.item(2))
-        if not isinstance(near[0], Whole | Wholes) and any(
-            isinstance(other, Row) and other.without_peers and len(other.cells) == width for other in near
+        near = (self._ahead.peek_nonempty(1), self._ahead.peek(2))
+        if not isinstance(near[0], WholeSquare | PackedSquares) and any(
+            isinstance(other, Row) and other.fallback and len(other.cells) == width for other in near
         ):
             return False
         if isinstance(near[0], Row) and len(near[0].cells) == width:
-            return not row.is_assigned() or len(self._ahead.paragraph(width + 1)) > width
+            return not row.is_assignment() or len(self._ahead.paragraph(width + 1)) > width
         return one_on_each_line(self._ahead, row, False) is None
 
-    def _from_rows(self, first: Row) -> Iterator[Written]:
-        ahead, found = self._ahead, self._best_offer(first)
+    def _from_rows(self, first: Row) -> Iterator[RawSquare]:
+        ahead, found = self._ahead, self._best_candidate(first)
         if isinstance(found, Fault):
             self._skip_a_bad_square(first)
             yield self._bad(found)
             return
-        form, offer = found
+        form, candidate = found
         is_flat = self._layouts[form] is one_on_each_line
-        ahead.flat_width, self._order = (len(first.cells), 0) if is_flat else (0, len(offer.squares[0]))
+        ahead.flat_width, self._order = (len(first.cells), 0) if is_flat else (0, len(candidate.squares[0]))
         self._flat_widths.add(ahead.flat_width)
-        ahead.drop(offer.used)
+        ahead.drop(candidate.used)
         only_numbers_the_columns = is_flat and not self.forms and counts_up(first.cells)
-        if offer.header_lines or only_numbers_the_columns:
-            self.passed_over.note(first.number)
+        if candidate.header_lines or only_numbers_the_columns:
+            self.ignored.note(first.lineno)
         if not only_numbers_the_columns:
             self.forms[form] = None
-            for rows in offer.squares:
-                yield from self._written(first.number, rows)
+            for rows in candidate.squares:
+                yield from self._raw_squares(first.lineno, rows)
 
-    def _pass_over(self, item: Title | Row) -> Iterator[Written]:
+    def _ignore(self, item: Title | Row) -> Iterator[RawSquare]:
         if self._ahead.header is None:
-            self.passed_over.end_run()
+            self.ignored.reset_similar()
         self._ahead.drop(1)
         self._ahead.header = item
         if isinstance(item, Row) and len(item.cells) == 1:
-            self._lone_cell = item
-        if fault := self.passed_over.add(item):
+            self._single_cell = item
+        if fault := self.ignored.add(item):
             yield self._bad(fault)
 
-    def _is_a_number_after_all(self, whole: Whole) -> bool:
-        """A number such as 1001 before some rows is no square of order 2."""
-        after = self._ahead.past_gaps(1)
+    def _is_id(self, whole: WholeSquare) -> bool:
+        """Returns whether a packed square of order 2, such as 1001, is really the id of the rows after it."""
+        after = self._ahead.peek_nonempty(1)
         has_rows = not after.is_one_word() if isinstance(after, Row) else isinstance(getattr(after, "cells", ""), list)
         return has_rows and "".join(whole.cells).isdigit()
 
-    def _from_item(self, item: Item) -> Iterator[Written]:
-        """Takes the item that is first ahead, and as many others as belong to it."""
-        if isinstance(item, Whole) and self._is_a_number_after_all(item):
-            item = Row(item.number, ["".join(item.cells)], "")
-        if isinstance(item, Row) and item.without_peers and self._is_title_after_all(item):
-            item = item.without_peers
-        if isinstance(item, Title) or (isinstance(item, Row) and _is_heading(item, self._ahead.past_gaps(1))):
-            yield from self._pass_over(item)
+    def _from_item(self, item: Item) -> Iterator[RawSquare]:
+        """Consumes the next item, and any others that belong to the same square."""
+        if isinstance(item, WholeSquare) and self._is_id(item):
+            item = Row(item.lineno, ["".join(item.cells)], "")
+        if isinstance(item, Row) and item.fallback and self._needs_fallback(item):
+            item = item.fallback
+        if isinstance(item, Title) or (isinstance(item, Row) and _is_heading(item, self._ahead.peek_nonempty(1))):
+            yield from self._ignore(item)
             return
-        if isinstance(item, Whole):
-            yield self._whole(item)
+        if isinstance(item, WholeSquare):
+            yield self._take_whole(item)
         elif isinstance(item, Row):
             yield from self._from_rows(item)
         elif isinstance(item, Fault):
@@ -235,43 +256,45 @@ class Assembly:
             yield self._bad(item)
         self._ahead.header = None
 
-    def _whole(self, whole: Whole) -> Written:
+    def _take_whole(self, whole: WholeSquare) -> RawSquare:
         is_packed = isinstance(whole.cells, str)
         self._ahead.drop(1)
         self._ahead.header, self._order = None, 0 if is_packed else isqrt(len(whole.cells))
         self.forms["lines" if is_packed else "rows"] = None
-        return Written(self._where(whole.number), whole.cells)
+        return RawSquare(self._where(whole.lineno), whole.cells)
 
-    def _wholes(self, wholes: Wholes) -> ManyWritten:
+    def _take_packed(self, packed: PackedSquares) -> RawSquares:
         self._ahead.drop(1)
         self._ahead.header, self._order, self.forms["lines"] = None, 0, None
-        numbers = range(wholes.number, wholes.number + len(wholes.squares))
-        return ManyWritten(list(map(self._where, numbers)), wholes.squares)
+        linenos = range(packed.lineno, packed.lineno + len(packed.squares))
+        return RawSquares(list(map(self._where, linenos)), packed.squares)
 
-    def squares(self) -> Iterator[Written | ManyWritten]:
-        while (item := self._ahead.item(0)) is not None:
-            if type(item) is Gap:
+    def squares(self) -> Iterator[RawSquare | RawSquares]:
+        while (item := self._ahead.peek(0)) is not None:
+            if type(item) is EmptyLine:
                 self._ahead.drop(1)
-            elif type(item) is Whole and len(item.cells) > 4:
-                yield self._whole(item)
-            elif type(item) is Wholes:
-                yield self._wholes(item)
+            elif type(item) is WholeSquare and len(item.cells) > 4:
+                yield self._take_whole(item)
+            elif type(item) is PackedSquares:
+                yield self._take_packed(item)
             else:
                 yield from self._from_item(item)
-        yield from self._at_the_end()
+        yield from self._finish()
 
-    def _at_the_end(self) -> Iterator[Written]:
+    def _finish(self) -> Iterator[RawSquare]:
+        """Reports ignored lines that resemble the file's flat squares, and reads a lone cell as a square of order 1."""
         for width in self._flat_widths - {0}:
-            if number := self.passed_over.like_a_flat_square(width):
-                yield self._bad(Fault(number, "this line is nearly a square like the others: mend it or remove it"))
-        if not self.forms and self._lone_cell is not None and self._ahead.header is self._lone_cell:
+            if lineno := self.ignored.pop_near_square(width):
+                yield self._bad(Fault(lineno, "this line is nearly a square like the others: correct it or remove it"))
+        if not self.forms and self._single_cell is not None and self._ahead.header is self._single_cell:
             self.forms["rows"] = None
-            self.passed_over.take_back()
-            yield Written(self._where(self._lone_cell.number), self._lone_cell.cells)
+            self.ignored.undo_last()
+            yield RawSquare(self._where(self._single_cell.lineno), self._single_cell.cells)
 
     def why_no_square(self) -> str:
-        if number := self.passed_over.first_row_in_a_comment:
-            return f" (line {number} was read as a comment)"
+        """Returns a hint to append to the error for a file without squares, or an empty string."""
+        if lineno := self.ignored.first_row_in_a_comment:
+            return f" (line {lineno} was read as a comment)"
         if isinstance(title := self._ahead.header, Title):
-            return title.as_a_note()
+            return title.explanation()
         return ""

@@ -1,131 +1,134 @@
-"""What a line can hold, and what the lines become.
-
-The rows that are still to be put together, with a way to look ahead.
-"""
+"""The reader's intermediate types: the items that lines are parsed into, and the raw squares built from them."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 
 class Title(NamedTuple):
-    """Words that cannot be a row or a square. They may stand between squares."""
+    """Text that cannot be a row or a square. It is allowed between squares, but not inside one."""
 
-    number: int  # of its line
-    stranger: str  # the word that shows it to be no row
+    lineno: int
+    bad_word: str  # the first word that is not a cell
     text: str
 
-    def as_a_note(self) -> str:
-        """Gives the words that follow a complaint about a missing row."""
-        return f" (line {self.number} was read as a title, since {self.stranger[:40]!r} is no symbol)"
+    def explanation(self) -> str:
+        """Returns a note to append to an error about a missing row."""
+        return f" (line {self.lineno} was read as a title, since {self.bad_word[:40]!r} is not a symbol)"
 
 
-class Remark(NamedTuple):
-    """A comment. It may stand inside a square too."""
+class Comment(NamedTuple):
+    """A comment line. Unlike a title, it is also allowed inside a square."""
 
-    number: int
+    lineno: int
     text: str
 
 
-class Gap(NamedTuple):
-    """An empty line."""
+class EmptyLine(NamedTuple):
+    """A line with no content."""
 
-    number: int
+    lineno: int
 
 
 class Fault(NamedTuple):
-    """What may be meant as a row or a square, but is none."""
+    """A parse error: text that seems to be meant as a row or a square, but is not a valid one."""
 
-    number: int
+    lineno: int
     cause: str
 
 
-class Whole(NamedTuple):
-    """A whole square: a packed one, with one character a cell, or plain rows that need no layout."""
+class WholeSquare(NamedTuple):
+    """A square that needs no layout: a packed string, or the cells of a paragraph that the fast path accepted."""
 
-    number: int
+    lineno: int
     cells: str | list[str]
 
 
-class Wholes(NamedTuple):
-    """Packed squares of one order, on consecutive lines."""
+class PackedSquares(NamedTuple):
+    """Packed squares of one order on consecutive lines, from the fast path."""
 
-    number: int
+    lineno: int
     squares: list[str]
 
 
 class Row(NamedTuple):
-    number: int
+    """A sequence of cells. A layout decides whether it is one row of a square, a flat square or something else."""
+
+    lineno: int
     cells: list[str]
     text: str
-    without_peers: Title | Fault | None = None  # it has a label, and is this unless the other rows have one too
-    is_beside: bool = False  # it follows another row on its line, with only blanks between
+    fallback: Title | Fault | None = None  # set if it has a label: what it is when its neighbours have none
+    is_beside: bool = False  # it follows another row on the same line, with only spaces between
 
     def is_one_word(self) -> bool:
+        """Returns whether the row is a single cell or is packed."""
         return len(self.cells) == 1 or self.text.strip(" \t\"'") == "".join(self.cells)
 
-    def is_assigned(self) -> bool:
-        """Whether its label is such as `A =`, which may begin a square whose other rows have none."""
-        return isinstance(self.without_peers, Title) and "=" in self.without_peers.text
+    def is_assignment(self) -> bool:
+        """Returns whether the label is like `A =`, which may start a square whose other rows have no label."""
+        return isinstance(self.fallback, Title) and "=" in self.fallback.text
 
 
-Item = Title | Remark | Gap | Fault | Whole | Wholes | Row
+Item = Title | Comment | EmptyLine | Fault | WholeSquare | PackedSquares | Row
 
 
-class Written(NamedTuple):
-    """A square as it is written, or with a `fault` the place of one that cannot be read."""
+class RawSquare(NamedTuple):
+    """A square whose cells are still text. If `fault` is set, the square could not be read, and that says why."""
 
-    where: str  # its file and first line
-    cells: str | list[str]
+    where: str  # its location, for messages: the file and the first line
+    cells: str | list[str]  # row by row; a string is a packed square
     fault: str | None = None
 
 
-class ManyWritten(NamedTuple):
-    """Packed squares of one order, whose symbols are base-36 digits."""
+class RawSquares(NamedTuple):
+    """Packed squares of one order, whose symbols are base-36 digits, with the location of each."""
 
     wheres: list[str]
     cells: list[str]
 
 
-class Ahead:
+class Lookahead:
+    """A stream of items with a buffer, so that layouts can peek at items without consuming them."""
+
     def __init__(self, items: Iterator[Item]) -> None:
         self._source = items
-        self._waiting: list[Item] = []
-        self.header: Title | Row | None = None  # what was passed over just before, if anything
-        self.flat_width = 0  # the cells on each line, while squares come one to a line
+        self._buffer: list[Item] = []
+        self.header: Title | Row | None = None  # the title or heading just before the next item, if any
+        self.flat_width = 0  # the number of cells in the previous line if it was a flat square, or else 0
 
-    def item(self, place: int) -> Item | None:
-        while len(self._waiting) <= place:
+    def peek(self, index: int) -> Item | None:
+        """Returns the item at this offset from the current position, or None past the end."""
+        while len(self._buffer) <= index:
             if (item := next(self._source, None)) is None:
                 return None
-            self._waiting.append(item)
-        return self._waiting[place]
+            self._buffer.append(item)
+        return self._buffer[index]
 
-    def past_gaps(self, place: int) -> Item | None:
-        """Gives the first item from a place on that is no empty line."""
-        while isinstance(item := self.item(place), Gap):
-            place += 1
+    def peek_nonempty(self, index: int) -> Item | None:
+        """Returns the first item at or after this offset that is not an empty line."""
+        while isinstance(item := self.peek(index), EmptyLine):
+            index += 1
         return item
 
     def drop(self, count: int) -> None:
-        del self._waiting[:count]
+        del self._buffer[:count]
 
-    def paragraph(self, most: int) -> list[Row]:
-        """Gives the next rows, up to the first line that is no row."""
-        self.item(most - 1)
+    def paragraph(self, limit: int) -> list[Row]:
+        """Returns up to `limit` rows, stopping at the first item that is not a row."""
+        self.peek(limit - 1)
         rows = []
-        for item in self._waiting[:most]:
+        for item in self._buffer[:limit]:
             if type(item) is not Row:
                 break
             rows.append(item)
         return rows
 
-    def rows(self, most: int) -> tuple[list[Row], int]:
-        """Gives the next rows, past any empty lines, and the number of items up to the last of them."""
-        rows = self.paragraph(most)
-        place = used = len(rows)
-        while len(rows) < most and isinstance(item := self.item(place), Row | Gap):
-            place += 1
+    def rows(self, limit: int) -> tuple[list[Row], int]:
+        """Returns up to `limit` rows, skipping empty lines, and the number of items that they span."""
+        rows = self.paragraph(limit)
+        index = used = len(rows)
+        while len(rows) < limit and isinstance(item := self.peek(index), Row | EmptyLine):
+            index += 1
             if isinstance(item, Row):
                 rows.append(item)
-                used = place
+                used = index
         return rows, used

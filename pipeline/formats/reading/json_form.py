@@ -1,4 +1,4 @@
-"""Finds the squares in JSON, wherever they are nested."""
+"""Finds the squares in a JSON document, at any depth."""
 
 import json
 import re
@@ -9,34 +9,36 @@ from typing import Any
 
 from .cells import (
     HOLE,
-    PAIRED,
-    cell_of,
-    folded,
+    PAIR_SEPARATOR,
+    as_rows,
     is_nearly_a_packed_square,
     is_packed_square,
-    makes_sense,
-    mostly_make_sense,
-    unpaired,
+    is_plausible,
+    mostly_plausible,
+    parse_cell,
+    split_pairs,
 )
-from .items import Written
-from .text import HEAD
+from .items import RawSquare
+from .text import HEAD_LENGTH
 
-MAX_CHARACTERS = 100_000_000  # characters; unlike the other forms, it is read whole
-_SIGN = re.compile(r'[\s\[]*\{\s*"|\s*\[[\s\[]*\n\s*(-?[0-9.]+|null|"\w*")\s*,?\s*\n')
-_NO_SQUARES = ("canonical", "columns")  # in our own output
-_BETWEEN_VALUES = re.compile(r"\s*")
+MAX_CHARACTERS = 100_000_000  # unlike the other formats, JSON is read into memory whole
+_SIGNATURE = re.compile(r'[\s\[]*\{\s*"|\s*\[[\s\[]*\n\s*(-?[0-9.]+|null|"\w*")\s*,?\s*\n')
+_IGNORED_KEYS = ("canonical", "columns")  # in our own output, these hold properties of the squares
+_WHITESPACE = re.compile(r"\s*")
 
 
 def looks_like_json(head: str) -> bool:
-    """Short lists need not count, since they are read as rows in brackets."""
-    return _SIGN.match(head) is not None or (head.startswith("[") and len(head) == HEAD and "\n" not in head)
+    """Returns whether a file with this head should be parsed as JSON. Short lists are left to the line parser."""
+    return _SIGNATURE.match(head) is not None or (
+        head.startswith("[") and len(head) == HEAD_LENGTH and "\n" not in head
+    )
 
 
-def values_in(text: str) -> list[Any]:
-    """There may be several, as in JSON Lines. It raises ValueError for what is not JSON."""
-    decoder, values, place = json.JSONDecoder(parse_int=str, parse_float=str), [], 0
-    while (place := _BETWEEN_VALUES.match(text, place).end()) < len(text):  # type: ignore[union-attr]
-        value, place = decoder.raw_decode(text, place)
+def parse_values(text: str) -> list[Any]:
+    """Returns the JSON values in the text, of which JSON Lines has several. Raises ValueError for invalid JSON."""
+    decoder, values, index = json.JSONDecoder(parse_int=str, parse_float=str), [], 0
+    while (index := _WHITESPACE.match(text, index).end()) < len(text):  # type: ignore[union-attr]
+        value, index = decoder.raw_decode(text, index)
         values.append(value)
     return values
 
@@ -45,12 +47,12 @@ def _cell(value: Any, empty: str | None) -> str | None:
     if value is None or value == "" or value == empty:
         return HOLE
     if isinstance(value, list) and len(value) == 2 and all(isinstance(part, str) for part in value):
-        return cell_of(PAIRED.join(value).lower())
-    return cell_of(value.lower()) if isinstance(value, str) else None
+        return parse_cell(PAIR_SEPARATOR.join(value).lower())
+    return parse_cell(value.lower()) if isinstance(value, str) else None
 
 
 def _row(value: Any, empty: str | None) -> list[str] | None:
-    """Gives a list's cells, if most of its items are cells. What is none stays as it is written."""
+    """Returns the cells of a list, with "!" for each invalid one. Returns None unless most items are cells."""
     if not isinstance(value, list) or not value or (len(value) == 2 and isinstance(value[0], list)):
         return None
     cells = [_cell(item, empty) for item in value]
@@ -61,47 +63,50 @@ def _is_flat_square(cells: list[str]) -> bool:
     return len(cells) >= 9 and isqrt(len(cells)) ** 2 == len(cells)
 
 
-def _square(where: str, rows: list[list[str]]) -> Iterator[Written]:
+def _square(where: str, rows: list[list[str]]) -> Iterator[RawSquare]:
     cells = list(chain(*rows))
     if any(len(row) != len(rows) for row in rows):
-        yield Written(
-            where, "", f"{len(rows)} rows of {' or '.join(sorted({str(len(row)) for row in rows}))} cells are no square"
+        yield RawSquare(
+            where,
+            "",
+            f"{len(rows)} rows of {' or '.join(sorted({str(len(row)) for row in rows}))} cells are not a square",
         )
-    elif "!" in cells or (squares := unpaired(cells)) is None:
-        yield Written(where, "", "a cell of the square is no whole number")
+    elif "!" in cells or (squares := split_pairs(cells)) is None:
+        yield RawSquare(where, "", "a cell of the square is not a whole number")
     else:
-        yield from (Written(where, own) for own in squares)
+        yield from (RawSquare(where, square) for square in squares)
 
 
-def _from_rows(where: str, rows: list[list[str]]) -> Iterator[Written]:
-    squares = [folded(row) for row in rows if _is_flat_square(row)]
-    if len(squares) == len(rows) and mostly_make_sense(squares, full=True):
-        if len(rows) == len(rows[0]) and all(len(row) == len(rows) for row in rows) and makes_sense(rows):
-            yield Written(where, "", "this can be one square or a square in each list: nest each square's rows")
-        for place, square in enumerate(squares):
-            yield from _square(f"{where}[{place}]", square)
+def _from_rows(where: str, rows: list[list[str]]) -> Iterator[RawSquare]:
+    squares = [as_rows(row) for row in rows if _is_flat_square(row)]
+    if len(squares) == len(rows) and mostly_plausible(squares, full=True):
+        if len(rows) == len(rows[0]) and all(len(row) == len(rows) for row in rows) and is_plausible(rows):
+            yield RawSquare(where, "", "this can be one square or a square in each list: nest each square's rows")
+        for index, square in enumerate(squares):
+            yield from _square(f"{where}[{index}]", square)
     elif len(rows) > 2 or len(rows) == len(rows[0]) or len(rows[0]) > 2:
         yield from _square(where, rows)
 
 
-def squares_in(value: Any, where: str, empty: str | None) -> Iterator[Written]:
+def find_squares(value: Any, where: str, empty: str | None) -> Iterator[RawSquare]:
+    """Yields the squares in a value. `where` is its path, for messages."""
     if isinstance(value, dict):
-        for key in (key for key in value if key not in _NO_SQUARES):
-            yield from squares_in(value[key], f"{where}.{key[:40]}", empty)
+        for key in (key for key in value if key not in _IGNORED_KEYS):
+            yield from find_squares(value[key], f"{where}.{key[:40]}", empty)
     elif isinstance(value, str) and len(value) >= 9:
         if is_packed_square(value.lower()):
-            yield Written(where, value.lower())
+            yield RawSquare(where, value.lower())
         elif len(value) >= 15 and "square" in where.rpartition(".")[2] and is_nearly_a_packed_square(value.lower()):
-            yield Written(where, "", f"{value[:40]!r} is no whole square")
+            yield RawSquare(where, "", f"{value[:40]!r} is not a complete square")
     elif isinstance(value, list) and value:
         rows = [row for item in value if (row := _row(item, empty))]
         if len(rows) == len(value):
             yield from _from_rows(where, rows)
         elif 2 * len(rows) > len(value) > 2:
-            yield Written(where, "", "some row of the square holds what is no whole number")
+            yield RawSquare(where, "", "some row of the square has a cell that is not a whole number")
         elif (cells := _row(value, empty)) and _is_flat_square(cells):
-            if "square" in where.rpartition(".")[2] or mostly_make_sense([folded(cells)], full=True):
-                yield from _square(where, folded(cells))
+            if "square" in where.rpartition(".")[2] or mostly_plausible([as_rows(cells)], full=True):
+                yield from _square(where, as_rows(cells))
         else:
-            for place, item in enumerate(value):
-                yield from squares_in(item, f"{where}[{place}]", empty)
+            for index, item in enumerate(value):
+                yield from find_squares(item, f"{where}[{index}]", empty)

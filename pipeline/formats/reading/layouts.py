@@ -1,8 +1,11 @@
-"""The ways in which rows make squares. Each looks at the rows ahead, and offers a reading of them if it has one.
+"""Layouts: the ways in which rows can form squares.
 
-With `forced`, the user has named the layout, so it needs no evidence.
+A layout is a function of the lookahead, its first row and `forced`. It consumes nothing, and returns a Candidate if it
+fits the next rows, a Fault if they are a broken instance of it, or else None. `forced` means that the user named the
+layout, so it needs no evidence.
 
-Settles what a spreadsheet's blank fields are: the empty cells of a partial square, or only its margins.
+Before any layout sees the rows, `resolve_blank_fields` decides whether a spreadsheet's blank fields are holes or
+margins.
 """
 
 import re
@@ -12,235 +15,59 @@ from itertools import chain, groupby, islice, pairwise, takewhile
 from math import isqrt
 from typing import Any, NamedTuple
 
-from .cells import BLANK, HOLE, PAIRED, Rows, are_a_latin_rectangle, counts_up, folded, makes_sense, mostly_make_sense
-from .items import Ahead, Fault, Gap, Item, Row, Title, Whole, Wholes
-from .lines import words_of
+from .cells import (
+    BLANK,
+    HOLE,
+    PAIR_SEPARATOR,
+    Rows,
+    are_a_latin_rectangle,
+    as_rows,
+    counts_up,
+    is_plausible,
+    mostly_plausible,
+)
+from .items import EmptyLine, Fault, Item, Lookahead, PackedSquares, Row, Title, WholeSquare
+from .lines import split_words
 
 MAX_ORDER = 2001
-_MAX_BESIDE = 40  # the order of squares that stand side by side
+_MAX_SMALL_ORDER = 40  # of squares that are side by side or written as triples
+_MAX_PARTIAL_ORDER = 40  # blank fields are holes only in a partial seed, and seeds are small
 
 
-class Strength(IntEnum):
-    """The strongest reading wins. Two of one strength make the file ambiguous."""
+class Confidence(IntEnum):
+    """How well a layout fits. The highest wins, and a tie makes the file ambiguous."""
 
     LAST_RESORT = 0
     POSSIBLE = 1
     LIKELY = 2
-    SENSIBLE = 3  # the squares are Latin or magic
+    PLAUSIBLE = 3  # the squares are Latin or magic
     CERTAIN = 4
 
 
-class Offer(NamedTuple):
+class Candidate(NamedTuple):
+    """One way to read the next rows."""
+
     squares: list[Rows]
-    used: int  # items
-    strength: Strength | None = None  # None leaves it to the sense that its squares make
-    header_lines: int = 0  # at its start
+    used: int  # the number of items that it consumes
+    confidence: Confidence | None = None  # if None, it depends on whether the squares are plausible
+    header_lines: int = 0  # how many of those items are a header
 
-    def judged(self) -> Strength:
-        if self.strength is not None:
-            return self.strength
-        return Strength.SENSIBLE if mostly_make_sense(self.squares) else Strength.POSSIBLE
-
-
-Layout = Callable[[Ahead, Row, bool], Offer | Fault | None]
+    def rank(self) -> Confidence:
+        if self.confidence is not None:
+            return self.confidence
+        return Confidence.PLAUSIBLE if mostly_plausible(self.squares) else Confidence.POSSIBLE
 
 
-def _ragged(rows: list[Row]) -> Fault | None:
-    first = rows[0]
-    for row in rows:
-        if len(row.cells) != len(first.cells):
-            if any(re.search(r"(^|[,;\t])\s*([,;\t]|$)", each.text) for each in rows):
-                advice = "write . in each empty cell, and leave no cell of a full square blank"
-                return Fault(row.number, f"the blank fields leave the size of the square open; {advice}")
-            sizes = f"{len(row.cells)} cells in the row, but {len(first.cells)} in line {first.number}"
-            return Fault(row.number, f"{sizes}, where its square starts")
-        has_label = row.without_peers is not None
-        if has_label != (first.without_peers is not None) and (has_label or not first.is_assigned()):
-            return Fault(row.number, f"only one of this row and line {first.number} has a label")
-    return None
-
-
-def _cut_short(ahead: Ahead, rows: list[Row], used: int) -> Fault:
-    after = ahead.past_gaps(used)
-    if isinstance(after, Fault):
-        return after
-    reason = "the end of the file"
-    if isinstance(after, Title):
-        reason = f"line {after.number}, where {after.stranger[:40]!r} is no symbol"
-    elif isinstance(after, Whole | Wholes):
-        reason = f"the next square, in line {after.number}"
-    if isinstance(ahead.header, Title):
-        reason += ahead.header.as_a_note()
-    return Fault(rows[0].number, f"the square has {len(rows)} rows of {len(rows[0].cells)} cells before {reason}")
-
-
-def one_below_another(ahead: Ahead, first: Row, forced: bool) -> Offer | Fault:
-    """n rows of n cells. It alone says why it fails, since it is what most files mean."""
-    order = len(first.cells)
-    if order > MAX_ORDER:
-        return Fault(first.number, f"{order} cells, past the limit of order {MAX_ORDER}")
-    rows, used = ahead.rows(order)
-    if fault := _ragged(rows):
-        return fault
-    if len(rows) < order:
-        return _cut_short(ahead, rows, used)
-    if used > order and isinstance(ahead.item(used), Row):
-        gap = next(item for place in reversed(range(used)) if isinstance(item := ahead.item(place), Gap))
-        return Fault(gap.number, "the square before this empty line lacks a row")
-    return Offer([[row.cells for row in rows]], used)
-
-
-def _has_a_header(ahead: Ahead, width: int, has_index: bool = True) -> bool:
-    header = ahead.header
-    names = 0 if header is None else len(header.cells if isinstance(header, Row) else words_of(header.text))
-    return names >= 3 and names in (width, width - has_index)
-
-
-def _without_an_index(ahead: Ahead, rows: list[Row], forced: bool) -> Offer | None:
-    """n rows, each with its number before its n cells."""
-    cells = [row.cells for row in rows]
-    if _ragged(rows) or not (forced or counts_up([row[0] for row in cells], from_anywhere=True)):
-        return None
-    square = [row[1:] for row in cells]
-    if makes_sense(square):
-        return Offer([square], len(rows), Strength.LIKELY)
-    is_marked = forced or (_has_a_header(ahead, len(cells[0])) and not are_a_latin_rectangle(cells))
-    return Offer([square], len(rows), Strength.POSSIBLE) if is_marked else None
-
-
-def labelled(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
-    """A square whose rows or columns are numbered, as data frames and spreadsheets number them."""
-    width = len(first.cells)
-    if not 3 <= width <= MAX_ORDER or not (forced or first.cells[0].isalnum() or first.cells[0] == HOLE):
-        return None
-    rows = ahead.paragraph(width + 2)
-    is_reduced = len(rows) >= width and counts_up([row.cells[0] for row in rows[:width]])
-    if len(rows) >= width and (forced or not (is_reduced and counts_up(first.cells))):  # a header with a corner
-        offer = _without_an_index(ahead, rows[1:width], forced and len(rows) == width)
-        if offer and len(offer.squares[0][0]) == width - 1:
-            return offer._replace(used=width, header_lines=1)
-    if len(rows) == width:
-        return None
-    if len(rows) >= width - 1 and (offer := _without_an_index(ahead, rows[: width - 1], forced and len(rows) < width)):
-        return offer
-    if len(rows) > width and (forced or counts_up(first.cells)) and not _ragged(rows[: width + 1]):
-        square = [row.cells for row in rows[1 : width + 1]]
-        has_letters = first.cells[0] == "a" and not square[0][0].isalpha()
-        if has_letters or (len(rows) == width + 1 and makes_sense(square)):
-            return Offer([square], width + 1, Strength.CERTAIN, header_lines=1)
-        if forced or (not makes_sense([first.cells, *square[:-1]]) and makes_sense(square)):
-            return Offer([square], width + 1, Strength.SENSIBLE, header_lines=1)
-    return None
-
-
-def one_on_each_line(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
-    """A square of any numbers on each line, perhaps after an id."""
-    width = len(first.cells)
-    order, has_id = isqrt(width), width - isqrt(width) ** 2
-    if has_id > 1 or BLANK in first.cells or order < (2 if forced else 3):
-        return None
-    offer = Offer([folded(first.cells)], 1, Strength.CERTAIN)
-    if forced or width == ahead.flat_width:
-        return offer
-    rows, used = ahead.rows(min(width, 100) + 1)
-    rows = next(list(run) for _, run in groupby(rows, lambda row: len(row.cells)))
-    cells, has_header = [row.cells for row in rows], _has_a_header(ahead, width, has_id == 1)
-    if has_id and not all(row[0].isdigit() for row in cells):
-        return None
-    if has_id and not all(int(above[0]) < int(below[0]) for above, below in pairwise(cells)):
-        return None
-    if mostly_make_sense([folded(row) for row in cells[:5]], full=True):
-        return offer._replace(strength=Strength.SENSIBLE)
-    if (
-        first.without_peers
-        or ahead.flat_width
-        or (has_id and not has_header)
-        or are_a_latin_rectangle([row[has_id:] for row in cells])
-    ):
-        return None
-    if len(rows) == used > width and rows[1].number > first.number:
-        return offer._replace(strength=Strength.POSSIBLE)
-    is_all = len(rows) == len(ahead.rows(len(rows) + 1)[0]) and not isinstance(ahead.past_gaps(used), Fault)
-    is_few = len(rows) < width if has_header else len(rows) <= width // 2 and ahead.past_gaps(used) is None
-    return offer._replace(strength=Strength.LAST_RESORT) if is_all and is_few else None
-
-
-def _groups_of(row: Row) -> list[list[str]]:
-    """Cuts a row at its widest gaps, its bars or its blank fields."""
-    if BLANK in row.cells:
-        return [list(cells) for is_filled, cells in groupby(row.cells, bool) if is_filled]
-    spans = [word.span() for word in re.finditer(r"[^\s,;|]+", row.text.replace("|", "    ").expandtabs())]
-    if len(spans) != len(row.cells):
-        return [row.cells]
-    steps = [right[1] - left[1] for left, right in pairwise(spans)]
-    gaps = [right[0] - left[1] for left, right in pairwise(spans)]
-    wide = [place + 1 for place, gap in enumerate(gaps) if gap > min(gaps) and steps[place] > min(steps)]
-    return [row.cells[start:end] for start, end in pairwise([0, *wide, len(row.cells)])]
-
-
-def _in_groups_beside(ahead: Ahead, first: Row) -> Offer | None:
-    """Each row has brackets of its own, as Sage prints a list, or is a word of its own."""
-    order, rows = len(first.cells), ahead.paragraph(_MAX_BESIDE**2)
-    lines = [list(line) for _, line in groupby(rows, lambda row: row.number)][:order]
-    if len(lines) < order or any(len(line) != len(lines[0]) or _ragged([first, *line]) for line in lines):
-        return None
-    squares: list[Rows] = [[row.cells for row in column] for column in zip(*lines, strict=True)]
-    has_commas_last = not lines[-1][1].is_beside
-    return Offer(squares, order * len(squares), Strength.CERTAIN if has_commas_last else None)
-
-
-def side_by_side(ahead: Ahead, first: Row, forced: bool) -> Offer | None:
-    if isinstance(second := ahead.item(1), Row) and second.is_beside:
-        return None if first.is_beside or len(first.cells) < 2 else _in_groups_beside(ahead, first)
-    if not (forced or BLANK in first.cells or re.search(r"\S(  |.*\|)|\S \S+\t", first.text)):
-        return None
-    rows = ahead.paragraph(_MAX_BESIDE + 1)
-    order, lines = len(rows), [[cell for cell in row.cells if cell != BLANK] for row in rows]
-    width = len(lines[0])
-    if not (2 if forced else 3) <= order < width or width % order or any(len(line) != width for line in lines):
-        return None
-    squares: list[Rows] = [[line[start : start + order] for line in lines] for start in range(0, width, order)]
-    if mostly_make_sense(squares):
-        return Offer(squares, order, Strength.LIKELY)
-    has_gaps = all(len(group) == order for row in rows for group in _groups_of(row))
-    return Offer(squares, order, Strength.LAST_RESORT) if forced or has_gaps else None
-
-
-def triples(ahead: Ahead, first: Row, forced: bool) -> Offer | Fault | None:
-    """Each cell as its row, its column and its symbol, in the sequence of the rows."""
-    if len(first.cells) != 3:
-        return None
-    rows, _ = ahead.rows(_MAX_BESIDE + 1)
-    lines = [
-        row.cells[1] for row in takewhile(lambda row: len(row.cells) == 3 and row.cells[0] == first.cells[0], rows)
-    ]
-    if not counts_up(lines) or first.cells[0] not in ("0", "1"):
-        return None
-    rows, used = ahead.rows(len(lines) ** 2)
-    if _ragged(rows) or [row.cells[:2] for row in rows] != [[row, column] for row in lines for column in lines]:
-        return Fault(first.number, "these look like triples of row, column and symbol, but some cell is out of place")
-    return Offer([folded([row.cells[2] for row in rows])], used, Strength.CERTAIN)
-
-
-def two_digits_a_cell(ahead: Ahead, first: Row, forced: bool) -> Offer | Fault | None:
-    """A pair written as 00 11 22, which could as well be numbers. So only the user can choose it."""
-    offer = one_below_another(ahead, first, forced) if forced else None
-    if not isinstance(offer, Offer):
-        return offer
-    split = [[PAIRED.join(cell) if len(cell) == 2 else cell for cell in row] for row in offer.squares[0]]
-    return offer._replace(squares=[split])
-
-
-_WIDEST = 40  # blank fields are empty cells only in a partial seed, and seeds are small
+Layout = Callable[[Lookahead, Row, bool], Candidate | Fault | None]
 
 
 def _trimmed(cells: list[str]) -> list[str]:
-    filled = [place for place, cell in enumerate(cells) if cell != BLANK]
+    filled = [index for index, cell in enumerate(cells) if cell != BLANK]
     return cells[filled[0] : filled[-1] + 1] if filled else []
 
 
 def _has_holes(rows: list[list[str]]) -> bool:
-    """Whether these rows are one partial square with blank fields, and not a full one with blank margins."""
+    """Returns whether the rows are one partial square with blank holes, rather than a full one with blank margins."""
     cells = {cell for row in rows for cell in row}
     has_index = len(rows[0]) == len(rows) + 1 and counts_up([row[0] for row in rows])
     if cells & {HOLE, "-1"} or any(len(row) != len(rows) + has_index for row in rows):
@@ -250,16 +77,16 @@ def _has_holes(rows: list[list[str]]) -> bool:
 
 
 def _has_labels(rows: list[list[str]]) -> bool:
-    """A partial square whose first cell is empty may have a first row that counts up, too."""
+    """Returns whether the first row is a header, rather than a row that starts with a hole and then counts up."""
     if rows[0][0] != BLANK or not counts_up(rows[0][1:]):
         return False
     has_index = counts_up([row[0] for row in rows[1:]])
-    return (has_index and makes_sense([row[1:] for row in rows[1:]])) or not makes_sense(rows)
+    return (has_index and is_plausible([row[1:] for row in rows[1:]])) or not is_plausible(rows)
 
 
-def _settled(rows: Iterable[Row]) -> Iterator[Item]:
+def _resolve_blanks(rows: Iterable[Row]) -> Iterator[Item]:
     rows = iter(rows)
-    head = list(islice(rows, _WIDEST + 2))
+    head = list(islice(rows, _MAX_PARTIAL_ORDER + 2))
     if any(BLANK in row.cells for row in head) and _has_holes([row.cells for row in head]):
         header = head[0].cells
         if _has_labels([row.cells for row in head]):
@@ -270,10 +97,201 @@ def _settled(rows: Iterable[Row]) -> Iterator[Item]:
         if BLANK not in row.cells:
             yield row
         else:
-            yield row._replace(cells=cells) if (cells := _trimmed(row.cells)) else Gap(row.number)
+            yield row._replace(cells=cells) if (cells := _trimmed(row.cells)) else EmptyLine(row.lineno)
 
 
-def without_margins(items: Iterable[Item]) -> Iterator[Item]:
-    for sort, run in groupby(items, type):
-        same: Any = run
-        yield from _settled(same) if sort is Row else same
+def resolve_blank_fields(items: Iterable[Item]) -> Iterator[Item]:
+    """Yields the items, with the blank fields of each paragraph turned into holes or trimmed as margins."""
+    for item_type, group in groupby(items, type):
+        same: Any = group
+        yield from _resolve_blanks(same) if item_type is Row else same
+
+
+def _ragged(rows: list[Row]) -> Fault | None:
+    """Returns a Fault if the rows differ in length, or if only some have a label."""
+    first = rows[0]
+    for row in rows:
+        if len(row.cells) != len(first.cells):
+            if any(re.search(r"(^|[,;\t])\s*([,;\t]|$)", each.text) for each in rows):
+                advice = "write . in each empty cell, and leave no cell of a full square blank"
+                return Fault(row.lineno, f"the blank fields make the size of the square ambiguous; {advice}")
+            sizes = f"{len(row.cells)} cells in the row, but {len(first.cells)} in line {first.lineno}"
+            return Fault(row.lineno, f"{sizes}, where its square starts")
+        has_label = row.fallback is not None
+        if has_label != (first.fallback is not None) and (has_label or not first.is_assignment()):
+            return Fault(row.lineno, f"only one of this row and line {first.lineno} has a label")
+    return None
+
+
+def _too_few_rows(ahead: Lookahead, rows: list[Row], used: int) -> Fault:
+    after = ahead.peek_nonempty(used)
+    if isinstance(after, Fault):
+        return after
+    reason = "the end of the file"
+    if isinstance(after, Title):
+        reason = f"line {after.lineno}, where {after.bad_word[:40]!r} is not a symbol"
+    elif isinstance(after, WholeSquare | PackedSquares):
+        reason = f"the next square, in line {after.lineno}"
+    if isinstance(ahead.header, Title):
+        reason += ahead.header.explanation()
+    return Fault(rows[0].lineno, f"the square has {len(rows)} rows of {len(rows[0].cells)} cells before {reason}")
+
+
+def one_below_another(ahead: Lookahead, first: Row, forced: bool) -> Candidate | Fault:
+    """Reads n rows of n cells. This is the usual layout, so its Fault is the one reported when no layout fits."""
+    order = len(first.cells)
+    if order > MAX_ORDER:
+        return Fault(first.lineno, f"{order} cells exceed the limit of order {MAX_ORDER}")
+    rows, used = ahead.rows(order)
+    if fault := _ragged(rows):
+        return fault
+    if len(rows) < order:
+        return _too_few_rows(ahead, rows, used)
+    if used > order and isinstance(ahead.peek(used), Row):
+        gap = next(item for index in reversed(range(used)) if isinstance(item := ahead.peek(index), EmptyLine))
+        return Fault(gap.lineno, "the square before this empty line lacks a row")
+    return Candidate([[row.cells for row in rows]], used)
+
+
+def _has_a_header(ahead: Lookahead, width: int, has_index: bool = True) -> bool:
+    header = ahead.header
+    names = 0 if header is None else len(header.cells if isinstance(header, Row) else split_words(header.text))
+    return names >= 3 and names in (width, width - has_index)
+
+
+def _without_an_index(ahead: Lookahead, rows: list[Row], forced: bool) -> Candidate | None:
+    """Reads n rows that each have a row number followed by n cells."""
+    cells = [row.cells for row in rows]
+    if _ragged(rows) or not (forced or counts_up([row[0] for row in cells], any_start=True)):
+        return None
+    square = [row[1:] for row in cells]
+    if is_plausible(square):
+        return Candidate([square], len(rows), Confidence.LIKELY)
+    is_marked = forced or (_has_a_header(ahead, len(cells[0])) and not are_a_latin_rectangle(cells))
+    return Candidate([square], len(rows), Confidence.POSSIBLE) if is_marked else None
+
+
+def labelled(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
+    """Reads a square with numbered rows or columns, as data frames and spreadsheets write it."""
+    width = len(first.cells)
+    if not 3 <= width <= MAX_ORDER or not (forced or first.cells[0].isalnum() or first.cells[0] == HOLE):
+        return None
+    rows = ahead.paragraph(width + 2)
+    is_reduced = len(rows) >= width and counts_up([row.cells[0] for row in rows[:width]])
+    if len(rows) >= width and (forced or not (is_reduced and counts_up(first.cells))):  # a header with a corner
+        candidate = _without_an_index(ahead, rows[1:width], forced and len(rows) == width)
+        if candidate and len(candidate.squares[0][0]) == width - 1:
+            return candidate._replace(used=width, header_lines=1)
+    if len(rows) == width:
+        return None
+    if len(rows) >= width - 1 and (
+        candidate := _without_an_index(ahead, rows[: width - 1], forced and len(rows) < width)
+    ):
+        return candidate
+    if len(rows) > width and (forced or counts_up(first.cells)) and not _ragged(rows[: width + 1]):
+        square = [row.cells for row in rows[1 : width + 1]]
+        has_letters = first.cells[0] == "a" and not square[0][0].isalpha()
+        if has_letters or (len(rows) == width + 1 and is_plausible(square)):
+            return Candidate([square], width + 1, Confidence.CERTAIN, header_lines=1)
+        if forced or (not is_plausible([first.cells, *square[:-1]]) and is_plausible(square)):
+            return Candidate([square], width + 1, Confidence.PLAUSIBLE, header_lines=1)
+    return None
+
+
+def one_on_each_line(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
+    """Reads a flat square of any numbers, which may follow an id."""
+    width = len(first.cells)
+    order, has_id = isqrt(width), width - isqrt(width) ** 2
+    if has_id > 1 or BLANK in first.cells or order < (2 if forced else 3):
+        return None
+    candidate = Candidate([as_rows(first.cells)], 1, Confidence.CERTAIN)
+    if forced or width == ahead.flat_width:
+        return candidate
+    rows, used = ahead.rows(min(width, 100) + 1)
+    rows = next(list(group) for _, group in groupby(rows, lambda row: len(row.cells)))
+    cells, has_header = [row.cells for row in rows], _has_a_header(ahead, width, has_id == 1)
+    if has_id and not all(row[0].isdigit() for row in cells):
+        return None
+    if has_id and not all(int(above[0]) < int(below[0]) for above, below in pairwise(cells)):
+        return None
+    if mostly_plausible([as_rows(row) for row in cells[:5]], full=True):
+        return candidate._replace(confidence=Confidence.PLAUSIBLE)
+    if (
+        first.fallback
+        or ahead.flat_width
+        or (has_id and not has_header)
+        or are_a_latin_rectangle([row[has_id:] for row in cells])
+    ):
+        return None
+    if len(rows) == used > width and rows[1].lineno > first.lineno:
+        return candidate._replace(confidence=Confidence.POSSIBLE)
+    is_all = len(rows) == len(ahead.rows(len(rows) + 1)[0]) and not isinstance(ahead.peek_nonempty(used), Fault)
+    is_few = len(rows) < width if has_header else len(rows) <= width // 2 and ahead.peek_nonempty(used) is None
+    return candidate._replace(confidence=Confidence.LAST_RESORT) if is_all and is_few else None
+
+
+def _groups_of(row: Row) -> list[list[str]]:
+    """Splits a row at its wider gaps, its bars or its blank fields."""
+    if BLANK in row.cells:
+        return [list(cells) for is_filled, cells in groupby(row.cells, bool) if is_filled]
+    spans = [word.span() for word in re.finditer(r"[^\s,;|]+", row.text.replace("|", "    ").expandtabs())]
+    if len(spans) != len(row.cells):
+        return [row.cells]
+    steps = [right[1] - left[1] for left, right in pairwise(spans)]
+    gaps = [right[0] - left[1] for left, right in pairwise(spans)]
+    wide = [index + 1 for index, gap in enumerate(gaps) if gap > min(gaps) and steps[index] > min(steps)]
+    return [row.cells[start:end] for start, end in pairwise([0, *wide, len(row.cells)])]
+
+
+def _in_groups_beside(ahead: Lookahead, first: Row) -> Candidate | None:
+    """Reads squares side by side whose rows are packed, or are each in brackets as Sage prints them."""
+    order, rows = len(first.cells), ahead.paragraph(_MAX_SMALL_ORDER**2)
+    lines = [list(line) for _, line in groupby(rows, lambda row: row.lineno)][:order]
+    if len(lines) < order or any(len(line) != len(lines[0]) or _ragged([first, *line]) for line in lines):
+        return None
+    squares: list[Rows] = [[row.cells for row in column] for column in zip(*lines, strict=True)]
+    has_commas_last = not lines[-1][1].is_beside
+    return Candidate(squares, order * len(squares), Confidence.CERTAIN if has_commas_last else None)
+
+
+def side_by_side(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
+    """Reads several squares that share their lines."""
+    if isinstance(second := ahead.peek(1), Row) and second.is_beside:
+        return None if first.is_beside or len(first.cells) < 2 else _in_groups_beside(ahead, first)
+    if not (forced or BLANK in first.cells or re.search(r"\S(  |.*\|)|\S \S+\t", first.text)):
+        return None
+    rows = ahead.paragraph(_MAX_SMALL_ORDER + 1)
+    order, lines = len(rows), [[cell for cell in row.cells if cell != BLANK] for row in rows]
+    width = len(lines[0])
+    if not (2 if forced else 3) <= order < width or width % order or any(len(line) != width for line in lines):
+        return None
+    squares: list[Rows] = [[line[start : start + order] for line in lines] for start in range(0, width, order)]
+    if mostly_plausible(squares):
+        return Candidate(squares, order, Confidence.LIKELY)
+    has_gaps = all(len(group) == order for row in rows for group in _groups_of(row))
+    return Candidate(squares, order, Confidence.LAST_RESORT) if forced or has_gaps else None
+
+
+def triples(ahead: Lookahead, first: Row, forced: bool) -> Candidate | Fault | None:
+    """Reads a (row, column, symbol) triple for each cell, in row-major order."""
+    if len(first.cells) != 3:
+        return None
+    rows, _ = ahead.rows(_MAX_SMALL_ORDER + 1)
+    lines = [
+        row.cells[1] for row in takewhile(lambda row: len(row.cells) == 3 and row.cells[0] == first.cells[0], rows)
+    ]
+    if not counts_up(lines) or first.cells[0] not in ("0", "1"):
+        return None
+    rows, used = ahead.rows(len(lines) ** 2)
+    if _ragged(rows) or [row.cells[:2] for row in rows] != [[row, column] for row in lines for column in lines]:
+        return Fault(first.lineno, "these look like triples of row, column and symbol, but some cell is out of place")
+    return Candidate([as_rows([row.cells[2] for row in rows])], used, Confidence.CERTAIN)
+
+
+def two_digits_a_cell(ahead: Lookahead, first: Row, forced: bool) -> Candidate | Fault | None:
+    """Reads a pair of squares written as 00 11 22. Those could also be numbers, so this applies only if forced."""
+    candidate = one_below_another(ahead, first, forced) if forced else None
+    if not isinstance(candidate, Candidate):
+        return candidate
+    split = [[PAIR_SEPARATOR.join(cell) if len(cell) == 2 else cell for cell in row] for row in candidate.squares[0]]
+    return candidate._replace(squares=[split])

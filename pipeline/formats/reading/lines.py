@@ -1,6 +1,7 @@
-"""Says what one line holds, as far as that shows without its neighbours.
+"""Parses each line into items, without looking at the lines around it.
 
-Takes the plain lines that large files are made of by a short way, and hands every other line to `lines`.
+`parse_lines` is the entry point. It has a fast path for the simple lines that make up large files: rows of digits and
+spaces, and packed squares of orders 7 to 12. Every other line goes through `_parse_line`.
 """
 
 import csv
@@ -10,46 +11,54 @@ from itertools import chain, islice, pairwise
 from math import isqrt
 
 from .cells import (
+    AMBIGUOUS_NUMBER,
     BLANK,
     HOLE,
     MAX_PACKED_ROW,
-    PAIRED,
-    THOUSANDS_OR_DECIMALS,
+    PAIR_SEPARATOR,
     are_packed_rows,
     as_latin_letter,
-    cell_of,
-    in_plain_characters,
     is_nearly_a_packed_square,
     is_packed_row,
     is_packed_square,
+    normalize_unicode,
+    parse_cell,
 )
-from .items import Fault, Gap, Item, Remark, Row, Title, Whole, Wholes
+from .items import Comment, EmptyLine, Fault, Item, PackedSquares, Row, Title, WholeSquare
 from .text import Lines
 
-_COMMENT = re.compile(r"(#(?!n/a|[a-z/0]+[!?])|//).*|^\s*%.*")  # but a spreadsheet's #N/A or #REF! is a bad cell
-_RULE = re.compile(r"[\s|:+]*[-=_─]{2}[-=_─┼\s|:+]*")  # between the rows of a drawn table
+_COMMENT = re.compile(r"(#(?!n/a|[a-z/0]+[!?])|//).*|^\s*%.*")  # #N/A and #REF! are bad cells, not comments
+_TABLE_RULE = re.compile(r"[\s|:+]*[-=_─]{2}[-=_─┼\s|:+]*")  # between the rows of a drawn table
 _BRACKETS = re.compile(r"[\[\]{}]|^\s*\(")
 _INDEX = re.compile(r"(?<=\w)\[[0-9]*(, ?[0-9]*)?\]")  # as in S[1]
 _LABEL = re.compile(r"\s*(\[[0-9]+,?\]|[^:=\[{(]{1,30}[:=]|[0-9]+[.)](?= ))(.+)")
 _NOTE = re.compile(r"(?<=[0-9]) +\([^()]*[a-z=][^()]*\)\s*$")  # after a row, as in (d=2)
-_WRAPPED = re.compile(r"\s*(columns? [0-9]+ (through|and|to) [0-9]+:?\s*$|\[,(?!1\])[0-9]+\])")
-_COLUMN_NUMBERS = re.compile(r"(\s*\[,[0-9]+\])+\s*")
+_WRAPPED = re.compile(r"\s*(columns? [0-9]+ (through|and|to) [0-9]+:?\s*$|\[,(?!1\])[0-9]+\])")  # by MATLAB or R
+_COLUMN_NUMBERS = re.compile(r"(\s*\[,[0-9]+\])+\s*")  # R's header
 _TUPLE = r"[(\[{<]\s*([0-9]+|[a-z])\s*[,; ]\s*([0-9]+|[a-z])\s*[)\]}>]"
 _TUPLES = re.compile(rf"{_TUPLE}(?:[\s,;|\"]*{_TUPLE}){{2,}}")
 _GREEK_PAIR = re.compile(r"\b([0-9]+|[a-z])([α-ω])\b")
 _SHORT_PAIR = re.compile(r"([0-9]{1,2}),([0-9]{1,2})|([A-Z])([a-z]|[0-9]{1,2})")
 _NUMBER_LIKE = re.compile(r"[-+]?[0-9.,]+(\^\S*|e\+[0-9]+)?|[._*?]")
 
+# The fast path
+_SIMPLE_ROW = re.compile(r" *+[0-9]++ ++[0-9][0-9 ]*+")
+_LONG_NUMBER = re.compile(r"[0-9]{10}")
+_SIMPLE_SQUARE = re.compile(r"[0-7]{49}|[0-8]{64}|[0-9]{81}|[0-9][0-9a]{99}|[0-9][0-9ab]{120,143}")
+_SIMPLE_LENGTHS = frozenset(order * order for order in range(7, 13))
+_MAX_BUFFERED, _CHUNK_LINES = 40, 2000
 
-def words_of(text: str) -> list[str]:
+
+def split_words(text: str) -> list[str]:
     return re.findall(r"[^\s,;|\"'\[\]{}()]+", text)
 
 
-def numbers_in(words: list[str]) -> int:
+def _count_numbers(words: list[str]) -> int:
     return sum(bool(_NUMBER_LIKE.fullmatch(word)) for word in words)
 
 
 def _fields(text: str) -> list[str]:
+    """Splits a line into fields. The separator is a tab, semicolon, bar or comma, in that priority, or else a space."""
     for separator in "\t;|,":
         if separator in re.sub('"[^"]*"', "", text):
             text = text.strip().strip("|") if separator == "|" else text
@@ -65,97 +74,102 @@ def _fields(text: str) -> list[str]:
 
 def _cells_between_bars(field: str) -> list[str]:
     words = field.split()
-    return words if cell_of(field) is None and None not in map(cell_of, words) else [field]
+    return words if parse_cell(field) is None and None not in map(parse_cell, words) else [field]
 
 
 def _with_pairs_joined(line: str) -> str:
-    """Turns each cell that holds two symbols into one word, and lowers the case."""
+    """Returns the line in lower case, with each cell that holds two symbols joined into one word."""
     short = [_SHORT_PAIR.fullmatch(word) for word in line.split()]
     if len(short) >= 3 and all(short):
         pairs = [[part for part in found.groups() if part] for found in short if found]
         symbols = [int(part, 36) - 10 if part.isalpha() else int(part) for pair in pairs for part in pair]
         if len({first for first, _ in pairs}) == len(pairs) and max(symbols) <= len(pairs):
-            return " ".join(map(PAIRED.join, pairs)).lower()
-    text = _GREEK_PAIR.sub(lambda found: f"{found[1]}{PAIRED}{as_latin_letter(found[2])}", line.lower())
-    return _TUPLES.sub(lambda found: re.sub(_TUPLE, rf" \1{PAIRED}\2 ", found[0]), text)
+            return " ".join(map(PAIR_SEPARATOR.join, pairs)).lower()
+    text = _GREEK_PAIR.sub(lambda found: f"{found[1]}{PAIR_SEPARATOR}{as_latin_letter(found[2])}", line.lower())
+    return _TUPLES.sub(lambda found: re.sub(_TUPLE, rf" \1{PAIR_SEPARATOR}\2 ", found[0]), text)
 
 
-def _unreadable(number: int, word: str) -> Fault:
-    return Fault(number, f"{word[:40]!r} is neither a whole number nor a whole square")
+def _unreadable(lineno: int, word: str) -> Fault:
+    return Fault(lineno, f"{word[:40]!r} is neither a whole number nor a whole square")
 
 
-def _no_row(number: int, text: str, fields: list[str], stranger: str) -> Title | Fault:
-    filled, words = [field for field in fields if field], words_of(text)
-    is_row_like = numbers_in(filled) >= max(3, len(filled) - 1) or numbers_in(words) >= max(7, len(words) - 1)
+def _title_or_fault(lineno: int, text: str, fields: list[str], bad_word: str) -> Title | Fault:
+    """Classifies a line that has a word that is not a cell: a Fault if it resembles a row, or else a Title."""
+    filled, words = [field for field in fields if field], split_words(text)
+    is_row_like = _count_numbers(filled) >= max(3, len(filled) - 1) or _count_numbers(words) >= max(7, len(words) - 1)
     halves = pairwise(re.split(r"[^0-9a-z.]", text))
-    is_cut_in_two = any(len(word := f"{left} {right}") >= 16 and _is_misprinted(word) for left, right in halves)
-    if is_row_like or is_cut_in_two or re.fullmatch(r"[0-9][.,][0-9]+e\+[1-9][0-9]+", stranger):
-        return _unreadable(number, stranger)
-    return Title(number, stranger, text)
+    is_cut_in_two = any(len(word := f"{left} {right}") >= 16 and _is_split_by_typo(word) for left, right in halves)
+    if is_row_like or is_cut_in_two or re.fullmatch(r"[0-9][.,][0-9]+e\+[1-9][0-9]+", bad_word):
+        return _unreadable(lineno, bad_word)
+    return Title(lineno, bad_word, text)
 
 
-def _plain_item(number: int, text: str, fields: list[str]) -> Item:
-    cells = [cell_of(field) for field in fields]
+def _unlabelled_row(lineno: int, text: str, fields: list[str]) -> Item:
+    cells = [parse_cell(field) for field in fields]
     if None in cells:
-        return _no_row(number, text, fields, fields[cells.index(None)])
-    unclear = [field for field in fields if THOUSANDS_OR_DECIMALS.fullmatch(field)]
+        return _title_or_fault(lineno, text, fields, fields[cells.index(None)])
+    unclear = [field for field in fields if AMBIGUOUS_NUMBER.fullmatch(field)]
     if unclear and not any(re.fullmatch(r"[-+]?(0|[0-9]{4,})\.[0-9]{3}", field) for field in fields):
-        return Fault(number, f"{unclear[0]!r} may have decimals or thousands: write it without the point")
-    return Row(number, [cell or BLANK for cell in cells], text) if cells else Gap(number)
+        return Fault(lineno, f"{unclear[0]!r} may have decimals or thousands: write it without the point")
+    return Row(lineno, [cell or BLANK for cell in cells], text) if cells else EmptyLine(lineno)
 
 
-def _labelled_row(number: int, text: str, fields: list[str], otherwise: Title | Fault) -> Item:
-    """Takes the line as a label and a row, if it can be that."""
-    if (found := _LABEL.fullmatch(text)) and numbers_in(words_of(found[1])) <= 1:
-        [row, *others] = _classify(number, found[2], may_have_label=False)
-        if isinstance(row, Whole):
+def _labelled_row(lineno: int, text: str, fields: list[str], fallback: Title | Fault) -> Item:
+    """Parses a line as a label followed by a row. Returns `fallback` if it is not that."""
+    if (found := _LABEL.fullmatch(text)) and _count_numbers(split_words(found[1])) <= 1:
+        [row, *others] = _classify(lineno, found[2], may_have_label=False)
+        if isinstance(row, WholeSquare):
             return row
-        is_assigned = found[1].endswith("=")
+        is_assignment = found[1].endswith("=")
     else:
-        row, others, is_assigned = _plain_item(number, text, fields[1:]), [], False
-        if "\\x" in fields[0]:  # bytes that did not decode may be a cell
-            return otherwise
+        row, others, is_assignment = _unlabelled_row(lineno, text, fields[1:]), [], False
+        if "\\x" in fields[0]:  # undecodable bytes may be a cell rather than a label
+            return fallback
     if not isinstance(row, Row) or others or len(row.cells) < 3 or not any(row.cells):
-        return otherwise
-    if len(row.cells) < 7 or is_assigned:  # alone it is no square, and its square would miss it
-        otherwise = Title(number, fields[0], text)
-    return row._replace(without_peers=otherwise)
+        return fallback
+    if len(row.cells) < 7 or is_assignment:  # safe as a title: a square that loses this row is refused
+        fallback = Title(lineno, fields[0], text)
+    return row._replace(fallback=fallback)
 
 
-def _classify(number: int, text: str, may_have_label: bool = True) -> list[Item]:
+def _classify(lineno: int, text: str, may_have_label: bool = True) -> list[Item]:
+    """Parses text that has no comments or brackets."""
     fields = _fields(text)
     words = [field for field in fields if field]
     long_words = [word for word in words if len(word) >= MAX_PACKED_ROW or len(words) == 1]
     if len(fields) == 1 and is_packed_row(fields[0]) and not is_packed_square(fields[0]):
-        return [Row(number, list(fields[0]), text)]
+        return [Row(lineno, list(fields[0]), text)]
     broken = [word for word in long_words if not is_packed_square(word) and is_nearly_a_packed_square(word)]
     if broken and not (
-        may_have_label and _LABEL.fullmatch(text) and is_packed_square(words_of(text.replace(":", " "))[-1])
+        may_have_label and _LABEL.fullmatch(text) and is_packed_square(split_words(text.replace(":", " "))[-1])
     ):
-        return [_unreadable(number, broken[0])]
+        return [_unreadable(lineno, broken[0])]
     if squares := [word for word in long_words if is_packed_square(word)]:
-        return [Whole(number, word) for word in squares]
+        return [WholeSquare(lineno, word) for word in squares]
     if len(words) > 1 and are_packed_rows(words):
-        return [Row(number, list(word), word, is_beside=place > 0) for place, word in enumerate(words)]
-    item = _plain_item(number, text, fields)
+        return [Row(lineno, list(word), word, is_beside=index > 0) for index, word in enumerate(words)]
+    item = _unlabelled_row(lineno, text, fields)
     if may_have_label and isinstance(item, Title | Fault) and (len(fields) > 3 or _LABEL.fullmatch(text)):
-        return [_labelled_row(number, text, fields, item)]
+        return [_labelled_row(lineno, text, fields, item)]
     return [item]
 
 
-def _in_brackets(number: int, text: str) -> list[Item]:
-    """Each bracket ends a row. The words around such rows, as in array(…, dtype=int8), are nothing."""
+def _in_brackets(lineno: int, text: str) -> list[Item]:
+    """Parses a line in which each bracket ends a row.
+
+    It ignores the text around the rows, as in array(…, dtype=int8).
+    """
     items: list[Item] = []
     for before, piece in re.findall(r"([\[\]{}();][\[\]{}();,\s]*|^)([^\[\]{}();]+)", text):
         piece = piece.strip(" \t,")
-        if len(piece) <= 2 and piece.isalnum():  # it numbers a square or a column, and is no packed row
-            items.append(Row(number, [piece], piece))
+        if len(piece) <= 2 and piece.isalnum():  # the number of a square or a column, not a packed row
+            items.append(Row(lineno, [piece], piece))
             continue
-        for item in _classify(number, piece, may_have_label=False) if piece else []:
+        for item in _classify(lineno, piece, may_have_label=False) if piece else []:
             if isinstance(item, Row) and items and re.fullmatch(r"[\])]\s+[\[(]\s*", before):
                 item = item._replace(is_beside=True)
             items.append(item)
-    data = [place for place, item in enumerate(items) if _is_data(item)]
+    data = [index for index, item in enumerate(items) if _is_data(item)]
     return items[data[0] : data[-1] + 1] if data else items[:1]
 
 
@@ -163,84 +177,77 @@ def _is_data(item: Item) -> bool:
     return len(item.cells) > 1 if isinstance(item, Row) else not isinstance(item, Title)
 
 
-def _cuts_a_list(kept: str, comment: str) -> bool:
-    """Whether a comment sign stands where a cell or a bracket of a list on this line should."""
-    numbers = numbers_in(words_of(comment))
+def _comment_cuts_list(kept: str, comment: str) -> bool:
+    """Returns whether a comment marker has replaced a cell or a bracket in a list on this line."""
+    numbers = _count_numbers(split_words(comment))
     closes_more = len(re.findall(r"[\]}]", comment)) > len(re.findall(r"[\[{]", comment))
     return closes_more and (numbers >= 3 if _BRACKETS.search(kept) else numbers >= 9 and isqrt(numbers) ** 2 == numbers)
 
 
-def _is_misprinted(line: str) -> bool:
-    """Whether one wrong character, such as a blank or a #, has cut a packed square in two."""
+def _is_split_by_typo(line: str) -> bool:
+    """Returns whether one wrong character, such as a space or a #, has split a packed square in two."""
     line = line.strip().lower()
-    strangers = re.findall(r"[^0-9a-z.]", line)
+    invalid = re.findall(r"[^0-9a-z.]", line)
     is_whole = len(line) >= 9 and isqrt(len(line)) ** 2 == len(line)
-    return is_whole and not are_packed_rows(line.split()) and len(strangers) == 1 and is_nearly_a_packed_square(line)
+    return is_whole and not are_packed_rows(line.split()) and len(invalid) == 1 and is_nearly_a_packed_square(line)
 
 
-def _items_of(number: int, line: str) -> list[Item]:
-    if _is_misprinted(line):
-        return [_unreadable(number, line)]
+def _parse_normalized_line(lineno: int, line: str) -> list[Item]:
+    if _is_split_by_typo(line):
+        return [_unreadable(lineno, line)]
     lowered = _with_pairs_joined(line)
-    words = words_of(lowered)
-    if len(words) > 3 and words.count("#") > 1 and 0 < numbers_in(words) == len(words) - words.count("#"):
-        return [Fault(number, "# may start a comment or be an empty cell: for a cell, give `empty='#'`")]
+    words = split_words(lowered)
+    if len(words) > 3 and words.count("#") > 1 and 0 < _count_numbers(words) == len(words) - words.count("#"):
+        return [Fault(lineno, "# may start a comment or be an empty cell: for a cell, give `empty='#'`")]
     text = _COMMENT.sub("", lowered)
-    if _cuts_a_list(text, lowered[len(text) :]):
-        return [Fault(number, "a comment sign stands inside a list")]
+    if _comment_cuts_list(text, lowered[len(text) :]):
+        return [Fault(lineno, "there is a comment marker inside a list")]
     if text != lowered and (not text.strip(' \t"') or (text.isdigit() and len(words) >= 8)):
-        return [Remark(number, lowered)]
-    if _RULE.fullmatch(text):
+        return [Comment(lineno, lowered)]
+    if _TABLE_RULE.fullmatch(text):
         return []
     if _WRAPPED.match(text):
-        return [Fault(number, "a wide square is wrapped here: print it with each row on one line")]
+        return [Fault(lineno, "a wide square is wrapped here: print it with each row on one line")]
     if _COLUMN_NUMBERS.fullmatch(text):
-        return [Title(number, words[0], text)]
+        return [Title(lineno, words[0], text)]
     text = _NOTE.sub("", _INDEX.sub("", text))
     label = _LABEL.fullmatch(text)
     if label and label[1].startswith("[") and not _BRACKETS.search(label[2]) and label[2].strip():
-        return _classify(number, f"{label[1].strip('[,]')}: {label[2]}")
-    items = _in_brackets(number, text) if _BRACKETS.search(text) else _classify(number, text)
+        return _classify(lineno, f"{label[1].strip('[,]')}: {label[2]}")
+    items = _in_brackets(lineno, text) if _BRACKETS.search(text) else _classify(lineno, text)
     is_lost = "#" in lowered and not any(
-        isinstance(item, Whole) or len(getattr(item, "cells", "")) > 2 for item in items
+        isinstance(item, WholeSquare) or len(getattr(item, "cells", "")) > 2 for item in items
     )
-    if is_lost and _holds_a_square(_classify(number, lowered.replace("#", "0", 1))):
-        return [Fault(number, "a comment sign stands inside a square")]
+    if is_lost and _holds_a_square(_classify(lineno, lowered.replace("#", "0", 1))):
+        return [Fault(lineno, "there is a comment marker inside a square")]
     return items
 
 
 def _holds_a_square(items: list[Item]) -> bool:
-    rows = (item for item in items if isinstance(item, Row) and item.without_peers is None)
-    return any(isinstance(item, Whole) for item in items) or any(len(row.cells) >= 9 for row in rows)
+    rows = (item for item in items if isinstance(item, Row) and item.fallback is None)
+    return any(isinstance(item, WholeSquare) for item in items) or any(len(row.cells) >= 9 for row in rows)
 
 
-def items_in(number: int, line: str, empty: str | None) -> list[Item]:
-    """`empty` is the user's symbol for an empty cell."""
-    line = line if line.isascii() else in_plain_characters(line)
+def _parse_line(lineno: int, line: str, empty: str | None) -> list[Item]:
+    """Parses any line. `empty` is the user's symbol for an empty cell."""
+    line = line if line.isascii() else normalize_unicode(line)
     try:
-        return _items_of(number, line if empty is None else _with_holes(line, empty))
+        return _parse_normalized_line(lineno, line if empty is None else _with_holes(line, empty))
     except csv.Error:
-        return [Fault(number, f"a field is past the limit of {csv.field_size_limit():,} characters")]
+        return [Fault(lineno, f"a field exceeds the limit of {csv.field_size_limit():,} characters")]
 
 
 def _with_holes(line: str, empty: str) -> str:
-    """A symbol of one character may stand inside a packed word too."""
-    symbol = re.escape(in_plain_characters(empty))
+    """Replaces the user's symbol for an empty cell with HOLE. A single character is also replaced in packed words."""
+    symbol = re.escape(normalize_unicode(empty))
     packed = re.sub(symbol, HOLE, line.strip(), flags=re.IGNORECASE).lower()
     if len(empty) == 1 and len(packed) > 2 and (is_packed_row(packed) or is_packed_square(packed)):
         return packed
     return re.sub(rf"(?<![^\s,;|\"'\[{{(]){symbol}(?![^\s,;|\"'\]}})])", HOLE, line, flags=re.IGNORECASE)
 
 
-_PLAIN_ROW = re.compile(r" *+[0-9]++ ++[0-9][0-9 ]*+")
-_LONG_NUMBER = re.compile(r"[0-9]{10}")
-_PLAIN_SQUARE = re.compile(r"[0-7]{49}|[0-8]{64}|[0-9]{81}|[0-9][0-9a]{99}|[0-9][0-9ab]{120,143}")
-_PLAIN_SIZES = frozenset(order * order for order in range(7, 13))
-_MAX_HELD, _LINES_AT_ONCE = 40, 2000
-
-
 def _latin_cells(rows: list[str]) -> list[str] | None:
-    """Gives the cells of some rows, if they are so much like one Latin square that no other reading can be meant."""
+    """Returns the cells of the rows if they are so clearly one Latin square that no other layout fits, or else None."""
     order, cells = len(rows), [row.split() for row in rows]
     if order < 4 or set(map(len, cells)) != {order}:
         return None
@@ -249,58 +256,64 @@ def _latin_cells(rows: list[str]) -> list[str] | None:
     return flat if are_distinct and len(max(cells[0], key=len)) <= 2 else None
 
 
-def _rows(first_number: int, rows: list[str]) -> Iterator[Item]:
-    for number, row in enumerate(rows, first_number):
+def _rows(first_lineno: int, rows: list[str]) -> Iterator[Item]:
+    """Yields the items of lines that match _SIMPLE_ROW."""
+    for lineno, row in enumerate(rows, first_lineno):
         cells = row.split()
         if _LONG_NUMBER.search(row) or are_packed_rows(cells):
-            yield from items_in(number, row, None)
+            yield from _parse_line(lineno, row, None)
         else:
-            yield Row(number, cells, row)
+            yield Row(lineno, cells, row)
 
 
-def _in_paragraphs(lines: Lines, is_open: bool) -> Iterator[Item]:
-    held: list[str] = []
+def _in_paragraphs(lines: Lines, detect_layout: bool) -> Iterator[Item]:
+    """Buffers each paragraph of simple rows, and yields it as one square if it clearly is one."""
+    buffered: list[str] = []
     start, starts_a_paragraph = 0, True
-    for number, line in lines:
-        if _PLAIN_ROW.fullmatch(line):
-            if len(held) == _MAX_HELD:
-                yield from _rows(start, held)
-                held, starts_a_paragraph = [], False
-            start = start if held else number
-            held.append(line)
+    for lineno, line in lines:
+        if _SIMPLE_ROW.fullmatch(line):
+            if len(buffered) == _MAX_BUFFERED:
+                yield from _rows(start, buffered)
+                buffered, starts_a_paragraph = [], False
+            start = start if buffered else lineno
+            buffered.append(line)
             continue
-        if held:
-            cells = _latin_cells(held) if is_open and starts_a_paragraph and not line else None
-            yield from [Whole(start, cells)] if cells else _rows(start, held)
-            held = []
+        if buffered:
+            cells = _latin_cells(buffered) if detect_layout and starts_a_paragraph and not line else None
+            yield from [WholeSquare(start, cells)] if cells else _rows(start, buffered)
+            buffered = []
         starts_a_paragraph = not line or line.endswith(":")
         if not line:
-            yield Gap(number)
-        elif len(line) in _PLAIN_SIZES and _PLAIN_SQUARE.fullmatch(line):
-            yield Whole(number, line)
+            yield EmptyLine(lineno)
+        elif len(line) in _SIMPLE_LENGTHS and _SIMPLE_SQUARE.fullmatch(line):
+            yield WholeSquare(lineno, line)
         else:
-            yield from items_in(number, line, None)
-    yield from _rows(start, held)
-
-
-def items_of(lines: Lines, empty: str | None, is_open: bool) -> Iterator[Item]:
-    """With `is_open` the user has not named a layout, so a paragraph that is plainly a square is taken as one."""
-    if empty is not None:
-        yield from (item for number, line in lines for item in items_in(number, line, empty))
-        return
-    while some := list(islice(lines, _LINES_AT_ONCE)):
-        (first, square), (last, _), texts = some[0], some[-1], [line for _, line in some]
-        are_alike = (
-            len(square) in _PLAIN_SIZES and set(map(len, texts)) == {len(square)} and last - first + 1 == len(some)
-        )
-        if are_alike and all(map(_PLAIN_SQUARE.fullmatch, texts)):
-            yield Wholes(first, texts)
-        else:
-            yield from _in_paragraphs(chain(some, _up_to_a_packed_square(lines)), is_open)
+            yield from _parse_line(lineno, line, None)
+    yield from _rows(start, buffered)
 
 
 def _up_to_a_packed_square(lines: Lines) -> Lines:
     for numbered in lines:
         yield numbered
-        if len(numbered[1]) in _PLAIN_SIZES and _PLAIN_SQUARE.fullmatch(numbered[1]):
+        if len(numbered[1]) in _SIMPLE_LENGTHS and _SIMPLE_SQUARE.fullmatch(numbered[1]):
             return
+
+
+def parse_lines(lines: Lines, empty: str | None, detect_layout: bool) -> Iterator[Item]:
+    """Yields the items of all the lines.
+
+    `detect_layout` is true if the user has not named a layout. Only then may the fast path take a paragraph as a
+    square.
+    """
+    if empty is not None:
+        yield from (item for lineno, line in lines for item in _parse_line(lineno, line, empty))
+        return
+    while chunk := list(islice(lines, _CHUNK_LINES)):
+        (first, square), (last, _), texts = chunk[0], chunk[-1], [line for _, line in chunk]
+        are_alike = (
+            len(square) in _SIMPLE_LENGTHS and set(map(len, texts)) == {len(square)} and last - first + 1 == len(chunk)
+        )
+        if are_alike and all(map(_SIMPLE_SQUARE.fullmatch, texts)):
+            yield PackedSquares(first, texts)
+        else:
+            yield from _in_paragraphs(chain(chunk, _up_to_a_packed_square(lines)), detect_layout)

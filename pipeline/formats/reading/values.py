@@ -1,6 +1,7 @@
-"""Turns written squares into arrays, many at a time.
+"""Converts raw squares to batches of arrays.
 
-Reads squares from our own strings: their cells by rows, one base-36 digit each, with a dot for an empty cell.
+It also reads square strings, the notation of the Python API: the cells row by row, one base-36 digit each, with a dot
+for an empty cell.
 """
 
 import re
@@ -17,23 +18,25 @@ from magicseeds.core.squares.notation import from_characters
 
 from ...errors import InputError
 from .cells import BLANK, HOLE
-from .items import ManyWritten, Written
+from .items import RawSquare, RawSquares
 
-_CELLS_IN_A_BATCH = 200_000
+_BATCH_CELLS = 200_000
+_DIGITS = re.compile(r"[0-9a-z.]+")
 
 OnBad = Callable[[InputError], object]
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Consecutive squares of one order, with their numbers as written."""
+    """Consecutive squares of one order, with their values as written, before any base is subtracted."""
 
-    wheres: list[str]
-    values: np.ndarray
-    empty: np.ndarray
-    from_one: np.ndarray | None = None  # the squares whose symbols are known to run from 1
+    wheres: list[str]  # the location of each square, for messages
+    values: np.ndarray  # of shape (k, n, n)
+    empty: np.ndarray  # a mask of the empty cells, of the same shape
+    from_one: np.ndarray | None = None  # a mask of the squares whose symbols are known to start at 1
 
     def with_zeros_as_gaps(self) -> "Batch":
+        """Returns a batch in which 0 is an empty cell in each partial square of the symbols 1 to n."""
         found = have_zeros_as_gaps(self.values, self.empty)
         return replace(self, empty=self.empty | (found[:, None, None] & (self.values == 0)), from_one=found)
 
@@ -42,14 +45,16 @@ class Batch:
         return Batch(self.wheres[start:end], self.values[start:end], self.empty[start:end], from_one)
 
     def bases(self, base: int | None) -> np.ndarray:
-        """Finds each square's lowest symbol, in case it is Latin: 0, unless n appears and 0 does not."""
+        """Returns each square's lowest symbol: `base` if given, or else 1 if n appears and 0 does not, or else 0."""
         if base is not None:
             return np.full(len(self.values), base)
         has_n, has_0 = (((self.values == value) & ~self.empty).any(axis=(1, 2)) for value in (self.values.shape[1], 0))
         return np.asarray((has_n & ~has_0) | (False if self.from_one is None else self.from_one), int)
 
     def symbols(self, base: int | None) -> np.ndarray:
-        """Gives the squares with symbols from 0, and EMPTY in their empty cells. No symbol is −1, so that is one."""
+        """Returns the squares with symbols from 0, and EMPTY in empty cells. −1 is never a symbol, so it counts as
+        empty.
+        """
         order, bases = self.values.shape[1], self.bases(base)
         symbols, empty = self.values - bases[:, None, None], self.empty | (self.values == EMPTY)
         if (outside := ~empty & ((symbols < 0) | (symbols >= order))).any():
@@ -61,22 +66,22 @@ class Batch:
         return np.where(empty, EMPTY, symbols)
 
 
-def _is_plain(cells: str | list[str]) -> bool:
+def _needs_no_conversion(cells: str | list[str]) -> bool:
     return "0" in cells if isinstance(cells, str) else "".join(cells).isdigit() and BLANK not in cells
 
 
-def _in_numbers(square: Written) -> Written:
-    """Replaces letters by numbers. They follow the digits, or start from 0 in a square that has no digits."""
+def _letters_to_numbers(square: RawSquare) -> RawSquare:
+    """Replaces letters with numbers. The letter a is 10, or 0 if the square has no digits."""
     where, cells, fault = square
-    if fault or _is_plain(cells):
+    if fault or _needs_no_conversion(cells):
         return square
     letters_from = 0 if any(cell[-1:].isdigit() and cell != "-1" for cell in cells) else 10
     numbers = {cell: int(cell, 36) - letters_from for cell in cells if cell.isalpha()}
     order = isqrt(len(cells))
-    if stranger := next((letter for letter, number in numbers.items() if number > order), None):
-        advice = f"if it is an empty cell, give `empty='{stranger}'`"
-        return Written(where, "", f"the letter {stranger!r} is no symbol of order {order}; {advice}")
-    return Written(where, [str(numbers.get(cell, cell or HOLE)) for cell in cells])
+    if bad_letter := next((letter for letter, number in numbers.items() if number > order), None):
+        advice = f"if it is an empty cell, give `empty='{bad_letter}'`"
+        return RawSquare(where, "", f"the letter {bad_letter!r} is not a symbol of order {order}; {advice}")
+    return RawSquare(where, [str(numbers.get(cell, cell or HOLE)) for cell in cells])
 
 
 def _from_packed(wheres: list[str], squares: list[str]) -> Batch:
@@ -84,7 +89,7 @@ def _from_packed(wheres: list[str], squares: list[str]) -> Batch:
     return Batch(wheres, values.clip(0).astype(np.int64), values == EMPTY)
 
 
-def _batch(squares: list[Written]) -> Batch:
+def _batch(squares: list[RawSquare]) -> Batch:
     wheres, order = [square.where for square in squares], isqrt(len(squares[0].cells))
     if isinstance(squares[0].cells, str):
         return _from_packed(wheres, [str(square.cells) for square in squares])
@@ -94,8 +99,8 @@ def _batch(squares: list[Written]) -> Batch:
     return Batch(wheres, values, with_minus_ones(values, empty.reshape(values.shape)))
 
 
-def _gathered(written: Iterable[Written], on_bad: OnBad | None) -> Iterator[Batch]:
-    for (_, cells), squares in groupby(map(_in_numbers, written), lambda each: (type(each.cells), len(each.cells))):
+def _batches(raw: Iterable[RawSquare], on_bad: OnBad | None) -> Iterator[Batch]:
+    for (_, cells), squares in groupby(map(_letters_to_numbers, raw), lambda each: (type(each.cells), len(each.cells))):
         if cells == 0:
             for where, _, fault in squares:
                 error = InputError(f"{where}: {fault}")
@@ -103,33 +108,32 @@ def _gathered(written: Iterable[Written], on_bad: OnBad | None) -> Iterator[Batc
                     raise error
                 on_bad(error)
         else:
-            while some := list(islice(squares, 1 + _CELLS_IN_A_BATCH // cells)):
-                yield _batch(some)
+            while chunk := list(islice(squares, 1 + _BATCH_CELLS // cells)):
+                yield _batch(chunk)
 
 
-def in_batches(written: Iterable[Written | ManyWritten], on_bad: OnBad | None = None) -> Iterator[Batch]:
-    for sort, run in groupby(written, type):
-        same: Any = run
-        yield from starmap(_from_packed, same) if sort is ManyWritten else _gathered(same, on_bad)
-
-
-_DIGITS = re.compile(r"[0-9a-z.]+")
+def in_batches(raw: Iterable[RawSquare | RawSquares], on_bad: OnBad | None = None) -> Iterator[Batch]:
+    """Groups consecutive squares of one order. A bad square is passed to `on_bad`, or else raises InputError."""
+    for item_type, group in groupby(raw, type):
+        same: Any = group
+        yield from starmap(_from_packed, same) if item_type is RawSquares else _batches(same, on_bad)
 
 
 def is_square_string(text: str) -> bool:
     order = isqrt(len(text))
     if order * order != len(text) or not _DIGITS.fullmatch(text):
         return False
-    return max(text) == "." or int(max(text), 36) <= order  # symbols may run from 1
+    return max(text) == "." or int(max(text), 36) <= order  # symbols may start at 1
 
 
-def _written(number: int, text: object) -> Written:
+def _from_string(number: int, text: object) -> RawSquare:
     if not isinstance(text, str) or not is_square_string(text):
         raise InputError(
-            f"square {number}: {str(text)[:40]!r} is no square: a string has its n² cells by rows, one digit each"
+            f"square {number}: {str(text)[:40]!r} is not a square: write its n² cells row by row, one digit each"
         )
-    return Written(f"square {number}", text)
+    return RawSquare(f"square {number}", text)
 
 
 def batches_of_strings(strings: Iterable[object]) -> Iterator[Batch]:
-    return in_batches(_written(number, text) for number, text in enumerate(strings, 1))
+    """Yields square strings in batches. Raises InputError for an item that is not one."""
+    return in_batches(_from_string(number, text) for number, text in enumerate(strings, 1))
