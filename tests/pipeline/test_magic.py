@@ -152,7 +152,7 @@ def test_a_check_of_stored_rows_finds_each_flaw():
     assert "associative" in flaw(associative=not rows[0]["associative"])
     seed = to_string(self_orthogonal_seed(5))
     assert "not orthogonal" in PairListing(5).find_flaw(pa.table({"first": [seed], "second": [seed]}))
-    assert "no seed" in PairListing(5).find_flaw(pa.table({"first": [seed], "second": ["01234" * 5]}))
+    assert "not a seed" in PairListing(5).find_flaw(pa.table({"first": [seed], "second": ["01234" * 5]}))
     assert "not of order 4" in PairListing(4).find_flaw(pa.table({"first": [seed], "second": [seed]}))
 
 
