@@ -83,7 +83,7 @@ class DaskExecutor(Executor):
     def has_room(self) -> bool:
         """The window also covers the cores that batch jobs may yet bring, which tells the fleet to ask for them."""
         self._poll()
-        return super().has_room() or (self._fleet is not None and len(self) < self._fleet.most_cores)
+        return super().has_room() or (self._fleet is not None and len(self) < self._fleet.max_cores)
 
     def submit(self, label: Any, function: Callable[..., Any], *arguments: Any, priority: int = 0) -> None:
         key, checks = f"{function.__name__.strip('_')}-{uuid4().hex}", (code_fingerprint(), task_seconds(self.cores))

@@ -76,7 +76,7 @@ class Fleet:
         self._thread = Thread(target=self._run, daemon=True)
 
     @property
-    def most_cores(self) -> int:
+    def max_cores(self) -> int:
         return self._table.job_limit * self._table.cores
 
     def start(self) -> None:
