@@ -200,7 +200,7 @@ def test_a_run_under_nohup_outlives_a_hangup(slurm, tmp_path):
 
 
 def test_a_job_that_is_not_bound_to_its_cores_uses_only_those(slurm, tmp_path):
-    code = "from magicseeds.pipeline.runner.cores import local_threads; print(local_threads(None))"
+    code = "from magicseeds.pipeline.engine.executors import local_threads; print(local_threads(None))"
     command = ["sbatch", "--cpus-per-task=1", "--output=threads", f"--wrap={sys.executable} -c '{code}'"]
     subprocess.run(command, env=slurm, cwd=tmp_path, check=True)
     assert wait_until(lambda: (tmp_path / "threads").exists() and (tmp_path / "threads").read_text().strip()) == "1"
