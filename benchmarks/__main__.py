@@ -2,9 +2,35 @@
 
 import sys
 
-from . import backtracking, datasets, halves, kinds, magic, mates, order10, quarters, reading, scheduling, stored_count
+from . import (
+    backtracking,
+    datasets,
+    halves,
+    kinds,
+    magic,
+    mates,
+    order10,
+    quarters,
+    reading,
+    releases,
+    scheduling,
+    stored_count,
+)
 
-MODULES = (backtracking, datasets, halves, kinds, magic, mates, order10, quarters, reading, scheduling, stored_count)
+MODULES = (
+    backtracking,
+    datasets,
+    halves,
+    kinds,
+    magic,
+    mates,
+    order10,
+    quarters,
+    reading,
+    releases,
+    scheduling,
+    stored_count,
+)
 BENCHMARKS = {benchmark.__name__: benchmark for module in MODULES for benchmark in module.ALL}
 
 if __name__ == "__main__":
