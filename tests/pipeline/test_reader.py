@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from magicseeds.core import InputError, to_string
+from magicseeds.core import InputError, from_string, to_string
 from magicseeds.pipeline import analyse, enumerate_seeds, inspect, magic, run
 from magicseeds.pipeline.cli.tools import inspect as inspect_command
 from magicseeds.pipeline.commands.sources import checked_reading, order_and_given
@@ -297,3 +297,15 @@ def test_a_config_must_be_utf_8(tmp_path, monkeypatch):
     file.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     run(file)
     assert (tmp_path / "квадраты").is_dir()
+
+
+def test_a_lost_bracket_never_interleaves_squares_that_are_side_by_side(tmp_path):
+    rows = "[0 2 3 1]  [0 3 1 2]\n[3 1 0 2]  [2 1 3 0]\n[1 3 2 0]  [3 0 2 1]\n[2 0 1 3], [1 2 0 3]\n"
+    file = tmp_path / "sage.txt"
+    file.write_text(rows)
+    sound = [found.rows.tolist() for found in inspect(file)]
+    for index in (index for index, character in enumerate(rows) if character in "[]"):
+        file.write_text(rows[:index] + rows[index + 1 :])
+        with suppress(InputError):
+            assert [found.rows.tolist() for found in inspect(file)] == sound, index
+    assert sound == [from_string(text).tolist() for text in ("0231310213202013", "0312213030211203")]

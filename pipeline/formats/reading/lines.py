@@ -30,6 +30,8 @@ from .text import Lines
 _COMMENT = re.compile(r"(#(?!n/a|[a-z/0]+[!?])|//).*|^\s*%.*")  # #N/A and #REF! are bad cells, not comments
 _TABLE_RULE = re.compile(r"[\s|:+]*[-=_─]{2}[-=_─┼\s|:+]*")  # between the rows of a drawn table
 _BRACKETS = re.compile(r"[\[\]{}]|^\s*\(")
+# Two rows side by side, with only one of the two brackets that should stand between them.
+_LOST_BRACKET = re.compile(r"\[ *(\w+ +){2,}\w+(\],? +| +\[ *)(\w+ +){2,}\w+\]")
 _INDEX = re.compile(r"(?<=\w)\[[0-9]*(, ?[0-9]*)?\]")  # as in S[1]
 _LABEL = re.compile(r"\s*(\[[0-9]+,?\]|[^:=\[{(]{1,30}[:=]|[0-9]+[.)](?= ))(.+)")
 _NOTE = re.compile(r"(?<=[0-9]) +\([^()]*[a-z=][^()]*\)\s*$")  # after a row, as in (d=2)
@@ -159,6 +161,8 @@ def _in_brackets(lineno: int, text: str) -> list[Item]:
 
     It ignores the text around the rows, as in array(…, dtype=int8).
     """
+    if _LOST_BRACKET.search(text):
+        return [Fault(lineno, "a bracket is missing between two rows")]
     items: list[Item] = []
     for before, piece in re.findall(r"([\[\]{}();][\[\]{}();,\s]*|^)([^\[\]{}();]+)", text):
         piece = piece.strip(" \t,")
