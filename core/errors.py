@@ -1,4 +1,4 @@
-"""The error that every layer raises for input that it cannot take."""
+"""The error that every layer raises for invalid input."""
 
 
 class InputError(ValueError):

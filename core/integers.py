@@ -1,4 +1,4 @@
-"""Reads the numbers that a user gives as integers, with no rounding and no wrapping."""
+"""Reads the numbers that a user gives as integers, with no rounding and no overflow."""
 
 import reprlib
 from numbers import Number
@@ -9,11 +9,11 @@ import numpy as np
 from .errors import InputError
 
 INT64 = np.iinfo(np.int64)
-_DEEPEST = 3  # a list of squares, each a list of rows, each a list of cells
+_MAX_NESTING = 3  # a list of squares, each a list of rows, each a list of cells
 
 
 def _exact_integer(value: Any) -> int | None:
-    """Returns the integer that equals a value, or None if there is none. A boolean is not taken for a number."""
+    """Returns the integer that equals a value, or None if there is none. Booleans do not count as numbers."""
     if not isinstance(value, Number) or isinstance(value, bool | complex | np.complexfloating | np.timedelta64):
         return None
     try:
@@ -28,11 +28,11 @@ def whole_number(name: str, value: object) -> int:
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.tolist()
     if (integer := _exact_integer(value)) is None:
-        raise InputError(f"`{name}` must be a whole number, not {_shown(value)}")
+        raise InputError(f"`{name}` must be a whole number, not {_short_repr(value)}")
     return integer
 
 
-def _shown(value: object) -> str:
+def _short_repr(value: object) -> str:
     """Returns a value as a message shows it: short, and on one line."""
     return " ".join(reprlib.repr(value.item() if isinstance(value, np.generic) else value).split())
 
@@ -50,7 +50,7 @@ def _as_array(values: object, what: str) -> np.ndarray:
     """Returns the values as an array that holds each of them exactly."""
     if isinstance(values, np.ndarray):
         return np.asarray(values)
-    plain = _masks_as_none(values, _DEEPEST)
+    plain = _masks_as_none(values, _MAX_NESTING)
     try:
         array = np.asarray(plain)
     except ValueError:
@@ -62,12 +62,13 @@ def _as_array(values: object, what: str) -> np.ndarray:
 
 
 def _read_one_by_one(array: np.ndarray, masked: np.ndarray, what: str) -> tuple[np.ndarray, np.ndarray]:
+    """The slow path of `read_integers`, for Python objects and for numbers that do not fit int64."""
     integers: list[int] = []
     missing: list[bool] = []
     for value, is_masked in zip(array.flat, masked.flat, strict=True):
         is_missing = is_masked or value is None or (isinstance(value, float | np.floating) and value != value)
         if (integer := 0 if is_missing else _exact_integer(value)) is None:
-            raise InputError(f"{what} must hold whole numbers, not {_shown(value)}")
+            raise InputError(f"{what} must hold whole numbers, not {_short_repr(value)}")
         integers.append(integer)
         missing.append(is_missing)
     fits = all(INT64.min <= integer <= INT64.max for integer in integers)
@@ -79,7 +80,7 @@ def read_integers(values: object, what: str) -> tuple[np.ndarray, np.ndarray]:
     """Returns a new array of the exact integers in an array or nested lists, and a mask of those that are missing.
 
     The array is int64 if every number fits, and else holds Python ints. An entry is missing if it is masked, NaN or
-    None, and the array has 0 there. Any other entry that is no whole number raises InputError, which names `what`.
+    None, and the array has 0 there. Any other entry that is not an integer raises InputError, which names `what`.
     """
     array = _as_array(values, what)
     if array.dtype.kind not in "iufO":
@@ -94,13 +95,13 @@ def read_integers(values: object, what: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _fits_int64(numbers: np.ndarray) -> bool:
-    """Tells whether int64 holds every one of these integers or floats exactly."""
+    """Returns whether int64 holds every one of these integers or floats exactly."""
     if numbers.dtype.kind == "f":
         return bool(((np.abs(numbers) < np.float64(2**63)) & (numbers == np.floor(numbers))).all())
     return np.can_cast(numbers.dtype, np.int64) or int(numbers.max(initial=0)) <= INT64.max
 
 
 def wide_enough(integers: np.ndarray, terms: int) -> np.ndarray:
-    """Returns the integers in a type in which no sum or difference of so many terms wraps: int64, or Python ints."""
+    """Casts integers to a type in which no sum or difference of `terms` entries overflows: int64, or Python ints."""
     largest = max(int(integers.max()), -int(integers.min()))
     return integers.astype(np.int64 if largest * terms <= INT64.max else object, copy=False)

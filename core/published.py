@@ -6,6 +6,8 @@ SOURCE = "the OEIS, under CC BY-SA 4.0"
 
 
 class Sequence(NamedTuple):
+    """An OEIS sequence: its identifier, and its values by order."""
+
     oeis: str
     values: dict[int, int]
 
@@ -37,7 +39,7 @@ CLASSES = {
     "centrally_symmetric": Sequence("A340545", {1: 1, 2: 0, 3: 0, 4: 1, 5: 2, 6: 0, 7: 32, 8: 301, 9: 430090}),
 }
 
-# These are of a property, over all the seeds of an order.
+# For each property: its number of distinct values, its minimum and its maximum, over all the seeds of an order.
 DISTINCT_VALUES = {
     "transversals": Sequence("A344105", {4: 1, 5: 2, 6: 1, 7: 32, 8: 73, 9: 406}),
     "diagonal_transversals": Sequence("A345370", {4: 1, 5: 2, 6: 2, 7: 14, 8: 47, 9: 182}),

@@ -1,10 +1,11 @@
-"""Random numbers, random sequences, and estimates from samples.
+"""Random numbers, random permutations, and estimates from samples with their standard errors.
 
-Pseudo-random numbers from our own code, so that a stored run does not depend on a library's version.
+The generators are implemented here so that a stored run does not depend on a library's version. A **stream** is the
+state of one generator. `shuffled` is a Feistel network with cycle walking, so any position of the permutation costs
+constant expected time and no table.
 
-A fixed pseudo-random permutation of any number of items. Each position costs constant time and no memory.
-
-Estimates from random samples, with their standard errors.
+Sources:
+    SplitMix64: G. L. Steele, D. Lea and C. H. Flood, "Fast Splittable Pseudorandom Number Generators", OOPSLA 2014.
 """
 
 import hashlib
@@ -16,6 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiler.jit import helper, kernel
+
+_FEISTEL_ROUNDS = 6
 
 
 def new_stream(random_seed: int) -> np.ndarray:
@@ -34,7 +37,12 @@ def below(stream: np.ndarray, bound: int) -> int:
 
 @kernel
 def fill_with_fractions(stream: np.ndarray, out: np.ndarray) -> None:
-    """Fills an array with the stream's next numbers, uniform from 0 up to but not including 1."""
+    """Fills an array with the stream's next numbers, uniform in [0, 1).
+
+    Args:
+        stream: The generator's state, uint64 of shape (1,). It is advanced.
+        out: Receives the numbers, float64 of shape (k,).
+    """
     for i in range(len(out)):
         out[i] = below(stream, 2**53) / 2**53
 
@@ -44,15 +52,12 @@ def mixed_seed(*numbers: int) -> int:
     return int.from_bytes(hashlib.sha256(repr(numbers).encode()).digest()[:8])
 
 
-_ROUNDS = 6
-
-
 def _scramble(values: np.ndarray, half_bits: int, random_seed: int) -> np.ndarray:
     """Permutes the numbers of 2 * half_bits bits by a Feistel network, and returns the images of `values`."""
     shift, mask = np.uint64(half_bits), np.uint64((1 << half_bits) - 1)
     left, right = values >> shift, values & mask
-    for turn in range(_ROUNDS):
-        key = np.uint64((random_seed * _ROUNDS + turn + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    for round_index in range(_FEISTEL_ROUNDS):
+        key = np.uint64((random_seed * _FEISTEL_ROUNDS + round_index + 1) * 0x9E3779B97F4A7C15 % 2**64)
         mixed = (right + key) * np.uint64(0xBF58476D1CE4E5B9)
         mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0x94D049BB133111EB)
         left, right = right, left ^ ((mixed >> np.uint64(32)) & mask)
@@ -60,7 +65,7 @@ def _scramble(values: np.ndarray, half_bits: int, random_seed: int) -> np.ndarra
 
 
 def shuffled(positions: np.ndarray, size: int, random_seed: int = 0) -> np.ndarray:
-    """Returns the items that stand at these positions when range(size) is shuffled with this random seed."""
+    """Returns the items at these positions when range(size) is shuffled with this random seed."""
     half_bits = (size.bit_length() + 1) // 2
     items = _scramble(positions.astype(np.uint64), half_bits, random_seed)
     while len(outside := np.flatnonzero(items >= size)):
@@ -88,7 +93,7 @@ def from_sums(size: int, total: float, squares: float, scale: float = 1, populat
 
 
 def from_sample(values: Sequence[float], scale: float) -> Estimated:
-    """Estimates `scale` times the mean of what the values were drawn from. Equal values give an error of exactly 0."""
+    """Estimates `scale` times the population's mean from a sample. Equal values give an error of exactly 0."""
     offsets = [value - values[0] for value in values]  # they have the same spread, and lose less to rounding
     _, error = from_sums(len(values), sum(offsets), sum(offset * offset for offset in offsets), scale)
     return Estimated(scale * sum(values) / len(values), error)

@@ -1,6 +1,7 @@
-"""Runs long computations. Each is a generator that yields so that it can be stopped, and returns its answer.
+"""Runs long computations that can be cancelled.
 
-One that knows how far it has come yields that fraction. The others yield None.
+Each is a generator, of type `Steps`, that yields regularly and returns its result. It yields the fraction done if it
+knows that, and otherwise None as a heartbeat.
 """
 
 from collections.abc import Generator
@@ -23,7 +24,7 @@ def finish(steps: Steps[Value], stopping: Event | None = None) -> Value:
 
 
 def as_part(steps: Steps[Value], before: float, share: float) -> Steps[Value]:
-    """Runs a computation that is a share of a larger one, and yields the fractions of that larger one."""
+    """Runs one part of a larger computation, and rescales its progress to `before + share * fraction`."""
     while True:
         try:
             fraction = next(steps)

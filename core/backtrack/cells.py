@@ -1,4 +1,7 @@
-"""Bit masks of the symbols that each line holds: rows, then columns, then the two diagonals."""
+"""Bit masks of the symbols in each line of a partial square.
+
+`used` always means these masks: int64 of shape (2n + 2,), for the rows, then the columns, then the two diagonals.
+"""
 
 import numpy as np
 
@@ -8,7 +11,15 @@ from ..squares.board import EMPTY
 
 @helper
 def toggle(used: np.ndarray, n: int, r: int, c: int, bit: int) -> None:
-    """Adds a symbol to the lines through a cell, or takes it away again."""
+    """Adds a symbol to the lines through a cell, or removes it if it is there.
+
+    Args:
+        used: The lines' masks, which are updated.
+        n: The order.
+        r: The cell's row.
+        c: The cell's column.
+        bit: 1 << symbol, or the exclusive or of several such bits.
+    """
     used[r] ^= bit
     used[n + c] ^= bit
     used[2 * n] ^= bit * (r == c)
@@ -17,7 +28,7 @@ def toggle(used: np.ndarray, n: int, r: int, c: int, bit: int) -> None:
 
 @helper
 def allowed(used: np.ndarray, n: int, r: int, c: int) -> int:
-    """Returns a bit mask of the symbols that no line through a cell holds."""
+    """Returns a bit mask of the symbols that no line through cell (r, c) holds."""
     taken = used[r] | used[n + c] | (used[2 * n] * (r == c)) | (used[2 * n + 1] * (r + c == n - 1))
     return ~taken & ((1 << n) - 1)
 
@@ -36,13 +47,18 @@ def mark_symbols(square: np.ndarray, used: np.ndarray) -> None:
 
 @helper
 def diagonal_cell(n: int, step: int) -> tuple[int, int]:
-    """Returns the cell of one of the first 2n steps of a search. The centre of an odd order comes up twice."""
+    """Returns the cell for a step below 2n: the main diagonal, then the anti-diagonal. A centre cell comes twice."""
     return (step, step) if step < n else (step - n, 2 * n - 1 - step)
 
 
 @kernel
 def is_viable(square: np.ndarray, used: np.ndarray) -> bool:
-    """Tells whether each open cell still has a symbol, and each symbol a cell in every row and column."""
+    """Returns whether each open cell still allows a symbol, and each symbol still fits in every row and column.
+
+    Args:
+        square: A partial square, int8 of shape (n, n).
+        used: Receives the square's masks. Its shape is at least (2n + 2,).
+    """
     n = len(square)
     mark_symbols(square, used)
     for i in range(n):

@@ -1,7 +1,7 @@
 """Draws random completions of a partial square, each weighted by the inverse of its probability.
 
 The diagonals are drawn cell by cell. Each row is then drawn uniformly from all that fit, which keeps the weights
-close together. A dead end weighs 0, so the mean weight is an unbiased estimate of the count. One draw costs at most
+close together. A dead end has weight 0, so the mean weight is an unbiased estimate of the count. One draw costs at most
 about n² · 2^n steps.
 """
 
@@ -13,7 +13,7 @@ from ..squares.board import EMPTY
 from ..stats import below, fill_with_fractions, new_stream
 from .cells import allowed, diagonal_cell, mark_symbols, toggle
 
-_PILOT_TRIES = 16_384
+_PILOT_TRIES = 16_384  # the draws from which `weight_cap` is estimated
 
 
 @helper
@@ -26,7 +26,15 @@ def _nth_bit(bits: int, skip: int) -> int:
 
 @helper
 def _draw_row(square: np.ndarray, r: int, used: np.ndarray, ways: np.ndarray, stream: np.ndarray) -> int:
-    """Fills a row at random, and returns the number of ways that there were."""
+    """Fills a row uniformly at random, and returns the number of ways to fill it.
+
+    Args:
+        square: A partial square, int8 of shape (n, n). The row is filled in place.
+        r: The row.
+        used: The bit mask of the symbols in each line, int64 of shape (2n + 2,). It is updated.
+        ways: Scratch space for a count for each set of symbols, int64 of shape (2**n,).
+        stream: The random generator's state, from `new_stream`. It is advanced.
+    """
     n = len(square)
     missing = ~used[r] & ((1 << n) - 1)
     columns = size = 0  # the open columns, four bits each; the last to be filled is lowest
@@ -58,7 +66,7 @@ def _draw_row(square: np.ndarray, r: int, used: np.ndarray, ways: np.ndarray, st
 
 @helper
 def _draw(square: np.ndarray, used: np.ndarray, ways: np.ndarray, stream: np.ndarray) -> float:
-    """Completes a square at random, in place, and returns its weight, which is 0 at a dead end."""
+    """Completes one square in place, and returns its weight, or 0 at a dead end. See `_draw_all` for the buffers."""
     n, weight = len(square), 1.0
     mark_symbols(square, used)
     for step in range(2 * n):
@@ -79,6 +87,15 @@ def _draw(square: np.ndarray, used: np.ndarray, ways: np.ndarray, stream: np.nda
 
 @kernel
 def _draw_all(squares: np.ndarray, weights: np.ndarray, used: np.ndarray, ways: np.ndarray, stream: np.ndarray) -> None:
+    """Completes each square at random.
+
+    Args:
+        squares: Partial squares, int8 of shape (k, n, n). They are filled in place.
+        weights: Receives each square's weight, float64 of shape (k,).
+        used: Scratch space for the lines' bit masks, int64 of shape (2n + 2,).
+        ways: Scratch space for a count for each set of symbols, int64 of shape (2**n,).
+        stream: The random generator's state, from `new_stream`. It is advanced.
+    """
     for i in range(len(squares)):
         weights[i] = _draw(squares[i], used, ways, stream)
 
@@ -105,8 +122,8 @@ def weight_cap(square: np.ndarray) -> float:
 def draw_evenly(square: np.ndarray, cap: float, tries: int, random_seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Draws completions almost uniformly, and returns them with their weights.
 
-    It keeps each draw with a chance of its weight over `cap`. Those kept then weigh 1, except for the few whose
-    weight exceeded the cap.
+    This is rejection sampling: a draw is kept with probability weight / `cap`. Its weight is then 1, except for the
+    few whose weight exceeded the cap.
     """
     squares, weights = draw_completions(square, tries, random_seed)
     thresholds = np.empty(tries)

@@ -1,6 +1,6 @@
-"""Searches of any size, as a series of kernel calls that each take about a second at most.
+"""Runs a search of any size as a series of kernel calls of about a second at most, and splits a count into shards.
 
-Splits a count into shards: weighted prefixes of one depth.
+The shards of a count are all the prefixes of one depth, each with a weight.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,30 +16,38 @@ from .rows import GAVE_UP, search
 from .sampling import rough_count
 from .workspace import MAX_LISTED, SYMBOLS, Workspace, new_workspace
 
-FUEL = 300_000_000  # steps in one kernel call
-COUNTED_AT_ONCE = 15_000_000  # about a quarter of what that fuel counts
-LISTED_AT_ONCE = MAX_LISTED // 4  # sizes are only estimated
+BUDGET = 300_000_000  # steps in one kernel call
+MAX_COUNTED_PER_CALL = 15_000_000  # about a quarter of what that budget can count
+MAX_LISTED_PER_CALL = MAX_LISTED // 4  # leaves a margin, since sizes are only estimated
+
+# These constants define stored units, so never retune them.
+MIN_SHARDS = 128  # enough to divide among workers, sites and parts
+MAX_SHARDS = 100_000  # few enough for each worker to hold
+SEEDS_PER_SHARD = 50_000_000  # about a second
+
+MAX_AT_A_CHOSEN_DEPTH = 5_000_000
+_LOOKAHEADS = (8, 16, 32)  # a large search exceeds the limit within a few cells, and a shallow count finds that sooner
 
 
-def small_prefixes(square: np.ndarray, most: int, tries: int) -> Iterator[tuple[np.ndarray, int]]:
-    """Splits a search into prefixes of roughly `most` seeds or fewer, and yields each with its rough count."""
+def small_prefixes(square: np.ndarray, max_seeds: int, tries: int) -> Iterator[tuple[np.ndarray, int]]:
+    """Splits a search into prefixes of roughly `max_seeds` seeds or fewer, and yields each with its rough count."""
     used = np.empty(2 * len(square) + 2, np.int64)
-    waiting = [square]
-    while waiting:
-        prefix = waiting.pop()
+    stack = [square]
+    while stack:
+        prefix = stack.pop()
         if is_viable(prefix, used):
             size = rough_count(prefix, tries)
-            if size <= most or EMPTY not in prefix:
+            if size <= max_seeds or EMPTY not in prefix:
                 yield prefix, size
             else:
-                waiting.extend(split(prefix)[::-1])
+                stack.extend(split(prefix)[::-1])
 
 
 def _search_in_steps(square: np.ndarray, w: Workspace, out: np.ndarray, *, listing: bool) -> Iterator[int]:
     """Yields the number of seeds that each kernel call finds. A prefix on which the kernel gives up is split."""
-    most, tries = (LISTED_AT_ONCE, 64) if listing else (COUNTED_AT_ONCE, 256)
-    for prefix, _ in small_prefixes(square, most, tries):
-        found = search(w, prefix.copy(), FUEL, listing, out)
+    max_seeds, tries = (MAX_LISTED_PER_CALL, 64) if listing else (MAX_COUNTED_PER_CALL, 256)
+    for prefix, _ in small_prefixes(square, max_seeds, tries):
+        found = search(w, prefix.copy(), BUDGET, listing, out)
         yield max(found, 0)
         if found == GAVE_UP:
             for child in split(prefix):
@@ -63,17 +71,17 @@ def list_in_steps(prefixes: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
             yield out[: found * order**2].reshape(found, order, order)
 
 
-MIN_SHARDS = 128  # enough to share out among workers, sites and parts
-MAX_SHARDS = 100_000  # few enough for each worker to hold
-SEEDS_IN_A_SHARD = 50_000_000  # about a second
-MAX_AT_A_CHOSEN_DEPTH = 5_000_000
-
-_LOOKAHEADS = (8, 16, 32)  # a large search passes the limit within a few cells, and a shallow count finds that sooner
-
-
 @kernel
-def _passes_limit(starts: np.ndarray, cells: np.ndarray, limit: int, used: np.ndarray, levels: np.ndarray) -> bool:
-    """Counts the prefixes of each depth without keeping them, and returns True once a depth has more than `limit`."""
+def _exceeds_limit(starts: np.ndarray, cells: np.ndarray, limit: int, used: np.ndarray, levels: np.ndarray) -> bool:
+    """Counts the prefixes of each depth without storing them, and returns whether some depth has over `limit`.
+
+    Args:
+        starts: The partial squares to extend, int8 of shape (k, n, n).
+        cells: The row and column of each cell to fill, in order, of shape (depth, 2).
+        limit: The most prefixes that one depth may have.
+        used: Scratch space for the lines' bit masks, int64 of shape (2n + 2,).
+        levels: Zeroed scratch space, int64 of shape (3, depth).
+    """
     n, counts, untried, placed = starts.shape[1], levels[0], levels[1], levels[2]
     for i in range(len(starts)):
         mark_symbols(starts[i], used)
@@ -84,7 +92,7 @@ def _passes_limit(starts: np.ndarray, cells: np.ndarray, limit: int, used: np.nd
             if counts[unsigned(level)] > limit:
                 return True
             untried[unsigned(level)], placed[unsigned(level)] = (symbols if level + 1 < len(cells) else 0), 0
-            while level >= 0:  # goes back to the last cell that has a symbol left to try, and puts that one in
+            while level >= 0:  # backtracks to the last cell with an untried symbol, and places that symbol
                 bit = untried[unsigned(level)] & -untried[unsigned(level)]
                 toggle(used, n, cells[unsigned(level), 0], cells[unsigned(level), 1], placed[unsigned(level)] ^ bit)
                 if bit:
@@ -97,13 +105,13 @@ def _passes_limit(starts: np.ndarray, cells: np.ndarray, limit: int, used: np.nd
 
 
 def _makes_too_many(starts: np.ndarray, cells: list[Cell]) -> bool:
-    """Tells whether filling these cells one by one ever gives more than MAX_AT_A_CHOSEN_DEPTH prefixes."""
+    """Returns whether filling these cells one by one ever gives more than MAX_AT_A_CHOSEN_DEPTH prefixes."""
     order, starts = starts.shape[1], np.ascontiguousarray(starts, np.int8)
     if not cells or len(starts) * order ** len(cells) <= MAX_AT_A_CHOSEN_DEPTH:
         return False
     used = np.empty(2 * order + 2, np.int64)
     return any(
-        _passes_limit(starts, np.array(cells[:depth]), MAX_AT_A_CHOSEN_DEPTH, used, np.zeros((3, depth), np.int64))
+        _exceeds_limit(starts, np.array(cells[:depth]), MAX_AT_A_CHOSEN_DEPTH, used, np.zeros((3, depth), np.int64))
         for depth in [*(depth for depth in _LOOKAHEADS if depth < len(cells)), len(cells)]
     )
 
@@ -118,7 +126,7 @@ def prefix_shards(starts: np.ndarray, weights: np.ndarray, depth: int | None) ->
         return starts, weights
     cells, enough = open_cells(starts[0])[:depth], None
     if depth is None:
-        enough = min(max(MIN_SHARDS, len(starts) * rough_count(starts[0], 256) // SEEDS_IN_A_SHARD), MAX_SHARDS)
+        enough = min(max(MIN_SHARDS, len(starts) * rough_count(starts[0], 256) // SEEDS_PER_SHARD), MAX_SHARDS)
     elif _makes_too_many(starts, cells):
         raise InputError(f"`depth` {depth} makes over {MAX_AT_A_CHOSEN_DEPTH:,} shards: choose a smaller one")
     for cell in cells:

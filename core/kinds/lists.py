@@ -14,8 +14,18 @@ _ON_THE_ANTI_DIAGONAL = 1 << (3 * COLUMNS)
 
 
 @helper
-def _fits_itself(rule: Rule, option: int, given: np.ndarray, given_sizes: np.ndarray) -> bool:
-    """It must cross itself once. Each copy must be itself or miss it, and must hold all or none of a given symbol."""
+def _is_valid_option(rule: Rule, option: int, given: np.ndarray, given_sizes: np.ndarray) -> bool:
+    """Returns whether an option is consistent with its own images and with the given cells.
+
+    It must meet each of its crossings in exactly one cell. Each of its copies must equal it or be disjoint from it, and
+    must hold either no given cell or all the cells of one given symbol.
+
+    Args:
+        rule: The kind's rule.
+        option: The packed option.
+        given: The flat partial square that the seeds must complete after renaming, of shape (n * n,).
+        given_sizes: The number of cells that each symbol has in `given`, of shape (n,).
+    """
     n = rule.order
     for crossing in range(len(rule.crossings)):
         shared = 0
@@ -48,8 +58,17 @@ def _list_options(
     stack: np.ndarray,
     out: np.ndarray,
 ) -> int:
-    """Lists the transversals within each row's `allowed` columns, until `out` is full. `lines` has a bit for each
-    line through a cell, of those that a transversal may meet only once. Its lowest bits are the columns.
+    """Lists the valid options within the allowed cells until `out` is full, and returns how many it wrote.
+
+    Args:
+        rule: The kind's rule.
+        allowed: A bit mask of the allowed columns of each row, of shape (n,).
+        lines: For each cell, a bit mask of the lines through it that an option may meet only once, of shape (n, n). The
+            lowest bits are the columns.
+        given: The flat partial square that the seeds must complete after renaming, of shape (n * n,).
+        given_sizes: The number of cells that each symbol has in `given`, of shape (n,).
+        stack: Scratch space, int64 of shape (2, n).
+        out: Receives the packed options, int64 of shape (k,).
     """
     untried, used, option, row, size = stack[0], stack[1], 0, 0, 0
     untried[0], used[0] = allowed[0], 0
@@ -66,39 +85,40 @@ def _list_options(
         if row + 1 < rule.order:
             row += 1
             untried[unsigned(row)], used[unsigned(row)] = allowed[unsigned(row)] & ~now_used, now_used
-        elif (now_used & _ON_THE_ANTI_DIAGONAL) and _fits_itself(rule, option, given, given_sizes):
+        elif (now_used & _ON_THE_ANTI_DIAGONAL) and _is_valid_option(rule, option, given, given_sizes):
             out[unsigned(size)] = option
             size += 1
     return size
 
 
-def _lines_of(kind: Kind, order: int) -> np.ndarray:
+def _line_masks(kind: Kind, order: int) -> np.ndarray:
+    """Returns the `lines` argument of `_list_options`: columns, the anti-diagonal, and perhaps broken diagonals."""
     numbers = [np.indices((order, order))[1], *(broken_diagonals(order) if kind.on_a_torus else [])]
     lines = sum(1 << (number + COLUMNS * family) for family, number in enumerate(numbers))
     return np.asarray(lines + _ON_THE_ANTI_DIAGONAL * mirror(np.eye(order, dtype=np.int64)))
 
 
 def _cells_for(square: np.ndarray, symbol: int) -> np.ndarray:
-    """Marks where a transversal may go that holds just this symbol of a partial square, or with EMPTY none."""
+    """Returns a mask of the cells that are open to one symbol's option. For EMPTY, those are all the empty cells."""
     own = (square == symbol) & (square != EMPTY)
     return np.asarray(own | ((square == EMPTY) & ~own.any(axis=0) & ~own.any(axis=1)[:, None]))
 
 
 def option_lists(kind: Kind, start: np.ndarray, given: np.ndarray) -> Lists:
-    """Gives an ascending list for each symbol of a normalized start.
+    """Returns a sorted list of options for each symbol of a normalized start.
 
-    A symbol that the copies of an earlier one place needs no list. The seeds are those that complete the start, and
+    A symbol that an earlier one's copies place needs no list. The seeds are those that complete the start, and
     that can be renamed to complete `given`. So `given` only says which cells have the same symbol, and which do not.
     """
     order = len(start)
-    rule, lines, flat = kind.rule(order), _lines_of(kind, order), given.ravel()
+    rule, lines, flat = kind.rule(order), _line_masks(kind, order), given.ravel()
     given_sizes, stack = np.bincount(flat[flat != EMPTY], minlength=order), np.empty((2, order), np.int64)
     masks = [_cells_for(given, symbol) for symbol in set(np.where(given_sizes, range(order), EMPTY))]
     out, size, lists, placed = np.empty(MAX_OPTIONS, np.int64), 0, [], set[int]()
     for symbol in range(order):
         if symbol not in placed:
             placed.update(reflect(start)[symbol, symbol] for reflect in kind.renamings)
-            begun = size
+            list_start = size
             for mask in masks:
                 if mask[symbol, symbol]:
                     allowed = (mask & _cells_for(start, symbol)) @ (1 << np.arange(order))
@@ -108,5 +128,5 @@ def option_lists(kind: Kind, start: np.ndarray, given: np.ndarray) -> Lists:
                     f"at order {order} this search has over {MAX_OPTIONS:,} transversals to choose from: "
                     "fill more cells of `given`, or search all the seeds of the kind, with symmetry"
                 )
-            lists.append(np.sort(out[begun:size]))
+            lists.append(np.sort(out[list_start:size]))
     return lists

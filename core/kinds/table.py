@@ -1,4 +1,4 @@
-"""The kinds. Each is one small value, from which its test and its search both follow."""
+"""The table of kinds. Each kind is one `Kind` value, from which both its test and its search are derived."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from ..partitions.options import Rule, rule_of
 from ..squares.board import MAX_SEARCH_ORDER, are_orthogonal, may_be_renamings
 from ..squares.symmetry import EVERY_VIEW, MIRRORED, PLAIN, TRANSPOSED
 
-Reflection = Callable[[np.ndarray], np.ndarray]  # of the last two axes; each undoes itself
+Reflection = Callable[[np.ndarray], np.ndarray]  # acts on the last two axes, and is its own inverse
 
 
 def transpose(squares: np.ndarray) -> np.ndarray:
@@ -33,17 +33,28 @@ def anti_transpose(squares: np.ndarray) -> np.ndarray:
 
 
 def broken_diagonals(order: int) -> list[np.ndarray]:
-    """Numbers each cell by its broken diagonal, for each of the two directions."""
+    """Returns two (n, n) arrays, one for each direction, with the index of each cell's broken diagonal."""
     rows, columns = np.indices((order, order))
     return [(columns - rows) % order, (columns + rows) % order]
 
 
 class Kind(NamedTuple):
+    """One kind of seed.
+
+    Attributes:
+        help: One sentence that defines it.
+        renamings: The reflections that only rename the seed's symbols. With the identity, they must form a group.
+        orthogonal_to: The reflections of the seed that it is orthogonal to.
+        on_a_torus: Whether no broken diagonal may repeat a symbol. Most permutations of lines do not preserve that.
+        views: The views, as `squares.symmetry` defines them, that preserve the kind.
+        highest_order: The highest order that the search takes.
+    """
+
     help: str
-    renamings: tuple[Reflection, ...] = ()  # these only rename its symbols; with the identity they are a group
+    renamings: tuple[Reflection, ...] = ()
     orthogonal_to: tuple[Reflection, ...] = ()
-    on_a_torus: bool = False  # no broken diagonal repeats a symbol; most moves of lines do not keep that
-    views: tuple[int, ...] = EVERY_VIEW  # the views that keep it
+    on_a_torus: bool = False
+    views: tuple[int, ...] = EVERY_VIEW
     highest_order: int = MAX_SEARCH_ORDER
 
     @property
@@ -51,22 +62,23 @@ class Kind(NamedTuple):
         return self.views == EVERY_VIEW and not self.on_a_torus
 
     def holds(self, squares: np.ndarray) -> np.ndarray:
-        """Tells which of some Latin squares, of shape (k, n, n), are of this kind."""
-        places = np.arange(len(squares))  # of those that have passed every test so far
+        """Returns a mask of the Latin squares, of shape (k, n, n), that are of this kind."""
+        passing = np.arange(len(squares))  # the indices of those that have passed every test so far
         for reflect in self.renamings:
-            places = places[may_be_renamings(squares[places], reflect(squares[places]))]
+            passing = passing[may_be_renamings(squares[passing], reflect(squares[passing]))]
         for reflect in self.orthogonal_to:
-            places = places[are_orthogonal(squares[places], reflect(squares[places]))]
+            passing = passing[are_orthogonal(squares[passing], reflect(squares[passing]))]
         for lines in broken_diagonals(squares.shape[1]) if self.on_a_torus else []:
-            places = places[are_orthogonal(squares[places], lines)]
-        return np.isin(np.arange(len(squares)), places)
+            passing = passing[are_orthogonal(squares[passing], lines)]
+        return np.isin(np.arange(len(squares)), passing)
 
     def may_hold(self, squares: np.ndarray) -> np.ndarray:
-        """Tells which partial squares have the kind's symmetry so far."""
+        """Returns a mask of the partial squares whose filled cells agree with the kind's renamings."""
         verdicts = [may_be_renamings(squares, reflect(squares)) for reflect in self.renamings]
         return np.all([np.ones(len(squares), bool), *verdicts], axis=0)
 
     def rule(self, order: int) -> Rule:
+        """Returns the rule by which this kind's options clash."""
         cells = np.arange(order * order).reshape(order, order)
         return rule_of(
             order, *([reflect(cells) for reflect in group] for group in (self.renamings, self.orthogonal_to))

@@ -17,7 +17,7 @@ def _loubere(order: int) -> np.ndarray:
 
 
 def _complement(order: int) -> np.ndarray:
-    """Returns a square whose order 4 divides. It counts up by rows, but down on the diagonals of each 4×4 tile."""
+    """Returns a square of an order divisible by 4. It counts up by rows, but down on each 4×4 tile's diagonals."""
     counting = np.arange(1, order * order + 1).reshape(order, order)
     outer = np.isin(np.arange(order) % 4, (0, 3))
     return np.where(outer[:, None] == outer, order * order + 1 - counting, counting)

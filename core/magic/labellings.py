@@ -1,7 +1,8 @@
-"""The labellings of a pair of normalized seeds, and those of them that make a special magic square.
+"""The labellings of a pair of normalized seeds, and those that make a pandiagonal or associative magic square.
 
-A **labelling** gives each symbol of a seed a new name. Under any two, n·A + B + 1 is magic, and no two choices give the
-same square. Labellings and choices are numbered, so that any stretch or sample of them can be made alone.
+A **labelling** gives each symbol of a seed a new name, and a **choice** is one labelling for each seed of a pair. Every
+choice makes n·A + B + 1 a different magic square. Labellings and choices are numbered, so that any range or sample of
+them can be generated directly.
 """
 
 from functools import lru_cache
@@ -14,10 +15,10 @@ from ..errors import InputError
 from ..kinds.table import KINDS, broken_diagonals, half_turn
 from ..stats import fill_with_fractions, mixed_seed, new_stream, shuffled
 
-MAX_NUMBERED = 2**62
-_MAX_MATCHED = factorial(10)
+MAX_NUMBERED = 2**62  # choices are numbered in int64; beyond this they are drawn at random
+_MAX_LABELLINGS_TO_MATCH = factorial(10)
 
-Both = tuple[np.ndarray, np.ndarray]  # labellings of the first seeds and of the second, a row each
+Both = tuple[np.ndarray, np.ndarray]  # labellings of the first seeds and of the second, one in each row
 
 
 class Wanted(NamedTuple):
@@ -31,11 +32,11 @@ class Wanted(NamedTuple):
 
 
 def _permutations_at(ranks: np.ndarray, size: int) -> np.ndarray:
-    """Returns the permutations with these places in the lexicographic sequence, a column each."""
+    """Returns the permutations with these ranks in lexicographic order, one in each column."""
     found = np.zeros((size, len(ranks)), np.int16)
-    for place in reversed(range(size)):
-        ranks, found[place] = np.divmod(ranks, size - place)
-        found[place + 1 :] += found[place + 1 :] >= found[place]
+    for position in reversed(range(size)):
+        ranks, found[position] = np.divmod(ranks, size - position)
+        found[position + 1 :] += found[position + 1 :] >= found[position]
     return found
 
 
@@ -51,19 +52,21 @@ class Labellings(NamedTuple):
         return 2**half * factorial(half) if self.symmetric else factorial(self.order)
 
     def _mirrored(self, lower: np.ndarray, flips: np.ndarray) -> np.ndarray:
-        """Makes symmetric labellings from permutations of the lower symbols, of which some are turned over."""
+        """Builds symmetric labellings from permutations of the lower symbols. `flips` turns s into n − 1 − s."""
         last = self.order - 1
         lower = np.where(flips, last - lower, lower)
         middle = np.full((len(lower), self.order % 2), last // 2)
         return np.hstack([lower, middle, last - lower[:, ::-1]]).astype(np.int16)
 
     def at(self, ranks: np.ndarray) -> np.ndarray:
+        """Returns the labellings with these numbers, as int16 of shape (k, n)."""
         if not self.symmetric:
             return np.ascontiguousarray(_permutations_at(ranks, self.order).T)
         half = self.order // 2
         return self._mirrored(_permutations_at(ranks >> half, half).T, (ranks[:, None] >> np.arange(half)) & 1)
 
     def drawn(self, count: int, random_seed: int) -> np.ndarray:
+        """Returns `count` uniformly random labellings, as int16 of shape (count, n)."""
         fractions, half = np.empty((count, self.order)), self.order // 2
         fill_with_fractions(new_stream(random_seed), fractions.ravel())
         if self.symmetric:
@@ -72,7 +75,7 @@ class Labellings(NamedTuple):
 
 
 class EveryChoice(NamedTuple):
-    """Any labelling of the first seed with any of the second."""
+    """All the choices: any labelling of the first seed with any labelling of the second."""
 
     labellings: Labellings
 
@@ -89,26 +92,31 @@ class EveryChoice(NamedTuple):
         return both[:count], both[count:]
 
     def one(self, random_seed: int) -> Both:
-        """Gives another choice for each random seed, until the choices run out."""
+        """Returns a different choice for each random seed, until the choices run out."""
         if self.size >= MAX_NUMBERED:
             return self.drawn(1, mixed_seed(random_seed))
         return self.at(shuffled(np.array([random_seed % self.size]), self.size))
 
 
 @lru_cache(maxsize=1)
-def _every(labellings: Labellings) -> np.ndarray:
+def _all_labellings(labellings: Labellings) -> np.ndarray:
     return labellings.at(np.arange(labellings.size))
 
 
-def _excesses(seed: np.ndarray, labellings: Labellings) -> np.ndarray:
-    """Hashes, for each labelling, how far the sum of each broken diagonal is from the mean. The hash is linear."""
+def _excess_hashes(seed: np.ndarray, labellings: Labellings) -> np.ndarray:
+    """Returns, for each labelling, a hash of the excesses of a seed's broken diagonals.
+
+    A line's **excess** is its sum minus the mean sum. The hash is linear, so excesses that cancel have hashes that do.
+    """
     order = len(seed)
     codes = np.array([mixed_seed(line) for line in range(2 * order)], np.uint64).reshape(2, order)
-    cell_codes = sum(own[lines] for own, lines in zip(codes, broken_diagonals(order), strict=True))
+    cell_codes = sum(
+        direction_codes[lines] for direction_codes, lines in zip(codes, broken_diagonals(order), strict=True)
+    )
     symbol_codes = np.zeros(order, np.uint64)
     np.add.at(symbol_codes, seed, cell_codes)
     hashes = np.zeros(labellings.size, np.uint64)
-    for names, code in zip(_every(labellings).T, symbol_codes, strict=True):
+    for names, code in zip(_all_labellings(labellings).T, symbol_codes, strict=True):
         hashes += names.astype(np.uint64) * code
     return np.asarray(hashes - (codes * np.uint64(order * (order - 1) // 2)).sum())
 
@@ -117,8 +125,8 @@ class PandiagonalChoices:
     """The choices where, in each broken diagonal, n times the first seed's excess cancels the second's."""
 
     def __init__(self, pair: np.ndarray, labellings: Labellings) -> None:
-        offered = _excesses(pair[1], labellings)
-        wanted = _excesses(pair[0], labellings) * np.uint64(2**64 - labellings.order)
+        offered = _excess_hashes(pair[1], labellings)
+        wanted = _excess_hashes(pair[0], labellings) * np.uint64(2**64 - labellings.order)
         self._labellings, self._seconds = labellings, offered.argsort(kind="stable")
         low, high = (np.searchsorted(offered[self._seconds], wanted, side) for side in ("left", "right"))
         self._firsts = np.flatnonzero(high > low)
@@ -126,15 +134,15 @@ class PandiagonalChoices:
         self.size = int((high - low).sum())
 
     def at(self, numbers: np.ndarray) -> Both:
-        places = np.searchsorted(self._ends, numbers, "right")
-        seconds = self._seconds[self._highs[places] - (self._ends[places] - numbers)]
-        return self._labellings.at(self._firsts[places]), self._labellings.at(seconds)
+        groups = np.searchsorted(self._ends, numbers, "right")
+        seconds = self._seconds[self._highs[groups] - (self._ends[groups] - numbers)]
+        return self._labellings.at(self._firsts[groups]), self._labellings.at(seconds)
 
 
 def choices_of(pair: np.ndarray, wanted: Wanted) -> EveryChoice | PandiagonalChoices | None:
-    """Gives the choices that make the wanted squares of a normalized pair, or None if there is plainly none.
+    """Returns the choices that make the wanted squares from a normalized pair, or None if symmetry rules them out.
 
-    A square is associative just if both seeds are centrally symmetric, and both labellings are symmetric.
+    A square is associative exactly when both seeds are centrally symmetric and both labellings are symmetric.
     """
     order = pair.shape[1]
     if wanted.associative and (pair + half_turn(pair) != order - 1).any():
@@ -142,7 +150,7 @@ def choices_of(pair: np.ndarray, wanted: Wanted) -> EveryChoice | PandiagonalCho
     labellings = Labellings(order, symmetric=wanted.associative)
     if not wanted.pandiagonal or KINDS["pandiagonal"].holds(pair).all():
         return EveryChoice(labellings)
-    if labellings.size > _MAX_MATCHED:
+    if labellings.size > _MAX_LABELLINGS_TO_MATCH:
         raise InputError(
             f"order {order} has too many labellings to search for pandiagonal squares: "
             "give a pair of pandiagonal seeds as `source`"

@@ -1,6 +1,6 @@
-"""Makes and judges magic squares by the million. They have the shape (k, n, n), and hold 1 to n² as int16.
+"""Makes and checks magic squares in bulk. They have the shape (k, n, n), and hold 1 to n² as int16.
 
-The magic squares of several pairs, numbered one after another: a pair's choices follow those of the pair before.
+A `Pool` numbers the squares of several pairs consecutively: each pair's choices follow those of the pair before.
 """
 
 from collections.abc import Iterable, Iterator
@@ -19,24 +19,36 @@ MAX_ORDER = 100
 
 
 @kernel
-def _fill(pairs: np.ndarray, places: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, out: np.ndarray) -> None:
+def _fill(
+    pairs: np.ndarray, pair_indices: np.ndarray, firsts: np.ndarray, seconds: np.ndarray, out: np.ndarray
+) -> None:
+    """Writes n·A + B + 1 for each choice of a pair and two labellings.
+
+    Args:
+        pairs: The pairs of seeds with flat cells, of shape (p, 2, n * n).
+        pair_indices: The pair of each square, of shape (k,).
+        firsts: The labelling of each square's first seed, int16 of shape (k, n).
+        seconds: The labelling of each square's second seed, likewise.
+        out: Receives the squares, int16 of shape (k, n * n).
+    """
     n = firsts.shape[1]
     for i in range(len(out)):
-        first, second = pairs[places[i], 0], pairs[places[i], 1]
+        first, second = pairs[pair_indices[i], 0], pairs[pair_indices[i], 1]
         for cell in range(n * n):
             out[i, cell] = n * firsts[i, unsigned(first[cell])] + seconds[i, unsigned(second[cell])] + 1
 
 
-def squares_from(pairs: np.ndarray, places: np.ndarray, labellings: Both) -> np.ndarray:
-    """Makes a square of the pair at each place, under that row's two labellings."""
+def squares_from(pairs: np.ndarray, pair_indices: np.ndarray, labellings: Both) -> np.ndarray:
+    """Returns a magic square for each of `pair_indices`, under the labellings in the same row."""
     order = pairs.shape[-1]
-    out = np.empty((len(places), order * order), np.int16)
-    _fill(np.array(pairs).reshape(len(pairs), 2, order * order), places, *labellings, out)
+    out = np.empty((len(pair_indices), order * order), np.int16)
+    _fill(np.array(pairs).reshape(len(pairs), 2, order * order), pair_indices, *labellings, out)
     return out.reshape(-1, order, order)
 
 
 @helper
 def _is_pandiagonal(square: np.ndarray) -> bool:
+    """Returns whether every broken diagonal of a magic square adds up to the magic constant."""
     n = len(square)
     for shift in range(1, n):
         right, left = 0, 0
@@ -51,6 +63,7 @@ def _is_pandiagonal(square: np.ndarray) -> bool:
 
 @helper
 def _is_associative(square: np.ndarray) -> bool:
+    """Returns whether all pairs of opposite cells add up to n² + 1."""
     n = len(square)
     for row in range(n):
         for column in range(n):
@@ -61,19 +74,25 @@ def _is_associative(square: np.ndarray) -> bool:
 
 @kernel
 def _find_flags(squares: np.ndarray, out: np.ndarray) -> None:
+    """Tests each square for the two special properties.
+
+    Args:
+        squares: Magic squares of shape (k, n, n).
+        out: Receives whether each is pandiagonal in row 0, and associative in row 1. It is bool of shape (2, k).
+    """
     for i in range(len(squares)):
         out[0, i], out[1, i] = _is_pandiagonal(squares[i]), _is_associative(squares[i])
 
 
 def flags_of(squares: np.ndarray) -> dict[str, np.ndarray]:
-    """Tells which of some magic squares are pandiagonal, and which are associative."""
+    """Returns a mask of the magic squares that are pandiagonal, and a mask of those that are associative."""
     out = np.empty((2, len(squares)), bool)
     _find_flags(squares, out)
     return {"pandiagonal": out[0], "associative": out[1]}
 
 
 def are_magic(squares: np.ndarray) -> np.ndarray:
-    """Tells which squares hold 1 to n², with the magic sum in every row, column and diagonal."""
+    """Returns a mask of the squares that hold 1 to n², with the magic constant as the sum of every line."""
     count, order, _ = squares.shape
     cells = np.ascontiguousarray(squares.transpose(1, 2, 0), np.int32)
     sums = np.vstack([cells.sum(axis=0), cells.sum(axis=1), cells.trace(), cells[::-1].trace()])
@@ -82,38 +101,44 @@ def are_magic(squares: np.ndarray) -> np.ndarray:
 
 
 class Pool(NamedTuple):
+    """Some pairs of seeds, whose magic squares are numbered consecutively."""
+
     pairs: np.ndarray  # normalized, as int8 of shape (k, 2, n, n)
     starts: np.ndarray  # the number of each pair's first square, ascending
 
-    def places_of(self, numbers: np.ndarray) -> np.ndarray:
+    def pair_indices_of(self, numbers: np.ndarray) -> np.ndarray:
+        """Returns the index of the pair that each numbered square is made from."""
         return np.searchsorted(self.starts, numbers, "right") - 1
 
     def needed_for(self, numbers: np.ndarray) -> "Pool":
-        """Keeps only the pairs that these squares are made of."""
-        places = np.flatnonzero(np.bincount(self.places_of(numbers)))
-        return Pool(self.pairs[places], self.starts[places])
+        """Returns a pool of just the pairs that these squares are made from."""
+        pair_indices = np.flatnonzero(np.bincount(self.pair_indices_of(numbers)))
+        return Pool(self.pairs[pair_indices], self.starts[pair_indices])
 
     def squares_at(self, numbers: np.ndarray, wanted: Wanted) -> np.ndarray:
-        order, places = self.pairs.shape[-1], self.places_of(numbers)
-        own_numbers = numbers - self.starts[places]
+        """Returns the squares with these numbers."""
+        order, pair_indices = self.pairs.shape[-1], self.pair_indices_of(numbers)
+        choice_numbers = numbers - self.starts[pair_indices]
         if not wanted.pandiagonal:  # then all pairs have the same choices
-            return squares_from(self.pairs, places, EveryChoice(Labellings(order, wanted.associative)).at(own_numbers))
+            return squares_from(
+                self.pairs, pair_indices, EveryChoice(Labellings(order, wanted.associative)).at(choice_numbers)
+            )
         firsts, seconds = np.empty((2, len(numbers), order), np.int16)
-        by_place = places.argsort()
-        for rows in np.split(by_place, np.flatnonzero(np.diff(places[by_place])) + 1):
-            choices = choices_of(self.pairs[places[rows[0]]], wanted)
+        by_pair = pair_indices.argsort()
+        for rows in np.split(by_pair, np.flatnonzero(np.diff(pair_indices[by_pair])) + 1):
+            choices = choices_of(self.pairs[pair_indices[rows[0]]], wanted)
             assert choices is not None
-            firsts[rows], seconds[rows] = choices.at(own_numbers[rows])
-        return squares_from(self.pairs, places, (firsts, seconds))
+            firsts[rows], seconds[rows] = choices.at(choice_numbers[rows])
+        return squares_from(self.pairs, pair_indices, (firsts, seconds))
 
     def squares_drawn(self, numbers: np.ndarray, wanted: Wanted, random_seed: int) -> np.ndarray:
-        """Labels at random. It is for pairs with too many choices to number, which have one number each."""
+        """Returns randomly labelled squares, for pairs with too many choices to number. Each pair has one number."""
         choices = EveryChoice(Labellings(self.pairs.shape[-1], wanted.associative))
-        return squares_from(self.pairs, self.places_of(numbers), choices.drawn(len(numbers), random_seed))
+        return squares_from(self.pairs, self.pair_indices_of(numbers), choices.drawn(len(numbers), random_seed))
 
 
 def sized(batches: Iterable[np.ndarray], wanted: Wanted) -> Iterator[tuple[bytes, int]]:
-    """Takes arrays of pairs. Yields each new normalized pair, with the number of wanted squares that it makes."""
+    """Yields the bytes of each distinct normalized pair in some batches, with the number of its wanted squares."""
     seen: set[bytes] = set()
     for batch in batches:
         for pair in normalize(batch.reshape(-1, *batch.shape[2:])).reshape(batch.shape):
@@ -124,5 +149,6 @@ def sized(batches: Iterable[np.ndarray], wanted: Wanted) -> Iterator[tuple[bytes
 
 
 def pool_of(order: int, pairs: list[bytes], sizes: list[int]) -> Pool:
+    """Returns the pool of the pairs and sizes that `sized` yielded."""
     starts = [min(start, MAX_NUMBERED) for start in accumulate(sizes, initial=0)][:-1]
     return Pool(np.frombuffer(b"".join(pairs), np.int8).reshape(-1, 2, order, order), np.array(starts, np.int64))

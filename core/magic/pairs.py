@@ -3,7 +3,8 @@
 Two squares A and B are orthogonal if no two cells hold the same pair of symbols. If both are seeds with symbols from
 0, then n·A + B + 1 is a magic square.
 
-All the pairs of a main class. A move that is applied to both seeds of an orthogonal pair gives another.
+A move applied to both seeds of an orthogonal pair gives another such pair, so one seed's mates give all the pairs of
+its main class.
 """
 
 from collections.abc import Iterator
@@ -18,7 +19,8 @@ from ..squares.board import check_latin
 from ..squares.symmetry import images, moves, normalize
 from .starters import hole_order, stored_orders, stored_pair
 
-NO_PAIR = (2, 3, 6)
+NO_PAIR = (2, 3, 6)  # the orders without an orthogonal pair of seeds
+_BATCH_ROWS = 50_000
 
 
 def magic_from(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -51,21 +53,21 @@ def _linear_seed(prime: int, power: int) -> np.ndarray:
     """Returns a seed of order prime**power that is orthogonal to its transpose.
 
     Its cells hold x·row + column, in the polynomials over a prime field modulo one that has none of the roots 0, 1
-    and −1. Then x, x + 1 and x − 1 are units, which makes it Latin, diagonal, and orthogonal to its transpose.
+    and −1. Then x, x + 1 and x − 1 are invertible, which makes it Latin, diagonal and self-orthogonal.
     """
-    places = np.arange(power)
+    exponents = np.arange(power)
     low_terms = next(
         np.array(terms)
         for terms in product(range(prime), repeat=power)
-        if all((root**power + np.dot(terms, root**places)) % prime for root in (0, 1, -1))
+        if all((root**power + np.dot(terms, root**exponents)) % prime for root in (0, 1, -1))
     )
-    digits = np.arange(prime**power)[:, None] // prime**places % prime
+    digits = np.arange(prime**power)[:, None] // prime**exponents % prime
     times_x = np.pad(digits[:, :-1], ((0, 0), (1, 0))) - digits[:, -1:] * low_terms
     return np.asarray(sum((times_x[:, k, None] + digits[:, k]) % prime * prime**k for k in range(power)))
 
 
 def why_no_linear_pair(order: int) -> str | None:
-    """Returns the reason why `self_orthogonal_seed` does not serve this order, or None if it does."""
+    """Returns the reason why `self_orthogonal_seed` cannot build this order, or None if it can."""
     if order in NO_PAIR:
         return f"order {order} has no orthogonal pair of seeds"
     for prime in (2, 3):
@@ -122,20 +124,17 @@ def built_pair(order: int) -> np.ndarray:
     pair = _linear_pair(order // prod(factors))
     for factor in factors:
         pair = _product(pair, stored_pair(factor, _linear_pair(hole_order(factor))))
-    if factors:  # algebra vouches for a linear pair, but not for what a file holds
+    if factors:  # a linear pair is correct by construction, but a data file may be damaged
         check_pair(pair)
     return pair
 
 
 def pandiagonal_pair(order: int) -> np.ndarray | None:
-    """Returns two orthogonal pandiagonal seeds. They exist just if neither 2 nor 3 divides the order."""
+    """Returns two orthogonal pandiagonal seeds, or None. They exist only if 2 and 3 do not divide the order."""
     if gcd(order, 6) > 1:
         return None
     rows, columns = np.indices((order, order))
     return np.array([2 * rows + columns, rows + 2 * columns]) % order
-
-
-_ROWS_AT_ONCE = 50_000
 
 
 def class_of(seed: np.ndarray, kind: str | None) -> tuple[np.ndarray, np.ndarray]:
@@ -150,9 +149,9 @@ def class_of(seed: np.ndarray, kind: str | None) -> tuple[np.ndarray, np.ndarray
 def moved_pairs(
     firsts: np.ndarray, to_firsts: np.ndarray, mates: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Takes what `class_of` gives for a seed, and some mates of that seed. Yields the class's pairs in batches."""
+    """Yields a main class's pairs in batches, given the result of `class_of` for a seed and some of its mates."""
     count, order, _ = mates.shape
-    size = max(_ROWS_AT_ONCE // max(count, 1), 1)
+    size = max(_BATCH_ROWS // max(count, 1), 1)
     for start in range(0, len(firsts), size):
         seconds = mates.reshape(count, order * order)[:, to_firsts[start : start + size]].swapaxes(0, 1)
         yield firsts[start : start + size].repeat(count, axis=0), normalize(seconds.reshape(-1, order, order))

@@ -1,8 +1,11 @@
-"""Orthogonal pairs of seeds of the orders to 26 that 2 or 3 divides just once. docs/magic.md explains the method.
+"""Stored orthogonal pairs of seeds, for the orders up to 26 that have 2 or 3 as a factor exactly once.
 
-A **starter** of order n = m + h is a list of tuples (row, column, A, B) modulo m. In each of the four places, h tuples
-have a blank. Adding every number modulo m to every tuple fills the board, but for a hole of order h.
-`starters.json` has those that `starter_search.py` finds, and whole pairs for orders 10 and 12, which are too small.
+A **starter** of order n = m + h is a list of tuples (row, column, A, B) modulo m. In each of the four positions, h
+tuples have a blank. **Developing** it, by adding every number modulo m to every tuple, fills the board except for a
+subsquare of order h, the **hole**. See docs/magic.md.
+
+`starters.json` has the starters that `starter_search` finds, and whole pairs for orders 10 and 12, which are too small
+for a hole.
 """
 
 import json
@@ -24,31 +27,33 @@ def _stored() -> dict[int, dict[str, Any]]:
 
 
 def stored_orders() -> list[int]:
+    """Returns the orders that have a stored starter or pair."""
     return list(_stored())
 
 
 def hole_order(order: int) -> int:
-    """The modulus must be even, so an odd order has a hole of one cell, and an even one a hole of order 4."""
+    """Returns the order of the hole: 1 for an odd order and 4 for an even one, since the modulus must be even."""
     return 1 if order % 2 else 4
 
 
-def developed(starter: np.ndarray, in_the_hole: np.ndarray) -> np.ndarray:
-    """Makes the pair of a starter. It takes a pair of the hole's order."""
-    hole = in_the_hole.shape[1]
+def developed(starter: np.ndarray, hole_pair: np.ndarray) -> np.ndarray:
+    """Returns the pair that a starter develops into. `hole_pair` is a pair of the hole's order."""
+    hole = hole_pair.shape[1]
     modulus = len(starter) - 2 * hole
     blanks = starter == BLANK
     names = modulus + np.cumsum(blanks, axis=0) - 1
     tuples = np.where(blanks, names, (starter + np.arange(modulus)[:, None, None]) % modulus).reshape(-1, 4)
     pair = np.empty((2, modulus + hole, modulus + hole), np.int64)
     pair[:, tuples[:, 0], tuples[:, 1]] = tuples[:, 2:].T
-    pair[:, modulus:, modulus:] = modulus + in_the_hole
+    pair[:, modulus:, modulus:] = modulus + hole_pair
     # This puts the tuple whose column − row is m/2 on the anti-diagonal, and the hole in the centre.
     lines = [*range(modulus // 2), *range(modulus, modulus + hole), *reversed(range(modulus // 2, modulus))]
     return pair[:, lines][:, :, lines]
 
 
-def stored_pair(order: int, in_the_hole: np.ndarray) -> np.ndarray:
+def stored_pair(order: int, hole_pair: np.ndarray) -> np.ndarray:
+    """Returns the stored pair of an order. `hole_pair` fills the hole if that order is stored as a starter."""
     entry = _stored()[order]
     if "pair" in entry:
         return np.array([from_string(text) for text in entry["pair"]])
-    return developed(np.array(entry["starter"]), in_the_hole)
+    return developed(np.array(entry["starter"]), hole_pair)

@@ -1,4 +1,4 @@
-"""The search itself, which can pause and go on. Its time is exponential in the order."""
+"""The search kernel, which can pause and resume. `frames` defines its levels, frames and states."""
 
 import numpy as np
 
@@ -30,12 +30,22 @@ from .frames import (
 )
 from .options import Rule
 
-_RENUMBER_FROM = 32  # a level with fewer branches does not repay a new frame
+_MIN_BRANCHES_TO_RENUMBER = 32  # a level with fewer branches is not worth a new frame
 
 
 @inline
 def _narrow(w: Workspace, level: np.ndarray, source: int, mask: np.ndarray, offset: int, target: int, done: int) -> int:
-    """Masks one level's state into another's. Returns the shortest open list, as its size * MAX_LISTS + its lane."""
+    """ANDs a state with a mask. Returns the shortest open list of the result, as its size * MAX_LISTS + its lane.
+
+    Args:
+        w: The search's buffers.
+        level: The row of `w.levels` that describes the frame.
+        source: The index of the level whose state is read.
+        mask: An array that holds the mask: `w.cache` or `w.states`.
+        offset: The mask's flat offset in that array.
+        target: The index of the level whose state receives the result.
+        done: A bit mask of the lanes to ignore.
+    """
     states, shortest = w.states, 2 * DONE
     source, target = source * states.shape[1], target * states.shape[1]
     for lane in range(0, level[LANES], VECTOR):
@@ -44,19 +54,21 @@ def _narrow(w: Workspace, level: np.ndarray, source: int, mask: np.ndarray, offs
             kept = load(states, source + word) & load(mask, offset + word)
             store(states, target + word, kept)
             sizes, word = sizes + popcounts(kept), word + level[LANES]
-        ranks = load(w.ranks, ((done >> lane) & 255) * VECTOR)
-        shortest = min(shortest, least_of_wide(sizes * splat(states, MAX_LISTS) + ranks) + lane)
+        tie_breaks = load(w.tie_breaks, ((done >> lane) & 255) * VECTOR)
+        shortest = min(shortest, least_of_wide(sizes * splat(states, MAX_LISTS) + tie_breaks) + lane)
     return shortest
 
 
 @helper
 def _shortest_list(w: Workspace, depth: int) -> int:
+    """Returns the shortest open list of level `depth`, encoded as `_narrow` does."""
     level = w.levels[depth]
     return _narrow(w, level, depth, w.states, depth * w.states.shape[1], depth, level[DONE_LANES])
 
 
 @helper
 def _longest_size(level: np.ndarray, state: np.ndarray) -> int:
+    """Returns the size of the longest open list in a level's state."""
     longest = 0
     for lane in range(level[LANES]):
         size = 0
@@ -68,19 +80,29 @@ def _longest_size(level: np.ndarray, state: np.ndarray) -> int:
 
 @inline
 def _branch_on(level: np.ndarray, shortest: int) -> None:
+    """Prepares a level to try each option of a list, which is encoded as `_narrow` returns it."""
     level[NEXT_WORD], level[BRANCHES], level[TRIED] = shortest & (MAX_LISTS - 1), shortest // MAX_LISTS, 0
 
 
 @inline
 def _open_level(w: Workspace, rule: Rule, depth: int, shortest: int) -> None:
-    """Starts the level below a choice, whose state is ready."""
+    """Starts the level below a choice, and moves it to a smaller frame if that is worthwhile.
+
+    Args:
+        w: The search's buffers.
+        rule: Which options clash.
+        depth: The new level's index. Its state must be ready.
+        shortest: Its shortest list, as `_narrow` returned it.
+    """
     above, level = w.levels[unsigned(depth - 1)], w.levels[unsigned(depth)]
     for field in range(DONE_LANES):
         level[field] = above[field]
     level[DONE_LANES] = above[DONE_LANES] | (1 << (above[NEXT_WORD] & (above[LANES] - 1)))
     level[LISTS] = above[LISTS] - 1
-    if shortest >= _RENUMBER_FROM * MAX_LISTS and level[LISTS] > 2 and level[WORDS] > VECTOR:
-        if len(rule.copies) == 1:  # then every open cell needs exactly one option, so any row can give the lists
+    if shortest >= _MIN_BRANCHES_TO_RENUMBER * MAX_LISTS and level[LISTS] > 2 and level[WORDS] > VECTOR:
+        if (
+            len(rule.copies) == 1
+        ):  # then every open cell needs exactly one option, so any row's cells can define the lists
             row, longest = rarest_row(w, rule.order, depth)
         else:
             row, longest = SAME_LISTS, _longest_size(level, w.states[depth])
@@ -112,23 +134,31 @@ def _choose_next(w: Workspace, rule: Rule, depth: int) -> int:
 
 @inline
 def _count_last_two(w: Workspace, rule: Rule, depth: int) -> int:
+    """Returns the number of partitions below level `depth`, which has exactly two open lists."""
     level, state, total = w.levels[unsigned(depth)], w.states[unsigned(depth)], 0
     lanes, words, lane = level[LANES], level[WORDS], level[NEXT_WORD]
     other = lowest_bit(~(level[DONE_LANES] | (1 << lane)))
     for word in range(lane, words, lanes):
         bits = state[unsigned(word)]
         while bits:
-            fitting, place = fitting_options(w, rule, level, 64 * word + lowest_bit(bits)), other
-            while place < words:
-                total += popcount(state[unsigned(place)] & w.cache.flat[unsigned(fitting + place)])
-                place += lanes
+            fitting, other_word = fitting_options(w, rule, level, 64 * word + lowest_bit(bits)), other
+            while other_word < words:
+                total += popcount(state[unsigned(other_word)] & w.cache.flat[unsigned(fitting + other_word)])
+                other_word += lanes
             bits &= bits - 1
     return total
 
 
 @kernel
 def begin(w: Workspace, rule: Rule, options: np.ndarray, sizes: np.ndarray) -> None:
-    """Starts a search. `options` holds the lists one after another."""
+    """Starts a search, which `advance` then runs.
+
+    Args:
+        w: Buffers that are large enough for the longest list. They are overwritten.
+        rule: Which options clash.
+        options: All the lists, concatenated, int64 of shape (sum(sizes),).
+        sizes: The size of each list, int64 of shape (lists,), for at most MAX_LISTS lists.
+    """
     longest, first = 0, 0
     for size in sizes:
         longest = max(longest, size)
@@ -143,13 +173,18 @@ def begin(w: Workspace, rule: Rule, options: np.ndarray, sizes: np.ndarray) -> N
 
 
 @kernel
-def advance(w: Workspace, rule: Rule, fuel: int, out: np.ndarray) -> int:
-    """Searches on until about `fuel` words are read or `out` is full, and returns the partitions that it found.
+def advance(w: Workspace, rule: Rule, budget: int, out: np.ndarray) -> int:
+    """Resumes a search until it ends, uses up its budget or fills `out`. Returns the number of partitions found.
 
-    It writes each to a row of `out`. If that has no rows it only counts them, which is faster.
+    Args:
+        w: The search's state, from `begin`. `w.depth[0]` becomes -1 when the search ends.
+        rule: Which options clash.
+        budget: Roughly the most words of bitsets that the call may read.
+        out: Receives each partition as a row of options, int64 of shape (k, lists). If it has no rows, the partitions
+            are only counted, which is faster.
     """
     depth, found, listing = w.depth[0], 0, len(out) > 0
-    while depth >= 0 and fuel > 0 and not (listing and found == len(out)):
+    while depth >= 0 and budget > 0 and not (listing and found == len(out)):
         level = w.levels[unsigned(depth)]
         tried = level[TRIED]
         if level[LISTS] == 2 and not listing:
@@ -157,7 +192,7 @@ def advance(w: Workspace, rule: Rule, fuel: int, out: np.ndarray) -> int:
             level[TRIED], shortest = level[BRANCHES], 0
         else:
             shortest = _choose_next(w, rule, depth)
-        fuel -= (level[TRIED] - tried) * level[WORDS] + VECTOR
+        budget -= (level[TRIED] - tried) * level[WORDS] + VECTOR
         if shortest == 0:
             depth -= 1
         elif shortest < DONE:

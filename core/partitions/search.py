@@ -1,4 +1,4 @@
-"""Searches of any size, as a series of kernel calls that each take well under a second."""
+"""Runs a search of any size as a series of kernel calls that each take well under a second."""
 
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -10,11 +10,11 @@ from .frames import BRANCHES, TRIED, Workspace, new_workspace
 from .kernel import advance, begin
 from .options import Lists, Rule
 
-FUEL = 100_000_000
-_LISTED_AT_ONCE = 20_000
-_USUAL_LONGEST = 8192
+BUDGET = 100_000_000  # words read in one kernel call
+_BATCH_SIZE = 20_000  # partitions listed in one kernel call
+_MAX_POOLED_LIST_SIZE = 8192
 
-_spare: list[Workspace] = []  # the first touch of a fresh page costs more than a small search
+_workspace_pool: list[Workspace] = []  # reused, since page faults on new buffers cost more than a small search
 
 
 class Step(NamedTuple):
@@ -27,21 +27,22 @@ class Step(NamedTuple):
 
 @contextmanager
 def workspace_for(longest: int) -> Iterator[Workspace]:
-    if longest > _USUAL_LONGEST:
+    """Provides buffers for lists of up to `longest` options, from the pool if they are small enough."""
+    if longest > _MAX_POOLED_LIST_SIZE:
         yield new_workspace(longest)
         return
     try:
-        workspace = _spare.pop()
+        workspace = _workspace_pool.pop()
     except IndexError:
-        workspace = new_workspace(_USUAL_LONGEST)
+        workspace = new_workspace(_MAX_POOLED_LIST_SIZE)
     try:
         yield workspace
     finally:
-        _spare.append(workspace)
+        _workspace_pool.append(workspace)
 
 
 def _fraction_done(workspace: Workspace) -> float:
-    """Takes the branches of a level as equally large."""
+    """Estimates a search's progress, assuming that the branches of each level are equally large."""
     fraction, share = 0.0, 1.0
     for level in workspace.levels[: workspace.depth[0] + 1].tolist():
         share /= max(level[BRANCHES], 1)
@@ -49,18 +50,22 @@ def _fraction_done(workspace: Workspace) -> float:
     return fraction if workspace.depth[0] >= 0 else 1.0
 
 
-def search(rule: Rule, lists: Lists, *, listing: bool, fuel: int = FUEL) -> Generator[Step, None, None]:
-    """The sequence of the partitions may change when the kernel is tuned, so whoever stores them must sort them."""
+def search(rule: Rule, lists: Lists, *, listing: bool, budget: int = BUDGET) -> Generator[Step, None, None]:
+    """Counts or lists the partitions, and yields a `Step` after each kernel call.
+
+    Tuning the kernel may change the order of the partitions, so a caller that stores them must sort them.
+    """
     sizes = np.array([len(options) for options in lists])
-    out = np.empty((_LISTED_AT_ONCE if listing else 0, len(lists)), np.int64)
+    out = np.empty((_BATCH_SIZE if listing else 0, len(lists)), np.int64)
     with workspace_for(sizes.max()) as workspace:
         begin(workspace, rule, np.concatenate(lists), sizes)
         while workspace.depth[0] >= 0:
-            found = advance(workspace, rule, fuel, out)
+            found = advance(workspace, rule, budget, out)
             yield Step(found, out[:found], _fraction_done(workspace))
 
 
 def count_partitions(rule: Rule, lists: Lists) -> Generator[None, None, int]:
+    """Returns the number of partitions. It yields after each kernel call, so that it can be cancelled."""
     total = 0
     for step in search(rule, lists, listing=False):
         total += step.found
@@ -69,6 +74,7 @@ def count_partitions(rule: Rule, lists: Lists) -> Generator[None, None, int]:
 
 
 def all_partitions(rule: Rule, lists: Lists) -> Generator[None, None, np.ndarray]:
+    """Returns the partitions, of shape (k, lists). It yields after each kernel call, so that it can be cancelled."""
     found = []
     for step in search(rule, lists, listing=True):
         found.append(step.partitions.copy())

@@ -1,4 +1,8 @@
-"""Estimates the size of a search from random descents, and cuts a search into pieces of a wanted size."""
+"""Estimates the size of a search from random paths down its tree, and splits a search into pieces of a given size.
+
+A **deal** (share, shares) splits one list round-robin into `shares` parts, and keeps part number `share`. A **piece**
+of a search is what is remaining after a series of deals.
+"""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -13,38 +17,40 @@ from ..stats import fill_with_fractions, new_stream
 from .options import Lists, Rule, after_choosing, dealt, shortest_of
 from .search import search
 
-_DESCENTS = 12
-_SAMPLE_FUEL = 40_000_000  # some hundredths of a second
-_MAX_IN_A_SAMPLE = 50_000  # options
+_RANDOM_PATHS = 12
+_SAMPLE_BUDGET = 40_000_000  # some hundredths of a second
+_MAX_SAMPLE_OPTIONS = 50_000
 
-Deals = tuple[tuple[int, int], ...]  # each is a share and the number of shares, as `dealt` takes them
+Deals = tuple[tuple[int, int], ...]
 
 
 class Size(NamedTuple):
-    choices: float  # those before the last list's; each takes some tens of nanoseconds
-    partitions: float  # this is mostly 0 where they are rare
+    """The estimated size of a search."""
+
+    choices: float  # the nodes of the tree above the last list; each takes some tens of nanoseconds
+    partitions: float  # the estimate is usually 0 where they are rare
 
 
 def rough_size(rule: Rule, lists: Lists) -> Size:
-    """It cuts the blocks of stored runs, so it uses no part of the kernel that tuning might change."""
-    draws, choices, partitions = np.empty((_DESCENTS, len(lists))), 0.0, 0.0
+    """Estimates a search's size. It defines stored blocks, so it uses nothing that tuning the kernel may change."""
+    draws, choices, partitions = np.empty((_RANDOM_PATHS, len(lists))), 0.0, 0.0
     fill_with_fractions(new_stream(0), draws.ravel())
     for fractions in draws.tolist():
-        left, weight = lists, 1 / _DESCENTS
-        while weight and len(left) > 1:
-            options = left[place := shortest_of(left)]
+        remaining, weight = lists, 1 / _RANDOM_PATHS
+        while weight and len(remaining) > 1:
+            options = remaining[index := shortest_of(remaining)]
             weight *= len(options)
             choices += weight
             if weight:
-                left = after_choosing(rule, left, place, options[int(fractions.pop() * len(options))])
-        partitions += weight * len(left[0])
+                remaining = after_choosing(rule, remaining, index, options[int(fractions.pop() * len(options))])
+        partitions += weight * len(remaining[0])
     return Size(choices, partitions)
 
 
-def pieces(rule: Rule, lists: Lists, most: Size, before: Deals = ()) -> Iterator[tuple[Deals, float]]:
-    """Yields deals that together cover a search, each with its rough size as a share of `most`."""
+def pieces(rule: Rule, lists: Lists, max_size: Size, before: Deals = ()) -> Iterator[tuple[Deals, float]]:
+    """Yields the deals of pieces that cover a search, each with its rough size as a fraction of `max_size`."""
     size = rough_size(rule, lists)
-    load = max(size.choices / most.choices, size.partitions / most.partitions)
+    load = max(size.choices / max_size.choices, size.partitions / max_size.partitions)
     open_sizes = [len(options) for options in lists if len(options) > 1]
     if load <= 1 or not open_sizes:
         yield before, load
@@ -55,30 +61,31 @@ def pieces(rule: Rule, lists: Lists, most: Size, before: Deals = ()) -> Iterator
         if shares >= load:
             yield deals, load / shares
         else:
-            yield from pieces(rule, dealt(rule, lists, share, shares), most, deals)
+            yield from pieces(rule, dealt(rule, lists, share, shares), max_size, deals)
 
 
 def after_deals(rule: Rule, lists: Lists, deals: Deals) -> Lists:
+    """Returns the lists of the piece that these deals select."""
     for share, shares in deals:
         lists = dealt(rule, lists, share, shares)
     return lists
 
 
 def sample(rule: Rule, lists: Lists, rng: Random) -> tuple[float, float, bool]:
-    """Estimates a search's partitions, without bias, and its seconds, and says whether it made the whole search.
+    """Returns an unbiased estimate of a search's partitions, an estimate of its seconds, and whether they are exact.
 
-    It takes random options until what is left is quick.
+    It chooses random options until the rest of the search is quick, and then runs that.
     """
     weight = 1.0
     while True:
-        if sum(map(len, lists)) <= _MAX_IN_A_SAMPLE or len(lists) <= 2:
+        if sum(map(len, lists)) <= _MAX_SAMPLE_OPTIONS or len(lists) <= 2:
             began = thread_time()
-            with closing(search(rule, lists, listing=False, fuel=_SAMPLE_FUEL)) as steps:
+            with closing(search(rule, lists, listing=False, budget=_SAMPLE_BUDGET)) as steps:
                 step = next(steps)
             if step.fraction_done == 1 or len(lists) <= 2:
                 return weight * step.found, weight * (thread_time() - began), weight == step.fraction_done == 1
-        options = lists[place := shortest_of(lists)]
+        options = lists[index := shortest_of(lists)]
         if len(options) == 0:
             return 0, 0, weight == 1
         weight *= len(options)
-        lists = after_choosing(rule, lists, place, options[rng.randrange(len(options))])
+        lists = after_choosing(rule, lists, index, options[rng.randrange(len(options))])

@@ -1,10 +1,11 @@
-"""Counts the mates of many squares at once.
+"""Counts and lists the mates of Latin squares.
 
 A mate of a Latin square is a seed that is orthogonal to it, up to renaming. The cells of each of its symbols are a
-diagonal transversal of the square, so the mates are partitions of the board, and `partitions/` finds them. A **Latin
+diagonal transversal of the square, so the mates are partitions of the board, and `partitions` finds them. A **Latin
 mate** may be any Latin square, and so is made of any transversals.
 
-The search for one square's mates, cut into pieces by its first choices, so that workers can share it.
+`try_quickly` is the fast path for many ordinary squares. `MateSearch` takes one square of any difficulty, and splits
+its search into pieces that workers can share.
 """
 
 from collections.abc import Generator, Iterator
@@ -21,33 +22,40 @@ from ..partitions.search import all_partitions, count_partitions, search, worksp
 from ..partitions.sizes import Deals, Size, after_deals, pieces, rough_size
 from ..squares.symmetry import in_sequence
 from ..steps import Steps
-from .transversals import Meeting, batches, find_transversals, new_meeting
+from .transversals import HalfBuffers, batches, find_transversals, new_half_buffers
 
 MAX_ORDER, MAX_ORDER_WITH_A_LIMIT = 12, 13
 
-# These cut the blocks of stored runs, so they must not change.
-_PIECE = Size(choices=20_000_000, partitions=200_000)  # some tenths of a second
+# These constants define stored blocks, so never retune them.
+_PIECE_SIZE = Size(choices=20_000_000, partitions=200_000)  # some tenths of a second
 _MAX_PIECES = 4096
+
+GAVE_UP = -1
+# The limits of the fast path. A square that exceeds them gets a MateSearch of its own.
+_QUICK_BUDGET, _MAX_QUICK_TRANSVERSALS = 1_000_000, 1000
 
 
 def may_be_long(order: int, latin: bool) -> bool:
-    """Tells whether a square of this order can be worth more than one piece."""
+    """Returns whether the search for a square of this order may need more than one piece."""
     return order >= (9 if latin else 11)
 
 
 def share_of(deals: Deals) -> float:
-    """Gives a piece's share of its search. The shares of one deal are alike, as hands of cards are."""
+    """Returns the fraction of a search that a piece stands for, taking the shares of each deal as equal."""
     return 1 / prod(shares for _, shares in deals)
 
 
 class MateSearch:
-    """It has a list of transversals for each cell of one row: the row of the cell that the fewest of them hold."""
+    """The search for one square's mates.
+
+    It has a list of transversals for each cell of one row. That is the row of the cell with the fewest transversals.
+    """
 
     def __init__(self, square: np.ndarray, latin: bool = False) -> None:
         self.order, self.latin, self.rule = len(square), latin, rule_of(len(square))
-        meeting, square = new_meeting(self.order), np.ascontiguousarray(square, np.int8)
-        found = np.empty(find_transversals(meeting, square, not latin, np.empty(0, np.int64)), np.int64)
-        find_transversals(meeting, square, not latin, found)
+        buffers, square = new_half_buffers(self.order), np.ascontiguousarray(square, np.int8)
+        found = np.empty(find_transversals(buffers, square, not latin, np.empty(0, np.int64)), np.int64)
+        find_transversals(buffers, square, not latin, found)
         columns = columns_of(found, self.order)
         row = np.argmin([np.bincount(taken, minlength=self.order).min() for taken in columns.T])
         self.lists = [np.sort(found[columns[:, row] == column]) for column in range(self.order)]
@@ -57,27 +65,25 @@ class MateSearch:
 
     def large_pieces(self) -> Iterator[tuple[Deals, float]]:
         """Yields a bounded number of pieces, each with its rough size, of 1 at most."""
-        choices = max(self.rough_size().choices / _MAX_PIECES, _PIECE.choices)
-        return pieces(self.rule, self.lists, _PIECE._replace(choices=choices))
+        choices = max(self.rough_size().choices / _MAX_PIECES, _PIECE_SIZE.choices)
+        return pieces(self.rule, self.lists, _PIECE_SIZE._replace(choices=choices))
 
     def pieces(self, within: Deals = ()) -> Iterator[Deals]:
-        """Cuts the search, or one of its large pieces, into pieces of about a second."""
+        """Splits the search, or one of its large pieces, into pieces of about a second."""
         if not may_be_long(self.order, self.latin):
             return iter([within])
-        return (deals for deals, _ in pieces(self.rule, after_deals(self.rule, self.lists, within), _PIECE, within))
+        return (
+            deals for deals, _ in pieces(self.rule, after_deals(self.rule, self.lists, within), _PIECE_SIZE, within)
+        )
 
     def count(self, deals: Deals) -> Generator[None, None, int]:
+        """Returns the number of mates in a piece."""
         return count_partitions(self.rule, after_deals(self.rule, self.lists, deals))
 
     def mates(self, deals: Deals) -> Generator[None, None, np.ndarray]:
         """Returns a piece's mates, sorted. Their main diagonals ascend, or the first rows of Latin mates."""
         partitions = yield from all_partitions(self.rule, after_deals(self.rule, self.lists, deals))
         return in_sequence((as_latin_squares if self.latin else as_seeds)(self.rule, partitions))
-
-
-GAVE_UP = -1
-# These are for a square among many. One that needs more is searched alone.
-_FUEL, _MAX_TRANSVERSALS = 1_000_000, 1000
 
 
 @helper
@@ -93,45 +99,70 @@ def _list_of(transversal: int, diagonal: bool) -> int:
 
 @helper
 def _sort_into_lists(found: np.ndarray, diagonal: bool, sizes: np.ndarray, ends: np.ndarray, out: np.ndarray) -> bool:
-    """Writes the lists one after another, unless one of them is empty. Returns whether it did."""
+    """Groups transversals into lists by a counting sort. Returns False, with `out` unwritten, if a list is empty.
+
+    Args:
+        found: The packed transversals, int64 of shape (k,).
+        diagonal: Whether they are diagonal transversals; see `_list_of`.
+        sizes: Receives the size of each list, of shape (n,).
+        ends: Scratch space of at least n entries.
+        out: Receives the lists, concatenated. It has at least k entries.
+    """
     sizes[:] = 0
     for transversal in found:
         sizes[unsigned(_list_of(transversal, diagonal))] += 1
     first = 0
-    for place in range(len(sizes)):
-        if sizes[place] == 0:
+    for index in range(len(sizes)):
+        if sizes[index] == 0:
             return False
-        ends[place], first = first, first + sizes[place]
+        ends[index], first = first, first + sizes[index]
     for transversal in found:
-        place = _list_of(transversal, diagonal)
-        out[unsigned(ends[unsigned(place)])] = transversal
-        ends[unsigned(place)] += 1
+        index = _list_of(transversal, diagonal)
+        out[unsigned(ends[unsigned(index)])] = transversal
+        ends[unsigned(index)] += 1
     return True
 
 
 @kernel
 def _try_each(
-    m: Meeting, w: Workspace, rule: Rule, squares: np.ndarray, diagonal: bool, scratch: np.ndarray, out: np.ndarray
+    buffers: HalfBuffers,
+    w: Workspace,
+    rule: Rule,
+    squares: np.ndarray,
+    diagonal: bool,
+    scratch: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    """Writes a row for each square, with its number of transversals, and its number of mates or GAVE_UP."""
+    """Counts each square's transversals, and its mates if that is within the limits of the fast path.
+
+    Args:
+        buffers: Buffers from `new_half_buffers(n)`.
+        w: The partition search's buffers, for lists of _MAX_QUICK_TRANSVERSALS options.
+        rule: `rule_of(n)`, by which options clash only if they share a cell.
+        squares: Latin squares, int8 of shape (k, n, n).
+        diagonal: True for mates, and False for Latin mates.
+        scratch: Scratch space, int64 of shape (4, _MAX_QUICK_TRANSVERSALS).
+        out: Receives each square's number of transversals, and its number of mates or GAVE_UP. It is int64 of shape (k,
+            2).
+    """
     found, options, sizes, ends = scratch[0], scratch[1], scratch[2][: rule.order], scratch[3]
     for i in range(len(squares)):
-        size = find_transversals(m, squares[i], diagonal, found)
+        size = find_transversals(buffers, squares[i], diagonal, found)
         out[i, 0], out[i, 1] = size, GAVE_UP if size > len(found) else 0
         if rule.order <= size <= len(found) and _sort_into_lists(found[:size], diagonal, sizes, ends, options):
             begin(w, rule, options, sizes)
-            mates = advance(w, rule, as_int64(_FUEL), scratch[:0])
+            mates = advance(w, rule, as_int64(_QUICK_BUDGET), scratch[:0])
             out[i, 1] = mates if w.depth[0] < 0 else GAVE_UP
 
 
 def try_quickly(squares: np.ndarray, latin: bool = False) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
     """Returns the number of each square's transversals that a mate can use, and its number of mates or GAVE_UP."""
     count, order, _ = squares.shape
-    meeting, rule = new_meeting(order), rule_of(order)
-    scratch, out = np.empty((4, _MAX_TRANSVERSALS), np.int64), np.empty((count, 2), np.int64)
-    with workspace_for(_MAX_TRANSVERSALS) as workspace:
+    buffers, rule = new_half_buffers(order), rule_of(order)
+    scratch, out = np.empty((4, _MAX_QUICK_TRANSVERSALS), np.int64), np.empty((count, 2), np.int64)
+    with workspace_for(_MAX_QUICK_TRANSVERSALS) as workspace:
         for batch in batches(squares):
-            _try_each(meeting, workspace, rule, np.ascontiguousarray(squares[batch]), not latin, scratch, out[batch])
+            _try_each(buffers, workspace, rule, np.ascontiguousarray(squares[batch]), not latin, scratch, out[batch])
             yield
     return out[:, 0].copy(), out[:, 1].copy()
 
@@ -140,9 +171,9 @@ def count_mates(squares: np.ndarray) -> Steps[tuple[np.ndarray, np.ndarray]]:
     """Returns each square's number of diagonal transversals, and its number of mates."""
     transversals, mates = yield from try_quickly(squares)
     hard = np.flatnonzero(mates == GAVE_UP)
-    for done, place in enumerate(hard):
-        own, mates[place] = MateSearch(squares[place]), 0
-        for step in search(own.rule, own.lists, listing=False):
-            mates[place] += step.found
+    for done, index in enumerate(hard):
+        full_search, mates[index] = MateSearch(squares[index]), 0
+        for step in search(full_search.rule, full_search.lists, listing=False):
+            mates[index] += step.found
             yield (done + step.fraction_done) / len(hard)
     return transversals, mates

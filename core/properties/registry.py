@@ -1,7 +1,4 @@
-"""The properties that a dataset can have as columns. To add one, write its function and one value of PROPERTIES.
-
-Intercalates, which need no search.
-"""
+"""The properties that a dataset can have as columns. To add one, write its function and an entry of PROPERTIES."""
 
 from collections.abc import Callable, Collection
 from typing import NamedTuple
@@ -16,6 +13,8 @@ from ..steps import Steps
 from . import transversals
 from .mates import MAX_ORDER, count_mates
 
+Columns = Steps[tuple[np.ndarray, ...]]
+
 
 def intercalates(squares: np.ndarray) -> np.ndarray:
     """Counts each square's 2×2 Latin subsquares: two rows that exchange their symbols in two columns."""
@@ -28,18 +27,14 @@ def intercalates(squares: np.ndarray) -> np.ndarray:
     return total // 2
 
 
-Columns = Steps[tuple[np.ndarray, ...]]
-
-
-# Released costs cut the blocks of stored runs, so they are pinned in tests/released/cuts.json. If one changed, even in
-# its last bit, a run could resume with other blocks than it began with. So a cost is a formula and no measurement, and
-# it stays as it is when its kernel gets faster.
+# These costs define the blocks of stored runs, and tests/released/cuts.json pins them. If one changed, even in its last
+# bit, a run could resume with different blocks. So never retune a cost, not even when its kernel gets faster.
 def _no_search_cost(order: int) -> float:
     return 0
 
 
 def _transversals_cost(order: int) -> float:
-    return 3e-9 * transversals.most_halves(order)
+    return 3e-9 * transversals.max_halves(order)
 
 
 def _mates_cost(order: int) -> float:
@@ -54,19 +49,19 @@ class Property(NamedTuple):
     """One property of Latin squares.
 
     Attributes:
-        kind: The type of its values: int, bool, or str for a square.
+        value_type: The type of its values: int, bool, or str for a square.
         help: One plain line that says what it is.
-        compute: Takes int8 squares of shape (k, n, n), and yields now and then so that it can be stopped. It returns
+        compute: Takes int8 squares of shape (k, n, n), and yields regularly so that it can be cancelled. It returns
             an array of this property's values, and then one for each of `also_gives`.
-        cost: Gives the rough seconds for one square of an order, beyond a pass over its cells. Once it is released it
-            cuts the blocks of stored runs, and must not change.
+        cost: Returns the rough seconds for one square of an order, beyond a pass over its cells. Once it is released it
+            defines the blocks of stored runs, and must not change.
         highest_order: The highest order that `compute` takes.
         needs_seed: Whether it is defined only for seeds, and not for all Latin squares.
         constant_on_a_class: Whether all the seeds of a main class have the same value.
-        also_gives: The other properties that `compute` finds on its way.
+        also_gives: The other properties that `compute` returns as by-products.
     """
 
-    kind: type
+    value_type: type
     help: str
     compute: Callable[[np.ndarray], Columns]
     cost: Callable[[int], float] = _no_search_cost
@@ -151,9 +146,9 @@ PROPERTIES = {
 
 
 def compute_in_steps(squares: np.ndarray, names: Collection[str]) -> Steps[dict[str, np.ndarray]]:
-    """Returns the named properties of int8 squares of shape (k, n, n). It yields now and then, so it can be stopped."""
+    """Returns the named properties of int8 squares of shape (k, n, n). It yields so that it can be cancelled."""
     found: dict[str, np.ndarray] = {}
-    for name in sorted(names, key=lambda name: -len(PROPERTIES[name].also_gives)):  # these may spare the others' work
+    for name in sorted(names, key=lambda name: -len(PROPERTIES[name].also_gives)):  # their by-products save work later
         if name not in found:
             columns = yield from PROPERTIES[name].compute(squares)
             found.update(zip((name, *PROPERTIES[name].also_gives), columns, strict=True))
@@ -161,9 +156,9 @@ def compute_in_steps(squares: np.ndarray, names: Collection[str]) -> Steps[dict[
 
 
 def rough_seconds(order: int, names: Collection[str]) -> float:
-    """Returns the seconds that these properties take for one square, to within a few times.
+    """Returns the seconds that these properties take for one square, to within a small factor.
 
-    Like each property's cost, this formula cuts the blocks of stored runs and is pinned.
+    Like each property's cost, this formula defines the blocks of stored runs, so never retune it.
     """
     return 1e-9 + sum(PROPERTIES[name].cost(order) + 1e-8 * order**2 for name in names)
 
@@ -176,5 +171,5 @@ def check_order(order: int, names: Collection[str]) -> None:
 
 
 def need_seeds(names: Collection[str]) -> bool:
-    """Tells whether one of these properties is defined only for seeds."""
+    """Returns whether one of these properties is defined only for seeds."""
     return any(PROPERTIES[name].needs_seed for name in names)

@@ -1,7 +1,7 @@
 """Finds a Latin square's transversals: the sets of one cell from each row and column that hold every symbol once.
 
-It lists the choices for the upper rows and for the lower rows, and matches them through a hash table. That costs at
-most about n! / (n // 2)! steps and as many words of memory.
+It meets in the middle: it lists the **halves**, which are the choices for the upper rows and for the lower rows, and
+joins them through a hash table. That costs at most about n! / (n // 2)! steps, and as many words of memory.
 
 A transversal is one word, with four bits for the column that it takes in each row. Half of one is a word too: its low
 bits say which columns, symbols and diagonals it takes, and its high bits hold its columns.
@@ -18,36 +18,44 @@ from ..compiler.jit import helper, kernel
 from ..partitions.options import COLUMN_BITS
 
 MAX_ORDER = 14
-_BATCH_HALVES = 20_000_000
+_BATCH_HALVES = 20_000_000  # the most halves listed in one kernel call
 _ON_MAIN, _ON_ANTI = 1 << (2 * MAX_ORDER), 2 << (2 * MAX_ORDER)
 _TAKEN_BITS = 32
 _TAKEN = (1 << _TAKEN_BITS) - 1
 
 
-class Meeting(NamedTuple):
+class HalfBuffers(NamedTuple):
     """The buffers in which upper and lower halves of transversals are listed and matched."""
 
     halves: np.ndarray  # [upper, lower or spare, half]
-    heads: np.ndarray  # [hash of what it takes]: the first upper half, from 1
-    links: np.ndarray  # [upper half]: the next with that hash
+    heads: np.ndarray  # [hash of a half's low bits]: the first upper half's index plus 1, or 0
+    chain: np.ndarray  # [upper half]: the next one with the same hash, numbered likewise
 
 
-def most_halves(order: int) -> int:
-    """Returns an upper bound on the number of halves in one list. Pinned costs depend on it."""
+def max_halves(order: int) -> int:
+    """Returns an upper bound on the number of halves in one list. Stored blocks depend on it, through the costs."""
     return perm(order, (order + 1) // 2)
 
 
-def new_meeting(order: int) -> Meeting:
+def new_half_buffers(order: int) -> HalfBuffers:
     """Returns the buffers for squares of one order."""
-    size, slots = most_halves(order) + 1, 1 << min(perm(order, order // 2).bit_length() + 1, 23)
-    return Meeting(np.empty((3, size), np.int64), np.zeros(slots, np.int32), np.empty(size, np.int32))
+    size, slots = max_halves(order) + 1, 1 << min(perm(order, order // 2).bit_length() + 1, 23)
+    return HalfBuffers(np.empty((3, size), np.int64), np.zeros(slots, np.int32), np.empty(size, np.int32))
 
 
 @helper
 def _list_halves(square: np.ndarray, first: int, end: int, diagonal: bool, out: np.ndarray, spare: np.ndarray) -> int:
-    """Writes to `out` every way to take a cell from each row from `first` to `end`, and returns how many there are.
+    """Lists every way to take one cell from each of some rows, and returns how many there are.
 
     It extends all of them by one row at a time, which needs no branches.
+
+    Args:
+        square: A Latin square, int8 of shape (n, n).
+        first: The first row.
+        end: The row after the last.
+        diagonal: Whether a half may take at most one cell from each diagonal.
+        out: Receives the halves, int64 of shape (max_halves(n) + 1,).
+        spare: Scratch space of the same shape.
     """
     n, size = len(square), as_int64(1)
     old, new = (spare, out) if (end - first) % 2 else (out, spare)
@@ -70,20 +78,27 @@ def _list_halves(square: np.ndarray, first: int, end: int, diagonal: bool, out: 
 
 
 @kernel
-def find_transversals(m: Meeting, square: np.ndarray, diagonal: bool, out: np.ndarray) -> int:
-    """Returns the number of a square's transversals, or of its diagonal ones, and writes as many as fit to `out`."""
-    n, heads, links, uppers, lowers = len(square), m.heads, m.links, m.halves[0], m.halves[1]
-    upper_count = _list_halves(square, as_int64(0), n // 2, diagonal, uppers, m.halves[2])
-    lower_count = _list_halves(square, n // 2, n, diagonal, lowers, m.halves[2])
+def find_transversals(buffers: HalfBuffers, square: np.ndarray, diagonal: bool, out: np.ndarray) -> int:
+    """Returns the number of a square's transversals.
+
+    Args:
+        buffers: Buffers from `new_half_buffers(n)`.
+        square: A Latin square, int8 of shape (n, n).
+        diagonal: Whether to take only diagonal transversals.
+        out: Receives as many of the packed transversals as fit, int64 of shape (k,). It may be empty.
+    """
+    n, heads, chain, uppers, lowers = len(square), buffers.heads, buffers.chain, buffers.halves[0], buffers.halves[1]
+    upper_count = _list_halves(square, as_int64(0), n // 2, diagonal, uppers, buffers.halves[2])
+    lower_count = _list_halves(square, n // 2, n, diagonal, lowers, buffers.halves[2])
     for i in range(upper_count):
         slot = hashed(uppers[unsigned(i)] & _TAKEN, len(heads))
-        links[unsigned(i)], heads[slot] = heads[slot], i + 1
+        chain[unsigned(i)], heads[slot] = heads[slot], i + 1
     everything, found = ((1 << (2 * n)) - 1) | (diagonal * (_ON_MAIN | _ON_ANTI)), 0
     for lower in lowers[:lower_count]:
         wanted = everything ^ (lower & _TAKEN)
-        link = heads[hashed(wanted, len(heads))]
-        while link:
-            upper, link = uppers[unsigned(link - 1)], links[unsigned(link - 1)]
+        entry = heads[hashed(wanted, len(heads))]
+        while entry:
+            upper, entry = uppers[unsigned(entry - 1)], chain[unsigned(entry - 1)]
             if (upper & _TAKEN) == wanted:
                 if found < len(out):
                     out[unsigned(found)] = (upper >> _TAKEN_BITS) | ((lower >> _TAKEN_BITS) << (COLUMN_BITS * (n // 2)))
@@ -94,21 +109,29 @@ def find_transversals(m: Meeting, square: np.ndarray, diagonal: bool, out: np.nd
 
 
 @kernel
-def _count_each(m: Meeting, squares: np.ndarray, diagonal: bool, out: np.ndarray) -> None:
+def _count_each(buffers: HalfBuffers, squares: np.ndarray, diagonal: bool, out: np.ndarray) -> None:
+    """Counts the transversals of each square.
+
+    Args:
+        buffers: Buffers from `new_half_buffers(n)`.
+        squares: Latin squares, int8 of shape (k, n, n).
+        diagonal: Whether to take only diagonal transversals.
+        out: Receives the counts, int64 of shape (k,).
+    """
     for i in range(len(squares)):
-        out[i] = find_transversals(m, squares[i], diagonal, out[:0])
+        out[i] = find_transversals(buffers, squares[i], diagonal, out[:0])
 
 
 def batches(squares: np.ndarray) -> Iterator[slice]:
-    """Cuts some squares into batches whose transversals are found in well under a second."""
-    size = max(1, _BATCH_HALVES // most_halves(squares.shape[1]))
+    """Yields slices of the squares whose transversals can be found in well under a second."""
+    size = max(1, _BATCH_HALVES // max_halves(squares.shape[1]))
     return (slice(first, first + size) for first in range(0, len(squares), size))
 
 
 def count_transversals(squares: np.ndarray, diagonal: bool) -> Generator[None, None, np.ndarray]:
     """Returns each square's number of transversals, or of diagonal ones. It yields after each batch."""
-    meeting, counts = new_meeting(squares.shape[1]), np.empty(len(squares), np.int64)
+    buffers, counts = new_half_buffers(squares.shape[1]), np.empty(len(squares), np.int64)
     for batch in batches(squares):
-        _count_each(meeting, np.ascontiguousarray(squares[batch]), diagonal, counts[batch])
+        _count_each(buffers, np.ascontiguousarray(squares[batch]), diagonal, counts[batch])
         yield
     return counts

@@ -1,11 +1,10 @@
-"""Partial squares, their checks, and the sequence in which a search fills their cells.
+"""Partial squares: their lines, the sequence in which a search fills them, and checks of one square or many.
 
-A partial square is an int8 array with EMPTY in its open cells. A prefix is a partial square with the first open cells
-of the search sequence filled in.
+A **partial square** is an int8 array with EMPTY in its open cells. A **prefix** is a partial square with the first open
+cells of the search sequence filled in. A **flat cell** is the index row * n + column. The **ranks** of a square number
+its distinct entries from 0 in ascending order, with −1 for an empty cell.
 
-When 0 or −1 marks an empty cell, and when it is a number. Each function takes squares of shape (k, n, n).
-
-What shows when one square is laid over another. Each function takes many at once, with symbols from 0.
+Arguments named `squares`, `values` or `empty` have the shape (k, n, n). `empty` is a mask of the empty cells.
 """
 
 from collections.abc import Iterator
@@ -15,55 +14,6 @@ import numpy as np
 
 from ..errors import InputError
 from ..integers import INT64, read_integers
-
-
-def ranks_of(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
-    """Numbers each square's different entries from 0. An empty cell gets −1."""
-    count, order, _ = values.shape
-    flat, is_empty = values.reshape(count, order * order), empty.reshape(count, order * order)
-    flat = np.where(is_empty, np.where(is_empty, flat.max(), flat).min(axis=1, keepdims=True), flat)
-    places = flat.argsort(axis=1)
-    ascending = np.take_along_axis(flat, places, axis=1)
-    ranks = np.zeros(flat.shape, np.int64)
-    np.put_along_axis(ranks, places[:, 1:], np.cumsum(ascending[:, 1:] != ascending[:, :-1], axis=1), axis=1)
-    return np.where(empty, -1, ranks.reshape(values.shape))
-
-
-def lines_that_repeat(lines: np.ndarray) -> np.ndarray:
-    """Tells which lines of ranks, along the last axis, hold one twice."""
-    ascending = np.sort(lines, axis=-1)
-    return np.asarray(((ascending[..., 1:] == ascending[..., :-1]) & (ascending[..., 1:] >= 0)).any(axis=-1))
-
-
-def are_partial_latin(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
-    ranks = ranks_of(values, empty)
-    repeats = lines_that_repeat(ranks) | lines_that_repeat(ranks.swapaxes(1, 2))
-    return np.asarray((ranks.max(axis=(1, 2)) < values.shape[1]) & ~repeats.any(axis=1))
-
-
-def with_minus_ones(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
-    """Adds the cells that hold −1 to the empty ones, in each square whose other cells are a partial Latin square."""
-    marked = empty | (values == -1)
-    may_be = np.flatnonzero((marked & ~empty).any(axis=(1, 2)) & (values.min(axis=(1, 2)) == -1))
-    if len(may_be):
-        empty, chosen = empty.copy(), may_be[are_partial_latin(values[may_be], marked[may_be])]
-        empty[chosen] = marked[chosen]
-    return empty
-
-
-def have_zeros_as_gaps(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
-    """Tells which squares have the symbols 1 to n, and zeros that cannot be another symbol.
-
-    Zero is a symbol in a square that has other gaps, or that lacks n and has about one zero in each row.
-    """
-    order, zeros = values.shape[1], values == 0
-    count, has_n = np.count_nonzero(zeros, axis=(1, 2)), values.max(axis=(1, 2)) == order
-    found = np.where(has_n, count > 0, count >= 2 * order) & ~empty.any(axis=(1, 2))
-    found &= (values.min(axis=(1, 2)) == 0) & (values.max(axis=(1, 2)) <= order)
-    if found.any():
-        found[found] = are_partial_latin(values[found], zeros[found])
-    return np.asarray(found)
-
 
 EMPTY = -1
 MAX_SEARCH_ORDER = 12
@@ -106,13 +56,35 @@ def open_cells(square: np.ndarray) -> list[Cell]:
     return [cell for cell in search_sequence(len(square)) if square[cell] == EMPTY]
 
 
+@cache
+def _peers(order: int, cell: Cell) -> np.ndarray:
+    """Returns the flat cells of all the lines through a cell."""
+    return np.concatenate([line for _, line in lines_of(order) if cell[0] * order + cell[1] in line])
+
+
+def branch(squares: np.ndarray, cell: Cell) -> tuple[np.ndarray, np.ndarray]:
+    """Fills one open cell of each square in every way, ascending. Returns the children and their parents' indices."""
+    count, order, _ = squares.shape
+    taken = np.zeros((count, order + 1), bool)  # EMPTY indexes the spare last column
+    taken[np.arange(count)[:, None], squares.reshape(count, order * order)[:, _peers(order, cell)]] = True
+    parents, values = np.nonzero(~taken[:, :order])
+    children = squares[parents]
+    children[:, cell[0], cell[1]] = values
+    return children, parents
+
+
+def split(square: np.ndarray) -> np.ndarray:
+    """Returns the prefixes that are one cell longer than this one."""
+    return branch(square[None], open_cells(square)[0])[0]
+
+
 def first_cell(marked: np.ndarray) -> Cell | None:
     """Returns the first cell, by rows, that is true in a square of booleans, or None if there is none."""
     return divmod(int(marked.argmax()), len(marked)) if marked.any() else None
 
 
 def find_clash(square: np.ndarray, diagonals: bool = True) -> str | None:
-    """Returns words that name the first two cells of one line with the same symbol, or None if there are none."""
+    """Returns a message that names the first two cells of one line with the same symbol, or None if there are none."""
     symbols = square.ravel()
     clashes = (
         clash_in(name, cells.tolist(), symbols[cells].tolist()) for name, cells in lines_of(len(square), diagonals)
@@ -121,7 +93,7 @@ def find_clash(square: np.ndarray, diagonals: bool = True) -> str | None:
 
 
 def clash_in(line_name: str, cells: list[int], symbols: list[int]) -> str | None:
-    """Does that for one line, whose flat cells and their symbols are given."""
+    """Returns the message of `find_clash` for one line, given its flat cells and their symbols, or None."""
     seen: dict[int, int] = {}
     for cell, symbol in zip(cells, symbols, strict=True):
         if symbol != EMPTY and seen.setdefault(symbol, cell) != cell:
@@ -131,7 +103,7 @@ def clash_in(line_name: str, cells: list[int], symbols: list[int]) -> str | None
 
 
 def are_latin(squares: np.ndarray, diagonals: bool) -> np.ndarray:
-    """Tells for each square, of order 15 at most, whether every line holds every symbol."""
+    """Returns a mask of the squares, of order 15 at most, in which every line holds every symbol."""
     order = squares.shape[1]
     bits = np.left_shift(np.uint16(1), np.ascontiguousarray(squares.transpose(1, 2, 0), np.int8).view(np.uint8))
     span = np.arange(order)
@@ -139,6 +111,55 @@ def are_latin(squares: np.ndarray, diagonals: bool) -> np.ndarray:
     if diagonals:
         every_line += [bits[span, span], bits[span, span[::-1]]]
     return np.all([np.bitwise_or.reduce(line) == (1 << order) - 1 for line in every_line], axis=0)
+
+
+def ranks_of(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    """Returns the ranks of each square."""
+    count, order, _ = values.shape
+    flat, is_empty = values.reshape(count, order * order), empty.reshape(count, order * order)
+    flat = np.where(is_empty, np.where(is_empty, flat.max(), flat).min(axis=1, keepdims=True), flat)
+    sort_order = flat.argsort(axis=1)
+    ascending = np.take_along_axis(flat, sort_order, axis=1)
+    ranks = np.zeros(flat.shape, np.int64)
+    np.put_along_axis(ranks, sort_order[:, 1:], np.cumsum(ascending[:, 1:] != ascending[:, :-1], axis=1), axis=1)
+    return np.where(empty, -1, ranks.reshape(values.shape))
+
+
+def lines_that_repeat(lines: np.ndarray) -> np.ndarray:
+    """Returns a mask of the lines of ranks, along the last axis, that hold a rank twice."""
+    ascending = np.sort(lines, axis=-1)
+    return np.asarray(((ascending[..., 1:] == ascending[..., :-1]) & (ascending[..., 1:] >= 0)).any(axis=-1))
+
+
+def are_partial_latin(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    """Returns a mask of the squares with at most n distinct entries, none of them twice in a row or a column."""
+    ranks = ranks_of(values, empty)
+    repeats = lines_that_repeat(ranks) | lines_that_repeat(ranks.swapaxes(1, 2))
+    return np.asarray((ranks.max(axis=(1, 2)) < values.shape[1]) & ~repeats.any(axis=1))
+
+
+def with_minus_ones(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    """Returns `empty` with the cells that hold −1 added, in each square whose other cells are partial Latin."""
+    marked = empty | (values == -1)
+    possible = np.flatnonzero((marked & ~empty).any(axis=(1, 2)) & (values.min(axis=(1, 2)) == -1))
+    if len(possible):
+        empty, chosen = empty.copy(), possible[are_partial_latin(values[possible], marked[possible])]
+        empty[chosen] = marked[chosen]
+    return empty
+
+
+def have_zeros_as_gaps(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    """Returns a mask of the squares whose symbols are 1 to n, and whose zeros must therefore mark empty cells.
+
+    Zero is a symbol in a square that has other empty cells, or that lacks n and has about one zero in each row.
+    """
+    order, zeros = values.shape[1], values == 0
+    count, has_n = np.count_nonzero(zeros, axis=(1, 2)), values.max(axis=(1, 2)) == order
+    found = np.where(has_n, count > 0, count >= 2 * order) & ~empty.any(axis=(1, 2))
+    found &= (values.min(axis=(1, 2)) == 0) & (values.max(axis=(1, 2)) <= order)
+    if found.any():
+        found[found] = are_partial_latin(values[found], zeros[found])
+    return np.asarray(found)
 
 
 def as_squares_with_gaps(rows: object) -> tuple[np.ndarray, np.ndarray]:
@@ -202,32 +223,8 @@ def as_partial_square(rows: object, highest_order: int = MAX_SEARCH_ORDER) -> np
     return np.ascontiguousarray(square, np.int8)
 
 
-@cache
-def _peers(order: int, cell: Cell) -> np.ndarray:
-    """Returns the flat cells of all the lines through a cell."""
-    return np.concatenate([line for _, line in lines_of(order) if cell[0] * order + cell[1] in line])
-
-
-def branch(squares: np.ndarray, cell: Cell) -> tuple[np.ndarray, np.ndarray]:
-    """Fills one open cell of each square in every way, values ascending. Returns the children and their parents'
-    indices.
-    """
-    count, order, _ = squares.shape
-    taken = np.zeros((count, order + 1), bool)  # EMPTY indexes the spare last column
-    taken[np.arange(count)[:, None], squares.reshape(count, order * order)[:, _peers(order, cell)]] = True
-    parents, values = np.nonzero(~taken[:, :order])
-    children = squares[parents]
-    children[:, cell[0], cell[1]] = values
-    return children, parents
-
-
-def split(square: np.ndarray) -> np.ndarray:
-    """Returns the prefixes that are one cell longer than this one."""
-    return branch(square[None], open_cells(square)[0])[0]
-
-
 def _pairs_seen(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Tells for each pair of squares and each two symbols whether some cell has both. `second` may be one square."""
+    """Returns a (k, n, n) mask of the pairs of symbols that share a cell. `second` may be a single square."""
     count, order, _ = first.shape
     size = order + 1  # EMPTY takes the spare first row and column
     seen = np.zeros(count * size * size, bool)
@@ -236,15 +233,15 @@ def _pairs_seen(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def are_orthogonal(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Tells whether every pair of symbols appears."""
+    """Returns a mask of the pairs of squares, with symbols from 0, that show every pair of symbols when overlaid."""
     return np.asarray(_pairs_seen(first, second).all(axis=(1, 2)))
 
 
 def may_be_renamings(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Tells whether one square is the other with its symbols renamed, in the cells that both have filled."""
+    """Returns a mask of the pairs of squares that differ only by a renaming, in the cells that both have filled."""
     seen = _pairs_seen(first, second)
     pairs = np.count_nonzero(seen, axis=(1, 2))
-    may_be = pairs <= first.shape[1]  # most fail here, and the rest is slow
+    possible = pairs <= first.shape[1]  # most fail here, and the rest is slow
     for axis in (1, 2):
-        may_be[may_be] = seen[may_be].any(axis=axis).sum(axis=1) == pairs[may_be]
-    return np.asarray(may_be)
+        possible[possible] = seen[possible].any(axis=axis).sum(axis=1) == pairs[possible]
+    return np.asarray(possible)

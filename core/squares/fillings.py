@@ -8,15 +8,16 @@ import numpy as np
 from .board import EMPTY, branch, normalized_start, open_cells
 from .symmetry import EVERY_VIEW, line_moves, moves
 
-Test = Callable[[np.ndarray], np.ndarray]  # tells which of some partial squares to keep
+Test = Callable[[np.ndarray], np.ndarray]  # returns a mask of the partial squares to keep
 
 
 def anti_diagonals(squares: np.ndarray) -> np.ndarray:
+    """Returns each square's anti-diagonal, from the top row down."""
     return np.asarray(squares[..., ::-1].diagonal(axis1=-2, axis2=-1))
 
 
 def fillings(order: int, *tests: Test) -> np.ndarray:
-    """Lists the fillings that pass the tests after every cell, in the search sequence."""
+    """Returns the fillings that pass the tests after every cell, in the search sequence."""
     squares = normalized_start(order)[None]
     for cell in (cell for cell in open_cells(squares[0]) if sum(cell) == order - 1):
         squares, _ = branch(squares, cell)
@@ -26,8 +27,10 @@ def fillings(order: int, *tests: Test) -> np.ndarray:
 
 
 def _may_be_least(squares: np.ndarray) -> np.ndarray:
-    """Symbols s and n − 1 − s are a pair, and so are those rows. Pairs that a filling has not yet touched are alike,
-    so the least of a class takes the first of them whenever it takes a new one.
+    """Returns a mask of the partial fillings that could still be the least of their class.
+
+    Symbols s and n − 1 − s form a pair, and so do those rows. The pairs that a filling has not used yet are
+    interchangeable, so whenever the least filling of a class uses a new pair, it uses the first of them.
     """
     order, symbols = squares.shape[1], anti_diagonals(squares)
     pairs = np.where(symbols == EMPTY, 0, np.minimum(symbols, order - 1 - symbols))
@@ -37,7 +40,7 @@ def _may_be_least(squares: np.ndarray) -> np.ndarray:
 
 
 def anti_diagonal_images(anti: np.ndarray, views: tuple[int, ...] = EVERY_VIEW) -> np.ndarray:
-    """Gives a filling's anti-diagonal after each move with one of these views, in the sequence of `symmetry.moves`."""
+    """Returns a filling's anti-diagonal after each move with one of these views, ordered as in `symmetry.moves`."""
     lines, names = line_moves(len(anti))
     mirrored = anti.argsort()  # the mirror exchanges the diagonals, and the transpose reverses the anti-diagonal
     seen = np.array([anti, mirrored, anti[::-1], mirrored[::-1]], np.int8)[list(views)]
@@ -45,13 +48,13 @@ def anti_diagonal_images(anti: np.ndarray, views: tuple[int, ...] = EVERY_VIEW) 
 
 
 def moves_that_keep(filling: np.ndarray, views: tuple[int, ...]) -> np.ndarray:
-    """Picks those of `symmetry.moves` that only rename a filling's symbols."""
+    """Returns a filling's stabilizer: the rows of `symmetry.moves` that only rename its symbols."""
     anti = anti_diagonals(filling)
     return np.asarray(moves(len(anti), views)[(anti_diagonal_images(anti, views) == anti).all(axis=1)])
 
 
 def filling_keys(antis: np.ndarray) -> np.ndarray:
-    """Turns each anti-diagonal into one number. The numbers ascend in the search sequence."""
+    """Encodes each anti-diagonal as one integer. The integers ascend in the search sequence."""
     order = antis.shape[-1]
     return np.asarray(antis @ order ** np.arange(order)[::-1])
 
@@ -65,8 +68,8 @@ def each_filling_class(
     while unseen.any():
         least = int(unseen.argmax())
         images = np.sort(filling_keys(anti_diagonal_images(anti_diagonals(candidates[least]), views)))
-        places = np.searchsorted(keys, images).clip(max=len(keys) - 1)
-        unseen[places[keys[places] == images]] = False
+        indices = np.searchsorted(keys, images).clip(max=len(keys) - 1)
+        unseen[indices[keys[indices] == images]] = False
         yield candidates[least].copy(), len(images) // int(np.count_nonzero(images == keys[least]))
 
 

@@ -1,7 +1,7 @@
 """Finds the main class of a seed: the normalized seeds that the moves of `symmetry.py` turn it into.
 
-The least image names the class, and the class's size is the number of moves over the number that give that image. One
-seed costs a comparison for each of the 4 · 2^m · m! moves, m = n // 2, and most end within a few cells.
+The least image identifies the class. The class's size is the number of moves divided by the number that give that
+image. One seed costs a comparison for each of the 4 · 2^m · m! moves, m = n // 2. Most end within a few cells.
 """
 
 from collections.abc import Generator
@@ -17,7 +17,7 @@ from .board import EMPTY
 from .notation import from_string, to_string
 from .symmetry import EVERY_VIEW, images, line_moves
 
-_MOVES_AT_ONCE = 40_000_000
+_MOVES_PER_CALL = 40_000_000
 
 
 class Moves(NamedTuple):
@@ -44,8 +44,14 @@ def _moves_that_fix(filling: str, views: tuple[int, ...]) -> Moves:
 
 
 @helper
-def _take_views(seed: np.ndarray, views: np.ndarray, names: np.ndarray) -> None:
-    """Writes the seed, its mirror image and their transposes to `views`, each normalized. `names` is scratch space."""
+def _write_views(seed: np.ndarray, views: np.ndarray, names: np.ndarray) -> None:
+    """Writes a seed's four views, each normalized.
+
+    Args:
+        seed: The seed, of shape (n, n).
+        views: Receives the seed, its mirror image and their transposes, in the first four of its (n, n) arrays.
+        names: Scratch space of shape (n,).
+    """
     n = len(seed)
     for mirrored in range(2):
         for i in range(n):
@@ -59,7 +65,14 @@ def _take_views(seed: np.ndarray, views: np.ndarray, names: np.ndarray) -> None:
 
 @inline
 def _compare(view: np.ndarray, lines: np.ndarray, names: np.ndarray, least: np.ndarray) -> int:
-    """Compares one image with `least`, by rows. The result is negative if it is less, and 0 if they are equal."""
+    """Compares one image with `least`, row by row. The result is negative if it is less, and 0 if they are equal.
+
+    Args:
+        view: A normalized view of the seed, of shape (n, n).
+        lines: The move's permutation of rows and columns, of shape (n,).
+        names: The inverse of `lines`, which renames the symbols.
+        least: The least image so far, of shape (n, n).
+    """
     for r in range(len(least)):
         for c in range(0 if r else 1, len(least)):
             symbol = names[view[lines[r], lines[c]]]
@@ -70,22 +83,29 @@ def _compare(view: np.ndarray, lines: np.ndarray, names: np.ndarray, least: np.n
 
 @kernel
 def _find_least(
-    moves: Moves, seeds: np.ndarray, only_own: bool, views: np.ndarray, least: np.ndarray, ties: np.ndarray
+    moves: Moves, seeds: np.ndarray, stop_if_not_least: bool, views: np.ndarray, least: np.ndarray, ties: np.ndarray
 ) -> None:
-    """Writes each seed's least image to `least`, and the number of moves that give it to `ties`.
+    """Finds each seed's least image, and the number of moves that give it.
 
-    With `only_own`, it stops at the first image that is less than the seed itself, and leaves that seed 0 ties.
+    Args:
+        moves: The moves to try. The first must be the identity.
+        seeds: The seeds, int8 of shape (k, n, n).
+        stop_if_not_least: Whether to stop at the first image that is less than the seed itself, and give that seed 0
+            ties.
+        views: Scratch space, uint8 of shape (5, n, n).
+        least: Receives the least images, of shape (k, n, n).
+        ties: Receives the number of moves that give each least image, int64 of shape (k,).
     """
     n = seeds.shape[1]
     for i in range(len(seeds)):
-        _take_views(seeds[i], views, views[4, 0])
+        _write_views(seeds[i], views, views[4, 0])
         best = least[i]
         for move in range(len(moves.views)):
             view, lines, names = views[moves.views[move]], moves.lines[move], moves.names[move]
             difference = _compare(view, lines, names, best) if move else -1
             ties[i] = 0 if difference < 0 else ties[i] + (difference == 0)
             if difference < 0:
-                if only_own and move:
+                if stop_if_not_least and move:
                     break
                 ties[i] = 1
                 for r in range(n):
@@ -94,14 +114,14 @@ def _find_least(
 
 
 def _least_images(
-    seeds: np.ndarray, moves: Moves, only_own: bool
+    seeds: np.ndarray, moves: Moves, stop_if_not_least: bool
 ) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
     """Returns the two arrays that `_find_least` fills. It yields after each batch of seeds."""
     seeds = np.ascontiguousarray(seeds)
     least, ties, views = np.empty_like(seeds), np.empty(len(seeds), np.int64), np.empty((5, *seeds.shape[1:]), np.uint8)
-    size = _MOVES_AT_ONCE // len(moves.views)
+    size = _MOVES_PER_CALL // len(moves.views)
     for batch in (slice(first, first + size) for first in range(0, len(seeds), size)):
-        _find_least(moves, seeds[batch], only_own, views, least[batch], ties[batch])
+        _find_least(moves, seeds[batch], stop_if_not_least, views, least[batch], ties[batch])
         yield
     return least, ties
 
@@ -113,21 +133,21 @@ def move_count(order: int) -> int:
 
 def main_classes(seeds: np.ndarray) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
     """Returns the least normalized seed of each seed's main class, and the number of normalized seeds in that class."""
-    least, ties = yield from _least_images(seeds, _all_moves(seeds.shape[1]), only_own=False)
+    least, ties = yield from _least_images(seeds, _all_moves(seeds.shape[1]), stop_if_not_least=False)
     return least, move_count(seeds.shape[1]) // ties
 
 
 def representatives(
     seeds: np.ndarray, views: tuple[int, ...] = EVERY_VIEW
 ) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
-    """Returns those of the seeds that stand for their classes under the moves with these views, and the classes' sizes.
+    """Returns the seeds that represent their classes under the moves with these views, and the classes' sizes.
 
-    All the seeds must have the same diagonals. One stands for its class if no other with those diagonals is less.
+    All the seeds must have the same diagonals. One represents its class if no other with those diagonals is less.
     """
     count, order, _ = seeds.shape
     if count == 0:
         return seeds, np.empty(0, np.int64)
     on_diagonals = np.eye(order, dtype=bool) | np.eye(order, dtype=bool)[::-1]
     moves = _moves_that_fix(to_string(np.where(on_diagonals, seeds[0], EMPTY)), views)
-    _, ties = yield from _least_images(seeds, moves, only_own=True)
+    _, ties = yield from _least_images(seeds, moves, stop_if_not_least=True)
     return seeds[ties > 0], len(views) * len(line_moves(order)[0]) // ties[ties > 0]

@@ -10,9 +10,9 @@ from ..errors import InputError
 from .board import EMPTY, as_squares, first_cell
 
 _DIGITS = np.frombuffer(b"0123456789abcdefghijklmnopqrstuvwxyz.", np.uint8)  # EMPTY indexes the dot
-_HIGHEST = 35
+_MAX_SYMBOL = 35
 _VALUES = np.full(256, EMPTY, np.int8)
-_VALUES[_DIGITS[:-1]] = range(_HIGHEST + 1)
+_VALUES[_DIGITS[:-1]] = range(_MAX_SYMBOL + 1)
 
 
 def to_characters(squares: np.ndarray, highest: int) -> np.ndarray:
@@ -24,17 +24,17 @@ def to_characters(squares: np.ndarray, highest: int) -> np.ndarray:
 
 
 def from_characters(characters: np.ndarray, order: int) -> np.ndarray:
-    """Returns the int8 squares, of shape (k, n, n), that these ASCII codes spell. It checks nothing."""
+    """Returns the int8 squares, of shape (k, n, n), that these ASCII codes encode, without validation."""
     return _VALUES[characters].reshape(-1, order, order)
 
 
 def search_square(text: str) -> np.ndarray:
-    """Returns the square of a string that we wrote ourselves, as int8, which kernels take. It checks nothing."""
+    """Returns the int8 square, as kernels take it, of a string that we wrote ourselves. There is no validation."""
     return from_characters(np.frombuffer(text.encode(), np.uint8), isqrt(len(text)))[0]
 
 
 def read_digits(text: object) -> np.ndarray:
-    """Returns the int64 square that a string spells, whatever its entries. Raises InputError if it spells none."""
+    """Parses a string as an int64 square with any entries. Raises InputError if it is malformed."""
     if not isinstance(text, str):
         raise InputError(f"`text` must be a string, not of type {type(text).__name__}")
     if stray := re.search(r"[^0-9a-z.]", text):
@@ -45,7 +45,7 @@ def read_digits(text: object) -> np.ndarray:
 
 
 def to_string(square: npt.ArrayLike) -> str:
-    """Spells a square as a string: its cells by rows, one base-36 digit each, with a dot for an empty cell.
+    """Writes a square as a string: its cells by rows, one base-36 digit each, with a dot for an empty cell.
 
     Args:
         square: n rows of n whole numbers from 0 to 35, as lists or an array. A cell is empty if it is -1, masked,
@@ -63,10 +63,12 @@ def to_string(square: npt.ArrayLike) -> str:
     """
     squares = as_squares(square)
     if len(squares) != 1:
-        raise InputError(f"a string spells one square, not {len(squares)}")
+        raise InputError(f"a string holds one square, not {len(squares)}")
     [values] = squares
-    if cell := first_cell((values < EMPTY) | (values > _HIGHEST)):
-        raise InputError(f"cell {cell} holds {values[cell]}, but a string spells only 0 to {_HIGHEST}, and -1 as empty")
+    if cell := first_cell((values < EMPTY) | (values > _MAX_SYMBOL)):
+        raise InputError(
+            f"cell {cell} holds {values[cell]}, but a string can hold only 0 to {_MAX_SYMBOL}, and -1 as empty"
+        )
     return _DIGITS[values].tobytes().decode()
 
 
@@ -81,7 +83,7 @@ def from_string(text: str) -> np.ndarray:
         An int64 array of shape (n, n), with the symbols as they are written, and -1 for an empty cell.
 
     Raises:
-        InputError: If `text` is no string, its length is no square number, it holds any other character, or it
+        InputError: If `text` is not a string, its length is not a square, it holds any other character, or it
             holds a symbol that its order cannot have.
 
     Example:

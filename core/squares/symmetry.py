@@ -1,7 +1,8 @@
 """The moves that turn a seed into another of its main class.
 
-A move takes one of four **views** of a square, and permutes its rows and columns alike in a way that keeps both
-diagonals. There are 4 · 2^m · m! of them, m = n // 2.
+The four **views** of a square are itself, its mirror image and their transposes. A move takes one view, and applies one
+permutation to both its rows and its columns, in a way that keeps both diagonals. The result is an **image**. There are
+4 · 2^m · m! moves, with m = n // 2.
 """
 
 from collections.abc import Iterator
@@ -18,9 +19,7 @@ EVERY_VIEW = (PLAIN, MIRRORED, TRANSPOSED, MIRRORED | TRANSPOSED)
 
 
 def line_permutations(order: int) -> Iterator[list[int]]:
-    """Yields the permutations that commute with reversal. Applied to rows and columns alike, they keep both
-    diagonals.
-    """
+    """Yields the permutations that commute with reversal. Applied to both rows and columns, they keep the diagonals."""
     half = order // 2
     middle = [half] if order % 2 else []
     for pairs, flips in product(permutations(range(half)), product((False, True), repeat=half)):
@@ -30,7 +29,7 @@ def line_permutations(order: int) -> Iterator[list[int]]:
 
 @cache
 def line_moves(order: int) -> tuple[np.ndarray, np.ndarray]:
-    """Returns those permutations as rows, and their inverses, which rename the symbols of a normalized view."""
+    """Returns the `line_permutations` as rows, and their inverses, which rename the symbols of a normalized view."""
     lines = np.array(list(line_permutations(order)), np.uint8)
     return lines, lines.argsort(axis=1).astype(np.int8)
 
@@ -58,20 +57,20 @@ def images(square: np.ndarray) -> np.ndarray:
 
 
 def normalize_first_row(squares: np.ndarray) -> np.ndarray:
-    """Renames the symbols of each square so that its first row ascends, as the OEIS has it."""
+    """Renames the symbols of each square so that its first row ascends, which is the OEIS's convention."""
     names = squares[:, 0].argsort(axis=1).astype(np.int8)
     return names[np.arange(len(squares))[:, None, None], squares]
 
 
 def in_sequence(squares: np.ndarray) -> np.ndarray:
-    """Sorts squares by their cells, row by row."""
+    """Returns the squares sorted lexicographically by their cells, row by row."""
     count, order, _ = squares.shape
-    texts = np.ascontiguousarray(squares).reshape(count, order * order).view(f"V{order * order}")
-    return np.asarray(squares[texts.ravel().argsort()])
+    keys = np.ascontiguousarray(squares).reshape(count, order * order).view(f"V{order * order}")
+    return np.asarray(squares[keys.ravel().argsort()])
 
 
-def random_image(square: np.ndarray, chance: Random) -> np.ndarray:
+def random_image(square: np.ndarray, rng: Random) -> np.ndarray:
     """Returns a partial square after a random move and renaming, which keep the number of its completions."""
     order = len(square)
-    names = np.array([*chance.sample(range(order), order), EMPTY], np.int8)
-    return names[square.ravel()[moves(order)[chance.randrange(len(moves(order)))]]].reshape(order, order)
+    names = np.array([*rng.sample(range(order), order), EMPTY], np.int8)
+    return names[square.ravel()[moves(order)[rng.randrange(len(moves(order)))]]].reshape(order, order)

@@ -52,7 +52,7 @@ def test_every_depth_gives_the_same_total(order, symmetry):
     deep = [21, 28, 35, 41, 42, 48] if symmetry else [42]
     for depth in [*range(13), *deep] if order == 7 else range(order * order):
         prefixes, weights = prefix_shards(*starts, depth)
-        counts = [kernel(workspace, prefix, search.FUEL, False, nowhere) for prefix in prefixes]
+        counts = [kernel(workspace, prefix, search.BUDGET, False, nowhere) for prefix in prefixes]
         assert np.dot(counts, weights) == published("normalized", order)
 
 
@@ -83,7 +83,7 @@ def test_a_search_that_runs_out_of_fuel_or_room_is_split(monkeypatch):
     expected = listed(normalized_start(7))
     monkeypatch.setattr(search, "MAX_LISTED", 500)
     assert listed(normalized_start(7)) == expected
-    monkeypatch.setattr(search, "FUEL", 20_000)
+    monkeypatch.setattr(search, "BUDGET", 20_000)
     assert sum(count_in_steps(normalized_start(7))) == len(expected)
 
 

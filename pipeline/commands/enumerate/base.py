@@ -82,7 +82,9 @@ class SeedsInMemory(SeedsResult):
 
 
 BLOCK_SECONDS = 2.0  # of work on properties, roughly; it cuts the blocks of stored runs, so it must not change
-COLUMN_TYPES = {"square": str, "position": int, "weight": float} | {name: row.kind for name, row in PROPERTIES.items()}
+COLUMN_TYPES = {"square": str, "position": int, "weight": float} | {
+    name: row.value_type for name, row in PROPERTIES.items()
+}
 _ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _BATCH_SECONDS, _BATCH_ROWS = 0.1, 16_384
 

@@ -35,7 +35,7 @@ class Distribution:
 
     @property
     def is_switch(self) -> bool:
-        return PROPERTIES[self.name].kind is bool
+        return PROPERTIES[self.name].value_type is bool
 
     def add(self, rows: pa.Table, row_weights: np.ndarray | None) -> None:
         column = rows[self.name].to_numpy()
@@ -75,7 +75,7 @@ class Distribution:
 def distributions(job: SeedsJob, store: Store, survey: Survey) -> list[Distribution]:
     found, weighted_by = [], job.weighted_by()
     for name in job.schema().names:
-        if name in PROPERTIES and PROPERTIES[name].kind is not str:
+        if name in PROPERTIES and PROPERTIES[name].value_type is not str:
             unweighted = weighted_by == "class_size" and bool(job.varying([name]))
             found.append(Distribution(name, None if unweighted else weighted_by, unweighted))
     for rows in store.read_rows(survey.blocks()) if found else ():
