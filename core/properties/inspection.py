@@ -1,44 +1,56 @@
-"""Finds what each of many squares is, and for whatever it is not, the first place where it fails.
+"""Checks whether each of many squares is Latin, magic and so on, and finds the first place where each check fails.
 
-Says for each of many squares where it first fails to be Latin, magic and so on. Sums are exact at any size.
-
-Squares have the shape (k, n, n). Their **ranks** number each one's different entries from 0, with −1 for an empty cell.
+Squares have the shape (k, n, n), and `squares.board` defines their ranks. Sums are exact at any size.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..integers import wide_enough
-from ..kinds import table
+from ..kinds.table import KINDS
 from ..squares.board import are_orthogonal, clash_in, find_clash, lines_of, lines_that_repeat, ranks_of
 from ..squares.sums import broken_diagonal_sums, commonest, magic_constant, opposite_sums
+
+# Each check's key, and its label in text.
+CHECKS = {
+    "latin": "Latin",
+    "seed": "a seed",
+    "normal": "holds 1 to n²",
+    "semi_magic": "semi-magic",
+    "magic": "magic",
+    "pandiagonal": "pandiagonal",
+    "associative": "associative",
+}
 
 Reasons = list[str | None]  # one for each square, or None where it does not fail
 
 
 def _first_failures(fails: np.ndarray, *shown: np.ndarray) -> Iterator[tuple[int, ...]]:
-    """Yields each square that fails somewhere, with the first such place and what each array has there."""
+    """Yields the index of each square that fails, its first failing position, and each `shown` array's value there."""
     fails = fails.reshape(len(fails), -1)
     squares = np.flatnonzero(fails.any(axis=1))
-    places = fails.argmax(axis=1)[squares]
-    found = (array.reshape(len(fails), -1)[squares, places].tolist() for array in shown)
-    return zip(squares.tolist(), places.tolist(), *found, strict=True)
+    indices = fails.argmax(axis=1)[squares]
+    found = (array.reshape(len(fails), -1)[squares, indices].tolist() for array in shown)
+    return zip(squares.tolist(), indices.tolist(), *found, strict=True)
 
 
 def _lines(squares: np.ndarray) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """Gives the names of the rows, columns and diagonals, their flat cells, and each square's entries in them."""
+    """Returns the names of the rows, columns and diagonals, their flat cells, and each square's entries in them."""
     names, cells = zip(*lines_of(squares.shape[1]), strict=True)
     return list(names), np.array(cells), squares.reshape(len(squares), -1)[:, np.array(cells)]
 
 
-def empty_cell_failures(empty: np.ndarray) -> dict[int, str]:
+def _empty_cell_failures(empty: np.ndarray) -> dict[int, str]:
+    """Returns a message about the first empty cell of each square that has one, by the square's index."""
     return {square: f"cell {divmod(cell, empty.shape[1])} is empty" for square, cell in _first_failures(empty)}
 
 
-def symbol_failures(ranks: np.ndarray) -> dict[str, Reasons]:
+def _symbol_failures(ranks: np.ndarray) -> dict[str, Reasons]:
+    """Returns the reasons why each square is not Latin, and why it is not a seed."""
     order, (names, cells, lines) = ranks.shape[1], _lines(ranks)
     symbols = (ranks.max(axis=(1, 2)) + 1).tolist()
     latin: Reasons = [
@@ -69,8 +81,8 @@ def _why_not_normal(values: np.ndarray, ranks: np.ndarray) -> Reasons:
 def _why_not_pandiagonal(values: np.ndarray, targets: np.ndarray) -> Reasons:
     order, sums = values.shape[1], broken_diagonal_sums(values)
     reasons: Reasons = [None] * len(values)
-    for square, place, total in _first_failures(sums != targets[:, None], sums):
-        direction, column = ("right", place) if place < order else ("left", 2 * order - 1 - place)
+    for square, index, total in _first_failures(sums != targets[:, None], sums):
+        direction, column = ("right", index) if index < order else ("left", 2 * order - 1 - index)
         diagonal = f"the broken diagonal down and {direction} from cell (0, {column})"
         reasons[square] = f"{diagonal} adds up to {total}, not {targets[square]}"
     return reasons
@@ -86,8 +98,11 @@ def _why_not_associative(values: np.ndarray) -> Reasons:
     return reasons
 
 
-def sum_failures(values: np.ndarray, ranks: np.ndarray) -> dict[str, Reasons]:
-    """A line should add up to the magic constant in a square of 1 to n², and otherwise to what most lines do."""
+def _sum_failures(values: np.ndarray, ranks: np.ndarray) -> dict[str, Reasons]:
+    """Returns the reasons why each square fails each check of its numbers and sums.
+
+    A line should add up to the magic constant in a square of 1 to n², and otherwise to the most common sum.
+    """
     order = values.shape[1]
     values = wide_enough(values, terms=max(order, 2))
     normal, (names, _, lines) = _why_not_normal(values, ranks), _lines(values)
@@ -99,42 +114,42 @@ def sum_failures(values: np.ndarray, ranks: np.ndarray) -> dict[str, Reasons]:
         magic[square] = f"{names[line]} adds up to {total}, not {targets[square]}"
         semi_magic[square] = magic[square] if line < 2 * order else None
     found = {"normal": normal, "semi_magic": semi_magic, "magic": magic}
-    for kind, reasons in (
+    for check, reasons in (
         ("pandiagonal", _why_not_pandiagonal(values, targets)),
         ("associative", _why_not_associative(values)),
     ):
-        found[kind] = [line or reason for line, reason in zip(magic, reasons, strict=True)]
+        found[check] = [line or reason for line, reason in zip(magic, reasons, strict=True)]
     return found
-
-
-KINDS = {
-    "latin": "Latin",
-    "seed": "a seed",
-    "normal": "holds 1 to n²",
-    "semi_magic": "semi-magic",
-    "magic": "magic",
-    "pandiagonal": "pandiagonal",
-    "associative": "associative",
-}
 
 
 @dataclass(frozen=True)
 class Inspection:
-    """What one square is. `failures` gives the reason for each flag that is false."""
+    """The results of the checks of one square. `failures` gives the reason for each flag that is false."""
 
     order: int
-    rows: np.ndarray  # masked where a cell is empty; a Latin square, whole or partial, has symbols from 0
+    _entries: np.ndarray  # a Latin square, whole or partial, has symbols from 0
+    _empty: np.ndarray | None  # a mask of the empty cells, or None if there are none
     latin: bool
     seed: bool
     normal: bool  # it holds 1 to n²
-    semi_magic: bool  # this and the rest are judged by sums, so entries may repeat
+    semi_magic: bool  # this and the next three depend only on sums, so entries may repeat
     magic: bool
     pandiagonal: bool
     associative: bool
-    failures: dict[str, str]  # the reason, for each of KINDS that it is not
+    failures: dict[str, str]  # the reason for each of the CHECKS that fails
     digits: np.ndarray | None  # A and B in n·A + B + its least entry, if it is semi-magic with consecutive numbers
-    kinds: list[str] = field(default_factory=list, kw_only=True)  # those of a seed
-    orthogonal_to_previous: bool | None = field(default=None, kw_only=True)  # None after no square of its order
+    kinds: list[str]  # the kinds of a seed
+    orthogonal_to_previous: bool | None  # None unless it follows a square of the same order
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The square, masked where a cell is empty. It is made on first use, since masked arrays are slow to make."""
+        return np.ma.masked_array(self._entries, False if self._empty is None else self._empty)
+
+    @property
+    def _printable_rows(self) -> np.ndarray:
+        """The fast path for printing: like `rows`, but an ordinary array if no cell is empty."""
+        return self._entries if self._empty is None else self.rows
 
     @property
     def digit_kinds(self) -> list[str]:
@@ -146,24 +161,27 @@ class Inspection:
 
     def to_json(self) -> dict[str, Any]:
         """Returns the fields as plain lists and values, with None for an empty cell."""
-        rows = self.rows if np.ma.is_masked(self.rows) else np.asarray(self.rows)
-        answer = vars(self) | {"rows": rows.tolist(), "digits": None if self.digits is None else self.digits.tolist()}
+        answer = {"order": self.order, "rows": None, **vars(self)}
+        del answer["_entries"], answer["_empty"]
+        answer["rows"] = self._printable_rows.tolist()
+        answer["digits"] = None if self.digits is None else self.digits.tolist()
         if self.orthogonal_to_previous is None:
             del answer["orthogonal_to_previous"]
         return answer
 
 
 def _kinds_of(ranks: np.ndarray, are_seeds: np.ndarray) -> list[list[str]]:
+    """Returns the names of each square's kinds. Only the squares that `are_seeds` marks can have any."""
     found: list[list[str]] = [[] for _ in ranks]
-    seeds, places = ranks[are_seeds], np.flatnonzero(are_seeds)
-    for name, kind in table.KINDS.items():
-        for place in places[kind.holds(seeds)].tolist():
-            found[place].append(name)
+    seeds, indices = ranks[are_seeds], np.flatnonzero(are_seeds)
+    for name, kind in KINDS.items():
+        for index in indices[kind.holds(seeds)].tolist():
+            found[index].append(name)
     return found
 
 
 def _orthogonal_to_previous(ranks: np.ndarray, previous: np.ndarray | None) -> list[bool | None]:
-    """Only full squares of n symbols can be orthogonal."""
+    """Returns whether each square is orthogonal to the one before it, or None if that one has another order."""
     order = ranks.shape[1]
     follows = previous is not None and len(previous) == order
     if previous is not None and follows:
@@ -177,36 +195,38 @@ def inspect_squares(
     empty: np.ndarray,
     bases: np.ndarray,
     previous: np.ndarray | None = None,
-    always_masked: bool = True,
 ) -> Iterator[dict[str, Any]]:
-    """Yields the fields of an `Inspection` for each square. `previous` is the square before the first of them.
+    """Yields the fields of an `Inspection` for each square.
 
-    A square that is Latin with symbols from its base on is shown from 0. Masked arrays are slow to make,
-    so without `always_masked` they serve only where some cell is empty.
+    Args:
+        values: The squares' entries, of shape (k, n, n).
+        empty: A mask of their empty cells, of the same shape.
+        bases: Each square's lowest symbol, of shape (k,). A Latin square with symbols from there is renumbered from 0.
+        previous: The square before the first of them, masked where it is empty, or None.
     """
     order, ranks, is_partial = values.shape[1], ranks_of(values, empty), empty.any(axis=(1, 2))
-    reasons = symbol_failures(ranks)
-    is_latin, is_seed = (np.equal(reasons[kind], None) for kind in ("latin", "seed"))  # type: ignore[call-overload]
-    reasons |= sum_failures(values, ranks)
-    for place, reason in empty_cell_failures(empty).items():
-        for kind, own in reasons.items():
-            own[place] = (own[place] if kind in ("latin", "seed") else None) or reason
+    reasons = _symbol_failures(ranks)
+    is_latin, is_seed = (np.equal(reasons[check], None) for check in ("latin", "seed"))  # type: ignore[call-overload]
+    reasons |= _sum_failures(values, ranks)
+    for index, reason in _empty_cell_failures(empty).items():
+        for check, by_square in reasons.items():
+            by_square[index] = (by_square[index] if check in ("latin", "seed") else None) or reason
     lowest = bases[:, None, None]
     has_symbols = is_latin & (empty | ((values >= lowest) & (values < lowest + order))).all(axis=(1, 2)) & (order > 1)
     shown = np.where(has_symbols[:, None, None], values - lowest.astype(values.dtype), values)
     span = values.max(axis=(1, 2)).astype(object) - values.min(axis=(1, 2)).astype(object)
     are_consecutive = ((ranks.max(axis=(1, 2)) == order * order - 1) & (span == order * order - 1)).tolist()
     kinds, orthogonal = _kinds_of(ranks, is_seed & ~is_partial), _orthogonal_to_previous(ranks, previous)
-    rows = np.ma.masked_array(shown, empty) if always_masked or is_partial.any() else shown
-    for place, its_reasons in enumerate(zip(*(reasons[kind] for kind in KINDS), strict=True)):
-        failures = {kind: reason for kind, reason in zip(KINDS, its_reasons, strict=True) if reason}
-        has_digits = are_consecutive[place] and "semi_magic" not in failures
+    for index, its_reasons in enumerate(zip(*(reasons[check] for check in CHECKS), strict=True)):
+        failures = {check: reason for check, reason in zip(CHECKS, its_reasons, strict=True) if reason}
+        has_digits = are_consecutive[index] and "semi_magic" not in failures
         yield {
             "order": order,
-            "rows": rows[place],
-            **{kind: kind not in failures for kind in KINDS},
+            "_entries": shown[index],
+            "_empty": empty[index] if is_partial[index] else None,
+            **{check: check not in failures for check in CHECKS},
             "failures": failures,
-            "digits": np.array(np.divmod(ranks[place], order)) if has_digits else None,
-            "kinds": kinds[place],
-            "orthogonal_to_previous": orthogonal[place],
+            "digits": np.array(np.divmod(ranks[index], order)) if has_digits else None,
+            "kinds": kinds[index],
+            "orthogonal_to_previous": orthogonal[index],
         }

@@ -83,7 +83,7 @@ def inspect(as_json: bool, base: int, **arguments: Any) -> None:
     """Say what each square of a file is, and where it fails."""
     from ..commands.inspect import each_inspection
 
-    print_each(each_inspection(**arguments, always_masked=False), as_json, base)
+    print_each(each_inspection(**arguments), as_json, base)
 
 
 @click.command(cls=flags.Command)

@@ -12,7 +12,7 @@ from ..display.answers import Answer, AnswerList
 from ..display.tables import square_in_text
 from .sources import Source, batches_of, checked_reading
 
-_LABELS = [(key, f"  {name:<15}") for key, name in inspection.KINDS.items()]
+_LABELS = [(key, f"  {name:<15}") for key, name in inspection.CHECKS.items()]
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,14 +36,10 @@ class Inspection(Answer, inspection.Inspection):
     def held_squares(self, as_seeds: bool) -> np.ndarray:
         return self.digits if as_seeds and self.digits is not None and not self.latin else self.rows
 
-    def to_json(self) -> dict[str, Any]:
-        answer = inspection.Inspection.to_json(self)
-        del answer["where"]
-        return answer
-
     def lines(self, base: int = 0) -> Iterator[str]:
         yield f"\n{self.where}, order {self.order}:"
-        yield square_in_text(self.rows + base if base and self.latin and self.rows.min() == 0 else self.rows)
+        rows = self._printable_rows
+        yield square_in_text(rows + base if base and self.latin and rows.min() == 0 else rows)
         failures = self.failures
         yield "\n".join([f"{label}no: {failures[key]}" if key in failures else f"{label}yes" for key, label in _LABELS])
         if self.seed:
@@ -51,29 +47,28 @@ class Inspection(Answer, inspection.Inspection):
         if self.latin and self.orthogonal_to_previous is not None:
             yield f"  {'orthogonal':<15}{'yes' if self.orthogonal_to_previous else 'no'}, to the square before it"
         if self.digits is not None:
-            formula = f"{self.order}·A + B + {self.rows.min()}"
-            for name, digits, kind in zip("AB", self.digits, self.digit_kinds, strict=True):
-                yield f"\nDigit square {name} of {formula}, which is {kind}:\n{square_in_text(digits)}"
+            formula = f"{self.order}·A + B + {rows.min()}"
+            for name, digits, verdict in zip("AB", self.digits, self.digit_kinds, strict=True):
+                yield f"\nDigit square {name} of {formula}, which is {verdict}:\n{square_in_text(digits)}"
 
 
 class Inspections(AnswerList[Inspection]):
-    """The answer of `inspect`: a list with one `Inspection` for each square."""
+    """The result of `inspect`: a list with one `Inspection` for each square."""
 
     def _row(self, item: Inspection) -> dict[str, Any]:
         return {
             name: getattr(item, name)
-            for name in ("where", "order", *inspection.KINDS, "kinds", "orthogonal_to_previous")
+            for name in ("where", "order", *inspection.CHECKS, "kinds", "orthogonal_to_previous")
         }
 
 
 def each_inspection(
-    source: Source, input_base: int | None, input_format: str, empty: str | None, always_masked: bool
+    source: Source, input_base: int | None, input_format: str, empty: str | None
 ) -> Iterator[Inspection]:
+    """Yields the results of `inspect` one at a time, so that a large file need not fit in memory."""
     reading, previous = checked_reading(input_base, input_format, empty), None
     for batch in batches_of(source, reading, as_seeds=False):
-        found = inspection.inspect_squares(
-            batch.values, batch.empty, batch.bases(reading.base), previous, always_masked
-        )
+        found = inspection.inspect_squares(batch.values, batch.empty, batch.bases(reading.base), previous)
         for where, fields in zip(batch.wheres, found, strict=True):
             yield Inspection(**fields, where=where)
         previous = np.ma.masked_array(batch.values[-1], batch.empty[-1])
@@ -86,15 +81,15 @@ def inspect(
 
     Args:
         source: A file, a run's folder, an earlier result, strings or arrays. The squares may hold any whole numbers.
-        input_base: The lowest symbol of the Latin squares among them, 0 or 1, where their symbols leave that open.
-        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
+        input_base: The lowest symbol of the Latin squares among them, 0 or 1, if that is ambiguous.
+        input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
 
     Returns:
-        A list with an answer for each square. It has `to_arrow()` and `to_pandas()` too.
+        A list with a result for each square. It has `to_arrow()` and `to_pandas()` too.
 
     Example:
         >>> [found] = inspect([[8, 1, 6], [3, 5, 7], [4, 9, 2]])
         >>> found.magic, found.associative, found.latin
         (True, True, False)
     """
-    return Inspections(each_inspection(source, input_base, input_format, empty, always_masked=True))
+    return Inspections(each_inspection(source, input_base, input_format, empty))

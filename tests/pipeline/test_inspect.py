@@ -59,3 +59,13 @@ def test_many_squares_at_once_agree_with_the_sums_of_each():
             for name in ("normal", "semi_magic", "magic", "pandiagonal", "associative")
         )
         assert sums.magic or found.failures["magic"].startswith(sums.failing[0].name())
+
+
+def test_rows_are_always_a_masked_array():
+    full, partial = found = inspect(["0110", "0..0"])
+    assert (full.rows.mask.tolist(), partial.rows.mask.tolist()) == ([[False] * 2] * 2, [[False, True], [True, False]])
+    printed = cli_json("inspect", "-", through=cli, input="0 1\n1 0\n\n0 .\n. 0\n")
+    expected = [[[0, 1], [1, 0]], [[0, None], [None, 0]]]
+    assert [each["rows"] for each in printed] == [each.to_json()["rows"] for each in found] == expected
+    assert printed[0]["where"] != printed[1]["where"]
+    assert not any(key.startswith("_") for key in printed[0])
