@@ -21,8 +21,10 @@ def _wrap(value: int, n: int) -> int:
 def _fill(square: np.ndarray, vectors: np.ndarray) -> int:
     """Walks one square, and returns the number of cells filled.
 
-    It rewrites `vectors` to the simplest walk that makes the same square, so that equal squares get equal
-    identifiers.
+    Args:
+        square: Receives the square, int32 of shape (n, n).
+        vectors: The row and column of the start, the step and the jump, each below n, of shape (6,). They are rewritten
+            to the simplest walk that makes the same square, so that equal squares get equal identifiers.
     """
     n = len(square)
     row, col, step_row, step_col, jump_row, jump_col = vectors
@@ -38,14 +40,14 @@ def _fill(square: np.ndarray, vectors: np.ndarray) -> int:
         row, col = next_row, next_col
     if step_row == 0 and step_col == 0:  # it only ever jumped
         vectors[2], vectors[3], jumps = jump_row, jump_col, 1
-    if jumps == 1:  # its one jump found no room
+    if jumps == 1:  # its only jump landed on a filled cell
         vectors[4] = vectors[5] = 0
     return filled
 
 
 @helper
 def _least_image(n: int, vectors: np.ndarray) -> int:
-    """Returns the least of a walk's eight turned and mirrored forms, each read as six digits in base n."""
+    """Returns the least of a walk's eight rotations and reflections, each read as six digits in base n."""
     least = n**6
     for image in range(8):
         code = 0
@@ -59,8 +61,16 @@ def _least_image(n: int, vectors: np.ndarray) -> int:
 
 
 @helper
-def _misses(square: np.ndarray, row: int, col: int, down: int, right: int) -> bool:
-    """Tells whether the line from a cell in one direction, wrapping round, misses the magic constant."""
+def _line_fails(square: np.ndarray, row: int, col: int, down: int, right: int) -> bool:
+    """Returns whether a line, which may wrap round the edges, does not add up to the magic constant.
+
+    Args:
+        square: The square, int32 of shape (n, n).
+        row: The row of the line's first cell.
+        col: The column of that cell.
+        down: The rows from one cell to the next, from 0 to n.
+        right: The columns from one cell to the next, from 0 to n.
+    """
     n, total = len(square), 0
     for _ in range(n):
         total += square[unsigned(row), unsigned(col)]
@@ -69,41 +79,58 @@ def _misses(square: np.ndarray, row: int, col: int, down: int, right: int) -> bo
 
 
 @helper
-def _judge(square: np.ndarray, complete: bool, flags: np.ndarray) -> None:
-    """Writes to `flags` whether a square is in each of the CLASSES, and then whether it has each of the FAILURES."""
+def _set_flags(square: np.ndarray, complete: bool, flags: np.ndarray) -> None:
+    """Classifies one square by its sums.
+
+    Args:
+        square: The square, int32 of shape (n, n).
+        complete: Whether the walk filled every cell.
+        flags: Receives a boolean for each of the CLASSES, and then one for each of the FAILURES.
+    """
     n = len(square)
     zero, one, left = as_int64(0), as_int64(1), n - 1
     rows = columns = False
     for i in range(n):
-        rows = rows or _misses(square, i, zero, zero, one)
-        columns = columns or _misses(square, zero, i, one, zero)
-    main, anti = _misses(square, zero, zero, one, one), _misses(square, zero, left, one, left)
+        rows = rows or _line_fails(square, i, zero, zero, one)
+        columns = columns or _line_fails(square, zero, i, one, zero)
+    main, anti = _line_fails(square, zero, zero, one, one), _line_fails(square, zero, left, one, left)
     magic = pandiagonal = associative = not (rows or columns or main or anti)
     for i in range(n if magic else 0):
-        pandiagonal = pandiagonal and not (_misses(square, zero, i, one, one) or _misses(square, zero, i, one, left))
+        pandiagonal = pandiagonal and not (
+            _line_fails(square, zero, i, one, one) or _line_fails(square, zero, i, one, left)
+        )
         for j in range(n):
             associative &= square[i, j] + square[n - 1 - i, n - 1 - j] == n * n + 1
-    for place, flag in enumerate(
+    for index, flag in enumerate(
         (complete, not (rows or columns), magic, pandiagonal, associative, rows, columns, main, anti)
     ):
-        flags[place] = flag
+        flags[index] = flag
 
 
 @kernel
 def _classify_all(
     vectors: np.ndarray, square: np.ndarray, filled: np.ndarray, codes: np.ndarray, flags: np.ndarray
 ) -> None:
+    """Walks and classifies each walk.
+
+    Args:
+        vectors: The walks, as `_fill` takes and rewrites them, int64 of shape (k, 6).
+        square: Scratch space, int32 of shape (n, n).
+        filled: Receives the number of cells that each walk fills, of shape (k,).
+        codes: Receives each walk's `_least_image`, int64 of shape (k,).
+        flags: Receives each walk's flags, bool of shape (k, len(CLASSES + FAILURES)).
+    """
     for i in range(len(vectors)):
         filled[i] = _fill(square, vectors[i])
         codes[i] = _least_image(len(square), vectors[i])
-        _judge(square, filled[i] == square.size, flags[i])
+        _set_flags(square, filled[i] == square.size, flags[i])
 
 
 def classify(walks: Walk) -> dict[str, np.ndarray]:
-    """Walks and judges many walks, whose fields are arrays, and returns a column for each finding.
+    """Walks and classifies many walks, whose fields are arrays, and returns a column for each finding.
 
     The columns are `filled`, the CLASSES, the FAILURES, and `square_id`, which is equal for two walks exactly when
-    their squares are turned or mirrored forms of each other.
+    their squares are rotations or reflections of each other.
     """
     n, vectors = walks.order, np.column_stack(walks[1:]).astype(np.int64) % walks.order
     filled, codes = np.empty(len(vectors), np.int32), np.empty(len(vectors), np.int64)

@@ -18,7 +18,7 @@ class Diagonal(NamedTuple):
 
 
 class Prediction(NamedTuple):
-    """What `predict` says of a walk. For many walks, the fields hold arrays.
+    """The result of `predict` for a walk. For many walks, the fields hold arrays.
 
     Attributes:
         determinant: The determinant of the step and the jump, each taken modulo n.
@@ -49,13 +49,13 @@ class Prediction(NamedTuple):
 
 
 def predict(walk: Walk) -> Prediction:
-    """Predicts from a walk's parameters which kinds of magic its square has, without walking it.
+    """Predicts from a walk's parameters whether its square is magic, pandiagonal and so on, without walking it.
 
     Args:
         walk: One walk, or many whose fields are arrays, of an order up to 2³⁰.
 
     Returns:
-        A `Prediction`, with the number of cells filled and a flag for each kind of magic.
+        A `Prediction`, with the number of cells filled and a flag for each magic property.
 
     Raises:
         InputError: If the order is out of range, a field holds anything but whole numbers, or the fields' arrays do
@@ -67,22 +67,25 @@ def predict(walk: Walk) -> Prediction:
         (True, False)
     """
     n, start_row, start_col, step_row, step_col, jump_row, jump_col = reduced(walk, _MAX_PREDICTED_ORDER)
-    table = np.gcd(np.arange(n), n) if n <= _MAX_TABULATED_ORDER else None  # a look-up is faster for many walks
+    table = np.gcd(np.arange(n), n) if n <= _MAX_TABULATED_ORDER else None  # a lookup table is faster for many walks
 
-    def factor(value: Any) -> Any:
+    def gcd_with_order(value: Any) -> Any:
         """Returns the greatest common divisor of a value and the order."""
         return np.gcd(value, n) if table is None else table[value % n]
 
-    lap_row, lap_col = jump_row - step_row, jump_col - step_col  # from one lap's start to the next one's
+    shift_row, shift_col = jump_row - step_row, jump_col - step_col  # from one loop's first cell to the next one's
     off_row, off_col = (jump_row - 2 * start_row - 1) % n, (jump_col - 2 * start_col - 1) % n
     determinant = step_row * jump_col - step_col * jump_row
-    common = factor(np.gcd(np.gcd(step_row, step_col), np.gcd(jump_row, jump_col)))
+    common = gcd_with_order(np.gcd(np.gcd(step_row, step_col), np.gcd(jump_row, jump_col)))
     main, anti = (
-        Diagonal(factor((step_row + sign * step_col) * (lap_row + sign * lap_col)), (off_row + sign * off_col) % n)
+        Diagonal(
+            gcd_with_order((step_row + sign * step_col) * (shift_row + sign * shift_col)),
+            (off_row + sign * off_col) % n,
+        )
         for sign in (-1, 1)
     )
-    complete = factor(determinant) == 1
-    semi_magic = complete & (factor(step_row * step_col) == 1) & (factor(lap_row * lap_col) == 1)
+    complete = gcd_with_order(determinant) == 1
+    semi_magic = complete & (gcd_with_order(step_row * step_col) == 1) & (gcd_with_order(shift_row * shift_col) == 1)
     magic = semi_magic & (main.offset % main.period == 0) & (anti.offset % anti.period == 0)
     return Prediction(
         determinant,

@@ -61,7 +61,7 @@ def _remainders(name: str, value: object, order: int) -> Any:
 
 
 def reduced(walk: Walk, highest_order: int) -> Walk:
-    """Checks a walk, and returns it with every field from 0 to n − 1. Raises InputError for a field that is bad."""
+    """Checks a walk, and returns it with every field from 0 to n − 1. Raises InputError for an invalid field."""
     if not isinstance(walk, Walk):
         raise InputError(f"`walk` must be a Walk, not of type {type(walk).__name__}")
     order = whole_number("order", walk.order)
@@ -98,7 +98,7 @@ def walk_square(walk: Walk) -> np.ndarray:
         walk: One walk, of an order up to 32,768.
 
     Returns:
-        An int64 array of shape (n, n), with the numbers from 1 that the walk placed, and 0 where it never came.
+        An int64 array of shape (n, n), with the numbers that the walk placed, and 0 in the other cells.
 
     Raises:
         InputError: If the order is out of range, or a field is not one whole number.
@@ -111,10 +111,10 @@ def walk_square(walk: Walk) -> np.ndarray:
     if any(isinstance(part, np.ndarray) for part in walk):
         raise InputError("`walk` must be one walk, but its fields hold arrays")
     n, row, col, step_row, step_col, jump_row, jump_col = walk
-    # A lap is the run of steps from one jump to the next, and is placed all at once.
-    square, lap, placed = np.zeros((n, n), np.int64), np.arange(n // gcd(step_row, step_col, n)), 0
+    # A loop is the run of steps from one jump to the next, and is placed all at once.
+    square, loop, placed = np.zeros((n, n), np.int64), np.arange(n // gcd(step_row, step_col, n)), 0
     while square[row, col] == 0:
-        rows, cols = (row + lap * step_row) % n, (col + lap * step_col) % n
-        square[rows, cols] = placed + 1 + lap
-        row, col, placed = (rows[-1] + jump_row) % n, (cols[-1] + jump_col) % n, placed + len(lap)
+        rows, cols = (row + loop * step_row) % n, (col + loop * step_col) % n
+        square[rows, cols] = placed + 1 + loop
+        row, col, placed = (rows[-1] + jump_row) % n, (cols[-1] + jump_col) % n, placed + len(loop)
     return square

@@ -204,7 +204,7 @@ def inspect_squares(
         bases: Each square's lowest symbol, of shape (k,). A Latin square with symbols from there is renumbered from 0.
         previous: The square before the first of them, masked where it is empty, or None.
     """
-    order, ranks, is_partial = values.shape[1], ranks_of(values, empty), empty.any(axis=(1, 2))
+    order, ranks, is_partial = values.shape[1], ranks_of(values, empty), np.asarray(empty.any(axis=(1, 2)))
     reasons = _symbol_failures(ranks)
     is_latin, is_seed = (np.equal(reasons[check], None) for check in ("latin", "seed"))  # type: ignore[call-overload]
     reasons |= _sum_failures(values, ranks)

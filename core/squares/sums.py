@@ -1,4 +1,4 @@
-"""Judges a square by its sums, exactly for integers of any size, in about n² log n steps.
+"""Classifies a square by its sums, exactly for integers of any size, in about n² log n steps.
 
 A square is semi-magic if its rows and columns have one sum, and magic if both diagonals have it too. A magic square is
 pandiagonal if every broken diagonal has that sum, and associative if all pairs of opposite cells add up alike.
@@ -15,20 +15,20 @@ from ..integers import read_integers, whole_number, wide_enough
 from .board import EMPTY, first_cell
 from .notation import read_digits
 
-LINE_KINDS = ("rows", "columns", "main_diagonal", "anti_diagonal")
+DIRECTIONS = ("rows", "columns", "main_diagonal", "anti_diagonal")
 
 
 class Line(NamedTuple):
     """A row, a column or a diagonal, with its sum."""
 
-    kind: str  # one of LINE_KINDS
+    direction: str  # one of DIRECTIONS
     number: int
     total: int
 
     def name(self) -> str:
         """Returns the line's name in words, such as "row 2"."""
         names = (f"row {self.number}", f"column {self.number}", "the main diagonal", "the anti-diagonal")
-        return names[LINE_KINDS.index(self.kind)]
+        return names[DIRECTIONS.index(self.direction)]
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Sums:
 
     Attributes:
         target: What every line should add up to.
-        failing: The rows, columns and diagonals that miss the target, each with its `kind`, `number` and `total`.
+        failing: The rows, columns and diagonals that miss the target, each with its `direction`, `number` and `total`.
         normal: Whether the square holds each of 1 to n² once.
         semi_magic: Whether every row and column meets the target.
         magic: Whether both diagonals meet it too.
@@ -46,7 +46,7 @@ class Sums:
 
     Example:
         >>> check_sums([[1, 2], [2, 1]]).failing[0]
-        Line(kind='main_diagonal', number=0, total=2)
+        Line(direction='main_diagonal', number=0, total=2)
     """
 
     target: int
@@ -68,8 +68,8 @@ def line_sums(square: np.ndarray) -> list[Line]:
     square = wide_enough(square, terms=len(square))
     totals = (square.sum(axis=1), square.sum(axis=0), [square.trace()], [square[:, ::-1].trace()])
     return [
-        Line(kind, number, int(total))
-        for kind, sums in zip(LINE_KINDS, totals, strict=True)
+        Line(direction, number, int(total))
+        for direction, sums in zip(DIRECTIONS, totals, strict=True)
         for number, total in enumerate(sums)
     ]
 
@@ -85,15 +85,15 @@ def broken_diagonal_sums(squares: np.ndarray) -> np.ndarray:
 
 
 def opposite_sums(squares: np.ndarray) -> np.ndarray:
-    """Adds each cell of such squares to the cell that is opposite to it through the centre."""
+    """Adds each cell to the one opposite it through the centre. The squares must be `wide_enough` for that."""
     return np.asarray(squares + squares[:, ::-1, ::-1])
 
 
 def commonest(totals: np.ndarray) -> np.ndarray:
-    """Gives the value that each row has most often. Of several such it gives the least."""
-    ascending, places = np.sort(totals, axis=1), np.arange(totals.shape[1])
+    """Returns the mode of each row of a two-dimensional array. Of several modes it returns the least."""
+    ascending, indices = np.sort(totals, axis=1), np.arange(totals.shape[1])
     starts_a_run = np.insert(ascending[:, 1:] != ascending[:, :-1], 0, True, axis=1)
-    equals_before = places - np.maximum.accumulate(np.where(starts_a_run, places, 0), axis=1)
+    equals_before = indices - np.maximum.accumulate(np.where(starts_a_run, indices, 0), axis=1)
     return np.asarray(ascending[np.arange(len(totals)), equals_before.argmax(axis=1)])
 
 
@@ -112,7 +112,7 @@ def _full_square(square: object) -> np.ndarray:
 
 
 def check_sums(square: npt.ArrayLike | str, target: int | None = None) -> Sums:
-    """Adds up the lines of a square, and says which kinds of magic it has.
+    """Adds up the lines of a square, and says whether it is magic, pandiagonal and so on.
 
     Args:
         square: n rows of n whole numbers of any size, as lists or an array, or a string as `to_string` writes it.
@@ -121,7 +121,7 @@ def check_sums(square: npt.ArrayLike | str, target: int | None = None) -> Sums:
             for any other square the commonest sum of its rows and columns.
 
     Returns:
-        A `Sums`, with the target, the lines that miss it, and a flag for each kind of magic.
+        A `Sums`, with the target, the lines that miss it, and a flag for each magic property.
 
     Raises:
         InputError: If it is not one square, a cell is empty, or an entry or the target is not a whole number.
@@ -144,7 +144,7 @@ def check_sums(square: npt.ArrayLike | str, target: int | None = None) -> Sums:
         target,
         failing,
         normal,
-        semi_magic=not any(line.kind in ("rows", "columns") for line in failing),
+        semi_magic=not any(line.direction in ("rows", "columns") for line in failing),
         magic=not failing,
         pandiagonal=not failing and set(broken_diagonal_sums(squares)[0].tolist()) == {target},
         associative=not failing and len(np.unique(opposite_sums(squares))) == 1,

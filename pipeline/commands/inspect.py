@@ -36,6 +36,9 @@ class Inspection(Answer, inspection.Inspection):
     def held_squares(self, as_seeds: bool) -> np.ndarray:
         return self.digits if as_seeds and self.digits is not None and not self.latin else self.rows
 
+    def to_json(self) -> dict[str, Any]:
+        return inspection.Inspection.to_json(self)
+
     def lines(self, base: int = 0) -> Iterator[str]:
         yield f"\n{self.where}, order {self.order}:"
         rows = self._printable_rows

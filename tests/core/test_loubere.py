@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from magicseeds.core import Walk, check_sums, predict, walk_square
 from magicseeds.core.loubere.classify import CLASSES, FAILURES, classify
 from magicseeds.core.loubere.explain import explain
-from magicseeds.core.squares.sums import LINE_KINDS, magic_constant
+from magicseeds.core.squares.sums import DIRECTIONS, magic_constant
 
 import naive
 
@@ -28,7 +28,7 @@ def test_the_kernel_agrees_with_the_sums_of_the_oracles_squares(order):
         sums = check_sums(square, magic_constant(order))
         assert [found[name][i] for name in CLASSES] == [square.all(), *(getattr(sums, name) for name in CLASSES[1:])]
         assert [found[name][i] for name in FAILURES] == [
-            kind in {line.kind for line in sums.failing} for kind in LINE_KINDS
+            direction in {line.direction for line in sums.failing} for direction in DIRECTIONS
         ]
 
 
@@ -45,4 +45,6 @@ def test_the_suggested_start_is_magic():
     walks = [Walk(9, *vectors) for vectors in np.random.default_rng(0).integers(9, size=(500, 6)).tolist()]
     repairs = [(walk, start) for walk in walks if (start := explain(walk).magic_start)]
     assert len(repairs) > 20
-    assert all(explain(Walk(9, *start, *walk[3:])).verdict == "magic" for walk, start in repairs)
+    for walk, start in repairs:
+        repaired = explain(Walk(9, *start, *walk[3:]))
+        assert (repaired.verdict, repaired.rows[4, 4]) == ("magic", 41)

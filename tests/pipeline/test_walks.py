@@ -28,7 +28,15 @@ def test_the_21_cases(start):
 
 def test_a_failure_is_explained_and_drawn(tmp_path):
     text = cli("loubere", 9, "--dx", 2, "--jump", "x", "--start", "above", "--plot", tmp_path / "walk.png").stdout
-    assert all(words in text for words in ("semi-magic", "add up to 369", "gcd(dx^2 - dy^2, 9) = 3", "--start 4,6"))
+    for words in (
+        "row 3, column 4",
+        "Step: 1 up and 2 right,",
+        "Jump: 4 right,",
+        "semi-magic",
+        "only 3 add up to 369",
+        "--start 4,6",
+    ):
+        assert words in " ".join(text.split())
     assert (tmp_path / "walk.png").read_bytes().startswith(b"\x89PNG")
 
 

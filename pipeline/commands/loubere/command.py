@@ -1,6 +1,7 @@
 """The command `loubere`."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -20,16 +21,17 @@ from ...options import Location
 MAX_WALKED_ORDER = 2001
 MAX_STEP = 10**18
 MAX_LINES_NAMED = 12
+TEXT_WIDTH = 100
 Vector = str | tuple[int, int]
 
 
 @dataclass(frozen=True, repr=False)
 class LoubereResult(Answer, ExplainedWalk):
-    """The answer of `loubere`.
+    """The result of `loubere`.
 
     Attributes:
         walk: Its order, start, step and jump.
-        rows: The square, with 0 where the walk never came.
+        rows: The square, with 0 in the cells that the walk never reached.
         verdict: "magic", "semi_magic", "not_magic" or "incomplete". `reason` says why.
         magic_start: A start that would make the square magic, if it is only semi-magic.
     """
@@ -43,22 +45,33 @@ class LoubereResult(Answer, ExplainedWalk):
         return np.ma.masked_equal(self.rows, 0)
 
     def lines(self) -> Iterator[str]:
-        order, *vectors = self.walk
+        walk = self.walk
         yield square_in_text(np.ma.masked_equal(self.rows, 0))
-        yield "\nStart ({}, {}), step ({}, {}), jump ({}, {}), as (row, column) from 0.".format(*vectors)
+        yield f"\nStart: row {walk.start_row}, column {walk.start_col}, counting from 0 at the top left."
+        yield f"Step: {_move_in_words(walk.step_row, walk.step_col)}, wrapping round the edges."
+        yield f"Jump: {_move_in_words(walk.jump_row, walk.jump_col)}, instead of a step onto a taken cell."
         extras = [name for name in ("pandiagonal", "associative") if getattr(self, name)]
-        yield "Verdict: " + ", ".join([self.verdict.replace("semi_", "semi-").replace("_", " "), *extras])
-        if self.failing_lines:
+        yield "\nVerdict: " + ", ".join([self.verdict.replace("semi_", "semi-").replace("_", " "), *extras])
+        if self.failing_lines and self.verdict != "incomplete":
             named = [f"{line.name()} has {line.total}" for line in self.failing_lines[:MAX_LINES_NAMED]]
             if len(self.failing_lines) > len(named):
                 named.append(f"and {len(self.failing_lines) - len(named)} more fail")
-            yield f"Each line should add up to {magic_constant(order)}, but {', '.join(named)}."
-        yield self.reason
+            sums = f"Each line should add up to {magic_constant(walk.order)}, but {', '.join(named)}."
+            yield textwrap.fill(sums, TEXT_WIDTH, break_on_hyphens=False)
+        yield "\n" + textwrap.fill(self.reason, TEXT_WIDTH, break_on_hyphens=False)
         if self.magic_start:
-            yield "It is magic from `start={},{}` (centred).".format(*self.magic_start)
+            yield "\nWith `start={},{}` the middle number lands in the centre, and the square is magic.".format(
+                *self.magic_start
+            )
 
 
-def _vector(name: str, value: object, names: tuple[str, ...] = ()) -> tuple[int, int]:
+def _move_in_words(down: int, right: int) -> str:
+    """Returns a step or a jump in words, such as "1 up and 2 right"."""
+    parts = [(down, "down" if down > 0 else "up"), (right, "right" if right > 0 else "left")]
+    return " and ".join(f"{abs(cells)} {direction}" for cells, direction in parts if cells) or "no move"
+
+
+def _parse_vector(name: str, value: object, names: tuple[str, ...] = ()) -> tuple[int, int]:
     written = ",".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
     if pair := re.fullmatch(r"[(\[\s]*([-+]?[0-9]{1,18})[\s,]+([-+]?[0-9]{1,18})[\s)\]]*", written):
         return int(pair[1]), int(pair[2])
@@ -103,13 +116,13 @@ def loubere(
     if step is not None and (dx, dy) != (None, None):
         raise InputError("give either `step`, or `dx` and `dy`")
     dx, dy = (checks.whole(name, 1 if d is None else d, -MAX_STEP, MAX_STEP) for name, d in (("dx", dx), ("dy", dy)))
-    stride = (-dy, dx) if step is None else _vector("step", step)
-    leap = extension_jump(*stride, jump == "x") if jump in AXES else _vector("jump", jump, AXES)
+    step_vector = (-dy, dx) if step is None else _parse_vector("step", step)
+    jump_vector = extension_jump(*step_vector, jump == "x") if jump in AXES else _parse_vector("jump", jump, AXES)
     if start in ("centred", "centered"):
-        row, col = centred_start(order, *leap)
+        row, col = centred_start(order, *jump_vector)
     else:
-        row, col = start_above(order) if start == "above" else _vector("start", start, STARTS)
-    explained = explain(Walk(order, row % order, col % order, *stride, *leap), step is None and jump in AXES)
+        row, col = start_above(order) if start == "above" else _parse_vector("start", start, STARTS)
+    explained = explain(Walk(order, row % order, col % order, *step_vector, *jump_vector))
     if plot is not None:
         from .plot import save_walk
 

@@ -16,15 +16,15 @@ from magicseeds.core.squares.sums import magic_constant
 from ...display.charts import BLUE, INK, SAND, new_figure
 from ...errors import InputError, cause_of
 
-MAX_NUMBERED = 21  # the largest order whose numbers and whole path can be read
+MAX_LABELLED_ORDER = 21  # the largest order whose numbers and whole path can be read
 JUMP_COLOUR = "#a34a00"
-SIGNATURE = "Drawn by magicseeds"  # in the file, so that a later drawing may replace it
+SIGNATURE = "Drawn by magicseeds"  # stored in the file, so that a later drawing may replace it
 
 
 def _draw_path(axes: Axes, explained: ExplainedWalk) -> None:
-    """A move that leaves the board is drawn twice: going out at one edge, and coming in at the other."""
+    """Draws the moves as arrows. One that wraps is drawn twice: leaving at one edge, and entering at the other."""
     square, walk = explained.rows, explained.walk
-    n, numbered = walk.order, walk.order <= MAX_NUMBERED
+    n, numbered = walk.order, walk.order <= MAX_LABELLED_ORDER
     by_number = np.argsort(square, axis=None)[np.count_nonzero(square == 0) :][: None if numbered else min(2 * n, 200)]
     cells = np.column_stack(np.divmod(by_number, n))
     for here, there in pairwise(cells):
@@ -44,7 +44,7 @@ def _draw_path(axes: Axes, explained: ExplainedWalk) -> None:
 
 
 def _mark_failing_lines(axes: Axes, explained: ExplainedWalk) -> None:
-    """Lays a band along each line that misses the magic constant, and writes its sum where it ends."""
+    """Highlights each line that misses the magic constant, and writes its sum at its end."""
     n = explained.walk.order
     edge, width = n - 0.5, min(30, 170 / n)
     for line in explained.failing_lines:
@@ -53,15 +53,15 @@ def _mark_failing_lines(axes: Axes, explained: ExplainedWalk) -> None:
             "columns": (((line.number, line.number), (edge, -0.5)), ("center", "bottom")),
             "main_diagonal": (((edge, -0.5), (edge, -0.5)), ("right", "bottom")),
             "anti_diagonal": (((-0.5, edge), (edge, -0.5)), ("left", "bottom")),
-        }[line.kind]
+        }[line.direction]
         axes.plot(xs, ys, color=SAND, alpha=0.35, linewidth=width, solid_capstyle="butt", scalex=False, scaley=False)
-        if n <= MAX_NUMBERED:
+        if n <= MAX_LABELLED_ORDER:
             style: dict[str, Any] = {"color": JUMP_COLOUR, "size": min(12, 80 / n), "weight": "bold"}
             axes.text(xs[1], ys[1], f" {line.total} ", ha=align[0], va=align[1], **style)
 
 
 def _write_numbers(axes: Axes, square: np.ndarray, shading: AxesImage) -> None:
-    """Each number lies on a patch of its cell's colour, which hides the arrows that pass over that cell."""
+    """Writes each number on a patch of its cell's colour, which hides the arrows that cross that cell."""
     for row, column in np.argwhere(square):
         value = square[row, column]
         patch = {"boxstyle": "round,pad=0.15", "facecolor": shading.to_rgba(value), "linewidth": 0}
@@ -70,13 +70,14 @@ def _write_numbers(axes: Axes, square: np.ndarray, shading: AxesImage) -> None:
 
 
 def save_walk(explained: ExplainedWalk, path: str) -> None:
+    """Draws a walk's square and path to an image file. Raises InputError if it cannot be written."""
     square, n = explained.rows, explained.walk.order
     figure = new_figure(6.4, 6)
     axes = figure.subplots()
     shading = axes.imshow(np.ma.masked_equal(square, 0), cmap="Blues", vmin=-0.2 * n * n, vmax=2.6 * n * n)
     _mark_failing_lines(axes, explained)
     _draw_path(axes, explained)
-    _write_numbers(axes, square if n <= MAX_NUMBERED else np.empty((0, 0)), shading)
+    _write_numbers(axes, square if n <= MAX_LABELLED_ORDER else np.empty((0, 0)), shading)
     key = "Solid arrows are steps, and dotted ones jumps. Later cells are darker."
     if explained.failing_lines:
         key += f"\nBands mark the lines that do not add up to {magic_constant(n):,}."
@@ -90,12 +91,13 @@ def save_walk(explained: ExplainedWalk, path: str) -> None:
 
 
 def _save(figure: Figure, path: Path) -> None:
+    """Writes a figure with our signature in it. It never replaces a file that lacks the signature."""
     if path.is_file() and path.stat().st_size and SIGNATURE.encode() not in path.read_bytes():
         raise FileExistsError("it exists, and is no drawing of ours; remove it, or choose another name")
-    image, form = io.BytesIO(), path.suffix[1:].lower() or "png"
-    if form in ("png", "svg", "pdf", "eps", "ps"):
-        figure.savefig(image, dpi=120, format=form, metadata={"Creator": SIGNATURE})
-    else:  # matplotlib writes no metadata in the others, and their readers pass over bytes at the end
-        figure.savefig(image, dpi=120, format=form)
+    image, file_format = io.BytesIO(), path.suffix[1:].lower() or "png"
+    if file_format in ("png", "svg", "pdf", "eps", "ps"):
+        figure.savefig(image, dpi=120, format=file_format, metadata={"Creator": SIGNATURE})
+    else:  # matplotlib writes no metadata in the others, and their readers ignore trailing bytes
+        figure.savefig(image, dpi=120, format=file_format)
         image.write(SIGNATURE.encode())
     path.write_bytes(image.getvalue())
