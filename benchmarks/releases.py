@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from .tools import HERE, MAGICSEEDS, in_turns, timed
+from .tools import HERE, MAGICSEEDS, interleaved_medians, timed
 
 VARIABLE = "MAGICSEEDS_OTHER_PYTHON"  # the interpreter that has the other release
 
@@ -45,8 +45,8 @@ def other_release() -> Iterator[str]:
         files["LOCAL"].write_text('[cluster]\nkind = "local"\n')
         for command, rounds in COMMANDS.items():
             measures = [partial(_seconds, program, command, files) for program in programs]
-            in_turns(*measures, rounds=1)  # compiles
-            ours, theirs = in_turns(*measures, rounds=rounds)
+            interleaved_medians(*measures, rounds=1)  # compiles
+            ours, theirs = interleaved_medians(*measures, rounds=rounds)
             yield f"{command}: {ours:.2f} s, {ours / theirs:.0%} of the other's {theirs:.2f} s"
 
 
