@@ -5,7 +5,7 @@ import numpy as np
 from ..compiler.bits import lowest_bit, unsigned
 from ..compiler.jit import helper, kernel
 from ..errors import InputError
-from ..partitions.options import COLUMN_BITS, COLUMNS, Lists, Rule, cell_of, column_of
+from ..partitions.options import COLUMN_BITS, COLUMNS, Lists, Rule, cell_of, column_of, rule_of
 from ..squares.board import EMPTY
 from .table import Kind, broken_diagonals, mirror
 
@@ -104,6 +104,12 @@ def _cells_for(square: np.ndarray, symbol: int) -> np.ndarray:
     return np.asarray(own | ((square == EMPTY) & ~own.any(axis=0) & ~own.any(axis=1)[:, None]))
 
 
+def kind_rule(kind: Kind, order: int) -> Rule:
+    """Returns the rule by which a kind's options clash."""
+    cells = np.arange(order * order).reshape(order, order)
+    return rule_of(order, *([reflect(cells) for reflect in group] for group in (kind.renamings, kind.orthogonal_to)))
+
+
 def option_lists(kind: Kind, start: np.ndarray, given: np.ndarray) -> Lists:
     """Returns a sorted list of options for each symbol of a normalized start.
 
@@ -111,7 +117,7 @@ def option_lists(kind: Kind, start: np.ndarray, given: np.ndarray) -> Lists:
     that can be renamed to complete `given`. So `given` only says which cells have the same symbol, and which do not.
     """
     order = len(start)
-    rule, lines, flat = kind.rule(order), _line_masks(kind, order), given.ravel()
+    rule, lines, flat = kind_rule(kind, order), _line_masks(kind, order), given.ravel()
     given_sizes, stack = np.bincount(flat[flat != EMPTY], minlength=order), np.empty((2, order), np.int64)
     masks = [_cells_for(given, symbol) for symbol in set(np.where(given_sizes, range(order), EMPTY))]
     out, size, lists, placed = np.empty(MAX_OPTIONS, np.int64), 0, [], set[int]()

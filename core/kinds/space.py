@@ -31,7 +31,7 @@ from ..squares.notation import search_square
 from ..squares.symmetry import EVERY_VIEW, in_sequence, moves, normalize
 from ..stats import shuffled
 from ..steps import finish
-from .lists import option_lists
+from .lists import kind_rule, option_lists
 from .table import KINDS, Kind, mirror, transpose
 
 # These define the blocks of stored runs, so never retune them.
@@ -79,7 +79,7 @@ class KindSpace:
 
     @lru_cache(maxsize=8)  # noqa: B019  # a space is a small value
     def rule(self) -> Rule:
-        return self.kind.rule(self.order)
+        return kind_rule(self.kind, self.order)
 
     def _given(self) -> np.ndarray:
         return search_square(self.given) if self.given else empty_square(self.order)

@@ -1,11 +1,13 @@
-"""The table of kinds. Each kind is one `Kind` value, from which both its test and its search are derived."""
+"""The table of kinds. Each kind is one `Kind` value, from which its test, its search and its help are derived.
+
+`--help` imports this module, so it must not import Numba.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ..partitions.options import Rule, rule_of
 from ..squares.board import MAX_SEARCH_ORDER, are_orthogonal, may_be_renamings
 from ..squares.symmetry import EVERY_VIEW, MIRRORED, PLAIN, TRANSPOSED
 
@@ -76,13 +78,6 @@ class Kind(NamedTuple):
         """Returns a mask of the partial squares whose filled cells agree with the kind's renamings."""
         verdicts = [may_be_renamings(squares, reflect(squares)) for reflect in self.renamings]
         return np.all([np.ones(len(squares), bool), *verdicts], axis=0)
-
-    def rule(self, order: int) -> Rule:
-        """Returns the rule by which this kind's options clash."""
-        cells = np.arange(order * order).reshape(order, order)
-        return rule_of(
-            order, *([reflect(cells) for reflect in group] for group in (self.renamings, self.orthogonal_to))
-        )
 
 
 KINDS = {

@@ -31,7 +31,7 @@ class ExplainedWalk:
     @property
     def failing(self) -> list[str]:
         """The directions in which some line misses the magic constant, each named once."""
-        return list(dict.fromkeys(line.direction for line in self.failing_lines))
+        return list(dict.fromkeys(line.kind for line in self.failing_lines))
 
     def to_json(self) -> dict[str, Any]:
         """Returns the walk's parameters and these findings as plain lists and values."""

@@ -21,14 +21,14 @@ DIRECTIONS = ("rows", "columns", "main_diagonal", "anti_diagonal")
 class Line(NamedTuple):
     """A row, a column or a diagonal, with its sum."""
 
-    direction: str  # one of DIRECTIONS
+    kind: str  # one of DIRECTIONS
     number: int
     total: int
 
     def name(self) -> str:
         """Returns the line's name in words, such as "row 2"."""
         names = (f"row {self.number}", f"column {self.number}", "the main diagonal", "the anti-diagonal")
-        return names[DIRECTIONS.index(self.direction)]
+        return names[DIRECTIONS.index(self.kind)]
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Sums:
 
     Attributes:
         target: What every line should add up to.
-        failing: The rows, columns and diagonals that miss the target, each with its `direction`, `number` and `total`.
+        failing: The rows, columns and diagonals that miss the target, each with its `kind`, `number` and `total`.
         normal: Whether the square holds each of 1 to n² once.
         semi_magic: Whether every row and column meets the target.
         magic: Whether both diagonals meet it too.
@@ -46,7 +46,7 @@ class Sums:
 
     Example:
         >>> check_sums([[1, 2], [2, 1]]).failing[0]
-        Line(direction='main_diagonal', number=0, total=2)
+        Line(kind='main_diagonal', number=0, total=2)
     """
 
     target: int
@@ -144,7 +144,7 @@ def check_sums(square: npt.ArrayLike | str, target: int | None = None) -> Sums:
         target,
         failing,
         normal,
-        semi_magic=not any(line.direction in ("rows", "columns") for line in failing),
+        semi_magic=not any(line.kind in ("rows", "columns") for line in failing),
         magic=not failing,
         pandiagonal=not failing and set(broken_diagonal_sums(squares)[0].tolist()) == {target},
         associative=not failing and len(np.unique(opposite_sums(squares))) == 1,

@@ -28,7 +28,7 @@ def test_the_kernel_agrees_with_the_sums_of_the_oracles_squares(order):
         sums = check_sums(square, magic_constant(order))
         assert [found[name][i] for name in CLASSES] == [square.all(), *(getattr(sums, name) for name in CLASSES[1:])]
         assert [found[name][i] for name in FAILURES] == [
-            direction in {line.direction for line in sums.failing} for direction in DIRECTIONS
+            direction in {line.kind for line in sums.failing} for direction in DIRECTIONS
         ]
 
 

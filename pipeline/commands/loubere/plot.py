@@ -53,7 +53,7 @@ def _mark_failing_lines(axes: Axes, explained: ExplainedWalk) -> None:
             "columns": (((line.number, line.number), (edge, -0.5)), ("center", "bottom")),
             "main_diagonal": (((edge, -0.5), (edge, -0.5)), ("right", "bottom")),
             "anti_diagonal": (((-0.5, edge), (edge, -0.5)), ("left", "bottom")),
-        }[line.direction]
+        }[line.kind]
         axes.plot(xs, ys, color=SAND, alpha=0.35, linewidth=width, solid_capstyle="butt", scalex=False, scaley=False)
         if n <= MAX_LABELLED_ORDER:
             style: dict[str, Any] = {"color": JUMP_COLOUR, "size": min(12, 80 / n), "weight": "bold"}

@@ -135,8 +135,8 @@ def _examples(summaries: list[_OrderSummary]) -> list[dict[str, Any]]:
     )
     examples = []
     for explained in (explain(walk) for walk in walks if walk):
-        failing = {(line.direction, line.number) for line in explained.failing_lines}
-        sums = {(line.direction, line.number): line.total for line in line_sums(explained.rows)}
+        failing = {(line.kind, line.number) for line in explained.failing_lines}
+        sums = {(line.kind, line.number): line.total for line in line_sums(explained.rows)}
         examples.append({"explained": explained, "cells": explained.rows.tolist(), "failing": failing, "sums": sums})
     return examples
 
