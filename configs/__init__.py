@@ -1,1 +1,1 @@
-"""Ready TOML files, which `magicseeds run NAME` finds by name."""
+"""Ready-made TOML configs, which `magicseeds run NAME` finds by name."""

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Counts order 10 as a SLURM job array:  sbatch configs/order10.sbatch
-# A part takes about an hour and a half on one core. Submit it again until `magicseeds status` gives the count.
+# Each part takes about an hour and a half on one core. Resubmit the array until `magicseeds status` gives the count.
 
 #SBATCH --job-name=magicseeds-10
 #SBATCH --array=0-63

@@ -1,6 +1,7 @@
-"""A **search space** says which seeds a count or a listing is about, and how to search for them.
+"""A **search space** says which seeds a count or a listing covers, and how to search for them.
 
-`SearchSpace` is that of all seeds, and `kinds.space.KindSpace` that of one kind. A listing sees either as a `Space`.
+`SearchSpace` covers all seeds, and `kinds.space.KindSpace` those of one kind. A listing uses either through the `Space`
+interface.
 """
 
 from collections.abc import Iterable, Iterator
@@ -38,10 +39,10 @@ class Space(Protocol):
 
     @property
     def plan_name(self) -> str:
-        """Names the way in which `blocks` cuts the search."""
+        """The name of the plan: it identifies how `blocks` splits the search."""
 
     def blocks(self, limits: BlockLimits, classes: bool) -> Iterator[list[Any]]:
-        """Cuts the search into pieces, and yields those of each block in turn."""
+        """Splits the search into pieces, and yields the pieces of each block in turn."""
 
     def seeds_in(self, block: list[Any]) -> Iterator[np.ndarray | None]:
         """Yields a block's seeds in batches, with None as a heartbeat. The next batch may overwrite the last."""
@@ -77,7 +78,7 @@ def grouped(pieces: Iterable[tuple[Piece, float]], capacity: float) -> Iterator[
 
 @dataclass(frozen=True)
 class SearchSpace:
-    """All the seeds of an order, found by backtracking. A piece of its search is a prefix of the search sequence."""
+    """All the seeds of an order, found by backtracking. A piece is a partial square to complete."""
 
     order: int
     given: str | None = None  # a partial square that every seed completes
@@ -87,8 +88,8 @@ class SearchSpace:
     plan_name = "runs-of-prefixes-1"
 
     @property
-    def is_whole(self) -> bool:
-        """Whether it is all the normalized seeds of its order, and every move may be used."""
+    def is_unrestricted(self) -> bool:
+        """Whether it covers all the normalized seeds of its order, and may use every symmetry."""
         return self.use_symmetry and self.given is None and not self.all_labellings
 
     def start(self) -> np.ndarray:
@@ -99,12 +100,12 @@ class SearchSpace:
 
     def weighted_starts(self) -> tuple[np.ndarray, np.ndarray]:
         """Returns partial squares and their weights. The sum of weight × completions is the number of seeds."""
-        if self.is_whole:
+        if self.is_unrestricted:
             return filling_classes(self.order)
         return self.start()[None], np.ones(1, np.int64)
 
     def blocks(self, limits: BlockLimits, classes: bool) -> Iterator[list[np.ndarray]]:
-        """For classes it searches one filling of the diagonals from each class of fillings."""
+        """With `classes`, it searches only one filling of the diagonals from each class of fillings."""
         rows = self.rough_rows(classes)
         rows = min(rows, limits.row_limit or rows)
         size = min(limits.max_rows, max(int(limits.affordable_rows), rows // limits.max_blocks, limits.min_rows))
@@ -123,7 +124,7 @@ class SearchSpace:
         return sampling.rough_count(self.start(), 4096) // (move_count(self.order) if classes else 1)
 
     def rough_seconds(self, classes: bool) -> float:
-        return self.rough_rows(classes) / _LISTED_PER_SECOND * (10 if classes else 1)  # it finds a class many times
+        return self.rough_rows(classes) / _LISTED_PER_SECOND * (10 if classes else 1)  # each class is found many times
 
     def why_infeasible(self, max_blocks: int) -> str | None:
         return None  # the search takes no longer than its rows

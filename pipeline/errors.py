@@ -1,7 +1,7 @@
-"""The two errors that users meet.
+"""The two errors that users see: InputError for bad input, and RunError for a failed run.
 
-A message names an argument by its Python keyword, in backticks: `given`, `symmetry=False` or `verify(repair=True)`.
-The command line rewrites those as flags.
+A message names an argument by its Python keyword, in backticks: `given`, `symmetry=False` or `verify(repair=True)`. The
+command line rewrites those as flags.
 """
 
 from magicseeds.core.errors import InputError
@@ -14,6 +14,6 @@ class RunError(RuntimeError):
 
 
 def cause_of(error: BaseException) -> str:
-    """Gives an error's own words, on one line."""
-    words = getattr(error, "strerror", None) or str(error) or type(error).__name__
-    return " ".join(words.split())
+    """Returns an exception's message on one line, without an error number or a path."""
+    message = getattr(error, "strerror", None) or str(error) or type(error).__name__
+    return " ".join(message.split())

@@ -1,4 +1,7 @@
-"""The options that all jobs share, and TOML configs. They say where and how a job runs, and never identify it."""
+"""The options that all jobs share, and the reading of TOML configs.
+
+Options say where and how a job runs. They are never part of its identity, so a run may resume with other options.
+"""
 
 import os
 import re
@@ -14,35 +17,43 @@ from typing import Annotated, Any, NamedTuple, TypedDict, TypeVar, Unpack, cast,
 from . import checks
 from .errors import InputError, cause_of
 
-MAX_BYTES = 10_000_000
+MAX_CONFIG_BYTES = 10_000_000
 TABLES = ("job", "cluster")
+MAX_WORKERS = 4096
+
+Location = str | os.PathLike[str]
+Config = Location | Mapping[str, Any]  # a TOML file with a [cluster] table, or such a table
+Part = str | tuple[int, int]
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def shipped_configs() -> dict[str, str]:
+    """Returns the paths of the configs that come with the package, by name."""
     paths = sorted(map(str, files("magicseeds.configs").iterdir()))
     return {Path(path).stem: path for path in paths if path.endswith(".toml")}
 
 
 def find_config(name: str) -> str:
+    """Returns the path of a config, given a path, "-" for standard input, or the name of a shipped one."""
     if name == "-" or Path(name).expanduser().is_file() or "/" in name:
         return name
     shipped = shipped_configs()
     return shipped[checks.choice("config file or shipped config", name.removesuffix(".toml"), shipped)]
 
 
-def _bytes_of(path: str) -> bytes:
+def _read_bytes(path: str) -> bytes:
     try:
         with open(sys.stdin.fileno() if path == "-" else Path(path).expanduser(), "rb", closefd=path != "-") as file:
-            content = file.read(MAX_BYTES + 1)
+            content = file.read(MAX_CONFIG_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {cause_of(error)}") from None
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path} is past the limit of {MAX_BYTES:,} bytes")
+    if len(content) > MAX_CONFIG_BYTES:
+        raise InputError(f"{path} is past the limit of {MAX_CONFIG_BYTES:,} bytes")
     return content
 
 
 def read_config(path: str) -> dict[str, Any]:
-    content = _bytes_of(path)
+    content = _read_bytes(path)
     try:
         config = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -56,72 +67,64 @@ def read_config(path: str) -> dict[str, Any]:
 
 
 def cluster_table(config: object) -> dict[str, Any]:
-    """Gives the [cluster] table of a config file. A table that is passed in place of a file is taken as it is."""
+    """Returns the [cluster] table of a config file. `config` may also be that table itself."""
     table = (
         config
         if isinstance(config, Mapping)
-        else read_config(find_config(checks.text("config", config))).get("cluster")
+        else read_config(find_config(checks.path_or_name("config", config))).get("cluster")
     )
     if not isinstance(table, Mapping):
         raise InputError(f"{config} has no [cluster] table")
     return {key.replace("-", "_"): value for key, value in table.items()}
 
 
-MAX_WORKERS = 4096
-
-Location = str | os.PathLike[str]
-Config = Location | Mapping[str, Any]  # a TOML file with a [cluster] table, or such a table
-Part = str | tuple[int, int]
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
 class ClusterOptions(TypedDict, total=False):
-    """Each option's type and help text. None stands for its default."""
+    """The options for where a job runs, each with its type and help text. None selects the default."""
 
     workers: Annotated[int | None, "Threads on this machine. The default is one for each core."]
     scheduler: Annotated[str | None, "The address of a running Dask scheduler to use instead."]
     config: Annotated[Config | None, "A TOML file with a [cluster] table, or such a table, to start a cluster from."]
-    part: Annotated[Part | None, '"I/M" or (I, M), to do only every M-th block, from block I.']
-    dashboard: Annotated[bool | None, "Serve Dask's dashboard on loopback, and log its address."]
+    part: Annotated[Part | None, '"I/M" or (I, M), to do only part I of M: every M-th block, from block I.']
+    dashboard: Annotated[bool | None, "Serve Dask's dashboard on localhost, and log its address."]
     progress: Annotated[bool | None, "Show the progress on standard error."]
 
 
 class RunOptions(ClusterOptions, total=False):
-    out: Annotated[Location | None, "A folder or an s3:// URL that keeps the run. The same call resumes it."]
+    out: Annotated[Location | None, "A folder or an s3:// URL to store the run in. Repeat the call to resume it."]
 
 
 def with_options(function: Function) -> Function:
-    """Spells out a function's `**options` in its signature and docstring, so that `help` shows every keyword."""
-    own = signature(function)
-    *parameters, options = own.parameters.values()
+    """Expands a function's `**options` in its signature and docstring, so that `help` shows every keyword."""
+    original = signature(function)
+    *parameters, options = original.parameters.values()
     [declared] = get_args(options.annotation)
     lines = ""
     for name, annotated in declared.__annotations__.items():
         annotation, text = get_args(annotated)
         parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
         lines += f"\n    {name}: {text}"
-    whole = own.replace(parameters=parameters)
+    expanded = original.replace(parameters=parameters)
 
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
-        for name in keywords.keys() - whole.parameters.keys():
+        for name in keywords.keys() - expanded.parameters.keys():
             raise TypeError(f"{function.__name__}() got an unexpected keyword argument {name!r}")
         return function(*arguments, **keywords)
 
-    call.__signature__ = whole  # type: ignore[attr-defined]
+    call.__signature__ = expanded  # type: ignore[attr-defined]
     call.__doc__ = cleandoc(function.__doc__ or "").replace("\n\nReturns:", f"{lines}\n\nReturns:")
     return cast(Function, call)
 
 
 class Selection(NamedTuple):
-    """Some blocks of a job, under a name such as "pattern 0"."""
+    """A subset of a job's blocks, with a name such as "pattern 0"."""
 
     name: str
     blocks: tuple[int, ...]
 
 
 class Settings:
-    """The options of one call, checked."""
+    """The validated options of one call."""
 
     selection: Selection | None = None  # `part` then takes every M-th of its blocks
 
@@ -129,17 +132,17 @@ class Settings:
         given = {name: value for name, value in options.items() if value is not None}
         if "workers" in given and "scheduler" in given:
             raise InputError("give either `workers` or `scheduler`: a running cluster has its own workers")
-        self.out = checks.text("out", given["out"]) if "out" in given else None
-        self.workers = checks.whole("workers", given["workers"], 1, MAX_WORKERS) if "workers" in given else None
-        self.scheduler = checks.text("scheduler", given["scheduler"]) if "scheduler" in given else None
+        self.out = checks.path_or_name("out", given["out"]) if "out" in given else None
+        self.workers = checks.integer("workers", given["workers"], 1, MAX_WORKERS) if "workers" in given else None
+        self.scheduler = checks.path_or_name("scheduler", given["scheduler"]) if "scheduler" in given else None
         self.cluster = cluster_table(given["config"]) if "config" in given else None
-        self.part, self.parts = _part(given.get("part", (0, 1)))
-        self.dashboard = checks.switch("dashboard", given.get("dashboard", False))
-        self.progress = checks.switch("progress", given.get("progress", False))
+        self.part, self.parts = _parse_part(given.get("part", (0, 1)))
+        self.dashboard = checks.boolean("dashboard", given.get("dashboard", False))
+        self.progress = checks.boolean("progress", given.get("progress", False))
 
     @property
-    def is_whole(self) -> bool:
-        """Whether this command does all of the job that is left."""
+    def runs_whole_job(self) -> bool:
+        """Whether this call does all the remaining work, and not only a part or a selection."""
         return self.parts == 1 and self.selection is None
 
     @property
@@ -152,16 +155,16 @@ class Settings:
         return self.is_remote or self.dashboard
 
     def title_for(self, job: str) -> str:
-        """Names what this command does of a job, which is what its progress is about."""
+        """Returns the title of the progress display, as in "Part 0/4 of count 10"."""
         names = [f"part {self.part}/{self.parts}"] if self.parts > 1 else []
         if self.selection:
             names.append(self.selection.name)
         return f"{' of '.join(names).capitalize()} of {job}" if names else job
 
 
-def _part(value: object) -> tuple[int, int]:
-    written = "/".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
-    numbers = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", written)
+def _parse_part(value: object) -> tuple[int, int]:
+    spelled = "/".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+    numbers = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", spelled)
     if not numbers or int(numbers[1]) >= int(numbers[2]):
-        raise InputError(f"`part` must be I/M with 0 <= I < M, such as 0/4, not {written}")
+        raise InputError(f"`part` must be I/M with 0 <= I < M, such as 0/4, not {spelled}")
     return int(numbers[1]), int(numbers[2])

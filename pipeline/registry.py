@@ -1,4 +1,4 @@
-"""Every job, by the tag that names it in a manifest."""
+"""The table of all jobs, keyed by the tag that names each in a manifest."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 class Entry(NamedTuple):
     job_class: str  # as module:class, relative to commands/; it is imported only when a run needs it
-    table: str  # the folder of its Parquet files
-    implied: Mapping[str, Any] = {}  # the fields that the tag stands for, which the manifest leaves out
+    table: str  # the subfolder of a run that holds its Parquet files
+    implied: Mapping[str, Any] = {}  # field values that the tag implies, so the manifest omits them
 
 
 JOBS = {

@@ -44,7 +44,7 @@ def cli_here(*words, status=0, cwd="."):
         patch.multiple(logging.getLogger("magicseeds"), handlers=[], level=logging.NOTSET, propagate=True),
         CliRunner().isolation() as (stdout, stderr, _),
     ):
-        ended_with, line = run_program(SimpleNamespace(has_come=False))
+        ended_with, line = run_program(SimpleNamespace(received=False))
         print(line, end="", file=sys.stderr, flush=True)
         sys.stdout.flush()
         done = SimpleNamespace(stdout=stdout.getvalue().decode(), stderr=stderr.getvalue().decode())

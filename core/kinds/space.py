@@ -1,6 +1,9 @@
 """The search space of one kind of seed, and the main classes of such seeds.
 
-A main class counts if any of its seeds is of the kind. Some kinds are kept by only some of the moves.
+The search runs from each of a few **starts**, which are partial squares. It splits a start's search into pieces as
+`partitions.sizes` describes.
+
+A main class counts if any of its seeds is of the kind, since not every move preserves every kind.
 """
 
 from collections.abc import Generator, Iterator
@@ -38,22 +41,22 @@ from .table import KINDS, Kind, mirror, transpose
 CHOICES_PER_SHARD = 100_000_000  # about a second
 _CHOICES_WITH_A_LIMIT = 10_000_000  # in a piece, so that the first rows come soon
 _MAX_SORTED = 200_000  # seeds in a piece, roughly
-_STARTS_SIZED = 6
+_SAMPLED_STARTS = 6
 
 MAX_CHOICES = 10**15  # in a search: some years of core time
-_SEED_SECONDS = 1e-6  # to spell out and sort a seed that the search finds
-_IMAGES_AT_ONCE = 100_000
-_ROWS_AT_ONCE = 50_000
+_SEED_SECONDS = 1e-6  # to build and sort a seed that the search finds
+_BATCH_IMAGES = 100_000
+_BATCH_ROWS = 50_000
 
 
-SearchPiece = tuple[int, Deals]  # the number of a start, and the deals that lead to the piece
+SearchPiece = tuple[int, Deals]  # the index of a start, and the deals that lead to the piece
 
 
 class Start(NamedTuple):
     """A partial square from which a search starts."""
 
     square: np.ndarray  # a filling, or only the main diagonal
-    fillings: int  # that it stands for, by symmetry
+    fillings: int  # how many fillings it stands for, by symmetry
 
 
 def _symbol_of(option: np.ndarray, order: int) -> int:
@@ -63,7 +66,7 @@ def _symbol_of(option: np.ndarray, order: int) -> int:
 
 @dataclass(frozen=True)
 class KindSpace:
-    """The search finds normalized seeds. Each stands for its images and its labellings, which a listing spells out."""
+    """The seeds of one kind. The search finds normalized seeds, and a listing adds their images and labellings."""
 
     order: int
     name: str
@@ -107,6 +110,7 @@ class KindSpace:
         return list(self._each_start())
 
     def weight(self, start: int) -> int:
+        """Returns how many seeds each seed found from this start stands for."""
         return self.starts()[start].fillings * self.labellings()
 
     @lru_cache(maxsize=4)  # noqa: B019
@@ -117,31 +121,31 @@ class KindSpace:
     def rough_size(self) -> Size:
         """Estimates the whole search from a few of its starts. Stored runs depend on this."""
         count = len(self.starts())
-        some = sorted({count * k // _STARTS_SIZED for k in range(_STARTS_SIZED)}) if count else []
-        sizes = [rough_size(self.rule(), self.lists(start)) for start in some]
-        return Size(*(count * sum(size[field] for size in sizes) / max(len(some), 1) for field in range(2)))
+        chosen = sorted({count * k // _SAMPLED_STARTS for k in range(_SAMPLED_STARTS)}) if count else []
+        sizes = [rough_size(self.rule(), self.lists(start)) for start in chosen]
+        return Size(*(count * sum(size[field] for size in sizes) / max(len(chosen), 1) for field in range(2)))
 
-    @lru_cache(maxsize=20)  # noqa: B019  # order 9 has so many starts
+    @lru_cache(maxsize=20)  # noqa: B019  # enough for the starts of order 9
     def searches(self, start: int) -> list[tuple[int, Lists]]:
-        """Gives searches and their weights, whose weighted counts add up to the count of a start.
+        """Returns (weight, lists) pairs, whose weighted counts add up to the count of a start.
 
-        The moves that keep a filling and one of its symbols put that symbol's options in orbits, and one option of
-        each orbit is enough. There is a search for each size of orbit. Stored runs depend on this.
+        The moves that fix a filling and one of its symbols divide that symbol's options into orbits, and one option of
+        each orbit is enough. There is one search for each size of orbit. Stored runs depend on this.
         """
         square, lists = self.starts()[start].square, self.lists(start)
         if not self._has_classes_of_fillings() or min(map(len, lists)) == 0:
             return [(1, lists)]
-        keeping = moves_that_keep(square, self.kind.views)
+        stabilizer = moves_that_keep(square, self.kind.views)
         cells = [square.ravel() == _symbol_of(options[0], self.order) for options in lists]
-        groups = [keeping[(own[keeping] == own).all(axis=1)] for own in cells]
-        place = int(np.argmax([len(group) for group in groups]))
-        least, sizes = least_of_orbits(lists[place], groups[place].reshape(-1, self.order, self.order))
+        groups = [stabilizer[(own[stabilizer] == own).all(axis=1)] for own in cells]
+        index = int(np.argmax([len(group) for group in groups]))
+        least, sizes = least_of_orbits(lists[index], groups[index].reshape(-1, self.order, self.order))
         return [
-            (size, [*lists[:place], least[sizes == size], *lists[place + 1 :]]) for size in np.unique(sizes).tolist()
+            (size, [*lists[:index], least[sizes == size], *lists[index + 1 :]]) for size in np.unique(sizes).tolist()
         ]
 
     def random_image(self, lists: Lists, rng: Random) -> Lists:
-        """Takes a search through a random move that keeps the kind, and so keeps the number of its partitions."""
+        """Applies a random move that preserves the kind, and so preserves the count of the search."""
         order = self.order
         if self.kind.on_a_torus:
             lines = np.roll(range(order), rng.randrange(order))[:: rng.choice((1, -1))]
@@ -164,18 +168,18 @@ class KindSpace:
     def _max_piece(self, start: int, limits: BlockLimits, classes: bool) -> Size:
         if classes and self.kind.on_a_torus:  # those classes are found among all the seeds at once
             return Size(inf, inf)
-        whole = Size(0, 0) if limits.row_limit else self.rough_size()
+        total = Size(0, 0) if limits.row_limit else self.rough_size()
         rows = min(limits.max_rows, max(limits.affordable_rows, limits.min_rows))
-        seeds = max(rows / (1 if classes else self.weight(start)), whole.partitions / limits.max_blocks, 1)
+        seeds = max(rows / (1 if classes else self.weight(start)), total.partitions / limits.max_blocks, 1)
         choices = (
-            _CHOICES_WITH_A_LIMIT if limits.row_limit else max(CHOICES_PER_SHARD, whole.choices / limits.max_blocks)
+            _CHOICES_WITH_A_LIMIT if limits.row_limit else max(CHOICES_PER_SHARD, total.choices / limits.max_blocks)
         )
         return Size(choices, min(seeds, _MAX_SORTED))
 
     def seeds_in(self, block: list[SearchPiece]) -> Iterator[np.ndarray | None]:
         for start, deals in block:
             seeds = yield from self.seeds_of(after_deals(self.rule(), self.lists(start), deals))
-            yield from self._spelled_out(start, seeds)
+            yield from self._expanded(start, seeds)
 
     def classes_in(self, block: list[SearchPiece]) -> Iterator[tuple[np.ndarray, np.ndarray] | None]:
         for start, deals in block:
@@ -214,43 +218,43 @@ class KindSpace:
         """Returns the normalized seeds that a small search finds, sorted."""
         return in_sequence(as_seeds(self.rule(), (yield from all_partitions(self.rule(), lists))))
 
-    def _spelled_out(self, start: int, seeds: np.ndarray) -> Iterator[np.ndarray]:
-        """Yields, in batches, all that some seeds of one start stand for."""
+    def _expanded(self, start: int, seeds: np.ndarray) -> Iterator[np.ndarray]:
+        """Yields, in batches, all the seeds that some seeds of one start stand for."""
         for images in self._images(self.starts()[start], seeds):
             yield from self._labelled(images) if self.given or self.all_labellings else [images]
 
     def _images(self, start: Start, seeds: np.ndarray) -> Iterator[np.ndarray]:
-        """Takes one move to each filling of the start's class."""
+        """Yields the seeds' images under one move to each filling of the start's class."""
         chosen = np.arange(self.order**2)[None]
         if start.fillings > 1 and len(seeds):
             keys = filling_keys(anti_diagonal_images(anti_diagonals(start.square), self.kind.views))
             chosen = moves(self.order, self.kind.views)[np.unique(keys, return_index=True)[1]]
-        size = max(_ROWS_AT_ONCE // len(chosen), 1)
+        size = max(_BATCH_ROWS // len(chosen), 1)
         for first in range(0, len(seeds), size):
             flat = seeds[first : first + size].reshape(-1, self.order**2)
             yield normalize(flat[:, chosen].reshape(-1, self.order, self.order))
 
     def _labelled(self, seeds: np.ndarray) -> Iterator[np.ndarray]:
-        """Names each seed's symbols as the given square does, and the others in every way."""
+        """Renames each seed's symbols to match the given square, and the remaining symbols in every way."""
         given, free, order = self._given(), self._free_symbols(), self.order
         names = np.full((len(seeds), order), EMPTY, np.int8)
         names[np.arange(len(seeds))[:, None], seeds[:, given != EMPTY]] = given[given != EMPTY]
         names[names == EMPTY] = np.tile(free, len(seeds))
         named = names[np.arange(len(seeds))[:, None, None], seeds]
-        size = max(_ROWS_AT_ONCE // self.labellings(), 1)
+        size = max(_BATCH_ROWS // self.labellings(), 1)
         for first in range(0, len(seeds), size):
-            ways = permutations(free.tolist())
-            while some := list(islice(ways, _ROWS_AT_ONCE)):
-                renamings = np.tile(np.arange(order, dtype=np.int8), (len(some), 1))
-                renamings[:, free] = some
+            labellings = permutations(free.tolist())
+            while chosen := list(islice(labellings, _BATCH_ROWS)):
+                renamings = np.tile(np.arange(order, dtype=np.int8), (len(chosen), 1))
+                renamings[:, free] = chosen
                 yield renamings[:, named[first : first + size]].swapaxes(0, 1).reshape(-1, order, order)
 
 
 def kind_representatives(kind: Kind, seeds: np.ndarray) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
-    """Returns those of the seeds that stand for their main classes, and how many seeds of the kind each class has.
+    """Returns the seeds that represent their main classes, and how many seeds of the kind each class has.
 
-    On a torus it takes all the seeds of the kind, sorted. Otherwise it takes any that have one filling, which must be
-    the least of its class under the moves that keep the kind.
+    For a kind on a torus, `seeds` must be all the seeds of the kind, sorted. Otherwise they must share one filling, the
+    smallest of its class under the moves that preserve the kind.
     """
     if kind.on_a_torus:
         canonical, _ = yield from main_classes(seeds)
@@ -261,23 +265,23 @@ def kind_representatives(kind: Kind, seeds: np.ndarray) -> Generator[None, None,
     in_every_view = kind.holds(mirror(seeds)) & kind.holds(transpose(seeds))
     keys = filling_keys(anti_diagonal_images(anti_diagonals(seeds[0])))
     found = [(yield from representatives(seeds[~in_every_view], kind.views))]
-    if keys[0] == keys.min():  # otherwise a lesser filling has these classes
+    if keys[0] == keys.min():  # otherwise a smaller filling has these classes
         found.append((yield from representatives(seeds[in_every_view])))
     kept, sizes = zip(*found, strict=True)
     return np.concatenate(kept), np.concatenate(sizes)
 
 
 def views_of_class(seeds: np.ndarray, names: list[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Finds normalized seeds of each seed's class that between them have these kinds in every way that the class has.
+    """Yields members of each seed's main class, in which the named kinds are as frequent as in the whole class.
 
-    It yields the places of a few seeds at a time, and their images, of shape (k, images, n, n). Each seed's first image
-    is itself.
+    Each batch is the indices of k seeds, and their normalized images, of shape (k, images, n, n). A seed's first image
+    is the seed itself.
     """
     count, order, _ = seeds.shape
     chosen = moves(order)
     if not (any(KINDS[name].on_a_torus for name in names) and gcd(order, 6) == 1):  # no other order has such seeds
         chosen = chosen[:: len(chosen) // len(EVERY_VIEW)]
-    size = max(_IMAGES_AT_ONCE // len(chosen), 1)
-    for places in np.split(np.arange(count), range(size, count, size)):
-        images = seeds[places].reshape(len(places), -1)[:, chosen].reshape(-1, order, order)
-        yield places, normalize(images).reshape(len(places), -1, order, order)
+    size = max(_BATCH_IMAGES // len(chosen), 1)
+    for indices in np.split(np.arange(count), range(size, count, size)):
+        images = seeds[indices].reshape(len(indices), -1)[:, chosen].reshape(-1, order, order)
+        yield indices, normalize(images).reshape(len(indices), -1, order, order)

@@ -17,7 +17,7 @@ Columns = Steps[tuple[np.ndarray, ...]]
 
 
 def intercalates(squares: np.ndarray) -> np.ndarray:
-    """Counts each square's 2×2 Latin subsquares: two rows that exchange their symbols in two columns."""
+    """Counts each square's 2x2 Latin subsquares: two rows that exchange their symbols in two columns."""
     count, order, _ = squares.shape
     cells = np.ascontiguousarray(squares.transpose(1, 2, 0))  # with the squares last, each test is one long vector
     total = np.zeros(count, np.int64)
@@ -112,7 +112,7 @@ PROPERTIES = {
         _diagonal_transversals,
         _transversals_cost,
     ),
-    "intercalates": Property(int, "The number of 2×2 Latin subsquares.", _in_one_step(intercalates)),
+    "intercalates": Property(int, "The number of 2x2 Latin subsquares.", _in_one_step(intercalates)),
     "mates": Property(
         int,
         "The number of seeds that are orthogonal to it, up to renaming their symbols.",

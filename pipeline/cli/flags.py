@@ -1,7 +1,4 @@
-"""Flags that several commands share.
-
-Rewrites the Python keywords in the API's messages as the flags that a user of the command line would type.
-"""
+"""The flags that commands share, and the translation of Python keywords in messages into those flags."""
 
 import os
 import re
@@ -14,7 +11,11 @@ import click
 _QUOTED = re.compile(r"`([a-z_]+)(?:\(([^`]*)\)|=([^`]+))?`")
 
 
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
 def _flag(command: click.Command | None, keyword: str, value: str | None) -> str:
+    """Returns a keyword argument as the command's flag, or unchanged if the command has no such flag."""
     parameters = command.params if command else []
     option = next((each for each in parameters if each.name == keyword and isinstance(each, click.Option)), None)
     if option is None:
@@ -26,8 +27,11 @@ def _flag(command: click.Command | None, keyword: str, value: str | None) -> str
     return f"{option.opts[0]} " + value.strip("'")
 
 
-def in_flags(message: str, context: click.Context | None) -> str:
-    """`given` becomes --given, `symmetry=False` --no-symmetry, and `verify(repair=True)` verify --repair."""
+def keywords_to_flags(message: str, context: click.Context | None) -> str:
+    """Rewrites the quoted keywords in a message as flags.
+
+    `given` becomes --given, `symmetry=False` becomes --no-symmetry, and `verify(repair=True)` becomes verify --repair.
+    """
     if context is None or "`" not in message:
         return message
     group = context.find_root().command
@@ -43,10 +47,9 @@ def in_flags(message: str, context: click.Context | None) -> str:
     return _QUOTED.sub(rewrite, message)
 
 
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+def combine(*decorators: Decorator) -> Decorator:
+    """Returns one decorator that applies all of these, so that --help lists them in this order."""
 
-
-def together(*decorators: Decorator) -> Decorator:
     def apply(command: Callable[..., Any]) -> Callable[..., Any]:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -55,18 +58,19 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-def form(default: str | None, help: str = "How to print the squares.") -> Decorator:
+def form(default: str | None, help: str = "How to print the squares.  [default: line]") -> Decorator:
+    """Returns the --format flag."""
     forms = click.Choice(["line", "grid", "letters", "braces", "commas", "csv"])
     return click.option("--format", "form", type=forms, default=default, help=help)
 
 
 class Command(click.Command):
-    """The class of every command."""
+    """The class of every command. It records which one is running, and ends quietly on a closed pipe."""
 
     running: ClassVar[click.Context | None] = None  # messages name the flags of this command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Takes a negative number as an argument, so that `count -3` is told about the order and not about a flag."""
+        """Treats a leading negative number as an argument, so that `count -3` reports a bad order, not a bad flag."""
         if args and args[0].startswith("-") and args[0][1:].isdigit():
             args = [f" {args[0]}", *args[1:]]
         return super().parse_args(ctx, args)
@@ -77,50 +81,62 @@ class Command(click.Command):
             status = super().invoke(ctx)
             sys.stdout.flush()
             return status
-        except BrokenPipeError:  # the reader has all that it wants
+        except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
-base = click.option("--base", type=click.IntRange(0, 1), default=0, help="Print seeds with symbols from 0 or 1.")
-reading = together(
-    click.option("--input-base", type=int, metavar="0|1", help="The lowest symbol of the file's seeds."),
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+base = click.option(
+    "--base",
+    type=click.IntRange(0, 1),
+    default=0,
+    show_default=True,
+    metavar="0|1",
+    help="The lowest symbol of printed seeds.",
+)
+reading = combine(
+    click.option("--input-base", type=int, metavar="0|1", help="The file's lowest symbol, if that is ambiguous."),
     click.option(
         "--input-format",
         default="auto",
         metavar="NAME",
-        help="The file's form, where it is ambiguous: rows, lines, side-by-side, labelled, triples, pairs, workunit, "
-        "wanless, latex, table or json.",
+        help="The file's format, if it cannot be detected: rows, lines, side-by-side, labelled, triples, pairs, "
+        "workunit, wanless, latex, table or json.",
     ),
     click.option("--empty", metavar="SYMBOL", help="The file's symbol for an empty cell."),
 )
-given = together(
-    click.option("--given", metavar="FILE", help="Complete this partial square; . or -1 is an empty cell."),
+given = combine(
+    click.option("--given", metavar="FILE", help="Only completions of this partial square; . or -1 is an empty cell."),
     reading,
 )
 kind = click.option(
     "--kind",
     metavar="KIND",
-    help="Only these seeds: self_orthogonal, doubly_self_orthogonal, horizontally_symmetric, doubly_symmetric, "
+    help="Only seeds of this kind: self_orthogonal, doubly_self_orthogonal, horizontally_symmetric, doubly_symmetric, "
     "centrally_symmetric or pandiagonal.",
 )
 limit = click.option("--limit", type=int, metavar="K", help="Stop after the first K rows.")
 normalize = click.option(
-    "--normalize", default="diagonal", metavar="diagonal|row", help="The line that ascends; the OEIS has row."
+    "--normalize",
+    default="diagonal",
+    metavar="diagonal|row",
+    help="Which line reads 0 to n-1: the main diagonal, or the first row as in the OEIS.  [default: diagonal]",
 )
-seed = click.option("--seed", type=int, help="Make the random choices repeatable.")
-fixed_seed = click.option("--seed", type=int, help="Another seed gives another sample.  [default: 0]")
-workers = click.option("--workers", type=int, metavar="K", help="Threads on this machine.  [default: all its cores]")
-part = click.option("--part", metavar="I/M", help="Do only every M-th block, from block I.")
-cluster = together(
+seed = click.option("--seed", type=int, metavar="S", help="The random seed, to make random choices repeatable.")
+sample_seed = click.option("--seed", type=int, metavar="S", help="The random seed of the sample.  [default: 0]")
+workers = click.option("--workers", type=int, metavar="K", help="Threads on this machine.  [default: one per core]")
+part = click.option("--part", metavar="I/M", help="Do only part I of M (from 0): every M-th block of work.")
+cluster = combine(
     workers,
     click.option("--scheduler", metavar="ADDRESS", help="Use this running Dask scheduler."),
-    click.option("--config", metavar="FILE", help="Start the cluster of this TOML file's [cluster] table."),
+    click.option("--config", metavar="FILE", help="Start a cluster from this TOML file's [cluster] table."),
     part,
-    click.option("--dashboard", is_flag=True, default=None, help="Serve Dask's dashboard on loopback."),
+    click.option("--dashboard", is_flag=True, default=None, help="Serve Dask's dashboard on localhost."),
     as_json,
 )
-job = together(
-    click.option("--out", metavar="DIR", help="Keep the run in this folder or s3:// URL. The same command resumes it."),
+job = combine(
+    click.option(
+        "--out", metavar="DIR", help="Store the run in this folder or s3:// URL. Repeat the command to resume it."
+    ),
     cluster,
 )

@@ -1,9 +1,4 @@
-"""The commands that count seeds.
-
-The commands that make a dataset of squares: in Parquet with --out, and otherwise as text.
-
-The commands on the road from seeds to magic squares.
-"""
+"""The commands that compute: they count or list seeds, find mates, build magic squares and sweep walks."""
 
 import json
 import sys
@@ -15,11 +10,14 @@ import click
 from magicseeds import pipeline
 
 from . import flags
-from .flags import in_flags
+from .flags import keywords_to_flags
 from .printing import print_answer, print_dataset, print_each, print_result
 
 method = click.option(
-    "--method", default="auto", metavar="auto|backtrack|halves|quarters", help="Auto takes the fastest for the order."
+    "--method",
+    default="auto",
+    metavar="auto|backtrack|halves|quarters",
+    help="The counting algorithm.  [default: auto, the fastest for the order]",
 )
 
 
@@ -27,13 +25,33 @@ method = click.option(
 @click.argument("order", type=int, required=False)
 @flags.kind
 @method
-@click.option("--symmetry/--no-symmetry", default=True, help="Search one filling of the diagonals for each class.")
+@click.option(
+    "--symmetry/--no-symmetry",
+    default=True,
+    help="Skip cases that are equal by symmetry. Turn it off to cross-check a count.  [default: on]",
+)
 @flags.given
-@click.option("--depth", type=int, help="Open cells that a shard fixes.  [default: by the size of the search]")
-@click.option("--pattern", type=int, metavar="P", help="By quarters: do only the blocks of pattern 0, 1 or 2.")
+@click.option(
+    "--depth",
+    type=int,
+    metavar="K",
+    help="Split backtracking into shards (subproblems) that each fix K empty cells.  [default: automatic]",
+)
+@click.option(
+    "--pattern",
+    type=int,
+    metavar="P",
+    help="With the method quarters: compute only pattern 0, 1 or 2, one of the terms of its sum.",
+)
 @flags.job
 def count(as_json: bool, **arguments: Any) -> None:
-    """Count the seeds of an order, or a square's completions."""
+    """Count the seeds of an order, or a square's completions.
+
+    It prints the number of normalized seeds, and the total. A seed is normalized if its main diagonal reads 0 to n-1,
+    so each stands for n! seeds, one for every way to rename its symbols.
+
+    ORDER is n, the number of rows: 1 to 10, or more with --kind or --given.
+    """
     print_result(pipeline.count(**arguments, progress=True), as_json)
 
 
@@ -41,28 +59,39 @@ def count(as_json: bool, **arguments: Any) -> None:
 @click.argument("order", type=int)
 @flags.kind
 @method
-@click.option("--seconds", type=float, metavar="S", help="Sample for about this long.")
-@click.option("--samples", type=int, metavar="K", help="Of 64 draws each; some units are timed too.  [default: 1000]")
-@flags.fixed_seed
+@click.option("--seconds", type=float, metavar="S", help="Sample for about S seconds, instead of --samples.")
+@click.option(
+    "--samples",
+    type=int,
+    metavar="K",
+    help="Take K samples of 64 random draws each.  [default: 1000, or 150 with --kind]",
+)
+@flags.sample_seed
 @flags.as_json
 def estimate(as_json: bool, **arguments: Any) -> None:
-    """Estimate the seeds of an order, and the cost of counting them."""
+    """Estimate the number of seeds, and the cost of counting them.
+
+    It estimates the normalized seeds of ORDER, whose main diagonal reads 0 to n-1, from random draws. It then times a
+    sample of the exact count on this machine.
+    """
     print_answer(pipeline.estimate(**arguments, progress=True), as_json)
 
 
-class _WithOption(click.Option):
-    """It looks the properties up only when --help asks for them, since they are slow to import."""
+class _PropertiesOption(click.Option):
+    """The --with flag. It imports the properties only for --help, since that is slow."""
 
     def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
         from magicseeds.core.properties.registry import PROPERTIES
 
-        self.help = "Add columns. " + " ".join(f"{name}: {row.help}" for name, row in PROPERTIES.items())
+        self.help = "Add a column for each of these properties. " + " ".join(
+            f"{name}: {row.help}" for name, row in PROPERTIES.items()
+        )
         return super().get_help_record(ctx)
 
 
-dataset_flags = flags.together(
-    click.option("--with", "properties", cls=_WithOption, multiple=True, metavar="PROPERTY,..."),
-    click.option("--where", metavar="CONDITION", help="Keep only such rows, as in 'mates>0 and not pandiagonal'."),
+dataset_flags = flags.combine(
+    click.option("--with", "properties", cls=_PropertiesOption, multiple=True, metavar="PROPERTY,..."),
+    click.option("--where", metavar="CONDITION", help="Keep only matching rows, as in 'mates>0 and not pandiagonal'."),
     flags.form("line"),
     flags.base,
     flags.job,
@@ -81,35 +110,47 @@ def _make_dataset(make: Callable[..., Any], as_json: bool, form: str, base: int,
 @click.command("enumerate", cls=flags.Command)
 @click.argument("order", type=int, required=False)
 @flags.kind
-@click.option("--all", is_flag=True, help="List every labelling, and not only the normalized seeds.")
-@click.option("--classes", is_flag=True, help="List one seed of each main class, with its class_size.")
+@click.option("--all", is_flag=True, help="List all seeds: each normalized one with its symbols renamed in every way.")
+@click.option(
+    "--classes",
+    is_flag=True,
+    help="List one seed of each main class (seeds that are equal up to symmetry), with its class_size.",
+)
 @click.option("--sample", type=int, metavar="K", help="Draw K random seeds.")
-@flags.fixed_seed
+@flags.sample_seed
 @flags.given
 @flags.limit
 @flags.normalize
 @dataset_flags
 def enumerate_(**arguments: Any) -> None:
-    """List seeds, to Parquet with --out or else as text."""
+    """List seeds, as text or, with --out, as Parquet.
+
+    By default it lists the normalized seeds of ORDER. A seed is normalized if its main diagonal reads 0 to n-1, so each
+    stands for n! seeds, one for every way to rename its symbols.
+    """
     _make_dataset(pipeline.enumerate_seeds, **arguments)
 
 
 @click.command(cls=flags.Command)
 @click.argument("source", metavar="FILE_OR_DIR")
 @flags.reading
-@click.option("--skip-bad", is_flag=True, help="Name each bad square and go on, in place of stopping.")
+@click.option("--skip-bad", is_flag=True, help="Warn of each invalid square and skip it, instead of stopping.")
 @dataset_flags
 def analyse(**arguments: Any) -> None:
-    """Add properties to the squares of a file or a run."""
+    """Compute properties of the squares in a file or a run.
+
+    FILE_OR_DIR is a file of Latin squares, - for standard input, or the folder of a stored run.
+    """
     _make_dataset(pipeline.analyse, **arguments)
 
 
-def _print_only_the_mates(answers: Iterable[Any], stored: Any, form: str, base: int) -> None:
+def _print_mate_squares(answers: Iterable[Any], stored: Any, form: str, base: int) -> None:
+    """Prints only the mates on standard output, and each square's summary on standard error."""
     from ..formats.writing import TextWriter
 
     printer = TextWriter(sys.stdout.buffer, form, base, with_columns=False)
     for answer in answers:
-        print(in_flags(answer.headline(), flags.Command.running), file=sys.stderr)
+        print(keywords_to_flags(answer.headline(), flags.Command.running), file=sys.stderr)
         if stored is None:
             printer.write_squares(answer.examples)
     for piece in stored.table.pieces() if stored else ():
@@ -119,44 +160,53 @@ def _print_only_the_mates(answers: Iterable[Any], stored: Any, form: str, base: 
 @click.command(cls=flags.Command)
 @click.argument("source", metavar="FILE_OR_DIR")
 @click.option("--all", is_flag=True, help="Show every mate, and not only the first three.")
-@click.option("--limit", type=int, metavar="K", help="Stop a square's search at K mates.")
+@click.option("--limit", type=int, metavar="K", help="Stop each square's search at K mates.")
 @click.option("--latin", is_flag=True, help="Count any Latin square as a mate, and not only seeds.")
 @flags.normalize
-@flags.form(None, "Print every mate in this form, and nothing else.")
+@flags.form(None, "Print every mate in this format, and nothing else.")
 @flags.reading
 @flags.base
 @flags.job
 def mates(as_json: bool, base: int, form: str | None, all: bool, **arguments: Any) -> None:
-    """Count each square's diagonal transversals and orthogonal mates."""
-    from ..commands.mates.command import checked_request, each_mates, stored_mates
-    from ..commands.sources import checked_reading
-    from ..options import RunOptions, Settings
+    """Count each square's diagonal transversals and mates.
 
-    arguments["progress"] = True
-    settings = Settings(**{name: arguments.pop(name) for name in RunOptions.__annotations__})
-    reading = checked_reading(*(arguments.pop(name) for name in ("input_base", "input_format", "empty")))
-    request = checked_request(
-        reading=reading, all=all or (form is not None and (as_json or not settings.out)), settings=settings, **arguments
-    )
-    answers = each_mates(request) if settings.out is None else stored_mates(request)
+    A mate is a seed that is orthogonal to the square: laid over each other, they show every pair of symbols once. A
+    diagonal transversal is n cells with different symbols, one in each row, column and diagonal.
+
+    FILE_OR_DIR is a file of Latin squares, - for standard input, or the folder of a stored run.
+    """
+    from ..commands.mates.command import each_mates
+
+    out = arguments["out"]
+    needs_all = form is not None and (as_json or not out)  # with --out, the mates to print come from the stored run
+    answers: Any = each_mates(**arguments, all=all or needs_all, progress=True)
     if form is not None and not as_json:
-        _print_only_the_mates(answers, getattr(answers, "run", None), form, base)
+        _print_mate_squares(answers, answers.run if out else None, form, base)
         return
     print_each(answers, as_json, base)
-    if settings.out is not None and not as_json:
-        print(f"Stored in {settings.out}")
+    if out and not as_json:
+        print(f"Stored in {out}")
 
 
 @click.command(cls=flags.Command)
 @click.argument("order", type=int)
 @flags.kind
-@click.option("--classes", is_flag=True, help="List the mates of one seed of each main class, with its class_size.")
+@click.option(
+    "--classes",
+    is_flag=True,
+    help="List the mates of only one seed of each main class (seeds that are equal up to symmetry), "
+    "with its class_size.",
+)
 @flags.limit
 @flags.form("line")
 @flags.base
 @flags.job
 def pairs(as_json: bool, form: str, base: int, **arguments: Any) -> None:
-    """List orthogonal pairs of seeds, to Parquet with --out or else as text."""
+    """List the orthogonal pairs of seeds of an order.
+
+    Two seeds are orthogonal if, laid over each other, they show every pair of symbols once. Both are normalized: their
+    main diagonals read 0 to n-1. The output is text or, with --out, Parquet.
+    """
     from ..formats.writing import PairWriter
 
     printer = PairWriter(sys.stdout.buffer, form, base, with_columns=False)
@@ -166,19 +216,34 @@ def pairs(as_json: bool, form: str, base: int, **arguments: Any) -> None:
 
 @click.command(cls=flags.Command)
 @click.argument("order", type=int, required=False)
-@click.option("--method", default="auto", metavar="auto|seeds|loubere|lux|complement", help="How to build one square.")
-@click.option("--from", "source", metavar="FILE_OR_DIR", help="Build on this seed, or on these pairs of seeds.")
-@click.option("--seed", type=int, metavar="S", help="Each S gives another square, or another sample.")
-@click.option("--all", is_flag=True, help="Make every labelling of every pair.")
+@click.option(
+    "--method",
+    default="auto",
+    metavar="auto|seeds|loubere|lux|complement",
+    help="How to build a single square.  [default: auto]",
+)
+@click.option("--from", "source", metavar="FILE_OR_DIR", help="Use this seed, or these pairs of seeds.")
+@click.option("--seed", type=int, metavar="S", help="The random seed: each S gives a different square or sample.")
+@click.option(
+    "--all", is_flag=True, help="Make many squares: every pair of seeds, with its symbols renamed in every way."
+)
 @click.option("--sample", type=int, metavar="K", help="Draw K squares at random.")
 @flags.limit
-@click.option("--where", metavar="pandiagonal|associative", help="Make only such squares.")
+@click.option(
+    "--where",
+    metavar="pandiagonal|associative",
+    help="Make only squares with this property, or with both (joined by a comma).",
+)
 @flags.form(None, "How to print the squares.  [default for many: line]")
 @flags.reading
 @flags.base
 @flags.job
 def magic(as_json: bool, form: str | None, base: int, **arguments: Any) -> None:
-    """Build a magic square, or make many from seeds."""
+    """Build a magic square, or make many from seeds.
+
+    Two orthogonal seeds A and B of order n make the magic square n*A + B + 1. It builds one square of ORDER, or many
+    with --all, --sample or --limit.
+    """
     from ..formats.writing import MagicWriter
 
     printer = MagicWriter(sys.stdout.buffer, form or "line")
@@ -196,24 +261,40 @@ def magic(as_json: bool, form: str | None, base: int, **arguments: Any) -> None:
 
 
 @click.command(cls=flags.Command)
-@click.option("--orders", required=True, metavar="RANGE", help="Such as 3,5,7-15.")
-@click.option("--family", default="extension", metavar="extension|general", help="General is all n^6 walks.")
-@click.option("--start", metavar="centred,above", help="Of the extension.  [default: both]")
-@click.option("--jump", metavar="y,x", help="Of the extension.  [default: both]")
-@flags.together(
+@click.option("--orders", required=True, metavar="RANGE", help="The orders to sweep, such as 3,5,7-15.")
+@click.option(
+    "--family",
+    default="extension",
+    metavar="extension|general",
+    help="Extension: the Loubere method with other steps. General: all n^6 starts, steps and jumps.  "
+    "[default: extension]",
+)
+@click.option(
+    "--start",
+    metavar="centred,above",
+    help="Extension: start at the centre plus half the jump, or above the centre.  [default: both]",
+)
+@click.option("--jump", metavar="y,x", help="Extension: jump 2*dy up (y), or 2*dx right (x).  [default: both]")
+@flags.combine(
     *(
-        click.option(f"--{name}", metavar="RANGE", help="Of the extension.  [default: 0 to n-1]")
-        for name in ("dx", "dy")
+        click.option(f"--{name}", metavar="RANGE", help=f"Extension: {meaning} in a step.  [default: 0 to n-1]")
+        for name, meaning in (("dx", "columns to the right"), ("dy", "rows up"))
     ),
     *(
-        click.option(f"--{vector}-{axis}", metavar="RANGE", help="Of the general family.  [default: 0 to n-1]")
+        click.option(
+            f"--{vector}-{axis}", metavar="RANGE", help=f"General: the {vector}'s {word}.  [default: 0 to n-1]"
+        )
         for vector in ("start", "step", "jump")
-        for axis in ("row", "col")
+        for axis, word in (("row", "row"), ("col", "column"))
     ),
 )
 @flags.job
 def sweep(as_json: bool, **arguments: Any) -> None:
-    """Run and classify every walk of a family."""
+    """Run and classify every Loubere walk of a family.
+
+    A walk writes 1 to n*n into a square. It begins at the start, moves by the step, and moves by the jump when the next
+    cell is taken. Each result is classified as incomplete, semi-magic, magic and so on.
+    """
     print_result(pipeline.sweep(**arguments, progress=True), as_json)
 
 

@@ -1,11 +1,11 @@
-"""Prints the API's answers. Each answer has its own words and its own JSON."""
+"""Prints results as text or as JSON. Each result formats itself."""
 
 import json
 import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from .flags import Command, in_flags
+from .flags import Command, keywords_to_flags
 
 if TYPE_CHECKING:
     from ..display.answers import Answer
@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 def print_answer(answer: "Answer", as_json: bool) -> None:
     text = json.dumps(answer.to_json()) if as_json else str(answer)
-    print(in_flags(text, Command.running), flush=True)
+    print(keywords_to_flags(text, Command.running), flush=True)
 
 
 def print_result(result: "Result", as_json: bool, report: str | None = None) -> None:
-    """Prints a job's result, with the places of its run and its report."""
+    """Prints a job's result, and the paths of its run and its report."""
     print_answer(result, as_json)
     if result.table.folder and not as_json:
         print(f"Stored in {result.table.folder}", flush=True)
@@ -28,7 +28,10 @@ def print_result(result: "Result", as_json: bool, report: str | None = None) -> 
 
 
 def print_dataset(make: Callable[..., Any], arguments: dict[str, Any], as_json: bool, printer: "TextWriter") -> Any:
-    """Runs a job with many rows. If it printed them as text, it returns the result, of which it has said nothing."""
+    """Runs a job that makes a dataset, and prints either its result or its rows.
+
+    If it printed the rows as text, it returns the result for the caller to summarise. Otherwise it returns None.
+    """
     from ..formats.writing import JsonWriter
 
     if arguments["out"] is not None:
@@ -42,11 +45,11 @@ def print_dataset(make: Callable[..., Any], arguments: dict[str, Any], as_json: 
 
 
 def print_each(answers: Iterable[Any], as_json: bool, base: int) -> None:
-    """Prints the answers about single squares."""
-    if as_json:  # all at once, so that bad input late in a file leaves no half of a list
+    """Prints the results of a command that has one for each square."""
+    if as_json:  # all at once, so that bad input late in a file leaves no incomplete JSON
         print("[" + ", ".join([json.dumps(answer.to_json()) for answer in answers]) + "]")
         return
     for answer in answers:
-        sys.stdout.write(in_flags("\n".join(answer.lines(base)), Command.running) + "\n")
-        if answer.order > 10:
+        sys.stdout.write(keywords_to_flags("\n".join(answer.lines(base)), Command.running) + "\n")
+        if answer.order > 10:  # the next result may take a while
             sys.stdout.flush()

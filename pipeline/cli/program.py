@@ -1,4 +1,4 @@
-"""The group of all commands, and how each way of ending becomes an exit status and one line."""
+"""The top-level command, and the mapping from errors to an exit status and a one-line message."""
 
 import logging
 import os
@@ -8,7 +8,7 @@ import click
 
 from ..errors import InputError, RunError, cause_of
 from . import jobs, tools
-from .flags import Command, in_flags
+from .flags import Command, keywords_to_flags
 from .interrupts import Interrupts
 
 
@@ -18,31 +18,35 @@ from .interrupts import Interrupts
 )
 @click.version_option(package_name="magicseeds")
 def magicseeds() -> None:
-    """Count, list and study diagonal Latin squares (seeds) and the magic squares that they make."""
+    """Count, list and study diagonal Latin squares (seeds) and the magic squares that they make.
+
+    A seed of order n is an n by n square that has each of n symbols once in every row, column and both diagonals. Run
+    'magicseeds COMMAND --help' for the flags of a command.
+    """
 
 
-class _Notes(logging.Formatter):
+class _FlagFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return in_flags(record.getMessage(), Command.running)
+        return keywords_to_flags(record.getMessage(), Command.running)
 
 
-def _show_notes() -> None:
-    handler, notes = logging.StreamHandler(), logging.getLogger("magicseeds")
-    handler.setFormatter(_Notes())
-    notes.addHandler(handler)
-    notes.setLevel(logging.INFO)
-    notes.propagate = False
+def _log_to_stderr() -> None:
+    handler, logger = logging.StreamHandler(), logging.getLogger("magicseeds")
+    handler.setFormatter(_FlagFormatter())
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
 
 
-def _after_an_interrupt() -> str:
-    """Advises only what the interrupted command can do."""
+def _interrupt_message() -> str:
+    """Returns the message for an interrupt. It mentions resuming only if the command has --out."""
     arguments = Command.running.params if Command.running else {}
     if arguments.get("out"):
         return "interrupted; the same command resumes the run"
     return "interrupted; with --out, a run can be resumed" if "out" in arguments else "interrupted"
 
 
-def _outcome() -> tuple[int, str]:
+def _run_command() -> tuple[int, str]:
     try:
         return magicseeds.main(prog_name="magicseeds", standalone_mode=False) or 0, ""
     except click.exceptions.NoArgsIsHelpError as error:
@@ -51,21 +55,21 @@ def _outcome() -> tuple[int, str]:
     except click.ClickException as error:
         return 2, error.format_message()
     except InputError as error:
-        return 2, in_flags(str(error), Command.running)
+        return 2, keywords_to_flags(str(error), Command.running)
     except RunError as error:
-        return 1, in_flags(str(error), Command.running)
+        return 1, keywords_to_flags(str(error), Command.running)
     except OSError as error:
         return 1, f"{os.fsdecode(error.filename)}: {cause_of(error)}" if error.filename else cause_of(error)
 
 
 def run_program(interrupts: Interrupts) -> tuple[int, str]:
-    """Runs the command in `sys.argv`. It returns the exit status, and the line that explains it."""
-    _show_notes()
+    """Runs the command in `sys.argv`. Returns the exit status and the error message, which may be empty."""
+    _log_to_stderr()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # as standard error does
     try:
-        return _outcome()
+        return _run_command()
     except BaseException:
-        if not interrupts.has_come:  # after one, a library may raise anything
+        if not interrupts.received:  # after an interrupt, a library may raise any exception
             raise
         sys.stdout.flush()
-        return 130, _after_an_interrupt()
+        return 130, _interrupt_message()

@@ -1,1 +1,1 @@
-"""One function for each command. They check their arguments, build a job and run it."""
+"""One module or package for each command, with its public function, job, result and report."""

@@ -1,4 +1,4 @@
-"""The command `analyse`. It reads and checks all its source first, so that a bad square stops it before any work."""
+"""The command `analyse`. It reads and validates all its input first, so a bad square stops it before any work."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -28,18 +28,19 @@ from ..options import RunOptions, Settings, with_options
 from ..store.compatibility import added_field
 from ..store.digest import Digest
 from .enumerate.base import BLOCK_SECONDS, Properties, SeedsJob, SeedsResult, checked_columns, run_seeds
-from .sources import Source, batches_of, checked_reading, latin_symbols, name_of, naming, rows_of_run
+from .sources import Source, batches_of, checked_reading, latin_symbols, name_of, prefix_errors, rows_of_run
 
-RunsOfRows = Iterator[tuple[pa.Table, int]]  # some rows, and the one order that their squares have
+RowBatches = Iterator[tuple[pa.Table, int]]  # rows whose squares all have one order, and that order
+log = logging.getLogger("magicseeds")
 
 
 @dataclass(frozen=True)
 class Analysis(SeedsJob):
-    """Adds properties to the user's squares. A block is some consecutive squares, which come with its task."""
+    """The job that adds properties to the user's squares. A block is some consecutive squares of the source."""
 
-    carried: tuple[str, ...] = ("square", "position")  # the source's columns
-    weights: str | None = None
-    digest: str = ""  # of the source's rows, so that a file may move or be saved anew, but not change
+    carried: tuple[str, ...] = ("square", "position")  # the columns that are copied from the source
+    weights: str | None = None  # the name of the source's weight column
+    digest: str = ""  # of the source's rows, so that a file may move or be reformatted, but its squares may not change
     source_rows: int = 0
     blocks: int = 1
     source_name: str = added_field("", identifies=False)  # the file or folder, as the user wrote it
@@ -53,22 +54,22 @@ class Analysis(SeedsJob):
         source = f"{self.source_rows:,} squares, digest {self.digest[:12]}"
         return f"analyse {quote(self.source_name or '-')}{self.describe_columns()}  # {source}"
 
-    def own_columns(self) -> tuple[str, ...]:
+    def base_columns(self) -> tuple[str, ...]:
         return self.carried
 
     def weighted_by(self) -> str | None:
         return self.weights
 
-    def is_whole(self) -> bool:
+    def covers_all_seeds(self) -> bool:
         return self.source_is_whole and not self.where
 
     def plan(self) -> Plan:
         return Plan("runs-of-rows-1", self.blocks, self.blocks)
 
-    def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    def base_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table]:
         return (rows.select(self.carried) for rows in source)
 
-    def share_of_a_row(self, piece: pa.Table) -> float:
+    def row_fraction(self, piece: pa.Table) -> float:
         return 1 / max(piece.num_rows, 1)  # a unit comes in one piece
 
     def rough_seconds(self) -> float:
@@ -78,32 +79,29 @@ class Analysis(SeedsJob):
         return 0 if self.where else self.source_rows * len(self.schema()) * 4
 
 
-def spooled(job: Analysis, runs: RunsOfRows, spool: Spool) -> Analysis:
-    """Cuts the source's rows into units of like cost, and returns the job with the fields that identify them.
+def spool_input(job: Analysis, batches: RowBatches, spool: Spool) -> Analysis:
+    """Splits the source's rows into units of similar cost, and returns the job with its input fields filled in.
 
-    The cuts depend on the rows alone, and not on the pieces in which they arrive.
+    The split depends only on the rows, and not on the batches in which they arrive.
     """
     own = pa.schema(map(job.schema().field, job.carried))
     digest, orders, total = Digest(own), set(), 0
-    unit, room = [own.empty_table()], MAX_ROWS
-    for rows, order in runs:
+    unit, capacity = [own.empty_table()], MAX_ROWS
+    for rows, order in batches:
         rows = pa.table(rows.columns, schema=own)
         digest.add(rows)
         orders.add(order)
         total += rows.num_rows
         cost = min(1 + int(MAX_ROWS * job.seconds_per_row(order) / BLOCK_SECONDS), MAX_ROWS)
         while rows.num_rows:
-            if room < cost:
+            if capacity < cost:
                 spool.add_unit(unit)
-                unit, room = [], MAX_ROWS
-            unit.append(rows.slice(0, room // cost))
-            rows, room = rows.slice(unit[-1].num_rows), room - cost * unit[-1].num_rows
+                unit, capacity = [], MAX_ROWS
+            unit.append(rows.slice(0, capacity // cost))
+            rows, capacity = rows.slice(unit[-1].num_rows), capacity - cost * unit[-1].num_rows
     spool.add_unit(unit)
     only_order = orders.pop() if len(orders) == 1 else job.order
     return replace(job, order=only_order, digest=digest.value().hex(), source_rows=total, blocks=len(spool))
-
-
-log = logging.getLogger("magicseeds")
 
 
 @with_options
@@ -119,16 +117,16 @@ def analyse(
     on_rows: OnRows | None = None,
     **options: Unpack[RunOptions],
 ) -> SeedsResult:
-    """Adds properties to Latin squares that you bring.
+    """Computes properties of your own Latin squares.
 
     Args:
         source: A file, a run's folder, an earlier result, strings or arrays. A run or a result keeps its columns.
-        input_base: The lowest symbol of the squares, 0 or 1, where their symbols leave that open.
-        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
-        skip_bad: Warn of each square that cannot be read or is not Latin, and go on. It keeps its `position`.
+        input_base: The lowest symbol of the squares, 0 or 1, if that is ambiguous.
+        input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
+        skip_bad: Warn of each square that cannot be read or is not Latin, and skip it. It counts in `position`.
         properties: Columns to add, such as "mates" or ["transversals", "canonical"].
         where: Keep only the rows that meet this condition, such as "mates > 0".
-        on_rows: A function that gets the rows as they are made, as in `enumerate_seeds`.
+        on_rows: A function that gets the rows as they are computed, as in `enumerate_seeds`.
 
     Returns:
         A result like that of `enumerate_seeds`.
@@ -138,47 +136,47 @@ def analyse(
         [{'square': '0231310213202013', 'position': 1, 'transversals': 8, 'mates': 1}]
     """
     settings = Settings(**options)
-    reading, skip_bad = checked_reading(input_base, input_format, empty), checks.switch("skip_bad", skip_bad)
+    reading, skip_bad = checked_reading(input_base, input_format, empty), checks.boolean("skip_bad", skip_bad)
     earlier = rows_of_run(source)
     if earlier and isinstance(earlier.job, SeedsJob):
         carried = tuple(earlier.job.schema().names)
         job = Analysis(earlier.job.order, *checked_columns(properties, where, carried), carried=carried)
         job = replace(job, weights=earlier.job.weighted_by(), seed_kind=earlier.job.seed_kind)
         job = replace(
-            job, source_is_whole=earlier.job.is_whole(), source_where=earlier.job.member_condition()
+            job, source_is_whole=earlier.job.covers_all_seeds(), source_where=earlier.job.member_condition()
         ).match_any_class_member()
         check_order(job.order or 0, job.added_columns())
-        runs, name = _from_run(earlier, job, earlier.job.lists_seeds), earlier.folder or ""
+        batches, name = _from_run(earlier, job, earlier.job.lists_seeds), earlier.folder or ""
     else:
         job = Analysis(None, *checked_columns(properties, where, Analysis.carried))
-        runs = _from_squares(source, job, reading, skip_bad)
+        batches = _from_squares(source, job, reading, skip_bad)
         name = name_of(source)
     if not job.properties and not job.where:
         raise InputError("analyse needs properties to add, such as `properties='transversals,mates'`")
     with closing(Spool()) as spool:
-        job = spooled(replace(job, source_name=name), _with_progress(runs, name, settings.progress), spool)
+        job = spool_input(replace(job, source_name=name), _with_progress(batches, name, settings.progress), spool)
         return run_seeds(job, settings, on_rows, spool)
 
 
-def _with_progress(runs: RunsOfRows, name: str, shown: bool) -> Iterator[tuple[pa.Table, int]]:
+def _with_progress(batches: RowBatches, name: str, shown: bool) -> Iterator[tuple[pa.Table, int]]:
     squares = 0
     with show_progress(f"Reading {name}", "squares", shown=shown) as progress:
-        for rows, order in runs:
+        for rows, order in batches:
             squares += rows.num_rows
             progress.update(None, squares)
             yield rows, order
 
 
 def _checked_squares(batch: Batch, job: Analysis, base: int | None) -> np.ndarray:
-    with naming(batch.wheres[0]):
+    with prefix_errors(batch.wheres[0]):
         if (order := batch.values.shape[1]) > MAX_ORDER:
             raise InputError(f"order {order} is past the limit for properties, order {MAX_ORDER}")
         check_order(order, job.added_columns())
     return latin_symbols(batch, base, diagonals=need_seeds(job.added_columns()))
 
 
-def _sound_ones(batch: Batch, job: Analysis, base: int | None) -> tuple[np.ndarray, np.ndarray]:
-    """Gives the batch's sound squares and their places. It finds each other one by halving, and warns of it."""
+def _valid_squares(batch: Batch, job: Analysis, base: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the batch's valid squares and their indices. It finds invalid ones by bisection, and logs them."""
     count = len(batch.wheres)
     try:
         return _checked_squares(batch, job, base), np.arange(count)
@@ -186,11 +184,11 @@ def _sound_ones(batch: Batch, job: Analysis, base: int | None) -> tuple[np.ndarr
         if count == 1:
             log.warning("Skipping %s.", error)
             return batch.values[:0].astype(np.int8), np.arange(0)
-    halves = [_sound_ones(batch.part(start, end), job, base) for start, end in pairwise((0, count // 2, count))]
+    halves = [_valid_squares(batch.part(start, end), job, base) for start, end in pairwise((0, count // 2, count))]
     return np.concatenate([halves[0][0], halves[1][0]]), np.concatenate([halves[0][1], count // 2 + halves[1][1]])
 
 
-def _from_squares(source: Source, job: Analysis, reading: Reading, skip_bad: bool) -> RunsOfRows:
+def _from_squares(source: Source, job: Analysis, reading: Reading, skip_bad: bool) -> RowBatches:
     before = 0
 
     def skip(error: InputError) -> None:
@@ -200,15 +198,15 @@ def _from_squares(source: Source, job: Analysis, reading: Reading, skip_bad: boo
 
     for batch in batches_of(source, reading._replace(on_bad=skip if skip_bad else None)):
         if skip_bad:
-            squares, places = _sound_ones(batch, job, reading.base)
+            squares, indices = _valid_squares(batch, job, reading.base)
         else:
-            squares, places = _checked_squares(batch, job, reading.base), np.arange(len(batch.wheres))
+            squares, indices = _checked_squares(batch, job, reading.base), np.arange(len(batch.wheres))
         if len(squares):
-            yield pa.table([square_column(squares), before + 1 + places], names=job.carried), squares.shape[1]
+            yield pa.table([square_column(squares), before + 1 + indices], names=job.carried), squares.shape[1]
         before += len(batch.wheres)
 
 
-def _from_run(earlier: Rows, job: Analysis, are_seeds: bool) -> RunsOfRows:
+def _from_run(earlier: Rows, job: Analysis, are_seeds: bool) -> RowBatches:
     for piece in earlier.pieces():
         for rows, squares in runs_of_one_order(piece):
             if not are_seeds:

@@ -1,6 +1,6 @@
-"""The command `run`: the jobs of a TOML file. A job's keys are the arguments of its Python function.
+"""The commands that take a TOML config: `run` and `job-script`.
 
-The command `job-script`.
+The keys of a [[job]] table are the arguments of that command's Python function.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -31,14 +31,14 @@ COMMANDS: dict[str, Callable[..., Any]] = {
     "magic": magic,
     "mates": mates,
 }
-_NEEDED_KEYS = {
+_REQUIRED_KEYS = {
     "enumerate": ["out"],
     "analyse": ["source", "out"],
     "pairs": ["order", "out"],
     "magic": ["out"],
     "mates": ["source", "out"],
 }
-_KEYWORDS = {"with": "properties", "from": "source"}  # Python keeps these words for itself
+_KEYWORDS = {"with": "properties", "from": "source"}  # these keys are reserved words in Python
 _INPUT_FILES = ("given", "source")
 
 
@@ -51,7 +51,8 @@ def _keys_of(command: Callable[..., Any]) -> list[str]:
     return [name for name in signature(command).parameters if name != "on_rows"]
 
 
-def _checked(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Any], dict[str, Any]]:
+def _checked_job(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Any], dict[str, Any]]:
+    """Returns a [[job]] table's function and its arguments. Input files are looked for in `folder` first."""
     arguments = {_KEYWORDS.get(key, key.replace("-", "_")): value for key, value in table.items()}
     if "command" not in arguments:
         raise InputError(f"it needs a command: {', '.join(COMMANDS)}")
@@ -60,16 +61,16 @@ def _checked(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Any], d
         checks.choice("key", key, [*_keys_of(command), "report"])
         if key in _INPUT_FILES and isinstance(value, str) and (folder / value).exists():
             arguments[key] = str(folder / value)
-    if checks.switch("report", arguments.get("report", False)) and "out" not in arguments:
+    if checks.boolean("report", arguments.get("report", False)) and "out" not in arguments:
         raise InputError("a report needs a folder as `out`")
-    for key in _NEEDED_KEYS.get(table["command"], []):
+    for key in _REQUIRED_KEYS.get(table["command"], []):
         if key not in arguments:
             raise InputError(f"{table['command']} needs the key {key}")
     return command, arguments
 
 
 @contextmanager
-def _naming_the_job(path: str, number: int) -> Iterator[None]:
+def _prefix_job_errors(path: str, number: int) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -79,7 +80,7 @@ def _naming_the_job(path: str, number: int) -> Iterator[None]:
 
 def run_each(file: Location, options: Mapping[str, Any]) -> Iterator[FinishedJob]:
     """Yields each job as it finishes. Every job's keys are checked before the first one starts."""
-    path = find_config(checks.text("file", file))
+    path = find_config(checks.path_or_name("file", file))
     contents = read_config(path)
     tables = contents.get("job")
     tables = [tables] if isinstance(tables, dict) else tables
@@ -88,8 +89,8 @@ def run_each(file: Location, options: Mapping[str, Any]) -> Iterator[FinishedJob
     overrides = {key: value for key, value in options.items() if value is not None}
     jobs = []
     for number, table in enumerate(tables, 1):
-        with _naming_the_job(path, number):
-            jobs.append(_checked(table, Path(path).parent))
+        with _prefix_job_errors(path, number):
+            jobs.append(_checked_job(table, Path(path).parent))
     for number, (command, arguments) in enumerate(jobs, 1):
         if overrides.keys() & {"workers", "scheduler"}:
             arguments |= {"workers": None, "scheduler": None}
@@ -97,7 +98,7 @@ def run_each(file: Location, options: Mapping[str, Any]) -> Iterator[FinishedJob
             arguments.setdefault("config", contents.get("cluster"))
         arguments |= overrides
         wants_report = arguments.pop("report", False)
-        with _naming_the_job(path, number):
+        with _prefix_job_errors(path, number):
             answer = command(**arguments)
             result: Any = answer.run if isinstance(answer, MatesList) else answer
             page = report(arguments["out"]).path if wants_report else None
@@ -127,7 +128,7 @@ def run(
 
 
 def job_script(config: Config) -> str:
-    """Shows the script that a batch system would get for each job of a cluster. It submits nothing.
+    """Returns the script that would be submitted for each batch job of a cluster. It submits nothing.
 
     Args:
         config: A TOML file with a [cluster] table, the name of a shipped config, or such a table.

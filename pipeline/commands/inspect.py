@@ -9,7 +9,7 @@ import numpy as np
 from magicseeds.core.properties import inspection
 
 from ..display.answers import Answer, AnswerList
-from ..display.tables import square_in_text
+from ..display.tables import format_square
 from .sources import Source, batches_of, checked_reading
 
 _LABELS = [(key, f"  {name:<15}") for key, name in inspection.CHECKS.items()]
@@ -42,7 +42,7 @@ class Inspection(Answer, inspection.Inspection):
     def lines(self, base: int = 0) -> Iterator[str]:
         yield f"\n{self.where}, order {self.order}:"
         rows = self._printable_rows
-        yield square_in_text(rows + base if base and self.latin and rows.min() == 0 else rows)
+        yield format_square(rows + base if base and self.latin and rows.min() == 0 else rows)
         failures = self.failures
         yield "\n".join([f"{label}no: {failures[key]}" if key in failures else f"{label}yes" for key, label in _LABELS])
         if self.seed:
@@ -52,7 +52,7 @@ class Inspection(Answer, inspection.Inspection):
         if self.digits is not None:
             formula = f"{self.order}·A + B + {rows.min()}"
             for name, digits, verdict in zip("AB", self.digits, self.digit_kinds, strict=True):
-                yield f"\nDigit square {name} of {formula}, which is {verdict}:\n{square_in_text(digits)}"
+                yield f"\nDigit square {name} of {formula}, which is {verdict}:\n{format_square(digits)}"
 
 
 class Inspections(AnswerList[Inspection]):

@@ -1,4 +1,8 @@
-"""The command `pairs`. A block has the pairs of the main classes in one block of a listing of those."""
+"""The command `pairs`, which lists orthogonal pairs of seeds.
+
+It searches one seed of each main class for mates, and maps the pairs to the rest of the class by symmetry. Each block
+covers one block of the listing of main classes.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,7 +23,7 @@ from magicseeds.core.squares.notation import from_string
 from magicseeds.core.steps import finish
 
 from .. import checks
-from ..display.amounts import counted
+from ..display.amounts import pluralize
 from ..display.page import compared
 from ..engine.job import Job, Piece, Plan
 from ..engine.memo import per_job
@@ -35,13 +39,13 @@ from .enumerate.listing import MAX_PLANNED_BLOCKS, Listing
 from .mates.search import find_mates
 from .sources import checked_kind
 
-MAX_WHOLE_ORDER = 8  # past it, only a kind or a limit makes the listing end
+MAX_WHOLE_ORDER = 8  # a higher order needs a kind or a limit
 _PLAN = "mates-of-classes-1"
 
 
 @dataclass(frozen=True, repr=False)
 class PairsResult(Result):
-    """The answer of `pairs`.
+    """The result of `pairs`.
 
     Attributes:
         order: The order of the seeds.
@@ -58,13 +62,13 @@ class PairsResult(Result):
     _in_repr = ("order", "rows", "complete")
 
     def to_numpy(self) -> np.ndarray:
-        """Gives the pairs in the shape (k, 2, n, n). Their type is int8: widen them before arithmetic."""
+        """Returns the pairs in the shape (k, 2, n, n). Their type is int8: widen them before arithmetic."""
         return pairs_of(self.to_arrow(), self.order)
 
     def findings(self) -> Iterator[str]:
-        found = counted(self.rows if self.pairs is None else self.pairs, "ordered normalized pair")
+        found = pluralize(self.rows if self.pairs is None else self.pairs, "ordered normalized pair")
         if self.pairs is not None:
-            found = f"{counted(self.rows, 'row')}, standing for {found}"
+            found = f"{pluralize(self.rows, 'row')}, standing for {found}"
         yield f"Order {self.order}: {found}{f' whose first seed is {self.kind}' if self.kind else ''}."
 
 
@@ -78,19 +82,19 @@ class PairListing(Job):
     tag = "pairs"
 
     def describe(self) -> str:
-        words = f"pairs {self.order}"
+        command = f"pairs {self.order}"
         if self.seed_kind:
-            words += f" --kind {self.seed_kind}"
+            command += f" --kind {self.seed_kind}"
         if self.classes:
-            words += " --classes"
-        return f"{words} --limit {self.limit}" if self.limit else words
+            command += " --classes"
+        return f"{command} --limit {self.limit}" if self.limit else command
 
     def schema(self) -> pa.Schema:
         columns = [pa.field(name, pa.string(), metadata=UNIQUE) for name in ("first", "second")]
         return pa.schema([*columns, pa.field("class_size", pa.int64())] if self.classes else columns)
 
-    def are_rare(self) -> bool:
-        """Whether a plain search might never meet a pair. Then block 0 is the class of the seed that we can build."""
+    def pairs_are_rare(self) -> bool:
+        """Returns whether a plain search might never find a pair. Block 0 is then a constructed seed's class."""
         return self.seed_kind is None and self.order > MAX_WHOLE_ORDER
 
     def _listing(self, kind: str | None) -> Listing:
@@ -100,12 +104,12 @@ class PairListing(Job):
         return self._listing(self.seed_kind)
 
     def _takes_self_orthogonal_first(self) -> bool:
-        """At these orders few seeds have a mate, but those are quick to find, and each has one."""
-        return self.are_rare() and self.order in (9, 10)
+        """At orders 9 and 10 few seeds have a mate, but self-orthogonal seeds do, and are quick to find."""
+        return self.pairs_are_rare() and self.order in (9, 10)
 
     def _block_of(self, unit: int) -> tuple[Listing, int]:
-        """Says which block of which listing a unit takes its classes from."""
-        if not self.are_rare():
+        """Returns the listing and the block that a unit takes its classes from."""
+        if not self.pairs_are_rare():
             return self._classes(), unit
         first, block = self._listing("self_orthogonal"), unit - 1
         if self._takes_self_orthogonal_first():
@@ -114,12 +118,13 @@ class PairListing(Job):
             block -= next(end for end in count() if not first.has_unit(end))
         return self._classes(), block
 
-    def _came_earlier(self, members: np.ndarray, unit: int) -> bool:
-        if not self.are_rare() or unit == 0:
+    def _is_already_listed(self, members: np.ndarray, unit: int) -> bool:
+        """Returns whether a class came earlier, as the constructed one or as a self-orthogonal one."""
+        if not self.pairs_are_rare() or unit == 0:
             return False
-        is_past_those = self._takes_self_orthogonal_first() and self._block_of(unit)[0].seed_kind is None
-        was_among_those = is_past_those and KINDS["self_orthogonal"].holds(members).any()
-        return bool(was_among_those) or np.array_equal(members[0], self._least_of_the_built_class())
+        is_past_self_orthogonal = self._takes_self_orthogonal_first() and self._block_of(unit)[0].seed_kind is None
+        was_listed = is_past_self_orthogonal and KINDS["self_orthogonal"].holds(members).any()
+        return bool(was_listed) or np.array_equal(members[0], self._constructed_representative())
 
     def plan(self) -> Plan:
         if self.limit:
@@ -128,21 +133,21 @@ class PairListing(Job):
         return Plan(_PLAN, plan.units, plan.blocks)
 
     def has_unit(self, unit: int) -> bool:
-        return self.are_rare() or self._classes().has_unit(unit)
+        return self.pairs_are_rare() or self._classes().has_unit(unit)
 
     def row_limit(self) -> int | None:
         return self.limit
 
     @per_job
-    def _least_of_the_built_class(self) -> np.ndarray:
+    def _constructed_representative(self) -> np.ndarray:
         return np.asarray(class_of(built_pair(self.order)[0].astype(np.int8), None)[0][0])
 
-    def _seeds_that_may_have_mates(self, unit: int) -> Iterator[np.ndarray | None]:
-        if self.are_rare() and unit == 0:
-            yield self._least_of_the_built_class()
+    def _candidate_seeds(self, unit: int) -> Iterator[np.ndarray | None]:
+        if self.pairs_are_rare() and unit == 0:
+            yield self._constructed_representative()
             return
         listing, block = self._block_of(unit)
-        for rows in listing.own_rows(block, ()):
+        for rows in listing.base_rows(block, ()):
             yield None
             if rows is not None:
                 seeds = squares_of(rows["square"], self.order)
@@ -157,7 +162,7 @@ class PairListing(Job):
                 continue
             members = members or class_of(seed, self.seed_kind)
             firsts, to_firsts = members
-            if self._came_earlier(firsts, unit):
+            if self._is_already_listed(firsts, unit):
                 return
             shown = slice(1 if self.classes else None)
             for both in moved_pairs(firsts[shown], to_firsts[shown], found.mates):
@@ -165,7 +170,7 @@ class PairListing(Job):
                 yield pa.table([*map(square_column, both), *sizes], schema=self.schema())
 
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
-        for seed in self._seeds_that_may_have_mates(unit):
+        for seed in self._candidate_seeds(unit):
             yield None
             if seed is not None:
                 yield from self._pairs_of_a_class(seed, unit)
@@ -185,7 +190,7 @@ class PairListing(Job):
 
     def check_feasible(self) -> None:
         if self.seed_kind is None:
-            if self.are_rare() and not self.limit:
+            if self.pairs_are_rare() and not self.limit:
                 raise InputError(
                     f"past order {MAX_WHOLE_ORDER} there are too many seeds to search for all pairs: "
                     "give a `kind` or a `limit`"
@@ -194,13 +199,13 @@ class PairListing(Job):
             raise InputError(f"{cause}: stop early with a `limit`")
 
     def rough_seconds(self) -> float:
-        return inf if self.are_rare() else 2 * self._classes().rough_seconds()
+        return inf if self.pairs_are_rare() else 2 * self._classes().rough_seconds()
 
     def cost_notice(self, share: float) -> str | None:
         return self._classes().cost_notice(share) if self.seed_kind else None
 
     def estimated_bytes(self) -> int:
-        return (self.limit or 0) * self.order**2 // 2 if self.are_rare() else 0
+        return (self.limit or 0) * self.order**2 // 2 if self.pairs_are_rare() else 0
 
     def report(self, store: Store, survey: Survey, result: PairsResult) -> dict[str, Any]:
         totals, samples = [], []
@@ -213,7 +218,8 @@ class PairListing(Job):
         return {
             "template": "gallery.html",
             "title": f"Orthogonal pairs of seeds of order {self.order}",
-            "note": "A seed is its cells by rows, one base-36 digit each, from 0. Both main diagonals ascend.",
+            "note": "A seed is stored row by row, with one base-36 digit for each cell. "
+            "Both seeds are normalized: their main diagonals read 0 to n − 1.",
             "totals": totals,
             "samples": samples,
         }
@@ -253,7 +259,7 @@ def pairs(
         >>> pairs(4).to_arrow().to_pylist()[0]
         {'first': '0231310213202013', 'second': '0312213030211203'}
     """
-    order, classes = checks.whole("order", order, 1, MAX_ORDER), checks.switch("classes", classes)
+    order, classes = checks.integer("order", order, 1, MAX_ORDER), checks.boolean("classes", classes)
     job = PairListing(order, checked_kind(kind), classes, checks.limit(limit))
     settings = Settings(**options)
     return cast(PairsResult, run_job(job, settings, on_rows=on_rows))

@@ -9,7 +9,7 @@ from random import Random
 from typing import Any, NamedTuple, Unpack
 
 from .. import checks
-from ..display.amounts import counted
+from ..display.amounts import pluralize
 from ..display.answers import Answer
 from ..display.page import render
 from ..engine.keeper import result_of
@@ -26,23 +26,24 @@ from ..store.survey import Survey
 Run = Location | Result  # a run's folder, or the result of a job that was given one
 
 
-def folder_of(run: Run) -> str:
-    return checks.text("folder", run.table.folder if isinstance(run, Result) else run)
+def _folder_of(run: Run) -> str:
+    return checks.path_or_name("folder", run.table.folder if isinstance(run, Result) else run)
 
 
-def surveyed(run: Run) -> tuple[Store, Survey]:
-    store = open_run(folder_of(run))
+def _open_undamaged(run: Run) -> tuple[Store, Survey]:
+    """Opens and surveys a run. Raises RunError if a block is damaged."""
+    store = open_run(_folder_of(run))
     survey = store.survey()
-    for stray in survey.strays:
-        logging.getLogger("magicseeds").warning("Ignoring %s.", stray)
+    for unexpected_file in survey.unexpected:
+        logging.getLogger("magicseeds").warning("Ignoring %s.", unexpected_file)
     if survey.damaged:
         others = f" (and {len(survey.damaged) - 1} more)" if len(survey.damaged) > 1 else ""
-        raise RunError(f"the run is damaged: {survey.damaged[0]}{others}; `verify(repair=True)` sets that aside")
+        raise RunError(f"the run is damaged: {survey.damaged[0]}{others}; `verify(repair=True)` moves it to damaged/")
     return store, survey
 
 
 def status(folder: Run) -> Result:
-    """Says how far a stored run is. The run may still be going.
+    """Returns a stored run's progress and its results so far. The run may still be in progress.
 
     Args:
         folder: The run's folder or s3:// URL, or the result of the job that wrote it.
@@ -55,32 +56,32 @@ def status(folder: Run) -> Result:
         >>> status("half-of-7").complete
         False
     """
-    store, survey = surveyed(folder)
+    store, survey = _open_undamaged(folder)
     return result_of(store, survey)
 
 
 class Report(NamedTuple):
-    """The answer of `report`: where the page is, and the run's result."""
+    """The result of `report`: the page's path, and the run's result."""
 
     path: str
     result: Result
 
 
-def _provenance(store: Store, survey: Survey) -> dict[str, Any]:
-    """Sums up the commands that worked on the run. Each lasted from its start until the last file that it wrote."""
+def _provenance_summary(store: Store, survey: Survey) -> dict[str, Any]:
+    """Summarises the commands that worked on the run. Each is timed from its start to its last file."""
     ends: dict[float, float] = defaultdict(float)
     makers = set()
     for block in survey.blocks():
         record = store.read_record(block, check_every_byte=False)
         makers.update(record.makers)
-        latest = max(maker.started for maker in record.makers)
+        latest = max(provenance.started for provenance in record.makers)
         ends[latest] = max(ends[latest], record.written)
     return {
         "commands": len(ends),
         "seconds": sum(max(end - start, 0) for start, end in ends.items()),
-        "cores": max((maker.cores for maker in makers), default=0),
-        "hosts": len({maker.host for maker in makers}),
-        "versions": sorted({maker.versions for maker in makers}),
+        "cores": max((provenance.cores for provenance in makers), default=0),
+        "hosts": len({provenance.host for provenance in makers}),
+        "versions": sorted({provenance.versions for provenance in makers}),
     }
 
 
@@ -97,7 +98,7 @@ def report(folder: Run) -> Report:
         >>> report(count(5, out="count-5")).path
         'count-5/report.html'
     """
-    store, survey = surveyed(folder)
+    store, survey = _open_undamaged(folder)
     result = result_of(store, survey)
     page = render(
         name=store.folder.location.rstrip("/").rpartition("://")[2],
@@ -105,7 +106,7 @@ def report(folder: Run) -> Report:
         manifest=store.manifest.to_json(),
         result=result,
         survey=survey,
-        provenance=_provenance(store, survey),
+        provenance=_provenance_summary(store, survey),
         **store.job.report(store, survey, result),
     )
     return Report(put_report(store.folder, page), result)
@@ -113,16 +114,16 @@ def report(folder: Run) -> Report:
 
 @dataclass(frozen=True, repr=False)
 class Verification(Answer):
-    """The answer of `verify`.
+    """The result of `verify`.
 
     Attributes:
         ok: Whether no problem was found.
-        complete: Whether the run is finished, without counting what is bad.
-        problems: A line for each.
+        complete: Whether the run is finished. Bad results count as not done.
+        problems: One line for each problem.
         digest: A hash of the stored results. It is None if there are problems, or if only a part was checked.
-        recomputed: How many rows of a count, or blocks of a dataset, were computed again.
-        repaired: Whether anything was set aside or restored.
-        checks: The lines that describe the check which the run itself carries, if it has one.
+        recomputed: How many rows of a count, or blocks of a dataset, were recomputed.
+        repaired: Whether anything was moved to damaged/, or restored.
+        checks: The lines that describe the run's built-in cross-check, if it has one.
         files: How many block files were checked.
     """
 
@@ -141,13 +142,13 @@ class Verification(Answer):
         yield from self.problems
         if self.ok:
             state = "complete" if self.complete else "unfinished"
-            recomputed = f", or in {counted(self.recomputed, 'recomputed result')}" if self.recomputed else ""
-            yield f"No problems found in {counted(self.files, 'file')}{recomputed}. The run is {state}."
+            recomputed = f", or in {pluralize(self.recomputed, 'recomputed result')}" if self.recomputed else ""
+            yield f"No problems found in {pluralize(self.files, 'file')}{recomputed}. The run is {state}."
             yield f"Digest: {self.digest or 'none for a part'}"
         elif self.repaired:
-            yield "What was ours and bad is set aside. The run's command redoes that work."
+            yield "The run's bad files were moved to damaged/. Repeat the run's command to recompute them."
         else:
-            yield "Nothing was changed. `verify(repair=True)` sets aside what is ours and bad."
+            yield "Nothing was changed. `verify(repair=True)` moves the run's bad files to damaged/."
         yield from self.checks
 
 
@@ -161,14 +162,14 @@ def verify(
     seed: int | None = None,
     **options: Unpack[ClusterOptions],
 ) -> Verification:
-    """Checks every byte that a run has stored, and digests its results.
+    """Checks every byte that a run has stored, and computes a digest of its results.
 
     Args:
         folder: The run's folder or s3:// URL, or the result of the job that wrote it.
-        recompute: The share of the work to compute again, from 0 to 1.
-        repair: Set aside whatever is bad, so that the run's own command redoes just that.
+        recompute: The fraction of the work to recompute, from 0 to 1.
+        repair: Move bad files to damaged/, so that repeating the run's command recomputes only those results.
         keep: With `repair`, in a folder that mixes several runs: the tag of the one to keep.
-        seed: A number that makes the choice of what to compute again repeatable.
+        seed: The random seed, to make the choice of what to recompute repeatable.
 
     Returns:
         The problems, or the digest. Two runs of one job have the same digest, wherever they ran.
@@ -178,13 +179,13 @@ def verify(
         True
     """
     settings = Settings(**options)
-    share, repair = checks.number("recompute", recompute, 0, 1), checks.switch("repair", repair)
+    share, repair = checks.number("recompute", recompute, 0, 1), checks.boolean("repair", repair)
     if share == 0 and settings.needs_dask:
-        raise InputError("a cluster serves only to compute work again: give a share as `recompute`")
+        raise InputError("a cluster is used only for recomputing: give a fraction as `recompute`")
     if keep is not None and not repair:
         raise InputError("`keep` moves files, so it needs `repair=True`")
     try:
-        store, problems = open_to_verify(folder_of(folder), repair, keep)
+        store, problems = open_to_verify(_folder_of(folder), repair, keep)
     except MixedRuns as mixture:
         return Verification(False, False, [str(mixture)], None, 0, False)
     lines = list(map(str, problems))
@@ -197,23 +198,23 @@ def _verified(
     store: Store, problems: list[str], share: float, repair: bool, rng: Random, settings: Settings
 ) -> Verification:
     if share and store.job.plan() != store.plan:
-        raise InputError(f"the plan {store.plan.name} is retired, so this version cannot compute it again")
-    first_look, repaired = store.survey(), repair and bool(problems)
-    for stray in first_look.strays:
-        if repair and store.set_aside_copy(stray.file):
-            problems.append(str(stray))
+        raise InputError(f"the plan {store.plan.name} is retired, so this version cannot recompute it")
+    survey, repaired = store.survey(), repair and bool(problems)
+    for unexpected_file in survey.unexpected:
+        if repair and store.quarantine_if_block(unexpected_file.file):
+            problems.append(str(unexpected_file))
             repaired = True
         else:
-            problems.append(f"{stray}; move it away, since Parquet readers take every file there")
-    blocks = [block for block in first_look.rows if block % settings.parts == settings.part]
+            problems.append(f"{unexpected_file}; move it away, since Parquet readers load every file there")
+    blocks = [block for block in survey.rows if block % settings.parts == settings.part]
     audits = run_audits(store, blocks, settings)
     if share:
         recompute_share(store, audits, share, rng, settings)
-    sound, digest = Survey(store.manifest), hashlib.sha256(digest_label(store.job))
+    valid, digest = Survey(store.manifest), hashlib.sha256(digest_label(store.job))
     for audit in audits:
         problems += map(str, audit.problems)
         if audit.record and not audit.problems:
-            sound.add(audit.record)
+            valid.add(audit.record)
             digest.update(b"%d:%b" % (audit.block, audit.digest))
         elif repair and audit.record:
             store.drop_units(audit.block, audit.bad_units)
@@ -221,12 +222,12 @@ def _verified(
             store.drop_block(audit.block)
         repaired |= repair and bool(audit.problems)
     checked: list[str] = []
-    if store.job.is_summed and settings.is_whole and not problems:
-        result = result_of(store, sound)
+    if store.job.is_summed and settings.runs_whole_job and not problems:
+        result = result_of(store, valid)
         checked = list(result.checks())
         problems += (f"{flaw}; `recompute` finds the bad units" for flaw in result.flaws())
     ok = not problems
-    complete = sound.is_complete() if settings.is_whole else ok and first_look.is_complete()
-    whole_digest = digest.hexdigest() if ok and settings.is_whole else None
+    complete = valid.is_complete() if settings.runs_whole_job else ok and survey.is_complete()
+    run_digest = digest.hexdigest() if ok and settings.runs_whole_job else None
     recomputed = sum(audit.recomputed for audit in audits)
-    return Verification(ok, complete, problems, whole_digest, recomputed, repaired, checked, len(audits))
+    return Verification(ok, complete, problems, run_digest, recomputed, repaired, checked, len(audits))

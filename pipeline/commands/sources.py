@@ -1,7 +1,4 @@
-"""The squares that a user gives, in any of the forms that `Source` names.
-
-The order, kind and partial square that a search starts from.
-"""
+"""Reads and validates the squares that a user passes to a command, in any of the forms of `Source`."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -31,24 +28,24 @@ from ..formats.reading.reader import FORMS, Reading, read_batches
 from ..formats.reading.values import Batch, batches_of_strings, is_square_string
 from ..options import Location
 
-_ROWS_IN_A_BATCH = 2000
+_BATCH_ROWS = 2000
 
 
 @runtime_checkable
 class HoldsSquares(Protocol):
-    """An earlier answer about single squares."""
+    """A result that holds squares, and so can be the source of another command."""
 
     def held_squares(self, as_seeds: bool) -> np.ndarray:
-        """Gives the squares to pass on. `as_seeds` says that the next command works on Latin squares."""
+        """Returns the squares to pass on. `as_seeds` says that the next command works on Latin squares."""
 
 
-# A file, "-" for standard input, or a run's folder. Or one of our strings, an array, an earlier result, or a list
-# or Series of those. Or a table with a column `square`.
+# A file, "-" for standard input, or a run's folder; a square as a string, an array, an earlier result, or a list
+# or Series of those; or a table with a column `square`.
 Source = Location | npt.ArrayLike | Result | HoldsSquares | Iterable[Any]
 
 
 def checked_reading(input_base: int | None, input_format: str = "auto", empty: str | int | None = None) -> Reading:
-    base = None if input_base is None else checks.whole("input_base", input_base, 0, 1)
+    base = None if input_base is None else checks.integer("input_base", input_base, 0, 1)
     if empty is not None and (isinstance(empty, bool) or len(str(empty).split()) != 1):
         raise InputError(f"`empty` must be one symbol, such as x or 0, not {empty!r}")
     form = checks.choice("input format", str(input_format).lower().replace("_", "-"), FORMS)
@@ -56,8 +53,8 @@ def checked_reading(input_base: int | None, input_format: str = "auto", empty: s
 
 
 @contextmanager
-def naming(where: str) -> Iterator[None]:
-    """Puts the place of a square before any complaint about it."""
+def prefix_errors(where: str) -> Iterator[None]:
+    """Prefixes any InputError with a square's location, such as its file and line."""
     try:
         yield
     except InputError as error:
@@ -65,16 +62,16 @@ def naming(where: str) -> Iterator[None]:
 
 
 def name_of(source: Source) -> str:
-    """Gives the source's file or folder as the user wrote it, if it has one."""
+    """Returns the source's file or folder as the user wrote it, if it has one."""
     if isinstance(source, Result):
         return source.table.folder or ""
     return os.fspath(source) if isinstance(source, str | os.PathLike) else ""
 
 
 def rows_of_run(source: Source) -> Rows | None:
-    """If the source is a job's result or a run's folder, this gives the way to its table of squares."""
+    """Returns the rows of a source that is a job's result or a run's folder, and None for any other source."""
     if isinstance(source, str | os.PathLike):
-        name = checks.text("source", source)
+        name = checks.path_or_name("source", source)
         if name.startswith("s3://") or os.path.isdir(os.path.expanduser(name)):
             from .runs import status  # most sources are files, which need not load the store
 
@@ -90,12 +87,12 @@ def rows_of_run(source: Source) -> Rows | None:
 
 
 def _from_rows(rows: Rows) -> Iterator[Batch]:
-    """Takes the table of a run. A row with a pair gives two squares."""
+    """Yields the squares in a run's table. A row with a pair gives two squares."""
     before = 0
     for piece in rows.pieces():
-        for first in range(0, piece.num_rows, _ROWS_IN_A_BATCH):
-            some = piece.slice(first, _ROWS_IN_A_BATCH)
-            for _, squares in runs_of_one_order(one_square_a_row(some)):
+        for first in range(0, piece.num_rows, _BATCH_ROWS):
+            chunk = piece.slice(first, _BATCH_ROWS)
+            for _, squares in runs_of_one_order(one_square_a_row(chunk)):
                 wheres = [f"square {before + 1 + k}" for k in range(len(squares))]
                 yield Batch(wheres, squares.astype(np.int64), np.zeros(squares.shape, bool))
                 before += len(squares)
@@ -108,7 +105,7 @@ def _from_array(rows: object) -> Iterator[Batch]:
 
 
 def _from_items(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
-    """Takes a list whose items are whole squares, of any orders, or earlier answers."""
+    """Yields the squares in a list of whole squares, of any orders, or of earlier results."""
     squares = 0
     for item in items:
         is_string = isinstance(item, str)
@@ -134,6 +131,7 @@ def _from_list(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
 
 
 def batches_of(source: Any, reading: Reading, as_seeds: bool = True) -> Iterator[Batch]:
+    """Yields the squares of any source, in batches that each have one order."""
     if rows := rows_of_run(source):
         return _from_rows(rows)
     if isinstance(source, str) and is_square_string(source) and not os.path.exists(source):
@@ -152,30 +150,32 @@ def batches_of(source: Any, reading: Reading, as_seeds: bool = True) -> Iterator
 
 
 @contextmanager
-def few_squares(source: Source, reading: Reading, most: int, excess: str) -> Iterator[list[tuple[str, np.ndarray]]]:
-    """Lists where each square is, and its symbols from 0. One past the `most` is refused with the words `excess`.
+def read_few_squares(
+    source: Source, reading: Reading, max_squares: int, too_many: str
+) -> Iterator[list[tuple[str, np.ndarray]]]:
+    """Yields a list of (location, square), with symbols from 0. `too_many` is the error beyond `max_squares`.
 
-    It says what it read only after its `with` block, so that a refusal there stays the only line.
+    The notices about what was read are logged only after the `with` block, so that an error there is the only output.
     """
     found: list[tuple[str, np.ndarray]] = []
-    accounts: list[str] = []
-    for batch in batches_of(source, reading._replace(say=accounts.append)):
-        if len(found) + len(batch.wheres) > most:
-            raise InputError(f"{batch.wheres[most - len(found)]}: {excess}")
+    notices: list[str] = []
+    for batch in batches_of(source, reading._replace(say=notices.append)):
+        if len(found) + len(batch.wheres) > max_squares:
+            raise InputError(f"{batch.wheres[max_squares - len(found)]}: {too_many}")
         found += zip(batch.wheres, batch.symbols(reading.base), strict=True)
     if not found:
         raise InputError("a square is needed, but none was given")
     yield found
-    for account in accounts:
-        reading.say(account)
+    for notice in notices:
+        reading.say(notice)
 
 
 def latin_symbols(batch: Batch, base: int | None, diagonals: bool) -> np.ndarray:
-    """Gives a batch's squares with symbols from 0, and refuses the first that is not Latin, or is no seed."""
+    """Returns a batch's squares with symbols from 0. Each must be Latin, and with `diagonals` a seed."""
     squares = batch.symbols(base)
-    for place in suspects(squares, diagonals):
-        with naming(batch.wheres[place]):
-            check_latin(squares[place], diagonals)
+    for index in suspects(squares, diagonals):
+        with prefix_errors(batch.wheres[index]):
+            check_latin(squares[index], diagonals)
     return squares.astype(np.int8)
 
 
@@ -186,13 +186,14 @@ def checked_kind(kind: str | None) -> str | None:
 def order_and_given(
     order: int | None, given: Source | None, reading: Reading, kind: str | None = None
 ) -> tuple[int, str | None]:
+    """Validates what a search starts from. Returns the order, and any partial square as a string."""
     highest = KINDS[kind].highest_order if kind else MAX_SEARCH_ORDER
     if given is None:
         if order is None:
             raise InputError("give an order, or a partial square with `given`")
-        return checks.whole("order", order, 1, highest), None
-    excess = "a second square starts here, but `given` takes one"
-    with few_squares(given, reading, 1, excess) as [(where, symbols)], naming(where):
+        return checks.integer("order", order, 1, highest), None
+    too_many = "a second square starts here, but `given` takes one"
+    with read_few_squares(given, reading, 1, too_many) as [(where, symbols)], prefix_errors(where):
         square = as_partial_square(symbols, highest)
         if order is not None and order != len(square):
             raise InputError(f"the square has order {len(square)}, not {order}")

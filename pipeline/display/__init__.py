@@ -1,1 +1,1 @@
-"""What the user sees while a job runs and when it ends."""
+"""Formatting for users: progress, numbers, tables, and the parts that HTML reports share."""

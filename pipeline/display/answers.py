@@ -1,7 +1,4 @@
-"""What every answer of the API can do: print itself, turn into JSON, and look good in a notebook.
-
-The answers about several single squares: a list that is a table too.
-"""
+"""The base classes of all that the API returns. They provide text, JSON, tables and the display in notebooks."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -12,26 +9,27 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from .amounts import counted
+from .amounts import pluralize
 from .tables import html_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
 ROWS_SHOWN, LINES_SHOWN = 5, 60  # in a notebook
+Item = TypeVar("Item")
 
 
 class Answer(ABC):
     """The base of the dataclasses that the API returns."""
 
-    _in_repr: ClassVar[tuple[str, ...]]  # the attributes that sum it up
+    _in_repr: ClassVar[tuple[str, ...]]  # the attributes that `repr` shows
 
     @abstractmethod
     def lines(self) -> Iterator[str]:
         """Yields the text that the command line prints."""
 
     def to_json(self) -> dict[str, Any]:
-        """Gives the value that `--json` prints."""
+        """Returns the value that `--json` prints."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
         return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in values.items()}
 
@@ -49,42 +47,41 @@ class Answer(ABC):
 
 
 class WithRows(ABC):
-    """An answer that has a table."""
+    """A mixin for results that have a table of rows."""
 
     @abstractmethod
     def __len__(self) -> int:
-        """The number of rows."""
+        """Returns the number of rows."""
 
     @abstractmethod
     def to_arrow(self) -> pa.Table:
-        """Gives all the rows as an Arrow table."""
+        """Returns all the rows as an Arrow table."""
 
     def to_pandas(self) -> "pd.DataFrame":
-        """Gives all the rows as a pandas data frame. It needs pandas, which the extra [notebook] installs."""
+        """Returns all the rows as a pandas data frame. It needs pandas, which the extra [notebook] installs."""
         return self.to_arrow().to_pandas()
 
     def _preview(self, first_rows: pa.Table) -> str:
         shown = first_rows.slice(0, ROWS_SHOWN)
         table = html_table(shown.column_names, (list(row.values()) for row in shown.to_pylist()))
-        return f"{table}<p>{shown.num_rows} of {counted(len(self), 'row')}</p>"
-
-
-Item = TypeVar("Item")
+        return f"{table}<p>{shown.num_rows} of {pluralize(len(self), 'row')}</p>"
 
 
 class AnswerList(list[Item], WithRows):
+    """A list with one result for each input square, which also converts to a table."""
+
     @abstractmethod
     def _row(self, item: Item) -> dict[str, Any]:
-        """Gives an item's row of the table."""
+        """Returns an item's row of the table."""
 
     def to_arrow(self) -> pa.Table:
-        """Gives a table with a row for each square."""
+        """Returns a table with a row for each square."""
         return pa.Table.from_pylist([self._row(item) for item in self])
 
     def __repr__(self) -> str:
         if len(self) <= 3:
             return super().__repr__()
-        return f"[{self[0]!r}, ... and {counted(len(self) - 1, 'more', 'more')}]"
+        return f"[{self[0]!r}, ... and {pluralize(len(self) - 1, 'more', 'more')}]"
 
     def _repr_html_(self) -> str:
         return self._preview(pa.Table.from_pylist([self._row(item) for item in self[:ROWS_SHOWN]]))

@@ -1,4 +1,4 @@
-"""What all figures share. They differ in lightness and in marks, so that none needs colour vision."""
+"""Helpers for the figures in reports. Series differ in lightness and in markers, so none relies on colour."""
 
 import base64
 import io
@@ -15,14 +15,14 @@ def new_figure(height: float, width: float = PAGE_INCHES) -> Figure:
     return Figure((width, height), layout="constrained")
 
 
-def embedded(figure: Figure) -> str:
-    """The figure as an address that needs no network."""
+def data_url(figure: Figure) -> str:
+    """Returns the figure as a PNG in a data: URL, so that the page is self-contained."""
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=140, metadata={"Software": None})
     return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
 
 
-def symbol_style(value: int, least: int, most: int) -> str:
-    """The colours of a cell. Greater values are lighter, and the digits always stand out."""
-    share = (value - least) / max(most - least, 1)
-    return f"background: {to_hex(colormaps['cividis'](share))}; color: {'white' if share < 0.47 else 'black'}"
+def symbol_style(value: int, minimum: int, maximum: int) -> str:
+    """Returns the CSS colours of a cell. Greater values are lighter, and the text contrasts with each."""
+    fraction = (value - minimum) / max(maximum - minimum, 1)
+    return f"background: {to_hex(colormaps['cividis'](fraction))}; color: {'white' if fraction < 0.47 else 'black'}"

@@ -1,17 +1,17 @@
-"""The page that all reports share: one self-contained HTML file."""
+"""Renders a report as one self-contained HTML page."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from magicseeds.core.published import SOURCE, Sequence
 
-from .amounts import share_in_words, size_in_words, time_in_words, with_error
+from .amounts import format_duration, format_percent, format_size, format_with_error
 
 _TEMPLATE_FOLDERS = (Path(__file__).parent / "templates", Path(__file__).parents[1] / "commands")
 
 
 class Compared(NamedTuple):
-    """A figure of a run, beside the published one if there is one."""
+    """A value from a run, with the published value and its OEIS number if there is one."""
 
     title: str
     value: int
@@ -20,7 +20,7 @@ class Compared(NamedTuple):
 
 
 def compared(title: str, value: float, sequence: Sequence | None, order: int | None) -> Compared:
-    """Pass no sequence unless it is about exactly what the figure is about."""
+    """Looks up the published value for an order. Pass a `sequence` only if it counts exactly the same thing."""
     if sequence is None or order not in sequence.values:
         return Compared(title, round(value))
     return Compared(title, round(value), sequence.values[order], sequence.oeis)
@@ -32,6 +32,6 @@ def render(template: str, **values: Any) -> str:
     from .charts import symbol_style  # matplotlib is slow to import
 
     templates = Environment(loader=FileSystemLoader(_TEMPLATE_FOLDERS), autoescape=True, undefined=StrictUndefined)
-    templates.filters |= {"grouped": "{:,}".format, "size": size_in_words, "time": time_in_words}
-    templates.filters |= {"share": share_in_words, "with_error": with_error, "symbol_style": symbol_style}
+    templates.filters |= {"grouped": "{:,}".format, "size": format_size, "time": format_duration}
+    templates.filters |= {"share": format_percent, "with_error": format_with_error, "symbol_style": symbol_style}
     return templates.get_template(template).render(source=SOURCE, **values)

@@ -1,4 +1,4 @@
-"""Tables and squares, as text for a terminal and as HTML for a notebook."""
+"""Formats tables and squares, as text for a terminal and as HTML for a notebook."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -8,7 +8,7 @@ import numpy as np
 
 
 def text_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Lays out right-aligned columns. It never cuts or wraps a figure, however narrow the terminal."""
+    """Formats right-aligned columns. It never truncates or wraps a number, however narrow the terminal."""
     from rich.console import Console
     from rich.table import Column, Table
 
@@ -30,16 +30,17 @@ def html_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 @lru_cache(maxsize=8)
 def _layout(order: int, width: int) -> str:
+    """Returns the format string for a square whose cells have this width."""
     return "\n".join([" ".join([f"%{width}s" if width > 1 else "%s"] * order)] * order)
 
 
-def square_in_text(square: np.ndarray) -> str:
-    """Lays out a square in aligned columns, with a dot for each masked cell."""
+def format_square(square: np.ndarray) -> str:
+    """Formats a square in aligned columns, with a dot for each masked cell."""
     if np.count_nonzero(np.ma.getmask(square)):
         cells = ["." if cell is None else cell for cell in square.ravel().tolist()]
     else:
         cells = np.asarray(square).ravel().tolist()
     unpadded = _layout(len(square), 1) % tuple(cells)
-    if len(unpadded) < 2 * len(cells):  # each cell is one character, as in most seeds
+    if len(unpadded) < 2 * len(cells):  # fast path: each cell is one character, as in most seeds
         return unpadded
     return _layout(len(square), max(map(len, unpadded.split()))) % tuple(cells)

@@ -17,7 +17,7 @@ from distributed.system import memory_limit
 from distributed.utils import format_dashboard_link, silence_logging_cmgr
 
 from .. import checks
-from ..display.amounts import counted, size_in_words
+from ..display.amounts import format_size, pluralize
 from ..errors import InputError, cause_of
 from ..options import MAX_WORKERS, Settings
 from .batch.fleet import Fleet
@@ -30,8 +30,8 @@ from .security import LOOPBACK, Credentials, SchedulerWithoutHttp, WorkerWithout
 log = logging.getLogger("magicseeds")
 CONNECT_SECONDS = 5
 
-# A local scheduler shares its cores with the kernels, so it should not spend them watching itself.
-_UNWATCHED = {
+# A local scheduler shares its cores with the kernels, so turn down its self-monitoring.
+_LOW_OVERHEAD_CONFIG = {
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "500ms",
     "distributed.admin.system-monitor.interval": "2s",
@@ -40,21 +40,22 @@ _UNWATCHED = {
 }
 
 
-def _read(table: dict[str, Any] | None) -> tuple[str, dict[str, Any], Security | None]:
+def _parse_table(table: dict[str, Any] | None) -> tuple[str, dict[str, Any], Security | None]:
+    """Returns a [cluster] table's batch system (or "local"), its other keys, and its TLS settings."""
     rest = dict(table or {})
-    kind = checks.choice("kind of cluster", rest.pop("kind", "local"), ("local", *SYSTEMS))
-    return kind, rest, read_security(rest.pop("security", None))
+    system = checks.choice("kind of cluster", rest.pop("kind", "local"), ("local", *SYSTEMS))
+    return system, rest, read_security(rest.pop("security", None))
 
 
 def job_script(table: dict[str, Any]) -> str:
-    kind, rest, security = _read(table)
-    if kind == "local":
+    system, rest, security = _parse_table(table)
+    if system == "local":
         raise InputError("a local cluster has no job script: set kind in [cluster]")
-    return JobMaker(kind, rest, security).script()
+    return JobMaker(system, rest, security).script()
 
 
 def default_workers(worker_bytes: int) -> int:
-    """Gives one for each core that this process may use, or as many as its memory has room for."""
+    """Returns one worker for each usable core, or fewer if they would not fit in memory."""
     cores = local_threads(None)
     if worker_bytes == 0:
         return cores
@@ -62,17 +63,17 @@ def default_workers(worker_bytes: int) -> int:
     workers = max(min(cores, memory // worker_bytes), 1)
     log.info(
         "Using %s on %s: each may need %s, and this process may use %s.",
-        counted(workers, "worker"),
-        counted(cores, "core"),
-        size_in_words(worker_bytes),
-        size_in_words(memory),
+        pluralize(workers, "worker"),
+        pluralize(cores, "core"),
+        format_size(worker_bytes),
+        format_size(memory),
     )
     return workers
 
 
 @contextmanager
 def _silenced(name: str) -> Iterator[None]:
-    """Keeps a library's records from its own handlers, and from those that our caller has set up."""
+    """Suppresses a library's log records, both in its own handlers and in the caller's."""
     logger, sink = logging.getLogger(name), logging.NullHandler()
     propagated, logger.propagate = logger.propagate, False
     logger.addHandler(sink)  # with no handler at all, Python would print the warnings
@@ -124,7 +125,7 @@ def _start_cluster(
 
 def _show_dashboard(client: Client, host: str) -> None:
     port = client.scheduler_info()["services"].get("dashboard")
-    # A warning, since Python hides lesser records by default, and the caller has asked for this one.
+    # Logged as a warning, since Python hides lower levels by default and the caller asked for the dashboard.
     log.warning("Dashboard: %s", format_dashboard_link(host, port) if port else "this scheduler serves none")
 
 
@@ -132,11 +133,11 @@ def _local_workers(
     stack: ExitStack, table: dict[str, Any], security: Security | None, settings: Settings, worker_bytes: int
 ) -> DaskExecutor:
     for key, value in table.items():
-        checks.whole(checks.choice("key of a local [cluster]", key, ("processes", "threads")), value, 1, MAX_WORKERS)
+        checks.integer(checks.choice("key of a local [cluster]", key, ("processes", "threads")), value, 1, MAX_WORKERS)
     processes = table.get("processes", 1)
-    each = settings.workers or table.get("threads")
-    threads = each * processes if each else max(default_workers(worker_bytes), processes)
-    stack.enter_context(dask.config.set(_UNWATCHED))
+    threads_per_process = settings.workers or table.get("threads")
+    threads = threads_per_process * processes if threads_per_process else max(default_workers(worker_bytes), processes)
+    stack.enter_context(dask.config.set(_LOW_OVERHEAD_CONFIG))
     security = stack.enter_context(Credentials(security, gettempdir()).on_disk())
     options = {"host": LOOPBACK, "protocol": "tls://", "security": security, "memory_limit": 0}
     if "processes" in table:
@@ -152,25 +153,25 @@ def _local_workers(
     return DaskExecutor(_start_cluster(stack, {"host": LOOPBACK}, security, settings.dashboard, workers))
 
 
-async def _greet(address: str, security: Security) -> None:
+async def _ping(address: str, security: Security) -> None:
     async with rpc(address, connection_args=security.get_connection_args("client")) as scheduler:
         await asyncio.wait_for(scheduler.ncores(), CONNECT_SECONDS)
 
 
-def _client_of(address: str, security: Security | None) -> Client:
-    """Without a table, the address says whether Dask's TLS files are used: a tcp:// scheduler needs none."""
+def _connect_client(address: str, security: Security | None) -> Client:
+    """Connects to a running scheduler. Without `security`, a tls:// address uses the files in Dask's config."""
     is_tls, files = address.startswith("tls://"), security or Security()
     if is_tls and not all(files.get_tls_config_for_role("client")[name] for name in ("ca_file", "cert")):
         raise InputError(f"the scheduler at {address} needs tls_ca_file and tls_client_cert in [cluster.security]")
     try:
-        # A client's own timeout misses a port that accepts and then says nothing. The caller may have a loop running.
+        # Client's timeout misses a port that accepts but never replies. Use a thread, as an event loop may be running.
         with ThreadPoolExecutor(1) as thread:
-            thread.submit(asyncio.run, _greet(address, files)).result()
+            thread.submit(asyncio.run, _ping(address, files)).result()
         return Client(address, timeout=CONNECT_SECONDS, security=security, set_as_default=False)
     except OSError:
         other_cause = ", or the TLS files do not match its own" if is_tls else ""
         raise InputError(f"the scheduler at {address} did not answer within {CONNECT_SECONDS} s{other_cause}") from None
-    except Exception as error:  # Dask raises many types for a malformed address or a stranger on the port
+    except Exception as error:  # Dask raises many types for a malformed address or another service on the port
         raise InputError(f"cannot use the scheduler at {address}: {cause_of(error)}") from None
 
 
@@ -190,21 +191,21 @@ def _batch_workers(stack: ExitStack, maker: JobMaker, dashboard: bool, worker_by
 
 @contextmanager
 def connect(settings: Settings, worker_bytes: int = 0) -> Iterator[DaskExecutor]:
-    """Gives the workers that the settings ask for. `worker_bytes` is the most memory that one thread needs."""
-    kind, table, security = _read(settings.cluster)
+    """Yields an executor on the cluster that the settings ask for. `worker_bytes` is one thread's peak memory."""
+    system, table, security = _parse_table(settings.cluster)
     with ExitStack() as stack:
-        # Dask logs tracebacks for what the runner handles, or reports in a line.
+        # Dask logs tracebacks for errors that we handle, or report in one line.
         for library in ("distributed", "tornado", "tornado.application"):
             stack.enter_context(_silenced(library))
         if settings.scheduler:
-            workers = DaskExecutor(_client_of(settings.scheduler, security))
+            workers = DaskExecutor(_connect_client(settings.scheduler, security))
             stack.callback(workers.client.close)
             if settings.dashboard:
                 _show_dashboard(workers.client, get_address_host(settings.scheduler))
-        elif kind == "local":
+        elif system == "local":
             workers = _local_workers(stack, table, security, settings, worker_bytes)
         elif settings.workers:
-            raise InputError(f"give either `workers` or a {kind} cluster, which has its own")
+            raise InputError(f"give either `workers` or a {system} cluster, which has its own")
         else:
-            workers = _batch_workers(stack, JobMaker(kind, table, security), settings.dashboard, worker_bytes)
+            workers = _batch_workers(stack, JobMaker(system, table, security), settings.dashboard, worker_bytes)
         yield workers

@@ -15,7 +15,7 @@ from distributed import Client, Future, KilledWorker, Scheduler, Status, get_wor
 
 from magicseeds.core.compiler.fingerprint import CORE, fingerprint
 
-from ..display.amounts import time_in_words
+from ..display.amounts import format_duration
 from ..errors import RunError, cause_of
 from ..store.blockfile import this_machine
 from .batch.fleet import Demand, Fleet
@@ -177,7 +177,7 @@ class DaskExecutor(Executor):
             waited = now - self._last_with_cores
             self._next_notice = now + min(waited, MAX_NOTICE_SECONDS)
             cause = self._fleet.waiting_for() if self._fleet else "the cluster has none"
-            log.info("Waiting for workers, for %s now: %s.", time_in_words(round(waited)), cause)
+            log.info("Waiting for workers, for %s now: %s.", format_duration(round(waited)), cause)
 
     def _check_not_paused(self, now: float) -> None:
         """Dask pauses a worker near its memory limit, and ours hold no data that it could spill to recover."""

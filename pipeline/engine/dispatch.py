@@ -1,4 +1,8 @@
-"""The client's loop: it takes units from the backlog, gives them to the executor, and collects the outcomes."""
+"""The client's main loop.
+
+The `Dispatcher` takes units from the `Backlog`, submits them to the executor, and passes each outcome to a `Collector`,
+which stores it.
+"""
 
 import time
 from collections import Counter, deque
@@ -16,6 +20,7 @@ from .task import Outcome, Task, run_task, task_seconds
 
 MAX_ATTEMPTS = 4  # for one unit; an attempt is one error, or as many lost workers as Dask allows
 MAX_TASK_UNITS = 2000
+SAVE_SECONDS = 20  # the interval between flushes, and so the most finished work that a kill can lose
 
 
 class Backlog:
@@ -26,7 +31,7 @@ class Backlog:
         selected = settings.selection.blocks if settings.selection else range(plan.blocks)
         share = selected[settings.part :: settings.parts]
         blocks = takewhile(job.has_unit, count()) if plan.limit else share
-        self._fresh: Iterator[int] = (
+        self._unstarted: Iterator[int] = (
             unit
             for block in blocks
             if block not in survey.finished
@@ -37,40 +42,41 @@ class Backlog:
         self.done = sum(len(plan.units_of(block)) for block in share if block in survey.finished)
         self.done += sum(len(units) for block, units in survey.begun.items() if block in share)
         self.given_up: dict[int, str] = {}
-        self._returned: deque[int] = deque()
+        self._requeued: deque[int] = deque()
         self._retries: deque[int] = deque()
         self._failures: Counter[int] = Counter()
         self._batch, self._max_batch = 1, 1 if singly else MAX_TASK_UNITS
 
     def take(self, cores: int, fresh: bool) -> list[int]:
-        """Returns the units of the next task. Tasks shrink towards the end, so that no core is left with a long one."""
+        """Returns the units of the next task: retries first, and unstarted units only with `fresh`.
+
+        Tasks shrink towards the end, so that no core is left with a long one.
+        """
         if self._retries:
             return [self._retries.popleft()]
         batch = max(1, min(self._batch, (self.size - self.done) // (4 * cores)))
-        if self._returned:
-            return [self._returned.popleft() for _ in range(min(batch, len(self._returned)))]
-        return list(islice(self._fresh, batch if fresh else 0))
+        if self._requeued:
+            return [self._requeued.popleft() for _ in range(min(batch, len(self._requeued)))]
+        return list(islice(self._unstarted, batch if fresh else 0))
 
     def finished(self, units: int, seconds: float, cores: int) -> None:
+        """Records finished units, and adapts the batch size to how long they took."""
         self.done += units
         if units:
             fitting = int(task_seconds(cores) * units / max(seconds, 1e-6))
             self._batch = max(1, min(fitting, 4 * self._batch, self._max_batch))
 
-    def put_back(self, units: list[int]) -> None:
-        self._returned.extend(units)
+    def requeue(self, units: list[int]) -> None:
+        self._requeued.extend(units)
 
     def failed(self, units: list[int], cause: str) -> None:
-        """Retries each unit in a task of its own, so that a bad one fails no others."""
+        """Retries each unit in a task of its own, so that a bad unit cannot fail others."""
         for unit in units:
             self._failures[unit] += len(units) == 1
             if self._failures[unit] < MAX_ATTEMPTS:
                 self._retries.append(unit)
             else:
                 self.given_up[unit] = cause
-
-
-SAVE_SECONDS = 20  # the most finished work that a kill can lose
 
 
 class Collector:
@@ -83,7 +89,7 @@ class Collector:
         self.keeper, self.survey = keeper, survey
 
     def accept(self, outcome: Outcome) -> list[int]:
-        """Takes a task's work, and returns the units that must run again."""
+        """Stores or buffers a task's results, and returns the units that must run again."""
         for staged in outcome.staged:
             self.keeper.publish(staged)
         return []
@@ -101,24 +107,25 @@ class LimitCollector(Collector):
         super().__init__(keeper, survey)
         self.rows_wanted, self._next = limit, 0
         self._waiting: dict[int, Staged] = {}
-        self._rows_unseen = limit - survey.tally["rows"]
+        self._rows_missing = limit - survey.tally["rows"]
         self._advance()
 
     def accept(self, outcome: Outcome) -> list[int]:
         self._waiting |= {staged.block: staged for staged in outcome.staged}
-        self._rows_unseen -= outcome.tally["rows"]
-        if self._rows_unseen <= 0 and self.last_needed is None:
+        self._rows_missing -= outcome.tally["rows"]
+        if self._rows_missing <= 0 and self.last_needed is None:
             self.last_needed = max(self._waiting.keys() | self.survey.finished | {self._next})
         return self._advance()
 
     def _advance(self) -> list[int]:
+        """Publishes the blocks that are next in order. Returns the block to run again, if one crosses the limit."""
         while self.rows_wanted:
             if self._next in self.survey.finished:
                 self.rows_wanted -= self.survey.rows[self._next]
             elif (staged := self._waiting.pop(self._next, None)) is None:
                 break
             elif staged.tally["rows"] > self.rows_wanted:
-                return [self._next]  # only now is it known where in this block the limit falls
+                return [self._next]  # it runs again, now that its exact number of rows is known
             else:
                 self.keeper.publish(staged)
                 self.rows_wanted -= staged.tally["rows"]
@@ -131,7 +138,7 @@ class RowCollector(Collector):
 
     def __init__(self, keeper: Keeper, survey: Survey) -> None:
         super().__init__(keeper, survey)
-        self._held: dict[int, dict[int, UnitRows]] = {}
+        self._buffered: dict[int, dict[int, UnitRows]] = {}
         self._stored = {block: len(units) for block, units in survey.begun.items()}
         self._last_save = time.monotonic()
 
@@ -139,19 +146,19 @@ class RowCollector(Collector):
         assert outcome.rows is not None
         starts = accumulate(outcome.unit_rows, initial=0)
         for unit, start, size in zip(outcome.done, starts, outcome.unit_rows, strict=False):
-            held = self._held.setdefault(self.keeper.manifest.plan.block_of(unit), {})
-            held[unit] = UnitRows(outcome.rows.slice(start, size), outcome.maker)
+            buffered = self._buffered.setdefault(self.keeper.manifest.plan.block_of(unit), {})
+            buffered[unit] = UnitRows(outcome.rows.slice(start, size), outcome.provenance)
         return []
 
     def save(self, everything: bool) -> None:
         if time.monotonic() - self._last_save > SAVE_SECONDS:
             everything, self._last_save = True, time.monotonic()
-        for block, held in list(self._held.items()):
-            units = self._stored.get(block, 0) + len(held)
+        for block, buffered in list(self._buffered.items()):
+            units = self._stored.get(block, 0) + len(buffered)
             if everything or units == len(self.keeper.manifest.plan.units_of(block)):
-                self.keeper.extend(block, held)
+                self.keeper.extend(block, buffered)
                 self._stored[block] = units
-                del self._held[block]
+                del self._buffered[block]
 
 
 def collector_for(keeper: Keeper, survey: Survey) -> Collector:
@@ -161,6 +168,8 @@ def collector_for(keeper: Keeper, survey: Survey) -> Collector:
 
 
 class Dispatcher:
+    """Keeps the executor supplied with tasks until the backlog is empty or the limit is reached."""
+
     def __init__(self, executor: Executor, backlog: Backlog, collector: Collector, inputs: Inputs | None) -> None:
         self._executor, self._backlog, self._collector, self._inputs = executor, backlog, collector, inputs
         self._manifest = collector.keeper.manifest
@@ -197,14 +206,14 @@ class Dispatcher:
 
     def _receive(self, ended: Ended) -> None:
         if ended.is_lost:
-            self._backlog.failed(ended.label, "its workers were lost, one after another")
+            self._backlog.failed(ended.label, "every worker that ran it died")
             return
         outcome: Outcome = ended.value
         undone = ended.label[len(outcome.done) :]
         if outcome.failure:
             self._backlog.failed([undone.pop(0)], outcome.failure)
         self._backlog.finished(len(outcome.done), outcome.seconds, self._executor.cores)
-        self._backlog.put_back(self._collector.accept(outcome) + undone)
+        self._backlog.requeue(self._collector.accept(outcome) + undone)
         self._tally.update(outcome.tally)
         if (last_needed := self._collector.last_needed) is not None:
             self._executor.cancel(lambda units: units[0] > last_needed)

@@ -1,4 +1,4 @@
-"""The input of a job, cut into units and set aside in a temporary file. Each task takes its own unit along."""
+"""The input of a job that works on the user's squares. It is split into units, and each task carries its own."""
 
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -14,12 +14,12 @@ MAX_ROWS = 100_000  # in a unit: a few megabytes to send
 
 class Inputs(Protocol):
     def packed(self, unit: int) -> bytes:
-        """Gives a unit's input, as `pack` makes it."""
+        """Returns a unit's input, as `pack` serialises it."""
 
 
 @contextmanager
-def _naming_the_folder() -> Iterator[None]:
-    """A file without a name gives errors without one, and the user would look for room in the run's folder."""
+def _temp_folder_errors() -> Iterator[None]:
+    """Names the temporary folder in errors, or the user would think that the run's folder is full."""
     try:
         yield
     except OSError as error:
@@ -28,31 +28,34 @@ def _naming_the_folder() -> Iterator[None]:
 
 
 class Spool:
+    """A temporary file that buffers the input of every unit, so that it need not fit in memory."""
+
     def __init__(self) -> None:
-        with _naming_the_folder():
-            self._file = tempfile.TemporaryFile()  # noqa: SIM115  # it has no name, so even a kill leaves nothing
-        self._ends = [0]
+        with _temp_folder_errors():
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115  # unnamed, so even a kill leaves no file behind
+        self._offsets = [0]
 
     def close(self) -> None:
-        with suppress(OSError):  # it flushes again what a full disk refused
+        with suppress(OSError):  # closing retries the flush that failed on a full disk
             self._file.close()
 
     def __len__(self) -> int:
-        return len(self._ends) - 1
+        return len(self._offsets) - 1
 
     def add_unit(self, pieces: Iterable[pa.Table]) -> None:
         packed = pack(pa.concat_tables(pieces))
-        with _naming_the_folder():
+        with _temp_folder_errors():
             self._file.write(packed)
             self._file.flush()
-        self._ends.append(self._ends[-1] + len(packed))
+        self._offsets.append(self._offsets[-1] + len(packed))
 
     def packed(self, unit: int) -> bytes:
-        self._file.seek(self._ends[unit])
-        return self._file.read(self._ends[unit + 1] - self._ends[unit])
+        self._file.seek(self._offsets[unit])
+        return self._file.read(self._offsets[unit + 1] - self._offsets[unit])
 
 
 def pack(rows: pa.Table) -> bytes:
+    """Serialises rows as a compressed Arrow IPC stream."""
     sink, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
     with pa.ipc.new_stream(sink, rows.schema, options=options) as writer:
         writer.write_table(rows.combine_chunks())

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import pyarrow as pa
 
-from ..store.blockfile import Maker, Staged, UnitRows
+from ..store.blockfile import Provenance, Staged, UnitRows
 from ..store.manifest import Manifest
 from ..store.survey import Survey
 from .result import Result, Rows, Totals
@@ -26,13 +26,13 @@ class Keeper(Protocol):
     def survey(self) -> Survey:
         """Finds out how far the run is."""
 
-    def clear_damage(self, survey: Survey) -> None:
+    def quarantine_damaged(self, survey: Survey) -> None:
         """Sets aside the blocks that the survey found damaged, so that they are computed again."""
 
     def begin(self) -> None:
         """Claims the location for this job, before any work is done."""
 
-    def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker, source: bytes | None) -> Staged:
+    def stage(self, block: int, pieces: Iterable[pa.Table], provenance: Provenance, source: bytes | None) -> Staged:
         """Takes the rows of a dataset's block, on a worker. They count only once the client publishes them."""
 
     def publish(self, staged: Staged) -> None: ...
@@ -40,7 +40,7 @@ class Keeper(Protocol):
     def extend(self, block: int, new_units: dict[int, UnitRows]) -> None:
         """Adds units to a block of a summed job. A unit that the block already has is not replaced."""
 
-    def tidy(self, survey: Survey) -> None:
+    def clean_staging(self, survey: Survey) -> None:
         """Removes our temporary files that no writer can still need."""
 
     def reader(self, survey: Survey) -> Reader | None:
@@ -71,16 +71,16 @@ class Unstored:
     def survey(self) -> Survey:
         return self._survey
 
-    def clear_damage(self, survey: Survey) -> None:
+    def quarantine_damaged(self, survey: Survey) -> None:
         pass
 
     def begin(self) -> None:
         pass
 
-    def tidy(self, survey: Survey) -> None:
+    def clean_staging(self, survey: Survey) -> None:
         pass
 
-    def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker, source: bytes | None) -> Staged:
+    def stage(self, block: int, pieces: Iterable[pa.Table], provenance: Provenance, source: bytes | None) -> Staged:
         tally: Counter[str] = Counter()
         for piece in pieces:
             tally.update(self._job.tally(piece))

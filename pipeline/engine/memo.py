@@ -1,4 +1,4 @@
-"""What a process works out once for a job: for all its threads, or for each."""
+"""Caches for what a job computes once in each process, or once in each thread."""
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache, wraps
@@ -22,19 +22,19 @@ def per_job(method: Callable[[Key], Value]) -> Callable[[Key], Value]:
 
 
 def per_thread(make: Callable[[Key], Value]) -> Callable[[Key], Value]:
-    """Keeps each thread's latest value, for buffers that threads cannot share."""
-    own = local()
+    """Caches each thread's latest value, for buffers that threads cannot share."""
+    state = local()
 
     def latest(key: Key) -> Value:
-        if getattr(own, "key", None) != key:
-            own.key, own.value = key, make(key)
-        return own.value
+        if getattr(state, "key", None) != key:
+            state.key, state.value = key, make(key)
+        return state.value
 
     return latest
 
 
 class LazyList(Generic[Value]):
-    """The items of an iterator, by number, made only as far as they are asked for."""
+    """A thread-safe list that takes items from an iterator only as far as they are requested."""
 
     def __init__(self, make: Callable[[], Iterator[Value]]) -> None:
         self._make, self._source, self._lock = make, make(), Lock()
@@ -45,7 +45,7 @@ class LazyList(Generic[Value]):
             try:
                 while len(self._items) <= index and (item := next(self._source, None)) is not None:
                     self._items.append(item)
-            except BaseException:  # an interrupted generator looks finished, which would cut the plan short
+            except BaseException:  # an interrupted generator looks finished, which would truncate the plan
                 self._source, self._items = self._make(), []
                 raise
             return self._items[index] if index < len(self._items) else None

@@ -9,7 +9,7 @@ from itertools import count, takewhile
 
 import pyarrow as pa
 
-from ..display.amounts import share_in_words
+from ..display.amounts import format_percent
 from ..display.progress import Progress, show_progress
 from ..errors import InputError, RunError
 from ..options import Settings
@@ -99,7 +99,7 @@ def _stream_rows(job: Job, settings: Settings, inputs: Inputs | None, on_rows: O
                 )
             (held.append if on_rows is None else on_rows)(rows)
     table = Rows(job, tally["rows"], held.__iter__ if on_rows is None else None)
-    return job.summarise(Totals(table, tally, settings.is_whole, float(settings.is_whole))).with_rows(table)
+    return job.summarise(Totals(table, tally, settings.runs_whole_job, float(settings.runs_whole_job))).with_rows(table)
 
 
 class _CostNotice:
@@ -128,17 +128,17 @@ def _fill_keeper(job: Job, settings: Settings, inputs: Inputs | None) -> Result:
     with show_progress("Planning", shown=settings.progress):
         keeper = _keeper_for(job, settings, notice)
         survey = keeper.survey()
-    for stray in survey.strays:
-        log.warning("Ignoring %s.", stray)
-    keeper.clear_damage(survey)
+    for unexpected_file in survey.unexpected:
+        log.warning("Ignoring %s.", unexpected_file)
+    keeper.quarantine_damaged(survey)
     backlog = Backlog(survey, settings, singly=inputs is not None)
     if (keeper.manifest.plan.limit or backlog.done < backlog.size) and not survey.is_complete():
         if survey.units_done:
-            log.info("Resuming %s from %s of the whole run.", settings.out, share_in_words(survey.fraction_done()))
+            log.info("Resuming %s from %s of the whole run.", settings.out, format_percent(survey.fraction_done()))
         _dispatch(backlog, keeper, survey, settings, inputs, notice)
         survey = keeper.survey()
     keeper.begin()  # a part with no blocks, or a finished run that lost its manifest, has not written one
-    keeper.tidy(survey)
+    keeper.clean_staging(survey)
     _check_finished(job, backlog, survey, settings)
     result = result_of(keeper, survey)
     if flaws := result.flaws():
@@ -173,5 +173,5 @@ def _check_finished(job: Job, backlog: Backlog, survey: Survey, settings: Settin
         raise RunError(f"{job.name_of(unit)} keeps failing ({cause}){others}; the rest of the work is done")
     if survey.damaged:
         raise RunError(f"{survey.damaged[0]}; the same command computes it again")
-    if settings.is_whole and not survey.is_complete():
+    if settings.runs_whole_job and not survey.is_complete():
         raise RunError(f"files went missing from {settings.out} during the run; the same command computes them again")

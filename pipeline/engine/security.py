@@ -47,7 +47,7 @@ def read_security(table: object) -> Security | None:
     settings = dict(table)
     for key, value in table.items():
         if checks.choice("key of [cluster.security]", key, (*_TLS_FILES, "tls_ciphers")) in _TLS_FILES:
-            settings[key] = _existing_file(key, checks.text(key, value))
+            settings[key] = _existing_file(key, checks.path_or_name(key, value))
     return Security(require_encryption=True, **settings)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from ..errors import RunError, cause_of
-from ..store.blockfile import Maker, Staged, this_machine
+from ..store.blockfile import Provenance, Staged, this_machine
 from ..store.manifest import Manifest
 from .executors import Watch
 from .inputs import unpack
@@ -40,7 +40,7 @@ class Task:
 class Outcome:
     """What a task did. It does its units in order, and hands the rest back if it runs long or one fails."""
 
-    maker: Maker
+    provenance: Provenance
     done: list[int] = field(default_factory=list)
     tally: Counter[str] = field(default_factory=Counter)
     staged: list[Staged] = field(default_factory=list)  # of a dataset
@@ -80,7 +80,7 @@ def prepare_worker(manifest: Manifest) -> None:
 
 def run_task(watch: Watch, task: Task) -> Outcome:
     keeper, job = task.keeper, task.keeper.manifest.job
-    outcome = Outcome(Maker(*this_machine(), task.started, task.cores))
+    outcome = Outcome(Provenance(*this_machine(), task.started, task.cores))
     prepare_worker(keeper.manifest)
     began, tables = time.monotonic(), [job.schema().empty_table()]
     for unit in task.units:
@@ -90,14 +90,14 @@ def run_task(watch: Watch, task: Task) -> Outcome:
                 tables += (new := list(rows))
                 outcome.unit_rows.append(sum(table.num_rows for table in new))
             else:
-                outcome.staged.append(keeper.stage(unit, rows, outcome.maker, task.source))
+                outcome.staged.append(keeper.stage(unit, rows, outcome.provenance, task.source))
                 outcome.tally.update(outcome.staged[-1].tally)
         except CancelledError:
             break
         except RunError:
             raise
         except Exception as error:
-            outcome.failure = f"{type(error).__name__} on {outcome.maker.host}: {cause_of(error)}"
+            outcome.failure = f"{type(error).__name__} on {outcome.provenance.host}: {cause_of(error)}"
             break
         outcome.done.append(unit)
         if time.monotonic() - began > 2 * task_seconds(task.cores):

@@ -1,4 +1,4 @@
-"""Verifies a stored run: it audits every block, and recomputes a random share of the work."""
+"""Verifies a stored run: it checks every block's file, and recomputes a random fraction of the work."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -25,9 +25,15 @@ from .executors import ThreadExecutor, Watch, start_executor
 from .inputs import unpack
 from .task import prepare_worker, up_to
 
+_MAX_TASKS = 2000  # beyond this, a task takes several units
+
+Flaws = list[tuple[int | None, str, str]]  # (unit or None for a whole block, message, host)
+
 
 @dataclass
 class Audit:
+    """What verification found in one block."""
+
     block: int
     file: str
     record: Record | None = None  # None if the whole file is bad
@@ -36,19 +42,19 @@ class Audit:
     bad_units: set[int] = field(default_factory=set)
     recomputed: int = 0
 
-    def condemn(self, flaw: str, hosts: str) -> None:
-        self.problems.append(Problem(self.file, f"{flaw} (made on {hosts})"))
+    def reject_block(self, flaw: str, hosts: str) -> None:
+        self.problems.append(Problem(self.file, f"{flaw} (computed on {hosts})"))
         self.record = None
 
-    def condemn_unit(self, unit: int, flaw: str, host: str) -> None:
-        self.problems.append(Problem(self.file, f"{flaw} (made on {host})"))
+    def reject_unit(self, unit: int, flaw: str, host: str) -> None:
+        self.problems.append(Problem(self.file, f"{flaw} (computed on {host})"))
         self.bad_units.add(unit)
 
 
 def _hosts(content: bytes) -> str:
     with suppress(Damaged):
-        return ", ".join(sorted({maker.host for maker in blockfile.read_record(content).makers}))
-    return "a host that the file no longer names"
+        return ", ".join(sorted({provenance.host for provenance in blockfile.read_record(content).makers}))
+    return "an unknown host"
 
 
 def _check_file(store: Store, block: int, content: bytes) -> Steps[tuple[Record, bytes]]:
@@ -67,35 +73,35 @@ def _check_file(store: Store, block: int, content: bytes) -> Steps[tuple[Record,
     return record, digest.value()
 
 
-def audit_block(store: Store, block: int, plan_is_ours: bool) -> Steps[Audit]:
-    """Checks all of a block that needs no computing again."""
+def audit_block(store: Store, block: int, plan_is_current: bool) -> Steps[Audit]:
+    """Runs every check on a block that needs no recomputation."""
     audit, job = Audit(block, store.file_of(block)), store.job
     content = store.folder.read(audit.file) or b""
     try:
         audit.record, audit.digest = yield from _check_file(store, block, content)
     except Damaged as damage:
-        audit.condemn(str(damage), _hosts(content))
+        audit.reject_block(str(damage), _hosts(content))
         return audit
-    if job.is_summed and plan_is_ours:
-        for unit, (rows, maker) in store.read_units(block).items():
+    if job.is_summed and plan_is_current:
+        for unit, (rows, provenance) in store.read_units(block).items():
             for flaw in (yield from job.check_unit(unit, rows, again=[], rng=Random(0))):
-                audit.condemn_unit(unit, flaw, maker.host)
+                audit.reject_unit(unit, flaw, provenance.host)
     return audit
 
 
-def _audited(store: Store, block: int, plan_is_ours: bool) -> Iterator[Audit | float | None]:
-    yield (yield from audit_block(store, block, plan_is_ours))
+def _audit_steps(store: Store, block: int, plan_is_current: bool) -> Iterator[Audit | float | None]:
+    yield (yield from audit_block(store, block, plan_is_current))
 
 
 def run_audits(store: Store, blocks: list[int], settings: Settings) -> list[Audit]:
     """Audits the blocks on this machine's threads, since that is mostly reading."""
     audits = list[Audit]()
     with show_progress("Planning", shown=settings.progress):
-        if plan_is_ours := store.job.plan() == store.plan:
+        if plan_is_current := store.job.plan() == store.plan:
             store.job.prepare_blocks(blocks)
     with (
         closing(ThreadExecutor(settings.workers)) as threads,
-        closing(threads.stream(partial(_audited, store, block, plan_is_ours) for block in blocks)) as steps,
+        closing(threads.stream(partial(_audit_steps, store, block, plan_is_current) for block in blocks)) as steps,
         show_progress("verify", "files", shown=settings.progress) as progress,
     ):
         for step in steps:
@@ -105,16 +111,11 @@ def run_audits(store: Store, blocks: list[int], settings: Settings) -> list[Audi
     return audits
 
 
-_MAX_TASKS = 2000  # past that, a task takes several units
-
-Flaws = list[tuple[int | None, str, str]]  # each with its unit, or None for a whole block, and the host that made it
-
-
 @dataclass(frozen=True)
 class _Units:
-    """Some units of a summed job. They bring their rows along, so the worker needs no storage."""
+    """Some units of a summed job to recompute. They carry their rows, so the worker needs no access to the store."""
 
-    units: list[tuple[int, UnitRows, list[int]]]  # each with the places of the rows to compute again
+    units: list[tuple[int, UnitRows, list[int]]]  # each with the indices of the rows to recompute
     random_seed: float
 
     @property
@@ -123,14 +124,16 @@ class _Units:
 
     def flaws(self, store: Store) -> Steps[Flaws]:
         rng, flaws = Random(self.random_seed), Flaws()
-        for unit, (rows, maker), again in self.units:
-            flaws += [(unit, flaw, maker.host) for flaw in (yield from store.job.check_unit(unit, rows, again, rng))]
+        for unit, (rows, provenance), again in self.units:
+            flaws += [
+                (unit, flaw, provenance.host) for flaw in (yield from store.job.check_unit(unit, rows, again, rng))
+            ]
         return flaws
 
 
 @dataclass(frozen=True)
 class _Block:
-    """A block of a dataset, which is computed again as a whole."""
+    """A block of a dataset, which is recomputed as a whole."""
 
     block: int
     rows: int
@@ -146,11 +149,11 @@ class _Block:
             if isinstance(piece, pa.Table) and piece.num_rows:
                 digest.add(piece)
             yield None
-        return [] if digest.value() == self.digest else [(None, "computed again, it gives other rows", self.host)]
+        return [] if digest.value() == self.digest else [(None, "recomputing it gives different rows", self.host)]
 
 
 def _find_flaws(watch: Watch, store: Store, work: _Units | _Block) -> Flaws:
-    """Runs on a worker."""
+    """Recomputes some work on a worker, and returns the mismatches."""
     prepare_worker(store.manifest)
     flaws = Flaws()
 
@@ -163,13 +166,13 @@ def _find_flaws(watch: Watch, store: Store, work: _Units | _Block) -> Flaws:
 
 
 def _size_of(store: Store, audit: Audit) -> int:
-    """Says how many things in a block can be computed again: each row of a summed job, or a dataset's whole block."""
+    """Returns how many items of a block can be recomputed: each row of a summed job, or a dataset's whole block."""
     assert audit.record is not None
     return sum(audit.record.unit_rows) if store.job.is_summed else 1
 
 
-def _deal_out(sizes: list[int], share: float, rng: Random) -> list[int]:
-    """Says how many things to compute again in each block. The share is rounded up once, and dealt out evenly."""
+def _allocate(sizes: list[int], share: float, rng: Random) -> list[int]:
+    """Returns how many items to recompute in each block, by systematic sampling. The total is rounded up."""
     wanted, total, before, start = [], sum(sizes), 0, rng.random()
     rate = ceil(share * total) / max(total, 1)
     for size in sizes:
@@ -178,7 +181,8 @@ def _deal_out(sizes: list[int], share: float, rng: Random) -> list[int]:
     return wanted
 
 
-def _work_in(store: Store, audit: Audit, wanted: int, most_units: int, rng: Random) -> Iterator[_Units | _Block]:
+def _work_in(store: Store, audit: Audit, wanted: int, max_units: int, rng: Random) -> Iterator[_Units | _Block]:
+    """Picks `wanted` random items of a block, and yields them grouped into tasks."""
     assert audit.record is not None
     if not store.job.is_summed:
         yield _Block(audit.block, sum(audit.record.unit_rows), audit.digest, audit.record.makers[0].host)
@@ -189,21 +193,22 @@ def _work_in(store: Store, audit: Audit, wanted: int, most_units: int, rng: Rand
         first_row += stored.rows.num_rows
         if again and unit not in audit.bad_units:
             units.append((unit, stored, again))
-    for first in range(0, len(units), most_units):
-        yield _Units(units[first : first + most_units], rng.random())
+    for first in range(0, len(units), max_units):
+        yield _Units(units[first : first + max_units], rng.random())
 
 
-def _note(audit: Audit, flaws: Flaws) -> None:
+def _record_flaws(audit: Audit, flaws: Flaws) -> None:
     for unit, flaw, host in flaws:
         if unit is None:
-            audit.condemn(flaw, host)
+            audit.reject_block(flaw, host)
         else:
-            audit.condemn_unit(unit, flaw, host)
+            audit.reject_unit(unit, flaw, host)
 
 
 def recompute_share(store: Store, audits: list[Audit], share: float, rng: Random, settings: Settings) -> None:
+    """Recomputes a random fraction of the valid blocks' work, and records any mismatch in the audits."""
     audits = [audit for audit in audits if audit.record]
-    wanted = _deal_out([_size_of(store, audit) for audit in audits], share, rng)
+    wanted = _allocate([_size_of(store, audit) for audit in audits], share, rng)
     total, done = sum(wanted), 0
     if total == 0:
         return
@@ -227,7 +232,7 @@ def recompute_share(store: Store, audits: list[Audit], share: float, rng: Random
             if ended := executor.next_ended():
                 audit, work = ended.label
                 if ended.is_lost:
-                    raise RunError(f"computing {audit.file} again kills one worker after another")
-                _note(audit, ended.value)
+                    raise RunError(f"every worker that tried to recompute {audit.file} died")
+                _record_flaws(audit, ended.value)
                 audit.recomputed, done = audit.recomputed + work.size, done + work.size
                 progress.update(done / total, done)

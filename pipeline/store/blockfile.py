@@ -1,6 +1,6 @@
-"""One block as a Parquet file, whose footer holds its record and a checksum of every other byte.
+"""Reads and writes one block as a Parquet file.
 
-What a block's footer says of it.
+The file's footer holds the block's **record** (its metadata), and a checksum of every other byte of the file.
 """
 
 import base64
@@ -22,9 +22,15 @@ import pyarrow.parquet as pq
 from .folder import Folder
 from .manifest import Damaged, checksum_of
 
+ROW_GROUP = 100_000  # the minimum rows in each group but the last; larger groups only cost memory
+PAGE_BYTES = 2**18  # a page and its compressor stay in the L2 cache
+_TRAILER = 8  # Parquet ends with the footer's length and four magic bytes
+_CHECKSUM_PREFIX = b"sha256-of-this-file:"
+_PLACEHOLDER = b"0" * 64
 
-class Maker(NamedTuple):
-    """Who computed a unit."""
+
+class Provenance(NamedTuple):
+    """Where and when a unit was computed. Records store these under the key `makers`."""
 
     host: str
     versions: str
@@ -34,50 +40,46 @@ class Maker(NamedTuple):
 
 @cache
 def this_machine() -> tuple[str, str]:
+    """Returns the host name, and the versions of the software."""
     versions = [f"{name} {version(name)}" for name in ("magicseeds", "numba", "pyarrow")]
     return socket.gethostname(), ", ".join([*versions, f"Python {platform.python_version()}"])
 
 
 @dataclass
 class Record:
+    """The metadata in a block's Parquet footer. Its field names are part of the format."""
+
     manifest: dict[str, Any]  # a copy, which ties the file to its run and can replace a lost manifest
     block: int
-    units: list[int]  # those done, ascending; the rows follow in this order
+    units: list[int]  # the finished units, ascending; the rows follow in this order
     unit_rows: list[int]
-    unit_makers: list[int]  # places in `makers`
-    makers: list[Maker]
+    unit_makers: list[int]  # for each unit, an index into `makers`
+    makers: list[Provenance]
     tally: dict[str, int]
-    written: float
-    front: dict[str, int] | None = None  # of a block with a gap: the tally and number of "units" before it
+    written: float  # in seconds since the epoch
+    front: dict[str, int] | None = None  # if a unit is missing: the tally and number of "units" before that gap
     last: bool = False  # the job has no later block
 
 
 class UnitRows(NamedTuple):
-    """A unit that a worker has sent back."""
+    """The rows of one unit of a summed job."""
 
     rows: pa.Table
-    maker: Maker
+    provenance: Provenance
 
 
 class Staged(NamedTuple):
-    """A dataset's block that a worker has written aside."""
+    """A dataset's block that a worker has written under a temporary name."""
 
     block: int
     name: str
     tally: Counter[str]
 
 
-ROW_GROUP = 100_000  # at least, but for the last; larger groups only cost memory
-PAGE_BYTES = 2**18  # a page and its compressor stay in the second-level cache
-_TRAILER = 8  # Parquet ends with the footer's length and four magic bytes
-_MARK = b"sha256-of-this-file:"
-_BLANK = b"0" * 64
-
-
 def encode(
     schema: pa.Schema, pieces: Iterable[pa.Table], record: Callable[[], Record], source: bytes | None = None
 ) -> bytes:
-    """Builds the file in memory. It asks for the record after the last piece."""
+    """Returns the bytes of a block's file. It calls `record` after the last piece, once the tally is known."""
     sink = io.BytesIO()
     repetitive = [column.name for column in schema if not column.metadata]  # see UNIQUE
     items = [f"{name}.list.element" for name in repetitive]
@@ -98,7 +100,7 @@ def encode(
             {
                 "magicseeds.record": json.dumps(fields, separators=(",", ":")),
                 "magicseeds.record_checksum": checksum_of(fields),
-                "magicseeds.checksum": _MARK + _BLANK,
+                "magicseeds.checksum": _CHECKSUM_PREFIX + _PLACEHOLDER,
             }
         )
     start, checksum = _checksum(sink.getvalue())
@@ -108,25 +110,30 @@ def encode(
 
 
 def _checksum(content: bytes) -> tuple[int, bytes]:
-    """Finds where a file's checksum stands, and computes what it should be."""
-    start = content.rfind(_MARK) + len(_MARK)
+    """Returns the offset of a file's checksum, and the value that it should have."""
+    start = content.rfind(_CHECKSUM_PREFIX) + len(_CHECKSUM_PREFIX)
     digest = hashlib.sha256(memoryview(content)[:start])
-    digest.update(content[start + len(_BLANK) :])
+    digest.update(content[start + len(_PLACEHOLDER) :])
     return start, digest.hexdigest().encode()
 
 
 def _is_intact(content: bytes) -> bool:
     start, checksum = _checksum(content)
-    return content[start : start + len(_BLANK)] == checksum
+    return content[start : start + len(_PLACEHOLDER)] == checksum
 
 
 def check(content: bytes) -> None:
+    """Raises Damaged unless the file's checksum matches."""
     if not _is_intact(content):
-        raise Damaged("its checksum does not match" if _MARK in content else "it is cut short, or is not ours")
+        raise Damaged(
+            "its checksum does not match"
+            if _CHECKSUM_PREFIX in content
+            else "it is truncated, or was not written by magicseeds"
+        )
 
 
 def _footer(folder: Folder, name: str) -> bytes:
-    """Reads a file's tail until it holds the footer. Between two reads, a writer may replace it with a longer one."""
+    """Returns the end of a file, with its whole footer. It loops since a writer may replace the file meanwhile."""
     size = _TRAILER
     while (tail := folder.read(name, last=size) or b"").endswith(b"PAR1"):
         needed = int.from_bytes(tail[-_TRAILER:-4], "little") + _TRAILER
@@ -146,8 +153,8 @@ def read_source(folder: Folder, name: str) -> bytes:
 
 
 def is_ours(folder: Folder, name: str) -> bool:
-    """Whether a file is, to the byte, a block as we wrote it."""
-    return folder.is_file(name) and _MARK in _footer(folder, name) and _is_intact(folder.read(name) or b"")
+    """Returns whether a file is an unchanged block that magicseeds wrote."""
+    return folder.is_file(name) and _CHECKSUM_PREFIX in _footer(folder, name) and _is_intact(folder.read(name) or b"")
 
 
 def read_record(tail: bytes) -> Record:
@@ -160,7 +167,7 @@ def read_record(tail: bytes) -> Record:
         intact = False
     if not intact:
         raise Damaged("its footer cannot be read")
-    return Record(**fields | {"makers": [Maker(*maker) for maker in fields["makers"]]})
+    return Record(**fields | {"makers": [Provenance(*provenance) for provenance in fields["makers"]]})
 
 
 def read_pieces(content: bytes, columns: list[str] | None = None) -> Iterator[pa.Table]:

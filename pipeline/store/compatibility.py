@@ -1,4 +1,7 @@
-"""All that keeps the runs of earlier releases opening and resuming. People cite digests, so no label may change."""
+"""Everything that keeps the runs of earlier releases opening and resuming.
+
+People cite digests, so the label of a job must never change.
+"""
 
 import json
 import shlex
@@ -11,23 +14,23 @@ from ..registry import JOBS
 if TYPE_CHECKING:
     from ..engine.job import Job
 
-# The fields whose default gives the job that an earlier release made of the same command, the latest change first.
+# Resetting these fields to their defaults gives the job that an earlier release ran for the same command. Newest first.
 _CHANGED_BEHAVIOUR = ("source_where", "any_seed", "fixed_streams")
 
 
 def added_field(default: Any, *, identifies: bool = True) -> Any:
-    """Declares a field that a released job lacked. One that does not identify the job only describes it."""
+    """Declares a field that was added after the job's release. With `identifies=False`, equality ignores it."""
     return field(default=default, compare=identifies, kw_only=True, metadata={"added": True})
 
 
 def stored_fields(job: "Job") -> list[Field[Any]]:
-    """Lists the fields that a manifest holds. An added field is left out at its default, as in older manifests."""
+    """Returns the fields that a manifest holds. An added field is omitted at its default, as in old manifests."""
     own = (each for each in fields(job) if each.name not in JOBS[job.tag].implied)
     return [each for each in own if not (each.metadata.get("added") and getattr(job, each.name) == each.default)]
 
 
 def earlier_forms(job: "Job") -> list["Job"]:
-    """Lists a job and those that earlier releases made of the same command. A stored run resumes as it began."""
+    """Returns the job, and those that earlier releases ran for the same command. A run resumes as its own job."""
     forms, defaults = [job], {each.name: each.default for each in fields(job)}
     for name in _CHANGED_BEHAVIOUR:
         if name in defaults:
@@ -55,6 +58,7 @@ def _enumeration(job: Any, selection: str) -> str:
 
 
 def _spans(values: Any) -> str:
+    """A frozen copy of `checks.format_ranges`, so that a change to that cannot change a digest."""
     if isinstance(values[0], str):
         return ",".join(values)
     runs = [[value for _, value in run] for _, run in groupby(enumerate(values), lambda pair: pair[1] - pair[0])]
@@ -78,10 +82,10 @@ _FIRST_RELEASE = {
 
 
 def digest_label(job: "Job") -> bytes:
-    """Gives the text that stands for a job in its run's digest.
+    """Returns the text that identifies a job in its run's digest.
 
-    The jobs of the first release are labelled by the command that described them then. Every later job, and every
-    later field, is labelled by its JSON.
+    The jobs of the first release are labelled by the command that described them then. Every later job, and every later
+    field, is labelled by its JSON.
     """
     identifying = [each for each in stored_fields(job) if each.compare]
     label = job.tag

@@ -1,4 +1,4 @@
-"""A hash of rows that depends on their values alone: not on timings, pieces, files or library versions."""
+"""Hashes rows by their values alone, so that timings, batch sizes, files and library versions do not matter."""
 
 import hashlib
 
@@ -25,6 +25,8 @@ def _as_bytes(values: pa.Array) -> bytes | memoryview:
 
 
 class Digest:
+    """An incremental hash of a table's rows."""
+
     def __init__(self, schema: pa.Schema) -> None:
         self._columns = {column.name: hashlib.sha256() for column in schema if column.metadata != MEASURED}
 

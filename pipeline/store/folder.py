@@ -1,8 +1,6 @@
-"""The few operations that the store needs of a place to keep files. Names are relative, with slashes.
+"""File access for the store: the `Folder` interface, its local implementation, retries and atomic writes.
 
-Retries an operation on a run's folder while its error is transient, with exponential backoff and a deadline.
-
-The one way to write in a run's folder: stage a whole file, then move it into place.
+File names are relative to the run's folder, with forward slashes.
 """
 
 import errno
@@ -23,12 +21,17 @@ from . import layout
 
 Value = TypeVar("Value")
 QUIET_SECONDS = 1.0  # a shorter wait is not worth a message
-_FIRST_PAUSE, _MAX_PAUSE = 0.02, 2.0  # seconds
+_MIN_DELAY, _MAX_DELAY = 0.02, 2.0  # seconds
+BUSY_SECONDS = 30  # how long to retry while another program holds a file
+_ON_WINDOWS = os.name == "nt"
 
 
 def retry(attempt: Callable[[], Value], is_transient: Callable[[OSError], object], seconds: float, goal: str) -> Value:
-    """Returns what `attempt` does, or raises its last error after `seconds`. `goal` follows "Cannot" in the log."""
-    first_failure, pause, has_warned = None, _FIRST_PAUSE, False
+    """Calls `attempt` until it succeeds, with exponential backoff, and returns its value.
+
+    It re-raises an error that is not transient, or that lasts for `seconds`. `goal` follows "Cannot" in the log.
+    """
+    first_failure, delay, has_warned = None, _MIN_DELAY, False
     while True:
         try:
             return attempt()
@@ -42,20 +45,18 @@ def retry(attempt: Callable[[], Value], is_transient: Callable[[OSError], object
                     "Cannot %s (%s); retrying for up to %g s.", goal, cause_of(error), seconds
                 )
                 has_warned = True
-        time.sleep(random.uniform(pause / 2, pause))  # the jitter keeps throttled workers from returning together
-        pause = min(2 * pause, _MAX_PAUSE)
-
-
-BUSY_SECONDS = 30  # how long another program may hold a file
-_ON_WINDOWS = os.name == "nt"
+        time.sleep(random.uniform(delay / 2, delay))  # the jitter keeps throttled workers from returning together
+        delay = min(2 * delay, _MAX_DELAY)
 
 
 class Folder(Protocol):
+    """A place that holds a run's files: a local directory, or a prefix in an S3 bucket."""
+
     location: str
-    readers: int  # how many files are worth reading at once
+    readers: int  # how many files to read concurrently
 
     def sizes(self, subfolder: str) -> dict[str, int]:
-        """Lists the size of each entry by its name, leaving out system files such as .DS_Store.
+        """Returns the size of each entry by name, skipping system files such as .DS_Store.
 
         A missing subfolder is empty; an unreadable one is an error.
         """
@@ -63,12 +64,12 @@ class Folder(Protocol):
     def is_file(self, name: str) -> bool: ...
 
     def read(self, name: str, last: int | None = None) -> bytes | None:
-        """Reads a file, or its last bytes. It gives None only if there is no such file."""
+        """Returns a file's content, or its `last` bytes. Returns None only if there is no such file."""
 
     def write(self, name: str, content: bytes) -> None: ...
 
     def move(self, source: str, target: str) -> None:
-        """Replaces the target in one step."""
+        """Replaces the target atomically."""
 
     def remove(self, name: str) -> None: ...
 
@@ -76,8 +77,8 @@ class Folder(Protocol):
 
 
 @contextmanager
-def _unless_absent(path: Path) -> Iterator[None]:
-    """Passes over a path that is not there. A link that leads nowhere, as to an unmounted disk, stays an error."""
+def _ignore_missing(path: Path) -> Iterator[None]:
+    """Ignores a missing path. A broken symlink, such as one to an unmounted disk, is still an error."""
     try:
         yield
     except FileNotFoundError:
@@ -111,9 +112,9 @@ class LocalFolder:
     def sizes(self, subfolder: str) -> dict[str, int]:
         def attempt() -> dict[str, int]:
             sizes, path = {}, self._root / subfolder
-            with _unless_absent(path):
+            with _ignore_missing(path):
                 for name in filterfalse(layout.is_system_file, os.listdir(path)):  # a glob would hide the errors
-                    with _unless_absent(path / name):  # another part may have just moved it
+                    with _ignore_missing(path / name):  # another part may have just moved it
                         sizes[name] = (path / name).stat().st_size
             return sizes
 
@@ -125,7 +126,7 @@ class LocalFolder:
     def read(self, name: str, last: int | None = None) -> bytes | None:
         def attempt() -> bytes | None:
             path = self._root / name
-            with _unless_absent(path), open(path, "rb") as file:
+            with _ignore_missing(path), open(path, "rb") as file:
                 if last is not None:
                     file.seek(max(0, os.fstat(file.fileno()).st_size - last))
                 return file.read()
@@ -136,19 +137,19 @@ class LocalFolder:
     def write(self, name: str, content: bytes) -> None:
         def attempt() -> None:
             path = self._root / name
-            self._refuse_a_file_for_a_folder(path.parent)
+            self._check_not_a_file(path.parent)
             path.parent.mkdir(parents=True, exist_ok=True)
             try:
                 path.write_bytes(content)
             except OSError:
-                path.unlink(missing_ok=True)  # gives a full disk its room back
+                path.unlink(missing_ok=True)  # frees the space, in case the disk is full
                 raise
 
         self._retrying("write to", attempt)
 
     def move(self, source: str, target: str) -> None:
         def attempt() -> None:
-            self._refuse_a_file_for_a_folder((self._root / target).parent)
+            self._check_not_a_file((self._root / target).parent)
             (self._root / target).parent.mkdir(exist_ok=True)
             with open(self._root / source, "r+b") as file:
                 os.fsync(file.fileno())  # here and not in `write`, so that no worker waits for the disk
@@ -156,7 +157,7 @@ class LocalFolder:
 
         self._retrying("write to", attempt)
 
-    def _refuse_a_file_for_a_folder(self, path: Path) -> None:
+    def _check_not_a_file(self, path: Path) -> None:
         if path.is_file():
             raise InputError(f"{self.location} has a file named {path.name}, and a run needs that name for a folder")
 
@@ -182,6 +183,7 @@ def exists(folder: Folder, name: str) -> bool:
 
 
 def put(folder: Folder, name: str, content: bytes) -> None:
+    """Writes a file atomically: it stages the content, and then moves it into place."""
     staged = layout.staged_file(name)
     folder.write(staged, content)
     move_into_place(folder, staged, name)
@@ -190,15 +192,15 @@ def put(folder: Folder, name: str, content: bytes) -> None:
 def move_into_place(folder: Folder, staged: str, name: str) -> None:
     try:
         folder.move(staged, name)
-    except RunError:  # another writer of the same file may have finished it, and tidied ours away
+    except RunError:  # another writer of the same file may have finished it, and removed our staged copy
         if exists(folder, staged) or not exists(folder, name):
             raise
 
 
-def set_aside(folder: Folder, name: str) -> None:
-    """Moves a bad file of ours to where nothing reads it. Nothing is deleted."""
+def quarantine(folder: Folder, name: str) -> None:
+    """Moves a bad file of ours to damaged/, where nothing reads it. Nothing is deleted."""
     try:
-        folder.move(name, layout.set_aside_file(name))
+        folder.move(name, layout.quarantine_file(name))
     except RunError:  # another part may have found the same damage
         if exists(folder, name):
             raise

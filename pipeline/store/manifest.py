@@ -1,11 +1,4 @@
-"""A run's identity: the format's version, the job and its plan.
-
-Decides which job gets a new folder, when several start on it at once.
-
-A bucket has no locks, so each starter stages its manifest and then looks for the staged manifests of other jobs. It
-moves its own into place only if it sees none. Two starters cannot both miss each other, since each writes before it
-looks. If they see each other, both withdraw, and try again after a random pause.
-"""
+"""The manifest, which identifies a run by its format version, job and plan, and the claiming of a folder for it."""
 
 import hashlib
 import json
@@ -26,15 +19,17 @@ if TYPE_CHECKING:
     from ..engine.job import Job, Plan
 
 FORMAT = 1
-MAX_MANIFEST_BYTES = 2**24  # bytes; the manifest of the widest sweep has a tenth of this
+MAX_MANIFEST_BYTES = 2**24  # ten times the manifest of the largest sweep
+ABANDONED_SECONDS = 5  # a staged manifest this old belongs to a process that has died
+_TAG_DIGITS = 16
 
 
 class Damaged(Exception):
-    """A stored file is not as it was written. The message says how."""
+    """A stored file has changed since it was written. The message says how."""
 
 
 def checksum_of(value: Any) -> str:
-    """Every format must keep this checksum, since it is what tells a newer format from a damaged number."""
+    """Returns the checksum of a JSON value. It must never change: it tells a newer format from a corrupt one."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
@@ -90,7 +85,7 @@ class Manifest:
 
 
 def read_manifest(folder: Folder) -> Manifest | None:
-    """Reads the folder's manifest, if it has one. It raises Damaged for a file that is no sound manifest."""
+    """Returns the folder's manifest, or None if it has none. Raises Damaged if the file is not a valid one."""
     content = folder.read(layout.MANIFEST, last=MAX_MANIFEST_BYTES)
     if content is None:
         return None
@@ -103,45 +98,47 @@ def read_manifest(folder: Folder) -> Manifest | None:
 
 
 def looks_like_ours(content: bytes) -> bool:
-    """Whether a damaged manifest shows by itself that we wrote it: it is cut short, or has most of our keys."""
+    """Returns whether a damaged manifest is recognisably ours: it starts as ours do, or has most of our keys."""
     opening = b'{\n  "format": 1,\n  "job": {\n    "kind": "'
     keys = (b'"format"', b'"job"', b'"kind"', b'"plan"', b'"units"', b'"blocks"', b'"checksum"')
-    is_cut_short = opening.startswith(content) or content.startswith(opening)
-    return is_cut_short or sum(key in content for key in keys) >= len(keys) - 1
-
-
-ABANDONED_SECONDS = 5  # a starter that lives moves or withdraws its staged manifest long before this
-_TAG_DIGITS = 16
+    is_truncated = opening.startswith(content) or content.startswith(opening)
+    return is_truncated or sum(key in content for key in keys) >= len(keys) - 1
 
 
 def claim(folder: Folder, manifest: Manifest) -> None:
-    """Writes the manifest unless it is there, and refuses if the folder has gone to another job."""
+    """Writes the manifest unless it exists. Raises InputError if the folder belongs to another job.
+
+    Several jobs may start on a new folder at once, and S3 has no locks. So each process stages its manifest, lists the
+    staged manifests of other jobs, and moves its own into place only if there are none. Two processes cannot both miss
+    each other, since each writes before it lists. If they see each other, both withdraw and retry after a random delay.
+    """
     tag, first_seen = manifest.checksum()[:_TAG_DIGITS], dict[str, float]()
     while (stored := read_manifest(folder)) is None:
         staged = layout.staged_file(layout.MANIFEST, tag)
         folder.write(staged, manifest.to_bytes())
-        rivals = _rivals(folder, tag)
-        if rivals and not first_seen:
-            logging.getLogger("magicseeds").info("Another job has begun to start in %s; waiting.", folder.location)
-        ages = [time.monotonic() - first_seen.setdefault(rival, time.monotonic()) for rival in rivals]
+        competitors = _competing_claims(folder, tag)
+        if competitors and not first_seen:
+            logging.getLogger("magicseeds").info("Another job is starting in %s; waiting.", folder.location)
+        ages = [time.monotonic() - first_seen.setdefault(name, time.monotonic()) for name in competitors]
         if all(age > ABANDONED_SECONDS for age in ages) and not exists(folder, layout.MANIFEST):
             move_into_place(folder, staged, layout.MANIFEST)
         else:
             folder.remove(staged)
             time.sleep(random.uniform(0.02, 0.3))
     if stored != manifest:
-        raise held_by(stored, manifest.job, folder)
+        raise conflict_error(stored, manifest.job, folder)
 
 
-def _rivals(folder: Folder, own_tag: str) -> list[str]:
+def _competing_claims(folder: Folder, own_tag: str) -> list[str]:
     manifests = (name for name in folder.sizes(layout.STAGING) if layout.staged_target(name) == layout.MANIFEST)
     return [name for name in manifests if not name.startswith(f"{layout.MANIFEST}.{own_tag}")]
 
 
-def held_by(stored: Manifest, job: "Job", folder: Folder) -> InputError:
+def conflict_error(stored: Manifest, job: "Job", folder: Folder) -> InputError:
+    """Returns the error for a folder that holds a different job."""
     if job.differs_only_in_input(stored.job):
         return InputError(
-            f"the input has changed since {folder.location} was begun from it: "
+            f"the input has changed since {folder.location} was started from it: "
             "give the squares that it had then, or choose another folder"
         )
     return InputError(f"{folder.location} holds another job ({stored.job.describe()}): choose another folder")

@@ -1,19 +1,22 @@
-"""Which runs a folder's blocks belong to. Copying one run over another mixes them, and only the user can choose."""
+"""Detects a folder that mixes the files of several runs, as after copying one run over another.
+
+Only the user can choose which run to keep.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..display.amounts import counted
+from ..display.amounts import pluralize
 from ..errors import InputError, RunError
 from ..registry import TABLES
 from . import blockfile, layout
-from .folder import Folder, set_aside
+from .folder import Folder, quarantine
 from .manifest import Damaged, Manifest, read_manifest
 
 
 class MixedRuns(RunError):
-    """The folder holds sound files of several runs."""
+    """The folder holds valid files of several runs."""
 
 
 def manifests_in_blocks(folder: Folder) -> Iterator[tuple[str, Manifest]]:
@@ -37,33 +40,36 @@ def _files_by_run(folder: Folder) -> dict[Manifest, list[str]]:
 
 
 def _tag(manifest: Manifest) -> str:
+    """Returns the short checksum by which the user picks a run."""
     return manifest.checksum()[:6]
 
 
-def _listed(runs: dict[Manifest, list[str]]) -> str:
+def _describe_runs(runs: dict[Manifest, list[str]]) -> str:
     return " and ".join(
         f"{_tag(run)} ({run.job.describe()}; plan {run.plan.name}; "
-        f"{counted(sum(name != layout.MANIFEST for name in files), 'block')})"
+        f"{pluralize(sum(name != layout.MANIFEST for name in files), 'block')})"
         for run, files in runs.items()
     )
 
 
-def refuse_mixture(folder: Folder) -> None:
+def check_single_run(folder: Folder) -> None:
     runs = _files_by_run(folder)
     if len(runs) > 1:
-        fullest = max(runs, key=lambda run: len(runs[run]))
+        largest = max(runs, key=lambda run: len(runs[run]))
         raise MixedRuns(
-            f"{folder.location} mixes the files of {len(runs)} runs: {_listed(runs)}. Nothing was moved. To choose "
-            f"one and set the others aside, give its tag, as in `verify(repair=True, keep='{_tag(fullest)}')`"
+            f"{folder.location} mixes the files of {len(runs)} runs: {_describe_runs(runs)}. Nothing was moved. "
+            f"To keep one run, give its tag, as in `verify(repair=True, keep='{_tag(largest)}')`"
         )
 
 
 def keep_only(folder: Folder, tag: str) -> list[str]:
-    """Sets aside the files of every run but the one with this tag, and returns their names."""
+    """Quarantines the files of every run but the one with this tag, and returns their names."""
     runs = _files_by_run(folder)
     if tag not in map(_tag, runs):
-        raise InputError(f"`keep` must be the tag of a run in {folder.location}, which holds {_listed(runs) or 'none'}")
+        raise InputError(
+            f"`keep` must be the tag of a run in {folder.location}, which holds {_describe_runs(runs) or 'none'}"
+        )
     others = [name for run, files in runs.items() if _tag(run) != tag for name in files]
     for name in others:
-        set_aside(folder, name)
+        quarantine(folder, name)
     return others

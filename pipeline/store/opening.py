@@ -1,16 +1,16 @@
-"""Finds the run in a folder, or makes ready to start one."""
+"""Opens the run in a folder, or prepares to start one there."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ..display.amounts import size_in_words
+from ..display.amounts import format_size
 from ..errors import InputError, RunError
 from ..registry import JOBS
 from . import layout
 from .compatibility import earlier_forms
-from .folder import Folder, folder_at, set_aside
-from .manifest import MAX_MANIFEST_BYTES, Damaged, Manifest, held_by, looks_like_ours, read_manifest
-from .mixture import keep_only, manifests_in_blocks, refuse_mixture
+from .folder import Folder, folder_at, quarantine
+from .manifest import MAX_MANIFEST_BYTES, Damaged, Manifest, conflict_error, looks_like_ours, read_manifest
+from .mixture import check_single_run, keep_only, manifests_in_blocks
 from .store import Store
 from .survey import Problem
 
@@ -22,7 +22,7 @@ def _manifest_in_blocks(folder: Folder) -> Manifest | None:
     return next((manifest for _, manifest in manifests_in_blocks(folder)), None)
 
 
-def _refuse_a_strangers_manifest(folder: Folder, damage: Damaged) -> None:
+def _refuse_foreign_manifest(folder: Folder, damage: Damaged) -> None:
     if _manifest_in_blocks(folder) is None and not looks_like_ours(
         folder.read(layout.MANIFEST, MAX_MANIFEST_BYTES) or b""
     ):
@@ -30,12 +30,13 @@ def _refuse_a_strangers_manifest(folder: Folder, damage: Damaged) -> None:
 
 
 def _stored_manifest(folder: Folder) -> Manifest | None:
+    """Returns the folder's manifest or, if that is missing, the copy in one of its blocks."""
     try:
         return read_manifest(folder) or _manifest_in_blocks(folder)
     except Damaged as damage:
-        _refuse_a_strangers_manifest(folder, damage)
+        _refuse_foreign_manifest(folder, damage)
         raise RunError(
-            f"{layout.MANIFEST} in {folder.location} is damaged: {damage}; `verify(repair=True)` mends that"
+            f"{layout.MANIFEST} in {folder.location} is damaged: {damage}; `verify(repair=True)` repairs it"
         ) from None
 
 
@@ -45,7 +46,7 @@ def stored_job(location: str) -> "Job | None":
 
 
 def open_run(location: str) -> Store:
-    """Opens a stored run to read it, whatever its plan."""
+    """Opens a stored run for reading, even if its plan is retired."""
     folder = folder_at(location)
     if manifest := _stored_manifest(folder):
         return Store(folder, manifest)
@@ -53,23 +54,23 @@ def open_run(location: str) -> Store:
 
 
 def open_to_verify(location: str, repair: bool, keep: str | None) -> tuple[Store | None, list[Problem]]:
-    """Opens a run whose manifest may be lost or damaged, and restores that if asked to.
+    """Opens a run whose manifest may be missing or damaged, and restores the manifest with `repair`.
 
-    There is no store if the manifest is damaged and no block has a copy of it.
+    Returns the store and the problems found. The store is None if the manifest is damaged and no block has a copy.
     """
     folder = folder_at(location)
     problems = [Problem(name, "it belongs to another run") for name in keep_only(folder, keep)] if keep else []
-    refuse_mixture(folder)
+    check_single_run(folder)
     try:
         if manifest := read_manifest(folder):
             return Store(folder, manifest), problems
         store = open_run(location)
         problems = problems or [Problem(layout.MANIFEST, "it is missing")]
     except Damaged as damage:
-        _refuse_a_strangers_manifest(folder, damage)
+        _refuse_foreign_manifest(folder, damage)
         problems.append(Problem(layout.MANIFEST, str(damage)))
         if repair:
-            set_aside(folder, layout.MANIFEST)
+            quarantine(folder, layout.MANIFEST)
         if (manifest := _manifest_in_blocks(folder)) is None:
             return None, problems
         store = Store(folder, manifest)
@@ -81,16 +82,19 @@ def open_to_verify(location: str, repair: bool, keep: str | None) -> tuple[Store
 def prepare_run(
     location: str, job: "Job", parts: int = 1, before_planning: Callable[[], object] = lambda: None
 ) -> Store:
-    """Gives the store to start or resume a job in, and writes nothing. A new run that fits calls `before_planning`."""
+    """Returns the store in which to start or resume a job. It writes nothing.
+
+    For a new run it checks that the job is feasible and fits on the disk, and then calls `before_planning`.
+    """
     folder = folder_at(location)
     stored = _stored_manifest(folder)
     if stored is None:
-        _check_fit_to_start(folder, job, parts)
+        _check_can_start(folder, job, parts)
         before_planning()
         return Store(folder, Manifest(job, job.plan()))
     if stored.job not in earlier_forms(job):
-        refuse_mixture(folder)
-        raise held_by(stored, job, folder)
+        check_single_run(folder)
+        raise conflict_error(stored, job, folder)
     if stored.plan != (plan := stored.job.plan()):
         raise InputError(
             f"{folder.location} follows the retired plan {stored.plan.name}, and this version follows "
@@ -99,7 +103,7 @@ def prepare_run(
     return Store(folder, stored)
 
 
-def _check_fit_to_start(folder: Folder, job: "Job", parts: int) -> None:
+def _check_can_start(folder: Folder, job: "Job", parts: int) -> None:
     table = JOBS[job.tag].table
     if folder.sizes(table) and _stored_manifest(folder) is None:  # another part may have begun just now
         raise InputError(f"{folder.location} holds no run, yet its {table}/ has files: choose another folder")
@@ -107,5 +111,5 @@ def _check_fit_to_start(folder: Folder, job: "Job", parts: int) -> None:
     needed, free = job.estimated_bytes() // parts, folder.free_bytes()
     if needed > free:
         raise InputError(
-            f"this would write about {size_in_words(needed)}, but {folder.location} has room for {size_in_words(free)}"
+            f"this would write about {format_size(needed)}, but {folder.location} has room for {format_size(free)}"
         )

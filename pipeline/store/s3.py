@@ -12,14 +12,14 @@ from ..errors import InputError, RunError, cause_of
 from . import layout
 from .folder import Value, retry
 
-OUTAGE_SECONDS = 120  # how long a server that has answered before may stay away, or throttle us
-ROOM = 100 * 10**12  # a bucket has no size, but a larger dataset is surely a mistake
+OUTAGE_SECONDS = 120  # how long to retry a server that is throttling us, or that has gone down
+ASSUMED_FREE_BYTES = 100 * 10**12  # a bucket has no size limit, but a larger dataset is surely a mistake
 _THROTTLED = re.compile(r"SLOW_DOWN|THROTTLING|UNAVAILABLE|HTTP status (429|503)")
-# A server that goes down drops the requests in hand with status 499, and may forget the uploads that it had begun.
+# A server that goes down drops the requests in flight with status 499, and may forget the uploads that it had begun.
 _OUTAGE = re.compile(
     r"NETWORK_CONNECTION|REQUEST_TIMEOUT|INTERNAL_FAILURE|HTTP status (5|499)|XMinio|curl|NO_SUCH_UPLOAD|InvalidPart"
 )
-_TRUE_REGION = re.compile(r"(?:the bucket is located in|region is wrong; expecting) '([\w-]+)'")
+_ACTUAL_REGION = re.compile(r"(?:the bucket is located in|region is wrong; expecting) '([\w-]+)'")
 _DENIED = "ACCESS_DENIED"
 _URL_OPTIONS = ("endpoint_override", "region", "scheme")
 
@@ -35,7 +35,7 @@ def _is_transient(error: OSError) -> bool:
 @cache
 def _filesystem(bucket: str, options: tuple[tuple[str, str], ...]) -> fs.S3FileSystem:
     chosen = dict(options)
-    if "region" not in chosen:  # left open, it would make the client ask around
+    if "region" not in chosen:  # without one, the client would query other hosts for it
         chosen["region"] = "us-east-1" if "endpoint_override" in chosen else fs.resolve_s3_region(bucket)
     return fs.S3FileSystem(**chosen, connect_timeout=5, request_timeout=60)
 
@@ -68,19 +68,19 @@ class S3Folder:
             raise InputError(f"cannot use {self.location}: {cause_of(error)}") from None
 
     def _open(self) -> None:
-        """Asks only about the run's own folder where it can, since a policy may allow no more."""
+        """Checks access. It lists only the run's own prefix if it can, since a bucket policy may allow no more."""
         folder = fs.FileSelector(self._root, allow_not_found=True)
         try:
             entries = self._s3.get_file_info(folder)
         except OSError as error:
-            if not (region := _TRUE_REGION.search(str(error))):
+            if not (region := _ACTUAL_REGION.search(str(error))):
                 raise
             self._options = tuple((dict(self._options) | {"region": region[1]}).items())
             entries = self._s3.get_file_info(folder)
-        if not entries and self._lacks_the_bucket():
+        if not entries and self._bucket_is_missing():
             raise InputError(f"there is no bucket {self._bucket}")
 
-    def _lacks_the_bucket(self) -> bool:
+    def _bucket_is_missing(self) -> bool:
         try:
             return bool(self._s3.get_file_info(self._bucket).type == fs.FileType.NotFound)
         except OSError as error:
@@ -99,7 +99,7 @@ class S3Folder:
             raise RunError(f"cannot {action} {self.location}: {cause_of(error)}") from error
 
     def _is_missing(self, name: str, error: OSError) -> bool:
-        """Whoever may list only a prefix is denied a missing key, and is not told that it is missing."""
+        """S3 reports a missing key as "access denied" to a user who may list only a prefix."""
         subfolder, _, base_name = name.rpartition("/")
         return isinstance(error, FileNotFoundError) or (
             _DENIED in str(error) and base_name not in self.sizes(subfolder)
@@ -128,7 +128,7 @@ class S3Folder:
 
         content = self._retrying(f"read {name} in", attempt)
         if content and last is None and name.endswith(".parquet") and not content.endswith(b"PAR1"):
-            return self._retrying(f"read {name} in", attempt)  # it may have grown between asking its size and reading
+            return self._retrying(f"read {name} in", attempt)  # it may have grown since its size was read
         return content
 
     def write(self, name: str, content: bytes) -> None:
@@ -139,7 +139,7 @@ class S3Folder:
         self._retrying("write to", attempt)
 
     def move(self, source: str, target: str) -> None:
-        """Takes two steps, each of which is safe to repeat when its answer is lost."""
+        """Copies and then deletes. Both steps are idempotent, so they are safe to retry."""
         self._retrying("write to", lambda: self._s3.copy_file(f"{self._root}/{source}", f"{self._root}/{target}"))
         self.remove(source)
 
@@ -154,4 +154,4 @@ class S3Folder:
         self._retrying("write to", attempt)
 
     def free_bytes(self) -> int:
-        return ROOM
+        return ASSUMED_FREE_BYTES

@@ -1,7 +1,4 @@
-"""A run in a folder. It is a `Keeper`, and it can be read back.
-
-Puts a report in a run's folder. It replaces an earlier report of ours, but never a page that someone else wrote.
-"""
+"""Reads and writes a run's blocks, and writes its report."""
 
 import hashlib
 import logging
@@ -17,17 +14,20 @@ import pyarrow as pa
 
 from ..errors import RunError
 from . import blockfile, layout
-from .blockfile import Maker, Record, Staged, UnitRows, this_machine
-from .folder import Folder, exists, move_into_place, put, set_aside
+from .blockfile import Provenance, Record, Staged, UnitRows, this_machine
+from .folder import Folder, exists, move_into_place, put, quarantine
 from .manifest import Damaged, Manifest, claim
-from .mixture import refuse_mixture
+from .mixture import check_single_run
 from .survey import Problem, Survey
 
-CHECKED_WHOLE = 256 * 2**20  # bytes; of a larger dataset, a survey checks only the footers
+MAX_FULL_CHECK_BYTES = 256 * 2**20  # a survey of a larger dataset checks only the footers
 log = logging.getLogger("magicseeds")
+_SIGNATURE = b"\n<!-- Written by magicseeds, which replaces this page unless it is changed: "
 
 
 class Store:
+    """A run in a folder. It implements `engine.keeper.Keeper`, which documents the methods for writing."""
+
     def __init__(self, folder: Folder, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
         self.job, self.plan, self.table = manifest.job, manifest.plan, manifest.table
@@ -40,21 +40,21 @@ class Store:
     def begin(self) -> None:
         claim(self.folder, self.manifest)
 
-    def clear_damage(self, survey: Survey) -> None:
+    def quarantine_damaged(self, survey: Survey) -> None:
         while survey.damaged:
             problem = survey.damaged.pop()
-            log.warning("Setting aside %s.", problem)
-            set_aside(self.folder, problem.file)
+            log.warning("%s; moving it to %s/.", problem, layout.QUARANTINE)
+            quarantine(self.folder, problem.file)
 
-    def set_aside_copy(self, name: str) -> bool:
-        """Sets a stray file aside if it is a copy of a block, and says whether it was. Any other file stays."""
-        is_copy = blockfile.is_ours(self.folder, name)
-        if is_copy:
-            set_aside(self.folder, name)
-        return is_copy
+    def quarantine_if_block(self, name: str) -> bool:
+        """Quarantines an unexpected file only if it is a copy of a block. Returns whether it was."""
+        is_block = blockfile.is_ours(self.folder, name)
+        if is_block:
+            quarantine(self.folder, name)
+        return is_block
 
-    def tidy(self, survey: Survey) -> None:
-        """Killed and overtaken writers leave staged files. Another part may still need those of unfinished blocks."""
+    def clean_staging(self, survey: Survey) -> None:
+        """Removes leftover staged files, except those of unfinished blocks, which another part may still need."""
         for name in self.folder.sizes(layout.STAGING):
             target = layout.staged_target(name)
             if target and (survey.is_complete() or layout.block_number(target) in survey.finished):
@@ -64,14 +64,14 @@ class Store:
         return partial(self.read_rows, survey.blocks())
 
     def check_shared_storage(self, file: str = layout.MANIFEST) -> None:
-        """On a worker: makes sure that a file which the client sees is there."""
+        """Checks, on a worker, that it can see a file that the client sees."""
         if not exists(self.folder, file):
             raise RunError(
                 f"the worker on {this_machine()[0]} cannot see {self.folder.location}: "
                 "this job needs storage that the client and the workers share"
             )
 
-    def stage(self, block: int, pieces: Iterable[pa.Table], maker: Maker, source: bytes | None) -> Staged:
+    def stage(self, block: int, pieces: Iterable[pa.Table], provenance: Provenance, source: bytes | None) -> Staged:
         self.check_shared_storage()
         tally: Counter[str] = Counter()
 
@@ -83,7 +83,7 @@ class Store:
         def record() -> Record:
             last = not self.job.has_unit(block + 1)
             manifest, rows = self._manifest_json, [tally["rows"]]
-            return Record(manifest, block, [block], rows, [0], [maker], tally, time.time(), last=last)
+            return Record(manifest, block, [block], rows, [0], [provenance], tally, time.time(), last=last)
 
         name = layout.staged_file(self.file_of(block))
         self.folder.write(
@@ -98,15 +98,15 @@ class Store:
         try:
             done = new_units | self.read_units(block)
         except Damaged:
-            set_aside(self.folder, self.file_of(block))
+            quarantine(self.folder, self.file_of(block))
             done = new_units
         self._write_units(block, done)
 
     def drop_block(self, block: int) -> None:
-        set_aside(self.folder, self.file_of(block))
+        quarantine(self.folder, self.file_of(block))
 
     def drop_units(self, block: int, bad_units: set[int]) -> None:
-        """Sets a block's file aside, and writes it anew with its other units."""
+        """Quarantines a block's file, and rewrites it without the bad units."""
         good = {unit: rows for unit, rows in self.read_units(block).items() if unit not in bad_units}
         self.drop_block(block)
         if good:
@@ -115,13 +115,16 @@ class Store:
     def _write_units(self, block: int, done: dict[int, UnitRows]) -> None:
         units = sorted(done)
         rows = pa.concat_tables([done[unit].rows for unit in units]).combine_chunks()
-        makers = {maker: place for place, maker in enumerate(sorted({maker for _, maker in done.values()}))}
+        makers = {
+            provenance: index
+            for index, provenance in enumerate(sorted({provenance for _, provenance in done.values()}))
+        }
         record = Record(
             manifest=self._manifest_json,
             block=block,
             units=units,
             unit_rows=[done[unit].rows.num_rows for unit in units],
-            unit_makers=[makers[done[unit].maker] for unit in units],
+            unit_makers=[makers[done[unit].provenance] for unit in units],
             makers=list(makers),
             tally=self.job.tally(rows),
             written=time.time(),
@@ -138,8 +141,8 @@ class Store:
         record, rows = self.checked_record(block, content), blockfile.read_rows(content)
         starts = accumulate(record.unit_rows, initial=0)
         return {
-            unit: UnitRows(rows.slice(start, size), record.makers[maker])
-            for unit, start, size, maker in zip(
+            unit: UnitRows(rows.slice(start, size), record.makers[provenance])
+            for unit, start, size, provenance in zip(
                 record.units, starts, record.unit_rows, record.unit_makers, strict=False
             )
         }
@@ -155,7 +158,7 @@ class Store:
             yield from blockfile.read_pieces(content, columns)
 
     def sample_rows(self, survey: Survey, samples: int = 6) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Yields rows at even distances through the dataset, each with its number."""
+        """Yields evenly spaced rows of the dataset, each with its index."""
         total, first = survey.tally["rows"], 0
         wanted = sorted({(total - 1) * k // (samples - 1) for k in range(samples)})
         for block, size in survey.rows.items():
@@ -175,16 +178,17 @@ class Store:
         name = self.file_of(block)
         if check_every_byte:
             return self.checked_record(block, self.folder.read(name) or b"")
-        return self._own(block, blockfile.read_footer(self.folder, name))
+        return self._check_identity(block, blockfile.read_footer(self.folder, name))
 
     def checked_record(self, block: int, content: bytes) -> Record:
+        """Checks a file's checksum and that it is this block of this run, and returns its record."""
         blockfile.check(content)
-        return self._own(block, blockfile.read_record(content))
+        return self._check_identity(block, blockfile.read_record(content))
 
-    def _own(self, block: int, record: Record) -> Record:
-        is_own = record.manifest["checksum"] == self._manifest_json["checksum"]
-        if not is_own and Manifest.from_json(record.manifest) != self.manifest:
-            refuse_mixture(self.folder)
+    def _check_identity(self, block: int, record: Record) -> Record:
+        has_our_checksum = record.manifest["checksum"] == self._manifest_json["checksum"]
+        if not has_our_checksum and Manifest.from_json(record.manifest) != self.manifest:
+            check_single_run(self.folder)
             raise RunError(f"{self.file_of(block)} in {self.folder.location} belongs to another run")
         if record.block != block:
             raise Damaged(f"it is a copy of block {record.block}")
@@ -193,10 +197,10 @@ class Store:
     def survey(self) -> Survey:
         survey, sizes = Survey(self.manifest), self.folder.sizes(self.table)
         survey.size = sum(sizes.values())
-        check_every_byte = survey.size <= CHECKED_WHOLE or self.job.is_summed
+        check_every_byte = survey.size <= MAX_FULL_CHECK_BYTES or self.job.is_summed
         blocks = {name: layout.block_number(name) for name in sorted(sizes)}
-        strays = (name for name, block in blocks.items() if block is None)
-        survey.strays = [Problem(f"{self.table}/{name}", "it is no block of this run") for name in strays]
+        unexpected = (name for name, block in blocks.items() if block is None)
+        survey.unexpected = [Problem(f"{self.table}/{name}", "it is not a block of this run") for name in unexpected]
         numbers = [block for block in blocks.values() if block is not None]
 
         def read(block: int) -> Record | Damaged:
@@ -215,25 +219,25 @@ class Store:
         return survey
 
 
-_SEAL = b"\n<!-- Written by magicseeds, which replaces this page unless it is changed: "
+def _signed(page: bytes) -> bytes:
+    return page + _SIGNATURE + hashlib.sha256(page).hexdigest().encode() + b" -->\n"
 
 
-def _sealed(page: bytes) -> bytes:
-    return page + _SEAL + hashlib.sha256(page).hexdigest().encode() + b" -->\n"
-
-
-def _is_ours(content: bytes) -> bool:
-    page, seal, _ = content.rpartition(_SEAL)
-    return bool(seal) and content == _sealed(page)
+def _is_unchanged_report(content: bytes) -> bool:
+    page, signature, _ = content.rpartition(_SIGNATURE)
+    return bool(signature) and content == _signed(page)
 
 
 def put_report(folder: Folder, page: str) -> str:
-    """Returns the report's path."""
+    """Writes a report into the folder, and returns its path.
+
+    It replaces an earlier report only if the hash at its end shows that we wrote it and nobody has edited it.
+    """
     for choice in count(1):
         name = layout.report_file(choice)
         present = folder.read(name)
-        if present is None or _is_ours(present):
+        if present is None or _is_unchanged_report(present):
             break
-        logging.getLogger("magicseeds").warning("Leaving %s alone, since it is not a report as we wrote it.", name)
-    put(folder, name, _sealed(page.encode(errors="replace")))
+        log.warning("Keeping %s, since it was edited or was not written by magicseeds.", name)
+    put(folder, name, _signed(page.encode(errors="replace")))
     return f"{folder.location.rstrip('/')}/{name}"

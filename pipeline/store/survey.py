@@ -1,4 +1,4 @@
-"""How far a run is, worked out from the records of its blocks."""
+"""The state of a stored run, computed from the records of its blocks."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -18,22 +18,28 @@ class Problem(NamedTuple):
 
 @dataclass
 class Survey:
+    """What a scan of a run's folder found: the finished work, its sums, and any problems.
+
+    The **front** is the finished units before the first gap. Cheap units finish first, so only the front is an unbiased
+    sample for a running estimate.
+    """
+
     manifest: Manifest
     tally: Counter[str] = field(default_factory=Counter)
-    front: Counter[str] = field(default_factory=Counter)
+    front: Counter[str] = field(default_factory=Counter)  # its tally, and its number of "units"
     units_done: int = 0
     size: int = 0  # in bytes
-    rows: dict[int, int] = field(default_factory=dict)  # of each block that has a file; 0 if that is damaged
+    rows: dict[int, int] = field(default_factory=dict)  # block -> its number of rows; 0 if it is damaged
     finished: set[int] = field(default_factory=set)
-    begun: dict[int, set[int]] = field(default_factory=dict)  # block -> the units that it has
+    begun: dict[int, set[int]] = field(default_factory=dict)  # unfinished block -> its finished units
     last_block: int | None = None
     damaged: list[Problem] = field(default_factory=list)
-    strays: list[Problem] = field(default_factory=list)
+    unexpected: list[Problem] = field(default_factory=list)  # files in the table's folder that are not blocks
 
     def add(self, record: Record) -> None:
-        """Takes one more block into account. They must come by ascending numbers."""
+        """Adds one block's record. Blocks must be added in ascending order."""
         self.tally.update(record.tally)
-        # Cheap units finish first, so the front ends at the first gap. A block with no file is another part's.
+        # A block with no file belongs to another part, so it is not a gap.
         if not self.begun:
             self.front.update(record.front or {**record.tally, "units": len(record.units)})
         self.rows[record.block] = sum(record.unit_rows)

@@ -116,7 +116,7 @@ def test_a_changed_input_is_named(tmp_path, command):
 def test_output_that_the_encoding_cannot_spell(tmp_path, encoding, command):
     (tmp_path / "magic.txt").write_text("8 1 6\n3 5 7\n4 9 2\n")
     done = cli(*command.split(), cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": encoding})
-    assert "\\x" in done.stdout
+    assert ("\\x" in done.stdout) == ("--help" not in command)  # help is plain ASCII, so it needs no escapes
 
 
 def test_a_newer_format(tmp_path):

@@ -9,9 +9,9 @@ from magicseeds.pipeline import count, estimate, status, verify
 from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
 from magicseeds.pipeline.commands.count.halves import HalvesCount
 from magicseeds.pipeline.commands.count.quarters import QuartersCount
-from magicseeds.pipeline.display.amounts import size_in_words
+from magicseeds.pipeline.display.amounts import format_size
 from magicseeds.pipeline.engine.result import Rows, Totals
-from magicseeds.pipeline.store.blockfile import Maker, UnitRows
+from magicseeds.pipeline.store.blockfile import Provenance, UnitRows
 from magicseeds.pipeline.store.opening import prepare_run
 
 from support import cli, cli_json, published, start, table_of, wait_until
@@ -41,7 +41,7 @@ def test_the_running_estimate_covers_order_8():
 def test_the_running_estimate_stops_at_the_first_gap(tmp_path, monkeypatch):
     monkeypatch.setattr("magicseeds.pipeline.commands.count.base.MIN_HITS", 1)
     job = HalvesCount(8)
-    store, maker = prepare_run(str(tmp_path), job), Maker("host", "", 0, 1)
+    store, maker = prepare_run(str(tmp_path), job), Provenance("host", "", 0, 1)
     store.begin()
     for block, skipped in ((0, 12), (1, None)):
         units = [unit for unit in store.plan.units_of(block)[:15] if unit != skipped]
@@ -117,4 +117,4 @@ def test_a_long_count_says_its_cost_and_can_be_stopped(tmp_path, words):
     ("size", "error", "words"), [(337e3, 3.72e-4, "337 kB"), (337e3, 372, "337 ± 0.37 kB"), (4e9, 0.5e9, "4 ± 0.5 GB")]
 )
 def test_an_error_has_the_unit_of_its_figure(size, error, words):
-    assert size_in_words(size, error) == words
+    assert format_size(size, error) == words

@@ -120,7 +120,7 @@ def test_special_squares_of_larger_orders(order, where):
 
 @pytest.mark.parametrize("order", [5, 8, 12, 14, 26, 100])
 def test_a_sample_depends_on_its_seed_alone(tmp_path, monkeypatch, order):
-    monkeypatch.setattr(magic_job, "_CELLS_IN_A_BLOCK", 30 * order**2)
+    monkeypatch.setattr(magic_job, "_CELLS_PER_BLOCK", 30 * order**2)
     stored = magic(order, sample=100, seed=1, out=tmp_path)
     squares = stored.to_numpy()
     assert len(as_set(squares)) == 100

@@ -95,7 +95,7 @@ def test_a_killed_search_resumes_to_the_same_digest(tmp_path):
     assert not status(tmp_path / "killed").complete
     [resumed] = cli_json(*words, tmp_path / "killed")
     whole = mates(CYCLIC_9, latin=True, out=tmp_path / "whole")
-    assert resumed == whole[0].to_json() == mates(CYCLIC_9, latin=True)[0].to_json()
+    assert resumed | {"where": whole[0].where} == whole[0].to_json() == mates(CYCLIC_9, latin=True)[0].to_json()
     assert len(whole.run) == LATIN_MATES_OF_CYCLIC_9
     assert verify(tmp_path / "killed", recompute=0.1).digest == verify(whole.run).digest is not None
 

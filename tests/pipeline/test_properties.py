@@ -89,7 +89,7 @@ def test_properties_do_not_change_which_seeds_a_sample_has(tmp_path, order, size
 
 
 def test_a_sample_with_slow_properties_is_cut_into_more_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(sample, "_STRETCH_SECONDS", 0.01)
+    monkeypatch.setattr(sample, "_SEGMENT_SECONDS", 0.01)
     stored = enumerate_seeds(8, sample=7801, seed=1, properties="canonical", out=tmp_path)
     assert len(files_of(tmp_path / "seeds")) > 3
     assert stored.to_arrow().select([0, 1]) == enumerate_seeds(8, sample=7801, seed=1).to_arrow()

@@ -46,7 +46,7 @@ def test_a_wrong_count_is_named_and_only_it_is_redone(tmp_path, monkeypatch, job
 
 
 @pytest.mark.parametrize(
-    ("spoil", "words"), [(np.zeros_like, "is not a seed"), (lambda seeds: seeds[::-1].copy(), "other rows")]
+    ("spoil", "words"), [(np.zeros_like, "is not a seed"), (lambda seeds: seeds[::-1].copy(), "different rows")]
 )
 def test_a_wrong_dataset(tmp_path, monkeypatch, spoil, words):
     right = listing.square_column

@@ -1,4 +1,4 @@
-"""Counting by backtracking: a shard is a prefix of the search sequence."""
+"""The job that counts by backtracking. A shard is a **prefix**: a partial square whose completions it counts."""
 
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -32,27 +32,27 @@ class BacktrackCount(ShardwiseCount):
 
     @classmethod
     def of_space(cls, space: SearchSpace, depth: int | None = None) -> "BacktrackCount":
-        return cls(space.order, space.is_whole, space.given, depth)
+        return cls(space.order, space.is_unrestricted, space.given, depth)
 
     def space(self) -> SearchSpace:
         return SearchSpace(self.order, self.given, use_symmetry=self.symmetry)
 
     def describe(self) -> str:
-        words = f"count {self.order} --method backtrack"
+        command = f"count {self.order} --method backtrack"
         if self.depth is not None:
-            words += f" --depth {self.depth}"
+            command += f" --depth {self.depth}"
         if self.given:
-            words += f" --given - <<< {self.given}"
+            command += f" --given - <<< {self.given}"
         elif not self.symmetry:
-            words += " --no-symmetry"
-        return words
+            command += " --no-symmetry"
+        return command
 
     def is_normalized(self) -> bool:
         return self.given is None
 
     @per_job
     def _shards(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Gives the prefixes, their weights, and the number of the shard that each unit takes."""
+        """Returns the prefixes, their weights, and the index of each unit's shard."""
         prefixes, weights = prefix_shards(*self.space().weighted_starts(), self.depth)
         return prefixes, weights, shuffled(np.arange(len(prefixes)), len(prefixes))
 

@@ -1,4 +1,9 @@
-"""What all counts share: their result, their table of shards, and how those add up."""
+"""The base classes of the counting jobs, and their result.
+
+A count is split into **shards**, and equals the sum of weight × count over them. A shard's **weight** is the number of
+shards that symmetry makes equal to it. Units are in a pseudo-random order, so the finished ones are a random sample,
+which gives the **running estimate** of an unfinished count.
+"""
 
 from abc import abstractmethod
 from collections import Counter
@@ -15,7 +20,7 @@ import pyarrow as pa
 
 from magicseeds.core.stats import Estimated, from_sample, from_sums, shuffled
 
-from ...display.amounts import counted, time_in_words, with_error
+from ...display.amounts import format_duration, format_with_error, pluralize
 from ...engine.job import MAX_BLOCKS, Job, Plan
 from ...engine.result import Result, Totals
 from ...errors import InputError
@@ -24,18 +29,36 @@ from ...store.digest import MEASURED
 from ...store.store import Store
 from ...store.survey import Survey
 
+EXACT = pa.decimal128(38, 0)
+_SCHEMA = pa.schema(
+    [
+        ("shard", pa.int64()),
+        ("weight", pa.int64()),
+        ("count", EXACT),
+        pa.field("seconds", pa.float64(), metadata=MEASURED),
+        ("unit", pa.int64()),
+    ]
+)
+
+MIN_HITS = 10  # the smallest effective sample size that gives a standard error
+_NOTICE_SAMPLES, _NOTICE_SECONDS = 16, 3600
+_MIN_TIMED_SECONDS = 100  # a count that may take this long is timed first, to warn of its cost
+UNIT_SECONDS = 2e-4  # the overhead of a unit
+ROW_BYTES = 12  # on disk, as measured at orders 9 and 10
+
 
 @dataclass(frozen=True, repr=False)
 class CountResult(Result):
-    """The answer of `count`. Its rows are the shards of a stored run.
+    """The result of `count`. Its rows are the shards of a stored run.
 
     Attributes:
         kind: The kind of seed that was counted, or None for all seeds.
         count: All the seeds, or the completions of a given square. It is None until the run is complete.
-        normalized: The seeds whose main diagonal ascends. It is None until then too, and with a given square.
+        normalized: The seeds whose main diagonal reads 0 to n − 1. Each stands for n! seeds. It is None until the
+            run is complete, and with a given square.
         partial_sum: The exact sum of weight × count over the finished shards.
-        running_estimate: What the sum of an unfinished run will come to. It has a standard error, and the number
-            of units that it is judged by.
+        running_estimate: The estimated final sum of an unfinished run. `running_estimate_error` is its standard
+            error, and `running_estimate_units` is the number of units that it is based on.
     """
 
     order: int
@@ -56,7 +79,7 @@ class CountResult(Result):
         return answer | exact
 
     def estimate_basis(self) -> str:
-        """Says what the running estimate rests on."""
+        """Describes the sample that the running estimate is based on."""
         return f"{self.running_estimate_units:,} units, taken in a pseudo-random order"
 
     def findings(self) -> Iterator[str]:
@@ -65,41 +88,30 @@ class CountResult(Result):
         if self.count is None:
             yield f"{title}. Exact sum of the finished shards: {self.partial_sum:,}"
         elif self.normalized is None:
-            yield f"The square of order {self.order} has {counted(self.count, 'completion')}{of_kind}."
+            yield f"The square of order {self.order} has {pluralize(self.count, 'completion')}{of_kind}."
         else:
-            yield f"{title}: {counted(self.normalized, 'normalized seed')}, {self.count:,} in all."
+            yield f"{title}: {pluralize(self.normalized, 'normalized seed')}, {self.count:,} in all."
         if self.running_estimate is not None:
-            estimate = with_error(self.running_estimate, self.running_estimate_error or 0)
+            estimate = format_with_error(self.running_estimate, self.running_estimate_error or 0)
             yield f"Running estimate of the whole sum, from {self.estimate_basis()}: {estimate}"
 
 
-EXACT = pa.decimal128(38, 0)
-_SCHEMA = pa.schema(
-    [
-        ("shard", pa.int64()),
-        ("weight", pa.int64()),
-        ("count", EXACT),
-        pa.field("seconds", pa.float64(), metadata=MEASURED),
-        ("unit", pa.int64()),
-    ]
-)
-MIN_HITS = 10
-
-
 def has_enough_hits(total: float, squares: float) -> bool:
-    """Whether a sample with this sum and sum of squares can judge its own error.
+    """Returns whether a sample with this sum and sum of squares gives a reliable standard error.
 
-    It needs the weight of MIN_HITS equal values. Zeros add nothing to that, nor do values that a few others dwarf.
+    Its effective size, total² / squares, must reach MIN_HITS. Zeros and relatively tiny values add nothing to that.
     """
     return total > 0 and total * total >= MIN_HITS * squares
 
 
 class UnitCost(NamedTuple):
+    """The measured or estimated cost of one unit."""
+
     seconds: float
     table_bytes: int
     stored_bytes: int
-    seeds: float | None = None  # the unit's part of the count, where the same sample estimates that
-    is_exact: bool = False  # whether that is no estimate
+    seeds: float | None = None  # the unit's term of the count, if the same sample estimates that too
+    is_exact: bool = False  # whether `seeds` is exact
 
 
 @dataclass(frozen=True)
@@ -110,12 +122,12 @@ class CountJob(Job):
     returns_rows = False
     rate_of = "seeds"
     method: ClassVar[str]
-    row_is: ClassVar[str] = "shard"  # what a row of its table stands for
+    row_noun: ClassVar[str] = "shard"  # what a row of its table stands for
     max_timed_units: ClassVar[int] = 150  # the units that an estimate samples
 
     @abstractmethod
     def sample_costs(self, random_seed: int) -> Iterator[UnitCost]:
-        """Yields the measured cost of every unit, in a random sequence."""
+        """Yields the measured cost of every unit, in a random order."""
 
     def shuffled_units(self, random_seed: int) -> Iterator[int]:
         units = self.plan().units
@@ -126,6 +138,7 @@ class CountJob(Job):
         raise InputError(f"only `method='quarters'` has patterns, and this count is by {self.method}")
 
     def is_normalized(self) -> bool:
+        """Returns whether it counts normalized seeds, and not the completions of a given square."""
         return True
 
     def kind_counted(self) -> str | None:
@@ -144,7 +157,8 @@ class CountJob(Job):
         repeated = [shard for shard, times in Counter(rows["shard"].to_pylist()).items() if times > 1]
         return f"shard {repeated[0]} is stored twice" if repeated else None
 
-    def exact_figures(self, totals: Totals) -> CountResult:
+    def exact_result(self, totals: Totals) -> CountResult:
+        """Returns the result without a running estimate."""
         total = totals.tally["seeds"]
         labellings = factorial(self.order) if self.is_normalized() else 1
         return CountResult(
@@ -164,7 +178,7 @@ class CountJob(Job):
         return page_values(self, store, survey, result)
 
     def summarise(self, totals: Totals) -> CountResult:
-        result = self.exact_figures(totals)
+        result = self.exact_result(totals)
         front, units = totals.front, totals.units
         if totals.complete or not has_enough_hits(front["seeds"], front["squares"]):
             return result
@@ -174,34 +188,28 @@ class CountJob(Job):
         )
 
 
-_NOTICE_SAMPLES, _NOTICE_SECONDS = 16, 3600
-_TIMED_FROM_SECONDS = 100  # a count that may take this long is worth some seconds of timing
-UNIT_SECONDS = 2e-4  # the cost of any unit, beside its kernel
-ROW_BYTES = 12  # stored, as in runs of orders 9 and 10
-
-
 @dataclass(frozen=True)
 class ShardwiseCount(CountJob):
     """A count that stores a row for each shard."""
 
     @abstractmethod
     def shards_of(self, unit: int) -> list[tuple[int, int]]:
-        """Lists the name and weight of each shard of a unit. Units are numbered in a pseudo-random sequence."""
+        """Returns the number and the weight of each shard of a unit."""
 
     @abstractmethod
     def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
-        """Returns the counts of those shards, and yields now and then on the way."""
+        """Returns the count of each shard of a unit, and yields heartbeats meanwhile."""
 
     @abstractmethod
     def count_image(self, shard: int, rng: Random) -> Generator[None, None, int]:
-        """Counts a random symmetric image of a shard, which takes the kernel down other paths to the same number."""
+        """Counts a random symmetric image of a shard, which must give the same number by a different search."""
 
     @abstractmethod
     def sample_cost(self, unit: int, rng: Random) -> UnitCost:
-        """Measures what a unit costs, in about a second at most. Of a long unit it times only a share."""
+        """Measures a unit's cost within about a second. For a long unit it times a part, and extrapolates."""
 
     def may_be_long(self) -> bool:
-        return self.rough_seconds() > _TIMED_FROM_SECONDS
+        return self.rough_seconds() > _MIN_TIMED_SECONDS
 
     def sampled_seconds(self) -> Estimated:
         """Estimates the core time of the whole count by timing a few units."""
@@ -217,7 +225,7 @@ class ShardwiseCount(CountJob):
         if not self.may_be_long():
             return None
         seconds, error = (share * figure for figure in self.sampled_seconds())
-        cost = f"{time_in_words(seconds, error)} of core time, to judge by a quick sample"
+        cost = f"{format_duration(seconds, error)} of core time, based on a quick sample"
         return f"This will take {cost}." if seconds > _NOTICE_SECONDS else None
 
     def name_of(self, unit: int) -> str:
@@ -238,13 +246,13 @@ class ShardwiseCount(CountJob):
         if [(row["shard"], row["weight"]) for row in stored] != self.shards_of(unit):
             return [f"{self.name_of(unit)} has other shards or weights than the plan"]
         flaws = []
-        for row in (stored[place] for place in again):
+        for row in (stored[index] for index in again):
             if (count := (yield from self.count_image(row["shard"], rng))) != row["count"]:
                 flaws.append(f"shard {row['shard']} is stored as {row['count']}, but a symmetric image counts {count}")
         return flaws
 
 
 def count_plan(name: str, units: int) -> Plan:
-    """Makes blocks of about 32 units, but at least 128 blocks, so that there are enough to share out."""
+    """Returns a plan with about 32 units in a block, but at least 128 blocks if possible, to divide among parts."""
     units = max(units, 1)  # even a count of nothing stores its table
     return Plan(name, units, min(units, max(128, units // 32), MAX_BLOCKS))

@@ -1,4 +1,7 @@
-"""Counting by halves: a shard is a colouring of the fixed cells, named by the least of its orbit."""
+"""The job that counts by halves (see docs/halves.md).
+
+A shard is a colouring of the fixed cells, and is numbered by the smallest colouring in its orbit.
+"""
 
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -19,7 +22,7 @@ from ...engine.job import Plan
 from ...engine.memo import per_job, per_thread
 from .base import ROW_BYTES, ShardwiseCount, UnitCost, count_plan
 
-_own_workspace = per_thread(Workspace)
+_thread_workspace = per_thread(Workspace)
 _ROUGH_SECONDS = {5: 0.1, 6: 0.1, 7: 0.5, 8: 90, 9: 90, 10: 6e6}
 
 
@@ -33,15 +36,15 @@ class HalvesCount(ShardwiseCount):
 
     @per_job
     def _unit_sequence(self) -> np.ndarray:
-        """A unit is one shard of an odd order, or a family of an even one, since those share their tables."""
+        """Returns the shuffled units. Each is a shard or, at even orders, a family of shards that share tables."""
         units = len(all_shards(self.order)[0] if self.order % 2 else crosses_of(self.order))
         return shuffled(np.arange(units), units)
 
     def _family(self, unit: int) -> Family:
-        place = self._unit_sequence()[unit]
+        index = self._unit_sequence()[unit]
         if self.order % 2 == 0:
-            return family_of(self.order, int(crosses_of(self.order)[place]))
-        shard, weight = (column[place : place + 1] for column in all_shards(self.order))
+            return family_of(self.order, int(crosses_of(self.order)[index]))
+        shard, weight = (column[index : index + 1] for column in all_shards(self.order))
         return Family(shard, weight, shard)
 
     def plan(self) -> Plan:
@@ -53,9 +56,9 @@ class HalvesCount(ShardwiseCount):
 
     def count_shards(self, shards: list[int]) -> Generator[None, None, list[int]]:
         if self.order % 2 == 0:
-            return (yield from count_even(_own_workspace(self.order), shards))
+            return (yield from count_even(_thread_workspace(self.order), shards))
         yield
-        return [count_odd(_own_workspace(self.order), shard) for shard in shards]
+        return [count_odd(_thread_workspace(self.order), shard) for shard in shards]
 
     def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
         return self.count_shards(self._family(unit).shards.tolist())
@@ -65,7 +68,7 @@ class HalvesCount(ShardwiseCount):
         return count
 
     def sample_cost(self, unit: int, rng: Random) -> UnitCost:
-        workspace, shards, began = _own_workspace(self.order), self._family(unit).shards.tolist(), thread_time()
+        workspace, shards, began = _thread_workspace(self.order), self._family(unit).shards.tolist(), thread_time()
         if self.order % 2 == 0:
             return UnitCost(*sample_cost(workspace, shards, rng), ROW_BYTES * len(shards))
         count_odd(workspace, shards[0])

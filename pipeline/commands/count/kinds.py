@@ -1,4 +1,7 @@
-"""Counting the seeds of one kind: a shard is a start, and a share of one list of its options."""
+"""The job that counts the seeds of one kind.
+
+The search from each start (see `KindSpace`) is split round-robin into **shares**, and each share is a shard.
+"""
 
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -19,10 +22,10 @@ from ...engine.job import Plan
 from ...engine.memo import per_job
 from .base import ROW_BYTES, UNIT_SECONDS, ShardwiseCount, UnitCost, count_plan
 
-# These are the plan, so they must not change.
+# These constants define stored units, so never retune them.
 MIN_SHARDS, MAX_SHARDS = 128, 100_000
 
-_BYTES_FOR_AN_OPTION = 90
+_BYTES_PER_OPTION = 90
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,10 @@ class KindCount(ShardwiseCount):
         return KindSpace(self.order, self.seed_kind, self.given, use_symmetry=self.symmetry)
 
     def describe(self) -> str:
-        words = f"count {self.order} --kind {self.seed_kind}"
+        command = f"count {self.order} --kind {self.seed_kind}"
         if self.given:
-            return f"{words} --given - <<< {self.given}"
-        return words if self.symmetry else f"{words} --no-symmetry"
+            return f"{command} --given - <<< {self.given}"
+        return command if self.symmetry else f"{command} --no-symmetry"
 
     def is_normalized(self) -> bool:
         return self.given is None
@@ -51,13 +54,14 @@ class KindCount(ShardwiseCount):
 
     @per_job
     def _shares(self) -> int:
-        """The number of shards that each start is dealt into."""
+        """Returns the number of shards that each start is split into."""
         space = self.space()
         choices = space.rough_size().choices
         shards = min(max(MIN_SHARDS, choices / CHOICES_PER_SHARD), MAX_SHARDS, max(choices, 1))
         return ceil(shards / max(len(space.starts()), 1))
 
     def _size(self) -> int:
+        """Returns the total number of shards."""
         return len(self.space().starts()) * self._shares()
 
     def plan(self) -> Plan:
@@ -91,10 +95,10 @@ class KindCount(ShardwiseCount):
         seeds, seconds, options, is_exact = 0.0, 0.0, 0, True
         for shard, shard_weight in self.shards_of(unit):
             for weight, lists in self._searches(shard):
-                found, taken, is_whole = sample(self.space().rule(), lists, rng)
+                found, taken, is_complete = sample(self.space().rule(), lists, rng)
                 seeds, seconds = seeds + shard_weight * weight * found, seconds + taken
-                options, is_exact = max(options, sum(map(len, lists))), is_exact and is_whole
-        return UnitCost(seconds, _BYTES_FOR_AN_OPTION * options, ROW_BYTES, seeds, is_exact)
+                options, is_exact = max(options, sum(map(len, lists))), is_exact and is_complete
+        return UnitCost(seconds, _BYTES_PER_OPTION * options, ROW_BYTES, seeds, is_exact)
 
     def rough_seconds(self) -> float:
         return self.space().rough_size().choices / CHOICES_PER_SHARD + self._size() * UNIT_SECONDS

@@ -1,4 +1,8 @@
-"""The job that counts by quarters, and its result. A row stands for a unit: some hundreds of shards of one pattern."""
+"""The job that counts by quarters, and its result (see docs/quarters.md).
+
+The count is a sum over up to three **patterns**. Each row of the table is a unit: some hundreds of shards of one
+pattern. A finished pattern also gives exact counts for classes of fillings, and these cross-check one another.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -20,13 +24,21 @@ from magicseeds.core.stats import from_sums
 from magicseeds.core.steps import Steps, finish
 
 from ... import checks
-from ...display.amounts import counted, time_in_words, with_error
+from ...display.amounts import format_duration, format_with_error, pluralize
 from ...display.tables import text_table
 from ...engine.job import Piece, Plan
 from ...engine.memo import per_job, per_thread
 from ...engine.result import Totals
 from ...options import Selection
 from .base import EXACT, CountJob, CountResult, UnitCost, has_enough_hits
+
+# These constants define stored units, so never retune them. Each pattern has blocks in proportion to its cost.
+PLAN = "quarters-1"
+BLOCKS_BY_PATTERN = {6: (1, 1), 8: (4, 4, 4), 10: (112, 112, 800)}
+UNITS_PER_BLOCK = 4
+
+_UNIT_SECONDS = {6: 0.01, 8: 0.15, 10: 60}  # typical figures, since timing a unit would delay the first task
+_thread_counter = per_thread(ShardCounter)
 
 
 class Filling(NamedTuple):
@@ -39,11 +51,13 @@ class Filling(NamedTuple):
 
 
 class Pattern(NamedTuple):
+    """The progress of one pattern."""
+
     pattern: int
     units_done: int
     units: int
     partial_sum: int
-    estimate: float | None = None  # of its whole sum, with its standard error, judged by so many units
+    estimate: float | None = None  # of its final sum, based on `estimate_units` units
     estimate_error: float | None = None
     estimate_units: int = 0
 
@@ -53,15 +67,15 @@ class Pattern(NamedTuple):
         progress = f"Pattern {self.pattern} has {self.units_done:,} of its {self.units:,} units"
         if self.estimate is None:
             return f"{progress}."
-        return f"{progress}, and will come to about {with_error(self.estimate, self.estimate_error or 0)}."
+        return f"{progress}, and its sum will be about {format_with_error(self.estimate, self.estimate_error or 0)}."
 
 
 @dataclass(frozen=True, repr=False)
 class QuartersResult(CountResult):
-    """The answer of `count` by quarters. If its classes disagree, it gives no total.
+    """The result of `count` by quarters. If its classes disagree, it gives no total.
 
     Attributes:
-        patterns: How far each pattern is, with its exact sum and its estimate.
+        patterns: The progress of each pattern, with its exact sum and its estimate.
         fillings: The classes of fillings that the finished patterns give exactly.
         filling_classes: How many classes of fillings the order has.
         disagreements: A line for each class whose computations gave different counts.
@@ -83,8 +97,8 @@ class QuartersResult(CountResult):
 
     def verdict(self) -> str:
         if self.disagreements:
-            classes = counted(len(self.disagreements), "class", "classes")
-            return f"The check fails: {classes} of fillings came out differently by different ways."
+            classes = pluralize(len(self.disagreements), "class", "classes")
+            return f"The check fails: {classes} of fillings got conflicting counts."
         if not self.fillings:
             return f"None of the {self.filling_classes} classes of fillings is known until a pattern is finished."
         known, single = len(self.fillings), sum(row.ways == 1 for row in self.fillings)
@@ -111,7 +125,7 @@ class QuartersResult(CountResult):
 
     def findings(self) -> Iterator[str]:
         if self.disagreements:
-            yield "There is no total. `verify(recompute=1, repair=True)` finds the bad units and sets them aside."
+            yield "There is no total. `verify(recompute=1, repair=True)` finds and discards the bad units."
             yield from self.disagreements
         else:
             yield from super().findings()
@@ -121,7 +135,7 @@ class QuartersResult(CountResult):
 
 
 def _front(blocks: list[range], values: dict[int, int]) -> list[int]:
-    """Lists the values up to the first gap, since cheap units finish first. A block with none is another part's."""
+    """Returns the values before the first gap, as in `Survey`. A block with none belongs to another part."""
     front: list[int] = []
     for block in blocks:
         if any(unit in values for unit in block):
@@ -148,7 +162,7 @@ def _disagreement(found: ClassCount) -> str:
 
 
 def summarise_patterns(plain: CountResult, blocks: list[list[range]], rows: list[dict[str, Any]]) -> QuartersResult:
-    """`blocks` has the units of each block of each pattern."""
+    """Adds the patterns and the cross-check to a result. `blocks[pattern]` lists the units of each block."""
     patterns, finished = [], {}
     for pattern, own_blocks in enumerate(blocks):
         own_rows = [row for row in rows if row["pattern"] == pattern]
@@ -175,18 +189,9 @@ def summarise_patterns(plain: CountResult, blocks: list[list[range]], rows: list
     )
 
 
-# These are the plan, so they must not change. The blocks of each pattern go by its share of the cost.
-PLAN = "quarters-1"
-BLOCKS_BY_PATTERN = {6: (1, 1), 8: (4, 4, 4), 10: (112, 112, 800)}
-UNITS_IN_A_BLOCK = 4
-
-_own_counter = per_thread(ShardCounter)
-_UNIT_SECONDS = {6: 0.01, 8: 0.15, 10: 60}  # typical figures, since timing a unit would delay the first task
-
-
 @per_job
 def _units_of(board: Board) -> Units:
-    return Units(board, BLOCKS_BY_PATTERN[board.order][board.pattern] * UNITS_IN_A_BLOCK)
+    return Units(board, BLOCKS_BY_PATTERN[board.order][board.pattern] * UNITS_PER_BLOCK)
 
 
 @dataclass(frozen=True)
@@ -194,7 +199,7 @@ class QuartersCount(CountJob):
     tag = "count-quarters"
     method: ClassVar[str] = "quarters"
     rate_of = "shards"
-    row_is: ClassVar[str] = "unit"
+    row_noun: ClassVar[str] = "unit"
     max_timed_units: ClassVar[int] = 40
 
     def describe(self) -> str:
@@ -206,30 +211,30 @@ class QuartersCount(CountJob):
 
     def plan(self) -> Plan:
         blocks = sum(BLOCKS_BY_PATTERN[self.order])
-        return Plan(PLAN, blocks * UNITS_IN_A_BLOCK, blocks)
+        return Plan(PLAN, blocks * UNITS_PER_BLOCK, blocks)
 
     @per_job
     def _blocks(self) -> list[tuple[int, int]]:
-        """Lists each block's pattern, and its place in that. The patterns take turns, so that all advance alike."""
+        """Returns each block's pattern and its index there. Patterns are interleaved, so they advance together."""
         sizes = BLOCKS_BY_PATTERN[self.order]
-        blocks = [(pattern, place) for pattern, size in enumerate(sizes) for place in range(size)]
+        blocks = [(pattern, index) for pattern, size in enumerate(sizes) for index in range(size)]
         return sorted(blocks, key=lambda block: Fraction(block[1], sizes[block[0]]))
 
     def blocks_of(self, pattern: int) -> tuple[int, ...]:
         return tuple(block for block, (own, _) in enumerate(self._blocks()) if own == pattern)
 
     def pattern_blocks(self, pattern: object) -> Selection:
-        number = checks.whole("pattern", pattern, 0, len(BLOCKS_BY_PATTERN[self.order]) - 1)
+        number = checks.integer("pattern", pattern, 0, len(BLOCKS_BY_PATTERN[self.order]) - 1)
         return Selection(f"pattern {number}", self.blocks_of(number))
 
     def locate(self, unit: int) -> tuple[Units, int]:
-        """Gives the units of this unit's pattern, and its number among them."""
-        pattern, place = self._blocks()[unit // UNITS_IN_A_BLOCK]
-        return _units_of(board_of(self.order, pattern)), place * UNITS_IN_A_BLOCK + unit % UNITS_IN_A_BLOCK
+        """Returns the units of this unit's pattern, and its index among them."""
+        pattern, index = self._blocks()[unit // UNITS_PER_BLOCK]
+        return _units_of(board_of(self.order, pattern)), index * UNITS_PER_BLOCK + unit % UNITS_PER_BLOCK
 
     def prepare_blocks(self, blocks: Iterable[int]) -> None:
         for block in blocks:
-            self.locate(block * UNITS_IN_A_BLOCK)
+            self.locate(block * UNITS_PER_BLOCK)
 
     def name_of(self, unit: int) -> str:
         return f"unit {unit}"
@@ -242,7 +247,7 @@ class QuartersCount(CountJob):
 
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
         (units, number), began = self.locate(unit), thread_time()
-        sums = yield from units.count(_own_counter(self.order), number, box_permutations(units.board)[0])
+        sums = yield from units.count(_thread_counter(self.order), number, box_permutations(units.board)[0])
         found = {"count": share_of(units.board, sums), "sums": sums, "seconds": thread_time() - began}
         yield pa.Table.from_pylist([self._planned_columns(unit) | found], self.schema())
 
@@ -258,7 +263,7 @@ class QuartersCount(CountJob):
             return [f"the count of unit {unit} is not what its sums add up to"]
         if again:
             boxes = rng.choice(box_permutations(units.board)[1:])
-            if (yield from units.count(_own_counter(self.order), number, boxes)) != stored:
+            if (yield from units.count(_thread_counter(self.order), number, boxes)) != stored:
                 return [f"unit {unit} is stored with other sums than a symmetric image of it has"]
         return []
 
@@ -266,7 +271,7 @@ class QuartersCount(CountJob):
         plan, patterns = self.plan(), range(len(BLOCKS_BY_PATTERN[self.order]))
         blocks = [[plan.units_of(block) for block in self.blocks_of(pattern)] for pattern in patterns]
         rows = [row for piece in totals.rows.pieces() for row in piece.to_pylist()]
-        return summarise_patterns(self.exact_figures(totals), blocks, rows)
+        return summarise_patterns(self.exact_result(totals), blocks, rows)
 
     def rough_seconds(self) -> float:
         return self.plan().units * _UNIT_SECONDS[self.order]
@@ -275,7 +280,7 @@ class QuartersCount(CountJob):
         return 7 * 2**29 if self.order == max(ORDERS) else 0
 
     def sample_costs(self, random_seed: int) -> Iterator[UnitCost]:
-        counter, rng = ShardCounter(self.order), Random(random_seed)  # its memory goes when the sampling ends
+        counter, rng = ShardCounter(self.order), Random(random_seed)  # its memory is freed when the sampling ends
         for unit in self.shuffled_units(random_seed):
             units, number = self.locate(unit)
             yield UnitCost(sample_seconds(units, number, counter, rng), 0, 12 * len(orbits_of(units.board)))
@@ -283,7 +288,7 @@ class QuartersCount(CountJob):
     def cost_notice(self, share: float) -> str | None:
         if self.order < max(ORDERS):
             return None
-        seconds = time_in_words(share * self.rough_seconds())
+        seconds = format_duration(share * self.rough_seconds())
         advice = f"To measure that here, run `estimate({self.order})`."
         return f"This will take about {seconds} of core time on a recent server. {advice}"
 

@@ -7,28 +7,29 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from magicseeds.core.published import SEEDS
 
-from ...display.charts import BLUE, INK, embedded, new_figure
+from ...display.charts import BLUE, INK, data_url, new_figure
 from ...display.page import compared
 from ...store.store import Store
 from ...store.survey import Survey
 from .base import CountJob, CountResult
 
 
-def _spread_figure(slowest_first: np.ndarray, row_is: str) -> str:
+def _spread_figure(slowest_first: np.ndarray, row_noun: str) -> str:
+    """Plots a histogram of the times, and the cumulative time from the slowest down."""
     figure = new_figure(3)
     histogram, curve = figure.subplots(1, 2)
     times = np.maximum(slowest_first, 1e-6)
     histogram.hist(times, np.geomspace(times[-1] * 0.99, times[0] * 1.01, 40), color=BLUE)
-    histogram.set(xscale="log", xlabel=f"seconds for one {row_is}", ylabel=f"{row_is}s")
+    histogram.set(xscale="log", xlabel=f"seconds for one {row_noun}", ylabel=f"{row_noun}s")
     histogram.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if times[0] < 100 * times[-1] else (1,)))
     histogram.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
     shares = np.linspace(0, 1, 201)
     spent = np.concatenate([[0], np.cumsum(times)])
     curve.plot(100 * shares, 100 * spent[(shares * len(times)).astype(int)] / spent[-1], color=BLUE, label="this run")
-    curve.plot([0, 100], [0, 100], ":", color=INK, label=f"equal {row_is}s")
-    curve.set(xlabel=f"% of {row_is}s, slowest first", ylabel="% of the time")
+    curve.plot([0, 100], [0, 100], ":", color=INK, label=f"equal {row_noun}s")
+    curve.set(xlabel=f"% of {row_noun}s, slowest first", ylabel="% of the time")
     curve.legend(frameon=False)
-    return embedded(figure)
+    return data_url(figure)
 
 
 def page_values(job: CountJob, store: Store, survey: Survey, result: CountResult) -> dict[str, Any]:
@@ -39,5 +40,5 @@ def page_values(job: CountJob, store: Store, survey: Survey, result: CountResult
         "total": compared("", result.partial_sum, SEEDS[result.kind] if job.is_normalized() else None, result.order),
         "seconds": seconds,
         "slowest_tenth": seconds[: -(-len(seconds) // 10)].sum() / max(seconds.sum(), 1e-9),
-        "spread": _spread_figure(seconds, job.row_is) if len(seconds) else None,
+        "spread": _spread_figure(seconds, job.row_noun) if len(seconds) else None,
     }

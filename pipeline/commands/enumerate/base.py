@@ -1,4 +1,8 @@
-"""The base of the jobs that make a dataset of squares, `enumerate` and `analyse`: their columns and their result."""
+"""What `enumerate` and `analyse` share: a job whose rows are squares with properties, and its result.
+
+A row may stand for a whole main class. Most properties are the same for all the seeds of a class, its **members**, but
+some kinds are not. A condition on such a kind keeps a class if any member meets it, and the row shows that member.
+"""
 
 import logging
 import re
@@ -19,7 +23,7 @@ from magicseeds.core.properties.registry import PROPERTIES, compute_in_steps, ro
 from magicseeds.core.steps import Steps, as_part, finish
 
 from ... import checks
-from ...display.amounts import counted
+from ...display.amounts import pluralize
 from ...engine.inputs import Spool
 from ...engine.job import Job, Piece
 from ...engine.result import Result, Totals
@@ -32,10 +36,19 @@ from ...store.store import Store
 from ...store.survey import Survey
 from .conditions import checked_condition, columns_in, matching
 
+BLOCK_SECONDS = 2.0  # the rough time for a block's properties; it defines stored blocks, so never retune it
+COLUMN_TYPES = {"square": str, "position": int, "weight": float} | {
+    name: row.value_type for name, row in PROPERTIES.items()
+}
+_ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+_BATCH_SECONDS, _BATCH_ROWS = 0.1, 16_384
+
+Properties = str | Sequence[str]  # a list of names, or one comma-separated string
+
 
 @dataclass(frozen=True, repr=False)
 class SeedsResult(Result):
-    """The answer of `enumerate_seeds` and `analyse`.
+    """The result of `enumerate_seeds` and `analyse`.
 
     Attributes:
         order: The order of the squares, or None if they have several.
@@ -60,15 +73,15 @@ class SeedsResult(Result):
         if self.kind:
             orders += f", {self.kind}"
         if self.seeds is None:
-            yield f"{orders}: {counted(self.rows, 'square')}."
+            yield f"{orders}: {pluralize(self.rows, 'square')}."
         else:
-            classes = counted(self.rows, "main class", "main classes")
-            yield f"{orders}: {classes}, standing for {counted(self.seeds, 'normalized seed')}."
+            classes = pluralize(self.rows, "main class", "main classes")
+            yield f"{orders}: {classes}, standing for {pluralize(self.seeds, 'normalized seed')}."
 
 
 @dataclass(frozen=True, repr=False)
 class SeedsInMemory(SeedsResult):
-    """The answer of `enumerate_seeds` and `analyse` without `out`, which holds its rows.
+    """The result of `enumerate_seeds` and `analyse` without `out`, which holds its rows.
 
     Attributes:
         columns: Each column as a NumPy array. Squares have the shape (k, n, n) and the type int8, to save memory:
@@ -81,16 +94,10 @@ class SeedsInMemory(SeedsResult):
         return super().to_json() | {"columns": {name: values.tolist() for name, values in self.columns.items()}}
 
 
-BLOCK_SECONDS = 2.0  # of work on properties, roughly; it cuts the blocks of stored runs, so it must not change
-COLUMN_TYPES = {"square": str, "position": int, "weight": float} | {
-    name: row.value_type for name, row in PROPERTIES.items()
-}
-_ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
-_BATCH_SECONDS, _BATCH_ROWS = 0.1, 16_384
-
-
 @dataclass(frozen=True)
 class SeedsJob(Job):
+    """A job that produces squares, adds a column for each property, and keeps the rows that meet `where`."""
+
     order: int | None
     properties: tuple[str, ...] = ()
     where: str | None = None
@@ -101,40 +108,41 @@ class SeedsJob(Job):
     lists_seeds: ClassVar[bool] = True  # otherwise its squares need only be Latin
 
     @abstractmethod
-    def own_columns(self) -> tuple[str, ...]:
-        """Names the columns that its rows have before properties are added."""
+    def base_columns(self) -> tuple[str, ...]:
+        """Returns the names of the columns that the rows have before properties are added."""
 
     @abstractmethod
-    def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]: ...
+    def base_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
+        """Yields a unit's rows with only the base columns, and None as a heartbeat."""
 
     def weighted_by(self) -> str | None:
-        """Names the column that says how many seeds a row stands for."""
+        """Returns the name of the column that says how many seeds a row stands for, if there is one."""
         return None
 
-    def is_whole(self) -> bool:
-        """Whether its rows stand for all the normalized seeds of its order and kind, each once."""
+    def covers_all_seeds(self) -> bool:
+        """Returns whether the rows stand for all the normalized seeds of the order and kind, each once."""
         return False
 
     def in_normal_form(self, squares: np.ndarray) -> np.ndarray:
-        """Renames the symbols of normalized seeds as its rows have them."""
+        """Renames the symbols of normalized seeds to match the job's `normalize` setting."""
         return squares
 
-    def share_of_a_row(self, piece: pa.Table) -> float:
-        """Says how much of its unit one row of this piece is, or 0 if that is not known."""
+    def row_fraction(self, piece: pa.Table) -> float:
+        """Returns the fraction of its unit that one row of this piece is, or 0 if that is unknown."""
         return 0.0
 
     def kinds_in_where(self) -> list[str]:
         return [name for name in columns_in(self.where) if name in KINDS]
 
-    def varying(self, names: Iterable[str]) -> list[str]:
-        """Picks the properties that can differ between the seeds that one row stands for."""
+    def varying_in_class(self, names: Iterable[str]) -> list[str]:
+        """Returns those of the properties that can differ between the members of one row's class."""
         if "class_size" not in self.schema().names:
             return []
         kinds = (name for name in names if name in KINDS and name != self.seed_kind)
         return [name for name in kinds if not PROPERTIES[name].constant_on_a_class]
 
     def _splits_classes(self, condition: str | None) -> bool:
-        return self.weighted_by() == "class_size" and bool(self.varying(columns_in(condition)))
+        return self.weighted_by() == "class_size" and bool(self.varying_in_class(columns_in(condition)))
 
     def _condition(self) -> str | None:
         if self.source_where and self.where:
@@ -142,15 +150,16 @@ class SeedsJob(Job):
         return self.source_where or self.where
 
     def member_condition(self) -> str | None:
-        """If a row stands for only some seeds of its class, this gives the condition that those meet."""
+        """Returns the condition that members must meet, if a row stands for only some members of its class."""
         return self._condition() if self._splits_classes(self._condition()) else None
 
     def match_any_class_member(self) -> Self:
+        """Returns the job with `any_seed` set, if `where` can differ between the members of a class."""
         return replace(self, any_seed=self._splits_classes(self.where))
 
     def added_columns(self) -> list[str]:
         named = [*self.properties, *columns_in(self.where)]
-        return [name for name in dict.fromkeys(named) if name not in self.own_columns()]
+        return [name for name in dict.fromkeys(named) if name not in self.base_columns()]
 
     def seconds_per_row(self, order: int) -> float:
         return rough_seconds(order, self.added_columns())
@@ -164,27 +173,27 @@ class SeedsJob(Job):
             pa.field(
                 name, _ARROW_TYPES[COLUMN_TYPES[name]], metadata=UNIQUE if name in ("square", "position") else None
             )
-            for name in (*self.own_columns(), *self.added_columns())
+            for name in (*self.base_columns(), *self.added_columns())
         )
 
     def _of_the_kind(self, condition: str | None = None) -> str:
         return f"{self.seed_kind or True} and ({condition or True})"
 
-    def _best_of_classes(self, rows: pa.Table, seeds: np.ndarray) -> Steps[tuple[pa.Table, np.ndarray]]:
-        """Puts a seed that meets the condition in each row, if the row's class has one."""
+    def _pick_matching_members(self, rows: pa.Table, seeds: np.ndarray) -> Steps[tuple[pa.Table, np.ndarray]]:
+        """Replaces each row's seed with a member that meets the condition, if its class has one."""
         condition = self._of_the_kind(self._condition())
         rows = yield from _with_properties(rows, seeds, [name for name in columns_in(condition) if name not in KINDS])
         rows, best = _without_kinds(rows), seeds.copy()
-        for places, images, members in _class_members(rows, seeds, condition):
-            first = matching(members, condition).reshape(len(places), -1).argmax(axis=1)
-            best[places[first > 0]] = self.in_normal_form(images[first > 0, first[first > 0]])
+        for indices, images, members in _class_members(rows, seeds, condition):
+            first = matching(members, condition).reshape(len(indices), -1).argmax(axis=1)
+            best[indices[first > 0]] = self.in_normal_form(images[first > 0, first[first > 0]])
             yield None
         return rows.set_column(0, "square", square_column(best)), best
 
     def _annotated(self, rows: pa.Table, squares: np.ndarray) -> Steps[pa.Table]:
-        """Computes what the condition needs first, and the rest only for the rows that meet it."""
+        """Filters rows and adds their properties. Those that the condition does not need are computed last."""
         if self.any_seed:
-            rows, squares = yield from self._best_of_classes(rows, squares)
+            rows, squares = yield from self._pick_matching_members(rows, squares)
         if self.where and (condition := self._condition()):
             rows = yield from _with_properties(rows, squares, columns_in(condition))
             kept = matching(rows, condition)
@@ -193,11 +202,11 @@ class SeedsJob(Job):
         return pa.table([rows[name] for name in self.schema().names], schema=self.schema())
 
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
-        for piece in self.own_rows(unit, source):
+        for piece in self.base_rows(unit, source):
             if piece is None or not (self.added_columns() or self.where):
                 yield None if piece is None else pa.table(piece.columns, schema=self.schema())
                 continue
-            done, row_share = 0, self.share_of_a_row(piece)
+            done, row_share = 0, self.row_fraction(piece)
             for rows, squares in runs_of_one_order(piece):
                 size = int(min(1 + _BATCH_SECONDS / self.seconds_per_row(squares.shape[1]), _BATCH_ROWS))
                 for first in range(0, len(squares), size):
@@ -215,12 +224,12 @@ class SeedsJob(Job):
         if self.order is None or self.member_condition() is None:
             return sizes
         condition, seeds = self._of_the_kind(self.member_condition()), squares_of(rows["square"], self.order)
-        for places, _, members in _class_members(_without_kinds(rows), seeds, condition):
+        for indices, _, members in _class_members(_without_kinds(rows), seeds, condition):
             meeting, of_the_kind = (
-                matching(members, test).reshape(len(places), -1).sum(axis=1)
+                matching(members, test).reshape(len(indices), -1).sum(axis=1)
                 for test in (condition, self._of_the_kind())
             )
-            sizes[places] = sizes[places] * meeting // of_the_kind
+            sizes[indices] = sizes[indices] * meeting // of_the_kind
         return sizes
 
     def _seeds_in(self, pieces: Iterable[pa.Table]) -> int:
@@ -261,14 +270,14 @@ def _without_kinds(rows: pa.Table) -> pa.Table:
 def _class_members(
     rows: pa.Table, seeds: np.ndarray, condition: str
 ) -> Iterator[tuple[np.ndarray, np.ndarray, pa.Table]]:
-    """Yields the places of a few rows, some seeds of each one's class, and a table of those seeds to test.
+    """Yields, in batches, the indices of rows, some members of each row's class, and a table of those members.
 
-    The kinds that the condition names are as frequent among these seeds as in the whole class.
+    The kinds that the condition names are as frequent among these members as in the whole class.
     """
     kinds = [name for name in columns_in(condition) if name in KINDS]
-    for places, images in views_of_class(seeds, kinds):
-        repeated = rows.take(places.repeat(images.shape[1]))
-        yield places, images, finish(_with_properties(repeated, images.reshape(-1, *seeds.shape[1:]), kinds))
+    for indices, images in views_of_class(seeds, kinds):
+        repeated = rows.take(indices.repeat(images.shape[1]))
+        yield indices, images, finish(_with_properties(repeated, images.reshape(-1, *seeds.shape[1:]), kinds))
 
 
 def _with_properties(rows: pa.Table, squares: np.ndarray, names: list[str]) -> Steps[pa.Table]:
@@ -278,13 +287,10 @@ def _with_properties(rows: pa.Table, squares: np.ndarray, names: list[str]) -> S
     return rows
 
 
-Properties = str | Sequence[str]  # names, or one text with commas between them
-
-
 def checked_columns(
     properties: Properties | None, where: str | None, own: Sequence[str]
 ) -> tuple[tuple[str, ...], str | None]:
-    """Checks the properties and the condition, for rows that have the columns `own` already."""
+    """Validates the properties and the condition, for rows that already have the columns `own`."""
     items = properties if isinstance(properties, list | tuple) else [properties or ""]
     words = [word.replace("-", "_") for item in items for word in re.findall(r"[^\s,]+", str(item))]
     names = tuple(dict.fromkeys(checks.choice("property", word, PROPERTIES) for word in words))
@@ -294,7 +300,7 @@ def checked_columns(
 
 
 def run_seeds(job: SeedsJob, settings: Settings, on_rows: OnRows | None, spool: Spool | None = None) -> SeedsResult:
-    if varying := job.varying(job.schema().names):
+    if varying := job.varying_in_class(job.schema().names):
         logging.getLogger("magicseeds").warning(
             "Warning: %s can differ within a main class, so weighting by class_size gives wrong totals. "
             "`enumerate(kind='%s', classes=True)` gives right ones.",

@@ -1,4 +1,4 @@
-"""The command `enumerate`."""
+"""The functions `enumerate_seeds` and `iter_seeds`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,7 +21,7 @@ from .listing import MAX_SEARCHED, Enumeration, Listing
 from .sample import Sample
 
 MAX_SAMPLE = 10**9
-SomeJob = TypeVar("SomeJob", bound=Enumeration)
+AnyEnumeration = TypeVar("AnyEnumeration", bound=Enumeration)
 
 
 @with_options
@@ -46,22 +46,25 @@ def enumerate_seeds(
 ) -> SeedsResult:
     """Lists the normalized seeds of an order, or those that the arguments select.
 
+    A seed is normalized if its main diagonal reads 0 to n − 1. Each normalized seed stands for n! seeds, one for every
+    way to rename its symbols.
+
     Args:
         order: From 1 to 12, or to 13 for the kind "pandiagonal". With `given` it may be left out.
         kind: List only the seeds of this kind: "self_orthogonal", "doubly_self_orthogonal",
             "horizontally_symmetric", "doubly_symmetric", "centrally_symmetric" or "pandiagonal".
-        all: List every labelling of each seed.
+        all: List all seeds: each normalized one with its symbols renamed in every way.
         classes: List one seed of each main class, with its `class_size`.
         sample: Draw this many random seeds, each with its `weight`.
-        seed: The number that the sample's random draws start from. The default is 0.
+        seed: The random seed of the sample. The default is 0.
         given: List the completions of this partial square.
-        input_base: The lowest symbol of `given`, 0 or 1, where its symbols leave that open.
-        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
+        input_base: The lowest symbol of `given`, 0 or 1, if that is ambiguous.
+        input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
         limit: Stop after this many rows.
-        normalize: The line whose symbols ascend: "diagonal", or "row" as in the OEIS.
+        normalize: Which line reads 0 to n − 1: the main "diagonal", or the first "row" as in the OEIS.
         properties: Columns to add, such as "mates" or ["transversals", "canonical"].
         where: Keep only the rows that meet this condition, such as "mates > 0 and intercalates <= 12".
-        on_rows: A function that gets the rows as they are found, in Arrow tables, in place of keeping them.
+        on_rows: A function that gets the rows as they are found, in Arrow tables, instead of keeping them.
             The first table is empty, and names the columns.
 
     Returns:
@@ -100,7 +103,7 @@ def iter_seeds(
     properties: Properties | None = None,
     where: str | None = None,
 ) -> Iterator[np.ndarray]:
-    """Yields seeds as they are found, so that there may be any number of them.
+    """Yields seeds as they are found, so that they need not fit in memory.
 
     Args:
         order, kind, all, classes, sample, seed, given, limit, normalize, properties, where:
@@ -136,15 +139,15 @@ class _Selection(NamedTuple):
     def job(
         self, limit: int | None, properties: Properties | None, where: str | None, is_unbounded: bool
     ) -> Enumeration:
-        """Makes the job. If no disk bounds the search, it is refused once it would take more than a day or so."""
+        """Returns the job. With `is_unbounded`, disk space does not limit it, so over about a day is refused."""
         limit, kind = checks.limit(limit), checked_kind(self.kind)
         order, given = order_and_given(self.order, self.given, self.reading, kind)
-        every, classes = checks.switch("all", self.all), checks.switch("classes", self.classes)
+        every, classes = checks.boolean("all", self.all), checks.boolean("classes", self.classes)
         by_row = checks.choice("normal form", self.normalize, ("diagonal", "row")) == "row"
         if every + classes + (self.sample is not None) > 1:
             raise InputError("give only one of `all`, `classes` and `sample`")
         if classes and given:
-            raise InputError("`classes` cannot go with `given`: a main class does not keep to the given cells")
+            raise InputError("`classes` cannot go with `given`: a main class does not preserve the given cells")
         if by_row and (every or given):
             raise InputError("`normalize` renames the symbols, so it cannot go with `all` or `given`")
         shared: dict[str, Any] = {"order": order, "given": given, "limit": limit, "by_first_row": by_row}
@@ -158,8 +161,8 @@ class _Selection(NamedTuple):
 
     def _sample(self, shared: dict[str, Any], kind: str | None) -> Sample:
         if kind:
-            raise InputError("`sample` cannot go with `kind`: random draws almost never meet such a seed; use `limit`")
-        size = checks.whole("sample", self.sample, 1, MAX_SAMPLE)
+            raise InputError("`sample` cannot go with `kind`: random draws almost never find such a seed; use `limit`")
+        size = checks.integer("sample", self.sample, 1, MAX_SAMPLE)
         sample = Sample(**shared, size=size, seed=checks.random_seed(self.seed))
         if sample.cap():
             return sample
@@ -168,8 +171,8 @@ class _Selection(NamedTuple):
         raise InputError(f"there is nothing to sample: order {sample.order} has no seeds")
 
 
-def _with_columns(job: SomeJob, properties: Properties | None, where: str | None) -> SomeJob:
-    properties, where = checked_columns(properties, where, job.own_columns())
+def _with_columns(job: AnyEnumeration, properties: Properties | None, where: str | None) -> AnyEnumeration:
+    properties, where = checked_columns(properties, where, job.base_columns())
     job = replace(job, properties=properties, where=where).match_any_class_member()
     check_order(job.order, job.added_columns())
     return job

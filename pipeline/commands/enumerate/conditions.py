@@ -1,4 +1,4 @@
-"""The condition of `--where`. It is parsed into comparisons of columns, and never run as code."""
+"""Parses and evaluates the condition of `--where`. It only compares columns and constants, and never runs as code."""
 
 import ast
 import operator
@@ -34,14 +34,15 @@ _SPELLINGS = {
 }
 
 
-def _refusal(text: str) -> InputError:
+def _syntax_error(text: str) -> InputError:
     return InputError(
         f"cannot read the condition {text!r}: compare columns with values, and join those with and, or and not, "
         "as in 'mates>0 and intercalates<=12'"
     )
 
 
-def _kind_of(node: ast.expr, columns: dict[str, type]) -> type:
+def _type_of(node: ast.expr, columns: dict[str, type]) -> type:
+    """Returns the type of a column or constant, or `object` for any other expression."""
     if isinstance(node, ast.Name):
         return columns[checks.choice("column in the condition", node.id, columns)]
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub) and isinstance(node.operand, ast.Constant):
@@ -57,13 +58,13 @@ def _is_condition(node: ast.expr, columns: dict[str, type]) -> bool:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         return _is_condition(node.operand, columns)
     if isinstance(node, ast.Compare):
-        kinds = {_kind_of(side, columns) for side in (node.left, *node.comparators)}
-        return all(type(op) in _COMPARISONS for op in node.ops) and (kinds == {str} or kinds <= {bool, int, float})
-    return _kind_of(node, columns) is bool
+        types = {_type_of(side, columns) for side in (node.left, *node.comparators)}
+        return all(type(op) in _COMPARISONS for op in node.ops) and (types == {str} or types <= {bool, int, float})
+    return _type_of(node, columns) is bool
 
 
 def checked_condition(text: object, columns: dict[str, type]) -> str:
-    """Checks a condition and gives it one standard spelling, so that it can be part of a run's identity."""
+    """Validates a condition and returns its canonical spelling, which is part of a run's identity."""
     if not isinstance(text, str) or len(text) > MAX_CONDITION_LENGTH:
         raise InputError(f"`where` must be a condition of at most {MAX_CONDITION_LENGTH} characters, such as 'mates>0'")
     spelled = text.lower()
@@ -78,7 +79,7 @@ def checked_condition(text: object, columns: dict[str, type]) -> str:
         raise
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         pass
-    raise _refusal(text)
+    raise _syntax_error(text)
 
 
 def columns_in(condition: str | None) -> list[str]:
@@ -107,4 +108,5 @@ def _value(node: ast.expr, rows: pa.Table) -> Any:
 
 
 def matching(rows: pa.Table, condition: str) -> np.ndarray:
+    """Returns a mask of the rows that meet the condition."""
     return np.broadcast_to(_value(ast.parse(condition, mode="eval").body, rows), rows.num_rows).copy()

@@ -1,4 +1,4 @@
-"""The jobs of `enumerate` that search: they list seeds or main classes, of all seeds or of one kind."""
+"""The job of `enumerate` that searches. It lists seeds or main classes, of all seeds or of one kind."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +12,7 @@ from magicseeds.core.kinds.space import KindSpace
 from magicseeds.core.space import BlockLimits, SearchSpace, Space
 from magicseeds.core.squares.symmetry import normalize_first_row
 
-from ...display.amounts import roughly, size_in_words, time_in_words
+from ...display.amounts import format_approx, format_duration, format_size
 from ...engine.job import MAX_BLOCKS, Plan
 from ...engine.memo import LazyList, per_job
 from ...errors import InputError
@@ -25,13 +25,13 @@ BLOCK_ROWS = 2_500_000  # at most, as estimated: a file of about 15 MB
 MIN_BLOCK_ROWS = 100
 
 MAX_PLANNED_BLOCKS = 1_000_000  # every worker repeats the search that cuts the blocks, and holds its result
-MAX_SEARCHED = 10**11  # rows, where no disk bounds them: about a day's worth
+MAX_SEARCHED = 10**11  # rows, if disk space does not limit them: about a day's work
 _NOTICE_SECONDS = 600
 
 
 @dataclass(frozen=True)
 class Enumeration(SeedsJob):
-    """What a listing and a random sample share."""
+    """The base class of a listing and of a random sample."""
 
     order: int
     all_labellings: bool = False
@@ -48,28 +48,28 @@ class Enumeration(SeedsJob):
         """Estimates the number of rows before the condition and the limit."""
 
     def describe(self) -> str:
-        words = f"enumerate {self.order}{self.selection_flags()}"
+        command = f"enumerate {self.order}{self.selection_flags()}"
         if self.limit:
-            words += f" --limit {self.limit}"
+            command += f" --limit {self.limit}"
         if self.by_first_row:
-            words += " --normalize row"
-        words += self.describe_columns()
-        return f"{words} --given - <<< {self.given}" if self.given else words
+            command += " --normalize row"
+        command += self.describe_columns()
+        return f"{command} --given - <<< {self.given}" if self.given else command
 
     def plan_of(self, name: str, count_blocks: Callable[[], int]) -> Plan:
-        """Makes the plan. With a limit it does not count the blocks, since there may be no end to them."""
+        """Returns the plan. With a limit it is open, since there may be too many blocks to count."""
         if self.limit:
             return Plan(name, limit=self.limit)
         blocks = count_blocks()
         return Plan(name, blocks, blocks)
 
     def rows_of(self, squares: np.ndarray, *others: np.ndarray) -> pa.Table:
-        return pa.table([square_column(self.in_normal_form(squares)), *others], names=self.own_columns())
+        return pa.table([square_column(self.in_normal_form(squares)), *others], names=self.base_columns())
 
     def row_limit(self) -> int | None:
         return self.limit
 
-    def is_whole(self) -> bool:
+    def covers_all_seeds(self) -> bool:
         return not (self.all_labellings or self.given or self.limit or self.where)
 
     def in_normal_form(self, squares: np.ndarray) -> np.ndarray:
@@ -108,7 +108,7 @@ class Listing(Enumeration):
         kind = f" --kind {self.seed_kind}" if self.seed_kind else ""
         return kind + " --all" * self.all_labellings + " --classes" * self.classes
 
-    def own_columns(self) -> tuple[str, ...]:
+    def base_columns(self) -> tuple[str, ...]:
         return ("square", "class_size") if self.classes else ("square",)
 
     def weighted_by(self) -> str | None:
@@ -126,7 +126,7 @@ class Listing(Enumeration):
     def has_unit(self, unit: int) -> bool:
         return self._blocks().get(unit) is not None
 
-    def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
+    def base_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
         block = self._blocks().get(unit) or []
         if self.classes:
             return (None if found is None else self.rows_of(*found) for found in self.space().classes_in(block))
@@ -144,7 +144,7 @@ class Listing(Enumeration):
         return self.share_searched() * whole
 
     def _advice(self) -> str:
-        """Says how to get such rows by a shorter search."""
+        """Returns advice on how to get such rows with a shorter search."""
         if self.seed_kind:
             return "count its seeds with `count`" if self.classes else "fill in some cells with `given`"
         if kinds := self.kinds_in_where():
@@ -161,16 +161,17 @@ class Listing(Enumeration):
         if (self.limit and self.limit <= max_rows) or (rows := self.estimated_rows()) <= max_rows:
             return
         if self.where:
-            raise InputError(f"`where` would be tested on about {roughly(rows)} seeds: {self._advice()}")
-        self._refuse(f"that is about {roughly(rows)} seeds, {size_in_words(self.estimated_bytes())} even as Parquet")
+            raise InputError(f"`where` would be tested on about {format_approx(rows)} seeds: {self._advice()}")
+        size = format_size(self.estimated_bytes())
+        self._refuse(f"that is about {format_approx(rows)} seeds, {size} even as Parquet")
 
     def cost_notice(self, share: float) -> str | None:
         if self.seed_kind:
             return self._kind_notice(self.seed_kind, share)
         if self.where and self.limit and (seeds := self.candidates()) > MAX_SEARCHED:
             return (
-                f"`where` is tested on about {roughly(seeds)} seeds in turn, and neighbours are near-copies. If few of "
-                f"them match, this will not end. For a search that does end, {self._advice()}."
+                f"`where` is tested on about {format_approx(seeds)} seeds in order, and consecutive seeds are "
+                f"very similar. If few of them match, this will not end. For a search that does end, {self._advice()}."
             )
         return f"It is far faster to {self._advice()}." if self.kinds_in_where() else None
 
@@ -183,7 +184,7 @@ class Listing(Enumeration):
             seconds = share * (self.rough_seconds() + self.share_searched() * count.sampled_seconds().value)
         if seconds < _NOTICE_SECONDS:
             return None
-        cost = f"about {time_in_words(seconds)} of core time, to judge by a quick sample"
+        cost = f"about {format_duration(seconds)} of core time, based on a quick sample"
         if self.limit and (self.where or not self.candidates()):
             return f"The whole search would take {cost}. If such seeds are rare, `limit` saves little of that."
         return f"This will take {cost}."

@@ -1,7 +1,4 @@
-"""How a dataset's properties are distributed, and which squares hold their records.
-
-The report of a dataset of seeds.
-"""
+"""The report of a dataset of seeds: the distribution of each property, and the squares with its extreme values."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -15,32 +12,34 @@ from magicseeds.core import published
 from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.core.squares.notation import from_string
 
-from ...display.charts import BLUE, embedded, new_figure
+from ...display.charts import BLUE, data_url, new_figure
 from ...display.page import Compared, compared
 from ...store.store import Store
 from ...store.survey import Survey
 from .base import SeedsJob, SeedsResult
 
-_LONG_TAIL = 12
+_LONG_TAIL_RATIO = 12  # a maximum this many times the mean gets a logarithmic axis
 
 
 @dataclass
 class Distribution:
+    """A histogram of one property, with the first square that has each value."""
+
     name: str
     weighted_by: str | None
-    unweighted: bool  # its rows stand for classes, but it can differ within one
+    unweighted: bool  # the rows are classes, but the property can differ within a class
     rows: Counter[int] = field(default_factory=Counter)  # by value
     weights: Counter[int] = field(default_factory=Counter)
     first_square: dict[int, str] = field(default_factory=dict)
 
     @property
-    def is_switch(self) -> bool:
+    def is_boolean(self) -> bool:
         return PROPERTIES[self.name].value_type is bool
 
     def add(self, rows: pa.Table, row_weights: np.ndarray | None) -> None:
         column = rows[self.name].to_numpy()
-        values, firsts, places, times = np.unique(column, return_index=True, return_inverse=True, return_counts=True)
-        weights = np.bincount(places, row_weights) if self.weighted_by else times
+        values, firsts, indices, times = np.unique(column, return_index=True, return_inverse=True, return_counts=True)
+        weights = np.bincount(indices, row_weights) if self.weighted_by else times
         for value, first, count, weight in zip(values.tolist(), firsts, times.tolist(), weights.tolist(), strict=True):
             self.rows[value] += count
             self.weights[value] += weight
@@ -50,7 +49,7 @@ class Distribution:
         return sum(value * weight for value, weight in self.weights.items()) / self.weights.total()
 
     def record_holders(self) -> list[tuple[str, int, list[list[int]]]]:
-        records = {True: "An example"} if self.is_switch else {min(self.rows): "Least", max(self.rows): "Most"}
+        records = {True: "An example"} if self.is_boolean else {min(self.rows): "Least", max(self.rows): "Most"}
         held = [(title, value) for value, title in records.items() if value in self.first_square]
         return [(title, value, from_string(self.first_square[value]).tolist()) for title, value in held]
 
@@ -62,21 +61,21 @@ class Distribution:
         axes.plot(values, shares, "o", color=BLUE, markersize=3)
         axes.set(xlabel=self.name, ylabel=f"share of {'seeds' if self.weighted_by else 'rows'}", yscale="log")
         axes.set_ylim(bottom=shares.min() / 3)
-        if max(values) > _LONG_TAIL * (self.mean() + 1):  # on an even scale, most values would be one blob
+        if max(values) > _LONG_TAIL_RATIO * (self.mean() + 1):  # on a linear axis, most points would overlap
             axes.set_xscale("symlog", linthresh=1, linscale=0.3)
             axes.set_xlim(min(values) - 0.5, 1.2 * max(values))
             axes.xaxis.set(major_locator=SymmetricalLogLocator(base=10, linthresh=1, subs=(1, 2, 5)))
             axes.xaxis.set(major_formatter="{x:,.0f}")
         else:
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        return embedded(figure)
+        return data_url(figure)
 
 
 def distributions(job: SeedsJob, store: Store, survey: Survey) -> list[Distribution]:
     found, weighted_by = [], job.weighted_by()
     for name in job.schema().names:
         if name in PROPERTIES and PROPERTIES[name].value_type is not str:
-            unweighted = weighted_by == "class_size" and bool(job.varying([name]))
+            unweighted = weighted_by == "class_size" and bool(job.varying_in_class([name]))
             found.append(Distribution(name, None if unweighted else weighted_by, unweighted))
     for rows in store.read_rows(survey.blocks()) if found else ():
         weights = rows["weight"].to_numpy() if weighted_by == "weight" else None
@@ -96,9 +95,9 @@ def _totals(job: SeedsJob, rows: int, seeds: int | None) -> list[Compared]:
 
 
 def _figures(found: Distribution, order: int | None) -> list[Compared]:
-    """Without an order, nothing is compared."""
+    """Returns a property's summary values, each with the published one for `order` unless that is None."""
     name, by_class = found.name, found.weighted_by == "class_size"
-    if found.is_switch:
+    if found.is_boolean:
         if order is None or found.unweighted:
             return []
         seeds = compared("Normalized seeds", found.weights[True], published.SEEDS.get(name), order)
@@ -121,11 +120,13 @@ def _figures(found: Distribution, order: int | None) -> list[Compared]:
 
 def page_values(job: SeedsJob, store: Store, survey: Survey, result: SeedsResult) -> dict[str, Any]:
     found = distributions(job, store, survey)
-    is_whole = job.is_whole() and result.complete
-    order_to_compare = job.order if is_whole and job.seed_kind is None else None  # those figures are of all seeds
+    covers_all_seeds = job.covers_all_seeds() and result.complete
+    order_to_compare = (
+        job.order if covers_all_seeds and job.seed_kind is None else None
+    )  # those figures are of all seeds
     return {
         "template": "enumerate/report.html",
-        "totals": _totals(job, result.rows, result.seeds) if is_whole else [],
+        "totals": _totals(job, result.rows, result.seeds) if covers_all_seeds else [],
         "distributions": found,
         "figures_of": {each.name: _figures(each, order_to_compare) for each in found},
         "samples": [

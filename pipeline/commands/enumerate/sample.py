@@ -1,6 +1,7 @@
-"""Random seeds. They come from a few **streams** of draws, and which seeds they are depends on nothing else.
+"""The job that draws random seeds.
 
-A block is a stream's seeds, or a stretch of them where their properties are slow to compute.
+The draws come from a few independent random **streams**, so the sample does not depend on the workers. A block is one
+stream or, if the properties are slow to compute, a **segment** of one.
 """
 
 from collections.abc import Iterable, Iterator
@@ -21,13 +22,13 @@ from ...store.compatibility import added_field
 from .base import BLOCK_SECONDS
 from .listing import Enumeration
 
-_TRIES_AT_ONCE = 2048  # about one in a hundred is kept
-_STRETCH_SECONDS = 4 * BLOCK_SECONDS  # each stretch draws its stream from the start, so it should not be short
+_DRAWS_PER_BATCH = 2048  # about one in a hundred is kept
+_SEGMENT_SECONDS = 4 * BLOCK_SECONDS  # each segment replays its stream from the start, so it should not be short
 
 
 @per_job
 def _cap_of(space: SearchSpace) -> float:
-    """It is cached by the space, so that jobs which differ only in their columns share one pilot sample."""
+    """Returns the cap on a draw's weight. Jobs that differ only in their columns share its pilot sample."""
     return weight_cap(space.start())
 
 
@@ -48,7 +49,7 @@ class Sample(Enumeration):
     def selection_flags(self) -> str:
         return f" --sample {self.size} --seed {self.seed}"
 
-    def own_columns(self) -> tuple[str, ...]:
+    def base_columns(self) -> tuple[str, ...]:
         return ("square", "weight")
 
     def weighted_by(self) -> str:
@@ -68,28 +69,28 @@ class Sample(Enumeration):
         seconds = rough_seconds(self.order, columns) + self._draw_seconds()
         return min(1 + int(self.size * seconds / BLOCK_SECONDS), self.size, MAX_BLOCKS)
 
-    def _stretches(self) -> int:
-        """The number of blocks that each stream makes."""
+    def _segments(self) -> int:
+        """Returns the number of blocks in each stream."""
         if not self.fixed_streams:
             return 1
         rows = self.size // self._streams()
-        wanted = 1 + int(rows * self.seconds_per_row(self.order) / _STRETCH_SECONDS)
+        wanted = 1 + int(rows * self.seconds_per_row(self.order) / _SEGMENT_SECONDS)
         return min(wanted, rows, MAX_BLOCKS // self._streams())
 
     def plan(self) -> Plan:
         name = "even-draws-2" if self.fixed_streams else "even-draws-1"
-        return self.plan_of(name, lambda: self._streams() * self._stretches())
+        return self.plan_of(name, lambda: self._streams() * self._segments())
 
     def has_unit(self, unit: int) -> bool:
-        return unit < self._streams() * self._stretches()
+        return unit < self._streams() * self._segments()
 
-    def own_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
-        stream, stretch = divmod(unit, self._stretches())
+    def base_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
+        stream, segment = divmod(unit, self._segments())
         in_stream = len(range(stream, self.size, self._streams()))
-        first, end = (in_stream * edge // self._stretches() for edge in (stretch, stretch + 1))
+        first, end = (in_stream * edge // self._segments() for edge in (segment, segment + 1))
         start, drawn = self.space().start(), 0
-        for turn in count():
-            rows = self.rows_of(*draw_evenly(start, self.cap(), _TRIES_AT_ONCE, mixed_seed(self.seed, stream, turn)))
+        for batch in count():
+            rows = self.rows_of(*draw_evenly(start, self.cap(), _DRAWS_PER_BATCH, mixed_seed(self.seed, stream, batch)))
             wanted = rows[max(first - drawn, 0) : end - drawn]
             yield wanted if wanted.num_rows else None
             drawn += rows.num_rows

@@ -14,7 +14,7 @@ from magicseeds.core.squares.sums import magic_constant
 
 from ... import checks
 from ...display.answers import Answer
-from ...display.tables import square_in_text
+from ...display.tables import format_square
 from ...errors import InputError
 from ...options import Location
 
@@ -46,7 +46,7 @@ class LoubereResult(Answer, ExplainedWalk):
 
     def lines(self) -> Iterator[str]:
         walk = self.walk
-        yield square_in_text(np.ma.masked_equal(self.rows, 0))
+        yield format_square(np.ma.masked_equal(self.rows, 0))
         yield f"\nStart: row {walk.start_row}, column {walk.start_col}, counting from 0 at the top left."
         yield f"Step: {_move_in_words(walk.step_row, walk.step_col)}, wrapping round the edges."
         yield f"Jump: {_move_in_words(walk.jump_row, walk.jump_col)}, instead of a step onto a taken cell."
@@ -107,7 +107,7 @@ def loubere(
         >>> loubere(9, dx=2, jump="x", start="above").verdict
         'semi_magic'
     """
-    order = checks.whole("order", order, 1, MAX_WALKED_ORDER)
+    order = checks.integer("order", order, 1, MAX_WALKED_ORDER)
     if order % 2 == 0:
         raise InputError(
             f"order {order} is even, and no walk of an even order is magic: equal rows and columns need an odd "
@@ -115,7 +115,7 @@ def loubere(
         )
     if step is not None and (dx, dy) != (None, None):
         raise InputError("give either `step`, or `dx` and `dy`")
-    dx, dy = (checks.whole(name, 1 if d is None else d, -MAX_STEP, MAX_STEP) for name, d in (("dx", dx), ("dy", dy)))
+    dx, dy = (checks.integer(name, 1 if d is None else d, -MAX_STEP, MAX_STEP) for name, d in (("dx", dx), ("dy", dy)))
     step_vector = (-dy, dx) if step is None else _parse_vector("step", step)
     jump_vector = extension_jump(*step_vector, jump == "x") if jump in AXES else _parse_vector("jump", jump, AXES)
     if start in ("centred", "centered"):
@@ -126,5 +126,5 @@ def loubere(
     if plot is not None:
         from .plot import save_walk
 
-        save_walk(explained, checks.text("plot", plot))
+        save_walk(explained, checks.path_or_name("plot", plot))
     return LoubereResult(**vars(explained))

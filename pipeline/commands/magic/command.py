@@ -1,4 +1,4 @@
-"""Checks the arguments, and builds one square or many."""
+"""The function `magic`, which validates its arguments and builds one square or many."""
 
 import re
 from typing import Unpack, cast
@@ -9,7 +9,7 @@ from magicseeds.core.magic.labellings import Wanted
 from magicseeds.core.squares.sums import check_sums
 
 from ... import checks
-from ...display.amounts import counted
+from ...display.amounts import pluralize
 from ...engine.run import OnRows, run_job
 from ...errors import InputError, RunError
 from ...formats.reading.reader import Reading
@@ -17,11 +17,11 @@ from ...options import RunOptions, Settings, with_options
 from ..loubere.command import MAX_WALKED_ORDER
 from ..sources import Source, checked_reading
 from .job import MagicListing, MagicResult, PoolInputs
-from .pools import offer_for, offer_from, refuse_endless, with_pool
-from .single import CLASSICAL_ORDERS, METHODS, MagicSquare, from_order, from_pair, from_source, varied
+from .pools import build_pool, default_pairs, given_pairs, refuse_too_many
+from .single import CLASSICAL_ORDERS, METHODS, MagicSquare, from_order, from_pair, from_source, randomized
 
 MAX_SAMPLE = 10**12
-MAX_UNSTORED, MAX_STORED = 10**11, 10**15  # squares; the first are about a day's worth
+MAX_UNSTORED, MAX_STORED = 10**11, 10**15  # squares; the first limit is about a day's work
 MAX_CELLS_IN_MEMORY = 10**9
 
 
@@ -33,21 +33,23 @@ def _checked_wanted(where: str | None) -> Wanted:
 
 
 def _checked_inputs(job: MagicListing, source: Source | None, reading: Reading, progress: bool) -> PoolInputs:
-    offer = offer_for(job) if source is None else offer_from(source, job.order or None, reading, progress)
-    inputs = with_pool(job, offer, progress)
-    job, kinds = inputs.job, " and ".join(job.wanted().names())
+    supply = default_pairs(job) if source is None else given_pairs(source, job.order or None, reading, progress)
+    inputs = build_pool(job, supply, progress)
+    job, conditions = inputs.job, " and ".join(job.wanted().names())
     if job.sample and job.choices == 0:
-        raise InputError(f"no labelling of {job.origin} makes a square that is {kinds}: give other pairs as `source`")
+        raise InputError(
+            f"no labelling of {job.origin} makes a square that is {conditions}: give other pairs as `source`"
+        )
     if job.sample and job.sample > job.choices:
-        squares = counted(job.choices, f"{kinds} magic square".strip())
+        squares = pluralize(job.choices, f"{conditions} magic square".strip())
         raise InputError(f"the labellings of {job.origin} make only {squares}: take a smaller `sample`, or `all`")
     return inputs
 
 
-def _many(inputs: PoolInputs, settings: Settings, on_rows: OnRows | None) -> MagicResult:
+def _make_many(inputs: PoolInputs, settings: Settings, on_rows: OnRows | None) -> MagicResult:
     job = inputs.job
     if job.size() > (MAX_STORED if settings.out else MAX_UNSTORED):
-        refuse_endless(job)
+        refuse_too_many(job)
     if settings.out is None and on_rows is None and job.size() * job.order**2 > MAX_CELLS_IN_MEMORY:
         raise InputError(f"{job.size():,} magic squares are too many to hold in memory: give a folder as `out`")
     return cast(MagicResult, run_job(job, settings, inputs, on_rows))
@@ -84,14 +86,15 @@ def magic(
             otherwise the classical method of the order. Many squares are always made of seeds.
         source: A pair of orthogonal seeds to build on, or one seed to find a mate for. For many squares it may
             have any number of pairs, as a run of `pairs` has.
-        input_base: The lowest symbol of those seeds, 0 or 1, where their symbols leave that open.
-        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
-        seed: Each number gives another square, or another sample.
-        all: Make every labelling of every pair. Past order 8 that is the one pair that we build, or `source`.
-        sample: Draw this many different squares at random. From order 8 on they are of that one pair, or `source`.
+        input_base: The lowest symbol of those seeds, 0 or 1, if that is ambiguous.
+        input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
+        seed: The random seed. Each number gives a different square or sample.
+        all: Make every labelling (renaming of the symbols) of every pair. Past order 8 it uses one constructed pair,
+            or `source`.
+        sample: Draw this many different squares at random. From order 8 on it uses that one pair, or `source`.
         limit: Stop after this many squares.
         where: Make only squares that are "pandiagonal", "associative", or "pandiagonal and associative".
-        on_rows: A function that gets the many squares as they are made, as in `enumerate_seeds`.
+        on_rows: A function that gets the squares as they are made, as in `enumerate_seeds`.
 
     Returns:
         One square has its `rows`, and the two `seeds` that make it, if any do. Many are a result with `len`,
@@ -105,10 +108,10 @@ def magic(
         (128, 4, 4)
     """
     method = checks.choice("method", method, ("auto", *METHODS))
-    order = None if order is None else checks.whole("order", order, 1, MAX_WALKED_ORDER)
+    order = None if order is None else checks.integer("order", order, 1, MAX_WALKED_ORDER)
     settings = Settings(**options)
-    sample = None if sample is None else checks.whole("sample", sample, 1, MAX_SAMPLE)
-    is_many = checks.switch("all", all) or sample is not None or limit is not None
+    sample = None if sample is None else checks.integer("sample", sample, 1, MAX_SAMPLE)
+    is_many = checks.boolean("all", all) or sample is not None or limit is not None
     if order is None and source is None:
         raise InputError("give an order, or a seed with `source`")
     if method in CLASSICAL_ORDERS and source is not None:
@@ -119,16 +122,16 @@ def magic(
         raise InputError("give only one of `all` and `sample`")
     if is_many and seed is not None and not sample:
         raise InputError("`seed` picks one square or a `sample`, but `all` and `limit` take them in sequence")
-    if not is_many and (on_rows is not None or settings.out or settings.needs_dask or not settings.is_whole):
-        raise InputError("one square is no job: give `all`, `sample` or `limit` for many")
+    if not is_many and (on_rows is not None or settings.out or settings.needs_dask or not settings.runs_whole_job):
+        raise InputError("a single square is not stored or run on a cluster: give `all`, `sample` or `limit` for many")
     reading, progress = checked_reading(input_base, input_format, empty), settings.progress
     wanted, random_seed = _checked_wanted(where), checks.random_seed(seed)
     if is_many:
         job = MagicListing(order or 0, *wanted, sample, random_seed, checks.limit(limit))
-        return _many(_checked_inputs(job, source, reading, progress), settings, on_rows)
+        return _make_many(_checked_inputs(job, source, reading, progress), settings, on_rows)
     if where is not None:
         job = MagicListing(order or 0, *wanted, sample=1, seed=random_seed)
-        [square] = _many(_checked_inputs(job, source, reading, progress), settings, None).to_numpy()
+        [square] = _make_many(_checked_inputs(job, source, reading, progress), settings, None).to_numpy()
         return _checked(from_pair(*np.divmod(square - 1, len(square))))
     built = from_order(order or 0, method) if source is None else from_source(source, order, reading, progress)
-    return _checked(built if seed is None else varied(built, random_seed))
+    return _checked(built if seed is None else randomized(built, random_seed))

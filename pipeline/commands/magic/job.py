@@ -1,4 +1,8 @@
-"""The job that makes many magic squares. They are numbered, and a block is a range of those numbers."""
+"""The job that makes many magic squares.
+
+Each square is a labelling of one pair from the job's **pool** of pairs. The squares are numbered, and a block is a
+range of those numbers.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -14,8 +18,8 @@ from magicseeds.core.magic.many import Pool, are_magic, flags_of
 from magicseeds.core.squares.sums import magic_constant
 from magicseeds.core.stats import fill_with_fractions, mixed_seed, new_stream, shuffled
 
-from ...display.amounts import counted
-from ...display.tables import square_in_text
+from ...display.amounts import pluralize
+from ...display.tables import format_square
 from ...engine.inputs import pack
 from ...engine.job import Job, Piece, Plan
 from ...engine.result import Result, Totals
@@ -23,21 +27,21 @@ from ...formats.columns import numbers_column, numbers_of
 from ...store.store import Store
 from ...store.survey import Survey
 
-# These cut the blocks and the random streams of stored runs, so they must not change.
-_CELLS_IN_A_BLOCK, _CELLS_IN_A_PIECE = 32_000_000, 1_600_000
+# These constants define the blocks and the random streams of stored runs, so never retune them.
+_CELLS_PER_BLOCK, _CELLS_PER_PIECE = 32_000_000, 1_600_000
 
 _SQUARES_SHOWN, _MAX_ORDER_SHOWN = 3, 16
 
 
 @dataclass(frozen=True, repr=False)
 class MagicResult(Result):
-    """The answer of `magic` with `all`, `sample` or `limit`.
+    """The result of `magic` with `all`, `sample` or `limit`.
 
     Attributes:
         order: The order of the squares.
         rows: How many squares there are.
         pandiagonal, associative: How many of them are each of these.
-        made_from: The pairs that they are made or drawn from, in words.
+        made_from: A description of the pairs that they are made or drawn from.
     """
 
     order: int
@@ -49,18 +53,18 @@ class MagicResult(Result):
     _in_repr = ("order", "rows", "complete")
 
     def to_numpy(self) -> np.ndarray:
-        """Gives the squares in the shape (k, n, n). Their type is int16: widen them before you multiply."""
+        """Returns the squares in the shape (k, n, n). Their type is int16: widen them before you multiply."""
         return numbers_of(self.to_arrow()["square"], self.order)
 
     def findings(self) -> Iterator[str]:
-        yield f"Order {self.order}: {counted(self.rows, 'magic square')}, {self.made_from}."
+        yield f"Order {self.order}: {pluralize(self.rows, 'magic square')}, {self.made_from}."
         yield f"Pandiagonal: {self.pandiagonal:,}. Associative: {self.associative:,}."
 
     def lines(self) -> Iterator[str]:
         yield from super().lines()
         if self.rows and self.table.read and self.order <= _MAX_ORDER_SHOWN:
             for square in numbers_of(next(self.table.pieces())["square"][:_SQUARES_SHOWN], self.order):
-                yield f"\n{square_in_text(square)}"
+                yield f"\n{format_square(square)}"
             yield ""
 
 
@@ -74,8 +78,8 @@ class MagicListing(Job):
     limit: int | None = None
     pairs: int = 0  # in the pool: those that make some wanted square
     digest: str = ""  # of those pairs
-    choices: int = 0  # the wanted squares that they make
-    origin: str = field(default="", compare=False)  # the pairs that were looked at, in words
+    choices: int = 0  # the number of wanted squares that they make
+    origin: str = field(default="", compare=False)  # a description of the pairs that were examined
     source_name: str | None = field(default=None, compare=False)
 
     tag = "magic"
@@ -89,12 +93,12 @@ class MagicListing(Job):
         return Wanted(self.pandiagonal, self.associative)
 
     def describe(self) -> str:
-        words = f"magic {self.order} " + (f"--sample {self.sample} --seed {self.seed}" if self.sample else "--all")
+        command = f"magic {self.order} " + (f"--sample {self.sample} --seed {self.seed}" if self.sample else "--all")
         if self.limit:
-            words += f" --limit {self.limit}"
+            command += f" --limit {self.limit}"
         if names := self.wanted().names():
-            words += f" --where {quote(' and '.join(names))}"
-        return words if self.source_name is None else f"{words} --from {quote(self.source_name)}"
+            command += f" --where {quote(' and '.join(names))}"
+        return command if self.source_name is None else f"{command} --from {quote(self.source_name)}"
 
     def schema(self) -> pa.Schema:
         return pa.schema({"square": pa.list_(pa.int16()), "pandiagonal": pa.bool_(), "associative": pa.bool_()})
@@ -103,19 +107,19 @@ class MagicListing(Job):
         return min(self.choices, self.sample or self.choices, self.limit or self.choices)
 
     def draws_labellings(self) -> bool:
-        """Whether there are too many squares to shuffle their numbers. Then each pair has just one number."""
+        """Returns whether there are too many squares to number. Then a number picks only a pair."""
         return self.sample is not None and self.choices >= MAX_NUMBERED
 
-    def _rows_in_a_block(self) -> int:
-        return _CELLS_IN_A_BLOCK // self.order**2
+    def _rows_per_block(self) -> int:
+        return _CELLS_PER_BLOCK // self.order**2
 
     def plan(self) -> Plan:
-        blocks = max(-(-self.size() // self._rows_in_a_block()), 1)
+        blocks = max(-(-self.size() // self._rows_per_block()), 1)
         return Plan("numbered-labellings-1", blocks, blocks)
 
     def numbers_of(self, unit: int) -> np.ndarray:
-        """Gives the number that each of a unit's squares has in the pool."""
-        rows = np.arange(unit * self._rows_in_a_block(), min((unit + 1) * self._rows_in_a_block(), self.size()))
+        """Returns the number that each of a unit's squares has in the pool."""
+        rows = np.arange(unit * self._rows_per_block(), min((unit + 1) * self._rows_per_block(), self.size()))
         if not self.draws_labellings():
             return shuffled(rows, self.choices, self.seed) if self.sample else rows
         fractions = np.empty(len(rows))
@@ -126,13 +130,13 @@ class MagicListing(Job):
         [rows] = source
         pairs = np.frombuffer(b"".join(rows["pair"].to_pylist()), np.int8).reshape(-1, 2, self.order, self.order)
         pool, numbers = Pool(pairs, rows["start"].to_numpy()), self.numbers_of(unit)
-        size = _CELLS_IN_A_PIECE // self.order**2
+        size = _CELLS_PER_PIECE // self.order**2
         for first in range(0, len(numbers), size):
-            some = numbers[first : first + size]
+            chunk = numbers[first : first + size]
             if self.draws_labellings():
-                squares = pool.squares_drawn(some, self.wanted(), mixed_seed(self.seed, unit, first))
+                squares = pool.squares_drawn(chunk, self.wanted(), mixed_seed(self.seed, unit, first))
             else:
-                squares = pool.squares_at(some, self.wanted())
+                squares = pool.squares_at(chunk, self.wanted())
             yield pa.table({"square": numbers_column(squares), **flags_of(squares)}, schema=self.schema())
 
     def tally(self, rows: pa.Table) -> Counter[str]:
@@ -157,7 +161,7 @@ class MagicListing(Job):
         return self.size() * self.order**2 * 3e-8
 
     def estimated_bytes(self) -> int:
-        """A sample's cells hardly compress. Squares in sequence are much alike: these figures fit orders 7 to 26."""
+        """A sample hardly compresses, but consecutive squares are similar. The constants fit orders 7 to 26."""
         drawn = self.order**2 * (self.order**2 - 1).bit_length() // 7
         return self.size() * (drawn if self.sample else 5 * self.order)
 
@@ -189,7 +193,7 @@ class MagicListing(Job):
 
 @dataclass(frozen=True)
 class PoolInputs:
-    """Gives each unit just the pairs that it needs."""
+    """The input of a `MagicListing`. Each unit gets only the pairs that it needs."""
 
     job: MagicListing
     pool: Pool

@@ -12,11 +12,11 @@ from magicseeds.core.properties.mates import MAX_ORDER
 from magicseeds.core.squares.board import are_orthogonal, check_latin
 
 from ...display.answers import Answer
-from ...display.tables import square_in_text
+from ...display.tables import format_square
 from ...errors import InputError
 from ...formats.reading.reader import Reading
 from ..mates.command import mates
-from ..sources import Source, few_squares, naming
+from ..sources import Source, prefix_errors, read_few_squares
 
 METHODS = {
     "seeds": "two orthogonal seeds, as {order}·A + B + 1",
@@ -29,7 +29,7 @@ CLASSICAL_ORDERS = {"loubere": "an odd order", "lux": "an order of 6, 10, 14, �
 
 @dataclass(frozen=True, repr=False)
 class MagicSquare(Answer):
-    """The answer of `magic`.
+    """The result of `magic`.
 
     Attributes:
         rows: The square, which holds 1 to n².
@@ -61,16 +61,16 @@ class MagicSquare(Answer):
             yield f"It uses no seeds: {self.note}."
         if self.seeds is not None:
             for name, seed in zip("AB", self.seeds, strict=True):
-                yield f"\nSeed {name}:\n{square_in_text(seed + base)}"
+                yield f"\nSeed {name}:\n{format_square(seed + base)}"
         yield f"\nMagic square, checked to have the sum {self.rows.trace()} in every line:"
-        yield square_in_text(self.rows)
+        yield format_square(self.rows)
 
 
 def from_pair(first: np.ndarray, second: np.ndarray) -> MagicSquare:
     return MagicSquare(magic_from(first, second), "seeds", np.array([first, second], np.int64))
 
 
-def a_mate(seed: np.ndarray, progress: bool) -> np.ndarray:
+def find_a_mate(seed: np.ndarray, progress: bool) -> np.ndarray:
     if are_orthogonal(seed[None], seed.T)[0]:
         return seed.T
     if len(seed) > MAX_ORDER:
@@ -82,17 +82,17 @@ def a_mate(seed: np.ndarray, progress: bool) -> np.ndarray:
 
 
 def from_source(source: Source, order: int | None, reading: Reading, progress: bool) -> MagicSquare:
-    excess = "a third square starts here, but `source` takes one seed or a pair, unless with `all` or `sample`"
-    with few_squares(source, reading, 2, excess) as squares:
+    too_many = "a third square starts here, but `source` takes one seed or a pair, unless with `all` or `sample`"
+    with read_few_squares(source, reading, 2, too_many) as squares:
         order = order or len(squares[0][1])
         for where, square in squares:
-            with naming(where):
+            with prefix_errors(where):
                 if len(square) != order:
                     raise InputError(f"the square has order {len(square)}, not {order}")
                 check_latin(square, diagonals=True)
         (_, first), (where, last) = squares[0], squares[-1]
-        with naming(where):
-            return from_pair(first, last if len(squares) == 2 else a_mate(first, progress))
+        with prefix_errors(where):
+            return from_pair(first, last if len(squares) == 2 else find_a_mate(first, progress))
 
 
 def from_order(order: int, method: str) -> MagicSquare:
@@ -105,13 +105,13 @@ def from_order(order: int, method: str) -> MagicSquare:
             raise InputError(f"order {order} is {parity}, and the method {method} needs {CLASSICAL_ORDERS[method]}")
         return built
     if method == "auto" and why_no_linear_pair(order):
-        note = why_no_pair(order) or "at this order that takes `method='seeds'`"
+        note = why_no_pair(order) or "at this order, seeds need `method='seeds'`"
         return MagicSquare(*classical_square(order), note=note)
     return from_pair(*built_pair(order))
 
 
-def varied(built: MagicSquare, random_seed: int) -> MagicSquare:
-    """Labels the two seeds anew. A square that has none gets its rows and columns rearranged."""
+def randomized(built: MagicSquare, random_seed: int) -> MagicSquare:
+    """Returns a random variant: it relabels the two seeds or, if there are none, permutes rows and columns."""
     if built.seeds is None:
         return replace(built, rows=rearranged(built.rows, random_seed))
     [first], [second] = EveryChoice(Labellings(built.order)).one(random_seed)

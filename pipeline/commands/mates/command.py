@@ -1,4 +1,8 @@
-"""The function `mates`. A quick pass settles the many squares that plainly have no mate, and the rest are searched."""
+"""The function `mates`.
+
+It first **screens** the squares in batches, which quickly rules out the many that have no mate. It then searches the
+rest one at a time.
+"""
 
 import logging
 from collections import Counter, defaultdict
@@ -15,10 +19,10 @@ from magicseeds.core.squares.notation import to_string
 from magicseeds.core.steps import finish
 
 from ... import checks
-from ...display.amounts import counted
+from ...display.amounts import pluralize
 from ...display.answers import Answer, AnswerList
 from ...display.progress import show_progress
-from ...display.tables import square_in_text
+from ...display.tables import format_square
 from ...engine.executors import Executor, start_executor
 from ...engine.inputs import Spool
 from ...errors import InputError
@@ -26,8 +30,12 @@ from ...formats.columns import runs_of_one_order
 from ...formats.reading.reader import Reading
 from ...options import RunOptions, Settings, with_options
 from ..sources import Source, batches_of, checked_reading, latin_symbols, name_of
-from .job import MateListing, MatesResult, spooled
+from .job import MateListing, MatesResult, spool_input
 from .search import find_mates
+
+EXAMPLES = 3
+MAX_SHOWN = 1_000_000
+_BATCH_SIZES = {11: 200, 12: 10, 13: 1, 14: 1}  # by order; small, so that results keep appearing
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,32 +70,31 @@ class Mates(Answer):
         return self.examples
 
     def to_json(self) -> dict[str, Any]:
-        answer = {name: value for name, value in vars(self).items() if name != "where"}
-        return answer | {"examples": self.examples.tolist(), "latin": self.latin}
+        return vars(self) | {"examples": self.examples.tolist(), "latin": self.latin}
 
-    def _mates_in_words(self) -> str:
+    def _describe_mates(self) -> str:
         if self.mates is None:
             advice = ", but `limit` looks for a few" if self.order <= MAX_ORDER_WITH_A_LIMIT else ""
             return f"its mates are past the limit of order {MAX_ORDER}{advice}"
-        number = counted(self.mates, "mate") if self.complete else f"at least {counted(self.mates, 'mate')}"
+        number = pluralize(self.mates, "mate") if self.complete else f"at least {pluralize(self.mates, 'mate')}"
         if self.latin:
             return f"{number} among all Latin squares"
         return f"{number} among seeds" if self.mates else f"{number} among seeds; `latin` tries all Latin squares"
 
     def headline(self) -> str:
         used = f"{self.transversals:,}" if self.latin else f"{self.diagonal_transversals:,} diagonal"
-        return f"{self.where}: order {self.order}, {used} transversals, {self._mates_in_words()}."
+        return f"{self.where}: order {self.order}, {used} transversals, {self._describe_mates()}."
 
     def lines(self, base: int = 0) -> Iterator[str]:
         yield self.headline()
         for number, mate in enumerate(self.examples, 1):
-            yield f"\nMate {number}:\n{square_in_text(mate + base)}"
+            yield f"\nMate {number}:\n{format_square(mate + base)}"
         if len(self.examples):
             yield ""
 
 
 class MatesList(AnswerList[Mates]):
-    """The answer of `mates`: a list with one `Mates` for each square.
+    """The result of `mates`: a list with one `Mates` for each square.
 
     Attributes:
         run: With `out`, the stored run, whose table has every mate. Otherwise it is None.
@@ -99,32 +106,31 @@ class MatesList(AnswerList[Mates]):
         return vars(item) | {"examples": [to_string(mate) for mate in item.examples]}
 
 
-_SQUARES_AT_ONCE = {11: 200, 12: 10, 13: 1, 14: 1}  # so that answers keep coming
+class _Screened(NamedTuple):
+    """A square after screening."""
 
-
-class Look(NamedTuple):
     square: np.ndarray
-    so_far: Mates  # the whole answer, unless it needs a search
+    answer: Mates  # final, unless it needs a search
     needs_search: bool
 
 
-def _looks_at(squares: np.ndarray, wheres: list[str], job: MateListing) -> Iterator[Look]:
+def _screen_batch(squares: np.ndarray, wheres: list[str], job: MateListing) -> Iterator[_Screened]:
     order = squares.shape[1]
-    is_in_reach = order <= (MAX_ORDER_WITH_A_LIMIT if job.limit else MAX_ORDER)
+    is_searchable = order <= (MAX_ORDER_WITH_A_LIMIT if job.limit else MAX_ORDER)
     if order <= MAX_ORDER:
         usable, counts = finish(try_quickly(squares, job.latin))
     else:
         usable = finish(transversals.count_transversals(squares, diagonal=not job.latin))
-        counts = usable if is_in_reach else np.zeros_like(usable)
+        counts = usable if is_searchable else np.zeros_like(usable)
     diagonal = finish(transversals.count_transversals(squares, diagonal=True)) if job.latin else usable
     every = usable.tolist() if job.latin else [None] * len(squares)
-    mates, none = 0 if is_in_reach else None, np.empty((0, order, order), np.int64)
+    mates, none = 0 if is_searchable else None, np.empty((0, order, order), np.int64)
     for k, size in enumerate(diagonal.tolist()):
-        so_far = Mates(wheres[k], order, size, mates, is_in_reach, none, transversals=every[k])
-        yield Look(squares[k], so_far, bool(counts[k]))
+        answer = Mates(wheres[k], order, size, mates, is_searchable, none, transversals=every[k])
+        yield _Screened(squares[k], answer, bool(counts[k]))
 
 
-def first_looks(source: Source, reading: Reading, job: MateListing) -> Iterator[Look]:
+def _screen_source(source: Source, reading: Reading, job: MateListing) -> Iterator[_Screened]:
     for batch in batches_of(source, reading):
         if (order := batch.values.shape[1]) > transversals.MAX_ORDER:
             raise InputError(
@@ -132,43 +138,18 @@ def first_looks(source: Source, reading: Reading, job: MateListing) -> Iterator[
                 f"{transversals.MAX_ORDER} for diagonal transversals, and {MAX_ORDER} for mates"
             )
         squares = latin_symbols(batch, reading.base, diagonals=False)
-        size = _SQUARES_AT_ONCE.get(order, len(squares))
+        size = _BATCH_SIZES.get(order, len(squares))
         for first in range(0, len(squares), size):
-            yield from _looks_at(squares[first : first + size], batch.wheres[first : first + size], job)
+            yield from _screen_batch(squares[first : first + size], batch.wheres[first : first + size], job)
 
 
-EXAMPLES = 3
-MAX_SHOWN = 1_000_000
-
-
-class Request(NamedTuple):
+class _Request(NamedTuple):
     """The checked arguments of `mates`."""
 
-    looks: Iterator[Look]
+    squares: Iterator[_Screened]
     job: MateListing
-    shown: int  # the most examples of one square
+    shown: int  # the maximum number of examples for one square
     settings: Settings
-
-
-def checked_request(
-    source: Source,
-    all: bool,
-    limit: int | None,
-    latin: bool,
-    normalize: str,
-    reading: Reading,
-    settings: Settings,
-) -> Request:
-    job = MateListing(
-        checks.switch("latin", latin),
-        None if limit is None else checks.whole("limit", limit, 1, 10**18),
-        checks.choice("normal form", normalize, ("diagonal", "row")) == "row",
-        source_name=name_of(source),
-    )
-    if settings.out is None and (settings.is_remote or not settings.is_whole):
-        raise InputError("a cluster or a `part` needs `out`: without it, the whole search runs on this machine")
-    shown = MAX_SHOWN + 1 if checks.switch("all", all) else EXAMPLES
-    return Request(first_looks(source, reading, job), job, shown, settings)
 
 
 def _refuse_too_many(where: str, shown: int) -> None:
@@ -178,10 +159,11 @@ def _refuse_too_many(where: str, shown: int) -> None:
         )
 
 
-def _searched(look: Look, request: Request, executor: Executor) -> Mates:
-    answer, job, settings = look.so_far, request.job, request.settings
+def _search(screened: _Screened, request: _Request, executor: Executor) -> Mates:
+    """Searches one square, and returns its final result."""
+    answer, job, settings = screened.answer, request.job, request.settings
     total, done, is_complete, examples = 0, 0.0, False, [answer.examples]
-    search = MateSearch(look.square, job.latin)
+    search = MateSearch(screened.square, job.latin)
     pieces = find_mates(search, limit=job.limit, listed=request.shown, stream=executor.stream)
     title = f"{sum(map(len, search.lists)):,} transversals"
     is_long = settings.progress and may_be_long(answer.order, job.latin)
@@ -194,39 +176,40 @@ def _searched(look: Look, request: Request, executor: Executor) -> Mates:
                 progress.update(max(done, total / job.limit) if job.limit else done, total)
                 _refuse_too_many(answer.where, min(total, request.shown))
     except KeyboardInterrupt:
-        so_far = "%s: %s mates so far, in %.2f%% of the search."
-        logging.getLogger("magicseeds").info(so_far, answer.where, total, 100 * done)
+        message = "%s: %s mates so far, in %.2f%% of the search."
+        logging.getLogger("magicseeds").info(message, answer.where, total, 100 * done)
         raise
     return replace(answer, mates=total, complete=is_complete, examples=np.concatenate(examples))
 
 
-def each_mates(request: Request) -> Iterator[Mates]:
+def _streamed_mates(request: _Request) -> Iterator[Mates]:
     with start_executor(request.settings, seconds=None) as executor:
-        for look in request.looks:
-            yield _searched(look, request, executor) if look.needs_search else look.so_far
+        for screened in request.squares:
+            yield _search(screened, request, executor) if screened.needs_search else screened.answer
 
 
-def _with_what_is_stored(answers: MatesList, run: MatesResult, request: Request) -> None:
+def _fill_from_run(answers: MatesList, run: MatesResult, request: _Request) -> None:
+    """Completes the results of the searched squares from the mates that the run has stored."""
     counts, examples = Counter[int](), defaultdict[int, list[np.ndarray]](list)
     for piece in run.table.pieces():
         for rows, stored in runs_of_one_order(piece):
-            places, starts = np.unique(rows["position"].to_numpy() - 1, return_index=True)
-            for place, own in zip(places.tolist(), np.split(stored, starts[1:]), strict=True):
-                if counts[place] < request.shown:
-                    examples[place].append(own[: request.shown - counts[place]])
-                counts[place] += len(own)
-    for place, answer in enumerate(answers):
+            indices, starts = np.unique(rows["position"].to_numpy() - 1, return_index=True)
+            for index, own in zip(indices.tolist(), np.split(stored, starts[1:]), strict=True):
+                if counts[index] < request.shown:
+                    examples[index].append(own[: request.shown - counts[index]])
+                counts[index] += len(own)
+    for index, answer in enumerate(answers):
         if not answer.complete and answer.mates is not None:
-            is_over = run.complete and counts[place] != request.job.limit
-            shown = np.concatenate(examples[place] or [answer.examples])
+            is_complete = run.complete and counts[index] != request.job.limit
+            shown = np.concatenate(examples[index] or [answer.examples])
             if len(shown) > MAX_SHOWN:
                 notice = "%s: over %s mates are too many to show, so here are the first %d. All of them are stored."
                 logging.getLogger("magicseeds").info(notice, answer.where, f"{MAX_SHOWN:,}", EXAMPLES)
                 shown = shown[:EXAMPLES]
-            answers[place] = replace(answer, mates=counts[place], complete=is_over, examples=shown.astype(np.int64))
+            answers[index] = replace(answer, mates=counts[index], complete=is_complete, examples=shown.astype(np.int64))
 
 
-def stored_mates(request: Request) -> MatesList:
+def _stored_mates(request: _Request) -> MatesList:
     from ...engine.run import run_job  # a search without `out` need not load the store
 
     answers = MatesList()
@@ -235,17 +218,43 @@ def stored_mates(request: Request) -> MatesList:
             f"Reading {request.job.source_name}", "squares", shown=request.settings.progress
         ) as progress:
 
-            def noted() -> Iterator[tuple[str, np.ndarray, bool]]:
-                for square, so_far, needs_search in request.looks:
-                    answers.append(replace(so_far, complete=False) if needs_search else so_far)
+            def recorded() -> Iterator[tuple[str, np.ndarray, bool]]:
+                for square, answer, needs_search in request.squares:
+                    answers.append(replace(answer, complete=False) if needs_search else answer)
                     progress.update(None, len(answers))
-                    yield so_far.where, square, needs_search
+                    yield answer.where, square, needs_search
 
-            job = spooled(request.job, noted(), spool)
+            job = spool_input(request.job, recorded(), spool)
         answers.run = cast(MatesResult, run_job(job, request.settings, spool))
     with show_progress("Reading the stored mates", shown=request.settings.progress):
-        _with_what_is_stored(answers, answers.run, request)
+        _fill_from_run(answers, answers.run, request)
     return answers
+
+
+def each_mates(
+    source: Source,
+    all: bool,
+    limit: int | None,
+    latin: bool,
+    normalize: str,
+    input_base: int | None,
+    input_format: str,
+    empty: str | None,
+    **options: Unpack[RunOptions],
+) -> Iterator[Mates] | MatesList:
+    """Does as `mates` does, but without `out` it returns an iterator, so each result can be printed as it is found."""
+    settings, reading = Settings(**options), checked_reading(input_base, input_format, empty)
+    job = MateListing(
+        checks.boolean("latin", latin),
+        None if limit is None else checks.integer("limit", limit, 1, 10**18),
+        checks.choice("normal form", normalize, ("diagonal", "row")) == "row",
+        source_name=name_of(source),
+    )
+    if settings.out is None and (settings.is_remote or not settings.runs_whole_job):
+        raise InputError("a cluster or a `part` needs `out`: without it, the whole search runs on this machine")
+    shown = MAX_SHOWN + 1 if checks.boolean("all", all) else EXAMPLES
+    request = _Request(_screen_source(source, reading, job), job, shown, settings)
+    return _streamed_mates(request) if settings.out is None else _stored_mates(request)
 
 
 @with_options
@@ -267,15 +276,15 @@ def mates(
 
     Args:
         source: A file, a run's folder, an earlier result, strings or arrays.
-        all: Give every mate, and not only the first three. Over a million need `out`, and are then only stored.
+        all: Return every mate, and not only the first three. Over a million need `out`, and are then only stored.
         limit: Stop a square's search at this many mates. With it, order 13 is searched too.
         latin: Count every orthogonal Latin square as a mate, whatever its diagonals hold.
-        normalize: The line of a mate whose symbols ascend: "diagonal" or "row". For Latin mates it is always the row.
-        input_base: The lowest symbol of the squares, 0 or 1, where their symbols leave that open.
-        input_format, empty: The form of a file, and its symbol for an empty cell, where the file leaves them open.
+        normalize: Which line of a mate reads 0 to n − 1: "diagonal" or "row". With `latin` it is always the row.
+        input_base: The lowest symbol of the squares, 0 or 1, if that is ambiguous.
+        input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
 
     Returns:
-        A list with an answer for each square. It has `to_arrow()` and `to_pandas()` too, and with `out` the `run`.
+        A list with a result for each square. It has `to_arrow()` and `to_pandas()` too, and with `out` the `run`.
 
     Example:
         >>> [found] = mates("0231310213202013")
@@ -284,8 +293,5 @@ def mates(
         >>> mates("0231310213202013", latin=True)[0].mates
         2
     """
-    settings = Settings(**options)
-    request = checked_request(
-        source, all, limit, latin, normalize, checked_reading(input_base, input_format, empty), settings
-    )
-    return MatesList(each_mates(request)) if settings.out is None else stored_mates(request)
+    results = each_mates(source, all, limit, latin, normalize, input_base, input_format, empty, **options)
+    return results if isinstance(results, MatesList) else MatesList(results)

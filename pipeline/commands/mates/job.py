@@ -1,4 +1,7 @@
-"""The job that stores the mates of the user's squares. A block is some pieces of their searches."""
+"""The job that stores the mates of the user's squares. A block is some pieces of their searches.
+
+A piece's **load** is its estimated work, as a fraction of one block.
+"""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -16,7 +19,7 @@ from magicseeds.core.squares.notation import from_string, search_square, to_stri
 from magicseeds.core.squares.symmetry import normalize_first_row
 from magicseeds.core.steps import finish
 
-from ...display.amounts import counted, roughly
+from ...display.amounts import format_approx, pluralize
 from ...engine.inputs import Spool
 from ...engine.job import Job, Piece, Plan
 from ...engine.result import Result, Totals
@@ -28,9 +31,10 @@ from ...store.survey import Survey
 from .search import find_mates
 
 MAX_STORED = 10**10  # mates of one square
-MAX_CHOICES = 10**15  # in its search
-_MIN_LOAD = 0.001  # of a piece, as a share of a block; it cuts the blocks of stored runs, so it must not change
+MAX_CHOICES = 10**15  # in the search of one square
+_MIN_LOAD = 0.001  # it defines stored blocks, so never retune it
 _BLOCK_SECONDS = 0.5  # roughly
+# A unit's input has one row for each piece.
 _WORK = pa.schema({"position": pa.int64(), "square": pa.string(), "deals": pa.string()})
 
 
@@ -51,7 +55,7 @@ class MatesResult(Result):
     _in_repr = ("squares", "rows", "complete")
 
     def findings(self) -> Iterator[str]:
-        yield f"{counted(self.rows, 'Latin mate' if self.latin else 'mate')} of {counted(self.squares, 'square')}."
+        yield f"{pluralize(self.rows, 'Latin mate' if self.latin else 'mate')} of {pluralize(self.squares, 'square')}."
 
 
 @dataclass(frozen=True)
@@ -70,14 +74,14 @@ class MateListing(Job):
     input_fields = ("digest", "squares", "blocks")
 
     def describe(self) -> str:
-        words = f"mates {quote(self.source_name or '-')}"
+        command = f"mates {quote(self.source_name or '-')}"
         if self.latin:
-            words += " --latin"
+            command += " --latin"
         if self.limit:
-            words += f" --limit {self.limit}"
+            command += f" --limit {self.limit}"
         if self.by_first_row:
-            words += " --normalize row"
-        return f"{words}  # {counted(self.squares, 'square')}, digest {self.digest[:12]}"
+            command += " --normalize row"
+        return f"{command}  # {pluralize(self.squares, 'square')}, digest {self.digest[:12]}"
 
     def schema(self) -> pa.Schema:
         return pa.schema([pa.field("position", pa.int64()), pa.field("square", pa.string(), metadata=UNIQUE)])
@@ -118,7 +122,7 @@ class MateListing(Job):
             "template": "gallery.html",
             "title": "Orthogonal mates",
             "note": "A row is a mate of the square at that position in the source, from 1. "
-            "It is its cells by rows, one base-36 digit each, from 0.",
+            "It is stored row by row, with one base-36 digit for each cell. Symbols start at 0.",
             "totals": [],
             "samples": samples,
         }
@@ -132,22 +136,25 @@ class MateListing(Job):
 
 
 def _loads(job: MateListing, square: np.ndarray, where: str) -> tuple[list[tuple[str, float]], float]:
-    """Lists the pieces of a square's search, each with its share of a block, and estimates the square's mates."""
+    """Returns the pieces of a square's search with their loads, and the estimated number of its mates."""
     if not may_be_long(len(square), job.latin):
         return [("[]", _MIN_LOAD)], 0
-    if job.limit:  # only one worker can know where a limit falls
+    if job.limit:  # a search with a limit is sequential, so it is one piece
         return [("[]", 1)], 0
     search = MateSearch(square, job.latin)
     choices, mates = search.rough_size()
     if mates > MAX_STORED:
-        raise InputError(f"{where}: about {roughly(mates)} mates are too many to store: set a `limit`")
+        raise InputError(f"{where}: about {format_approx(mates)} mates are too many to store: set a `limit`")
     if choices > MAX_CHOICES:
         raise InputError(f"{where}: the whole search would take years of core time: set a `limit`")
     return [(json.dumps(deals), max(load, _MIN_LOAD)) for deals, load in search.large_pieces()], mates
 
 
-def spooled(job: MateListing, squares: Iterable[tuple[str, np.ndarray, bool]], spool: Spool) -> MateListing:
-    """Takes each square with its place in the source, and whether it needs a search. Completes the job's identity."""
+def spool_input(job: MateListing, squares: Iterable[tuple[str, np.ndarray, bool]], spool: Spool) -> MateListing:
+    """Splits the searches into units, and returns the job with its input fields filled in.
+
+    Each item of `squares` is a location, a square, and whether it needs a search.
+    """
     digest, position, estimate = sha256(), 0, 0.0
     unit, load = list[dict[str, object]](), 0.0
     for position, (where, square, needs_search) in enumerate(squares, 1):

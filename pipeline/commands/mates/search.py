@@ -40,21 +40,23 @@ def _search_piece(search: MateSearch, within: Deals, deals: Deals, listing: bool
 def find_mates(
     search: MateSearch, within: Deals = (), limit: int | None = None, listed: float = inf, stream: Stream = serial
 ) -> Generator[Found | None, None, None]:
-    """Yields the pieces of a search in a fixed order, so that the mates do not depend on the threads.
+    """Yields the mates of each piece of a search, in an order that does not depend on threads. None is a heartbeat.
 
     Args:
-        search: The square's search. None among the pieces is a heartbeat.
+        search: The square's search.
         within: The part of the search to make. The default is all of it.
         limit: Stop at this many mates.
-        listed: Once so many mates are found, the rest are only counted, which is faster.
+        listed: Once this many mates are found, the rest are only counted, which is faster.
         stream: An executor's `stream`, to search several pieces at once.
     """
     total = 0
     calls = (partial(_search_piece, search, within, deals, total < listed) for deals in search.pieces(within))
     with closing(stream(calls)) as pieces:
         for found in pieces:
-            if found and limit and found.number > (room := limit - total):
-                found = Found(room, None if found.mates is None else found.mates[:room], found.share, is_last=False)
+            if found and limit and found.number > (remaining := limit - total):
+                found = Found(
+                    remaining, None if found.mates is None else found.mates[:remaining], found.share, is_last=False
+                )
             total += found.number if found else 0
             yield found
             if total == limit:

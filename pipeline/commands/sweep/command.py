@@ -17,8 +17,8 @@ from magicseeds.core.loubere.rules import predict
 from magicseeds.core.loubere.walk import AXES, STARTS, VECTOR_FIELDS, Walk, centred_start, extension_jump, start_above
 
 from ... import checks
-from ...checks import Range, in_words, items_of, numbers_in
-from ...display.amounts import roughly, size_in_words
+from ...checks import Range, format_ranges, parse_ranges, split_items
+from ...display.amounts import format_approx, format_size
 from ...display.tables import text_table
 from ...engine.job import Job, Plan
 from ...engine.memo import per_job
@@ -33,14 +33,16 @@ from ...store.survey import Survey
 PARAMETERS = {"extension": ("start", "jump", "dx", "dy"), "general": VECTOR_FIELDS}
 NAMED_VALUES = {"start": STARTS, "jump": AXES}
 TOTALS = ("walks", *CLASSES, "mispredicted")
-BLOCK_WALKS, BLOCK_CELLS = 1_000_000, 500_000_000  # a block stops at either: a few seconds
-PIECES = 16  # of a block
-BYTES_A_WALK = 2
+BLOCK_WALKS, BLOCK_CELLS = 1_000_000, 500_000_000  # a block ends at either limit, after a few seconds
+PIECES_PER_BLOCK = 16
+BYTES_PER_WALK = 2
+MAX_STEP = 10_000
+MAX_UNSTORED_CELLS = 10**13  # about a day on one core
 
 
 @dataclass(frozen=True, repr=False)
 class SweepResult(Result):
-    """The answer of `sweep`. Its rows are the walks; without `out`, they are walked again when they are asked for.
+    """The result of `sweep`. Its rows are the walks; without `out`, they are recomputed on demand.
 
     Attributes:
         orders: For each order, its number of walks, and how many are in each class.
@@ -69,8 +71,8 @@ class Sweep(Job):
     returns_rows = False
 
     def describe(self) -> str:
-        flags = [f" --{name.replace('_', '-')}={in_words(values)}" for name, values in self.ranges]
-        return f"sweep --orders {in_words(self.orders)} --family {self.family}" + "".join(flags)
+        flags = [f" --{name.replace('_', '-')}={format_ranges(values)}" for name, values in self.ranges]
+        return f"sweep --orders {format_ranges(self.orders)} --family {self.family}" + "".join(flags)
 
     def schema(self) -> pa.Schema:
         extension = [("dx", pa.int32()), ("dy", pa.int32()), ("jump", pa.string()), ("start", pa.string())]
@@ -83,7 +85,7 @@ class Sweep(Job):
         )
 
     def values(self, order: int) -> dict[str, np.ndarray]:
-        """Gives the values that each parameter takes. The last parameter changes fastest."""
+        """Returns the values that each parameter takes. The last parameter changes fastest."""
         given = dict(self.ranges)
         values = {
             name: np.array(given.get(name, NAMED_VALUES.get(name, range(order)))) for name in PARAMETERS[self.family]
@@ -95,24 +97,25 @@ class Sweep(Job):
 
     @per_job
     def _first_blocks(self) -> list[int]:
+        """Returns the first block of each order, followed by the total number of blocks."""
         return list(accumulate((-(-self.walks(order) // _block_size(order)) for order in self.orders), initial=0))
 
     def plan(self) -> Plan:
         return Plan("parameter-grid-1", self._first_blocks()[-1], self._first_blocks()[-1])
 
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[pa.Table]:
-        place = bisect_right(self._first_blocks(), unit) - 1
-        order = self.orders[place]
+        index = bisect_right(self._first_blocks(), unit) - 1
+        order = self.orders[index]
         size = _block_size(order)
-        first = (unit - self._first_blocks()[place]) * size
+        first = (unit - self._first_blocks()[index]) * size
         end = min(first + size, self.walks(order))
-        for begin in range(first, end, size // PIECES):
-            yield self._rows(order, np.arange(begin, min(begin + size // PIECES, end)))
+        for begin in range(first, end, size // PIECES_PER_BLOCK):
+            yield self._rows(order, np.arange(begin, min(begin + size // PIECES_PER_BLOCK, end)))
 
     def _rows(self, order: int, numbers: np.ndarray) -> pa.Table:
         values = self.values(order)
-        places = np.unravel_index(numbers, [len(row) for row in values.values()])
-        columns = {name: row[place] for (name, row), place in zip(values.items(), places, strict=True)}
+        indices = np.unravel_index(numbers, [len(row) for row in values.values()])
+        columns = {name: row[index] for (name, row), index in zip(values.items(), indices, strict=True)}
         walks = _extension_walks(order, **columns) if self.family == "extension" else Walk(order, **columns)
         found, predicted = classify(walks), predict(walks)
         columns |= walks._asdict() | found
@@ -159,7 +162,7 @@ class Sweep(Job):
         return self.cells() * 6e-9
 
     def estimated_bytes(self) -> int:
-        return BYTES_A_WALK * sum(map(self.walks, self.orders))
+        return BYTES_PER_WALK * sum(map(self.walks, self.orders))
 
 
 def _block_size(order: int) -> int:
@@ -173,16 +176,12 @@ def _extension_walks(order: int, start: np.ndarray, jump: np.ndarray, dx: np.nda
     return Walk(order, start_row, start_col, -dy % order, dx % order, jump_row % order, jump_col % order)
 
 
-MAX_STEP = 10_000
-MAX_UNSTORED_CELLS = 10**13  # about a day on one core
-
-
-def _values(name: str, written: object, family: str) -> tuple[Any, ...]:
+def _values(name: str, value: object, family: str) -> tuple[Any, ...]:
     if name not in PARAMETERS[family]:
         raise InputError(f"the {family} family has no {name}: its parameters are {', '.join(PARAMETERS[family])}")
     if name not in NAMED_VALUES:
-        return numbers_in(name, written, -MAX_STEP, MAX_STEP)
-    chosen = {checks.choice(name, item, NAMED_VALUES[name]) for item in items_of(name, written)}
+        return parse_ranges(name, value, -MAX_STEP, MAX_STEP)
+    chosen = {checks.choice(name, item, NAMED_VALUES[name]) for item in split_items(name, value)}
     return tuple(value for value in NAMED_VALUES[name] if value in chosen)
 
 
@@ -205,14 +204,14 @@ def sweep(
 ) -> SweepResult:
     """Runs every Loubère walk of a family, and classifies the square that each makes.
 
-    A range is a number, a list of numbers, or a text such as "3,5,7-15". A parameter without one takes all its values.
+    A range is a number, a list of numbers, or a string such as "3,5,7-15". By default a parameter takes all values.
 
     Args:
         orders: A range of orders, up to 501.
         family: "extension", the Loubère method with other steps, or "general", which is all n⁶ walks.
-        start, jump: Of the extension: "centred" or "above", and "y" or "x".
-        dx, dy: Of the extension: ranges of the step's columns to the right, and of its rows up.
-        start_row, start_col, step_row, step_col, jump_row, jump_col: Of the general family: ranges, modulo the order.
+        start, jump: For the extension: "centred" or "above", and "y" or "x".
+        dx, dy: For the extension: ranges of the step's columns to the right, and of its rows up.
+        start_row, start_col, step_row, step_col, jump_row, jump_col: For the general family: ranges, modulo the order.
 
     Returns:
         The totals of each order in `orders`. `to_arrow()` and `to_pandas()` give a row for each walk.
@@ -227,15 +226,15 @@ def sweep(
     ranges |= zip(PARAMETERS["general"], (start_row, start_col, step_row, step_col, jump_row, jump_col), strict=True)
     if orders is None:
         raise InputError("a sweep needs `orders`, such as 3,5,7-15")
-    asked = numbers_in("orders", orders, 1, MAX_SWEPT_ORDER)
-    swept = tuple(order for order in asked if order % 2 or family == "general")
+    requested = parse_ranges("orders", orders, 1, MAX_SWEPT_ORDER)
+    swept = tuple(order for order in requested if order % 2 or family == "general")
     if not swept:
         raise InputError("the extension needs an odd order; only the general family takes even ones")
     values = tuple((name, _values(name, ranges[name], family)) for name in sorted(ranges) if ranges[name] is not None)
     job = Sweep(swept, family, values)
     if settings.out is None and job.cells() > MAX_UNSTORED_CELLS:
-        walks, size = roughly(sum(map(job.walks, swept))), size_in_words(job.estimated_bytes())
+        walks, size = format_approx(sum(map(job.walks, swept))), format_size(job.estimated_bytes())
         raise InputError(f"{walks} walks are too large a sweep to run without `out`, where they would take {size}")
-    if skipped := sorted(set(asked) - set(swept)):
-        logging.getLogger("magicseeds").info("Skipping even orders, which have no centre: %s.", in_words(skipped))
+    if skipped := sorted(set(requested) - set(swept)):
+        logging.getLogger("magicseeds").info("Skipping even orders, which have no centre: %s.", format_ranges(skipped))
     return cast(SweepResult, run_job(job, settings))

@@ -1,7 +1,4 @@
-"""The heat maps of a sweep.
-
-The report of a sweep.
-"""
+"""The report of a sweep: its totals, heat maps and example squares."""
 
 from collections import Counter
 from typing import Any
@@ -15,38 +12,47 @@ from magicseeds.core.loubere.explain import explain
 from magicseeds.core.loubere.walk import VERDICTS, Walk
 from magicseeds.core.squares.sums import line_sums
 
-from ...display.charts import BLUE, INK, PALE, SAND, embedded, new_figure
+from ...display.charts import BLUE, INK, PALE, SAND, data_url, new_figure
 from ...engine.result import Result
 from ...store.store import Store
 from ...store.survey import Survey
 from .command import Sweep
 
 UNSWEPT = -1
-MAX_MARKED = 25  # cells along a side; smaller cells go by lightness alone
-MAPS_IN_A_ROW = 3
-_LOOKS = (("magic", BLUE, "o"), ("semi-magic", SAND, "x"), ("not magic", "#a9b2bb", "_"), ("incomplete", "#f3f5f7", ""))
+MAX_MARKED = 25  # cells along a side; a larger map has no markers
+MAPS_PER_ROW = 3
+_STYLES = (
+    ("magic", BLUE, "o"),
+    ("semi-magic", SAND, "x"),
+    ("not magic", "#a9b2bb", "_"),
+    ("incomplete", "#f3f5f7", ""),
+)
 _MARK_NAMES = {"o": " (dot)", "x": " (cross)", "_": " (dash)", "": ""}
+MAX_EXAMPLE_ORDER = 15
+MAX_COMPARED = 20_000_000  # magic squares of one order, to find how many are distinct
+
+Columns = dict[str, np.ndarray]
 
 
 def _label(axes: Axes, across: np.ndarray, down: np.ndarray) -> None:
     for axis, values in ((axes.xaxis, across), (axes.yaxis, down)):
-        places = np.arange(0, len(values), -(-len(values) // 8))
-        axis.set_ticks(places, values[places], size=8)
+        ticks = np.arange(0, len(values), -(-len(values) // 8))
+        axis.set_ticks(ticks, values[ticks], size=8)
 
 
 def verdict_figure(order: int, values: dict[str, np.ndarray], verdicts: np.ndarray) -> str:
-    """One dx × dy map for each jump and start, with the starts of a jump side by side."""
+    """Draws one dx × dy map of verdicts for each jump and start."""
     figure = new_figure(2.9)
     panels = [(s, j) for j in range(len(values["jump"])) for s in range(len(values["start"]))]
     side = max(verdicts.shape[2:])
     for axes, (s, j) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
         grid = verdicts[s, j].T
-        colours = ListedColormap([colour for _, colour, _ in _LOOKS])
+        colours = ListedColormap([colour for _, colour, _ in _STYLES])
         axes.imshow(
             np.ma.masked_equal(grid, UNSWEPT), cmap=colours, vmin=0, vmax=3, origin="lower", interpolation="nearest"
         )
         handles = []
-        for verdict, (name, colour, mark) in enumerate(_LOOKS):
+        for verdict, (name, colour, mark) in enumerate(_STYLES):
             ink = "white" if verdict == 0 else INK
             if mark and side <= MAX_MARKED:
                 axes.scatter(
@@ -60,16 +66,16 @@ def verdict_figure(order: int, values: dict[str, np.ndarray], verdicts: np.ndarr
         axes.set(xlabel="dx", ylabel="dy" if (s, j) == (0, 0) else "")
     figure.suptitle(f"Order {order}", x=0.01, ha="left", weight="bold")
     figure.legend(handles=handles, loc="outside upper right", ncols=len(handles), frameon=False, fontsize=9)
-    return embedded(figure)
+    return data_url(figure)
 
 
 def share_figure(by_step: dict[int, np.ndarray]) -> list[str]:
-    """For each order, the share of each step's walks that are magic."""
+    """Draws, for each order, the fraction of each step's walks that are magic."""
     images, orders = [], list(by_step)
-    for first in range(0, len(orders), MAPS_IN_A_ROW):
+    for first in range(0, len(orders), MAPS_PER_ROW):
         figure = new_figure(2.9)
-        for place, order in enumerate(orders[first : first + MAPS_IN_A_ROW], 1):
-            axes = figure.add_subplot(1, MAPS_IN_A_ROW, place)
+        for panel, order in enumerate(orders[first : first + MAPS_PER_ROW], 1):
+            axes = figure.add_subplot(1, MAPS_PER_ROW, panel)
             walks, magic = by_step[order].reshape(2, order, order)
             share = np.ma.masked_where(walks == 0, 100 * magic / np.maximum(walks, 1))
             image = axes.imshow(share, cmap="Blues", vmin=0, vmax=share.max() or 100, interpolation="nearest")
@@ -78,17 +84,12 @@ def share_figure(by_step: dict[int, np.ndarray]) -> list[str]:
             title = f"Order {order}" if magic.any() else f"Order {order}: none is magic"
             axes.set_title(title, size=10, weight="bold")
             figure.colorbar(image, label="% magic", shrink=0.75)
-        images.append(embedded(figure))
+        images.append(data_url(figure))
     return images
 
 
-MAX_EXAMPLE = 15
-MAX_COMPARED = 20_000_000  # magic squares of one order, to find how many are distinct
-Columns = dict[str, np.ndarray]
-
-
 class _OrderSummary:
-    """What the report needs of one order, gathered piece by piece."""
+    """Accumulates what the report needs of one order."""
 
     def __init__(self, job: Sweep, order: int) -> None:
         self.order, self.values, self.is_extension = order, job.values(order), job.family == "extension"
@@ -112,7 +113,7 @@ class _OrderSummary:
             if len(rows):
                 self.examples[verdict] = Walk(*(int(columns[name][rows[0]]) for name in Walk._fields))
         if self.is_extension:
-            self.verdicts[tuple(_places(values, columns[name]) for name, values in self.values.items())] = verdicts
+            self.verdicts[tuple(_indices_in(values, columns[name]) for name, values in self.values.items())] = verdicts
             coprime = np.gcd(columns["dx"] * columns["dy"], self.order) == 1
             self.by_start.update(zip(columns["start"], coprime.tolist(), (VERDICTS[v] for v in verdicts), strict=True))
 
@@ -122,16 +123,21 @@ class _OrderSummary:
         return len(np.unique(np.concatenate([np.empty(0, np.int64), *self.magic_ids])))
 
 
-def _places(values: np.ndarray, column: np.ndarray) -> np.ndarray:
+def _indices_in(values: np.ndarray, column: np.ndarray) -> np.ndarray:
+    """Returns the index in `values` of each item of `column`."""
     ascending = np.argsort(values)
     return ascending[np.searchsorted(values, column.astype(values.dtype), sorter=ascending)]
 
 
 def _examples(summaries: list[_OrderSummary]) -> list[dict[str, Any]]:
-    """One square for each verdict, from the smallest order past 3 that has it."""
-    small = sorted((d for d in summaries if d.order <= MAX_EXAMPLE), key=lambda d: (d.order < 5, d.order))
+    """Returns one square for each verdict, from the smallest order that has it, preferring orders from 5."""
+    small = sorted(
+        (summary for summary in summaries if summary.order <= MAX_EXAMPLE_ORDER),
+        key=lambda summary: (summary.order < 5, summary.order),
+    )
     walks = (
-        next((d.examples[verdict] for d in small if verdict in d.examples), None) for verdict in range(len(VERDICTS))
+        next((summary.examples[verdict] for summary in small if verdict in summary.examples), None)
+        for verdict in range(len(VERDICTS))
     )
     examples = []
     for explained in (explain(walk) for walk in walks if walk):
@@ -151,7 +157,11 @@ def page_values(job: Sweep, store: Store, survey: Survey, result: Result) -> dic
         "template": "sweep/report.html",
         "by_start": sum((summary.by_start for summary in swept), Counter[Any]()),
         "distinct": {order: summary.distinct_magic() for order, summary in summaries.items()},
-        "verdict_maps": {d.order: verdict_figure(d.order, d.values, d.verdicts) for d in swept if d.is_extension},
-        "share_maps": share_figure({d.order: d.by_step for d in swept if not d.is_extension}),
+        "verdict_maps": {
+            summary.order: verdict_figure(summary.order, summary.values, summary.verdicts)
+            for summary in swept
+            if summary.is_extension
+        },
+        "share_maps": share_figure({summary.order: summary.by_step for summary in swept if not summary.is_extension}),
         "examples": _examples(swept),
     }

@@ -15,7 +15,7 @@ from threading import Event, Thread
 from typing import NamedTuple
 from uuid import uuid4
 
-from ...display.amounts import counted, time_in_words
+from ...display.amounts import format_duration, pluralize
 from ...errors import InputError, RunError, cause_of
 from .commands import CommandFailed, Commands, log_tail
 from .script import JobMaker
@@ -99,7 +99,7 @@ class Fleet:
     def waiting_for(self) -> str:
         """Returns a phrase that explains why the run has no workers."""
         states = Counter(job.state for job in list(self._jobs.values()))
-        parts = [f"{counted(number, 'job')} ({state})" for state, number in states.items()]
+        parts = [f"{pluralize(number, 'job')} ({state})" for state, number in states.items()]
         if self._refusal:
             parts.append(self._refusal)
         return (
@@ -198,14 +198,16 @@ class Fleet:
         else:
             job.state, job.started, job.stuck_since = "running, but not connected", job.started or time.time(), None
             if job.connected is None and time.time() - job.started > CONNECT_SECONDS:
-                self._fail_job(name, f"ran for {time_in_words(CONNECT_SECONDS)} and did not connect")
+                self._fail_job(name, f"ran for {format_duration(CONNECT_SECONDS)} and did not connect")
 
     def _check_stuck_jobs(self) -> None:
         """Stops the run once every job has been stuck for STUCK_SECONDS. A new job would be stuck in the same way."""
         now = time.time()
         stuck = [job for job in self._jobs.values() if job.stuck_since and now - job.stuck_since > STUCK_SECONDS]
         if stuck and len(stuck) == len(self._jobs):
-            raise RunError(f"{stuck[0].handle} can never start ({stuck[0].state}, for {time_in_words(STUCK_SECONDS)})")
+            raise RunError(
+                f"{stuck[0].handle} can never start ({stuck[0].state}, for {format_duration(STUCK_SECONDS)})"
+            )
         for job in stuck:
             self._warn_once(f"Continuing without the jobs that cannot start ({job.state}).")
 
@@ -293,7 +295,7 @@ class Fleet:
     def _on_refusal(self, refusal: str) -> None:
         self._refusal = refusal
         if self._jobs:
-            self._warn_once(f"Continuing with {counted(len(self._jobs), 'job')}, and retrying later: {refusal}")
+            self._warn_once(f"Continuing with {pluralize(len(self._jobs), 'job')}, and retrying later: {refusal}")
             self._back_off()
         else:
             self._retry_or_stop(refusal)

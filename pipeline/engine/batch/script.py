@@ -12,7 +12,7 @@ from typing import Any
 from dask.utils import parse_bytes, parse_timedelta
 from distributed import Security
 
-from ...display.amounts import counted, size_in_words
+from ...display.amounts import format_size, pluralize
 from ...errors import InputError, cause_of
 from ..security import LOOPBACK, Credentials, WorkerWithoutHttp
 from .systems import SYSTEMS, Options, wall_seconds
@@ -134,6 +134,6 @@ class JobMaker:
         needed = table.processes * PROCESS_BYTES + table.cores * max(thread_bytes, MIN_THREAD_BYTES)
         if parse_bytes(table.memory) < needed:
             raise InputError(
-                f"memory in [cluster] is {size_in_words(parse_bytes(table.memory))}, but this work needs "
-                f"{size_in_words(needed)} for {counted(table.cores, 'core')}: ask for more memory or fewer cores"
+                f"memory in [cluster] is {format_size(parse_bytes(table.memory))}, but this work needs "
+                f"{format_size(needed)} for {pluralize(table.cores, 'core')}: ask for more memory or fewer cores"
             )

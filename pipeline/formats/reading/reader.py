@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ...display.amounts import counted
+from ...display.amounts import pluralize
 from ...errors import InputError
 from . import dialects, json_form, layouts
 from .assembly import Assembler
@@ -90,7 +90,7 @@ class _File:
         forms = " and ".join(filter(None, [self._dialect, *(assembler.forms if assembler else [])]))
         sizes = f"order {min(orders)}" if len(orders) == 1 else f"orders {min(orders)} to {max(orders)}"
         ignored = f"; ignored {assembler.ignored.describe()}" if assembler and assembler.ignored.count else ""
-        return f"Read {counted(orders.total(), 'square')} of {sizes} from {name}, as {forms}{ignored}."
+        return f"Read {pluralize(orders.total(), 'square')} of {sizes} from {name}, as {forms}{ignored}."
 
 
 def read_batches(source: str, reading: Reading) -> Iterator[Batch]:
