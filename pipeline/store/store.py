@@ -16,7 +16,7 @@ from ..errors import RunError
 from . import blockfile, layout
 from .blockfile import Provenance, Record, Staged, UnitRows, this_machine
 from .folder import Folder, exists, move_into_place, put, quarantine
-from .manifest import Damaged, Manifest, claim
+from .manifest import Damaged, Manifest, claim, conflict_error
 from .mixture import check_single_run
 from .survey import Problem, Survey
 
@@ -187,9 +187,9 @@ class Store:
 
     def _check_identity(self, block: int, record: Record) -> Record:
         has_our_checksum = record.manifest["checksum"] == self._manifest_json["checksum"]
-        if not has_our_checksum and Manifest.from_json(record.manifest) != self.manifest:
+        if not has_our_checksum and (other := Manifest.from_json(record.manifest)) != self.manifest:
             check_single_run(self.folder)
-            raise RunError(f"{self.file_of(block)} in {self.folder.location} belongs to another run")
+            raise conflict_error(other, self.job, self.folder)  # it claimed the folder while we were planning
         if record.block != block:
             raise Damaged(f"it is a copy of block {record.block}")
         return record

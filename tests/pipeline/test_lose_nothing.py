@@ -140,6 +140,13 @@ def test_two_commands_on_one_new_folder(tmp_path):
     assert verify(tmp_path).complete
 
 
+def test_another_job_takes_the_folder_during_planning(tmp_path):
+    store = prepare_run(str(tmp_path), BacktrackCount(6))
+    count(5, out=tmp_path)
+    with pytest.raises(InputError, match="holds another job"):
+        store.survey()
+
+
 def test_the_claim_of_a_killed_command_is_waited_out(tmp_path, monkeypatch):
     monkeypatch.setattr(claim, "ABANDONED_SECONDS", 0.3)
     plant(tmp_path, f"staging/manifest.json.{'0' * 32}.tmp")
