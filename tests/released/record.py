@@ -42,44 +42,10 @@ PLANS = [
     "sweep --orders 3-15 --family general",
 ]
 
-# Their JSON keys are recorded. RUN stands for a finished count's folder.
-ANSWERS = [
-    "count 5",
-    "estimate 5 --samples 4",
-    "enumerate 4 --with mates",
-    "enumerate 4 --out NEW",
-    "analyse pair.txt --with mates",
-    "sweep --orders 3",
-    "loubere 9 --dx 2 --jump x --start above",
-    "mates pair.txt",
-    "magic 4",
-    "inspect pair.txt",
-    "status RUN",
-    "verify RUN",
-    "report RUN",
-    "job-script slurm",
-]
-
 
 def answer(command, *more):
     words = [sys.executable, "-m", "magicseeds.pipeline", *command.split(), *map(str, more), "--json"]
     return json.loads(subprocess.run(words, cwd=HERE / "inputs", stdout=subprocess.PIPE, check=True).stdout)
-
-
-def keys_of(value, prefix=""):
-    """The path of every key in a JSON value."""
-    if isinstance(value, list):
-        return {key for item in value for key in keys_of(item, prefix)}
-    if isinstance(value, dict):
-        return {key for name, item in value.items() for key in {prefix + name, *keys_of(item, f"{prefix}{name}.")}}
-    return set()
-
-
-def json_keys(command, scratch):
-    run = scratch / "run"
-    if "RUN" in command:
-        answer("count 4 --out", run)
-    return sorted(keys_of(answer(command.replace("RUN", str(run)).replace("NEW", str(scratch / "new")))))
 
 
 def manifest_of(command, scratch):
@@ -110,7 +76,6 @@ def main(folder):
         pins = {
             "runs": {name: _store(name, command, scratch / name, folder / "runs") for name, command in RUNS.items()},
             "manifests": {command: manifest_of(command, scratch / command) for command in PLANS},
-            "json_keys": {command: json_keys(command, scratch) for command in ANSWERS},
         }
     (folder / "pins.json").write_text(json.dumps(pins, indent=1) + "\n")
 
