@@ -4,18 +4,21 @@ CONSTRAINTS = constraints.txt
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet --constraint $(CONSTRAINTS)
 
-.PHONY: run test test-lowest lint bench faults
+.PHONY: run test test-all test-lowest lint bench faults
 
 run: $(VENV)/.run
 	$(BIN)/magicseeds run quickstart
 
-# Many tests wait for a server, so three processes keep two cores busy.
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile -m 'not slow and not long' $(ARGS)
 
-# The same tests in a venv of their own, with each direct dependency at the lowest version that pyproject.toml allows.
+# Many slow tests wait for a server, so three processes keep two cores busy. A -m in ARGS overrides this one.
+test-all: $(VENV)/.dev
+	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile -m '' $(ARGS)
+
+# All the tests in a venv of their own, with each direct dependency at the lowest version that pyproject.toml allows.
 test-lowest:
-	$(MAKE) test VENV=.venv-lowest CONSTRAINTS=build/lowest.txt
+	$(MAKE) test-all VENV=.venv-lowest CONSTRAINTS=build/lowest.txt
 
 # mypy and import-linter find the packages under their installed names through a tree of links.
 lint: $(VENV)/.dev

@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 import pytest
@@ -8,6 +9,29 @@ from support import ROOT, program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+# A test that uses one of these needs a system program, many processes or several seconds, so `make test` leaves it out.
+SLOW_FIXTURES = {"baseline", "machine", "order8", "server", "scheduler", "slurm", "text_of", "user_files"}
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+
+
+@pytest.fixture(autouse=True)
+def no_programs_unless_slow(request, monkeypatch):
+    """Empties PATH for the quick tests, so that one which needs a system program fails on every machine."""
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setenv("PATH", os.devnull)
+
+
+@pytest.fixture(params=["threads", pytest.param("dask", marks=pytest.mark.slow)])
+def executor(request):
+    """The options that run a small job on each executor. Dask's worker is in this process, so patches reach it."""
+    return {"config": {"kind": "local"}} if request.param == "dask" else {}
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import chdir
 from pathlib import Path
@@ -24,6 +25,12 @@ from magicseeds.pipeline.store.manifest import job_from_json
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
 MAGICSEEDS = [sys.executable, "-m", "magicseeds.pipeline"]
+ON_DASK = ("--config", DATA / "local_cluster.toml")  # without it, a small job runs on threads
+
+
+def slow_case(*values):
+    """Returns a case for `parametrize` that `make test` leaves out."""
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def published(name, order):
@@ -36,14 +43,18 @@ def cli(*words, status=0, **options):
     return done
 
 
-def cli_here(*words, status=0, cwd="."):
-    """Does as `cli` does, but in this process, which saves a second or two of imports. It has no standard input."""
+def cli_here(*words, status=0, cwd=".", input=""):
+    """Runs a command like `cli`, but in this process, which saves a second or two of imports."""
     with (
         chdir(cwd),
         patch("sys.argv", ["magicseeds", *map(str, words)]),
         patch.multiple(logging.getLogger("magicseeds"), handlers=[], level=logging.NOTSET, propagate=True),
         CliRunner().isolation() as (stdout, stderr, _),
+        tempfile.NamedTemporaryFile("w+", encoding="utf-8") as stdin,  # click's own has no file descriptor
+        patch("sys.stdin", stdin),
     ):
+        stdin.write(input)
+        stdin.seek(0)
         ended_with, line = run_program(SimpleNamespace(received=False))
         print(line, end="", file=sys.stderr, flush=True)
         sys.stdout.flush()
@@ -56,7 +67,7 @@ def cli_json(*words, through=cli_here, **options):
     return json.loads(through(*words, "--json", **options).stdout)
 
 
-def refusal(*words, through=cli, **options):
+def refusal(*words, through=cli_here, **options):
     """The one line with which bad input is refused."""
     done = through(*words, status=2, **options)
     assert done.stdout == ""
@@ -86,6 +97,7 @@ def table_of(table_folder):
 
 
 def program(name):
+    """Returns the path of a system program. Only a test that is marked `slow` can find one."""
     if path := shutil.which(name):
         return path
     (pytest.fail if os.environ.get("MAGICSEEDS_NEED_PROGRAMS") else pytest.skip)(f"{name} is not installed")

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from magicseeds import core, pipeline
+from magicseeds.pipeline.cli.program import magicseeds as group
 
 from support import ROOT, cli
 
@@ -17,9 +18,29 @@ def test_only_the_store_reads_or_writes_parquet():
     assert {source.parent.name for source in sources} == {"store"}
 
 
-def test_help_loads_nothing_heavy():
-    code = "import sys, magicseeds.pipeline.cli; sys.exit('numpy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+HEAVY = {"bokeh", "dask", "distributed", "matplotlib", "numba", "numpy", "pandas", "pyarrow", "pydantic", "rich"}
+LIST_PROPERTIES = ["analyse", "enumerate"]
+SHOW_HELP = """
+import contextlib, sys
+from magicseeds.pipeline.cli import main
+for command in sys.argv[1:]:
+    sys.argv = ["magicseeds", *command.split(), "--help"]
+    with contextlib.suppress(SystemExit):
+        main()
+print(*sys.modules, file=sys.stderr)
+"""
+
+
+@pytest.mark.parametrize(
+    ("commands", "loaded"),
+    [(["", *sorted(group.commands.keys() - LIST_PROPERTIES)], set()), (LIST_PROPERTIES, {"numba", "numpy"})],
+    ids=["the group and most commands", "those that list the properties"],
+)
+def test_help_loads_nothing_heavy(commands, loaded):
+    """Two commands may load NumPy and Numba: they list the properties from the registry, so the list cannot drift."""
+    done = subprocess.run([sys.executable, "-c", SHOW_HELP, *commands], capture_output=True, text=True, check=True)
+    assert re.findall(r"^Usage: magicseeds ([a-z-]*)", done.stdout, re.MULTILINE) == commands
+    assert HEAVY.intersection(done.stderr.split()) == loaded
 
 
 @pytest.mark.parametrize("package", [core, pipeline])
@@ -28,6 +49,7 @@ def test_every_public_name_is_there(package):
     assert set(package.__all__) <= set(dir(package))
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_every_file(tmp_path):
     source = shutil.copytree(
         ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "build", "results", "*.egg-info")
@@ -43,6 +65,7 @@ def test_the_wheel_holds_every_file(tmp_path):
     assert files(tmp_path / "site" / "magicseeds") == files(ROOT)
 
 
+@pytest.mark.slow
 def test_the_examples_in_the_docs(tmp_path):
     assert "7,447,587,840" in cli("run", "quickstart", cwd=tmp_path).stdout
     pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]

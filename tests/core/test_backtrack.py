@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -15,7 +17,7 @@ from magicseeds.core.squares.symmetry import images
 from magicseeds.core.stats import shuffled
 
 import naive
-from support import published
+from support import published, slow_case
 
 
 def listed(square):
@@ -43,8 +45,7 @@ def test_published_fillings_and_their_classes(order):
     assert sum(sizes) == published("diagonal_fillings", order)
 
 
-@pytest.mark.parametrize("symmetry", [True, False])
-@pytest.mark.parametrize("order", range(1, 8))
+@pytest.mark.parametrize(("order", "symmetry"), [*product(range(1, 7), [True, False]), (7, True), slow_case(7, False)])
 def test_every_depth_gives_the_same_total(order, symmetry):
     starts = filling_classes(order) if symmetry else (normalized_start(order)[None], np.ones(1, int))
     workspace, nowhere = new_workspace(), np.empty(0, np.int8)
@@ -80,9 +81,12 @@ def test_listing_is_sorted_and_as_long_as_the_count(order, cells_kept):
 
 
 def test_a_search_that_runs_out_of_fuel_or_room_is_split(monkeypatch):
-    expected = listed(normalized_start(7))
+    def every_seed():
+        return np.concatenate([seeds.copy() for seeds in list_in_steps([normalized_start(7)])])
+
+    expected = every_seed()
     monkeypatch.setattr(search, "MAX_LISTED", 500)
-    assert listed(normalized_start(7)) == expected
+    assert np.array_equal(every_seed(), expected)
     monkeypatch.setattr(search, "BUDGET", 20_000)
     assert sum(count_in_steps(normalized_start(7))) == len(expected)
 

@@ -20,7 +20,7 @@ from magicseeds.core.squares.symmetry import images
 from magicseeds.core.steps import finish
 from magicseeds.pipeline.commands.count.halves import HalvesCount
 
-from support import DATA, published
+from support import DATA, published, slow_case
 
 CHEAP = 206821736122  # a colouring of order 10 whose first half holds the centre
 
@@ -52,7 +52,7 @@ def test_each_shard_has_the_seeds_that_backtracking_lists(order):
     assert np.dot(weights, counts(order, shards)) == published("normalized", order)
 
 
-@pytest.mark.parametrize("order", [6, 8, 10])
+@pytest.mark.parametrize("order", [6, 8, slow_case(10)])
 def test_the_weights_of_the_cases_count_every_filling_once(order):
     """All fillings of a class have equally many seeds, so the rule holds for seeds if it holds for each class."""
     first, middle = geometry_of(order).halves[0].symbols, order // 2
@@ -84,6 +84,7 @@ def test_the_shards_of_order_9_match_the_baseline():
         assert counts(9, [row["cells"]]) == [row["count"]]
 
 
+@pytest.mark.slow
 def test_shards_of_order_10_match_the_baseline():
     for row in baseline_rows(10):
         assert counts(10, [row["cells"]]) == [row["count"]]

@@ -14,7 +14,7 @@ from magicseeds.core.squares.symmetry import random_image
 from magicseeds.core.steps import finish
 
 import naive
-from support import random_seeds, shared
+from support import random_seeds, shared, slow_case
 
 
 def computed(squares, names=PROPERTIES):
@@ -35,7 +35,7 @@ def test_against_the_oracle(order):
         assert found["intercalates"][k] == naive.intercalates(rows)
 
 
-@pytest.mark.parametrize("order", [9, 10, 11, 12])
+@pytest.mark.parametrize("order", [9, 10, 11, slow_case(12)])
 def test_what_is_constant_on_a_main_class(order):
     first, second = random_seeds(order, 2)
     names = [name for name in PROPERTIES if PROPERTIES[name].constant_on_a_class and (name, order) != ("mates", 12)]

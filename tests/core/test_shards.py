@@ -9,6 +9,8 @@ from magicseeds.core.backtrack.search import prefix_shards
 from magicseeds.core.squares.board import branch, empty_square, normalized_start, open_cells
 from magicseeds.core.squares.fillings import filling_classes
 
+from support import slow_case
+
 
 def alone(square):
     return square[None], np.ones(1, np.int64)
@@ -28,7 +30,7 @@ def test_a_depth_with_too_many_shards_is_refused_before_any_is_built(order, dept
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("starts", [alone(normalized_start(6)), alone(empty_square(5)), filling_classes(7)])
+@pytest.mark.parametrize("starts", [alone(normalized_start(6)), alone(empty_square(5)), slow_case(filling_classes(7))])
 def test_a_depth_is_refused_just_when_it_or_a_smaller_one_passes_the_limit(monkeypatch, starts):
     prefixes, widest = starts[0], 0
     for depth, cell in enumerate(open_cells(prefixes[0]), 1):

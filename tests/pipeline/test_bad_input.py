@@ -92,13 +92,13 @@ FILES = {
 def test_one_line_and_nothing_written(tmp_path, command, words):
     for name, content in FILES.items():
         (tmp_path / name).write_text(content)
-    assert words in refusal(*command.split(), through=cli_here, cwd=tmp_path)
+    assert words in refusal(*command.split(), cwd=tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == set(FILES)
 
 
 def test_another_jobs_folder(tmp_path):
     count(5, out=tmp_path)
-    assert "another job (count 5" in refusal("count", 6, "--out", tmp_path)
+    assert "another job (count 5" in refusal("count", 6, "--out", tmp_path, through=cli)
 
 
 @pytest.mark.parametrize("command", ["magic --limit 5 --from", "mates", "analyse --with mates"])
@@ -128,6 +128,7 @@ def test_a_newer_format(tmp_path):
     assert "format 7" in refusal("status", tmp_path)
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_does_not_answer(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"

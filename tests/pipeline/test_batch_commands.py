@@ -21,6 +21,8 @@ from magicseeds.pipeline.engine.batch.script import JobMaker
 from batch import shell_script
 from support import wait_until
 
+pytestmark = pytest.mark.slow  # the stubs need a shell and its tools
+
 SCHEDULER = "tcp://127.0.0.1:1"  # no job runs, so nothing connects to it
 
 # A job is a file CLUSTER/ID that holds its state. Each cluster counts from 7, and a job goes to the emptiest.

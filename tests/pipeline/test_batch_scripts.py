@@ -14,7 +14,7 @@ from magicseeds.pipeline.engine.batch.systems import SYSTEMS, parse_listing
 from magicseeds.pipeline.engine.executors import local_threads
 
 from batch import shell_script, write_config
-from support import cli, published, refusal
+from support import cli, cli_here, published, refusal
 
 
 def script(system="slurm", **keys):
@@ -22,7 +22,7 @@ def script(system="slurm", **keys):
 
 
 def test_the_shipped_job_script(tmp_path):
-    text = cli("job-script", "slurm", cwd=tmp_path).stdout
+    text = cli_here("job-script", "slurm", cwd=tmp_path).stdout
     wanted = ("#SBATCH -t 01:00:00", "--lifetime 3240s", "--host 127.0.0.1", "-e magicseeds-logs/", "--memory-limit 0")
     assert all(words in text for words in wanted)
     assert not list(tmp_path.iterdir())
@@ -234,11 +234,13 @@ def stub_lsf(folder, **commands):
     return {"env": os.environ | {"PATH": f"{folder}:{os.environ['PATH']}"}, "cwd": folder}
 
 
+@pytest.mark.slow
 def test_a_refusal_by_lsf_is_shown(tmp_path):
     options = stub_lsf(tmp_path, bsub="echo 'Bad queue name. Job not submitted.' >&2; exit 255")
-    assert "Bad queue name" in refusal("count", 5, "--config", "slurm.toml", **options)
+    assert "Bad queue name" in refusal("count", 5, "--config", "slurm.toml", through=cli, **options)
 
 
+@pytest.mark.slow
 def test_a_run_continues_where_jobs_cannot_be_listed(tmp_path):
     bsub = (
         'cat > job; setsid sh -c "sleep 4; exec sh job" >/dev/null 2>&1 & echo "Job <$!> is submitted to queue <a1>."'

@@ -69,6 +69,7 @@ def test_halves_equals_backtracking(order, scheduler):
     assert count(order, method="halves", scheduler=scheduler).count == count(order, method="backtrack").count
 
 
+@pytest.mark.slow
 def test_auto_takes_the_faster_method_or_that_of_the_run_it_resumes(tmp_path):
     assert (count(9, part="0/200").method, count(8).method) == ("halves", "backtrack")
     count(7, method="halves", out=tmp_path, part="0/2")

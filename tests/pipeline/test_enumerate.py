@@ -16,7 +16,7 @@ from magicseeds.pipeline.engine.run import run_job
 from magicseeds.pipeline.options import Settings
 
 import naive
-from support import MAGICSEEDS, cli, cli_json, files_of, start, table_of
+from support import MAGICSEEDS, cli_here, cli_json, files_of, start, table_of
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +58,7 @@ def test_a_limit_gives_the_first_rows(tmp_path, order7, scheduler, limit):
 
 
 def test_all_labellings_are_printed_in_the_search_order():
-    assert cli("enumerate", 5, "--all").stdout.split() == naive.completions(np.full((5, 5), -1))
+    assert cli_here("enumerate", 5, "--all").stdout.split() == naive.completions(np.full((5, 5), -1))
 
 
 @pytest.mark.parametrize("order", [9, 10, 11, 12])
@@ -68,8 +68,9 @@ def test_large_orders_with_a_limit(order):
     assert all(naive.is_seed(seed.tolist()) for seed in seeds)
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_quiet():
-    cli("enumerate", 4)  # compiles, which it would say
+    cli_here("enumerate", 4)  # compiles, which it would say
     command = f"set -o pipefail; {shlex.join(MAGICSEEDS)} enumerate 9 --limit 5000000 | head -1"
     done = subprocess.run(["bash", "-c", command], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
@@ -77,7 +78,7 @@ def test_a_closed_pipe_is_quiet():
 
 
 def test_grids_and_json():
-    assert cli("enumerate", 4, "--limit", 1, "--format", "grid", "--base", 1).stdout == (
+    assert cli_here("enumerate", 4, "--limit", 1, "--format", "grid", "--base", 1).stdout == (
         "1 3 4 2\n4 2 1 3\n2 4 3 1\n3 1 2 4\n\n"
     )
     answer = cli_json("enumerate", 4)
@@ -94,6 +95,7 @@ def test_the_plan_stays_as_it_is():
     assert (plan.name, plan.blocks) == ("runs-of-prefixes-1", 418)
 
 
+@pytest.mark.slow
 def test_a_printed_search_for_rare_rows_warns_and_shows_progress():
     search = start("enumerate", 11, "--where", "self_orthogonal", "--limit", 1)
     notes = (line for line in search.stderr if not line.startswith(("Compiling", "Sizing")))

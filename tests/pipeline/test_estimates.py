@@ -14,11 +14,12 @@ from magicseeds.pipeline.engine.result import Rows, Totals
 from magicseeds.pipeline.store.blockfile import Provenance, UnitRows
 from magicseeds.pipeline.store.opening import prepare_run
 
-from support import cli, cli_json, published, start, table_of, wait_until
+from support import cli_here, cli_json, published, start, table_of, wait_until
 
 ABOUT_95 = range(90, 100)  # of 100 tries; 100 would mean that the errors are too large
 
 
+@pytest.mark.slow
 def test_the_estimate_covers_order_8(monkeypatch):
     monkeypatch.setattr(BacktrackCount, "max_timed_units", 2)
     tries = [estimate(8, samples=200, seed=seed) for seed in range(100)]
@@ -55,12 +56,13 @@ def test_the_running_estimate_stops_at_the_first_gap(tmp_path, monkeypatch):
 
 def test_an_unfinished_run_labels_its_figures(tmp_path):
     count(8, out=tmp_path, part="1/4")
-    text = cli("status", tmp_path).stdout
+    text = cli_here("status", tmp_path).stdout
     assert "Exact sum of the finished shards" in text
     assert "Running estimate" in text
     assert count(8, out=tmp_path).running_estimate is None
 
 
+@pytest.mark.slow
 def test_order_10_agrees_with_the_independent_samplers(monkeypatch):
     monkeypatch.setattr(QuartersCount, "max_timed_units", 4)
     found = estimate(10)
@@ -101,6 +103,7 @@ def test_orders_without_seeds_or_without_an_exact_run():
     assert found["core_seconds"] is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("words", ["10", "10 --method halves", "9 --method backtrack"])
 def test_a_long_count_says_its_cost_and_can_be_stopped(tmp_path, words):
     run = start("count", *words.split(), "--out", tmp_path)

@@ -15,7 +15,7 @@ from distributed import Client
 from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, status, sweep, verify
 
 from batch import DIES_ONCE, BatchRun, retiring_once
-from support import files_of, start
+from support import ON_DASK, files_of, start
 
 RUNS = int(os.environ.get("MAGICSEEDS_FAULT_RUNS", 3))
 JOBS = [
@@ -68,14 +68,15 @@ class Victim:
 
     def fill_the_disk(self):
         self.lose_work()
-        limit = (self.chance.randrange(1000),) * 2
+        limit = (self.chance.randrange(600, 1000),) * 2  # room for the cluster's keys, but for no block
         process = start(
             *self.command.split(),
             "--out",
             self.out,
+            *ON_DASK,
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
         )
-        assert "File too large" in process.communicate()[1].splitlines()[-1]
+        assert f"cannot write to {self.out}: File too large" in process.communicate()[1].splitlines()[-1]
         assert process.returncode == 1
 
     def kill_a_worker(self):

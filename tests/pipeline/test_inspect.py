@@ -7,7 +7,7 @@ import numpy as np
 from magicseeds.core import check_sums
 from magicseeds.pipeline import inspect, magic
 
-from support import cli, cli_json, shared
+from support import cli_json, shared
 
 
 def test_inspect_names_the_first_failure():
@@ -27,7 +27,7 @@ def test_inspect_names_the_first_failure():
 
 def test_published_magic_squares():
     entries = json.loads(shared("magic_squares.json").read_text())
-    answers = cli_json("inspect", "-", through=cli, input="\n".join(str(entry["rows"]) for entry in entries))
+    answers = cli_json("inspect", "-", input="\n".join(str(entry["rows"]) for entry in entries))
     for entry, answer in zip(entries, answers, strict=True):
         assert all(answer[key] == entry[key] for key in entry.keys() - {"name", "source"}), entry["name"]
 
@@ -64,7 +64,7 @@ def test_many_squares_at_once_agree_with_the_sums_of_each():
 def test_rows_are_always_a_masked_array():
     full, partial = found = inspect(["0110", "0..0"])
     assert (full.rows.mask.tolist(), partial.rows.mask.tolist()) == ([[False] * 2] * 2, [[False, True], [True, False]])
-    printed = cli_json("inspect", "-", through=cli, input="0 1\n1 0\n\n0 .\n. 0\n")
+    printed = cli_json("inspect", "-", input="0 1\n1 0\n\n0 .\n. 0\n")
     expected = [[[0, 1], [1, 0]], [[0, None], [None, 0]]]
     assert [each["rows"] for each in printed] == [each.to_json()["rows"] for each in found] == expected
     assert printed[0]["where"] != printed[1]["where"]

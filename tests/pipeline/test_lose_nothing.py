@@ -20,7 +20,7 @@ from magicseeds.pipeline.store import folder as retry
 from magicseeds.pipeline.store import manifest as claim
 from magicseeds.pipeline.store.opening import open_run, prepare_run
 
-from support import ROOT, cli, cli_here, files_of, published, start
+from support import ROOT, cli_here, files_of, published, start
 
 
 def plant(folder, *names):
@@ -105,7 +105,7 @@ def test_one_run_copied_over_another(tmp_path, copy):
     digest, other = verify(tmp_path / "run").digest, copy(tmp_path / "other").table.job.describe()
     shutil.copytree(tmp_path / "other", tmp_path / "run", dirs_exist_ok=True)
     mixed = contents(tmp_path)
-    printed = cli("verify", tmp_path / "run", "--repair", status=1).stdout
+    printed = cli_here("verify", tmp_path / "run", "--repair", status=1).stdout
     assert all(words in printed for words in (other, "count 7", "verify --repair --keep"))
     with pytest.raises(RunError, match="mixes the files of 2 runs"):
         count(7, out=tmp_path / "run")
@@ -132,6 +132,7 @@ def test_of_jobs_that_claim_one_folder_at_once_just_one_gets_it(tmp_path):
         assert status(tmp_path / str(attempt)).order == winner.job.order
 
 
+@pytest.mark.slow
 def test_two_commands_on_one_new_folder(tmp_path):
     processes = [start("count", order, "--out", tmp_path) for order in (6, 7)]
     errors = [process.communicate(timeout=100)[1] for process in processes]

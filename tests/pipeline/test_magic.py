@@ -19,7 +19,7 @@ from magicseeds.pipeline.commands.magic import job as magic_job
 from magicseeds.pipeline.commands.pairs import PairListing
 
 import naive
-from support import cli, cli_here, cli_json, random_seeds, refusal, table_of
+from support import cli_here, cli_json, random_seeds, refusal, slow_case, table_of
 
 
 def is_magic(square):
@@ -50,7 +50,9 @@ def test_the_pairs_of_a_kind(kind):
     assert pairs(7, kind=kind, classes=True).pairs == len(expected)
 
 
-@pytest.mark.parametrize(("order", "limit"), [(8, 5000), (9, 100_000), (10, 20_000), (11, 5), (12, 5)])
+@pytest.mark.parametrize(
+    ("order", "limit"), [(8, 5000), slow_case(9, 100_000), slow_case(10, 20_000), slow_case(11, 5), slow_case(12, 5)]
+)
 def test_the_first_pairs_of_a_large_order(order, limit):
     found = pairs(order, limit=limit)
     assert len(as_set(found.to_numpy())) == limit
@@ -61,17 +63,17 @@ def test_the_first_pairs_of_a_large_order(order, limit):
 
 def test_stored_pairs_and_their_text(tmp_path):
     stored = pairs(7, out=tmp_path)
-    lines = cli("pairs", 7).stdout.splitlines()
+    lines = cli_here("pairs", 7).stdout.splitlines()
     assert lines == [f"{row['first']}\t{row['second']}" for row in table_of(tmp_path / "pairs").to_pylist()]
     assert {"order": 7, "rows": 320, "complete": True}.items() <= cli_json("pairs", 7).items()
-    assert cli("pairs", 5, "--classes").stdout.startswith("first\tsecond\tclass_size\n")
+    assert cli_here("pairs", 5, "--classes").stdout.startswith("first\tsecond\tclass_size\n")
     assert verify(stored, recompute=1).ok
     assert "agrees" in (tmp_path / report(stored).path).read_text()
     for source in (tmp_path, stored):
         assert as_set(magic(source=source, sample=50).to_numpy()) == as_set(magic(7, sample=50).to_numpy())
     assert (
-        cli("magic", "--from", "-", "--sample", 5, input="\n".join(lines)).stdout
-        == cli("magic", 7, "--sample", 5).stdout
+        cli_here("magic", "--from", "-", "--sample", 5, input="\n".join(lines)).stdout
+        == cli_here("magic", 7, "--sample", 5).stdout
     )
 
 
@@ -180,7 +182,7 @@ def test_printed_squares_hold_their_numbers(form):
     ],
 )
 def test_refusals(tmp_path, words, cause):
-    assert cause in refusal(*words.split(), through=cli_here, cwd=tmp_path)
+    assert cause in refusal(*words.split(), cwd=tmp_path)
     assert not (tmp_path / "run").exists()
 
 
@@ -242,7 +244,7 @@ def test_single_squares_are_wide_enough_for_arithmetic():
 def test_magic_from_a_seed_or_a_pair():
     seed = self_orthogonal_seed(8)[:, ::-1][[1, 0, 2, 3, 4, 5, 7, 6]][:, [1, 0, 2, 3, 4, 5, 7, 6]]
     for first in (seed, mates(seed)[0].examples[-1]):
-        built = cli_json("magic", "--from", "-", through=cli, input=to_string(first))
+        built = cli_json("magic", "--from", "-", input=to_string(first))
         assert is_magic(np.array(built["rows"]))
         assert built["seeds"][0] == first.tolist()
         assert magic(source=built["seeds"]).rows.tolist() == built["rows"]

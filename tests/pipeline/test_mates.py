@@ -13,7 +13,7 @@ from magicseeds.pipeline import InputError, enumerate_seeds, mates, report, run,
 from magicseeds.pipeline.commands.mates import command
 
 import naive
-from support import cli, cli_here, cli_json, files_of, random_seeds, refusal, start, table_of, wait_until
+from support import ON_DASK, cli_here, cli_json, files_of, random_seeds, refusal, start, table_of, wait_until
 
 CYCLIC_9 = np.add.outer(np.arange(9), np.arange(9)) % 9
 LATIN_MATES_OF_CYCLIC_9 = 2_049_219
@@ -26,15 +26,16 @@ ENDLESS = to_string(
 def test_mates_of_several_squares():
     rich, plain = self_orthogonal_seed(8), random_seeds(6, 1)[0]
     text = f"{to_string(plain)}\n{to_string(rich)}\n{to_string(self_orthogonal_seed(13))}\n"
-    none, many, too_large = cli_json("mates", "-", through=cli, input=text)
+    none, many, too_large = cli_json("mates", "-", input=text)
     assert (none["mates"], none["examples"]) == (0, [])
     assert (many["mates"], len(many["examples"]), many["complete"]) == (824, 3, True)
     assert too_large["mates"] is None
     assert too_large["diagonal_transversals"] > 0
     assert len(mates(rich, all=True)[0].examples) == 824
-    assert "at least 5 mates" in cli("mates", "-", "--limit", 5, input=to_string(rich)).stdout
+    assert "at least 5 mates" in cli_here("mates", "-", "--limit", 5, input=to_string(rich)).stdout
 
 
+@pytest.mark.slow
 def test_a_long_search_shows_progress_and_stops_at_an_interrupt(tmp_path):
     (tmp_path / "rich.txt").write_text(ENDLESS)
     search = start("mates", tmp_path / "rich.txt")
@@ -46,6 +47,7 @@ def test_a_long_search_shows_progress_and_stops_at_an_interrupt(tmp_path):
     assert search.returncode == 130
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stored", [False, True])
 def test_analyse_shows_progress_inside_one_hard_square(tmp_path, stored):
     (tmp_path / "hard.txt").write_text(to_string(self_orthogonal_seed(11)))
@@ -72,12 +74,13 @@ def test_latin_mates_against_the_oracle(order):
 
 def test_the_answer_says_which_mates_it_counted():
     cyclic = "0 1 2\n1 2 0\n2 0 1\n"
-    assert "0 mates among seeds; --latin tries" in cli("mates", "-", input=cyclic).stdout
-    assert "3 transversals, 1 mate among all Latin squares" in cli("mates", "-", "--latin", input=cyclic).stdout
-    [answer] = cli_json("mates", "-", "--latin", through=cli, input=cyclic)
+    assert "0 mates among seeds; --latin tries" in cli_here("mates", "-", input=cyclic).stdout
+    assert "3 transversals, 1 mate among all Latin squares" in cli_here("mates", "-", "--latin", input=cyclic).stdout
+    [answer] = cli_json("mates", "-", "--latin", input=cyclic)
     assert (answer["transversals"], answer["mates"], answer["latin"]) == (3, 1, True)
 
 
+@pytest.mark.slow
 def test_the_answer_does_not_depend_on_the_workers():
     [one], [three] = (mates(CYCLIC_9, latin=True, workers=workers) for workers in (1, 3))
     assert one.mates == three.mates == LATIN_MATES_OF_CYCLIC_9
@@ -85,10 +88,11 @@ def test_the_answer_does_not_depend_on_the_workers():
     assert np.array_equal(one.examples, three.examples)
 
 
+@pytest.mark.slow
 def test_a_killed_search_resumes_to_the_same_digest(tmp_path):
     (tmp_path / "cyclic.txt").write_text(to_string(CYCLIC_9))
     words = ("mates", tmp_path / "cyclic.txt", "--latin", "--out")
-    killed = start(*words, tmp_path / "killed", "--workers", 1)
+    killed = start(*words, tmp_path / "killed", "--workers", 1, *ON_DASK)
     wait_until(lambda: files_of(tmp_path / "killed" / "mates"))
     killed.kill()
     killed.communicate()
@@ -117,12 +121,13 @@ def test_a_run_as_the_source_and_as_the_result(tmp_path, scheduler, options):
 
 
 def test_a_format_prints_only_mates_and_all_of_them():
-    done = cli("mates", "-", "--format", "line", "--normalize", "row", input=to_string(self_orthogonal_seed(8)))
+    done = cli_here("mates", "-", "--format", "line", "--normalize", "row", input=to_string(self_orthogonal_seed(8)))
     assert len(set(done.stdout.split())) == 824
     assert all(line.startswith("01234567") for line in done.stdout.splitlines())
     assert "824 mates" in done.stderr
 
 
+@pytest.mark.slow
 def test_order_13_with_a_limit():
     seed = self_orthogonal_seed(13)
     [found] = mates(seed, limit=2)

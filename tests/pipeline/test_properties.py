@@ -11,7 +11,7 @@ from magicseeds.pipeline.commands import analyse as analysis
 from magicseeds.pipeline.commands.enumerate import sample
 
 import naive
-from support import cli, cli_json, files_of, published, random_seeds, refusal, table_of
+from support import cli_here, cli_json, files_of, published, random_seeds, refusal, table_of
 
 OF_CLASSES = {
     "normalized": "sum(class_size)",
@@ -56,10 +56,11 @@ def test_what_differs_within_a_class_is_counted_over_the_normalized_seeds(tmp_pa
 
 
 def test_weighting_that_would_mislead_is_warned_of():
-    assert "weighting by class_size" in cli("enumerate", 5, "--classes", "--where", "pandiagonal").stderr
-    assert "class_size" not in cli("enumerate", 5, "--classes", "--with", "mates").stderr
+    assert "weighting by class_size" in cli_here("enumerate", 5, "--classes", "--where", "pandiagonal").stderr
+    assert "class_size" not in cli_here("enumerate", 5, "--classes", "--with", "mates").stderr
 
 
+@pytest.mark.slow
 def test_a_sample_has_the_distribution_of_the_whole(order7):
     names, size = ["transversals", "diagonal_transversals", "intercalates", "class_size"], 20_000
     drawn_rows = enumerate_seeds(7, sample=size, properties=names).columns
@@ -78,6 +79,7 @@ def test_a_sample_depends_on_its_seed_alone(tmp_path):
     assert len({*stored, *map(to_string, random_seeds(12, 20, 6))}) == 40
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("order", "size", "columns"),
     [(8, 7800, {"properties": "canonical"}), pytest.param(10, 1940, {"where": "mates >= 0"}, marks=pytest.mark.long)],
@@ -88,6 +90,7 @@ def test_properties_do_not_change_which_seeds_a_sample_has(tmp_path, order, size
     assert enumerate_seeds(order, sample=size, seed=1, out=tmp_path, **columns).to_arrow().select([0, 1]) == plain
 
 
+@pytest.mark.slow
 def test_a_sample_with_slow_properties_is_cut_into_more_blocks(tmp_path, monkeypatch):
     monkeypatch.setattr(sample, "_SEGMENT_SECONDS", 0.01)
     stored = enumerate_seeds(8, sample=7801, seed=1, properties="canonical", out=tmp_path)
@@ -97,14 +100,14 @@ def test_a_sample_with_slow_properties_is_cut_into_more_blocks(tmp_path, monkeyp
 
 def test_a_run_of_classes_ends_with_its_classes_and_seeds(tmp_path):
     words = "Order 7: 972 main classes, standing for 171,200 normalized seeds."
-    assert words in cli("enumerate", 7, "--classes").stderr
-    assert words in cli("enumerate", 7, "--classes", "--out", tmp_path).stdout
+    assert words in cli_here("enumerate", 7, "--classes").stderr
+    assert words in cli_here("enumerate", 7, "--classes", "--out", tmp_path).stdout
     assert cli_json("status", tmp_path)["seeds"] == "171200"
 
 
 def test_an_analysis_names_its_file_but_the_file_may_move(tmp_path):
     (tmp_path / "my seeds.txt").write_text("0231310213202013\n")
-    cli("analyse", "my seeds.txt", "--with", "mates", "--out", "run", cwd=tmp_path)
+    cli_here("analyse", "my seeds.txt", "--with", "mates", "--out", "run", cwd=tmp_path)
     assert "analyse 'my seeds.txt' --with mates" in refusal("count", 4, "--out", tmp_path / "run")
     moved = (tmp_path / "my seeds.txt").rename(tmp_path / "moved.txt")
     assert analyse(moved, properties="mates", out=tmp_path / "run").complete

@@ -18,7 +18,7 @@ from magicseeds.pipeline.store.blockfile import UnitRows
 from magicseeds.pipeline.store.opening import open_run
 
 from released.record import hash_of
-from support import DATA, cli, cli_json, published, table_of
+from support import DATA, cli_here, cli_json, published, slow_case, table_of
 
 FILLINGS = [
     {"filling": row["filling"], "class_size": int(row["class_size"]), "count": row["count"]}
@@ -115,7 +115,7 @@ def test_a_wrong_shard_fails_the_check(order8, tmp_path, times):
     answer = cli_json("status", run, status=1)
     assert (answer["count"], answer["normalized"]) == (None, None)
     assert answer["disagreements"]
-    assert "no total" in cli("status", run, status=1).stdout
+    assert "no total" in cli_here("status", run, status=1).stdout
     assert "came out as" in verify(run).problems[0]
     assert f"{published('normalized', 8):,}" not in Path(report(run).path).read_text()
     with pytest.raises(RunError, match="fails its own check"):
@@ -146,7 +146,7 @@ def test_each_block_is_of_one_pattern(order8):
 # A plan is part of the stored format. If this fails, the plan has changed, and needs a new name.
 @pytest.mark.parametrize(
     ("order", "units", "pieces"),
-    [(6, 8, "8605a12e6963a5e0"), (8, 48, "74eeec345c77c490"), (10, 4096, "d03993fe62441f73")],
+    [(6, 8, "8605a12e6963a5e0"), (8, 48, "74eeec345c77c490"), slow_case(10, 4096, "d03993fe62441f73")],
 )
 def test_the_plan_stays_as_it_is(order, units, pieces):
     job = QuartersCount(order)

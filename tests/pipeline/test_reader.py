@@ -106,6 +106,7 @@ def with_a_stray_space(text, rng):
     return f"{text[:index]} {text[index:]}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", [*SINGLE_WRITERS, *writers.PAIR_WRITERS])
 def test_a_typo_of_one_character_loses_no_square(read, form):
     """A typo may be refused, but every sound file and at least 80% of the harmless typos must be read correctly."""
@@ -169,7 +170,7 @@ def test_the_communities_files():
 
 @pytest.mark.parametrize("options", [("--format", "line"), ("--format", "braces"), ("--json",)])
 def test_printed_properties_are_not_read_as_squares(read, options):
-    printed = cli("enumerate", 5, "--with", "mates,canonical", *options).stdout
+    printed = cli_here("enumerate", 5, "--with", "mates,canonical", *options).stdout
     assert read(printed) == enumerate_seeds(5).columns["square"].tolist()
 
 
@@ -208,12 +209,8 @@ def test_two_readings_are_refused_with_the_flag_that_chooses():
     text = writers.joined([rng.sample(range(100), 9) for _ in range(18)])
     line = refusal("inspect", "-", input=text)
     assert "order 9 with --input-format rows or order 3 with --input-format lines" in line
-    assert [
-        found["order"] for found in cli_json("inspect", "-", "--input-format", "rows", through=cli, input=text)
-    ] == [9] * 2
-    assert [
-        found["order"] for found in cli_json("inspect", "-", "--input-format", "lines", through=cli, input=text)
-    ] == [3] * 18
+    assert [found["order"] for found in cli_json("inspect", "-", "--input-format", "rows", input=text)] == [9] * 2
+    assert [found["order"] for found in cli_json("inspect", "-", "--input-format", "lines", input=text)] == [3] * 18
 
 
 def test_the_help_names_every_form():

@@ -12,7 +12,7 @@ from magicseeds.pipeline import InputError, count, status
 from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
 from magicseeds.pipeline.engine.job import Plan
 
-from support import cli, cli_json, files_of, published, start, table_of, wait_until
+from support import ON_DASK, cli, cli_here, cli_json, files_of, published, start, table_of, wait_until
 
 COUNT = ("count", 8, "--no-symmetry", "--part", "0/16")
 LISTING = ("enumerate", 8, "--limit", 11_000_000)
@@ -22,13 +22,14 @@ def stamps(table):
     return {file.name: file.stat().st_mtime_ns for file in files_of(table)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "table"), [(COUNT, "shards"), (LISTING, "seeds")])
 def test_killed_and_resumed_equals_unbroken(tmp_path, command, table):
     unbroken, broken, chance = tmp_path / "unbroken", tmp_path / "broken", random.Random(1)
     answer = cli_json(*command, "--out", unbroken)
     stored = {}
     for _ in range(2):
-        process = start(*command, "--out", broken, "--workers", 1)
+        process = start(*command, "--out", broken, "--workers", 1, *ON_DASK)
         wait_until(lambda before=stored: len(stamps(broken / table)) > len(before))
         time.sleep(chance.uniform(0, 0.3))
         process.kill()
@@ -42,6 +43,7 @@ def test_killed_and_resumed_equals_unbroken(tmp_path, command, table):
     assert not list((broken / "staging").iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_stores_what_is_done(tmp_path, stop):
     process = start("count", 8, "--no-symmetry", "--out", tmp_path)
@@ -55,10 +57,11 @@ def test_an_interrupt_stores_what_is_done(tmp_path, stop):
     assert 0 < status(tmp_path).fraction_done < 1
 
 
+@pytest.mark.slow
 def test_a_run_that_was_suspended_goes_on(tmp_path):
     """Dask takes a worker for dead after five minutes without a word from it, or here after five seconds."""
     impatient = os.environ | {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "100ms"}
-    process = start("count", 8, "--no-symmetry", "--part", "0/32", "--out", tmp_path, env=impatient)
+    process = start("count", 8, "--no-symmetry", "--part", "0/32", "--out", tmp_path, *ON_DASK, env=impatient)
     try:
         wait_until(lambda: files_of(tmp_path / "shards"))
         process.send_signal(signal.SIGSTOP)
@@ -71,9 +74,11 @@ def test_a_run_that_was_suspended_goes_on(tmp_path):
     assert "Part 0/32 of count 8" in errors
 
 
-def test_a_disk_that_takes_no_more(tmp_path):
-    cli("enumerate", 4)  # compiles while files may still be large
-    command = ("enumerate", 7, "--out", tmp_path)
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", [(), ON_DASK], ids=["threads", "dask"])
+def test_a_disk_that_takes_no_more(tmp_path, flags):
+    cli_here("enumerate", 4)  # compiles while files may still be large
+    command = ("enumerate", 7, "--out", tmp_path, *flags)
     failed = cli(*command, status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)))
     assert failed.stderr.splitlines()[-1] == f"magicseeds: cannot write to {tmp_path}: File too large"
     assert files_of(tmp_path / "seeds") == []
@@ -87,7 +92,7 @@ def test_damage_is_never_totalled_and_is_computed_again(tmp_path):
     flipped.write_bytes(bytes(byte ^ (place == 40) for place, byte in enumerate(flipped.read_bytes())))
     copied.write_bytes(original.read_bytes())
     (tmp_path / "shards" / "notes.txt").write_text("mine")
-    errors = cli("status", tmp_path, status=1).stderr
+    errors = cli_here("status", tmp_path, status=1).stderr
     assert all(words in errors for words in (cut.name, "2 more", "notes.txt"))
     assert count(7, out=tmp_path).normalized == published("normalized", 7)
     assert len(list((tmp_path / "damaged").iterdir())) == 3
@@ -109,6 +114,7 @@ def test_a_retired_plan_opens_but_does_not_resume(tmp_path, monkeypatch):
         count(7, out=tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seconds", [0, 0.01, 0.03, 0.06, 0.1, 0.15, 0.2, 0.4, 0.8])
 def test_an_early_interrupt_is_clean(seconds):
     process = start("count", 9)

@@ -16,7 +16,7 @@ from services import free_port, running
 from support import files_of, published, start, table_of, wait_until
 
 
-def test_a_shard_that_keeps_failing_is_named_and_the_rest_finish(tmp_path, monkeypatch):
+def test_a_shard_that_keeps_failing_is_named_and_the_rest_finish(tmp_path, monkeypatch, executor):
     right, tries = BacktrackCount.count_unit, Counter()
 
     def failing(job, unit):
@@ -28,12 +28,12 @@ def test_a_shard_that_keeps_failing_is_named_and_the_rest_finish(tmp_path, monke
     monkeypatch.setattr(BacktrackCount, "count_unit", failing)
     [(shard, _)] = BacktrackCount(7).shards_of(7)
     with pytest.raises(RunError, match=f"shard {shard} keeps failing.*out of memory"):
-        count(7, out=tmp_path)
+        count(7, out=tmp_path, **executor)
     assert len(table_of(tmp_path / "shards")) == BacktrackCount(7).plan().units - 1
     assert status(tmp_path).count is None
 
 
-def test_work_that_arrives_twice_counts_once(tmp_path, monkeypatch):
+def test_work_that_arrives_twice_counts_once(tmp_path, monkeypatch, executor):
     accept = RowCollector.accept
 
     def twice(collector, outcome):
@@ -42,7 +42,7 @@ def test_work_that_arrives_twice_counts_once(tmp_path, monkeypatch):
         return accept(collector, outcome)
 
     monkeypatch.setattr(RowCollector, "accept", twice)
-    assert count(7, out=tmp_path).normalized == published("normalized", 7)
+    assert count(7, out=tmp_path, **executor).normalized == published("normalized", 7)
     assert verify(tmp_path).ok
 
 
@@ -69,6 +69,7 @@ def test_only_datasets_need_shared_storage(tmp_path, scheduler):
             client.run(blind, False)
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler(tmp_path):
     port, dask = free_port(), (sys.executable, "-m", "dask")
     address, local = f"tcp://127.0.0.1:{port}", ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0")
@@ -93,13 +94,14 @@ from magicseeds.pipeline import count
 
 logging.basicConfig(level=logging.WARNING)
 print("started")
-for config in (None, {"processes": 2}):
+for config in ({"kind": "local"}, {"processes": 2}):
     print(count(6, config=config).normalized)
 logging.getLogger("distributed").warning("the caller's own cluster is heard")
 assert __spec__ is None
 """
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard_and_gets_no_logs_from_dask(tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
     done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=120)
@@ -107,6 +109,7 @@ def test_a_script_needs_no_main_guard_and_gets_no_logs_from_dask(tmp_path):
     assert done.stdout.split() == ["started", *[str(published("normalized", 6))] * 2]
 
 
+@pytest.mark.slow
 def test_workers_that_dask_has_paused_stop_the_run(monkeypatch):
     monkeypatch.setattr(workers, "PAUSED_SECONDS", 2)
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50, "protocol": "tcp://"}
@@ -128,6 +131,7 @@ def test_verify_computes_again_on_a_cluster(tmp_path, scheduler, monkeypatch):
         verify(tmp_path / "count", scheduler=scheduler)
 
 
+@pytest.mark.slow
 def test_local_processes_share_out_every_core(monkeypatch):
     monkeypatch.setattr("magicseeds.pipeline.engine.cluster.local_threads", lambda workers: 3)
     with connect(Settings(config={"processes": 2})) as workers:

@@ -15,7 +15,7 @@ from magicseeds.pipeline.store import s3
 from magicseeds.pipeline.store.s3 import S3Folder
 
 from services import S3Server
-from support import cli, cli_json, refusal, start, wait_until
+from support import ON_DASK, cli, cli_json, refusal, start, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def done(url):
 )
 def test_killed_resumed_and_with_the_server_restarted(server, tmp_path, command):
     url = f"s3://runs/{command[0]}"
-    first = start(*command, "--out", url, "--workers", 1)
+    first = start(*command, "--out", url, "--workers", 1, *ON_DASK)
     wait_until(lambda: done(url), pause=0.1)
     first.kill()
     first.communicate()
@@ -105,10 +105,10 @@ def test_requests_that_a_restart_cuts_off_are_made_again(server):
 
 
 def test_bad_buckets_and_keys(server, monkeypatch):
-    assert "bucket" in refusal("count", 5, "--out", "s3://absent/run").lower()
-    assert server.SECRET not in refusal("count", 5, "--out", f"s3://tester:{server.SECRET}@runs/run")
+    assert "bucket" in refusal("count", 5, "--out", "s3://absent/run", through=cli).lower()
+    assert server.SECRET not in refusal("count", 5, "--out", f"s3://tester:{server.SECRET}@runs/run", through=cli)
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "not-the-secret")
-    line = refusal("count", 5, "--out", "s3://runs/run")
+    line = refusal("count", 5, "--out", "s3://runs/run", through=cli)
     assert "cannot use s3://runs/run" in line
     assert "not-the-secret" not in line
 
@@ -131,7 +131,7 @@ def test_a_policy_that_allows_only_a_prefix(server, monkeypatch):
     monkeypatch.setenv("AWS_SESSION_TOKEN", keys["SessionToken"])
     assert cli_json("enumerate", 5, "--out", "s3://runs/team/ours", through=cli)["rows"] == 8
     assert cli_json("verify", "s3://runs/team/ours")["complete"]
-    assert "cannot use s3://runs/team/theirs" in refusal("count", 5, "--out", "s3://runs/team/theirs")
+    assert "cannot use s3://runs/team/theirs" in refusal("count", 5, "--out", "s3://runs/team/theirs", through=cli)
 
 
 def test_a_damaged_manifest_and_no_block(server):

@@ -25,7 +25,7 @@ from magicseeds.pipeline.options import Settings
 
 from batch import write_config
 from services import free_port
-from support import program, published, start, wait_until
+from support import program, published, slow_case, start, wait_until
 
 BATCH = {"kind": "slurm", "cores": 1, "memory": "1GB", "walltime": "00:10:00"}
 ROLES = ("client", "scheduler", "worker")
@@ -106,7 +106,7 @@ def check_that_only_the_run_gets_in(table, workers, sockets):
     assert not key_folders()
 
 
-@pytest.mark.parametrize(("table", "workers", "sockets"), [(None, 1, 2), ({"processes": 2}, 2, 5)])
+@pytest.mark.parametrize(("table", "workers", "sockets"), [(None, 1, 2), slow_case({"processes": 2}, 2, 5)])
 def test_a_local_run_admits_only_itself(table, workers, sockets, caplog):
     caplog.set_level(logging.INFO, "magicseeds")
     check_that_only_the_run_gets_in(table, workers, sockets)
@@ -235,4 +235,4 @@ def test_bad_tls_files_are_named(user_files):
         in_dasks_settings(user_files | {"tls_ca_file": "absent.pem"}),
         pytest.raises(InputError, match="tls_ca_file in Dask's settings must name a file"),
     ):
-        count(6)
+        count(6, config={"kind": "local"})

@@ -16,7 +16,7 @@ from magicseeds.pipeline import count, status
 
 from batch import DIES_ONCE, BatchRun, retiring_once, shell_script, write_config
 from services import free_port
-from support import MAGICSEEDS, ROOT, files_of, published, refusal, start, wait_until
+from support import MAGICSEEDS, ROOT, cli, files_of, published, refusal, start, wait_until
 
 SLOW_UNITS = """
 import time
@@ -208,7 +208,10 @@ def test_a_job_that_is_not_bound_to_its_cores_uses_only_those(slurm, tmp_path):
 
 def test_a_job_that_slurm_refuses(slurm, tmp_path):
     write_config(tmp_path, queue="absent")
-    assert "invalid partition" in refusal("count", 5, "--config", "slurm.toml", env=slurm, cwd=tmp_path).lower()
+    assert (
+        "invalid partition"
+        in refusal("count", 5, "--config", "slurm.toml", through=cli, env=slurm, cwd=tmp_path).lower()
+    )
 
 
 def test_verify_computes_again_on_the_batch_system(slurm, tmp_path):

@@ -9,7 +9,7 @@ from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
 from magicseeds.pipeline.commands.count.halves import HalvesCount
 from magicseeds.pipeline.commands.enumerate import listing
 
-from support import cli, cli_json, files_of, published, table_of
+from support import cli_here, cli_json, files_of, published, slow_case, table_of
 
 
 def test_two_sites_get_one_digest(tmp_path):
@@ -24,8 +24,8 @@ def test_two_sites_get_one_digest(tmp_path):
     assert merged.digest == verify(tmp_path / "a").digest != half["digest"]
 
 
-@pytest.mark.parametrize(("job", "method"), [(BacktrackCount, "backtrack"), (HalvesCount, "halves")])
-def test_a_wrong_count_is_named_and_only_it_is_redone(tmp_path, monkeypatch, job, method):
+@pytest.mark.parametrize(("job", "method"), [(BacktrackCount, "backtrack"), slow_case(HalvesCount, "halves")])
+def test_a_wrong_count_is_named_and_only_it_is_redone(tmp_path, monkeypatch, executor, job, method):
     right = job.count_unit
 
     def with_bad_memory(self, unit):
@@ -33,10 +33,10 @@ def test_a_wrong_count_is_named_and_only_it_is_redone(tmp_path, monkeypatch, job
 
     with monkeypatch.context() as patch:
         patch.setattr(job, "count_unit", with_bad_memory)
-        count(7, method=method, out=tmp_path)
+        count(7, method=method, out=tmp_path, **executor)
     assert verify(tmp_path).ok
     before, [(shard, _)] = table_of(tmp_path / "shards").to_pylist(), job(7).shards_of(5)
-    [problem] = verify(tmp_path, recompute=1, repair=True).problems
+    [problem] = verify(tmp_path, recompute=1, repair=True, **executor).problems
     assert f"shard {shard} " in problem
     assert socket.gethostname() in problem
     assert not status(tmp_path).complete
@@ -48,12 +48,12 @@ def test_a_wrong_count_is_named_and_only_it_is_redone(tmp_path, monkeypatch, job
 @pytest.mark.parametrize(
     ("spoil", "words"), [(np.zeros_like, "is not a seed"), (lambda seeds: seeds[::-1].copy(), "different rows")]
 )
-def test_a_wrong_dataset(tmp_path, monkeypatch, spoil, words):
+def test_a_wrong_dataset(tmp_path, monkeypatch, executor, spoil, words):
     right = listing.square_column
     with monkeypatch.context() as patch:
         patch.setattr(listing, "square_column", lambda seeds: right(spoil(seeds)))
-        enumerate_seeds(6, out=tmp_path)
-    assert words in verify(tmp_path, recompute=1, repair=True).problems[0]
+        enumerate_seeds(6, out=tmp_path, **executor)
+    assert words in verify(tmp_path, recompute=1, repair=True, **executor).problems[0]
     enumerate_seeds(6, out=tmp_path)
     assert verify(tmp_path, recompute=1).complete
 
@@ -63,7 +63,7 @@ def test_copies_and_a_damaged_manifest(tmp_path):
     sound = verify(tmp_path, recompute=1)
     shutil.copy(files_of(tmp_path / "walks")[0], tmp_path / "walks" / "copy.parquet")
     (tmp_path / "manifest.json").write_text("{")
-    assert "verify --repair" in cli("status", tmp_path, status=1).stderr
-    named = cli("verify", tmp_path, "--repair", status=1).stdout
+    assert "verify --repair" in cli_here("status", tmp_path, status=1).stderr
+    named = cli_here("verify", tmp_path, "--repair", status=1).stdout
     assert all(name in named for name in ("copy.parquet", "manifest.json"))
     assert verify(tmp_path, recompute=1) == sound

@@ -7,7 +7,7 @@ import pytest
 from magicseeds.pipeline import loubere, run, status, sweep
 
 import naive
-from support import DATA, cli, cli_json, table_of
+from support import DATA, cli_here, cli_json, slow_case, table_of
 
 
 def expected(name):
@@ -27,7 +27,7 @@ def test_the_21_cases(start):
 
 
 def test_a_failure_is_explained_and_drawn(tmp_path):
-    text = cli("loubere", 9, "--dx", 2, "--jump", "x", "--start", "above", "--plot", tmp_path / "walk.png").stdout
+    text = cli_here("loubere", 9, "--dx", 2, "--jump", "x", "--start", "above", "--plot", tmp_path / "walk.png").stdout
     for words in (
         "row 3, column 4",
         "Step: 1 up and 2 right,",
@@ -46,7 +46,7 @@ def test_any_vectors():
 
 
 def test_the_extension_family(tmp_path):
-    done = cli("sweep", "--orders", "3-15", "--out", tmp_path, "--json")
+    done = cli_here("sweep", "--orders", "3-15", "--out", tmp_path, "--json")
     assert "Skipping even orders" in done.stderr
     assert json.loads(done.stdout) == status(tmp_path).to_json()
     totals = """select "order", count(*) / 2, sum((magic and start = 'above')::int),
@@ -55,7 +55,7 @@ def test_the_extension_family(tmp_path):
     assert found == [(*row.values(), 0) for row in expected("loubere_family.csv")]
 
 
-@pytest.mark.parametrize("largest", [11, pytest.param(15, marks=pytest.mark.long)])
+@pytest.mark.parametrize("largest", [9, slow_case(11), pytest.param(15, marks=pytest.mark.long)])
 def test_the_census_of_all_walks(tmp_path, largest):
     result = sweep(f"3-{largest}", family="general", out=tmp_path)
     census = [row for row in expected("loubere_census.csv") if row["order"] <= largest]

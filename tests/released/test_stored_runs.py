@@ -10,12 +10,15 @@ from magicseeds.pipeline import report, status, verify
 from magicseeds.pipeline.store.opening import open_run
 
 from released.record import HERE, hash_of, manifest_of
-from support import files_of, units_of
+from support import files_of, slow_case, units_of
 
 PINS = json.loads((HERE / "pins.json").read_text())
 LATER = json.loads((HERE / "later_pins.json").read_text())
 OPTIONS = json.loads((HERE / "option_pins.json").read_text())
 CUTS = json.loads((HERE / "cuts.json").read_text())
+
+SLOW_TO_COMPUTE = {"listing-limit", "sample", "sample-with"}
+COMPUTED_RUNS = [slow_case(name) if name in SLOW_TO_COMPUTE else name for name in PINS["runs"]]
 
 
 def assert_status(folder, pinned):
@@ -36,11 +39,25 @@ def unpacked(name, state, folder):
 def test_a_released_run_opens(tmp_path, name, state):
     recorded = unpacked(name, state, tmp_path)
     assert_status(tmp_path, recorded["status"])
-    assert verify(tmp_path, recompute=0.2).digest == recorded["digest"]
+    assert verify(tmp_path).digest == recorded["digest"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("state", ["finished", "unfinished"])
+@pytest.mark.parametrize("name", PINS["runs"])
+def test_a_released_run_has_a_report(tmp_path, name, state):
+    unpacked(name, state, tmp_path)
     assert report(tmp_path).path == str(tmp_path / "report.html")
 
 
-@pytest.mark.parametrize("name", PINS["runs"])
+@pytest.mark.parametrize("state", ["finished", "unfinished"])
+@pytest.mark.parametrize("name", COMPUTED_RUNS)
+def test_a_released_run_recomputes(tmp_path, name, state):
+    recorded = unpacked(name, state, tmp_path)
+    assert verify(tmp_path, recompute=0.2).digest == recorded["digest"]
+
+
+@pytest.mark.parametrize("name", COMPUTED_RUNS)
 def test_a_released_run_resumes(tmp_path, answer, name):
     unpacked(name, "unfinished", tmp_path)
     kept = {file: file.read_bytes() for table in tmp_path.iterdir() for file in files_of(table)}
