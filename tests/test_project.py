@@ -19,7 +19,7 @@ def test_only_the_store_reads_or_writes_parquet():
 
 
 HEAVY = {"bokeh", "dask", "distributed", "matplotlib", "numba", "numpy", "pandas", "pyarrow", "pydantic", "rich"}
-LIST_PROPERTIES = ["analyse", "enumerate"]
+LIST_KINDS, LIST_PROPERTIES = ["count", "estimate", "pairs"], ["analyse", "enumerate"]
 SHOW_HELP = """
 import contextlib, sys
 from magicseeds.pipeline.cli import main
@@ -33,11 +33,15 @@ print(*sys.modules, file=sys.stderr)
 
 @pytest.mark.parametrize(
     ("commands", "loaded"),
-    [(["", *sorted(group.commands.keys() - LIST_PROPERTIES)], set()), (LIST_PROPERTIES, {"numba", "numpy"})],
-    ids=["the group and most commands", "those that list the properties"],
+    [
+        (["", *sorted(group.commands.keys() - LIST_KINDS - set(LIST_PROPERTIES))], set()),
+        (LIST_KINDS, {"numpy"}),
+        (LIST_PROPERTIES, {"numba", "numpy"}),
+    ],
+    ids=["the group and most commands", "those that list the kinds", "those that list the properties"],
 )
 def test_help_loads_nothing_heavy(commands, loaded):
-    """Two commands may load NumPy and Numba: they list the properties from the registry, so the list cannot drift."""
+    """Some commands list the kinds or the properties from their tables, so that those lists cannot drift."""
     done = subprocess.run([sys.executable, "-c", SHOW_HELP, *commands], capture_output=True, text=True, check=True)
     assert re.findall(r"^Usage: magicseeds ([a-z-]*)", done.stdout, re.MULTILINE) == commands
     assert HEAVY.intersection(done.stderr.split()) == loaded

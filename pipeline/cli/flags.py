@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import click
@@ -85,6 +86,19 @@ class Command(click.Command):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+class _TableOption(click.Option):
+    """A flag whose help lists the rows of a table in `core`. Importing that is slow, so only --help does."""
+
+    def __init__(self, *arguments: Any, table: str, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._table, self._opening = table, self.help
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        rows = (f"{name}: {row.help}" for name, row in resolve_name(self._table).items())
+        self.help = f"{self._opening} {' '.join(rows)}"
+        return super().get_help_record(ctx)
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 base = click.option(
     "--base",
@@ -111,9 +125,19 @@ given = combine(
 )
 kind = click.option(
     "--kind",
+    cls=_TableOption,
+    table="magicseeds.core.kinds.table:KINDS",
     metavar="KIND",
-    help="Only seeds of this kind: self_orthogonal, doubly_self_orthogonal, horizontally_symmetric, doubly_symmetric, "
-    "centrally_symmetric or pandiagonal.",
+    help="Only seeds of this kind.",
+)
+properties = click.option(
+    "--with",
+    "properties",
+    cls=_TableOption,
+    table="magicseeds.core.properties.registry:PROPERTIES",
+    multiple=True,
+    metavar="PROPERTY,...",
+    help="Add a column for each of these properties.",
 )
 limit = click.option("--limit", type=int, metavar="K", help="Stop after the first K rows.")
 normalize = click.option(

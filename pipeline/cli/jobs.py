@@ -77,20 +77,8 @@ def estimate(as_json: bool, **arguments: Any) -> None:
     print_answer(pipeline.estimate(**arguments, progress=True), as_json)
 
 
-class _PropertiesOption(click.Option):
-    """The --with flag. It imports the properties only for --help, since that is slow."""
-
-    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
-        from magicseeds.core.properties.registry import PROPERTIES
-
-        self.help = "Add a column for each of these properties. " + " ".join(
-            f"{name}: {row.help}" for name, row in PROPERTIES.items()
-        )
-        return super().get_help_record(ctx)
-
-
 dataset_flags = flags.combine(
-    click.option("--with", "properties", cls=_PropertiesOption, multiple=True, metavar="PROPERTY,..."),
+    flags.properties,
     click.option("--where", metavar="CONDITION", help="Keep only matching rows, as in 'mates>0 and not pandiagonal'."),
     flags.form("line"),
     flags.base,

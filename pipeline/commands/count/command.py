@@ -93,8 +93,8 @@ def count(
     Args:
         order: From 1 to 10. With `given` or `kind` it goes up to 12, and to 13 for "pandiagonal". With `given` it
             may be left out.
-        kind: Count only the seeds of this kind: "self_orthogonal", "doubly_self_orthogonal",
-            "horizontally_symmetric", "doubly_symmetric", "centrally_symmetric" or "pandiagonal".
+        kind: Count only the seeds of this kind, such as "self_orthogonal" or "pandiagonal".
+            `magicseeds count --help` and docs/kinds.md list them all.
         method: "backtrack", "halves" or "quarters". "auto" takes a resumed run's method, or else the fastest.
         symmetry: Whether to skip cases that are equal by symmetry. Turn it off to cross-check a count.
         given: A partial square to complete. A cell is empty if it is masked, or holds -1, None or NaN.

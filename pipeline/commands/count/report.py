@@ -37,7 +37,9 @@ def page_values(job: CountJob, store: Store, survey: Survey, result: CountResult
     seconds = np.sort(np.concatenate([[], *columns]))[::-1]
     return {
         "template": "count/report.html",
-        "total": compared("", result.partial_sum, SEEDS[result.kind] if job.is_normalized() else None, result.order),
+        "total": compared(
+            "", result.partial_sum, SEEDS.get(result.kind) if job.is_normalized() else None, result.order
+        ),
         "seconds": seconds,
         "slowest_tenth": seconds[: -(-len(seconds) // 10)].sum() / max(seconds.sum(), 1e-9),
         "spread": _spread_figure(seconds, job.row_noun) if len(seconds) else None,

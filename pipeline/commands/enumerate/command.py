@@ -51,8 +51,8 @@ def enumerate_seeds(
 
     Args:
         order: From 1 to 12, or to 13 for the kind "pandiagonal". With `given` it may be left out.
-        kind: List only the seeds of this kind: "self_orthogonal", "doubly_self_orthogonal",
-            "horizontally_symmetric", "doubly_symmetric", "centrally_symmetric" or "pandiagonal".
+        kind: List only the seeds of this kind, such as "self_orthogonal" or "pandiagonal".
+            `magicseeds count --help` and docs/kinds.md list them all.
         all: List all seeds: each normalized one with its symbols renamed in every way.
         classes: List one seed of each main class, with its `class_size`.
         sample: Draw this many random seeds, each with its `weight`.

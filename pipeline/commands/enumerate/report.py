@@ -88,7 +88,7 @@ def distributions(job: SeedsJob, store: Store, survey: Survey) -> list[Distribut
 
 def _totals(job: SeedsJob, rows: int, seeds: int | None) -> list[Compared]:
     kind, order = job.seed_kind, job.order
-    figures = [compared("Normalized seeds", rows if seeds is None else seeds, published.SEEDS[kind], order)]
+    figures = [compared("Normalized seeds", rows if seeds is None else seeds, published.SEEDS.get(kind), order)]
     if seeds is not None:
         figures.append(compared("Main classes", rows, published.CLASSES.get(kind), order))
     return figures
