@@ -1,6 +1,7 @@
-"""The table of all jobs, keyed by the tag that names each in a manifest."""
+"""The table of all jobs, keyed by the tag that names each in a manifest. A tag starts with its command's name."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Any, NamedTuple
 
 
@@ -8,6 +9,11 @@ class Entry(NamedTuple):
     job_class: str  # as module:class, relative to commands/; it is imported only when a run needs it
     table: str  # the subfolder of a run that holds its Parquet files
     implied: Mapping[str, Any] = {}  # field values that the tag implies, so the manifest omits them
+
+    def load(self) -> Any:
+        """Imports and returns the job's class."""
+        module, _, name = self.job_class.partition(":")
+        return getattr(import_module(module, f"{__package__}.commands"), name)
 
 
 JOBS = {

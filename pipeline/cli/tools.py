@@ -7,6 +7,7 @@ import click
 
 from magicseeds import pipeline
 
+from ..display.progress import show_progress
 from . import flags
 from .printing import print_answer, print_each, print_result
 
@@ -38,7 +39,8 @@ def status(folder: str, as_json: bool) -> int:
 
     DIR is the run's folder or s3:// URL. The run may still be in progress.
     """
-    result = pipeline.status(folder)
+    with show_progress("Reading the run", shown=True):
+        result = pipeline.status(folder)
     print_result(result, as_json)
     return 1 if result.flaws() else 0
 
@@ -51,7 +53,8 @@ def report(folder: str, as_json: bool) -> None:
 
     The report is one self-contained page, which opens offline.
     """
-    path, result = pipeline.report(folder)
+    with show_progress("Writing the report", shown=True):
+        path, result = pipeline.report(folder)
     print(json.dumps({"path": path}) if as_json else f"{result}\nReport: {path}")
 
 

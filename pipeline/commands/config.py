@@ -9,35 +9,18 @@ from inspect import signature
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
+from magicseeds import pipeline
+
 from .. import checks
 from ..engine.result import Result
 from ..errors import InputError
 from ..options import Config, Location, RunOptions, cluster_table, find_config, read_config, with_options
-from .analyse import analyse
-from .count.command import count
-from .enumerate.command import enumerate_seeds
-from .magic.command import magic
-from .mates.command import MatesList, mates
-from .pairs import pairs
+from ..registry import JOBS
+from .mates.command import MatesList
 from .runs import report
-from .sweep.command import sweep
 
-COMMANDS: dict[str, Callable[..., Any]] = {
-    "count": count,
-    "enumerate": enumerate_seeds,
-    "sweep": sweep,
-    "analyse": analyse,
-    "pairs": pairs,
-    "magic": magic,
-    "mates": mates,
-}
-_REQUIRED_KEYS = {
-    "enumerate": ["out"],
-    "analyse": ["source", "out"],
-    "pairs": ["order", "out"],
-    "magic": ["out"],
-    "mates": ["source", "out"],
-}
+COMMANDS = {tag.partition("-")[0]: entry for tag, entry in JOBS.items()}
+_FUNCTIONS = {"enumerate": "enumerate_seeds"}  # the others have their command's name
 _KEYWORDS = {"with": "properties", "from": "source"}  # these keys are reserved words in Python
 _INPUT_FILES = ("given", "source")
 
@@ -56,16 +39,20 @@ def _checked_job(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Any
     arguments = {_KEYWORDS.get(key, key.replace("-", "_")): value for key, value in table.items()}
     if "command" not in arguments:
         raise InputError(f"it needs a command: {', '.join(COMMANDS)}")
-    command = COMMANDS[checks.choice("command", arguments.pop("command"), COMMANDS)]
+    name = checks.choice("command", arguments.pop("command"), COMMANDS)
+    command = getattr(pipeline, _FUNCTIONS.get(name, name))
     for key, value in arguments.items():
         checks.choice("key", key, [*_keys_of(command), "report"])
         if key in _INPUT_FILES and isinstance(value, str) and (folder / value).exists():
             arguments[key] = str(folder / value)
     if checks.boolean("report", arguments.get("report", False)) and "out" not in arguments:
         raise InputError("a report needs a folder as `out`")
-    for key in _REQUIRED_KEYS.get(table["command"], []):
+    required = [key for key, parameter in signature(command).parameters.items() if parameter.default is parameter.empty]
+    if COMMANDS[name].load().returns_rows:  # without a folder, its rows would be lost
+        required.append("out")
+    for key in required:
         if key not in arguments:
-            raise InputError(f"{table['command']} needs the key {key}")
+            raise InputError(f"{name} needs the key {key}")
     return command, arguments
 
 

@@ -6,7 +6,6 @@ import logging
 import random
 import time
 from dataclasses import dataclass
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
@@ -39,8 +38,7 @@ def job_to_json(job: "Job") -> dict[str, Any]:
 
 def job_from_json(values: dict[str, Any]) -> "Job":
     entry = JOBS[values["kind"]]
-    module, _, name = entry.job_class.partition(":")
-    job_class: type[Job] = getattr(import_module(module, "magicseeds.pipeline.commands"), name)
+    job_class: type[Job] = entry.load()
     return job_class(**entry.implied, **{key: _frozen(value) for key, value in values.items() if key != "kind"})
 
 

@@ -16,6 +16,8 @@ FILES = {
     "full.txt": "0 1 2 3\n2 3 0 1\n3 2 1 0\n1 0 3 3\n",
     "typo.toml": '[[job]]\ncommand = "count"\norder = 5\n[[job]]\ncommand = "count"\nordre = 5\n',
     "type.toml": '[[job]]\ncommand = "count"\norder = "five"\n',
+    "lost.toml": '[[job]]\ncommand = "pairs"\norder = 5\n',
+    "bare.toml": '[[job]]\ncommand = "mates"\nout = "run"\n',
     "broken.toml": "[[job]\n",
 }
 
@@ -72,6 +74,8 @@ FILES = {
         ("verify . --keep 1", "needs --repair"),
         ("run typo.toml", "job 2: unknown key 'ordre': did you mean 'order'?"),
         ("run type.toml", "whole number"),
+        ("run lost.toml", "pairs needs the key out"),
+        ("run bare.toml", "mates needs the key source"),
         ("run broken.toml", "line 1"),
         ("run quikstart", "did you mean 'quickstart'?"),
         ("loubere 4", "is even"),

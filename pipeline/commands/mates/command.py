@@ -25,6 +25,7 @@ from ...display.progress import show_progress
 from ...display.tables import format_square
 from ...engine.executors import Executor, start_executor
 from ...engine.inputs import Spool
+from ...engine.run import run_job
 from ...errors import InputError
 from ...formats.columns import runs_of_one_order
 from ...formats.reading.reader import Reading
@@ -210,8 +211,6 @@ def _fill_from_run(answers: MatesList, run: MatesResult, request: _Request) -> N
 
 
 def _stored_mates(request: _Request) -> MatesList:
-    from ...engine.run import run_job  # a search without `out` need not load the store
-
     answers = MatesList()
     with closing(Spool()) as spool:
         with show_progress(
