@@ -1,6 +1,5 @@
 """The flags that commands share, and the translation of Python keywords in messages into those flags."""
 
-import os
 import re
 import sys
 from collections.abc import Callable
@@ -8,6 +7,8 @@ from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import click
+
+from .interrupts import discard_output
 
 _QUOTED = re.compile(r"`([a-z_]+)(?:\(([^`]*)\)|=([^`]+))?`")
 
@@ -83,7 +84,7 @@ class Command(click.Command):
             sys.stdout.flush()
             return status
         except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            discard_output(sys.stdout.fileno())
 
 
 class _TableOption(click.Option):
