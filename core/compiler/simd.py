@@ -32,7 +32,7 @@ class Vector(types.Type):
     """The Numba type of a vector of `size` bytes, whose lanes are integers of one type."""
 
     def __init__(self, dtype: Any, size: int = VECTOR_BYTES) -> None:
-        self.dtype = dtype
+        self.dtype, self.size = dtype, size
         self.lanes = 8 * size // dtype.bitwidth
         super().__init__(f"Vector({dtype}, {size})")
 
@@ -58,14 +58,24 @@ def vector_pointer(
     return builder.bitcast(builder.gep(array.data, [offset]), vector.llvm().as_pointer())
 
 
-@intrinsic
-def load(_: Any, array: Any, offset: Any) -> Any:
-    """Returns the vector that starts at a flat offset, in elements, of a contiguous array."""
+def _load_function(size: int) -> Any:
+    """Returns an intrinsic that loads `size` bytes from a flat offset, in elements, of a contiguous array."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(vector_pointer(context, builder, array, *args), align=1, typ=Vector(array.dtype).llvm())
+    @intrinsic
+    def load_vector(_: Any, array: Any, offset: Any) -> Any:
+        vector = Vector(array.dtype, size)
 
-    return Vector(array.dtype)(array, types.int64), emit
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            pointer = vector_pointer(context, builder, array, args[0], args[1], size)
+            return builder.load(pointer, align=1, typ=vector.llvm())
+
+        return vector(array, types.int64), emit
+
+    return load_vector
+
+
+load = _load_function(VECTOR_BYTES)
+load_register = _load_function(REGISTER_BYTES)  # for sets that seldom fill a whole vector
 
 
 @intrinsic
@@ -73,9 +83,9 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     """Writes a vector at a flat offset, in elements, of a contiguous array."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], vector_pointer(context, builder, array, *args[:2]), align=1)
+        builder.store(args[2], vector_pointer(context, builder, array, args[0], args[1], vector.size), align=1)
 
-    return types.void(array, types.int64, Vector(array.dtype)), emit
+    return types.void(array, types.int64, Vector(array.dtype, vector.size)), emit
 
 
 @intrinsic

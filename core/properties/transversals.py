@@ -94,7 +94,11 @@ def find_transversals(buffers: HalfBuffers, square: np.ndarray, diagonal: bool, 
         slot = hashed(uppers[unsigned(i)] & _TAKEN, len(heads))
         chain[unsigned(i)], heads[slot] = heads[slot], i + 1
     everything, found = ((1 << (2 * n)) - 1) | (diagonal * (_ON_MAIN | _ON_ANTI)), 0
-    for lower in lowers[:lower_count]:
+    hits, kept = buffers.halves[2], 0
+    for lower in lowers[:lower_count]:  # most slots are empty, and this drops their halves without a branch
+        hits[unsigned(kept)] = lower
+        kept += heads[hashed(everything ^ (lower & _TAKEN), len(heads))] != 0
+    for lower in hits[:kept]:
         wanted = everything ^ (lower & _TAKEN)
         entry = heads[hashed(wanted, len(heads))]
         while entry:

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiler.bits import as_int64, hashed, lowest_bit, unsigned
-from ..compiler.jit import helper, inline, kernel
+from ..compiler.jit import inline, kernel
 from ..compiler.simd import aligned, store, zero_lanes
-from ..partitions.options import column_of
-from .pairing import BLOCK, EVERY_LANE, LANE_BITS, LANES, Pairing, new_pairing, pairing_off, sort_by_parity
+from ..partitions.options import COLUMN_BITS, column_of
+from .pairing import BLOCK, WORD_BITS, WORDS, Pairing, candidates, new_pairing, pair_rows_off, sort_by_parity
 from .trial import NO_MATE, UNDECIDED, Trial, make_sets, new_trial, try_for_a_mate
 
 _WORK_PER_CALL = 1 << 27  # in vector operations; well under a second
+_BATCH = 16  # relatives that are searched together, since a longer loop keeps the processor busier
 _SIZE, _CONJUGATE, _NUMBER = range(3)
 
 
@@ -19,37 +20,44 @@ class Workspace(NamedTuple):
     """The kernel's buffers.
 
     Attributes:
-        transversals: Those of the square, packed.
-        columns: For each conjugate and transversal, the column that it takes in each row.
+        transversals: Those of the square, packed, as they lie in each of its conjugates.
         position: The size of the trial's sets, and the conjugate and the transversal to go on from.
-        paired: Room for one vector.
-        found: A row for each relative that has a mate or is undecided: the verdict, its conjugate and its diagonals.
+        candidates: Room for one block.
+        relatives: A row for each relative of the last call, with its conjugate and the numbers of its diagonals.
+        verdicts: Whether each of those has a mate, or is undecided.
     """
 
     transversals: np.ndarray
-    columns: np.ndarray
     position: np.ndarray
-    paired: np.ndarray
-    found: np.ndarray
+    candidates: np.ndarray
+    relatives: np.ndarray
+    verdicts: np.ndarray
     pairing: Pairing
     trial: Trial
 
 
-def new_workspace(order: int, count: int) -> Workspace:
+def new_workspace(count: int) -> Workspace:
     """Returns the buffers for a square with so many transversals."""
-    columns, found = np.zeros((3, count, order), np.uint8), np.zeros((2 * count, 4), np.int64)
-    arrays = np.zeros(count, np.int64), columns, np.zeros(3, np.int64), aligned(LANES, np.uint32), found
-    return Workspace(*arrays, new_pairing(count), new_trial(count))
+    return Workspace(
+        transversals=np.zeros((3, count), np.int64),
+        position=np.zeros(3, np.int64),
+        candidates=aligned(WORDS, np.int64),
+        relatives=np.zeros((2 * count, 3), np.int64),
+        verdicts=np.zeros(2 * count, np.int64),
+        pairing=new_pairing(count),
+        trial=new_trial(count),
+    )
 
 
-@helper
-def _unpack(w: Workspace, square: np.ndarray, count: int) -> None:
+@inline
+def _fill_conjugates(transversals: np.ndarray, square: np.ndarray, order: int, count: int) -> None:
     for number in range(count):
-        for row in range(len(square)):
-            column = unsigned(column_of(w.transversals[number], row))
-            symbol = unsigned(square[row, column])
-            w.columns[0, number, row] = w.columns[2, number, symbol] = column
-            w.columns[1, number, row] = symbol
+        own, symbols, columns = transversals[0, number], 0, 0
+        for row in range(order):
+            column = column_of(own, row)
+            symbol = square[row, unsigned(column)]
+            symbols, columns = symbols | symbol << COLUMN_BITS * row, columns | column << COLUMN_BITS * symbol
+        transversals[1, number], transversals[2, number] = symbols, columns
 
 
 @inline
@@ -58,11 +66,71 @@ def _share_of(one: int, other: int, shares: int) -> int:
     return as_int64(hashed(one ^ other, 1 << 24)) % shares
 
 
+@inline
+def _list_relatives(w: Workspace, order: int, count: int, share: int, shares: int) -> tuple[int, bool]:
+    """Lists the next relatives. Returns their number, and whether they are the last."""
+    pairing, position, out, in_square, listed, work = w.pairing, w.position, w.relatives, w.transversals[0], 0, 0
+    for conjugate in range(position[_CONJUGATE], 3):
+        packed = w.transversals[conjugate, :count]
+        sort_by_parity(pairing, order, packed)
+        for one in range(position[_NUMBER], count):
+            if work > _WORK_PER_CALL or listed + count > len(out):
+                position[_CONJUGATE], position[_NUMBER] = conjugate, one
+                return listed, False
+            parity, tried = pairing.parities[one], pairing.tried[one]
+            for block in range((tried + BLOCK - 1) // BLOCK):
+                others = candidates(pairing, order, packed[one], parity, block)
+                store(w.candidates, 0, others)
+                words, work = zero_lanes(others) ^ (1 << WORDS) - 1, work + order * order
+                while words:
+                    bits, first = w.candidates[lowest_bit(words)], block * BLOCK + lowest_bit(words) * WORD_BITS
+                    while bits and first + lowest_bit(bits) < tried:
+                        other, bits = pairing.members[parity, first + lowest_bit(bits)], bits & bits - 1
+                        out[listed, 0], out[listed, 1], out[listed, 2] = conjugate, one, other
+                        if shares == 1 or _share_of(in_square[one], in_square[other], shares) == share:
+                            listed += pair_rows_off(order, packed[one], packed[other])
+                    words &= words - 1
+        position[_NUMBER] = 0
+    return listed, True
+
+
+@inline
+def _try_listed(w: Workspace, order: int, size: int, listed: int) -> bool:
+    """Writes the verdicts on the listed relatives, and returns whether any may have a mate."""
+    if size == 0:
+        w.verdicts[:listed] = UNDECIDED
+        return listed > 0
+    first = retried = 0
+    is_promising = False
+    while first < listed:
+        end = first + 1 if first < retried else min(first + _BATCH, listed)
+        verdict = try_for_a_mate(w.trial, order, size, w.transversals[0], w.relatives[first:end, 1:])
+        if verdict == NO_MATE or end == first + 1:
+            w.verdicts[first:end] = verdict
+            first, is_promising = end, is_promising | (verdict != NO_MATE)
+        else:
+            retried = end  # so this batch is tried again, one by one
+    return is_promising
+
+
+@inline
+def _try_relatives(
+    w: Workspace, square: np.ndarray, order: int, count: int, share: int, shares: int, begins: bool
+) -> tuple[int, bool, bool]:
+    position = w.position
+    if begins:
+        _fill_conjugates(w.transversals, square, order, count)
+        position[_SIZE] = make_sets(w.trial, order, w.transversals[0, :count])
+        position[_CONJUGATE], position[_NUMBER] = 0, 0
+    listed, is_done = _list_relatives(w, order, count, share, shares)
+    return listed, _try_listed(w, order, position[_SIZE], listed), is_done
+
+
 @kernel
 def try_relatives(
     w: Workspace, square: np.ndarray, count: int, share: int, shares: int, begins: bool
-) -> tuple[int, int, bool]:
-    """Tries a square's relatives until all are done, it has worked for a while, or `found` may overflow.
+) -> tuple[int, bool, bool]:
+    """Tries a square's relatives until all are done, it has worked for a while, or their list may overflow.
 
     Args:
         w: The buffers, with the square's transversals.
@@ -72,36 +140,11 @@ def try_relatives(
         begins: False to go on from the last call.
 
     Returns:
-        How many relatives it tried, how many rows it wrote to `found`, and whether all are done.
+        How many relatives it tried, whether any may have a mate, and whether all are done.
     """
-    order, pairing, position, out = len(square), w.pairing, w.position, w.found
-    if begins:
-        _unpack(w, square, count)
-        position[_SIZE] = make_sets(w.trial, order, w.columns[0, :count])
-        position[_CONJUGATE], position[_NUMBER] = 0, 0
-    size, tested, found, work = position[_SIZE], 0, 0, 0
-    for conjugate in range(position[_CONJUGATE], 3):
-        sort_by_parity(pairing, order, w.columns[conjugate, :count])
-        for one in range(position[_NUMBER], count):
-            if work > _WORK_PER_CALL or found + count > len(out):
-                position[_CONJUGATE], position[_NUMBER] = conjugate, one
-                return tested, found, False
-            parity, tried = pairing.parities[one], pairing.tried[one]
-            for block in range((tried + BLOCK - 1) // BLOCK):
-                paired = pairing_off(pairing, order, w.columns[conjugate, one], parity, block)
-                store(w.paired, 0, paired)
-                lanes, work = zero_lanes(paired) ^ EVERY_LANE, work + order * order
-                while lanes:
-                    bits, first = as_int64(w.paired[lowest_bit(lanes)]), block * BLOCK + lowest_bit(lanes) * LANE_BITS
-                    while bits and first + lowest_bit(bits) < tried:
-                        other, verdict, steps = pairing.members[parity, first + lowest_bit(bits)], UNDECIDED, 0
-                        bits &= bits - 1
-                        if shares > 1 and _share_of(w.transversals[one], w.transversals[other], shares) != share:
-                            continue
-                        if size:
-                            verdict, steps = try_for_a_mate(w.trial, order, size, one, other)
-                        out[found, 0], out[found, 1], out[found, 2], out[found, 3] = verdict, conjugate, one, other
-                        tested, found, work = tested + 1, found + (verdict != NO_MATE), work + steps * size
-                    lanes &= lanes - 1
-        position[_NUMBER] = 0
-    return tested, found, True
+    # The fast paths are the same code, inlined with a constant order, so that its loops are unrolled.
+    if len(square) == 9:
+        return _try_relatives(w, square, as_int64(9), count, share, shares, begins)
+    if len(square) == 10:
+        return _try_relatives(w, square, as_int64(10), count, share, shares, begins)
+    return _try_relatives(w, square, len(square), count, share, shares, begins)

@@ -1,22 +1,24 @@
 """Finds the transversals that pair the rows off with a given one.
 
 Such a pair differs by n // 2 transpositions, which fixes the parity of one as a permutation, given the other's. So the
-transversals of each parity are kept apart, as bitsets in **blocks** of one vector.
+transversals of each parity are kept apart, as bitsets in **blocks** of one register. Those test the first few rows, and
+leave about one **candidate** for the full test.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import popcount, unsigned
-from ..compiler.jit import helper, inline
-from ..compiler.simd import aligned, and_not, load, splat, zero_lanes
+from ..compiler.bits import as_int64, popcount, unsigned
+from ..compiler.jit import inline
+from ..compiler.simd import REGISTER_BYTES, aligned, and_not, load_register
+from ..partitions.options import COLUMN_BITS, column_of
 
-LANES, LANE_BITS = 16, 32
-BLOCK = LANES * LANE_BITS
-EVERY_LANE = (1 << LANES) - 1
+WORDS, WORD_BITS = REGISTER_BYTES // 8, 64
+BLOCK = WORDS * WORD_BITS
 ROW = 16  # the room for one row of cells
-_BLOCK_LANES = ROW * ROW * LANES
+FILTER_ROWS = 4
+_BLOCK_WORDS = ROW * ROW * WORDS
 
 
 class Pairing(NamedTuple):
@@ -37,48 +39,62 @@ class Pairing(NamedTuple):
 
 def new_pairing(count: int) -> Pairing:
     """Returns the buffers for so many transversals."""
-    through = aligned(2 * (count // BLOCK + 1) * _BLOCK_LANES, np.uint32)
+    through = aligned(2 * (count // BLOCK + 1) * _BLOCK_WORDS, np.int64)
     return Pairing(through, np.zeros((2, count), np.int64), np.zeros(count, np.int64), np.zeros(count, np.int64))
 
 
-@helper
-def sort_by_parity(pairing: Pairing, order: int, columns: np.ndarray) -> None:
-    """Fills the tables. `columns` has a row for each transversal, with the column that it takes in each row."""
+@inline
+def sort_by_parity(pairing: Pairing, order: int, packed: np.ndarray) -> None:
+    """Fills the tables from some packed transversals."""
     through, evens, odds = pairing.through, 0, 0
-    for number in range(len(columns)):
-        taken = inversions = 0
+    for number, own in enumerate(packed):
+        taken = inverted = 0
         for row in range(order):
-            inversions, taken = inversions + popcount(taken >> columns[number, row]), taken | 1 << columns[number, row]
-        parity = inversions & 1
-        position = odds if parity else evens
-        first = (position // BLOCK * 2 + parity) * _BLOCK_LANES
+            inverted, taken = inverted ^ taken >> column_of(own, row), taken | 1 << column_of(own, row)
+        parity = popcount(inverted) & 1  # of the number of inversions
+        position = evens + parity * (odds - evens)
+        first = (position // BLOCK * 2 + parity) * _BLOCK_WORDS
         if position % BLOCK == 0:
-            through[first : first + order * ROW * LANES] = 0
-        first += position % BLOCK // LANE_BITS
+            through[first : first + order * ROW * WORDS] = 0
+        first += position % BLOCK // WORD_BITS
         for row in range(order):
-            through[unsigned(first + (row * ROW + columns[number, row]) * LANES)] |= 1 << position % LANE_BITS
-        pairing.members[parity, position], pairing.parities[number] = number, parity
+            through[unsigned(first + (row * ROW + column_of(own, row)) * WORDS)] |= 1 << position % WORD_BITS
+        pairing.members[unsigned(parity), unsigned(position)] = number
+        pairing.parities[unsigned(number)], pairing.tried[unsigned(number)] = parity, position
         evens, odds = evens + 1 - parity, odds + parity
-        pairing.tried[number] = position
     if order // 2 % 2:  # the parities differ, so each odd transversal tries all the even ones
-        for number in range(len(columns)):
+        for number in range(len(packed)):
             pairing.tried[number], pairing.parities[number] = evens * pairing.parities[number], 0
 
 
 @inline
-def pairing_off(pairing: Pairing, order: int, own: np.ndarray, parity: int, block: int) -> Any:
-    """Returns the set of a block's transversals that pair the rows off with the one that takes the columns `own`."""
-    through, first = pairing.through, (2 * block + parity) * _BLOCK_LANES
-    others = splat(through, -1)
-    met = splat(through, order % 2 - 1)  # in an even order, the first row where they meet is already one too many
-    for row in range(order - 1):
-        in_row, in_column = first + row * ROW * LANES, first + own[row] * LANES
-        paired = splat(through, 0)
-        for opposite in range(order):
-            there = load(through, in_row + own[opposite] * LANES) & load(through, in_column + opposite * ROW * LANES)
-            paired = paired | there
-        meeting = load(through, in_row + own[row] * LANES)
+def _with_an_opposite(through: np.ndarray, first: int, order: int, own: int, row: int) -> tuple[Any, Any]:
+    """Returns a block's transversals in which a row has an opposite, and those in which that is the row itself."""
+    in_row, in_column = first + row * ROW * WORDS, first + column_of(own, row) * WORDS
+    paired = meeting = load_register(through, in_row + column_of(own, row) * WORDS)
+    for opposite in range(order):
+        there = load_register(through, in_row + column_of(own, opposite) * WORDS)
+        paired = paired | there & load_register(through, in_column + opposite * ROW * WORDS)
+    return paired, meeting
+
+
+@inline
+def candidates(pairing: Pairing, order: int, own: int, parity: int, block: int) -> Any:
+    """Returns the set of a block's transversals that pair the first rows off with a packed one."""
+    through, first = pairing.through, (2 * block + parity) * _BLOCK_WORDS
+    others, met = _with_an_opposite(through, first, order, own, as_int64(0))
+    for row in range(1, min(order, FILTER_ROWS)):
+        paired, meeting = _with_an_opposite(through, first, order, own, row)
         others, met = and_not(others & paired, met & meeting), met | meeting
-        if row >= order // 2 - 1 and zero_lanes(others) == EVERY_LANE:
-            break
-    return others
+    return others if order % 2 else and_not(others, met)  # they meet once in an odd order, and never in an even one
+
+
+@inline
+def pair_rows_off(order: int, one: int, other: int) -> bool:
+    """Returns whether two packed transversals pair the rows off: the map between their columns is its own inverse."""
+    forward = backward = meetings = 0
+    for row in range(order):
+        own, others = column_of(one, row), column_of(other, row)
+        forward, backward = forward | others << COLUMN_BITS * own, backward | own << COLUMN_BITS * others
+        meetings += own == others
+    return (forward == backward) & (meetings == order % 2)

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..partitions.options import columns_of
 from ..partitions.search import search
 from ..properties.mates import GAVE_UP, MateSearch, try_quickly
 from ..properties.transversals import find_transversals, new_half_buffers
 from ..squares.main_classes import main_classes
 from .kernel import new_workspace, try_relatives
-from .trial import UNDECIDED
+from .trial import NO_MATE, UNDECIDED
 
 _SEARCH_BUDGET = 1_000_000  # small, since the search stops at the first mate
 
@@ -58,14 +59,14 @@ class RelativeSearch:
     """The buffers of one thread, for squares of one order. They grow to hold any number of transversals."""
 
     def __init__(self, order: int) -> None:
-        self.order, self._halves, self._buffers = order, new_half_buffers(order), new_workspace(order, 1024)
+        self.order, self._halves, self._buffers = order, new_half_buffers(order), new_workspace(1024)
         self._none = np.empty((0, order, order), np.int8)
 
     def _list_transversals(self, square: np.ndarray) -> int:
-        count = find_transversals(self._halves, square, False, self._buffers.transversals)
-        if count <= len(self._buffers.transversals):
+        count = find_transversals(self._halves, square, False, self._buffers.transversals[0])
+        if count <= self._buffers.transversals.shape[1]:
             return count
-        self._buffers = new_workspace(self.order, 2 * count)
+        self._buffers = new_workspace(2 * count)
         return self._list_transversals(square)
 
     def with_a_mate(self, square: np.ndarray, share: int = 0, shares: int = 1) -> Generator[None, None, Found]:
@@ -77,12 +78,14 @@ class RelativeSearch:
         known: dict[bytes, bool] = {}
         while not is_done:
             yield
-            tried, rows, is_done = try_relatives(self._buffers, square, count, share, shares, begins)
+            tried, is_promising, is_done = try_relatives(self._buffers, square, count, share, shares, begins)
             tested, begins = tested + tried, False
-            if rows:
-                verdicts, which, ones, others = self._buffers.found[:rows].T
-                columns, has_a_mate = self._buffers.columns, verdicts != UNDECIDED
-                seeds = relatives_from(conjugates(square)[which], columns[which, ones], columns[which, others])
+            if is_promising:
+                rows = np.flatnonzero(self._buffers.verdicts[:tried] != NO_MATE)
+                verdicts, (which, ones, others) = self._buffers.verdicts[rows], self._buffers.relatives[rows].T
+                packed, has_a_mate = self._buffers.transversals, verdicts != UNDECIDED
+                mains, antis = (columns_of(packed[which, numbers], self.order) for numbers in (ones, others))
+                seeds = relatives_from(conjugates(square)[which], mains, antis)
                 if not has_a_mate.all():
                     has_a_mate[~has_a_mate] = yield from _decide(seeds[~has_a_mate], known)
                 found.append(seeds[has_a_mate])

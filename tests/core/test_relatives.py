@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import combinations, islice
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -66,6 +67,21 @@ def test_seeds_with_a_mate_agree_with_the_naive_oracle(order):
 
     for seed in enumerate_seeds(order, classes=True, where="mates > 0").columns["square"]:
         assert len(assert_as_the_oracle(seed.tolist(), has_a_mate).seeds) > 0
+
+
+FIND = "021456387318702456572638140265380714830147265704265831153874602486021573647513028"
+WITH_A_MATE = {9: FIND, 10: (Path(__file__).parents[1] / "data/n10_10_mates.txt").read_text()}
+
+
+@pytest.mark.parametrize("order", [9, pytest.param(10, marks=pytest.mark.slow)])
+def test_the_fast_paths_agree_with_the_naive_relatives(order):
+    """A few of these seeds' relatives have a mate, so a batch holds both kinds."""
+
+    def has_a_mate(relative):
+        return finish(count_mates(np.array([relative], np.int8)))[1][0] > 0
+
+    found = assert_as_the_oracle(from_string("".join(WITH_A_MATE[order].split())).tolist(), has_a_mate)
+    assert 0 < len(found.seeds) < found.tested
 
 
 def test_the_seed_of_order_1_is_its_own_relative():

@@ -38,7 +38,7 @@ MIN_BLOCK_SQUARES, MAX_BLOCK_SQUARES, WANTED_BLOCKS = 1000, 20_000, 64
 # A row of a unit's input is one share of a square's relatives or, with 0 shares, a class to leave out.
 INPUT = pa.schema({"square": pa.string(), "share": pa.int32(), "shares": pa.int32()})
 
-_SQUARE_SECONDS = {7: 5e-5, 8: 5e-5, 9: 1e-4, 10: 5e-4}
+_SQUARE_SECONDS = {7: 5e-5, 8: 5e-5, 9: 9e-5, 10: 4e-4}
 _SOURCE_BLOCK_SECONDS, _NOTICE_SECONDS = 5, 3600
 _thread_search = per_thread(RelativeSearch)
 
