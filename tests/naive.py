@@ -121,6 +121,21 @@ def is_magic(rows):
     return sorted(chain(*rows)) == list(range(1, n * n + 1)) and len(set(map(sum, lines(rows)))) == 1
 
 
+def is_pandiagonal(rows):
+    """For a magic square."""
+    n = len(rows)
+    for board in (rows, [row[::-1] for row in rows]):
+        shifted = [row[r:] + row[:r] for r, row in enumerate(board)]
+        if any(2 * sum(column) != n * (n * n + 1) for column in zip(*shifted, strict=True)):
+            return False
+    return True
+
+
+def is_associative(rows):
+    cells = list(chain(*rows))
+    return all(one + other == len(cells) + 1 for one, other in zip(cells, reversed(cells), strict=True))
+
+
 def random_latin_square(n, chance):
     """Any Latin square can come out, though not all equally often."""
     rows = []

@@ -1,4 +1,4 @@
-"""Constructions of magic squares: the classical ones, and those from orthogonal seeds.
+"""Constructions of magic squares: classical ones, direct ones for special squares, and those from orthogonal seeds.
 
     M = n·A + B + 1
 
@@ -9,6 +9,7 @@ Cost: about n² steps for a square, and n² log n to build and check a pair.
 
 Sources:
     Squares from two orthogonal Latin squares: L. Euler, "Investigations on a New Type of Magic Square" (1782).
-    `classical` has the methods known as de la Loubère's and as J. H. Conway's LUX. Linear seeds, direct products
-    and starters are standard constructions of design theory. The stored starters come from this project's own search.
+    `classical` has the methods known as de la Loubère's, as Strachey's and as J. H. Conway's LUX. That the orders
+    6, 10, 14, … have no pandiagonal or associative square is a classical result. Linear seeds, direct
+    products and starters are standard constructions of design theory. The stored starters come from our own search.
 """

@@ -7,7 +7,7 @@ them can be generated directly.
 
 from functools import lru_cache
 from math import factorial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -30,6 +30,13 @@ class Wanted(NamedTuple):
     def names(self) -> list[str]:
         return [name for name, is_wanted in self._asdict().items() if is_wanted]
 
+    def in_words(self) -> str:
+        return " and ".join(self.names())
+
+
+class TooManyLabellings(InputError):
+    """Raised for a pair whose pandiagonal squares would take too long to find."""
+
 
 def _permutations_at(ranks: np.ndarray, size: int) -> np.ndarray:
     """Returns the permutations with these ranks in lexicographic order, one in each column."""
@@ -38,6 +45,19 @@ def _permutations_at(ranks: np.ndarray, size: int) -> np.ndarray:
         ranks, found[position] = np.divmod(ranks, size - position)
         found[position + 1 :] += found[position + 1 :] >= found[position]
     return found
+
+
+class LabellingSet(Protocol):
+    """Some labellings of one order, numbered from 0. They are returned as int16 of shape (k, n)."""
+
+    @property
+    def size(self) -> int: ...
+
+    def at(self, ranks: np.ndarray) -> np.ndarray:
+        """Returns the labellings with these numbers."""
+
+    def drawn(self, count: int, random_seed: int) -> np.ndarray:
+        """Returns `count` uniformly random labellings."""
 
 
 class Labellings(NamedTuple):
@@ -51,7 +71,7 @@ class Labellings(NamedTuple):
         half = self.order // 2
         return 2**half * factorial(half) if self.symmetric else factorial(self.order)
 
-    def _mirrored(self, lower: np.ndarray, flips: np.ndarray) -> np.ndarray:
+    def mirrored(self, lower: np.ndarray, flips: np.ndarray) -> np.ndarray:
         """Builds symmetric labellings from permutations of the lower symbols. `flips` turns s into n − 1 − s."""
         last = self.order - 1
         lower = np.where(flips, last - lower, lower)
@@ -59,25 +79,23 @@ class Labellings(NamedTuple):
         return np.hstack([lower, middle, last - lower[:, ::-1]]).astype(np.int16)
 
     def at(self, ranks: np.ndarray) -> np.ndarray:
-        """Returns the labellings with these numbers, as int16 of shape (k, n)."""
         if not self.symmetric:
             return np.ascontiguousarray(_permutations_at(ranks, self.order).T)
         half = self.order // 2
-        return self._mirrored(_permutations_at(ranks >> half, half).T, (ranks[:, None] >> np.arange(half)) & 1)
+        return self.mirrored(_permutations_at(ranks >> half, half).T, (ranks[:, None] >> np.arange(half)) & 1)
 
     def drawn(self, count: int, random_seed: int) -> np.ndarray:
-        """Returns `count` uniformly random labellings, as int16 of shape (count, n)."""
         fractions, half = np.empty((count, self.order)), self.order // 2
         fill_with_fractions(new_stream(random_seed), fractions.ravel())
         if self.symmetric:
-            return self._mirrored(fractions[:, :half].argsort(axis=1), fractions[:, half : 2 * half] < 0.5)
+            return self.mirrored(fractions[:, :half].argsort(axis=1), fractions[:, half : 2 * half] < 0.5)
         return fractions.argsort(axis=1).astype(np.int16)
 
 
 class EveryChoice(NamedTuple):
     """All the choices: any labelling of the first seed with any labelling of the second."""
 
-    labellings: Labellings
+    labellings: LabellingSet
 
     @property
     def size(self) -> int:
@@ -90,12 +108,6 @@ class EveryChoice(NamedTuple):
     def drawn(self, count: int, random_seed: int) -> Both:
         both = self.labellings.drawn(2 * count, random_seed)
         return both[:count], both[count:]
-
-    def one(self, random_seed: int) -> Both:
-        """Returns a different choice for each random seed, until the choices run out."""
-        if self.size >= MAX_NUMBERED:
-            return self.drawn(1, mixed_seed(random_seed))
-        return self.at(shuffled(np.array([random_seed % self.size]), self.size))
 
 
 @lru_cache(maxsize=1)
@@ -139,7 +151,19 @@ class PandiagonalChoices:
         return self._labellings.at(self._firsts[groups]), self._labellings.at(seconds)
 
 
-def choices_of(pair: np.ndarray, wanted: Wanted) -> EveryChoice | PandiagonalChoices | None:
+Choices = EveryChoice | PandiagonalChoices
+
+
+def relabelled(pair: np.ndarray, choices: Choices, random_seed: int) -> np.ndarray:
+    """Returns a pair under one of some choices: a different one for each random seed, until they run out."""
+    if isinstance(choices, EveryChoice) and choices.size >= MAX_NUMBERED:
+        [first], [second] = choices.drawn(1, mixed_seed(random_seed))
+    else:
+        [first], [second] = choices.at(shuffled(np.array([random_seed % choices.size]), choices.size))
+    return np.array([first[pair[0]], second[pair[1]]], np.int64)
+
+
+def choices_of(pair: np.ndarray, wanted: Wanted) -> Choices | None:
     """Returns the choices that make the wanted squares from a normalized pair, or None if symmetry rules them out.
 
     A square is associative exactly when both seeds are centrally symmetric and both labellings are symmetric.
@@ -151,8 +175,5 @@ def choices_of(pair: np.ndarray, wanted: Wanted) -> EveryChoice | PandiagonalCho
     if not wanted.pandiagonal or KINDS["pandiagonal"].holds(pair).all():
         return EveryChoice(labellings)
     if labellings.size > _MAX_LABELLINGS_TO_MATCH:
-        raise InputError(
-            f"order {order} has too many labellings to search for pandiagonal squares: "
-            "give a pair of pandiagonal seeds as `source`"
-        )
+        raise TooManyLabellings(f"a pair of order {order} has too many labellings to search for pandiagonal squares")
     return PandiagonalChoices(pair, labellings)

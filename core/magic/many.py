@@ -13,7 +13,8 @@ from ..compiler.bits import unsigned
 from ..compiler.jit import helper, kernel
 from ..squares.sums import magic_constant
 from ..squares.symmetry import normalize
-from .labellings import MAX_NUMBERED, Both, EveryChoice, Labellings, Wanted, choices_of
+from .labellings import MAX_NUMBERED, Both, Choices, EveryChoice, TooManyLabellings, Wanted, choices_of
+from .pairs import built_pair, pandiagonal_pair, why_no_pair
 
 MAX_ORDER = 100
 
@@ -115,14 +116,15 @@ class Pool(NamedTuple):
         pair_indices = np.flatnonzero(np.bincount(self.pair_indices_of(numbers)))
         return Pool(self.pairs[pair_indices], self.starts[pair_indices])
 
-    def squares_at(self, numbers: np.ndarray, wanted: Wanted) -> np.ndarray:
-        """Returns the squares with these numbers."""
+    def squares_at(self, numbers: np.ndarray, choices: EveryChoice) -> np.ndarray:
+        """Returns the squares with these numbers, if all the pairs have the same choices."""
+        pair_indices = self.pair_indices_of(numbers)
+        return squares_from(self.pairs, pair_indices, choices.at(numbers - self.starts[pair_indices]))
+
+    def pandiagonal_squares_at(self, numbers: np.ndarray, wanted: Wanted) -> np.ndarray:
+        """Returns the squares with these numbers, if each pair has its own choices."""
         order, pair_indices = self.pairs.shape[-1], self.pair_indices_of(numbers)
         choice_numbers = numbers - self.starts[pair_indices]
-        if not wanted.pandiagonal:  # then all pairs have the same choices
-            return squares_from(
-                self.pairs, pair_indices, EveryChoice(Labellings(order, wanted.associative)).at(choice_numbers)
-            )
         firsts, seconds = np.empty((2, len(numbers), order), np.int16)
         by_pair = pair_indices.argsort()
         for rows in np.split(by_pair, np.flatnonzero(np.diff(pair_indices[by_pair])) + 1):
@@ -131,9 +133,8 @@ class Pool(NamedTuple):
             firsts[rows], seconds[rows] = choices.at(choice_numbers[rows])
         return squares_from(self.pairs, pair_indices, (firsts, seconds))
 
-    def squares_drawn(self, numbers: np.ndarray, wanted: Wanted, random_seed: int) -> np.ndarray:
+    def squares_drawn(self, numbers: np.ndarray, choices: EveryChoice, random_seed: int) -> np.ndarray:
         """Returns randomly labelled squares, for pairs with too many choices to number. Each pair has one number."""
-        choices = EveryChoice(Labellings(self.pairs.shape[-1], wanted.associative))
         return squares_from(self.pairs, self.pair_indices_of(numbers), choices.drawn(len(numbers), random_seed))
 
 
@@ -146,6 +147,19 @@ def sized(batches: Iterable[np.ndarray], wanted: Wanted) -> Iterator[tuple[bytes
                 seen.add(cells)
                 choices = choices_of(pair, wanted)
                 yield cells, 0 if choices is None else choices.size
+
+
+def constructed_seeds(order: int, wanted: Wanted) -> tuple[np.ndarray, Choices] | None:
+    """Returns the normalized pair that we build at an order, with its choices, or None if it makes no wanted square."""
+    if order > MAX_ORDER or why_no_pair(order):
+        return None
+    pandiagonal = pandiagonal_pair(order) if wanted.pandiagonal else None
+    pair = normalize(built_pair(order) if pandiagonal is None else pandiagonal)
+    try:
+        choices = choices_of(pair, wanted)
+    except TooManyLabellings:
+        return None
+    return (pair, choices) if choices is not None and choices.size else None
 
 
 def pool_of(order: int, pairs: list[bytes], sizes: list[int]) -> Pool:

@@ -62,7 +62,7 @@ def combine(*decorators: Decorator) -> Decorator:
 
 def form(default: str | None, help: str = "How to print the squares.  [default: line]") -> Decorator:
     """Returns the --format flag."""
-    forms = click.Choice(["line", "grid", "letters", "braces", "commas", "csv"])
+    forms = click.Choice(["line", "grid", "letters", "braces", "commas", "csv", "latex", "markdown"])
     return click.option("--format", "form", type=forms, default=default, help=help)
 
 
@@ -140,6 +140,7 @@ properties = click.option(
     metavar="PROPERTY,...",
     help="Add a column for each of these properties.",
 )
+stages = click.option("--stages", is_flag=True, help="With --plot: draw a walk in stages, one panel for each jump.")
 limit = click.option("--limit", type=int, metavar="K", help="Stop after the first K rows.")
 normalize = click.option(
     "--normalize",

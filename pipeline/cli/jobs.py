@@ -241,8 +241,10 @@ def hunt(as_json: bool, form: str, base: int, **arguments: Any) -> None:
 @click.option(
     "--method",
     default="auto",
-    metavar="auto|seeds|loubere|lux|complement",
-    help="How to build a single square.  [default: auto]",
+    metavar="NAME",
+    help="How to build it: seeds; direct, for pandiagonal and associative squares; at odd orders the walks siamese "
+    "(from the middle of the top row, which most books name after de la Loubere), loubere (from above the centre) "
+    "and knight; at 6, 10, 14, ... lux and strachey; at multiples of 4 complement.  [default: auto]",
 )
 @click.option("--from", "source", metavar="FILE_OR_DIR", help="Use this seed, or these pairs of seeds.")
 @click.option("--seed", type=int, metavar="S", help="The random seed: each S gives a different square or sample.")
@@ -256,12 +258,14 @@ def hunt(as_json: bool, form: str, base: int, **arguments: Any) -> None:
     metavar="pandiagonal|associative",
     help="Make only squares with this property, or with both (joined by a comma).",
 )
+@click.option("--plot", metavar="FILE", help="Draw one square and any seeds that make it, as PNG, SVG or PDF.")
+@flags.stages
 @flags.form(None, "How to print the squares.  [default for many: line]")
 @flags.reading
 @flags.base
 @flags.job
 def magic(as_json: bool, form: str | None, base: int, **arguments: Any) -> None:
-    """Build a magic square, or make many from seeds.
+    """Build a magic square, or many.
 
     Two orthogonal seeds A and B of order n make the magic square n*A + B + 1. It builds one square of ORDER, or many
     with --all, --sample or --limit.

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sys
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -123,17 +124,25 @@ def job_script(file: str, as_json: bool) -> None:
 
 @click.command(cls=flags.Command)
 @click.argument("source", metavar="FILE")
+@click.option("--plot", metavar="FILE", help="Draw the square, if there is only one, as PNG, SVG or PDF.")
+@flags.form(None, "Print the squares in this format, and nothing else.")
 @flags.reading
 @flags.base
 @flags.as_json
-def inspect(as_json: bool, base: int, **arguments: Any) -> None:
+def inspect(as_json: bool, form: str | None, base: int, **arguments: Any) -> None:
     """Check whether each square is Latin, a seed or magic.
 
     It also shows where each check fails. FILE may be - for standard input.
     """
     from ..commands.inspect import each_inspection
+    from ..formats.writing import MagicWriter
 
-    print_each(each_inspection(**arguments), as_json, base)
+    if form is None or as_json:
+        print_each(each_inspection(**arguments), as_json, base)
+        return
+    printer = MagicWriter(sys.stdout.buffer, form)
+    for found in each_inspection(**arguments):
+        printer.write_any(found.printed_rows(base))
 
 
 @click.command(cls=flags.Command)
@@ -156,14 +165,25 @@ def inspect(as_json: bool, base: int, **arguments: Any) -> None:
     "[default: centred]",
 )
 @click.option("--plot", metavar="FILE", help="Draw the square and the path, as PNG, SVG or PDF.")
+@flags.stages
+@flags.form(None, "Print the square in this format, and nothing else.")
 @flags.as_json
-def loubere(as_json: bool, **arguments: Any) -> None:
+def loubere(as_json: bool, form: str | None, **arguments: Any) -> None:
     """Build a square by a Loubere walk, and explain the result.
 
     The walk writes 1 to n*n into a square of ORDER n. It moves by the step, wrapping round the edges, and by the jump
     when the next cell is taken.
+
+    By default it starts just above the centre, and jumps 2 up. The walk that most books name after de la Loubere starts
+    in the middle of the top row, and jumps 1 down. That is --jump 1,0 here, or magic --method siamese.
     """
-    print_answer(pipeline.loubere(**arguments), as_json)
+    from ..formats.writing import MagicWriter
+
+    walked = pipeline.loubere(**arguments)
+    if form is None or as_json:
+        print_answer(walked, as_json)
+    else:
+        MagicWriter(sys.stdout.buffer, form).write_any(walked.held_squares(as_seeds=False))
 
 
 @click.command(cls=flags.Command)

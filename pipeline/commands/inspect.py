@@ -8,11 +8,16 @@ import numpy as np
 
 from magicseeds.core.properties import inspection
 
+from .. import checks
 from ..display.answers import Answer, AnswerList
 from ..display.tables import format_square
+from ..errors import InputError
+from ..formats.reading.reader import Reading
+from ..options import Location
 from .sources import Source, batches_of, checked_reading
 
 _LABELS = [(key, f"  {name:<15}") for key, name in inspection.CHECKS.items()]
+_TITLES = {"seed": "Seed", "latin": "Latin square", "magic": "Magic square", "semi_magic": "Semi-magic square"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,10 +44,14 @@ class Inspection(Answer, inspection.Inspection):
     def to_json(self) -> dict[str, Any]:
         return inspection.Inspection.to_json(self)
 
+    def printed_rows(self, base: int) -> np.ndarray:
+        """Returns the square as it is printed: a Latin one has `base` as its lowest symbol."""
+        rows = self._printable_rows
+        return rows + base if base and self.latin and rows.min() == 0 else rows
+
     def lines(self, base: int = 0) -> Iterator[str]:
         yield f"\n{self.where}, order {self.order}:"
-        rows = self._printable_rows
-        yield format_square(rows + base if base and self.latin and rows.min() == 0 else rows)
+        yield format_square(rows := self.printed_rows(base))
         failures = self.failures
         yield "\n".join([f"{label}no: {failures[key]}" if key in failures else f"{label}yes" for key, label in _LABELS])
         if self.seed:
@@ -66,10 +75,28 @@ class Inspections(AnswerList[Inspection]):
 
 
 def each_inspection(
-    source: Source, input_base: int | None, input_format: str, empty: str | None
+    source: Source, input_base: int | None, input_format: str, empty: str | None, plot: Location | None
 ) -> Iterator[Inspection]:
     """Yields the results of `inspect` one at a time, so that a large file need not fit in memory."""
-    reading, previous = checked_reading(input_base, input_format, empty), None
+    found = _inspections(source, checked_reading(input_base, input_format, empty))
+    return found if plot is None else iter([_drawn(found, checks.path_or_name("plot", plot))])
+
+
+def _drawn(found: Iterator[Inspection], path: str) -> Inspection:
+    """Draws the only square of a source, and returns its result."""
+    from ..display.pictures import save_picture, square_figure  # matplotlib is slow to import
+
+    only, second = next(found, None), next(found, None)
+    if only is None or second is not None:
+        raise InputError(f"`plot` draws one square, but {f'{second.where} is a second' if second else 'there is none'}")
+    kind = next((words for name, words in _TITLES.items() if getattr(only, name)), "Square")
+    seeds = only.digits if set(only.digit_kinds) == {"a seed"} else None
+    save_picture(square_figure(only.rows, f"{kind} of order {only.order}", seeds), path)
+    return only
+
+
+def _inspections(source: Source, reading: Reading) -> Iterator[Inspection]:
+    previous = None
     for batch in batches_of(source, reading, as_seeds=False):
         found = inspection.inspect_squares(batch.values, batch.empty, batch.bases(reading.base), previous)
         for where, fields in zip(batch.wheres, found, strict=True):
@@ -78,7 +105,12 @@ def each_inspection(
 
 
 def inspect(
-    source: Source, *, input_base: int | None = None, input_format: str = "auto", empty: str | None = None
+    source: Source,
+    *,
+    input_base: int | None = None,
+    input_format: str = "auto",
+    empty: str | None = None,
+    plot: Location | None = None,
 ) -> Inspections:
     """Says whether each square is Latin, a seed, magic and so on, and where it fails if it is not.
 
@@ -86,6 +118,7 @@ def inspect(
         source: A file, a run's folder, an earlier result, strings or arrays. The squares may hold any whole numbers.
         input_base: The lowest symbol of the Latin squares among them, 0 or 1, if that is ambiguous.
         input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
+        plot: A PNG, SVG or PDF file to draw the square in, if the source has only one.
 
     Returns:
         A list with a result for each square. It has `to_arrow()` and `to_pandas()` too.
@@ -95,4 +128,4 @@ def inspect(
         >>> found.magic, found.associative, found.latin
         (True, True, False)
     """
-    return Inspections(each_inspection(source, input_base, input_format, empty))
+    return Inspections(each_inspection(source, input_base, input_format, empty, plot))

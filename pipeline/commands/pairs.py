@@ -214,7 +214,7 @@ class PairListing(Job):
         for number, row in store.sample_rows(survey):
             first, second = from_string(row["first"]), from_string(row["second"])
             shown = {"first": first, "second": second, f"{self.order}·first + second + 1": magic_from(first, second)}
-            samples += [(f"Row {number:,}: {name}", square.tolist()) for name, square in shown.items()]
+            samples += [(f"Pair {number:,}: {name}", square.tolist()) for name, square in shown.items()]
         return {
             "template": "gallery.html",
             "title": f"Orthogonal pairs of seeds of order {self.order}",

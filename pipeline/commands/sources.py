@@ -1,5 +1,6 @@
 """Reads and validates the squares that a user passes to a command, in any of the forms of `Source`."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -162,19 +163,17 @@ def batches_up_to(max_order: int, purpose: str, source: Source, reading: Reading
 
 
 @contextmanager
-def read_few_squares(
-    source: Source, reading: Reading, max_squares: int, too_many: str
-) -> Iterator[list[tuple[str, np.ndarray]]]:
-    """Yields a list of (location, square), with symbols from 0. `too_many` is the error beyond `max_squares`.
+def read_few_squares(source: Source, reading: Reading, max_squares: int, too_many: str) -> Iterator[list[Batch]]:
+    """Yields a list with a batch for each square. `too_many` is the error beyond `max_squares`.
 
     The notices about what was read are logged only after the `with` block, so that an error there is the only output.
     """
-    found: list[tuple[str, np.ndarray]] = []
+    found: list[Batch] = []
     notices: list[str] = []
     for batch in batches_of(source, reading._replace(say=notices.append)):
         if len(found) + len(batch.wheres) > max_squares:
             raise InputError(f"{batch.wheres[max_squares - len(found)]}: {too_many}")
-        found += zip(batch.wheres, batch.symbols(reading.base), strict=True)
+        found += [batch.part(index, index + 1) for index in range(len(batch.wheres))]
     if not found:
         raise InputError("a square is needed, but none was given")
     yield found
@@ -195,12 +194,36 @@ def checked_kind(kind: str | None) -> str | None:
     return None if kind is None else checks.choice("kind", str(kind).lower().replace("-", "_"), KINDS)
 
 
+def _check_is_not_magic(given: Batch) -> None:
+    """Refuses a square whose numbers are all different, and too high for a seed."""
+    order, numbers = given.values.shape[1], given.values[~given.empty & (given.values > 0)]
+    if numbers.max(initial=0) > order and len(np.unique(numbers)) == len(numbers):
+        raise InputError(
+            f"{given.wheres[0]}: with numbers up to {numbers.max()}, this looks like a magic square, but only seeds "
+            f"can be completed: they have {order} symbols, each once in every row, column and diagonal"
+        )
+
+
+def _warn_of_renaming(given: Batch, base: int | None) -> None:
+    order, log = given.values.shape[1], logging.getLogger("magicseeds")
+    if given.is_lettered:
+        log.warning("The given letters are renamed: a is 0, b is 1, and so on.")
+    elif given.bases(base)[0]:
+        log.warning("The given symbols 1 to %d are renamed 0 to %d, unless printed with --base 1.", order, order - 1)
+
+
 def order_and_given(
-    order: int | None, given: Source | None, reading: Reading, kind: str | None = None, may_fold: bool = False
+    order: int | None,
+    given: Source | None,
+    reading: Reading,
+    kind: str | None = None,
+    may_fold: bool = False,
+    lists: bool = False,
 ) -> tuple[int, str | None]:
     """Validates what a search starts from. Returns the order, and any partial square as a string.
 
-    With `may_fold`, a whole order may be as high as folding can count.
+    With `may_fold`, a whole order may be as high as folding can count. With `lists`, it warns if the completions
+    will have other symbols than the user's square.
     """
     highest = KINDS[kind].highest_order if kind else MAX_SEARCH_ORDER
     if given is None:
@@ -209,8 +232,13 @@ def order_and_given(
         folded = KINDS[kind].highest_folded if kind and may_fold else 0
         return checks.integer("order", order, 1, max(highest, folded)), None
     too_many = "a second square starts here, but `given` takes one"
-    with read_few_squares(given, reading, 1, too_many) as [(where, symbols)], prefix_errors(where):
-        square = as_partial_square(symbols, highest)
-        if order is not None and order != len(square):
-            raise InputError(f"the square has order {len(square)}, not {order}")
+    with read_few_squares(given, reading, 1, too_many) as [batch]:
+        _check_is_not_magic(batch)
+        [symbols] = batch.symbols(reading.base)
+        with prefix_errors(batch.wheres[0]):
+            square = as_partial_square(symbols, highest)
+            if order is not None and order != len(square):
+                raise InputError(f"the square has order {len(square)}, not {order}")
+    if lists:
+        _warn_of_renaming(batch, reading.base)
     return len(square), to_string(square)

@@ -8,17 +8,17 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 INK, BLUE, SAND, PALE = "#1b1f24", "#123a63", "#e0a030", "#d5dbe1"
-PAGE_INCHES = 9.0
+PANEL_INCHES = 4.5  # so that its text can be read on a phone
 
 
-def new_figure(height: float, width: float = PAGE_INCHES) -> Figure:
+def new_figure(height: float, width: float = PANEL_INCHES) -> Figure:
     return Figure((width, height), layout="constrained")
 
 
 def data_url(figure: Figure) -> str:
     """Returns the figure as a PNG in a data: URL, so that the page is self-contained."""
     image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=140, metadata={"Software": None})
+    figure.savefig(image, format="png", dpi=160, metadata={"Software": None})
     return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
 
 

@@ -1,5 +1,6 @@
 """Renders a report as one self-contained HTML page."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,12 +27,16 @@ def compared(title: str, value: float, sequence: Sequence | None, order: int | N
     return Compared(title, round(value), sequence.values[order], sequence.oeis)
 
 
+def _columns(rows: Iterable[Any], *names: str) -> list[list[Any]]:
+    return [[getattr(row, name) for name in names] for row in rows]
+
+
 def render(template: str, **values: Any) -> str:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     from .charts import symbol_style  # matplotlib is slow to import
 
     templates = Environment(loader=FileSystemLoader(_TEMPLATE_FOLDERS), autoescape=True, undefined=StrictUndefined)
-    templates.filters |= {"grouped": "{:,}".format, "size": format_size, "time": format_duration}
+    templates.filters |= {"grouped": "{:,}".format, "columns": _columns, "size": format_size, "time": format_duration}
     templates.filters |= {"share": format_percent, "with_error": format_with_error, "symbol_style": symbol_style}
     return templates.get_template(template).render(source=SOURCE, **values)

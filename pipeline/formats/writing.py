@@ -4,6 +4,7 @@ A writer takes the table in pieces. The first piece has no rows, and only gives 
 """
 
 import json
+from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ class Form(NamedTuple):
     opening: str = ""
     closing: str = "\n\n"
     digits: str = ""  # one character for each symbol; if empty, symbols are written as numbers
+    heading: Callable[[int], str] = lambda order: ""  # it comes before the opening
+    comment: str = "# {}\n"
 
 
 _DIGITS = "0123456789abcdefg"
@@ -30,25 +33,47 @@ FORMS = {
     "braces": Form(" ", opening="{\n", closing="\n}\n"),
     "commas": Form(", ", "},\n {", opening="{{", closing="}}\n\n"),
     "csv": Form(","),
+    "latex": Form(
+        " & ",
+        " \\\\ \\hline\n",
+        closing=" \\\\ \\hline\n\\end{tabular}\n\n",
+        heading=lambda order: f"\\begin{{tabular}}{{|{'c|' * order}}} \\hline\n",
+        comment="% {}\n",
+    ),
+    "markdown": Form(
+        " | ",
+        " |\n| ",
+        opening="| ",
+        closing=" |\n\n",
+        heading=lambda order: f"|{'   |' * order}\n|{'---|' * order}\n",  # a table must have a header
+        comment="<!-- {} -->\n\n",
+    ),
 }
 _NUMBERS_IN_A_LINE = Form(" ", " ", closing="\n")
 
 
-def render(squares: np.ndarray, form: Form, base: int) -> np.ndarray:
-    """Returns the text of each square as one row of bytes, padded with zero bytes. `base` is the lowest symbol."""
+def _render_names(squares: np.ndarray, form: Form, names: Sequence[str]) -> np.ndarray:
+    """Does as `render` does, for squares that hold indices into `names`."""
     count, order, _ = squares.shape
-    symbols = max(order, int(squares.max()) + 1)
-    width = len(str(symbols - 1 + base)) if " " in form.between_cells and "\n" in form.between_rows else 1
-    names = form.digits[base : base + symbols] or [str(symbol + base).rjust(width) for symbol in range(symbols)]
-    if not form.between_cells:
-        cells = np.frombuffer(f"{names}".encode(), np.uint8)[squares.reshape(count, -1)]
-        return np.hstack([cells, np.full((count, 1), ord("\n"), np.uint8)])
+    if " " in form.between_cells and "\n" in form.between_rows:
+        width = max(map(len, names))
+        names = [name.rjust(width) for name in names]
     endings = (form.between_cells, form.between_rows, form.closing)
     texts = np.array([[name + ending for name in names] for ending in endings], "S")
     ending_of = np.zeros((order, order), int)
     ending_of[:, -1], ending_of[-1, -1] = 1, 2
-    opening = np.tile(np.frombuffer(form.opening.encode(), np.uint8), (count, 1))
+    opening = np.tile(np.frombuffer((form.heading(order) + form.opening).encode(), np.uint8), (count, 1))
     return np.hstack([opening, np.ascontiguousarray(texts[ending_of, squares]).view(np.uint8).reshape(count, -1)])
+
+
+def render(squares: np.ndarray, form: Form, base: int) -> np.ndarray:
+    """Returns the text of each square as one row of bytes, padded with zero bytes. `base` is the lowest symbol."""
+    symbols = max(squares.shape[1], int(squares.max()) + 1)
+    names = form.digits[base : base + symbols] or [str(symbol + base) for symbol in range(symbols)]
+    if not form.between_cells:
+        cells = np.frombuffer(f"{names}".encode(), np.uint8)[squares.reshape(len(squares), -1)]
+        return np.hstack([cells, np.full((len(squares), 1), ord("\n"), np.uint8)])
+    return _render_names(squares, form, names)
 
 
 def _text(rows: pa.Table, squares: np.ndarray, form: Form, base: int, names: list[str]) -> bytes:
@@ -62,7 +87,7 @@ def _text(rows: pa.Table, squares: np.ndarray, form: Form, base: int, names: lis
         lines = ("\t".join([text[:-1], *row]) + "\n" for text, row in zip(texts, values, strict=True))
     else:
         comments = (" ".join(map("{}={}".format, names, row)) for row in values)
-        lines = (f"# {comment}\n{text}" for text, comment in zip(texts, comments, strict=True))
+        lines = (form.comment.format(comment) + text for text, comment in zip(texts, comments, strict=True))
     return "".join(lines).encode()
 
 
@@ -92,6 +117,12 @@ class MagicWriter(TextWriter):
     def __init__(self, out: BinaryIO, form: str) -> None:
         super().__init__(out, form, base=0, with_columns=False)
         self._form = _NUMBERS_IN_A_LINE if form == "line" else self._form._replace(digits="")
+
+    def write_any(self, square: np.ndarray) -> None:
+        """Writes one square of any whole numbers, with a dot for each masked cell."""
+        names = ["." if value is None else str(value) for value in square.ravel().tolist()]
+        indices = np.arange(square.size).reshape(1, *square.shape)
+        self._out.write(_render_names(indices, self._form, names).tobytes().replace(b"\0", b""))
 
 
 class PairWriter(TextWriter):

@@ -159,7 +159,7 @@ class Store:
             yield from blockfile.read_pieces(content, columns)
 
     def sample_rows(self, survey: Survey, samples: int = 6) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Yields evenly spaced rows of the dataset, each with its index."""
+        """Yields evenly spaced rows of the dataset, each with its number from 1."""
         total, first = survey.tally["rows"], 0
         wanted = sorted({(total - 1) * k // (samples - 1) for k in range(samples)})
         for block, size in survey.rows.items():
@@ -167,7 +167,7 @@ class Store:
                 seen = first
                 for rows in self.read_rows([block]):
                     for number in (number for number in here if seen <= number < seen + rows.num_rows):
-                        yield number, rows.slice(number - seen, 1).to_pylist()[0]
+                        yield number + 1, rows.slice(number - seen, 1).to_pylist()[0]
                     seen += rows.num_rows
             first += size
 

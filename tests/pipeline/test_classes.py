@@ -1,5 +1,6 @@
 """`count` by folding, and `count --classes`, as jobs."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -84,10 +85,10 @@ def test_auto_folds_a_new_run_and_resumes_a_searched_one(tmp_path):
 
 def test_the_report_shows_each_term(tmp_path):
     found = count(8, kind=HORIZONTAL, classes=True, out=tmp_path)
-    page = Path(report(tmp_path).path).read_text()
+    page = re.sub(r' data-label=".*?"|</?code>|\n', "", Path(report(tmp_path).path).read_text())
     assert [(row.kind, row.sign) for row in found.sums] == [(HORIZONTAL, 1), (DOUBLE, -1), (DOUBLE, 1)]
     for term in (term for row in found.sums for term in row.terms):
-        assert f"<code>{term.move}</code></td><td>{term.moves:,}</td>" + f"<td>{term.kept:,}<" * (term.kept > 0) in page
+        assert f"<td>{term.move}</td><td>{term.moves:,}</td>" + f"<td>{term.kept:,}<" * (term.kept > 0) in page
 
 
 def test_the_seeds_come_from_a_finished_count(tmp_path):

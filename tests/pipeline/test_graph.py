@@ -263,4 +263,4 @@ def test_a_config_and_its_report(tmp_path, monkeypatch):
     [found] = run("jobs.toml")
     page = (tmp_path / "run" / "report.html").read_text()
     assert page.count("<svg") == len(shapes_of(found))
-    assert page.count('<table class="square">') == found.largest_set == 2
+    assert page.count('<table class="square"') == found.largest_set == 2

@@ -147,7 +147,7 @@ def test_a_report_agrees_with_the_published_tables(tmp_path):
         7, classes=True, properties="transversals,diagonal_transversals,intercalates,mates", out=tmp_path
     )
     page = Path(report(run).path).read_text()
-    assert len(re.findall(r"Distinct values</th><td>(\d+)</td>\s*<td>\1</td>", page)) == 4
+    assert len(re.findall(r"Distinct values</th><td[^>]*>(\d+)</td>\s*<td[^>]*>\1</td>", page)) == 4
     assert "differs" not in page
 
 

@@ -104,8 +104,9 @@ def test_three_readers_read_the_squares(tmp_path, order, count):
     assert all(found.magic for found in inspect(magic(order, limit=50)))
 
 
-@pytest.mark.parametrize("where", ["pandiagonal", "associative", "pandiagonal and associative"])
-@pytest.mark.parametrize("order", [4, 5])
+@pytest.mark.parametrize(
+    ("order", "where"), [*product([4, 5], ["pandiagonal", "associative"]), (5, "pandiagonal and associative")]
+)
 def test_where_gives_just_what_a_filter_would(order, where):
     every = magic(order, all=True)
     kept = np.all([every.to_arrow()[name].to_numpy() for name in where.split(" and ")], axis=0)
@@ -158,7 +159,7 @@ def test_a_check_of_stored_rows_finds_each_flaw():
     assert "not of order 4" in PairListing(4).find_flaw(pa.table({"first": [seed], "second": [seed]}))
 
 
-@pytest.mark.parametrize("form", ["line", "grid", "letters", "braces", "commas", "csv"])
+@pytest.mark.parametrize("form", ["line", "grid", "letters", "braces", "commas", "csv", "latex", "markdown"])
 def test_printed_squares_hold_their_numbers(form):
     printed = cli_here("magic", 5, "--sample", 4, "--format", form).stdout
     numbers = "".join(character if character.isdigit() else " " for character in printed).split()
@@ -173,7 +174,6 @@ def test_printed_squares_hold_their_numbers(form):
         ("magic 10 --all --out run", "has room for"),
         ("magic 6 --sample 5", "no orthogonal pair"),
         ("magic 4 --sample 2000", "only 1,152 magic squares"),
-        ("magic 10 --where associative", "no labelling"),
         ("magic 5 --all --where bimagic", "bimagic"),
         ("magic 5 --all --seed 1", "--seed"),
         ("magic 5 --out run", "--all"),

@@ -19,6 +19,8 @@ RUNS = {
     "pairs-limit": "pairs 9 --limit 50",
     "magic": "magic 5 --sample 40 --where pandiagonal",
     "magic-drawn": "magic 13 --sample 10",
+    "magic-direct": "magic 12 --sample 40 --where pandiagonal,associative",
+    "magic-direct-drawn": "magic 45 --sample 10 --where pandiagonal",
     "folding": "count 9 --kind centrally_symmetric --method folding",
     "count-classes": "count 8 --kind horizontally_symmetric --classes",
     "count-listed-classes": "count 8 --kind self_orthogonal --classes",

@@ -14,12 +14,15 @@ from ...store.survey import Survey
 from .base import CountJob, CountResult
 
 
-def _spread_figure(slowest_first: np.ndarray, row_noun: str) -> str:
-    """Plots a histogram of the times, and the cumulative time from the slowest down."""
-    figure = new_figure(3)
-    histogram, curve = figure.subplots(1, 2)
+def _spread_figures(slowest_first: np.ndarray, row_noun: str) -> dict[str, str]:
+    """Plots a histogram of the times, and the cumulative time from the slowest down. The keys describe them."""
+    figures = {
+        "A histogram of their times": new_figure(3),
+        "The share of the time that the slowest take": new_figure(3),
+    }
+    histogram, curve = (figure.subplots() for figure in figures.values())
     times = np.maximum(slowest_first, 1e-6)
-    histogram.hist(times, np.geomspace(times[-1] * 0.99, times[0] * 1.01, 40), color=BLUE)
+    histogram.hist(times, np.geomspace(times[-1] * 0.99, times[0] * 1.01, 40).tolist(), color=BLUE)
     histogram.set(xscale="log", xlabel=f"seconds for one {row_noun}", ylabel=f"{row_noun}s")
     histogram.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if times[0] < 100 * times[-1] else (1,)))
     histogram.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
@@ -29,7 +32,7 @@ def _spread_figure(slowest_first: np.ndarray, row_noun: str) -> str:
     curve.plot([0, 100], [0, 100], ":", color=INK, label=f"equal {row_noun}s")
     curve.set(xlabel=f"% of {row_noun}s, slowest first", ylabel="% of the time")
     curve.legend(frameon=False)
-    return data_url(figure)
+    return {words: data_url(figure) for words, figure in figures.items()}
 
 
 def page_values(job: CountJob, store: Store, survey: Survey, result: CountResult) -> dict[str, Any]:
@@ -43,5 +46,5 @@ def page_values(job: CountJob, store: Store, survey: Survey, result: CountResult
         "published_classes": compared("", 0, CLASSES.get(result.kind), result.order),
         "seconds": seconds,
         "slowest_tenth": seconds[: -(-len(seconds) // 10)].sum() / max(seconds.sum(), 1e-9),
-        "spread": _spread_figure(seconds, job.row_noun) if len(seconds) else None,
+        "spread": _spread_figures(seconds, job.row_noun) if len(seconds) else None,
     }

@@ -144,14 +144,15 @@ class SeedsJob(Job):
     def _splits_classes(self, condition: str | None) -> bool:
         return self.weighted_by() == "class_size" and bool(self.varying_in_class(columns_in(condition)))
 
-    def _condition(self) -> str | None:
+    def condition(self) -> str | None:
+        """Returns all that the rows were filtered by."""
         if self.source_where and self.where:
             return f"({self.source_where}) and ({self.where})"
         return self.source_where or self.where
 
     def member_condition(self) -> str | None:
         """Returns the condition that members must meet, if a row stands for only some members of its class."""
-        return self._condition() if self._splits_classes(self._condition()) else None
+        return self.condition() if self._splits_classes(self.condition()) else None
 
     def match_any_class_member(self) -> Self:
         """Returns the job with `any_seed` set, if `where` can differ between the members of a class."""
@@ -181,7 +182,7 @@ class SeedsJob(Job):
 
     def _pick_matching_members(self, rows: pa.Table, seeds: np.ndarray) -> Steps[tuple[pa.Table, np.ndarray]]:
         """Replaces each row's seed with a member that meets the condition, if its class has one."""
-        condition = self._of_the_kind(self._condition())
+        condition = self._of_the_kind(self.condition())
         rows = yield from _with_properties(rows, seeds, [name for name in columns_in(condition) if name not in KINDS])
         rows, best = _without_kinds(rows), seeds.copy()
         for indices, images, members in _class_members(rows, seeds, condition):
@@ -194,7 +195,7 @@ class SeedsJob(Job):
         """Filters rows and adds their properties. Those that the condition does not need are computed last."""
         if self.any_seed:
             rows, squares = yield from self._pick_matching_members(rows, squares)
-        if self.where and (condition := self._condition()):
+        if self.where and (condition := self.condition()):
             rows = yield from _with_properties(rows, squares, columns_in(condition))
             kept = matching(rows, condition)
             rows, squares = rows.filter(kept), squares[kept]

@@ -141,7 +141,7 @@ class _Selection(NamedTuple):
     ) -> Enumeration:
         """Returns the job. With `is_unbounded`, disk space does not limit it, so over about a day is refused."""
         limit, kind = checks.limit(limit), checked_kind(self.kind)
-        order, given = order_and_given(self.order, self.given, self.reading, kind)
+        order, given = order_and_given(self.order, self.given, self.reading, kind, lists=True)
         every, classes = checks.boolean("all", self.all), checks.boolean("classes", self.classes)
         by_row = checks.choice("normal form", self.normalize, ("diagonal", "row")) == "row"
         if every + classes + (self.sample is not None) > 1:

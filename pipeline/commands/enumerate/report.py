@@ -54,7 +54,7 @@ class Distribution:
         return [(title, value, from_string(self.first_square[value]).tolist()) for title, value in held]
 
     def figure(self) -> str:
-        figure = new_figure(2.4)
+        figure = new_figure(2.4, 5)
         axes = figure.subplots()
         values, shares = list(self.weights), np.array(list(self.weights.values())) / self.weights.total()
         axes.vlines(values, shares.min() / 3, shares, color=BLUE, linewidth=1)
@@ -126,10 +126,11 @@ def page_values(job: SeedsJob, store: Store, survey: Survey, result: SeedsResult
     )  # those figures are of all seeds
     return {
         "template": "enumerate/report.html",
+        "condition": job.condition(),
         "totals": _totals(job, result.rows, result.seeds) if covers_all_seeds else [],
         "distributions": found,
         "figures_of": {each.name: _figures(each, order_to_compare) for each in found},
         "samples": [
-            (f"Row {number:,}", from_string(row["square"]).tolist()) for number, row in store.sample_rows(survey)
+            (f"Square {number:,}", from_string(row["square"]).tolist()) for number, row in store.sample_rows(survey)
         ],
     }

@@ -78,6 +78,12 @@ def _parse_vector(name: str, value: object, names: tuple[str, ...] = ()) -> tupl
     raise InputError(f"`{name}` must be {' or '.join([*names, 'ROW,COL'])}, not {written!r}")
 
 
+def checked_plot(plot: Location | None, stages: bool) -> str | None:
+    if checks.boolean("stages", stages) and plot is None:
+        raise InputError("`stages` is a way to draw the walk: give a file as `plot`")
+    return None if plot is None else checks.path_or_name("plot", plot)
+
+
 def loubere(
     order: int,
     *,
@@ -87,8 +93,12 @@ def loubere(
     jump: Vector = "y",
     start: Vector = "centred",
     plot: Location | None = None,
+    stages: bool = False,
 ) -> LoubereResult:
-    """Walks one square, and explains why it is magic or not. The defaults give the classic Loubère square.
+    """Walks one square, and explains why it is magic or not.
+
+    The default walk starts just above the centre, and jumps 2 up. The one that most books name after de la Loubère
+    starts in the middle of the top row, and jumps 1 down: that is `jump=(1, 0)`, or `magic(order, method="siamese")`.
 
     Args:
         order: An odd number, up to 2001.
@@ -97,6 +107,7 @@ def loubere(
         jump: "y" or "x" for twice the step along that axis, or any (row, column).
         start: "centred" for the centre plus half the jump, "above" for above the centre, or any (row, column).
         plot: A PNG, SVG or PDF file to draw the square and the path in.
+        stages: Draw them in one panel for each jump, up to order 21.
 
     Returns:
         The square, its verdict, and the reason for that.
@@ -123,8 +134,9 @@ def loubere(
     else:
         row, col = start_above(order) if start == "above" else _parse_vector("start", start, STARTS)
     explained = explain(Walk(order, row % order, col % order, *step_vector, *jump_vector))
-    if plot is not None:
-        from .plot import save_walk
+    if (path := checked_plot(plot, stages)) is not None:
+        from ...display.pictures import save_picture  # matplotlib is slow to import
+        from .plot import stages_figure, walk_figure
 
-        save_walk(explained, checks.path_or_name("plot", plot))
+        save_picture(stages_figure(explained) if stages else walk_figure(explained), path)
     return LoubereResult(**vars(explained))

@@ -5,7 +5,10 @@ from typing import Unpack, cast
 
 import numpy as np
 
-from magicseeds.core.magic.labellings import Wanted
+from magicseeds.core.loubere.explain import explain
+from magicseeds.core.magic.classical import CLASSICAL, named_walk
+from magicseeds.core.magic.direct import why_none_exists
+from magicseeds.core.magic.labellings import TooManyLabellings, Wanted
 from magicseeds.core.squares.sums import check_sums
 
 from ... import checks
@@ -13,12 +16,12 @@ from ...display.amounts import pluralize
 from ...engine.run import OnRows, run_job
 from ...errors import InputError, RunError
 from ...formats.reading.reader import Reading
-from ...options import RunOptions, Settings, with_options
-from ..loubere.command import MAX_WALKED_ORDER
+from ...options import Location, RunOptions, Settings, with_options
+from ..loubere.command import MAX_WALKED_ORDER, checked_plot
 from ..sources import Source, checked_reading
 from .job import MagicListing, MagicResult, PoolInputs
-from .pools import build_pool, default_pairs, given_pairs, refuse_too_many
-from .single import CLASSICAL_ORDERS, METHODS, MagicSquare, from_order, from_pair, from_source, randomized
+from .pools import build_pool, default_pool, given_pairs, refuse_too_many
+from .single import METHODS, MagicSquare, check_method, from_order, from_pair, from_source, randomized
 
 MAX_SAMPLE = 10**12
 MAX_UNSTORED, MAX_STORED = 10**11, 10**15  # squares; the first limit is about a day's work
@@ -32,22 +35,29 @@ def _checked_wanted(where: str | None) -> Wanted:
     return Wanted(**{checks.choice("condition on magic squares", word, Wanted._fields): True for word in words})
 
 
-def _checked_inputs(job: MagicListing, source: Source | None, reading: Reading, progress: bool) -> PoolInputs:
-    supply = default_pairs(job) if source is None else given_pairs(source, job.order or None, reading, progress)
-    inputs = build_pool(job, supply, progress)
-    job, conditions = inputs.job, " and ".join(job.wanted().names())
-    if job.sample and job.choices == 0:
-        raise InputError(
-            f"no labelling of {job.origin} makes a square that is {conditions}: give other pairs as `source`"
-        )
-    if job.sample and job.sample > job.choices:
-        squares = pluralize(job.choices, f"{conditions} magic square".strip())
-        raise InputError(f"the labellings of {job.origin} make only {squares}: take a smaller `sample`, or `all`")
+def _check_exists(order: int, wanted: Wanted) -> None:
+    if reason := why_none_exists(order, wanted):
+        raise InputError(reason)
+
+
+def _given_pool(job: MagicListing, source: Source, reading: Reading, progress: bool) -> PoolInputs:
+    supply = given_pairs(source, job.order or None, reading, progress)
+    _check_exists(supply.order, job.wanted())
+    condition, advice = job.wanted().in_words(), f"give the order {supply.order} in place of `source`"
+    try:
+        inputs = build_pool(job, supply, progress)
+    except TooManyLabellings as error:
+        raise InputError(f"{error}: {advice}") from None
+    if inputs.job.choices == 0:
+        raise InputError(f"no labelling of {inputs.job.origin} makes a square that is {condition}: {advice}")
     return inputs
 
 
 def _make_many(inputs: PoolInputs, settings: Settings, on_rows: OnRows | None) -> MagicResult:
     job = inputs.job
+    if job.sample and job.sample > job.choices:
+        squares = pluralize(job.choices, f"{job.wanted().in_words()} magic square".strip())
+        raise InputError(f"the labellings of {job.origin} make only {squares}: take a `sample` of no more")
     if job.size() > (MAX_STORED if settings.out else MAX_UNSTORED):
         refuse_too_many(job)
     if settings.out is None and on_rows is None and job.size() * job.order**2 > MAX_CELLS_IN_MEMORY:
@@ -55,10 +65,30 @@ def _make_many(inputs: PoolInputs, settings: Settings, on_rows: OnRows | None) -
     return cast(MagicResult, run_job(job, settings, inputs, on_rows))
 
 
-def _checked(built: MagicSquare) -> MagicSquare:
-    if not ((sums := check_sums(built.rows)).normal and sums.magic):
-        raise RunError(f"the square that the method {built.method} built is not magic")
-    return built
+def _check_square(built: MagicSquare, wanted: Wanted) -> None:
+    sums = check_sums(built.rows)
+    lacking = [name for name in ("normal", "magic", *wanted.names()) if not getattr(sums, name)]
+    if lacking and sums.normal and sums.magic and built.method in CLASSICAL:
+        raise InputError(f"this square of the method {built.method} is not {lacking[0]}: leave out `method`")
+    if lacking:
+        raise RunError(f"the square that the method {built.method} built is not {lacking[0]}")
+
+
+def _plot(built: MagicSquare, path: str, in_stages: bool) -> None:
+    from ...display.pictures import save_picture, square_figure  # matplotlib is slow to import
+    from ..loubere.plot import stages_figure
+
+    if not in_stages:
+        title = f"{built.kind_in_words().capitalize()} of order {built.order}\n"
+        formula = "" if built.seeds is None else f"{built.order}·A + B + 1. "
+        figure = square_figure(built.rows, f"{title}{formula}Each line adds up to {built.rows.trace():,}.", built.seeds)
+    elif (walk := named_walk(built.method, built.order)) and np.array_equal((walked := explain(walk)).rows, built.rows):
+        figure = stages_figure(walked)
+    else:
+        raise InputError(
+            "`stages` draws a walk: it needs an odd order, a walk such as `method='siamese'`, and no `seed`"
+        )
+    save_picture(figure, path)
 
 
 @with_options
@@ -75,6 +105,8 @@ def magic(
     sample: int | None = None,
     limit: int | None = None,
     where: str | None = None,
+    plot: Location | None = None,
+    stages: bool = False,
     on_rows: OnRows | None = None,
     **options: Unpack[RunOptions],
 ) -> MagicSquare | MagicResult:
@@ -82,18 +114,22 @@ def magic(
 
     Args:
         order: From 1 to 2001, but not 2. For many squares it is at most 100. With `source` it may be left out.
-        method: "seeds", "loubere", "lux" or "complement". "auto" takes seeds where a formula gives them, and
-            otherwise the classical method of the order. Many squares are always made of seeds.
+        method: "seeds"; "direct" for the construction of the special squares; the walks "loubere", "siamese" and
+            "knight" at odd orders; "lux" and "strachey" at 6, 10, 14, …; "complement" at multiples of 4. "auto" takes
+            seeds where a formula gives them, and otherwise a classical method, or for `where` and for many "direct".
         source: A pair of orthogonal seeds to build on, or one seed to find a mate for. For many squares it may
             have any number of pairs, as a run of `pairs` has.
         input_base: The lowest symbol of those seeds, 0 or 1, if that is ambiguous.
         input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
         seed: The random seed. Each number gives a different square or sample.
-        all: Make every labelling (renaming of the symbols) of every pair. Past order 8 it uses one constructed pair,
+        all: Make every labelling (renaming of the symbols) of every pair. Past order 8 it uses one construction,
             or `source`.
-        sample: Draw this many different squares at random. From order 8 on it uses that one pair, or `source`.
+        sample: Draw this many different squares at random. At order 8 it uses only as many pairs as it needs.
         limit: Stop after this many squares.
-        where: Make only squares that are "pandiagonal", "associative", or "pandiagonal and associative".
+        where: Make only squares that are "pandiagonal", "associative", or "pandiagonal and associative". Every
+            order that has such a square gives one. For any other, the InputError says why there is none.
+        plot: A PNG, SVG or PDF file to draw one square in, with its two seeds if it has them.
+        stages: Draw the walk of "loubere", "siamese" or "knight" there instead, in one panel for each jump.
         on_rows: A function that gets the squares as they are made, as in `enumerate_seeds`.
 
     Returns:
@@ -114,24 +150,36 @@ def magic(
     is_many = checks.boolean("all", all) or sample is not None or limit is not None
     if order is None and source is None:
         raise InputError("give an order, or a seed with `source`")
-    if method in CLASSICAL_ORDERS and source is not None:
+    if method not in ("auto", "seeds") and source is not None:
         raise InputError(f"the method {method} takes no seeds: leave out `source` or `method`")
-    if method in CLASSICAL_ORDERS and (is_many or where is not None):
-        raise InputError(f"the method {method} builds just one square: only seeds give a choice of many")
+    if method in CLASSICAL and is_many:
+        raise InputError(f"the method {method} builds just one square: leave out `method` to make many")
     if all and sample:
         raise InputError("give only one of `all` and `sample`")
     if is_many and seed is not None and not sample:
         raise InputError("`seed` picks one square or a `sample`, but `all` and `limit` take them in sequence")
     if not is_many and (on_rows is not None or settings.out or settings.needs_dask or not settings.runs_whole_job):
         raise InputError("a single square is not stored or run on a cluster: give `all`, `sample` or `limit` for many")
+    if is_many and plot is not None:
+        raise InputError("`plot` draws one square: leave out `all`, `sample` and `limit`")
     reading, progress = checked_reading(input_base, input_format, empty), settings.progress
+    path = checked_plot(plot, stages)
     wanted, random_seed = _checked_wanted(where), checks.random_seed(seed)
+    if order is not None:
+        _check_exists(order, wanted)
+        check_method(order, method)
+    job = MagicListing(order or 0, *wanted, sample if is_many else 1, random_seed, checks.limit(limit))
     if is_many:
-        job = MagicListing(order or 0, *wanted, sample, random_seed, checks.limit(limit))
-        return _make_many(_checked_inputs(job, source, reading, progress), settings, on_rows)
-    if where is not None:
-        job = MagicListing(order or 0, *wanted, sample=1, seed=random_seed)
-        [square] = _make_many(_checked_inputs(job, source, reading, progress), settings, None).to_numpy()
-        return _checked(from_pair(*np.divmod(square - 1, len(square))))
-    built = from_order(order or 0, method) if source is None else from_source(source, order, reading, progress)
-    return _checked(built if seed is None else randomized(built, random_seed))
+        inputs = default_pool(job, method, progress) if source is None else _given_pool(job, source, reading, progress)
+        return _make_many(inputs, settings, on_rows)
+    if source is None:
+        built = from_order(job.order, method, wanted, None if seed is None else random_seed)
+    elif any(wanted):
+        [square] = _make_many(_given_pool(job, source, reading, progress), settings, None).to_numpy()
+        built = from_pair(*np.divmod(square - 1, len(square)))
+    else:
+        built = randomized(from_source(source, order, reading, progress), None if seed is None else random_seed)
+    _check_square(built, wanted)
+    if path is not None:
+        _plot(built, path, stages)
+    return built

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from magicseeds.core.magic.labellings import MAX_NUMBERED, Wanted
+from magicseeds.core.magic.direct import direct_choices
+from magicseeds.core.magic.labellings import MAX_NUMBERED, EveryChoice, Labellings, Wanted
 from magicseeds.core.magic.many import Pool, are_magic, flags_of
 from magicseeds.core.squares.sums import magic_constant
 from magicseeds.core.stats import fill_with_fractions, mixed_seed, new_stream, shuffled
@@ -24,6 +25,7 @@ from ...engine.inputs import pack
 from ...engine.job import Job, Piece, Plan
 from ...engine.result import Result, Totals
 from ...formats.columns import numbers_column, numbers_of
+from ...store.compatibility import added_field
 from ...store.store import Store
 from ...store.survey import Survey
 
@@ -79,6 +81,7 @@ class MagicListing(Job):
     pairs: int = 0  # in the pool: those that make some wanted square
     digest: str = ""  # of those pairs
     choices: int = 0  # the number of wanted squares that they make
+    direct: bool = added_field(False)  # the pairs are the digit squares of the direct construction, and not seeds
     origin: str = field(default="", compare=False)  # a description of the pairs that were examined
     source_name: str | None = field(default=None, compare=False)
 
@@ -96,8 +99,10 @@ class MagicListing(Job):
         command = f"magic {self.order} " + (f"--sample {self.sample} --seed {self.seed}" if self.sample else "--all")
         if self.limit:
             command += f" --limit {self.limit}"
-        if names := self.wanted().names():
-            command += f" --where {quote(' and '.join(names))}"
+        if condition := self.wanted().in_words():
+            command += f" --where {quote(condition)}"
+        if self.direct:
+            command += " --method direct"
         return command if self.source_name is None else f"{command} --from {quote(self.source_name)}"
 
     def schema(self) -> pa.Schema:
@@ -126,6 +131,11 @@ class MagicListing(Job):
         fill_with_fractions(new_stream(mixed_seed(self.seed, unit)), fractions)
         return (fractions * self.pairs).astype(np.int64)
 
+    def _shared_choices(self) -> EveryChoice:
+        if self.direct:
+            return direct_choices(self.order, self.wanted())
+        return EveryChoice(Labellings(self.order, self.associative))
+
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
         [rows] = source
         pairs = np.frombuffer(b"".join(rows["pair"].to_pylist()), np.int8).reshape(-1, 2, self.order, self.order)
@@ -134,9 +144,11 @@ class MagicListing(Job):
         for first in range(0, len(numbers), size):
             chunk = numbers[first : first + size]
             if self.draws_labellings():
-                squares = pool.squares_drawn(chunk, self.wanted(), mixed_seed(self.seed, unit, first))
+                squares = pool.squares_drawn(chunk, self._shared_choices(), mixed_seed(self.seed, unit, first))
+            elif self.pandiagonal and not self.direct:
+                squares = pool.pandiagonal_squares_at(chunk, self.wanted())
             else:
-                squares = pool.squares_at(chunk, self.wanted())
+                squares = pool.squares_at(chunk, self._shared_choices())
             yield pa.table({"square": numbers_column(squares), **flags_of(squares)}, schema=self.schema())
 
     def tally(self, rows: pa.Table) -> Counter[str]:
@@ -171,12 +183,12 @@ class MagicListing(Job):
     def report(self, store: Store, survey: Survey, result: MagicResult) -> dict[str, Any]:
         samples = []
         for number, row in store.sample_rows(survey):
-            caption = ", ".join([f"Row {number:,}", *(name for name in Wanted._fields if row[name])])
+            caption = ", ".join([f"Square {number:,}", *(name for name in Wanted._fields if row[name])])
             samples.append((caption, np.reshape(row["square"], (result.order, result.order)).tolist()))
         return {
             "template": "gallery.html",
-            "title": f"Magic squares of order {self.order}",
-            "note": f"A square is a list of its numbers by rows. Each line adds up to {magic_constant(self.order)}.",
+            "title": f"{self.wanted().in_words()} magic squares of order {self.order}".strip().capitalize(),
+            "note": f"A square is a list of its numbers by rows. Each line adds up to {magic_constant(self.order):,}.",
             "totals": [],
             "samples": samples if result.order <= 30 else samples[:1],
         }
@@ -188,7 +200,7 @@ class MagicListing(Job):
 
     def warm_up(self) -> None:
         pool = Pool(np.zeros((1, 2, 1, 1), np.int8), np.zeros(1, np.int64))
-        flags_of(pool.squares_drawn(pool.starts, Wanted(), random_seed=0))
+        flags_of(pool.squares_drawn(pool.starts, EveryChoice(Labellings(1)), random_seed=0))
 
 
 @dataclass(frozen=True)

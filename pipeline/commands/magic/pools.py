@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from magicseeds.core import published
+from magicseeds.core.magic.direct import digit_squares, direct_choices
 from magicseeds.core.magic.labellings import EveryChoice, Labellings
-from magicseeds.core.magic.many import MAX_ORDER, pool_of, sized
-from magicseeds.core.magic.pairs import NO_PAIR, built_pair, magic_from, pandiagonal_pair, why_no_pair
+from magicseeds.core.magic.many import MAX_ORDER, constructed_seeds, pool_of, sized
+from magicseeds.core.magic.pairs import NO_PAIR, built_pair, magic_from, why_no_pair
 from magicseeds.core.squares.board import are_orthogonal
 
 from ...display.amounts import format_approx, format_size, pluralize
@@ -23,7 +24,7 @@ from ...formats.reading.reader import Reading
 from ..pairs import MAX_WHOLE_ORDER, PairListing
 from ..sources import Source, batches_of, latin_symbols, name_of, prefix_errors
 from .job import MagicListing, PoolInputs
-from .single import find_a_mate, found_seeds
+from .single import find_a_mate, found_seeds, refuse_seeds
 
 MAX_PAIRS = 5_000_000
 _MATES_BATCH = 16
@@ -36,6 +37,7 @@ class PairSupply(NamedTuple):
     batches: Iterator[np.ndarray]
     describe: Callable[[str], str]  # adds their origin to a phrase such as "the first pair"
     source_name: str | None = None
+    is_too_long: bool = False  # to be read whole, so a sample takes only as many pairs as it needs
 
 
 def _check_order(order: int) -> None:
@@ -87,65 +89,84 @@ def given_pairs(source: Source, order: int | None, reading: Reading, progress: b
     )
 
 
-def _constructed_pair(job: MagicListing) -> np.ndarray:
-    pair = pandiagonal_pair(job.order) if job.pandiagonal else None
-    return np.array([built_pair(job.order) if pair is None else pair], np.int8)
-
-
 def _listed(order: int, kind: str | None) -> Iterator[np.ndarray]:
     return (pairs_of(rows, order) for rows in iter_rows(PairListing(order, kind)))
 
 
-def default_pairs(job: MagicListing) -> PairSupply:
-    """Returns every pair of the order, or one constructed pair if finding all would take too long."""
-    order = job.order
-    _check_order(order)
-    if order in NO_PAIR:
-        raise InputError(f"{why_no_pair(order)}, so seeds make no magic squares of it")
-    if order > MAX_WHOLE_ORDER or (order == MAX_WHOLE_ORDER and job.sample):
-        return PairSupply(
-            order, iter([_constructed_pair(job)]), lambda _: f"the one pair that magicseeds builds at order {order}"
-        )
-    if order == MAX_WHOLE_ORDER and not (job.limit or job.associative):
+def _listed_pairs(job: MagicListing) -> PairSupply:
+    """Returns every pair that can make a wanted square, up to order 8. There the likeliest pairs come first."""
+    order, is_large = job.order, job.order == MAX_WHOLE_ORDER
+    if is_large and not (job.limit or job.sample or job.associative):
         if job.pandiagonal:
             raise InputError(f"it would take hours just to count those squares of order {order}: set a `limit`")
         choices = published.ORTHOGONAL_PAIRS.values[order] * EveryChoice(Labellings(order)).size
         refuse_too_many(replace(job, choices=choices))
     kind = "centrally_symmetric" if job.associative else None
     batches = _listed(order, kind)
-    if order == MAX_WHOLE_ORDER and job.pandiagonal:  # few pairs make such squares, so the likeliest come first
-        batches = chain([_constructed_pair(job)], _listed(order, "centrally_symmetric"), batches)
+    if is_large and (job.pandiagonal or job.sample):
+        batches = chain([built_pair(order)[None].astype(np.int8)], _listed(order, "centrally_symmetric"), batches)
     whose = " with a centrally symmetric first seed" if kind else ""
-    return PairSupply(order, batches, lambda pairs: f"{pairs} of order {order}{whose}")
+    return PairSupply(order, batches, lambda pairs: f"{pairs} of order {order}{whose}", is_too_long=is_large)
+
+
+def _direct_pool(job: MagicListing) -> PoolInputs:
+    if job.order % 4 == 2:
+        raise InputError(
+            f"{why_no_pair(job.order)}, and many squares at once need such a pair: "
+            "leave out `all`, `sample` and `limit`, and each `seed` gives one square"
+        )
+    digits, size = digit_squares(job.order, job.wanted()).astype(np.int8), direct_choices(job.order, job.wanted()).size
+    pairs = list(dict.fromkeys([digits.tobytes(), digits[::-1].tobytes()]))  # at order 1 they are the same
+    return _inputs(replace(job, direct=True), pairs, [size] * len(pairs), "the direct construction")
+
+
+def default_pool(job: MagicListing, method: str, shown: bool) -> PoolInputs:
+    """Takes every pair of a small order. At others it takes one constructed pair, or else the direct construction."""
+    order, wanted = job.order, job.wanted()
+    _check_order(order)
+    if method == "direct":
+        return _direct_pool(job)
+    if order <= MAX_WHOLE_ORDER and order not in NO_PAIR:
+        is_drawn_from_one = order == MAX_WHOLE_ORDER and job.sample
+        seeds = constructed_seeds(order, wanted) if is_drawn_from_one else None
+        if seeds is None or seeds[1].size < (job.sample or 0):
+            return build_pool(job, _listed_pairs(job), shown)
+    elif (seeds := constructed_seeds(order, wanted)) is None:
+        return refuse_seeds(order, wanted) if method == "seeds" else _direct_pool(job)
+    return _inputs(job, [seeds[0].tobytes()], [seeds[1].size], f"the one pair that magicseeds builds at order {order}")
 
 
 def refuse_too_many(job: MagicListing) -> None:
     size, storage = format_approx(job.size()), format_size(job.estimated_bytes())
-    raise InputError(
-        f"that is {size} magic squares, about {storage} even as Parquet: set a `limit`, or take a `sample`"
-    )
+    advice = "ask for fewer" if job.sample or job.limit else "set a `limit`, or take a `sample` in place of `all`"
+    raise InputError(f"that is {size} magic squares, about {storage} even as Parquet: {advice}")
+
+
+def _inputs(job: MagicListing, pairs: list[bytes], sizes: list[int], origin: str) -> PoolInputs:
+    """Makes the pool of some pairs, each with its number of squares, and fills in the job's input fields."""
+    job = replace(job, pairs=len(pairs), choices=sum(sizes), origin=origin)
+    pool = pool_of(job.order, pairs, [1] * len(pairs) if job.draws_labellings() else sizes)
+    return PoolInputs(replace(job, digest=sha256(pool.pairs.tobytes()).hexdigest()), pool)
 
 
 def build_pool(job: MagicListing, supply: PairSupply, shown: bool) -> PoolInputs:
-    """Collects the useful pairs, stopping once a limit is met, and fills in the job's input fields."""
+    """Collects the useful pairs. It stops once they make enough squares for a limit, or for a sample if it must."""
     pairs, sizes, choices = list[bytes](), list[int](), 0
     seen, has_enough = 0, False
+    enough = (job.sample if supply.is_too_long else None) if job.sample else job.limit
     with show_progress("Gathering pairs", "pairs", shown=shown) as progress:
         for seen, (pair, size) in enumerate(sized(supply.batches, job.wanted()), 1):
             if seen > MAX_PAIRS:
-                raise InputError(f"the source is past the limit of {MAX_PAIRS:,} pairs")
+                raise InputError(f"over {MAX_PAIRS:,} pairs are past the limit")
             if size:
                 pairs.append(pair)
                 sizes.append(size)
                 choices += size
             progress.update(None, seen)
-            if has_enough := job.sample is None and job.limit is not None and choices >= job.limit:
+            if has_enough := enough is not None and choices >= enough:
                 break
     words = f"the {pluralize(seen, 'pair')}"
     if has_enough:
         words = "the first pair" if seen == 1 else f"the first {seen:,} pairs"
-    job = replace(job, order=supply.order, pairs=len(pairs), choices=choices, source_name=supply.source_name)
-    pool = pool_of(job.order, pairs, [1] * len(pairs) if job.draws_labellings() else sizes)
-    return PoolInputs(
-        replace(job, digest=sha256(pool.pairs.tobytes()).hexdigest(), origin=supply.describe(words)), pool
-    )
+    job = replace(job, order=supply.order, source_name=supply.source_name)
+    return _inputs(job, pairs, sizes, supply.describe(words))

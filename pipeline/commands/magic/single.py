@@ -2,14 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from math import gcd
+from typing import NoReturn
 
 import numpy as np
 
-from magicseeds.core.magic.classical import classical_square, rearranged
-from magicseeds.core.magic.labellings import EveryChoice, Labellings
+from magicseeds.core.magic.classical import CLASSICAL, methods_for, rearranged
+from magicseeds.core.magic.direct import digit_squares, direct_choices
+from magicseeds.core.magic.labellings import EveryChoice, Labellings, Wanted, relabelled
+from magicseeds.core.magic.many import constructed_seeds
 from magicseeds.core.magic.pairs import built_pair, magic_from, why_no_linear_pair, why_no_pair
 from magicseeds.core.properties.mates import MAX_ORDER
 from magicseeds.core.squares.board import are_orthogonal, check_latin
+from magicseeds.core.squares.sums import check_sums
 
 from ...display.answers import Answer
 from ...display.tables import format_square
@@ -21,11 +26,9 @@ from ..sources import Source, prefix_errors, read_few_squares, rows_of_run
 
 METHODS = {
     "seeds": "two orthogonal seeds, as {order}·A + B + 1",
-    "loubere": "the Loubère walk",
-    "lux": "Conway's LUX method",
-    "complement": "complementing the diagonals of each 4×4 block",
+    "direct": "the direct construction of pandiagonal and associative squares",
+    **{name: method.in_words for name, method in CLASSICAL.items()},
 }
-CLASSICAL_ORDERS = {"loubere": "an odd order", "lux": "an order of 6, 10, 14, …", "complement": "a multiple of 4"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,7 +37,7 @@ class MagicSquare(Answer):
 
     Attributes:
         rows: The square, which holds 1 to n².
-        method: "seeds", or one of the classical "loubere", "lux" and "complement".
+        method: "seeds", "direct", or the name of a classical method.
         seeds: If it is made of seeds, A and B in n·A + B + 1, with symbols from 0.
         note: Why seeds were not used, if "auto" did not use them.
     """
@@ -50,6 +53,11 @@ class MagicSquare(Answer):
     def order(self) -> int:
         return len(self.rows)
 
+    def kind_in_words(self) -> str:
+        """Returns a phrase such as "associative magic square"."""
+        sums = check_sums(self.rows)
+        return f"{Wanted(sums.pandiagonal, sums.associative).in_words()} magic square".strip()
+
     def held_squares(self, as_seeds: bool) -> np.ndarray:
         if as_seeds and self.seeds is None:
             raise InputError(f"that magic square is not made of seeds: its method is {self.method}")
@@ -63,7 +71,7 @@ class MagicSquare(Answer):
         if self.seeds is not None:
             for name, seed in zip("AB", self.seeds, strict=True):
                 yield f"\nSeed {name}:\n{format_square(seed + base)}"
-        yield f"\nMagic square, checked to have the sum {self.rows.trace()} in every line:"
+        yield f"\n{self.kind_in_words().capitalize()}, checked to have the sum {self.rows.trace()} in every line:"
         yield format_square(self.rows)
 
 
@@ -96,7 +104,8 @@ def from_source(source: Source, order: int | None, reading: Reading, progress: b
     if seeds := found_seeds(source):
         source, reading = next(seeds), Reading(0)
     too_many = "a third square starts here, but `source` takes one seed or a pair, unless with `all` or `sample`"
-    with read_few_squares(source, reading, 2, too_many) as squares:
+    with read_few_squares(source, reading, 2, too_many) as batches:
+        squares = [(batch.wheres[0], batch.symbols(reading.base)[0]) for batch in batches]
         order = order or len(squares[0][1])
         for where, square in squares:
             with prefix_errors(where):
@@ -108,24 +117,56 @@ def from_source(source: Source, order: int | None, reading: Reading, progress: b
             return from_pair(first, last if len(squares) == 2 else find_a_mate(first, progress))
 
 
-def from_order(order: int, method: str) -> MagicSquare:
-    if order == 2:
-        raise InputError("there is no magic square of order 2: two of its numbers would have to be equal")
-    if method in CLASSICAL_ORDERS:
-        built = MagicSquare(*classical_square(order))
-        if built.method != method:
-            parity = "odd" if order % 2 else "even"
-            raise InputError(f"order {order} is {parity}, and the method {method} needs {CLASSICAL_ORDERS[method]}")
-        return built
-    if method == "auto" and why_no_linear_pair(order):
-        note = why_no_pair(order) or "at this order, seeds need `method='seeds'`"
-        return MagicSquare(*classical_square(order), note=note)
-    return from_pair(*built_pair(order))
+def check_method(order: int, method: str) -> None:
+    """Raises InputError if a classical method or the direct one cannot build an order."""
+    others = methods_for(order)
+    if method not in ("auto", "seeds", *others) and (method != "direct" or order % 4 == 2):
+        remainders = CLASSICAL[method].remainders if method in CLASSICAL else (0, 1, 3)
+        needed = {(0,): "a multiple of 4", (2,): "an order of 6, 10, 14, …", (1, 3): "an odd order"}
+        raise InputError(
+            f"order {order} is {'odd' if order % 2 else 'even'}, and the method {method} needs "
+            f"{needed.get(remainders, 'an odd order or a multiple of 4')}: `method='{others[0]}'` builds it"
+        )
 
 
-def randomized(built: MagicSquare, random_seed: int) -> MagicSquare:
+def refuse_seeds(order: int, wanted: Wanted) -> NoReturn:
+    """Says that the method "seeds" cannot do what was asked."""
+    lacking = f"magicseeds cannot make a square of order {order} that is {wanted.in_words()} from seeds"
+    raise InputError(f"{why_no_pair(order) or lacking}: leave out `method`")
+
+
+def _special(order: int, method: str, wanted: Wanted, random_seed: int) -> MagicSquare:
+    if method != "direct" and (seeds := constructed_seeds(order, wanted)):
+        return from_pair(*relabelled(*seeds, random_seed))
+    are_seeds = gcd(order, 6) == 1  # then the direct construction's digit squares are Latin
+    if method == "seeds" and not are_seeds:
+        refuse_seeds(order, wanted)
+    choice, is_exchanged = divmod(random_seed, 2)
+    digits = relabelled(digit_squares(order, wanted), direct_choices(order, wanted), choice)
+    built = from_pair(*(digits[::-1] if is_exchanged else digits))
+    return built if are_seeds else MagicSquare(built.rows, "direct")
+
+
+def randomized(built: MagicSquare, random_seed: int | None) -> MagicSquare:
     """Returns a random variant: it relabels the two seeds or, if there are none, permutes rows and columns."""
+    if random_seed is None:
+        return built
     if built.seeds is None:
         return replace(built, rows=rearranged(built.rows, random_seed))
-    [first], [second] = EveryChoice(Labellings(built.order)).one(random_seed)
-    return from_pair(first[built.seeds[0]], second[built.seeds[1]])
+    return from_pair(*relabelled(built.seeds, EveryChoice(Labellings(built.order)), random_seed))
+
+
+def from_order(order: int, method: str, wanted: Wanted, random_seed: int | None) -> MagicSquare:
+    """Builds a square that exists, by a method that can build its order. A classical one ignores `wanted`."""
+    if method == "direct" or (any(wanted) and method not in CLASSICAL):
+        return _special(order, method, wanted, random_seed or 0)
+    if method in CLASSICAL:
+        built = MagicSquare(CLASSICAL[method].build(order), method)
+    elif method == "auto" and why_no_linear_pair(order):
+        method, note = methods_for(order)[0], why_no_pair(order) or "at this order, seeds need `method='seeds'`"
+        built = MagicSquare(CLASSICAL[method].build(order), method, note=note)
+    elif why_no_pair(order):
+        refuse_seeds(order, wanted)
+    else:
+        built = from_pair(*built_pair(order))
+    return randomized(built, random_seed)

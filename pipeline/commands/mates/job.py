@@ -7,11 +7,13 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from itertools import groupby
 from shlex import quote
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from magicseeds.core.magic.pairs import built_pair
 from magicseeds.core.properties.mates import MateSearch, may_be_long
@@ -20,7 +22,7 @@ from magicseeds.core.squares.symmetry import normalize_first_row
 from magicseeds.core.steps import finish
 
 from ...display.amounts import format_approx, pluralize
-from ...engine.inputs import Spool
+from ...engine.inputs import Spool, unpack
 from ...engine.job import Job, Piece, Plan
 from ...engine.result import Result, Totals
 from ...errors import InputError
@@ -114,17 +116,21 @@ class MateListing(Job):
         return self.estimated_rows * 10
 
     def report(self, store: Store, survey: Survey, result: MatesResult) -> dict[str, Any]:
-        samples = [
-            (f"Row {number:,}: a mate of square {row['position']:,}", from_string(row["square"]).tolist())
-            for number, row in store.sample_rows(survey)
-        ]
+        by_position = groupby(store.sample_rows(survey), lambda sample: sample[1]["position"])
+        mates = {position: [from_string(row["square"]).tolist() for _, row in rows] for position, rows in by_position}
+        sources = (source for block in survey.blocks() for source in unpack(store.read_source(block)))
+        squares = {
+            work["position"]: from_string(work["square"]).tolist()
+            for source in sources
+            for work in source.filter(pc.field("position").isin(pa.array(mates, pa.int64()))).to_pylist()
+        }
         return {
-            "template": "gallery.html",
+            "template": "mates/report.html",
             "title": "Orthogonal mates",
-            "note": "A row is a mate of the square at that position in the source, from 1. "
+            "note": "Each row of the dataset is a mate of the square at that position in the source, from 1. "
             "It is stored row by row, with one base-36 digit for each cell. Symbols start at 0.",
             "totals": [],
-            "samples": samples,
+            "groups": [(position, squares[position], own) for position, own in mates.items()],
         }
 
     def summarise(self, totals: Totals) -> MatesResult:

@@ -13,14 +13,13 @@ from magicseeds.core.loubere.walk import VERDICTS, Walk
 from magicseeds.core.squares.sums import line_sums
 
 from ...display.charts import BLUE, INK, PALE, SAND, data_url, new_figure
-from ...engine.result import Result
 from ...store.store import Store
 from ...store.survey import Survey
-from .command import Sweep
+from .command import Sweep, SweepResult
 
 UNSWEPT = -1
 MAX_MARKED = 25  # cells along a side; a larger map has no markers
-MAPS_PER_ROW = 3
+_TOTALS = ("order", "walks", "complete", "semi_magic", "magic", "pandiagonal", "associative", "mispredicted")
 _STYLES = (
     ("magic", BLUE, "o"),
     ("semi-magic", SAND, "x"),
@@ -40,14 +39,12 @@ def _label(axes: Axes, across: np.ndarray, down: np.ndarray) -> None:
         axis.set_ticks(ticks, values[ticks], size=8)
 
 
-def verdict_figure(order: int, values: dict[str, np.ndarray], verdicts: np.ndarray) -> str:
-    """Draws one dx × dy map of verdicts for each jump and start."""
-    figure = new_figure(2.9)
-    panels = [(s, j) for j in range(len(values["jump"])) for s in range(len(values["start"]))]
-    side = max(verdicts.shape[2:])
-    for axes, (s, j) in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
-        grid = verdicts[s, j].T
-        colours = ListedColormap([colour for _, colour, _ in _STYLES])
+def verdict_figure(title: str, values: dict[str, np.ndarray], verdicts: np.ndarray) -> str:
+    """Draws one jump's dx × dy map of verdicts for each start. `verdicts` is indexed by start, dx and dy."""
+    figure, side = new_figure(3.1), max(verdicts.shape[1:])
+    colours = ListedColormap([colour for _, colour, _ in _STYLES])
+    panels = figure.subplots(1, len(verdicts), squeeze=False)[0]
+    for axes, start, grid in zip(panels, values["start"], verdicts.swapaxes(1, 2), strict=True):
         axes.imshow(
             np.ma.masked_equal(grid, UNSWEPT), cmap=colours, vmin=0, vmax=3, origin="lower", interpolation="nearest"
         )
@@ -62,30 +59,25 @@ def verdict_figure(order: int, values: dict[str, np.ndarray], verdicts: np.ndarr
                 label = name + _MARK_NAMES[mark] if side <= MAX_MARKED else name
                 handles.append(Patch(facecolor=colour, edgecolor=INK, label=label))
         _label(axes, values["dx"], values["dy"])
-        axes.set_title(f"{values['start'][s]}, {values['jump'][j]} jump: {np.sum(grid == 0):,} magic", size=9)
-        axes.set(xlabel="dx", ylabel="dy" if (s, j) == (0, 0) else "")
-    figure.suptitle(f"Order {order}", x=0.01, ha="left", weight="bold")
-    figure.legend(handles=handles, loc="outside upper right", ncols=len(handles), frameon=False, fontsize=9)
+        axes.set_title(f"{start}: {np.sum(grid == 0):,} magic", size=10)
+        axes.set(xlabel="dx", ylabel="dy" if axes is panels[0] else "")
+    figure.suptitle(title, weight="bold")
+    spacing = {"columnspacing": 1, "handlelength": 1, "handletextpad": 0.4}
+    figure.legend(handles=handles, loc="outside lower center", ncols=3, frameon=False, fontsize=9, **spacing)
     return data_url(figure)
 
 
-def share_figure(by_step: dict[int, np.ndarray]) -> list[str]:
-    """Draws, for each order, the fraction of each step's walks that are magic."""
-    images, orders = [], list(by_step)
-    for first in range(0, len(orders), MAPS_PER_ROW):
-        figure = new_figure(2.9)
-        for panel, order in enumerate(orders[first : first + MAPS_PER_ROW], 1):
-            axes = figure.add_subplot(1, MAPS_PER_ROW, panel)
-            walks, magic = by_step[order].reshape(2, order, order)
-            share = np.ma.masked_where(walks == 0, 100 * magic / np.maximum(walks, 1))
-            image = axes.imshow(share, cmap="Blues", vmin=0, vmax=share.max() or 100, interpolation="nearest")
-            _label(axes, np.arange(order), np.arange(order))
-            axes.set(xlabel="step_col", ylabel="step_row", facecolor=PALE)
-            title = f"Order {order}" if magic.any() else f"Order {order}: none is magic"
-            axes.set_title(title, size=10, weight="bold")
-            figure.colorbar(image, label="% magic", shrink=0.75)
-        images.append(data_url(figure))
-    return images
+def share_figure(order: int, by_step: np.ndarray) -> str:
+    """Draws the fraction of each step's walks that are magic."""
+    figure = new_figure(2.7, 3.2)
+    axes, (walks, magic) = figure.subplots(), by_step.reshape(2, order, order)
+    share = np.ma.masked_where(walks == 0, 100 * magic / np.maximum(walks, 1))
+    image = axes.imshow(share, cmap="Blues", vmin=0, vmax=share.max() or 100, interpolation="nearest")
+    _label(axes, np.arange(order), np.arange(order))
+    axes.set(xlabel="step_col", ylabel="step_row", facecolor=PALE)
+    axes.set_title(f"Order {order}" if magic.any() else f"Order {order}: none is magic", size=10, weight="bold")
+    figure.colorbar(image, label="% magic", shrink=0.75)
+    return data_url(figure)
 
 
 class _OrderSummary:
@@ -117,9 +109,13 @@ class _OrderSummary:
             coprime = np.gcd(columns["dx"] * columns["dy"], self.order) == 1
             self.by_start.update(zip(columns["start"], coprime.tolist(), (VERDICTS[v] for v in verdicts), strict=True))
 
-    def distinct_magic(self) -> int | None:
+    def verdict_maps(self) -> list[str]:
+        by_jump = zip(self.values["jump"], self.verdicts.swapaxes(0, 1), strict=True)
+        return [verdict_figure(f"Order {self.order}, {jump} jump", self.values, each) for jump, each in by_jump]
+
+    def distinct_magic(self) -> int | str:
         if self.by_step[1].sum() > MAX_COMPARED:
-            return None
+            return "too many"
         return len(np.unique(np.concatenate([np.empty(0, np.int64), *self.magic_ids])))
 
 
@@ -147,7 +143,7 @@ def _examples(summaries: list[_OrderSummary]) -> list[dict[str, Any]]:
     return examples
 
 
-def page_values(job: Sweep, store: Store, survey: Survey, result: Result) -> dict[str, Any]:
+def page_values(job: Sweep, store: Store, survey: Survey, result: SweepResult) -> dict[str, Any]:
     summaries = {order: _OrderSummary(job, order) for order in job.orders}
     needed = {*Walk._fields, *job.values(3), "filled", "complete", "semi_magic", "magic", "square_id"}
     for rows in store.read_rows(survey.blocks(), sorted(needed)):  # a block holds one order
@@ -156,12 +152,9 @@ def page_values(job: Sweep, store: Store, survey: Survey, result: Result) -> dic
     return {
         "template": "sweep/report.html",
         "by_start": sum((summary.by_start for summary in swept), Counter[Any]()),
-        "distinct": {order: summary.distinct_magic() for order, summary in summaries.items()},
-        "verdict_maps": {
-            summary.order: verdict_figure(summary.order, summary.values, summary.verdicts)
-            for summary in swept
-            if summary.is_extension
-        },
-        "share_maps": share_figure({summary.order: summary.by_step for summary in swept if not summary.is_extension}),
+        "headers": [*(name.replace("_", "-") for name in _TOTALS), "distinct magic"],
+        "totals": [[*map(row.get, _TOTALS), summaries[row["order"]].distinct_magic()] for row in result.orders],
+        "verdict_maps": {summary.order: summary.verdict_maps() for summary in swept if summary.is_extension},
+        "share_maps": {each.order: share_figure(each.order, each.by_step) for each in swept if not each.is_extension},
         "examples": _examples(swept),
     }

@@ -77,6 +77,7 @@ class RawSquare(NamedTuple):
     where: str  # its location, for messages: the file and the first line
     cells: str | list[str]  # row by row; a string is a packed square
     fault: str | None = None
+    is_lettered: bool = False  # its symbols were letters from a, and are now numbers from 0
 
 
 class RawSquares(NamedTuple):

@@ -34,6 +34,7 @@ class Batch:
     values: np.ndarray  # of shape (k, n, n)
     empty: np.ndarray  # a mask of the empty cells, of the same shape
     from_one: np.ndarray | None = None  # a mask of the squares whose symbols are known to start at 1
+    is_lettered: bool = False  # its first square was written in letters
 
     def with_zeros_as_gaps(self) -> "Batch":
         """Returns a batch in which 0 is an empty cell in each partial square of the symbols 1 to n."""
@@ -42,7 +43,13 @@ class Batch:
 
     def part(self, start: int, end: int) -> "Batch":
         from_one = None if self.from_one is None else self.from_one[start:end]
-        return Batch(self.wheres[start:end], self.values[start:end], self.empty[start:end], from_one)
+        return Batch(
+            self.wheres[start:end],
+            self.values[start:end],
+            self.empty[start:end],
+            from_one,
+            self.is_lettered and not start,
+        )
 
     def bases(self, base: int | None) -> np.ndarray:
         """Returns each square's lowest symbol: `base` if given, or else 1 if n appears and 0 does not, or else 0."""
@@ -72,7 +79,7 @@ def _needs_no_conversion(cells: str | list[str]) -> bool:
 
 def _letters_to_numbers(square: RawSquare) -> RawSquare:
     """Replaces letters with numbers. The letter a is 10, or 0 if the square has no digits."""
-    where, cells, fault = square
+    where, cells, fault, _ = square
     if fault or _needs_no_conversion(cells):
         return square
     letters_from = 0 if any(cell[-1:].isdigit() and cell != "-1" for cell in cells) else 10
@@ -81,7 +88,8 @@ def _letters_to_numbers(square: RawSquare) -> RawSquare:
     if bad_letter := next((letter for letter, number in numbers.items() if number > order), None):
         advice = f"if it is an empty cell, give `empty='{bad_letter}'`"
         return RawSquare(where, "", f"the letter {bad_letter!r} is not a symbol of order {order}; {advice}")
-    return RawSquare(where, [str(numbers.get(cell, cell or HOLE)) for cell in cells])
+    is_lettered = bool(letters_from and numbers)
+    return RawSquare(where, [str(numbers.get(cell, cell or HOLE)) for cell in cells], None, is_lettered)
 
 
 def _from_packed(wheres: list[str], squares: list[str]) -> Batch:
@@ -96,13 +104,13 @@ def _batch(squares: list[RawSquare]) -> Batch:
     text = " ".join(chain.from_iterable(square.cells for square in squares))
     values = np.fromstring(text.replace(HOLE, "0"), np.int64, sep=" ").reshape(-1, order, order)
     empty = np.array(text.split()) == HOLE if HOLE in text else np.zeros(values.size, bool)
-    return Batch(wheres, values, with_minus_ones(values, empty.reshape(values.shape)))
+    return Batch(wheres, values, with_minus_ones(values, empty.reshape(values.shape)), None, squares[0].is_lettered)
 
 
 def _batches(raw: Iterable[RawSquare], on_bad: OnBad | None) -> Iterator[Batch]:
     for (_, cells), squares in groupby(map(_letters_to_numbers, raw), lambda each: (type(each.cells), len(each.cells))):
         if cells == 0:
-            for where, _, fault in squares:
+            for where, _, fault, _ in squares:
                 error = InputError(f"{where}: {fault}")
                 if on_bad is None:
                     raise error
