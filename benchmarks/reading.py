@@ -6,7 +6,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
+from magicseeds.core import from_string, to_string
 from magicseeds.pipeline import iter_seeds
 from magicseeds.pipeline.formats.writing import FORMS, render
 
@@ -51,4 +53,21 @@ def analysing() -> Iterator[str]:
             )
 
 
-ALL = [inspecting, analysing]
+def converting() -> Iterator[str]:
+    seeds = np.tile(next(iter_seeds(10, sample=1000))[:1000], (1000, 1, 1))
+    strings = to_string(seeds)
+    column = pa.array(strings)
+    calls = {
+        "to_string": partial(to_string, seeds),
+        "from_string of a list": partial(from_string, strings),
+        "from_string of an Arrow column": partial(from_string, column),
+    }
+    measures = [partial(seconds_of, call) for call in calls.values()]
+    *ours, reference = interleaved_medians(
+        *measures, lambda: 100 * seconds_of(lambda: [*map(from_string, strings[::100])])
+    )
+    for name, seconds in zip(calls, ours, strict=True):
+        yield f"{name}: {len(seeds) / seconds:,.0f} squares/s, {reference / seconds:.0f} times a loop of from_string"
+
+
+ALL = [inspecting, analysing, converting]

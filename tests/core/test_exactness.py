@@ -121,7 +121,9 @@ def test_as_squares_refuses(rows):
         as_squares(rows)
 
 
-@pytest.mark.parametrize("square", [*NOT_SQUARES, [[36]], [[-2]], [[256]], np.zeros((2, 2, 2)), np.zeros((0, 4, 4))])
+@pytest.mark.parametrize(
+    "square", [*NOT_SQUARES, [[36]], [[-2]], [[256]], np.full((2, 2, 2), 36), np.zeros((2, 2, 3), int)]
+)
 def test_to_string_refuses(square):
     with pytest.raises(InputError):
         to_string(square)
