@@ -13,9 +13,9 @@ from magicseeds.pipeline.cli.program import magicseeds as group
 from support import ROOT, cli
 
 
-def test_only_the_store_reads_or_writes_parquet():
+def test_only_the_store_and_the_reader_of_users_files_know_parquet():
     sources = [source for source in (ROOT / "pipeline").rglob("*.py") if "pyarrow.parquet" in source.read_text()]
-    assert {source.parent.name for source in sources} == {"store"}
+    assert {source.parent.name for source in sources} == {"store", "reading"}
 
 
 HEAVY = {"bokeh", "dask", "distributed", "matplotlib", "numba", "numpy", "pandas", "pyarrow", "pydantic", "rich"}

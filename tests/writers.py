@@ -7,6 +7,23 @@ import pandas as pd
 
 LETTERS, GREEK = "abcdefghijklmnopqrstuvwxyz", "αβγδεζηθικλμνξοπρστυφχψω"
 
+WORDS = [
+    "barley",
+    "beet",
+    "clover",
+    "flax",
+    "hemp",
+    "lentil",
+    "maize",
+    "millet",
+    "oat",
+    "pea",
+    "rice",
+    "rye",
+    "wheat",
+    "yam",
+]
+
 
 def joined(rows, between=" ", before="", after=""):
     return "".join(f"{before}{between.join(map(str, row))}{after}\n" for row in rows)
@@ -26,6 +43,18 @@ def flat(rows):
 
 def packed(row):
     return "".join(np.base_repr(cell, 36) for cell in row)
+
+
+def with_row_sums(rows, *sign):
+    return [[*row, *sign, sum(row)] for row in rows]
+
+
+def with_column_sums(rows):
+    return [*rows, list(map(sum, zip(*rows, strict=True)))]
+
+
+def in_words(rows):
+    return [[WORDS[cell] for cell in row] for row in rows]
 
 
 # Each takes the rows of one square and its number from 1. These work for any integers.
@@ -52,6 +81,14 @@ NUMBER_WRITERS = {
     "pandas": lambda rows, number: pd.DataFrame(rows).to_string() + "\n",
     "pandas csv": lambda rows, number: pd.DataFrame(rows).to_csv(),
     "markdown": lambda rows, number: joined([names(rows, "c{}"), ["---"] * len(rows), *rows], " | ", "| ", " |"),
+    "aligned markdown": lambda rows, number: joined(
+        [rows[0], [(":-:", "--:", ":-")[k % 3] for k in range(len(rows))], *rows[1:]], "|", "|", "|"
+    ),
+    "savetxt": lambda rows, number: joined([[f"{cell:.18e}" for cell in row] for row in rows]),
+    "pari": lambda rows, number: f"%{number} = [{joined(rows, ', ', after=';').replace(chr(10), ' ')[:-2]}]\n",
+    "row sums": lambda rows, number: joined(with_row_sums(rows, "=")),
+    "column sums": lambda rows, number: joined(with_column_sums(rows), "\t"),
+    "border of sums": lambda rows, number: joined(with_column_sums(with_row_sums(rows)), ","),
     "latex": lambda rows, number: (
         "\\begin{array}{|c|c|}\n" + joined(rows, " & ", after=r" \\ \hline") + "\\end{array}\n"
     ),
@@ -68,6 +105,8 @@ SYMBOL_WRITERS = {
     "packed with columns": lambda rows, number: f"{number},{packed(flat(rows))},true\n",
     "packed rows": lambda rows, number: joined([[packed(row)] for row in rows]),
     "letters": lambda rows, number: joined([[LETTERS[cell].upper() for cell in row] for row in rows]),
+    "words": lambda rows, number: joined(in_words(rows)),
+    "words in a frame": lambda rows, number: pd.DataFrame(in_words(rows)).to_csv(),
     "packed letters": lambda rows, number: "".join(LETTERS[cell] for cell in flat(rows)) + "\n",
 }
 
@@ -100,6 +139,13 @@ PAIR_WRITERS = {
     "sage": _sage,
     "tuples": lambda squares: joined(_paired(squares)),
     "greek": lambda squares: joined([[LETTERS[a].upper() + GREEK[b] for a, b in row] for row in _paired(squares)]),
+    "orthogonal array": lambda squares: joined(
+        [[r, c, *cell] for r, row in enumerate(_paired(squares)) for c, cell in enumerate(row)]
+    ),
+    "html": lambda squares: "".join(pd.DataFrame(rows).to_html() for rows in squares),
+    "table": lambda squares: joined(
+        [["id", "square"], *([f"no. {k}", packed(flat(rows))] for k, rows in enumerate(squares))], ","
+    ),
     "wanless": _wanless,
     "json": lambda squares: json.dumps({"order": len(squares[0]), "found": [{"rows": rows} for rows in squares]}),
     "indented json": lambda squares: json.dumps(squares, indent=2),

@@ -137,12 +137,13 @@ def inspect(as_json: bool, form: str | None, base: int, **arguments: Any) -> Non
     from ..commands.inspect import each_inspection
     from ..formats.writing import MagicWriter
 
-    if form is None or as_json:
-        print_each(each_inspection(**arguments), as_json, base)
-        return
-    printer = MagicWriter(sys.stdout.buffer, form)
-    for found in each_inspection(**arguments):
-        printer.write_any(found.printed_rows(base))
+    with show_progress(f"Reading {arguments['source']}", shown=True, bar=False):
+        if form is None or as_json:
+            print_each(each_inspection(**arguments), as_json, base)
+            return
+        printer = MagicWriter(sys.stdout.buffer, form)
+        for found in each_inspection(**arguments):
+            printer.write_any(found.printed_rows(base))
 
 
 @click.command(cls=flags.Command)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from shlex import quote
 from typing import ClassVar, Unpack
 
@@ -21,12 +21,12 @@ from ..engine.job import Plan
 from ..engine.result import Rows
 from ..engine.run import OnRows
 from ..errors import InputError
-from ..formats.columns import runs_of_one_order, square_column
+from ..formats.columns import runs_of_one_order, square_column, storable
 from ..formats.reading.reader import Reading
 from ..formats.reading.values import Batch
 from ..options import RunOptions, Settings, with_options
 from ..store.compatibility import added_field
-from ..store.digest import Digest
+from ..store.digest import GIVEN, Digest
 from .enumerate.base import BLOCK_SECONDS, Properties, SeedsJob, SeedsResult, checked_columns, run_seeds
 from .sources import Source, batches_of, checked_reading, latin_symbols, name_of, prefix_errors, rows_of_run
 
@@ -45,10 +45,12 @@ class Analysis(SeedsJob):
     blocks: int = 1
     source_name: str = added_field("", identifies=False)  # the file or folder, as the user wrote it
     source_is_whole: bool = added_field(False, identifies=False)
+    user_columns: tuple[tuple[str, str], ...] = added_field(())  # the name and the type of a table's other columns
+    user_digest: str = added_field("")  # of their values
 
     tag = "analyse"
     lists_seeds: ClassVar[bool] = False
-    input_fields = ("order", "digest", "source_rows", "blocks")
+    input_fields = ("order", "digest", "source_rows", "blocks", "user_columns", "user_digest")
 
     def describe(self) -> str:
         source = f"{self.source_rows:,} squares, digest {self.digest[:12]}"
@@ -56,6 +58,12 @@ class Analysis(SeedsJob):
 
     def base_columns(self) -> tuple[str, ...]:
         return self.carried
+
+    def user_fields(self) -> list[pa.Field]:
+        return [pa.field(name, pa.type_for_alias(alias), metadata=GIVEN) for name, alias in self.user_columns]
+
+    def schema(self) -> pa.Schema:
+        return pa.schema([*super().schema(), *self.user_fields()])
 
     def weighted_by(self) -> str | None:
         return self.weights
@@ -67,7 +75,7 @@ class Analysis(SeedsJob):
         return Plan("runs-of-rows-1", self.blocks, self.blocks)
 
     def base_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table]:
-        return (rows.select(self.carried) for rows in source)
+        return (rows.select([*self.carried, *dict(self.user_columns)]) for rows in source)
 
     def row_fraction(self, piece: pa.Table) -> float:
         return 1 / max(piece.num_rows, 1)  # a unit comes in one piece
@@ -79,17 +87,41 @@ class Analysis(SeedsJob):
         return 0 if self.where else self.source_rows * len(self.schema()) * 4
 
 
+def _with_user_columns(job: Analysis, rows: pa.Table) -> Analysis:
+    """Adds the columns that follow the carried ones in these rows. A name that we need gets the prefix source_."""
+    columns = dict[str, str]()
+    for name, column in list(zip(rows.column_names, rows.columns, strict=True))[len(job.carried) :]:
+        free = name
+        while free in (*job.own_columns(), *columns) or (free != name and free in rows.column_names):
+            free = f"source_{free}"
+        columns[free] = str(storable(column).type)
+    return replace(job, user_columns=tuple(columns.items()))
+
+
+def _conformed(rows: pa.Table, first: pa.Table, schema: pa.Schema, position: int) -> pa.Table:
+    try:
+        if rows.column_names == first.column_names:
+            return pa.table([storable(column) for column in rows.columns], schema=schema)
+    except pa.ArrowException:
+        pass
+    raise InputError(f"square {position} comes with other columns than square 1: analyse each table by itself")
+
+
 def spool_input(job: Analysis, batches: RowBatches, spool: Spool) -> Analysis:
     """Splits the source's rows into units of similar cost, and returns the job with its input fields filled in.
 
     The split depends only on the rows, and not on the batches in which they arrive.
     """
-    own = pa.schema(map(job.schema().field, job.carried))
-    digest, orders, total = Digest(own), set(), 0
+    head = list(islice(batches, 1))
+    job = _with_user_columns(job, head[0][0]) if head else job
+    carried = list(map(job.schema().field, job.carried))
+    own = pa.schema(carried + job.user_fields())
+    digest, user_digest, orders, total = Digest(pa.schema(carried)), Digest(pa.schema(job.user_fields())), set(), 0
     unit, capacity = [own.empty_table()], MAX_ROWS
-    for rows, order in batches:
-        rows = pa.table(rows.columns, schema=own)
+    for rows, order in chain(head, batches):
+        rows = _conformed(rows, head[0][0], own, total + 1)
         digest.add(rows)
+        user_digest.add(rows)
         orders.add(order)
         total += rows.num_rows
         cost = min(1 + int(MAX_ROWS * job.seconds_per_row(order) / BLOCK_SECONDS), MAX_ROWS)
@@ -101,6 +133,7 @@ def spool_input(job: Analysis, batches: RowBatches, spool: Spool) -> Analysis:
             rows, capacity = rows.slice(unit[-1].num_rows), capacity - cost * unit[-1].num_rows
     spool.add_unit(unit)
     only_order = orders.pop() if len(orders) == 1 else job.order
+    job = replace(job, user_digest=user_digest.value().hex() if job.user_columns else "")
     return replace(job, order=only_order, digest=digest.value().hex(), source_rows=total, blocks=len(spool))
 
 
@@ -111,6 +144,7 @@ def analyse(
     input_base: int | None = None,
     input_format: str = "auto",
     empty: str | None = None,
+    column: str | None = None,
     skip_bad: bool = False,
     properties: Properties | None = None,
     where: str | None = None,
@@ -120,9 +154,11 @@ def analyse(
     """Computes properties of your own Latin squares.
 
     Args:
-        source: A file, a run's folder, an earlier result, strings or arrays. A run or a result keeps its columns.
+        source: A file, a run's folder, an earlier result, strings or arrays. A run, a result or a table keeps
+            its columns. One whose name is needed for a new column gets the prefix source_.
         input_base: The lowest symbol of the squares, 0 or 1, if that is ambiguous.
         input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
+        column: The column of a table that holds the squares, if it is not "square".
         skip_bad: Warn of each square that cannot be read or is not Latin, and skip it. It counts in `position`.
         properties: Columns to add, such as "mates" or ["transversals", "canonical"].
         where: Keep only the rows that meet this condition, such as "mates > 0".
@@ -136,10 +172,10 @@ def analyse(
         [{'square': '0231310213202013', 'position': 1, 'transversals': 8, 'mates': 1}]
     """
     settings = Settings(**options)
-    reading, skip_bad = checked_reading(input_base, input_format, empty), checks.boolean("skip_bad", skip_bad)
+    reading, skip_bad = checked_reading(input_base, input_format, empty, column), checks.boolean("skip_bad", skip_bad)
     earlier = rows_of_run(source)
-    if earlier and isinstance(earlier.job, SeedsJob):
-        carried = tuple(earlier.job.schema().names)
+    if earlier and isinstance(earlier.job, SeedsJob) and column is None:
+        carried = earlier.job.own_columns()
         job = Analysis(earlier.job.order, *checked_columns(properties, where, carried), carried=carried)
         job = replace(job, weights=earlier.job.weighted_by(), seed_kind=earlier.job.seed_kind)
         job = replace(
@@ -202,7 +238,9 @@ def _from_squares(source: Source, job: Analysis, reading: Reading, skip_bad: boo
         else:
             squares, indices = _checked_squares(batch, job, reading.base), np.arange(len(batch.wheres))
         if len(squares):
-            yield pa.table([square_column(squares), before + 1 + indices], names=job.carried), squares.shape[1]
+            others = pa.table({}) if batch.columns is None else batch.columns
+            columns = [square_column(squares), before + 1 + indices, *(each.take(indices) for each in others.columns)]
+            yield pa.table(columns, names=[*job.carried, *others.column_names]), squares.shape[1]
         before += len(batch.wheres)
 
 

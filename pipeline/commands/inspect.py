@@ -12,6 +12,7 @@ from .. import checks
 from ..display.answers import Answer, AnswerList
 from ..display.tables import format_square
 from ..errors import InputError
+from ..formats.columns import stacked_arrays
 from ..formats.reading.reader import Reading
 from ..options import Location
 from .sources import Source, batches_of, checked_reading
@@ -37,6 +38,10 @@ class Inspection(Answer, inspection.Inspection):
     where: str = ""
 
     _in_repr = ("order", "latin", "seed", "magic")
+
+    def to_numpy(self) -> np.ndarray:
+        """Returns the square, which is masked only if it has an empty cell."""
+        return self._printable_rows
 
     def held_squares(self, as_seeds: bool) -> np.ndarray:
         return self.digits if as_seeds and self.digits is not None and not self.latin else self.rows
@@ -67,6 +72,10 @@ class Inspection(Answer, inspection.Inspection):
 class Inspections(AnswerList[Inspection]):
     """The result of `inspect`: a list with one `Inspection` for each square."""
 
+    def to_numpy(self) -> np.ndarray:
+        """Returns the squares in the shape (k, n, n)."""
+        return stacked_arrays([item.to_numpy()[None] for item in self])
+
     def _row(self, item: Inspection) -> dict[str, Any]:
         return {
             name: getattr(item, name)
@@ -75,10 +84,15 @@ class Inspections(AnswerList[Inspection]):
 
 
 def each_inspection(
-    source: Source, input_base: int | None, input_format: str, empty: str | None, plot: Location | None
+    source: Source,
+    input_base: int | None,
+    input_format: str,
+    empty: str | None,
+    column: str | None,
+    plot: Location | None,
 ) -> Iterator[Inspection]:
     """Yields the results of `inspect` one at a time, so that a large file need not fit in memory."""
-    found = _inspections(source, checked_reading(input_base, input_format, empty))
+    found = _inspections(source, checked_reading(input_base, input_format, empty, column))
     return found if plot is None else iter([_drawn(found, checks.path_or_name("plot", plot))])
 
 
@@ -110,6 +124,7 @@ def inspect(
     input_base: int | None = None,
     input_format: str = "auto",
     empty: str | None = None,
+    column: str | None = None,
     plot: Location | None = None,
 ) -> Inspections:
     """Says whether each square is Latin, a seed, magic and so on, and where it fails if it is not.
@@ -118,6 +133,7 @@ def inspect(
         source: A file, a run's folder, an earlier result, strings or arrays. The squares may hold any whole numbers.
         input_base: The lowest symbol of the Latin squares among them, 0 or 1, if that is ambiguous.
         input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
+        column: The column of a table that holds the squares, if it is not "square".
         plot: A PNG, SVG or PDF file to draw the square in, if the source has only one.
 
     Returns:
@@ -128,4 +144,4 @@ def inspect(
         >>> found.magic, found.associative, found.latin
         (True, True, False)
     """
-    return Inspections(each_inspection(source, input_base, input_format, empty, plot))
+    return Inspections(each_inspection(source, input_base, input_format, empty, column, plot))

@@ -27,10 +27,9 @@ from ..engine.result import Result, Rows
 from ..errors import InputError
 from ..formats.columns import one_square_a_row, runs_of_one_order
 from ..formats.reading.reader import FORMS, Reading, read_batches
+from ..formats.reading.tables import CHUNK_ROWS, Chunk, frame_as_arrow, is_a_grid, table_batches
 from ..formats.reading.values import Batch, batches_of_strings, is_square_string
 from ..options import Location
-
-_BATCH_ROWS = 2000
 
 
 @runtime_checkable
@@ -46,12 +45,14 @@ class HoldsSquares(Protocol):
 Source = Location | npt.ArrayLike | Result | HoldsSquares | Iterable[Any]
 
 
-def checked_reading(input_base: int | None, input_format: str = "auto", empty: str | int | None = None) -> Reading:
+def checked_reading(
+    input_base: int | None, input_format: str = "auto", empty: str | int | None = None, column: str | None = None
+) -> Reading:
     base = None if input_base is None else checks.integer("input_base", input_base, 0, 1)
     if empty is not None and (isinstance(empty, bool) or len(str(empty).split()) != 1):
         raise InputError(f"`empty` must be one symbol, such as x or 0, not {empty!r}")
     form = checks.choice("input format", str(input_format).lower().replace("_", "-"), FORMS)
-    return Reading(base, form, None if empty is None else str(empty).strip())
+    return Reading(base, form, None if empty is None else str(empty).strip(), None if column is None else str(column))
 
 
 @contextmanager
@@ -75,9 +76,10 @@ def rows_of_run(source: Source) -> Rows | None:
     if isinstance(source, str | os.PathLike):
         name = checks.path_or_name("source", source)
         if name.startswith("s3://") or os.path.isdir(os.path.expanduser(name)):
-            from .runs import status  # most sources are files, which need not load the store
+            from ..store.opening import is_plain_parquet  # most sources are files, which need not load the store
+            from .runs import status
 
-            source = status(name)
+            source = source if is_plain_parquet(name) else status(name)
     if not isinstance(source, Result):
         return None
     rows = source.table
@@ -92,12 +94,29 @@ def _from_rows(rows: Rows) -> Iterator[Batch]:
     """Yields the squares in a run's table. A row with a pair gives two squares."""
     before = 0
     for piece in rows.pieces():
-        for first in range(0, piece.num_rows, _BATCH_ROWS):
-            chunk = piece.slice(first, _BATCH_ROWS)
-            for _, squares in runs_of_one_order(one_square_a_row(chunk)):
+        for first in range(0, piece.num_rows, CHUNK_ROWS):
+            chunk = piece.slice(first, CHUNK_ROWS)
+            for group, squares in runs_of_one_order(one_square_a_row(chunk)):
                 wheres = [f"square {before + 1 + k}" for k in range(len(squares))]
-                yield Batch(wheres, squares.astype(np.int64), np.zeros(squares.shape, bool))
+                others = group.drop_columns("square")
+                yield Batch(wheres, squares.astype(np.int64), np.zeros(squares.shape, bool), columns=others)
                 before += len(squares)
+
+
+def _from_table(pieces: Iterable[pa.Table], reading: Reading) -> Iterator[Batch]:
+    before = 0
+    for piece in pieces:
+        for first in range(0, max(piece.num_rows, 1), CHUNK_ROWS):
+            rows = piece.slice(first, CHUNK_ROWS)
+            chunk = Chunk([f"square {before + 1 + k}" for k in range(len(rows))], rows)
+            yield from table_batches("the table", [chunk], reading.column, reading.empty, reading.on_bad)
+            before += len(rows)
+
+
+def _from_frame(frame: Any, reading: Reading) -> Iterator[Batch]:
+    rows = frame_as_arrow(frame)
+    is_a_square = len(rows) == len(frame.columns) and is_a_grid(rows.select(rows.column_names[-len(rows) :]))
+    return _from_array(frame) if is_a_square and reading.column is None else _from_table([rows], reading)
 
 
 def _from_array(rows: object) -> Iterator[Batch]:
@@ -135,15 +154,15 @@ def _from_list(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
 def batches_of(source: Any, reading: Reading, as_seeds: bool = True) -> Iterator[Batch]:
     """Yields the squares of any source, in batches that each have one order."""
     if rows := rows_of_run(source):
-        return _from_rows(rows)
+        return _from_rows(rows) if reading.column is None else _from_table(rows.pieces(), reading)
     if isinstance(source, str) and is_square_string(source) and not os.path.exists(source):
         return batches_of_strings([source])
     if isinstance(source, str | os.PathLike):
         return read_batches(os.fspath(source), reading)
     if isinstance(source, HoldsSquares):
         return _from_array(source.held_squares(as_seeds))
-    if "square" in (source.column_names if isinstance(source, pa.Table) else getattr(source, "columns", ())):
-        source = source["square"]
+    if hasattr(source, "columns"):
+        return _from_frame(source, reading)
     if isinstance(source, pa.Array | pa.ChunkedArray):
         return _from_list(source.to_pylist(), as_seeds)
     if isinstance(source, Iterable) and getattr(source, "ndim", 1) == 1:
@@ -206,8 +225,8 @@ def _check_is_not_magic(given: Batch) -> None:
 
 def _warn_of_renaming(given: Batch, base: int | None) -> None:
     order, log = given.values.shape[1], logging.getLogger("magicseeds")
-    if given.is_lettered:
-        log.warning("The given letters are renamed: a is 0, b is 1, and so on.")
+    if given.is_renamed:
+        log.warning("The given symbols are renamed 0 to %d, in alphabetical order.", order - 1)
     elif given.bases(base)[0]:
         log.warning("The given symbols 1 to %d are renamed 0 to %d, unless printed with --base 1.", order, order - 1)
 

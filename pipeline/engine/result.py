@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
 import pyarrow as pa
 
 from ..display.amounts import format_percent
 from ..display.answers import Answer, WithRows
 from ..errors import InputError
+from ..formats.columns import stacked
 
 if TYPE_CHECKING:
     from .job import Job
@@ -95,6 +97,12 @@ class Result(Answer, WithRows):
         if len(self) > MAX_ROWS_IN_MEMORY:
             raise InputError(f"{len(self):,} rows are too many to hold in memory: query the Parquet files in `out`")
         return pa.concat_tables([self.table.job.schema().empty_table(), *self.table.pieces()])
+
+    def to_numpy(self) -> np.ndarray:
+        """Returns the squares in the shape (k, n, n). Widen them before arithmetic: seeds are int8, others int16."""
+        if "square" not in (rows := self.to_arrow()).column_names:
+            raise InputError("this result holds no squares")
+        return stacked(rows["square"], getattr(self, "order", None))
 
     def _repr_html_(self) -> str:
         summary = f"<pre>{escape(str(self))}</pre>"

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from magicseeds.core.errors import InputError
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.squares.board import are_latin
 from magicseeds.core.squares.notation import from_characters, to_characters
@@ -65,6 +66,33 @@ def runs_of_one_order(rows: pa.Table) -> Iterator[tuple[pa.Table, np.ndarray]]:
     for first, end in pairwise(np.flatnonzero(np.diff(lengths, prepend=-1, append=-1)).tolist()):
         group = rows.slice(first, end - first)
         yield group, (numbers_of if are_lists else squares_of)(group["square"], isqrt(lengths[first]))
+
+
+def stacked(column: pa.ChunkedArray, order: int | None) -> np.ndarray:
+    """Returns a column's squares with shape (k, n, n). `order` gives the shape if there are none."""
+    return stacked_arrays([squares for _, squares in runs_of_one_order(pa.table({"square": column}))], order or 0)
+
+
+def stacked_arrays(runs: list[np.ndarray], order: int = 0) -> np.ndarray:
+    """Concatenates arrays of squares. Raises InputError if their orders differ."""
+    if len(orders := {squares.shape[-1] for squares in runs}) > 1:
+        raise InputError(f"one array cannot hold squares of the orders {min(orders)} and {max(orders)}")
+    if len(runs) < 2:
+        return runs[0] if runs else np.empty((0, order, order), np.int8)
+    return (np.ma.concatenate if any(map(np.ma.is_masked, runs)) else np.concatenate)(runs)
+
+
+def storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Returns a user's column in a type that Parquet stores unchanged, and that has a name. Any other becomes text."""
+    own = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    if pa.types.is_timestamp(own) and own.tz is None:
+        return column.cast(pa.timestamp("ms") if own.unit == "s" else own)
+    if pa.types.is_integer(own) or own in (pa.bool_(), pa.float32(), pa.float64(), pa.date32()):
+        return column.cast(own)
+    try:
+        return column.cast(pa.string())
+    except pa.ArrowException:
+        return pa.chunked_array([[None if value is None else str(value) for value in column.to_pylist()]], pa.string())
 
 
 def flaw_in_squares(

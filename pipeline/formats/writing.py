@@ -4,6 +4,7 @@ A writer takes the table in pieces. The first piece has no rows, and only gives 
 """
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO, NamedTuple
 
@@ -25,6 +26,7 @@ class Form(NamedTuple):
     comment: str = "# {}\n"
 
 
+_PLAIN_TEXT = re.compile(r"(\w[\w .:/()+-]*)?")
 _DIGITS = "0123456789abcdefg"
 FORMS = {
     "line": Form("", "", closing="\n", digits=_DIGITS),
@@ -76,17 +78,28 @@ def render(squares: np.ndarray, form: Form, base: int) -> np.ndarray:
     return _render_names(squares, form, names)
 
 
+def _field(value: object) -> str:
+    """Returns a value as text. A user's text is quoted if it could end its line or its comment, or start a formula."""
+    if not isinstance(value, str):
+        return "" if value is None else str(value).lower()
+    return (
+        value
+        if _PLAIN_TEXT.fullmatch(value)
+        else f"'{json.dumps(value, ensure_ascii=False)[1:-1]}'".replace("-->", "--\\>")
+    )
+
+
 def _text(rows: pa.Table, squares: np.ndarray, form: Form, base: int, names: list[str]) -> bytes:
     """Returns the squares as text, with the columns in `names` as tab-separated fields or as comments."""
     rendered = render(squares, form, base)
     if not names:
         return rendered.tobytes().replace(b"\0", b"")
     texts = [square.tobytes().replace(b"\0", b"").decode() for square in rendered]
-    values = zip(*([str(value).lower() for value in rows[name].to_pylist()] for name in names), strict=True)
+    values = zip(*(map(_field, rows[name].to_pylist()) for name in names), strict=True)
     if form is FORMS["line"]:
         lines = ("\t".join([text[:-1], *row]) + "\n" for text, row in zip(texts, values, strict=True))
     else:
-        comments = (" ".join(map("{}={}".format, names, row)) for row in values)
+        comments = (" ".join(map("{}={}".format, map(_field, names), row)) for row in values)
         lines = (form.comment.format(comment) + text for text, comment in zip(texts, comments, strict=True))
     return "".join(lines).encode()
 
@@ -100,7 +113,7 @@ class TextWriter:
     def write(self, piece: pa.Table) -> None:
         names = piece.column_names[1:] if self._with_columns else []
         if piece.num_rows == 0 and names and self._form is FORMS["line"]:
-            self._out.write("\t".join(piece.column_names).encode() + b"\n")
+            self._out.write("\t".join(map(_field, piece.column_names)).encode() + b"\n")
         for rows, squares in runs_of_one_order(piece):
             self._out.write(_text(rows, squares, self._form, self._base, names))
         self._out.flush()
@@ -154,7 +167,8 @@ class JsonWriter:
 
     def write(self, piece: pa.Table) -> None:
         if piece.num_rows == 0:
-            self._columns = {name: [] for name in piece.column_names if name not in ("square", "first", "second")}
+            own = ("square",) if "square" in piece.column_names else ("first", "second")
+            self._columns = {name: [] for name in piece.column_names if name not in own}
             self._out.write(b'{"squares": [')
             return
         if "square" in piece.column_names:
@@ -167,4 +181,4 @@ class JsonWriter:
             values += piece[name].to_pylist()
 
     def finish(self, summary: dict[str, Any]) -> None:
-        self._out.write(f"], {json.dumps({'columns': self._columns, **summary})[1:]}\n".encode())
+        self._out.write(f"], {json.dumps({'columns': self._columns, **summary}, default=str)[1:]}\n".encode())

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..engine.job import Job
 
 # Resetting these fields to their defaults gives the job that an earlier release ran for the same command. Newest first.
-_CHANGED_BEHAVIOUR = ("source_where", "any_seed", "fixed_streams")
+_CHANGED_BEHAVIOUR = ("user_columns", "user_digest", "shows_source", "source_where", "any_seed", "fixed_streams")
 
 
 def added_field(default: Any, *, identifies: bool = True) -> Any:

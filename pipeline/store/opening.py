@@ -1,6 +1,8 @@
 """Opens the run in a folder, or prepares to start one there."""
 
 from collections.abc import Callable
+from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..display.amounts import format_size
@@ -43,6 +45,12 @@ def _stored_manifest(folder: Folder) -> Manifest | None:
 def stored_job(location: str) -> "Job | None":
     manifest = _stored_manifest(folder_at(location))
     return manifest.job if manifest else None
+
+
+def is_plain_parquet(location: str) -> bool:
+    """Returns whether a local folder is no run, but has Parquet files, directly or in partitions such as order=5."""
+    path = Path(location).expanduser()
+    return not (path / layout.MANIFEST).exists() and any(chain(path.glob("*.parquet"), path.glob("*=*/**/*.parquet")))
 
 
 def open_run(location: str) -> Store:

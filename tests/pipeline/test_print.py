@@ -96,7 +96,8 @@ def test_the_latex_of_a_square():
 
 
 @pytest.mark.parametrize(
-    ("row", "notice"), [("1 2 3 4 5", "1 to 5 are renamed 0 to 4"), ("a b c d e", "a is 0"), ("0 1 2 3 4", None)]
+    ("row", "notice"),
+    [("1 2 3 4 5", "1 to 5 are renamed 0 to 4"), ("a b c d e", "in alphabetical order"), ("0 1 2 3 4", None)],
 )
 def test_completions_say_if_their_symbols_were_renamed(row, notice):
     done = cli_here("enumerate", "--given", "-", input=row + "\n. . . . ." * 4)

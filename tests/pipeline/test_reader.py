@@ -2,6 +2,7 @@ import gzip
 import json
 import re
 from contextlib import suppress
+from operator import ne
 from random import Random
 
 import numpy as np
@@ -24,6 +25,8 @@ ENCODERS = [
     lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     lambda text: text.encode("utf-16"),
     lambda text: text.encode("utf-16-le"),
+    lambda text: text.encode("utf-32-le"),
+    lambda text: text.encode("utf-32-be"),
     lambda text: gzip.compress(text.encode()),
 ]
 SEPARATORS = ["\n", "\n\n", "\nAnother square, of 3:\n", "\n# saved by hand\n", "\nКвадрат\n\n"]
@@ -101,7 +104,7 @@ def with_one_typo(text, rng):
 
 def with_a_stray_space(text, rng):
     """Returns the text with a harmless typo: one more space, anywhere but inside a word or a number."""
-    inside = {index for word in re.finditer(r"[-\w.\\]+", text) for index in range(word.start() + 1, word.end())}
+    inside = {index for word in re.finditer(r"[-+\w.\\]+", text) for index in range(word.start() + 1, word.end())}
     index = rng.choice([index for index in range(len(text)) if index not in inside])
     return f"{text[:index]} {text[index:]}"
 
@@ -127,6 +130,7 @@ def test_a_typo_of_one_character_loses_no_square(read, form):
         for text in (with_one_typo(sound, rng) for _ in range(4)):
             found = read_or_none(text)
             assert found is None or list(map(len, found)) == list(map(len, squares)), text
+            assert found is None or sum(map(ne, found, squares)) <= 1, text
         found = read_or_none(text := with_a_stray_space(sound, rng))
         assert found in (None, squares), text
         harmless_read += found == squares
@@ -157,9 +161,11 @@ def check_through_three_commands(file, case):
         assert order_and_given(None, file, checked_reading(None)) == (len(found[0]), to_string(found[0]))
 
 
-@pytest.mark.parametrize("name", cases_of(DATA / "forms"))
-def test_the_forms_that_people_save(name):
-    check_through_three_commands(DATA / "forms" / name, cases_of(DATA / "forms")[name])
+@pytest.mark.parametrize(
+    ("folder", "name"), [(folder, name) for folder in ("forms", "more_forms") for name in cases_of(DATA / folder)]
+)
+def test_the_forms_that_people_save(folder, name):
+    check_through_three_commands(DATA / folder / name, cases_of(DATA / folder)[name])
 
 
 def test_the_communities_files():
@@ -168,9 +174,11 @@ def test_the_communities_files():
         check_through_three_commands(folder / name, case)
 
 
-@pytest.mark.parametrize("options", [("--format", "line"), ("--format", "braces"), ("--json",)])
+@pytest.mark.parametrize(
+    "options", [*(("--format", form) for form in ("line", "braces", "latex", "markdown")), ("--json",)]
+)
 def test_printed_properties_are_not_read_as_squares(read, options):
-    printed = cli_here("enumerate", 5, "--with", "mates,canonical", *options).stdout
+    printed = cli_here("enumerate", 5, "--with", "canonical,mates", *options).stdout
     assert read(printed) == enumerate_seeds(5).columns["square"].tolist()
 
 
@@ -183,21 +191,22 @@ def test_printed_properties_are_not_read_as_squares(read, options):
         ("0231310213202013\n023131021320201\n", "line 2"),
         ("0231310213202013\n02313102132020133\n", "line 2"),
         ("1,2,3\n4,5.5,6\n7,8,9\n", "line 2: '5.5'"),
+        ("x1,2,3\n4,5,6\n7,8,9\n", "line 1: 'x1' is not a symbol"),
         ("nothing here\n", "holds no square"),
         ("1 " * 3000, "exceed the limit of order"),
         ("1" * 1_000_001, "longer than the limit"),
         (f"1,2,{'x' * 200_000}\n", "line 1: a field exceeds the limit"),
         (writers.joined(latin_squares(9, 1, Random(0))[0][:-1]), "8 rows of 9 cells"),
         (writers.joined(latin_squares(9, 1, Random(0))[0][:3]), "3 rows of 9 cells"),
-        (f"{GRID}\nred blue tan\nblue tan red\ntan red blue\n", "line 6: this line and the next ones look like rows"),
+        (f"{GRID}\nred blue tan\nblue tam red\ntan red blue\n", "line 6: this line and the next ones look like rows"),
         (f"{GRID}\n".encode() + "０２３１３１０２１３２０２０１３".encode("gbk"), "line 6: its bytes are not UTF-8"),
         (GRID.replace(" ", "\xa0").encode("cp1252"), "line 1"),
         (gzip.compress(GRID.encode())[:-9], "cannot read"),
-        (b"PK\x03\x04\0\0\0\0", "not a text file"),
+        (b"\xd0\xcf\x11\xe0\0\0\0\0\x03\x01\0", "not a text file"),
         ('{"a": [[0, 1, 2], [1, 2], [2, 0, 1]]}', "value 1.a: 3 rows of 2 or 3 cells"),
         ('{"a": ' + "[" * 100_000, "not valid JSON"),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_a_bad_square_is_refused_with_its_cause(read, text, words):
     with pytest.raises(InputError, match=words):

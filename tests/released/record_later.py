@@ -26,6 +26,8 @@ RUNS = {
     "count-listed-classes": "count 8 --kind self_orthogonal --classes",
     "hunt": "hunt 7 --squares 3100 --seed 1",
     "mates": "mates pair.txt --latin",
+    "mates-source": "mates pair.txt",
+    "analyse-columns": "analyse notes.csv --with mates",
     "graph": "graph ten.txt --relatives",
 }
 

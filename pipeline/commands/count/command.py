@@ -57,6 +57,7 @@ def count(
     input_base: int | None = None,
     input_format: str = "auto",
     empty: str | None = None,
+    column: str | None = None,
     depth: int | None = None,
     pattern: int | None = None,
     **options: Unpack[RunOptions],
@@ -79,6 +80,7 @@ def count(
         given: A partial square to complete. A cell is empty if it is masked, or holds -1, None or NaN.
         input_base: The lowest symbol of `given`, 0 or 1, if that is ambiguous.
         input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
+        column: The column of a table that holds the squares, if it is not "square".
         depth: Split backtracking into subproblems that each fix this many empty cells. The default is automatic.
         pattern: With the method "quarters", compute only this term of its sum: 0, 1 or 2.
 
@@ -105,7 +107,7 @@ def count(
     if given is None and kind is None and order is not None:
         checks.integer("order", order, 1, MAX_COUNT_ORDER, " (with `given` or `kind`, up to 12)")
     order, partial = order_and_given(
-        order, given, checked_reading(input_base, input_format, empty), kind, may_fold=True
+        order, given, checked_reading(input_base, input_format, empty, column), kind, may_fold=True
     )
     space = SearchSpace(order, partial, use_symmetry=checks.boolean("symmetry", symmetry))
     depth = None if depth is None else checks.integer("depth", depth, 0, order * order)

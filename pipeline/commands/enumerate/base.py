@@ -136,7 +136,7 @@ class SeedsJob(Job):
 
     def varying_in_class(self, names: Iterable[str]) -> list[str]:
         """Returns those of the properties that can differ between the members of one row's class."""
-        if "class_size" not in self.schema().names:
+        if "class_size" not in self.own_columns():
             return []
         kinds = (name for name in names if name in KINDS and name != self.seed_kind)
         return [name for name in kinds if not PROPERTIES[name].constant_on_a_class]
@@ -162,6 +162,10 @@ class SeedsJob(Job):
         named = [*self.properties, *columns_in(self.where)]
         return [name for name in dict.fromkeys(named) if name not in self.base_columns()]
 
+    def own_columns(self) -> tuple[str, ...]:
+        """Returns the columns whose meaning we know, which is all but the user's."""
+        return (*self.base_columns(), *self.added_columns())
+
     def seconds_per_row(self, order: int) -> float:
         return rough_seconds(order, self.added_columns())
 
@@ -174,7 +178,7 @@ class SeedsJob(Job):
             pa.field(
                 name, _ARROW_TYPES[COLUMN_TYPES[name]], metadata=UNIQUE if name in ("square", "position") else None
             )
-            for name in (*self.base_columns(), *self.added_columns())
+            for name in self.own_columns()
         )
 
     def _of_the_kind(self, condition: str | None = None) -> str:
@@ -256,7 +260,7 @@ class SeedsJob(Job):
         return SeedsInMemory(*figures, columns, seeds=seeds, kind=self.seed_kind)
 
     def _as_array(self, table: pa.Table, name: str) -> np.ndarray:
-        if COLUMN_TYPES[name] is str and self.order:
+        if name in self.own_columns() and COLUMN_TYPES[name] is str and self.order:
             return squares_of(table[name], self.order)
         return np.asarray(table[name].to_numpy())
 
@@ -301,7 +305,7 @@ def checked_columns(
 
 
 def run_seeds(job: SeedsJob, settings: Settings, on_rows: OnRows | None, spool: Spool | None = None) -> SeedsResult:
-    if varying := job.varying_in_class(job.schema().names):
+    if varying := job.varying_in_class(job.own_columns()):
         logging.getLogger("magicseeds").warning(
             "Warning: %s can differ within a main class, so weighting by class_size gives wrong totals. "
             "`enumerate(kind='%s', classes=True)` gives right ones.",

@@ -37,6 +37,7 @@ def enumerate_seeds(
     input_base: int | None = None,
     input_format: str = "auto",
     empty: str | None = None,
+    column: str | None = None,
     limit: int | None = None,
     normalize: str = "diagonal",
     properties: Properties | None = None,
@@ -60,6 +61,7 @@ def enumerate_seeds(
         given: List the completions of this partial square.
         input_base: The lowest symbol of `given`, 0 or 1, if that is ambiguous.
         input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
+        column: The column of a table that holds the squares, if it is not "square".
         limit: Stop after this many rows.
         normalize: Which line reads 0 to n − 1: the main "diagonal", or the first "row" as in the OEIS.
         properties: Columns to add, such as "mates" or ["transversals", "canonical"].
@@ -78,7 +80,7 @@ def enumerate_seeds(
         >>> classes.to_arrow().column_names
         ['square', 'class_size', 'mates']
     """
-    reading = checked_reading(input_base, input_format, empty)
+    reading = checked_reading(input_base, input_format, empty, column)
     selection = _Selection(order, kind, all, classes, sample, seed, given, reading, normalize)
     settings = Settings(**options)
     with show_progress("Sizing the search", shown=settings.progress):
@@ -98,6 +100,7 @@ def iter_seeds(
     input_base: int | None = None,
     input_format: str = "auto",
     empty: str | None = None,
+    column: str | None = None,
     limit: int | None = None,
     normalize: str = "diagonal",
     properties: Properties | None = None,
@@ -108,7 +111,7 @@ def iter_seeds(
     Args:
         order, kind, all, classes, sample, seed, given, limit, normalize, properties, where:
             They select the seeds, as in `enumerate_seeds`.
-        input_base, input_format, empty: They say how to read `given`, as there.
+        input_base, input_format, empty, column: They say how to read `given`, as there.
 
     Returns:
         Arrays of shape (k, n, n). Their type is int8, to save memory: widen them before arithmetic.
@@ -117,7 +120,7 @@ def iter_seeds(
         >>> sum(len(seeds) for seeds in iter_seeds(6))
         128
     """
-    reading = checked_reading(input_base, input_format, empty)
+    reading = checked_reading(input_base, input_format, empty, column)
     selection = _Selection(order, kind, all, classes, sample, seed, given, reading, normalize)
     job = selection.job(limit, properties, where, is_unbounded=bool(where))
     return (squares_of(piece["square"], job.order) for piece in iter_rows(job))

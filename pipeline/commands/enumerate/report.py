@@ -73,7 +73,7 @@ class Distribution:
 
 def distributions(job: SeedsJob, store: Store, survey: Survey) -> list[Distribution]:
     found, weighted_by = [], job.weighted_by()
-    for name in job.schema().names:
+    for name in job.own_columns():
         if name in PROPERTIES and PROPERTIES[name].value_type is not str:
             unweighted = weighted_by == "class_size" and bool(job.varying_in_class([name]))
             found.append(Distribution(name, None if unweighted else weighted_by, unweighted))

@@ -51,6 +51,7 @@ def graph(
     input_base: int | None = None,
     input_format: str = "auto",
     empty: str | None = None,
+    column: str | None = None,
     **options: Unpack[RunOptions],
 ) -> GraphResult:
     """Finds the main classes that are reached from some seeds through mates, and how they are linked.
@@ -65,6 +66,7 @@ def graph(
         graphml: Also write the graph to this file, as GraphML.
         input_base: The lowest symbol of the squares, 0 or 1, if that is ambiguous.
         input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
+        column: The column of a table that holds the squares, if it is not "square".
 
     Returns:
         The totals. `to_arrow()` gives the classes, `edge_table()` the edges, and `to_networkx()` both.
@@ -74,7 +76,7 @@ def graph(
         >>> found.classes, found.loops, found.largest_set
         (5, 5, 4)
     """
-    settings, reading = Settings(**options), checked_reading(input_base, input_format, empty)
+    settings, reading = Settings(**options), checked_reading(input_base, input_format, empty, column)
     check_settings(settings)
     job = GraphSearch(checks.boolean("relatives", relatives), checks.limit(limit), source_name=name_of(source))
     if graphml is not None:

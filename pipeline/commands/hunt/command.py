@@ -103,6 +103,7 @@ def hunt(
     input_base: int | None = None,
     input_format: str = "auto",
     empty: str | None = None,
+    column: str | None = None,
     on_rows: OnRows | None = None,
     **options: Unpack[RunOptions],
 ) -> HuntResult:
@@ -119,6 +120,7 @@ def hunt(
         exclude: Seeds that you already know, in any of those forms. Their main classes are left out.
         input_base: The lowest symbol of those squares, 0 or 1, if that is ambiguous.
         input_format, empty: The files' format, and their symbol for an empty cell, if they cannot be detected.
+        column: The column of a table that holds the squares, if it is not "square".
         on_rows: A function that gets the rows as they are found, as in `enumerate_seeds`.
 
     Returns:
@@ -128,7 +130,7 @@ def hunt(
         >>> hunt(source="0231310213202013").to_arrow().to_pylist()
         [{'square': '0231310213202013', 'mates': 1}]
     """
-    settings, reading = Settings(**options), checked_reading(input_base, input_format, empty)
+    settings, reading = Settings(**options), checked_reading(input_base, input_format, empty, column)
     if source is not None and (squares is not None or seed is not None):
         raise InputError("`squares` and `seed` choose random squares, so they cannot go with `source`")
     if source is not None and exclude is not None and name_of(source) == name_of(exclude) == "-":

@@ -41,6 +41,10 @@ class LoubereResult(Answer, ExplainedWalk):
     def to_json(self) -> dict[str, Any]:
         return ExplainedWalk.to_json(self)
 
+    def to_numpy(self) -> np.ndarray:
+        """Returns the square, as `rows` has it."""
+        return self.rows
+
     def held_squares(self, as_seeds: bool) -> np.ndarray:
         return np.ma.masked_equal(self.rows, 0)
 

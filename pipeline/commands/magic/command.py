@@ -100,6 +100,7 @@ def magic(
     input_base: int | None = None,
     input_format: str = "auto",
     empty: str | None = None,
+    column: str | None = None,
     seed: int | None = None,
     all: bool = False,
     sample: int | None = None,
@@ -121,6 +122,7 @@ def magic(
             have any number of pairs, as a run of `pairs` has.
         input_base: The lowest symbol of those seeds, 0 or 1, if that is ambiguous.
         input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
+        column: The column of a table that holds the squares, if it is not "square".
         seed: The random seed. Each number gives a different square or sample.
         all: Make every labelling (renaming of the symbols) of every pair. Past order 8 it uses one construction,
             or `source`.
@@ -162,7 +164,7 @@ def magic(
         raise InputError("a single square is not stored or run on a cluster: give `all`, `sample` or `limit` for many")
     if is_many and plot is not None:
         raise InputError("`plot` draws one square: leave out `all`, `sample` and `limit`")
-    reading, progress = checked_reading(input_base, input_format, empty), settings.progress
+    reading, progress = checked_reading(input_base, input_format, empty, column), settings.progress
     path = checked_plot(plot, stages)
     wanted, random_seed = _checked_wanted(where), checks.random_seed(seed)
     if order is not None:

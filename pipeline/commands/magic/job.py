@@ -54,10 +54,6 @@ class MagicResult(Result):
 
     _in_repr = ("order", "rows", "complete")
 
-    def to_numpy(self) -> np.ndarray:
-        """Returns the squares in the shape (k, n, n). Their type is int16: widen them before you multiply."""
-        return numbers_of(self.to_arrow()["square"], self.order)
-
     def findings(self) -> Iterator[str]:
         yield f"Order {self.order}: {pluralize(self.rows, 'magic square')}, {self.made_from}."
         yield f"Pandiagonal: {self.pandiagonal:,}. Associative: {self.associative:,}."

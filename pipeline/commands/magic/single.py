@@ -58,6 +58,10 @@ class MagicSquare(Answer):
         sums = check_sums(self.rows)
         return f"{Wanted(sums.pandiagonal, sums.associative).in_words()} magic square".strip()
 
+    def to_numpy(self) -> np.ndarray:
+        """Returns the square, as `rows` has it."""
+        return self.rows
+
     def held_squares(self, as_seeds: bool) -> np.ndarray:
         if as_seeds and self.seeds is None:
             raise InputError(f"that magic square is not made of seeds: its method is {self.method}")

@@ -27,7 +27,7 @@ from ...engine.executors import Executor, start_executor
 from ...engine.inputs import Spool
 from ...engine.run import run_job
 from ...errors import InputError
-from ...formats.columns import runs_of_one_order
+from ...formats.columns import runs_of_one_order, stacked_arrays
 from ...formats.reading.reader import Reading
 from ...options import RunOptions, Settings, with_options
 from ..sources import Source, batches_of, checked_reading, latin_symbols, name_of
@@ -67,6 +67,10 @@ class Mates(Answer):
         """Whether any Latin square counts as a mate."""
         return self.transversals is not None
 
+    def to_numpy(self) -> np.ndarray:
+        """Returns the `examples`."""
+        return self.examples
+
     def held_squares(self, as_seeds: bool) -> np.ndarray:
         return self.examples
 
@@ -102,6 +106,10 @@ class MatesList(AnswerList[Mates]):
     """
 
     run: MatesResult | None = None
+
+    def to_numpy(self) -> np.ndarray:
+        """Returns the `examples` of all the squares, in the shape (k, n, n)."""
+        return stacked_arrays([item.examples for item in self])
 
     def _row(self, item: Mates) -> dict[str, Any]:
         return vars(item) | {"examples": [to_string(mate) for mate in item.examples]}
@@ -239,15 +247,17 @@ def each_mates(
     input_base: int | None,
     input_format: str,
     empty: str | None,
+    column: str | None,
     **options: Unpack[RunOptions],
 ) -> Iterator[Mates] | MatesList:
     """Does as `mates` does, but without `out` it returns an iterator, so each result can be printed as it is found."""
-    settings, reading = Settings(**options), checked_reading(input_base, input_format, empty)
+    settings, reading = Settings(**options), checked_reading(input_base, input_format, empty, column)
     job = MateListing(
         checks.boolean("latin", latin),
         None if limit is None else checks.integer("limit", limit, 1, 10**18),
         checks.choice("normal form", normalize, ("diagonal", "row")) == "row",
         source_name=name_of(source),
+        shows_source=True,
     )
     if settings.out is None and (settings.is_remote or not settings.runs_whole_job):
         raise InputError("a cluster or a `part` needs `out`: without it, the whole search runs on this machine")
@@ -267,6 +277,7 @@ def mates(
     input_base: int | None = None,
     input_format: str = "auto",
     empty: str | None = None,
+    column: str | None = None,
     **options: Unpack[RunOptions],
 ) -> MatesList:
     """Counts the diagonal transversals of Latin squares, and their mates: the seeds that are orthogonal to them.
@@ -281,6 +292,7 @@ def mates(
         normalize: Which line of a mate reads 0 to n − 1: "diagonal" or "row". With `latin` it is always the row.
         input_base: The lowest symbol of the squares, 0 or 1, if that is ambiguous.
         input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
+        column: The column of a table that holds the squares, if it is not "square".
 
     Returns:
         A list with a result for each square. It has `to_arrow()` and `to_pandas()` too, and with `out` the `run`.
@@ -292,5 +304,5 @@ def mates(
         >>> mates("0231310213202013", latin=True)[0].mates
         2
     """
-    results = each_mates(source, all, limit, latin, normalize, input_base, input_format, empty, **options)
+    results = each_mates(source, all, limit, latin, normalize, input_base, input_format, empty, column, **options)
     return results if isinstance(results, MatesList) else MatesList(results)

@@ -27,6 +27,7 @@ from ...engine.job import Job, Piece, Plan
 from ...engine.result import Result, Totals
 from ...errors import InputError
 from ...formats.columns import flaw_in_squares, square_column
+from ...store.compatibility import added_field
 from ...store.digest import UNIQUE
 from ...store.store import Store
 from ...store.survey import Survey
@@ -70,6 +71,7 @@ class MateListing(Job):
     blocks: int = 1
     estimated_rows: int = field(default=0, compare=False)
     source_name: str = field(default="", compare=False)
+    shows_source: bool = added_field(False)  # each row has the square that it is a mate of
 
     tag = "mates"
     keeps_source = True
@@ -86,7 +88,8 @@ class MateListing(Job):
         return f"{command}  # {pluralize(self.squares, 'square')}, digest {self.digest[:12]}"
 
     def schema(self) -> pa.Schema:
-        return pa.schema([pa.field("position", pa.int64()), pa.field("square", pa.string(), metadata=UNIQUE)])
+        fields = [pa.field("position", pa.int64()), pa.field("square", pa.string(), metadata=UNIQUE)]
+        return pa.schema(fields + [pa.field("source_square", pa.string())] * self.shows_source)
 
     def plan(self) -> Plan:
         return Plan("pieces-of-mates-1", self.blocks, self.blocks)
@@ -102,7 +105,8 @@ class MateListing(Job):
             for found in find_mates(search, tuple(map(tuple, within)), self.limit):
                 if found and found.mates is not None:
                     positions, mates = np.full(found.number, work["position"]), self.in_normal_form(found.mates)
-                    yield pa.table([positions, square_column(mates)], schema=self.schema())
+                    sources = [pa.repeat(work["square"], found.number)] * self.shows_source
+                    yield pa.table([positions, square_column(mates), *sources], schema=self.schema())
                     searched += found.share
                 yield (done + searched) / len(works)
 

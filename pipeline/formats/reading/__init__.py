@@ -1,14 +1,15 @@
 """Reads squares from files in many formats, which docs/squares.md lists.
 
-`reader` passes a file through these modules in turn:
+`reader` passes a text file through these modules in turn:
 
 1. `text` decodes it into lines.
 2. `dialects` rewrites the syntax of one program, such as LaTeX, as plain rows.
 3. `lines` parses each line into `items`: rows, titles, comments and so on.
-4. `assembly` groups the rows into squares, by the best of the `layouts`.
+4. `assembly` groups the rows into squares, by the best of the `layouts`. It refuses a reading that raises `doubts`.
 5. `values` converts the squares to arrays.
 
-For JSON, `json_form` replaces steps 2 to 4. These terms are used throughout:
+`json_form` replaces steps 2 to 4 for JSON, and `headers` and `tables` do so for a table with a column of squares.
+`containers` opens the formats that need a library, as text or as such tables. These terms are used throughout:
 
 - A *packed* row or square has one character for each cell and no separators, such as 0231.
 - A *flat* square has all its n² cells on one line or in one list.

@@ -1,15 +1,13 @@
 """Groups a file's items into squares.
 
-`Assembler` asks every layout for a candidate and takes the best. A tie is an error, since a guess could misread the
-file. `IgnoredLines` records the titles and comments, and checks that they do not hide a square.
+`Assembler` asks every layout for a candidate and takes the best. A tie is an error, since a guess could be wrong.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
 from math import isqrt
 
-from .cells import Rows, counts_up, parse_cell, split_pairs
+from .cells import Rows, counts_up, split_pairs
+from .doubts import IgnoredLines, doubt_about_rows
 from .items import (
     Comment,
     EmptyLine,
@@ -24,86 +22,8 @@ from .items import (
     WholeSquare,
 )
 from .layouts import Candidate, Layout, one_below_another, one_on_each_line
-from .lines import split_words
 
-_MAX_LISTED = 8  # line numbers in the summary
 _MAX_ID_DIGITS = 7  # in the number before a square
-_MAX_SIMILAR = 2  # consecutive ignored lines of one shape; more are probably the rows of a square
-_BYTES = re.compile(r"\\x[0-9a-f]{2}|.")
-_UNDECODED = "its bytes are not UTF-8 or UTF-16 text, and may be a square: save the file as UTF-8"
-
-
-def _max_consecutive_cells(words: list[str]) -> int:
-    groups = groupby(words, lambda word: parse_cell(word) is not None)
-    return max((len(list(group)) for are_cells, group in groups if are_cells), default=0)
-
-
-class IgnoredLines:
-    """Records the titles, headings and comments of a file, and detects those that may really be a square."""
-
-    def __init__(self) -> None:
-        self.count, self._listed = 0, list[int]()
-        self._last_lineno = 0
-        self._shape: object = None  # what the lines in _similar have in common
-        self._similar: list[Title | Row] = []
-        # Of the lines whose words are nearly all cells, this has the first for each number of words.
-        self._first_line_by_width: dict[int, int] = {}
-        self.first_row_in_a_comment = 0
-
-    def note(self, lineno: int) -> None:
-        if lineno != self._last_lineno:
-            self.count, self._last_lineno = self.count + 1, lineno
-            self._listed = [*self._listed, lineno][:_MAX_LISTED]
-
-    def undo_last(self) -> None:
-        """Removes the last line from the record, because it turned out to be a square."""
-        self.count -= 1
-        self._listed = self._listed[: self.count]
-
-    def _note_cells(self, lineno: int, words: list[str]) -> None:
-        cells = sum(parse_cell(word) is not None for word in words)
-        if len(words) - 1 <= cells and 8 <= len(words) <= 10_000:
-            self._first_line_by_width.setdefault(len(words), lineno)
-
-    def add_comment(self, comment: Comment) -> None:
-        words = split_words(comment.text)
-        self.note(comment.lineno)
-        self._note_cells(comment.lineno, words)
-        if _max_consecutive_cells(words) >= 3:
-            self.first_row_in_a_comment = self.first_row_in_a_comment or comment.lineno
-
-    def add(self, item: Title | Row) -> Fault | None:
-        """Records a title or a heading. Returns a Fault if it may be a square, alone or with the lines before it."""
-        self.note(item.lineno)
-        words = split_words(item.text)
-        cause = "this line and the next ones look like rows, but have words that are not symbols"
-        self._note_cells(item.lineno, words)
-        shape: object = sorted(words) if len(set(words)) == len(words) >= 3 else None
-        if isinstance(item, Row):
-            shape, cause = len(item.cells), "a column of single numbers starts here, which is not a square"
-        elif "\\x" in item.text:
-            units = _BYTES.findall(item.text)
-            shape, cause = f"{len(units)} bytes", _UNDECODED
-            if len(units) >= 32 and 4 <= len(set(units)) <= isqrt(len(units)) + 2:
-                return Fault(item.lineno, cause)
-        elif (length := _max_consecutive_cells(words)) >= 3:
-            shape = f"{length} cells"
-        if shape is None or shape != self._shape or item.text == self._similar[-1].text:
-            self._shape, self._similar = shape, []
-        self._similar.append(item)
-        limit = _MAX_SIMILAR + isinstance(item, Row)
-        return Fault(self._similar[0].lineno, cause) if len(self._similar) == limit + 1 else None
-
-    def reset_similar(self) -> None:
-        self._shape = None
-
-    def pop_near_square(self, width: int) -> int | None:
-        """Returns the number of an ignored line that is one typo away from a flat square of this width, if any."""
-        return self._first_line_by_width.pop(width, None) or self._first_line_by_width.pop(width - 1, None)
-
-    def describe(self) -> str:
-        more = f" and {self.count - len(self._listed):,} more" if self.count > len(self._listed) else ""
-        return f"line{'s' if self.count > 1 else ''} {', '.join(map(str, self._listed))}{more}"
 
 
 def _is_heading(row: Row, after: Item | None) -> bool:
@@ -125,23 +45,22 @@ def _is_heading(row: Row, after: Item | None) -> bool:
 
 
 class Assembler:
-    """Turns the items of one file into raw squares. `forced` means that the user named the layout."""
+    """Turns the items of one file into raw squares. If there is just one layout, the user named it."""
 
-    def __init__(self, name: str, items: Iterable[Item], layouts: Mapping[str, Layout], forced: bool) -> None:
-        self.name, self._layouts, self._forced = name, layouts, forced
-        self.ignored = IgnoredLines()
+    def __init__(self, name: str, items: Iterable[Item], layouts: Mapping[str, Layout], ignored: IgnoredLines) -> None:
+        self.name, self._layouts, self._forced, self.ignored = name, layouts, len(layouts) == 1, ignored
         self.forms: dict[str, None] = {}  # the formats seen so far, as an ordered set
         self._ahead = Lookahead(self._without_comments(items))
         self._order = 0  # of the last square that was laid out in rows
-        self._flat_widths: set[int] = set()
-        self._single_cell: Row | None = None
 
     def _without_comments(self, items: Iterable[Item]) -> Iterator[Item]:
         for item in items:
             if type(item) is Comment:
                 self.ignored.add_comment(item)
-            else:
-                yield item
+                continue
+            if type(item) is EmptyLine:
+                self.ignored.skip(item.lineno, 0, is_listed=False)
+            yield item
 
     def _where(self, lineno: int) -> str:
         return f"{self.name}, line {lineno}"
@@ -205,6 +124,8 @@ class Assembler:
 
     def _from_rows(self, first: Row) -> Iterator[RawSquare]:
         ahead, found = self._ahead, self._best_candidate(first)
+        if not (isinstance(found, Fault) or self._forced) and self._layouts[found[0]] is one_below_another:
+            found = doubt_about_rows(ahead, first) or found
         if isinstance(found, Fault):
             self._skip_a_bad_square(first)
             yield self._bad(found)
@@ -212,7 +133,6 @@ class Assembler:
         form, candidate = found
         is_flat = self._layouts[form] is one_on_each_line
         ahead.flat_width, self._order = (len(first.cells), 0) if is_flat else (0, len(candidate.squares[0]))
-        self._flat_widths.add(ahead.flat_width)
         ahead.drop(candidate.used)
         only_numbers_the_columns = is_flat and not self.forms and counts_up(first.cells)
         if candidate.header_lines or only_numbers_the_columns:
@@ -223,12 +143,8 @@ class Assembler:
                 yield from self._raw_squares(first.lineno, rows)
 
     def _ignore(self, item: Title | Row) -> Iterator[RawSquare]:
-        if self._ahead.header is None:
-            self.ignored.reset_similar()
         self._ahead.drop(1)
         self._ahead.header = item
-        if isinstance(item, Row) and len(item.cells) == 1:
-            self._single_cell = item
         if fault := self.ignored.add(item):
             yield self._bad(fault)
 
@@ -244,7 +160,11 @@ class Assembler:
             item = Row(item.lineno, ["".join(item.cells)], "")
         if isinstance(item, Row) and item.fallback and self._needs_fallback(item):
             item = item.fallback
-        if isinstance(item, Title) or (isinstance(item, Row) and _is_heading(item, self._ahead.peek_nonempty(1))):
+        after = self._ahead.peek_nonempty(1)
+        is_alone = not (self.forms or after or isinstance(self._ahead.header, Row))
+        if is_alone and isinstance(item, Row) and len(item.cells) == 1 and len(item.cells[0]) < 3:
+            item = WholeSquare(item.lineno, item.cells)  # a square of order 1
+        if isinstance(item, Title) or (isinstance(item, Row) and _is_heading(item, after)):
             yield from self._ignore(item)
             return
         if isinstance(item, WholeSquare):
@@ -273,23 +193,15 @@ class Assembler:
         while (item := self._ahead.peek(0)) is not None:
             if type(item) is EmptyLine:
                 self._ahead.drop(1)
-            elif type(item) is WholeSquare and len(item.cells) > 4:
+                continue
+            if type(item) is WholeSquare and len(item.cells) > 4:
                 yield self._take_whole(item)
             elif type(item) is PackedSquares:
                 yield self._take_packed(item)
             else:
                 yield from self._from_item(item)
-        yield from self._finish()
-
-    def _finish(self) -> Iterator[RawSquare]:
-        """Reports ignored lines that resemble the file's flat squares, and reads a lone cell as a square of order 1."""
-        for width in self._flat_widths - {0}:
-            if lineno := self.ignored.pop_near_square(width):
-                yield self._bad(Fault(lineno, "this line is nearly a square like the others: correct it or remove it"))
-        if not self.forms and self._single_cell is not None and self._ahead.header is self._single_cell:
-            self.forms["rows"] = None
-            self.ignored.undo_last()
-            yield RawSquare(self._where(self._single_cell.lineno), self._single_cell.cells)
+            if self._ahead.header is None:
+                self.ignored.found_a_square()
 
     def why_no_square(self) -> str:
         """Returns a hint to append to the error for a file without squares, or an empty string."""

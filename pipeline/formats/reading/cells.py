@@ -37,6 +37,15 @@ def normalize_unicode(line: str) -> str:
     return unicodedata.normalize("NFKC", _SUPERSCRIPTS.sub(r"^\g<0>", line)).translate(_LOOKALIKES)
 
 
+def split_words(text: str) -> list[str]:
+    return re.findall(r"[^\s,;|\"'\[\]{}()]+", text)
+
+
+def natural_order(word: str) -> list[tuple[str, int]]:
+    """Returns a sort key by which a9 comes before a10."""
+    return [(letters, int(digits or -1)) for letters, digits in re.findall(r"([^0-9]*)([0-9]{0,18})", word)]
+
+
 def as_latin_letter(letter: str) -> str:
     return chr(ord("a") + _GREEK.index(letter)) if len(letter) == 1 and letter in _GREEK else letter
 
@@ -114,8 +123,15 @@ def split_pairs(cells: list[str]) -> list[list[str]] | None:
     return [list(square) for square in zip(*(cell.split(PAIR_SEPARATOR) for cell in cells), strict=True)]
 
 
-def _majority(verdicts: list[bool]) -> bool:
+def majority(verdicts: list[bool]) -> bool:
     return 2 * sum(verdicts) > len(verdicts)
+
+
+def sum_of(cells: Sequence[str]) -> str | None:
+    try:
+        return str(sum(map(int, cells)))
+    except ValueError:
+        return None
 
 
 def counts_up(labels: Sequence[str], any_start: bool = False) -> bool:
@@ -135,11 +151,11 @@ def counts_up(labels: Sequence[str], any_start: bool = False) -> bool:
 def _are_nearly_latin(rows: Rows, empty: Sequence[str]) -> bool:
     def mostly_distinct(lines: Rows) -> bool:
         filled = ([cell for cell in line if cell not in empty] for line in lines)
-        return _majority([len(set(cells)) == len(cells) for cells in filled])
+        return majority([len(set(cells)) == len(cells) for cells in filled])
 
     counts = Counter(cell for row in rows for cell in row if cell not in empty)
     order = len(rows[0])
-    has_few_symbols = len(counts) <= order or (len(counts) == order + 1 and min(counts.values()) == 1)
+    has_few_symbols = len(counts) <= order or (len(counts) == order + 1 > 3 and min(counts.values()) == 1)
     return has_few_symbols and mostly_distinct(rows) and mostly_distinct(list(zip(*rows, strict=True)))
 
 
@@ -150,7 +166,7 @@ def _are_nearly_magic(rows: Rows) -> bool:
     row_sums, column_sums = list(map(sum, numbers)), list(map(sum, zip(*numbers, strict=True)))
     [(target, _)] = Counter(row_sums + column_sums).most_common(1)
     is_varied = 4 * len({number for row in numbers for number in row}) > 3 * len(rows) ** 2
-    return is_varied and all(_majority([total == target for total in sums]) for sums in (row_sums, column_sums))
+    return is_varied and all(majority([total == target for total in sums]) for sums in (row_sums, column_sums))
 
 
 def is_plausible(rows: Rows) -> bool:
@@ -167,7 +183,7 @@ def _is_full_and_plausible(rows: Rows) -> bool:
 
 def mostly_plausible(squares: Sequence[Rows], full: bool = False) -> bool:
     """Returns whether most of the squares are plausible. With `full`, partial squares and pairs do not count."""
-    return _majority([_is_full_and_plausible(rows) if full else is_plausible(rows) for rows in squares])
+    return majority([_is_full_and_plausible(rows) if full else is_plausible(rows) for rows in squares])
 
 
 def are_a_latin_rectangle(rows: Rows) -> bool:

@@ -1,26 +1,24 @@
 """Dialects: the file formats of particular programs. Each is read by rewriting its lines as plain rows."""
 
-import csv
 import re
 from collections.abc import Callable
-from math import isqrt
+from itertools import islice, tee
 from typing import NamedTuple
 
-from .cells import HOLE
+from .cells import HOLE, PAIR_SEPARATOR, is_packed_row, natural_order, parse_cell
+from .lines import with_pairs_joined
 from .text import Lines
 
 _COMMENTS = r"(?:[ \t]*(?:#.*)?\n)*+"
 _SIZES = r"[ \t]*([0-9]+)[ \t]+[0-9]+[ \t]+[0-9]+[ \t]*(?:#.*)?"
-_SQUARE_COLUMN = r'(?:"?\w+"?[\t,;])*"?square"?(?:[\t,;]"?\w+"?)*'
-_CELL_COLUMNS = r'(?:\b[A-Za-z_]{1,20}[0-9]{1,4}"?[\t,;]"?){8}'
+_TEXT = re.compile(r"[^-\s=:|+,;]")  # an empty line or a rule has none
+_SPACED = re.compile(r"""[^\s,;|"'\[\]{}()]+""")
+_DELIMITED = re.compile(rf"{_SPACED.pattern}(?: {_SPACED.pattern})*")
 
 
 class Dialect(NamedTuple):
-    signature: str  # a regular expression that detects the dialect in the head of a file
+    matches: Callable[[str], object]  # detects the dialect in the head of a file
     rewrite: Callable[[Lines], Lines]
-
-    def matches(self, head: str) -> bool:
-        return re.search(self.signature, head) is not None
 
 
 def _work_unit(lines: Lines) -> Lines:
@@ -59,45 +57,47 @@ def _without_markup(row: str) -> str:
     return " ".join(row.split())
 
 
-def _square_columns(names: list[str]) -> list[int]:
-    """Returns the indices of the columns that hold the square, or an empty list.
-
-    That is the column `square`, or else n² numbered columns such as cell_1 to cell_16, if the table has others too.
-    """
-    if "square" in names:
-        return [names.index("square")]
-    numbered = {index: found for index, name in enumerate(names) if (found := re.fullmatch(r"(\D+)([0-9]+)", name))}
-    is_one_series = len({found[1] for found in numbered.values()}) == 1 and len(numbered) < sum(map(bool, names))
-    is_a_square = len(numbered) >= 9 and isqrt(len(numbered)) ** 2 == len(numbered)
-    return sorted(numbered, key=lambda index: int(numbered[index][2])) if is_one_series and is_a_square else []
+def _fields(line: str) -> re.Pattern[str]:
+    """Returns the pattern of a line's fields. They may hold spaces if something else separates them."""
+    return _DELIMITED if re.search(r"[\t,;|]", line.strip(" \t,;|")) else _SPACED
 
 
-def _table(lines: Lines) -> Lines:
-    """Keeps only the square's columns of a table with a header, so that others such as `canonical` are not read."""
-    columns, delimiter = list[int](), ","
+def _vocabulary(lines: list[str]) -> list[str]:
+    """Returns the sorted symbols of three lines, if those are rows of a Latin square that is written in words."""
+    rows = [_fields(line).findall(line.lower()) for line in lines if "\\x" not in line]
+    if len(rows) < 3 or PAIR_SEPARATOR in with_pairs_joined(lines[0]):
+        return []
+    labels = {one for one, other in zip(*rows[:2], strict=False) if one == other}
+    words = set(rows[0]).intersection(*rows) - labels
+    are_rows = len(words) >= max(3, *(len(row) - 2 for row in rows))
+    are_words = any(parse_cell(word) is None and not is_packed_row(word) for word in words)
+    return sorted(words, key=natural_order) if are_rows and are_words else []
+
+
+def _has_rows_of_words(head: str) -> bool:
+    lines = list(filter(_TEXT.search, head.split("\n")))
+    return any(_vocabulary(lines[first : first + 3]) for first in range(len(lines)))
+
+
+def _numbered(line: str, words: list[str]) -> str:
+    return _fields(line).sub(lambda found: str(words.index(found[0])) if found[0] in words else found[0], line)
+
+
+def _words(lines: Lines) -> Lines:
+    """Replaces the n words of each square with the numbers from 0, in its n lines."""
+    lines, ahead = tee(lines)
+    texts = (line for _, line in ahead if _TEXT.search(line))
+    window, words, left = list(islice(texts, 2)), list[str](), 0
     for lineno, line in lines:
-        if not columns:
-            delimiter = next((each for each in "\t;" if each in line), ",")
-            names = [name.strip('\ufeff" ').lower() for name in line.split(delimiter)]
-            columns = _square_columns(names) if len(names) > 1 else []
-            line = delimiter.join(names[column] for column in columns) if columns else line
-        elif len(line) < csv.field_size_limit():
-            line = _select_columns(line, next(csv.reader([line], delimiter=delimiter)), columns, delimiter)
+        if _TEXT.search(line):
+            window = [*window, *islice(texts, 1)]
+            if left <= 0:
+                left = len(words := _vocabulary(window))
+            line, window, left = _numbered(line.lower(), words) if words else line, window[1:], left - 1
         yield lineno, line
 
 
-def _select_columns(line: str, fields: list[str], columns: list[int], delimiter: str) -> str:
-    """Returns a line of a table with only these columns. A row of totals becomes a title."""
-    if not "".join(fields).strip():
-        return ""
-    if fields[0].strip().lower() in ("total", "sum"):
-        return fields[0]
-    if len(fields) <= max(columns) or (len(columns) == 1 and len(fields[columns[0]]) < 9):
-        return line
-    return fields[columns[0]] if len(columns) == 1 else delimiter.join(f'"{fields[column]}"' for column in columns)
-
-
-WORK_UNIT = Dialect(rf"\A{_COMMENTS}[0-9]+\s*\{{[-0-9\s]+\}}\s*[0-9]+\s+[0-9]+ [0-9]+ *\n", _work_unit)
-WANLESS = Dialect(rf"\A{_COMMENTS}{_SIZES}\n{_COMMENTS}[a-z`]{{2,}}\s", _wanless)
-LATEX = Dialect(r"\\begin\{|&.*\\\\|(?m:^[^&\n]*[0-9] *&[ 0-9-]+& *-?[0-9])", _latex)
-TABLE = Dialect(rf"(?m)^(?=.*[\t,;]){_SQUARE_COLUMN}$|{_CELL_COLUMNS}", _table)
+WORK_UNIT = Dialect(re.compile(rf"{_COMMENTS}[0-9]+\s*\{{[-0-9\s]+\}}\s*[0-9]+\s+[0-9]+ [0-9]+ *\n").match, _work_unit)
+WANLESS = Dialect(re.compile(rf"{_COMMENTS}{_SIZES}\n{_COMMENTS}[a-z`]{{2,}}\s").match, _wanless)
+LATEX = Dialect(re.compile(r"\\begin\{|(?m:^[^&\n]*&.*\\\\|^[^&\n]*[0-9] *&[ 0-9-]+& *-?[0-9])").search, _latex)
+WORDS = Dialect(_has_rows_of_words, _words)

@@ -17,7 +17,7 @@ class Title(NamedTuple):
 
 
 class Comment(NamedTuple):
-    """A comment line. Unlike a title, it is also allowed inside a square."""
+    """A comment, or without text the rule of a drawn table. Unlike a title, it is also allowed inside a square."""
 
     lineno: int
     text: str
@@ -77,7 +77,7 @@ class RawSquare(NamedTuple):
     where: str  # its location, for messages: the file and the first line
     cells: str | list[str]  # row by row; a string is a packed square
     fault: str | None = None
-    is_lettered: bool = False  # its symbols were letters from a, and are now numbers from 0
+    is_renamed: bool = False  # its symbols were letters from a, and are now numbers from 0
 
 
 class RawSquares(NamedTuple):

@@ -2,11 +2,13 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from itertools import chain
 from math import isqrt
 from typing import Any
 
+from ...errors import InputError
 from .cells import (
     HOLE,
     PAIR_SEPARATOR,
@@ -19,9 +21,11 @@ from .cells import (
     split_pairs,
 )
 from .items import RawSquare
-from .text import HEAD_LENGTH
+from .text import HEAD_LENGTH, Text
 
 MAX_CHARACTERS = 100_000_000  # unlike the other formats, JSON is read into memory whole
+MAX_MEMORY = 10**9  # in bytes, for the parsed values
+_BYTES_FOR = {"[": 90, "{": 200, '"': 30, ",": 10}
 _SIGNATURE = re.compile(r'[\s\[]*\{\s*"|\s*\[[\s\[]*\n\s*(-?[0-9.]+|null|"\w*")\s*,?\s*\n')
 _IGNORED_KEYS = ("canonical", "columns")  # in our own output, these hold properties of the squares
 _WHITESPACE = re.compile(r"\s*")
@@ -34,9 +38,17 @@ def looks_like_json(head: str) -> bool:
     )
 
 
+def read_whole(text: Text) -> str:
+    whole = text.head + text.rest.read(MAX_CHARACTERS)
+    if len(whole) > MAX_CHARACTERS or sum(size * whole.count(mark) for mark, size in _BYTES_FOR.items()) > MAX_MEMORY:
+        limit = f"{MAX_CHARACTERS:,} characters and {MAX_MEMORY // 10**9} GB of memory"
+        raise InputError(f"{text.name} exceeds the limit for JSON of {limit}: write a square on each line instead")
+    return whole
+
+
 def parse_values(text: str) -> list[Any]:
     """Returns the JSON values in the text, of which JSON Lines has several. Raises ValueError for invalid JSON."""
-    decoder, values, index = json.JSONDecoder(parse_int=str, parse_float=str), [], 0
+    decoder, values, index = json.JSONDecoder(parse_int=sys.intern, parse_float=sys.intern), [], 0
     while (index := _WHITESPACE.match(text, index).end()) < len(text):  # type: ignore[union-attr]
         value, index = decoder.raw_decode(text, index)
         values.append(value)
@@ -109,4 +121,5 @@ def find_squares(value: Any, where: str, empty: str | None) -> Iterator[RawSquar
                 yield from _square(where, as_rows(cells))
         else:
             for index, item in enumerate(value):
-                yield from find_squares(item, f"{where}[{index}]", empty)
+                if item:
+                    yield from find_squares(item, f"{where}[{index}]", empty)

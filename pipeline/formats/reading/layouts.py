@@ -15,6 +15,9 @@ from itertools import chain, groupby, islice, pairwise, takewhile
 from math import isqrt
 from typing import Any, NamedTuple
 
+from magicseeds.core.squares.sums import magic_constant
+
+from ...display.amounts import pluralize
 from .cells import (
     BLANK,
     HOLE,
@@ -24,10 +27,12 @@ from .cells import (
     as_rows,
     counts_up,
     is_plausible,
+    majority,
     mostly_plausible,
+    split_words,
+    sum_of,
 )
 from .items import EmptyLine, Fault, Item, Lookahead, PackedSquares, Row, Title, WholeSquare
-from .lines import split_words
 
 MAX_ORDER = 2001
 _MAX_SMALL_ORDER = 40  # of squares that are side by side or written as triples
@@ -41,7 +46,8 @@ class Confidence(IntEnum):
     POSSIBLE = 1
     LIKELY = 2
     PLAUSIBLE = 3  # the squares are Latin or magic
-    CERTAIN = 4
+    SUMMED = 4  # the cells beside them are their sums
+    CERTAIN = 5
 
 
 class Candidate(NamedTuple):
@@ -132,9 +138,12 @@ def _too_few_rows(ahead: Lookahead, rows: list[Row], used: int) -> Fault:
         reason = f"line {after.lineno}, where {after.bad_word[:40]!r} is not a symbol"
     elif isinstance(after, WholeSquare | PackedSquares):
         reason = f"the next square, in line {after.lineno}"
-    if isinstance(ahead.header, Title):
-        reason += ahead.header.explanation()
-    return Fault(rows[0].lineno, f"the square has {len(rows)} rows of {len(rows[0].cells)} cells before {reason}")
+    size = f"the square has {pluralize(len(rows), 'row')} of {len(rows[0].cells)} cells"
+    if not isinstance(title := ahead.header, Title):
+        return Fault(rows[0].lineno, f"{size} before {reason}")
+    if title.lineno + 1 == rows[0].lineno and len(rows) + 1 == len(rows[0].cells) == len(split_words(title.text)):
+        return Fault(title.lineno, f"{title.bad_word[:40]!r} is not a symbol, and without this line {size}")
+    return Fault(rows[0].lineno, f"{size} before {reason}{title.explanation()}")
 
 
 def one_below_another(ahead: Lookahead, first: Row, forced: bool) -> Candidate | Fault:
@@ -147,6 +156,8 @@ def one_below_another(ahead: Lookahead, first: Row, forced: bool) -> Candidate |
         return fault
     if len(rows) < order:
         return _too_few_rows(ahead, rows, used)
+    if rows[-1].lineno > first.lineno and any(row.is_beside for row in rows):
+        return Fault(first.lineno, "squares stand side by side here, with something else between them in some line")
     if used > order and isinstance(ahead.peek(used), Row):
         gap = next(item for index in reversed(range(used)) if isinstance(item := ahead.peek(index), EmptyLine))
         return Fault(gap.lineno, "the square before this empty line lacks a row")
@@ -256,9 +267,12 @@ def _in_groups_beside(ahead: Lookahead, first: Row) -> Candidate | None:
 
 def side_by_side(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
     """Reads several squares that share their lines."""
-    if isinstance(second := ahead.peek(1), Row) and second.is_beside:
-        return None if first.is_beside or len(first.cells) < 2 else _in_groups_beside(ahead, first)
-    if not (forced or BLANK in first.cells or re.search(r"\S(  |.*\|)|\S \S+\t", first.text)):
+    if isinstance(second := ahead.peek(1), Row) and second.lineno == first.lineno:
+        found = None if first.is_beside or len(first.cells) < 2 else _in_groups_beside(ahead, first)
+        if found and not (forced or second.is_beside):  # with commas between them, they are usually rows of one square
+            return found._replace(confidence=Confidence.LIKELY) if mostly_plausible(found.squares) else None
+        return found
+    if not (forced or BLANK in first.cells or re.search(r"\S  |\S\s*+\||\S \S++\t", first.text)):
         return None
     rows = ahead.paragraph(_MAX_SMALL_ORDER + 1)
     order, lines = len(rows), [[cell for cell in row.cells if cell != BLANK] for row in rows]
@@ -272,20 +286,51 @@ def side_by_side(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None
     return Candidate(squares, order, Confidence.LAST_RESORT) if forced or has_gaps else None
 
 
+def _are_sums(totals: list[str], lines: Rows) -> bool:
+    """Returns whether some numbers are the sums of a square's lines, or what those should be. A few may be wrong."""
+    target = str(magic_constant(len(lines)))
+    fit = [total != "0" and total in (target, sum_of(line)) for total, line in zip(totals, lines, strict=False)]
+    are_symbols = len(lines) == 3 and majority(
+        [total in chain(*lines) for total in totals[:3]]
+    )  # two may fit by chance
+    return all(fit) if are_symbols else majority(fit)
+
+
+def with_sums(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
+    """Reads a square that has the sums of its rows on either side, those of its columns under it, or both."""
+    width = len(first.cells)
+    for order, start in ((width - 1, 0), (width - 1, 1), (width, 0)) if 3 <= width <= MAX_ORDER else ():
+        rows, used = ahead.rows(order + 1)
+        if len(rows) < order or order < 3 or (order == width and len(rows) == order) or _ragged(rows[:order]):
+            continue
+        square = [row.cells[start : start + order] for row in rows[:order]]
+        if order < width and not _are_sums([row.cells[start - 1] for row in rows], square):
+            continue
+        under = [cell for row in rows[order:] for cell in row.cells if cell != HOLE]
+        columns = list(zip(*square, strict=True))
+        if order <= len(under) <= order + 2 and any(
+            _are_sums(each, columns) for each in (under, under[-order - 1 :][1:])
+        ):
+            return Candidate([square], used, Confidence.SUMMED)
+        if order < width:
+            return Candidate([square], ahead.rows(order)[1], Confidence.SUMMED)
+    return None
+
+
 def triples(ahead: Lookahead, first: Row, forced: bool) -> Candidate | Fault | None:
-    """Reads a (row, column, symbol) triple for each cell, in row-major order."""
-    if len(first.cells) != 3:
+    """Reads a row, a column and a symbol for each cell, in row-major order. An orthogonal array has more symbols."""
+    if len(first.cells) < 3 or first.cells[0] != first.cells[1] or first.cells[0] not in ("0", "1"):
         return None
     rows, _ = ahead.rows(_MAX_SMALL_ORDER + 1)
-    lines = [
-        row.cells[1] for row in takewhile(lambda row: len(row.cells) == 3 and row.cells[0] == first.cells[0], rows)
-    ]
-    if not counts_up(lines) or first.cells[0] not in ("0", "1"):
+    lines = [row.cells[1] for row in takewhile(lambda row: row.cells[1:] and row.cells[0] == first.cells[0], rows)]
+    if not counts_up(lines):
         return None
     rows, used = ahead.rows(len(lines) ** 2)
     if _ragged(rows) or [row.cells[:2] for row in rows] != [[row, column] for row in lines for column in lines]:
-        return Fault(first.lineno, "these look like triples of row, column and symbol, but some cell is out of place")
-    return Candidate([as_rows([row.cells[2] for row in rows])], used, Confidence.CERTAIN)
+        cause = "these look like triples of row, column and symbol, but some cell is out of place"
+        return Fault(first.lineno, cause) if len(first.cells) == 3 else None
+    squares: list[Rows] = [as_rows(list(cells)) for cells in zip(*(row.cells[2:] for row in rows), strict=True)]
+    return Candidate(squares, used, Confidence.CERTAIN)
 
 
 def two_digits_a_cell(ahead: Lookahead, first: Row, forced: bool) -> Candidate | Fault | None:

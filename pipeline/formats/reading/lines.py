@@ -1,12 +1,12 @@
 """Parses each line into items, without looking at the lines around it.
 
 `parse_lines` is the entry point. It has a fast path for the simple lines that make up large files: rows of digits and
-spaces, and packed squares of orders 7 to 12. Every other line goes through `_parse_line`.
+spaces, and packed squares of orders 7 to 12. Every other line goes through `parse_line`.
 """
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice, pairwise
 from math import isqrt
 
@@ -23,25 +23,28 @@ from .cells import (
     is_packed_square,
     normalize_unicode,
     parse_cell,
+    split_words,
 )
 from .items import Comment, EmptyLine, Fault, Item, PackedSquares, Row, Title, WholeSquare
 from .text import Lines
 
-_COMMENT = re.compile(r"(#(?!n/a|[a-z/0]+[!?])|//).*|^\s*%.*")  # #N/A and #REF! are bad cells, not comments
-_TABLE_RULE = re.compile(r"[\s|:+]*[-=_─]{2}[-=_─┼\s|:+]*")  # between the rows of a drawn table
+_COMMENT = re.compile(r"(#(?!n/a|[a-z/0]+[!?])|//|<!--).*|^\s*%.*")  # #N/A and #REF! are bad cells
+_COMMENTED_OUT = re.compile(r"\s*(#|//|<!--|%[a-z]?)+ ")  # a marker and a space are no typo
+_RESULT_NUMBER = re.compile(r"^\s*[#%]([0-9]+) *(?:[=:]|(?= [0-9a-z.]{16}))")  # as in %1 =, which is no comment
+_TABLE_RULE = re.compile(r"(?=.*(?:[-=_─]{2}|:-|-:))[-=_─┼\s|:+]*+")  # between the rows of a drawn table
 _BRACKETS = re.compile(r"[\[\]{}]|^\s*\(")
-# Two rows side by side, with only one of the two brackets that should stand between them.
-_LOST_BRACKET = re.compile(r"\[ *(\w+ +){2,}\w+(\],? +| +\[ *)(\w+ +){2,}\w+\]")
 _INDEX = re.compile(r"(?<=\w)\[[0-9]*(, ?[0-9]*)?\]")  # as in S[1]
-_LABEL = re.compile(r"\s*(\[[0-9]+,?\]|[^:=\[{(]{1,30}[:=]|[0-9]+[.)](?= ))(.+)")
-_NOTE = re.compile(r"(?<=[0-9]) +\([^()]*[a-z=][^()]*\)\s*$")  # after a row, as in (d=2)
+_LABEL = re.compile(r"\s*+(\[[0-9]+,?\]|[^:=\[{(]{1,30}[:=]|[0-9]+[.)](?= ))(.+)")
+_NOTE = re.compile(r"(?<=[0-9]) ++\([^()a-z=]*+[a-z=][^()]*+\)\s*+$")  # after a row, as in (d=2)
 _WRAPPED = re.compile(r"\s*(columns? [0-9]+ (through|and|to) [0-9]+:?\s*$|\[,(?!1\])[0-9]+\])")  # by MATLAB or R
 _COLUMN_NUMBERS = re.compile(r"(\s*\[,[0-9]+\])+\s*")  # R's header
-_TUPLE = r"[(\[{<]\s*([0-9]+|[a-z])\s*[,; ]\s*([0-9]+|[a-z])\s*[)\]}>]"
+_TUPLE = r"[(\[{<]\s*+([0-9]++|[a-z])(?=[,;\s])\s*+[,;]?\s*+([0-9]++|[a-z])\s*+[)\]}>]"
 _TUPLES = re.compile(rf"{_TUPLE}(?:[\s,;|\"]*{_TUPLE}){{2,}}")
 _GREEK_PAIR = re.compile(r"\b([0-9]+|[a-z])([α-ω])\b")
 _SHORT_PAIR = re.compile(r"([0-9]{1,2}),([0-9]{1,2})|([A-Z])([a-z]|[0-9]{1,2})")
 _NUMBER_LIKE = re.compile(r"[-+]?[0-9.,]+(\^\S*|e\+[0-9]+)?|[._*?]")
+
+_SUM_SIGNS = ("=", "->", "=>", "→", ":", "sum", "total")  # between a row and its sum
 
 # The fast path
 _SIMPLE_ROW = re.compile(r" *+[0-9]++ ++[0-9][0-9 ]*+")
@@ -49,10 +52,6 @@ _LONG_NUMBER = re.compile(r"[0-9]{10}")
 _SIMPLE_SQUARE = re.compile(r"[0-7]{49}|[0-8]{64}|[0-9]{81}|[0-9][0-9a]{99}|[0-9][0-9ab]{120,143}")
 _SIMPLE_LENGTHS = frozenset(order * order for order in range(7, 13))
 _MAX_BUFFERED, _CHUNK_LINES = 40, 2000
-
-
-def split_words(text: str) -> list[str]:
-    return re.findall(r"[^\s,;|\"'\[\]{}()]+", text)
 
 
 def _count_numbers(words: list[str]) -> int:
@@ -79,7 +78,7 @@ def _cells_between_bars(field: str) -> list[str]:
     return words if parse_cell(field) is None and None not in map(parse_cell, words) else [field]
 
 
-def _with_pairs_joined(line: str) -> str:
+def with_pairs_joined(line: str) -> str:
     """Returns the line in lower case, with each cell that holds two symbols joined into one word."""
     short = [_SHORT_PAIR.fullmatch(word) for word in line.split()]
     if len(short) >= 3 and all(short):
@@ -99,9 +98,7 @@ def _title_or_fault(lineno: int, text: str, fields: list[str], bad_word: str) ->
     """Classifies a line that has a word that is not a cell: a Fault if it resembles a row, or else a Title."""
     filled, words = [field for field in fields if field], split_words(text)
     is_row_like = _count_numbers(filled) >= max(3, len(filled) - 1) or _count_numbers(words) >= max(7, len(words) - 1)
-    halves = pairwise(re.split(r"[^0-9a-z.]", text))
-    is_cut_in_two = any(len(word := f"{left} {right}") >= 16 and _is_split_by_typo(word) for left, right in halves)
-    if is_row_like or is_cut_in_two or re.fullmatch(r"[0-9][.,][0-9]+e\+[1-9][0-9]+", bad_word):
+    if is_row_like or re.fullmatch(r"[0-9][.,][0-9]+e\+[1-9][0-9]+", bad_word):
         return _unreadable(lineno, bad_word)
     return Title(lineno, bad_word, text)
 
@@ -137,8 +134,10 @@ def _labelled_row(lineno: int, text: str, fields: list[str], fallback: Title | F
 def _classify(lineno: int, text: str, may_have_label: bool = True) -> list[Item]:
     """Parses text that has no comments or brackets."""
     fields = _fields(text)
+    if len(fields) > 4 and fields[-2] in _SUM_SIGNS:
+        del fields[-2]
     words = [field for field in fields if field]
-    long_words = [word for word in words if len(word) >= MAX_PACKED_ROW or len(words) == 1]
+    long_words = [word for word in words if (len(word) >= MAX_PACKED_ROW or len(words) == 1) and "e+" not in word]
     if len(fields) == 1 and is_packed_row(fields[0]) and not is_packed_square(fields[0]):
         return [Row(lineno, list(fields[0]), text)]
     broken = [word for word in long_words if not is_packed_square(word) and is_nearly_a_packed_square(word)]
@@ -161,10 +160,8 @@ def _in_brackets(lineno: int, text: str) -> list[Item]:
 
     It ignores the text around the rows, as in array(…, dtype=int8).
     """
-    if _LOST_BRACKET.search(text):
-        return [Fault(lineno, "a bracket is missing between two rows")]
     items: list[Item] = []
-    for before, piece in re.findall(r"([\[\]{}();][\[\]{}();,\s]*|^)([^\[\]{}();]+)", text):
+    for before, piece in re.findall(r"([\[\]{}();][\[\]{}();,\s]*+|^)([^\[\]{}();]*)", text):
         piece = piece.strip(" \t,")
         if len(piece) <= 2 and piece.isalnum():  # the number of a square or a column, not a packed row
             items.append(Row(lineno, [piece], piece))
@@ -181,67 +178,60 @@ def _is_data(item: Item) -> bool:
     return len(item.cells) > 1 if isinstance(item, Row) else not isinstance(item, Title)
 
 
-def _comment_cuts_list(kept: str, comment: str) -> bool:
-    """Returns whether a comment marker has replaced a cell or a bracket in a list on this line."""
-    numbers = _count_numbers(split_words(comment))
-    closes_more = len(re.findall(r"[\]}]", comment)) > len(re.findall(r"[\[{]", comment))
-    return closes_more and (numbers >= 3 if _BRACKETS.search(kept) else numbers >= 9 and isqrt(numbers) ** 2 == numbers)
+def _hides_a_square(line: str, items: list[Item]) -> bool:
+    """Returns whether a line has a flat or a packed square, perhaps with a typo, that its items lack."""
+    words = split_words(line.replace("#", " ").replace("%", " "))
+    numbers, read = _count_numbers(words), sum(len(getattr(item, "cells", "")) for item in items)
+    if numbers >= max(8, len(words) - 2, read + 2) and numbers + 1 - isqrt(numbers + 1) ** 2 <= 3:
+        return True
+    parts = re.split(r"[^0-9a-z.]", line.strip())
+    joined = (
+        f"{left} {right}" for left, right in pairwise(parts) if len(left + right) >= (8 if len(parts) == 2 else 15)
+    )
+    is_cut = any(isqrt(len(word)) ** 2 == len(word) > read and is_nearly_a_packed_square(word) for word in joined)
+    is_whole = any(len(part) > max(read, MAX_PACKED_ROW) and is_packed_square(part) for part in parts)
+    return (is_whole or (is_cut and not are_packed_rows(words))) and "e+" not in line
 
 
-def _is_split_by_typo(line: str) -> bool:
-    """Returns whether one wrong character, such as a space or a #, has split a packed square in two."""
-    line = line.strip().lower()
-    invalid = re.findall(r"[^0-9a-z.]", line)
-    is_whole = len(line) >= 9 and isqrt(len(line)) ** 2 == len(line)
-    return is_whole and not are_packed_rows(line.split()) and len(invalid) == 1 and is_nearly_a_packed_square(line)
-
-
-def _parse_normalized_line(lineno: int, line: str) -> list[Item]:
-    if _is_split_by_typo(line):
-        return [_unreadable(lineno, line)]
-    lowered = _with_pairs_joined(line)
-    words = split_words(lowered)
-    if len(words) > 3 and words.count("#") > 1 and 0 < _count_numbers(words) == len(words) - words.count("#"):
-        return [Fault(lineno, "# may start a comment or be an empty cell: for a cell, give `empty='#'`")]
-    text = _COMMENT.sub("", lowered)
-    if _comment_cuts_list(text, lowered[len(text) :]):
-        return [Fault(lineno, "there is a comment marker inside a list")]
-    if text != lowered and (not text.strip(' \t"') or (text.isdigit() and len(words) >= 8)):
-        return [Comment(lineno, lowered)]
+def _parse_text(lineno: int, text: str) -> list[Item]:
+    """Parses a line without its comment."""
     if _TABLE_RULE.fullmatch(text):
-        return []
-    if _WRAPPED.match(text):
-        return [Fault(lineno, "a wide square is wrapped here: print it with each row on one line")]
-    if _COLUMN_NUMBERS.fullmatch(text):
-        return [Title(lineno, words[0], text)]
+        return [Comment(lineno, "")]
     text = _NOTE.sub("", _INDEX.sub("", text))
     label = _LABEL.fullmatch(text)
     if label and label[1].startswith("[") and not _BRACKETS.search(label[2]) and label[2].strip():
         return _classify(lineno, f"{label[1].strip('[,]')}: {label[2]}")
-    items = _in_brackets(lineno, text) if _BRACKETS.search(text) else _classify(lineno, text)
-    is_lost = "#" in lowered and not any(
-        isinstance(item, WholeSquare) or len(getattr(item, "cells", "")) > 2 for item in items
-    )
-    if is_lost and _holds_a_square(_classify(lineno, lowered.replace("#", "0", 1))):
-        return [Fault(lineno, "there is a comment marker inside a square")]
+    return _in_brackets(lineno, text) if _BRACKETS.search(text) else _classify(lineno, text)
+
+
+def _parse_normalized_line(lineno: int, line: str) -> list[Item]:
+    lowered = _RESULT_NUMBER.sub(r"result \1 =", with_pairs_joined(line))
+    words = split_words(lowered)
+    if len(words) > 3 and words.count("#") > 1 and 0 < _count_numbers(words) == len(words) - words.count("#"):
+        return [Fault(lineno, "# may start a comment or be an empty cell: for a cell, give `empty='#'`")]
+    text = _COMMENT.sub("", lowered)
+    if _WRAPPED.match(text):
+        return [Fault(lineno, "a wide square is wrapped here: print it with each row on one line")]
+    if _COLUMN_NUMBERS.fullmatch(text):
+        return [Title(lineno, words[0], text)]
+    is_comment = text != lowered and not text.strip(' \t"')
+    items: list[Item] = [Comment(lineno, lowered)] if is_comment else _parse_text(lineno, text)
+    is_on_purpose = _COMMENTED_OUT.match(lowered) or (is_comment and is_packed_square(lowered.strip(" #%/")))
+    if not is_on_purpose and _hides_a_square(lowered, items):
+        return [Fault(lineno, "this line is nearly a square: correct it or remove it")]
     return items
 
 
-def _holds_a_square(items: list[Item]) -> bool:
-    rows = (item for item in items if isinstance(item, Row) and item.fallback is None)
-    return any(isinstance(item, WholeSquare) for item in items) or any(len(row.cells) >= 9 for row in rows)
-
-
-def _parse_line(lineno: int, line: str, empty: str | None) -> list[Item]:
+def parse_line(lineno: int, line: str, empty: str | None) -> list[Item]:
     """Parses any line. `empty` is the user's symbol for an empty cell."""
     line = line if line.isascii() else normalize_unicode(line)
     try:
-        return _parse_normalized_line(lineno, line if empty is None else _with_holes(line, empty))
+        return _parse_normalized_line(lineno, line if empty is None else with_holes(line, empty))
     except csv.Error:
         return [Fault(lineno, f"a field exceeds the limit of {csv.field_size_limit():,} characters")]
 
 
-def _with_holes(line: str, empty: str) -> str:
+def with_holes(line: str, empty: str) -> str:
     """Replaces the user's symbol for an empty cell with HOLE. A single character is also replaced in packed words."""
     symbol = re.escape(normalize_unicode(empty))
     packed = re.sub(symbol, HOLE, line.strip(), flags=re.IGNORECASE).lower()
@@ -265,7 +255,7 @@ def _rows(first_lineno: int, rows: list[str]) -> Iterator[Item]:
     for lineno, row in enumerate(rows, first_lineno):
         cells = row.split()
         if _LONG_NUMBER.search(row) or are_packed_rows(cells):
-            yield from _parse_line(lineno, row, None)
+            yield from parse_line(lineno, row, None)
         else:
             yield Row(lineno, cells, row)
 
@@ -292,14 +282,14 @@ def _in_paragraphs(lines: Lines, detect_layout: bool) -> Iterator[Item]:
         elif len(line) in _SIMPLE_LENGTHS and _SIMPLE_SQUARE.fullmatch(line):
             yield WholeSquare(lineno, line)
         else:
-            yield from _parse_line(lineno, line, None)
+            yield from parse_line(lineno, line, None)
     yield from _rows(start, buffered)
 
 
-def _up_to_a_packed_square(lines: Lines) -> Lines:
+def _up_to(lines: Lines, is_last: Callable[[str], object]) -> Lines:
     for numbered in lines:
         yield numbered
-        if len(numbered[1]) in _SIMPLE_LENGTHS and _SIMPLE_SQUARE.fullmatch(numbered[1]):
+        if is_last(numbered[1]):
             return
 
 
@@ -310,9 +300,9 @@ def parse_lines(lines: Lines, empty: str | None, detect_layout: bool) -> Iterato
     square.
     """
     if empty is not None:
-        yield from (item for lineno, line in lines for item in _parse_line(lineno, line, empty))
+        yield from (item for lineno, line in lines for item in parse_line(lineno, line, empty))
         return
-    while chunk := list(islice(lines, _CHUNK_LINES)):
+    while chunk := list(islice(_up_to(lines, lambda line: len(line) not in _SIMPLE_LENGTHS), _CHUNK_LINES)):
         (first, square), (last, _), texts = chunk[0], chunk[-1], [line for _, line in chunk]
         are_alike = (
             len(square) in _SIMPLE_LENGTHS and set(map(len, texts)) == {len(square)} and last - first + 1 == len(chunk)
@@ -320,4 +310,4 @@ def parse_lines(lines: Lines, empty: str | None, detect_layout: bool) -> Iterato
         if are_alike and all(map(_SIMPLE_SQUARE.fullmatch, texts)):
             yield PackedSquares(first, texts)
         else:
-            yield from _in_paragraphs(chain(chunk, _up_to_a_packed_square(lines)), detect_layout)
+            yield from _in_paragraphs(chain(chunk, _up_to(lines, _SIMPLE_SQUARE.fullmatch)), detect_layout)

@@ -15,7 +15,7 @@ from ...errors import InputError, cause_of
 MAX_LINE_LENGTH = 1_000_000
 HEAD_LENGTH = 16_384  # the number of leading characters from which the format is detected
 _GZIP_MAGIC = b"\x1f\x8b"
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 
 Lines = Iterator[tuple[int, str]]  # (line number from 1, text without the line ending)
 
@@ -35,7 +35,7 @@ class Text(NamedTuple):
         while text:
             text += self.rest.readline(MAX_LINE_LENGTH + 1)
             if "\0" in text:
-                raise InputError(f"{self.name} is not a text file: save it as plain text or CSV")
+                raise InputError(f"{self.name} is not a text file: save it as plain text, CSV or .xlsx")
             lines = text.replace("\x1a", "").removesuffix("\n").split("\n")
             before += len(lines)
             if len(lines[-1]) > MAX_LINE_LENGTH:
@@ -44,7 +44,7 @@ class Text(NamedTuple):
             text = self.rest.read(HEAD_LENGTH)
 
 
-def _decoded(file: Any) -> TextIO:
+def decoded(file: Any) -> TextIO:
     """Wraps a binary file in a decoder for the Unicode encoding that it has.
 
     Legacy encodings are not tried, since a wrong guess could hide a row. Undecodable bytes become backslash escapes.
@@ -56,13 +56,12 @@ def _decoded(file: Any) -> TextIO:
 
 
 @contextmanager
-def open_text(source: str) -> Iterator[Text]:
-    """Opens a file, or standard input for "-". Raises InputError if it cannot be read."""
+def open_file(source: str) -> Iterator[tuple[str, Any]]:
+    """Yields the name and the unzipped bytes of a file, or of standard input for "-"."""
     is_piped = source == "-"
     name = "standard input" if is_piped else source
     try:
         with open(sys.stdin.fileno() if is_piped else Path(source).expanduser(), "rb", closefd=not is_piped) as file:
-            text = _decoded(gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_MAGIC) else file)
-            yield Text(name, text.read(HEAD_LENGTH), text)
+            yield name, gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_MAGIC) else file
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {name}: {cause_of(error)}") from None

@@ -12,8 +12,9 @@ from math import isqrt
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from magicseeds.core.squares.board import EMPTY, have_zeros_as_gaps, with_minus_ones
+from magicseeds.core.squares.board import EMPTY, as_squares_with_gaps, have_zeros_as_gaps, with_minus_ones
 from magicseeds.core.squares.notation import from_characters
 
 from ...errors import InputError
@@ -34,7 +35,8 @@ class Batch:
     values: np.ndarray  # of shape (k, n, n)
     empty: np.ndarray  # a mask of the empty cells, of the same shape
     from_one: np.ndarray | None = None  # a mask of the squares whose symbols are known to start at 1
-    is_lettered: bool = False  # its first square was written in letters
+    is_renamed: bool = False  # its first square was written in letters or words
+    columns: pa.Table | None = None  # the other columns of a table, with a row for each square
 
     def with_zeros_as_gaps(self) -> "Batch":
         """Returns a batch in which 0 is an empty cell in each partial square of the symbols 1 to n."""
@@ -48,7 +50,7 @@ class Batch:
             self.values[start:end],
             self.empty[start:end],
             from_one,
-            self.is_lettered and not start,
+            self.is_renamed and not start,
         )
 
     def bases(self, base: int | None) -> np.ndarray:
@@ -88,8 +90,8 @@ def _letters_to_numbers(square: RawSquare) -> RawSquare:
     if bad_letter := next((letter for letter, number in numbers.items() if number > order), None):
         advice = f"if it is an empty cell, give `empty='{bad_letter}'`"
         return RawSquare(where, "", f"the letter {bad_letter!r} is not a symbol of order {order}; {advice}")
-    is_lettered = bool(letters_from and numbers)
-    return RawSquare(where, [str(numbers.get(cell, cell or HOLE)) for cell in cells], None, is_lettered)
+    is_renamed = bool(letters_from and numbers)
+    return RawSquare(where, [str(numbers.get(cell, cell or HOLE)) for cell in cells], None, is_renamed)
 
 
 def _from_packed(wheres: list[str], squares: list[str]) -> Batch:
@@ -104,7 +106,7 @@ def _batch(squares: list[RawSquare]) -> Batch:
     text = " ".join(chain.from_iterable(square.cells for square in squares))
     values = np.fromstring(text.replace(HOLE, "0"), np.int64, sep=" ").reshape(-1, order, order)
     empty = np.array(text.split()) == HOLE if HOLE in text else np.zeros(values.size, bool)
-    return Batch(wheres, values, with_minus_ones(values, empty.reshape(values.shape)), None, squares[0].is_lettered)
+    return Batch(wheres, values, with_minus_ones(values, empty.reshape(values.shape)), None, squares[0].is_renamed)
 
 
 def _batches(raw: Iterable[RawSquare], on_bad: OnBad | None) -> Iterator[Batch]:
@@ -125,6 +127,17 @@ def in_batches(raw: Iterable[RawSquare | RawSquares], on_bad: OnBad | None = Non
     for item_type, group in groupby(raw, type):
         same: Any = group
         yield from starmap(_from_packed, same) if item_type is RawSquares else _batches(same, on_bad)
+
+
+def batches_of_array(squares: np.ndarray, prefix: str) -> Iterator[Batch]:
+    """Yields the squares of an array of the shape (k, n, n), without loading it all. `prefix` names its file."""
+    size = 1 + _BATCH_CELLS // max(squares.shape[1] ** 2, 1)
+    for first in range(0, len(squares), size):
+        try:
+            values, empty = as_squares_with_gaps(np.array(squares[first : first + size]))
+        except InputError as error:
+            raise InputError(f"{prefix}from square {first + 1}: {error}") from None
+        yield Batch([f"{prefix}square {first + 1 + k}" for k in range(len(values))], values, empty)
 
 
 def is_square_string(text: str) -> bool:
