@@ -54,13 +54,14 @@ class Assembler:
         self._order = 0  # of the last square that was laid out in rows
 
     def _without_comments(self, items: Iterable[Item]) -> Iterator[Item]:
+        before = None
         for item in items:
             if type(item) is Comment:
                 self.ignored.add_comment(item)
                 continue
-            if type(item) is EmptyLine:
+            if type(item) is EmptyLine and type(before) is EmptyLine:  # a single one is common, and cannot add up
                 self.ignored.skip(item.lineno, 0, is_listed=False)
-            yield item
+            yield (before := item)
 
     def _where(self, lineno: int) -> str:
         return f"{self.name}, line {lineno}"

@@ -6,7 +6,7 @@ spaces, and packed squares of orders 7 to 12. Every other line goes through `par
 
 import csv
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice, pairwise
 from math import isqrt
 
@@ -260,8 +260,11 @@ def _rows(first_lineno: int, rows: list[str]) -> Iterator[Item]:
             yield Row(lineno, cells, row)
 
 
-def _in_paragraphs(lines: Lines, detect_layout: bool) -> Iterator[Item]:
-    """Buffers each paragraph of simple rows, and yields it as one square if it clearly is one."""
+def _in_paragraphs(lines: Lines, detect_layout: bool, last_lineno: int) -> Iterator[Item]:
+    """Buffers each paragraph of simple rows, and yields it as one square if it clearly is one.
+
+    It returns at the first packed square after `last_lineno`, since more of those may follow.
+    """
     buffered: list[str] = []
     start, starts_a_paragraph = 0, True
     for lineno, line in lines:
@@ -281,16 +284,21 @@ def _in_paragraphs(lines: Lines, detect_layout: bool) -> Iterator[Item]:
             yield EmptyLine(lineno)
         elif len(line) in _SIMPLE_LENGTHS and _SIMPLE_SQUARE.fullmatch(line):
             yield WholeSquare(lineno, line)
+            if lineno > last_lineno:
+                return
         else:
             yield from parse_line(lineno, line, None)
     yield from _rows(start, buffered)
 
 
-def _up_to(lines: Lines, is_last: Callable[[str], object]) -> Lines:
-    for numbered in lines:
-        yield numbered
-        if is_last(numbered[1]):
-            return
+def _chunk(lines: Lines) -> list[tuple[int, str]]:
+    """Takes lines while they are as long as packed squares, and then one more."""
+    chunk = []
+    for numbered in islice(lines, _CHUNK_LINES):
+        chunk.append(numbered)
+        if len(numbered[1]) not in _SIMPLE_LENGTHS:
+            break
+    return chunk
 
 
 def parse_lines(lines: Lines, empty: str | None, detect_layout: bool) -> Iterator[Item]:
@@ -302,7 +310,7 @@ def parse_lines(lines: Lines, empty: str | None, detect_layout: bool) -> Iterato
     if empty is not None:
         yield from (item for lineno, line in lines for item in parse_line(lineno, line, empty))
         return
-    while chunk := list(islice(_up_to(lines, lambda line: len(line) not in _SIMPLE_LENGTHS), _CHUNK_LINES)):
+    while chunk := _chunk(lines):
         (first, square), (last, _), texts = chunk[0], chunk[-1], [line for _, line in chunk]
         are_alike = (
             len(square) in _SIMPLE_LENGTHS and set(map(len, texts)) == {len(square)} and last - first + 1 == len(chunk)
@@ -310,4 +318,4 @@ def parse_lines(lines: Lines, empty: str | None, detect_layout: bool) -> Iterato
         if are_alike and all(map(_SIMPLE_SQUARE.fullmatch, texts)):
             yield PackedSquares(first, texts)
         else:
-            yield from _in_paragraphs(chain(chunk, _up_to(lines, _SIMPLE_SQUARE.fullmatch)), detect_layout)
+            yield from _in_paragraphs(chain(chunk, lines), detect_layout, last)
