@@ -4,11 +4,13 @@ import csv
 
 import pytest
 
-from magicseeds.pipeline import status, verify
+from magicseeds.core import from_string
+from magicseeds.pipeline import graph, status, verify
 
+import naive
 from support import DATA, ROOT
 
-RUNS = sorted(folder for folder in (ROOT / "results").iterdir() if folder.name != "order10")
+RUNS = sorted(folder for folder in (ROOT / "results").iterdir() if folder.is_dir() and folder.name != "order10")
 
 
 def figure_of(run):
@@ -34,3 +36,12 @@ def test_the_runs_agree_with_other_programs():
     assert rows
     for row in rows:
         assert ours[row["what"], row["kind"], int(row["order"])] == int(row["value"])
+
+
+def test_the_finds_of_the_hunt_are_orthogonal_pairs():
+    with (ROOT / "results" / "hunt-10-pairs.csv").open() as file:
+        pairs = [from_string([row["first"], row["second"]]).tolist() for row in csv.DictReader(file)]
+    assert all(naive.is_seed(one) and naive.is_seed(other) and naive.are_orthogonal(one, other) for one, other in pairs)
+    found, page = graph([first for first, _ in pairs]), (ROOT / "docs" / "hunting.md").read_text()
+    assert f"**{len(pairs)} finds**" in page
+    assert (found.classes, found.components) == (2 * len(pairs), len(pairs))
