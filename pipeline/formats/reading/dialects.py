@@ -11,6 +11,7 @@ from .text import Lines
 
 _COMMENTS = r"(?:[ \t]*(?:#.*)?\n)*+"
 _SIZES = r"[ \t]*([0-9]+)[ \t]+[0-9]+[ \t]+[0-9]+[ \t]*(?:#.*)?"
+_MAX_LINES_AHEAD = 10  # in which a row of words finds the next two
 _TEXT = re.compile(r"[^-\s=:|+,;]")  # an empty line or a rule has none
 _SPACED = re.compile(r"""[^\s,;|"'\[\]{}()]+""")
 _DELIMITED = re.compile(rf"{_SPACED.pattern}(?: {_SPACED.pattern})*")
@@ -47,8 +48,8 @@ def _latex(lines: Lines) -> Lines:
         text = re.sub(r"(?<!\\)%.*", "", line)
         text = re.sub(r"\\(begin\{(array|tabular)\}(\[\w\])?\{(\{[^{}]*\}|[^{}])*\}|cline\{.*?\})", r"\\\\", text)
         text = re.sub(r"\\(begin|end)\{\w+\*?\}|\\cr\b|\\\\\[\w+\]", r"\\\\", text)
-        rows = [_without_markup(row) for row in text.split("\\\\")]
-        yield from ((lineno, row.replace("&", "\t")) for row in rows if row or not line.strip())
+        rows = [row.replace("&", "\t") for part in text.split("\\\\") if (row := _without_markup(part))]
+        yield from ((lineno, row) for row in rows or ["--" if line.strip() else ""])  # mere markup counts as a rule
 
 
 def _without_markup(row: str) -> str:
@@ -85,15 +86,13 @@ def _numbered(line: str, words: list[str]) -> str:
 
 def _words(lines: Lines) -> Lines:
     """Replaces the n words of each square with the numbers from 0, in its n lines."""
-    lines, ahead = tee(lines)
-    texts = (line for _, line in ahead if _TEXT.search(line))
-    window, words, left = list(islice(texts, 2)), list[str](), 0
+    [lines], words, left = tee(lines, 1), list[str](), 0
     for lineno, line in lines:
         if _TEXT.search(line):
-            window = [*window, *islice(texts, 1)]
             if left <= 0:
-                left = len(words := _vocabulary(window))
-            line, window, left = _numbered(line.lower(), words) if words else line, window[1:], left - 1
+                ahead = (text for _, text in islice(tee(lines)[1], _MAX_LINES_AHEAD))
+                left = len(words := _vocabulary([line, *islice(filter(_TEXT.search, ahead), 2)]))
+            line, left = _numbered(line.lower(), words) if words else line, left - 1
         yield lineno, line
 
 

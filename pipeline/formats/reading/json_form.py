@@ -25,7 +25,7 @@ from .text import HEAD_LENGTH, Text
 
 MAX_CHARACTERS = 100_000_000  # unlike the other formats, JSON is read into memory whole
 MAX_MEMORY = 10**9  # in bytes, for the parsed values
-_BYTES_FOR = {"[": 90, "{": 200, '"': 30, ",": 10}
+_BYTES_FOR = {"[": 180, "{": 200, '"': 30, ",": 10}
 _SIGNATURE = re.compile(r'[\s\[]*\{\s*"|\s*\[[\s\[]*\n\s*(-?[0-9.]+|null|"\w*")\s*,?\s*\n')
 _IGNORED_KEYS = ("canonical", "columns")  # in our own output, these hold properties of the squares
 _WHITESPACE = re.compile(r"\s*")
