@@ -1,6 +1,8 @@
 """`graph`: its totals against published ones and naive oracles, its stored runs, and its report."""
 
 import shutil
+import subprocess
+import sys
 from itertools import combinations
 from random import Random
 
@@ -20,7 +22,7 @@ from magicseeds.pipeline.commands.graph.report import shapes_of
 from magicseeds.pipeline.store.opening import open_run
 
 import naive
-from support import DATA, cli_here, cli_json, files_of, long_case, random_seeds, refusal, table_of
+from support import DATA, ROOT, cli_here, cli_json, files_of, long_case, random_seeds, refusal, table_of
 
 TEN = DATA / "n10_10_mates.txt"
 PAIR = ["0231310213202013", "0312213030211203"]
@@ -264,3 +266,10 @@ def test_a_config_and_its_report(tmp_path, monkeypatch):
     page = (tmp_path / "run" / "report.html").read_text()
     assert page.count("<svg") == len(shapes_of(found))
     assert page.count('<table class="square"') == found.largest_set == 2
+
+
+@pytest.mark.slow
+def test_the_example_that_reaches_further(tmp_path):
+    script = (ROOT / "examples" / "reach.py").read_text().replace("ORDER = 9", "ORDER = 7")
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
+    assert "Order 7: 5 main classes with a mate" in printed
