@@ -1,11 +1,15 @@
 """The finished runs in results/, and what docs/results.md says of them."""
 
 import csv
+from contextlib import suppress
 
 import pytest
 
 from magicseeds.core import from_string
-from magicseeds.pipeline import graph, status, verify
+from magicseeds.core.published import SEQUENCES
+from magicseeds.pipeline import count, graph, status, verify
+from magicseeds.pipeline.commands.oeis import families
+from magicseeds.pipeline.commands.oeis.table import STORED, TABLE
 
 import naive
 from support import DATA, ROOT
@@ -26,11 +30,37 @@ def test_a_run_is_sound_and_the_docs_give_its_figure_and_digest(folder):
     assert f"`{checked.digest}`" in digest
 
 
-def test_the_runs_agree_with_other_programs():
-    ours = {}
+@pytest.fixture(scope="module")
+def ours():
+    figures = {}
     for run in map(status, RUNS):
-        ours["seeds", run.kind, run.order] = run.normalized
-        ours["classes" if hasattr(run, "main_classes") else "seeds", run.kind, run.order] = figure_of(run)
+        figures["seeds", run.kind, run.order] = run.normalized
+        figures["classes" if hasattr(run, "main_classes") else "seeds", run.kind, run.order] = figure_of(run)
+    return figures
+
+
+def test_the_stored_terms_are_all_the_unpublished_ones_that_the_runs_give(ours, monkeypatch):
+    known = ours | {("seeds", "doubly_symmetric", 10): count(10, kind="doubly_symmetric").normalized}
+    monkeypatch.setattr(families, "count_seeds", lambda request, kind: known["seeds", kind, request.order])
+    monkeypatch.setattr(families, "count_classes", lambda request, kind: known["classes", kind, request.order])
+    terms = {}
+    for name, row in TABLE.items():
+        published = SEQUENCES[name]
+        for order in set(map(published.order_of, published.indices_to(row.highest_order))) - published.values.keys():
+            with suppress(KeyError):  # no run gives it
+                value = row.rule.compute(families.Request(order)).value
+                terms.setdefault(name, {})[order] = value
+    assert terms == STORED
+
+
+def test_the_docs_give_each_stored_term():
+    lines = (ROOT / "docs" / "results.md").read_text().splitlines()
+    for name, terms in STORED.items():
+        for value in terms.values():
+            assert any(name in line and f"| {value:,} |" in line for line in lines), (name, value)
+
+
+def test_the_runs_agree_with_other_programs(ours):
     with (DATA / "folded_counts.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["status"] == "new"]
     assert rows

@@ -11,7 +11,7 @@ from magicseeds.core import published
 from magicseeds.core.properties import families
 from magicseeds.core.squares.symmetry import normalize
 from magicseeds.core.steps import finish
-from magicseeds.pipeline.commands.oeis.table import DISPUTED, TABLE, UNSUPPORTED
+from magicseeds.pipeline.commands.oeis.table import DISPUTED, STORED, TABLE, UNSUPPORTED
 
 import naive
 from support import ROOT, cli_here, cli_json, refusal
@@ -90,6 +90,37 @@ def test_terms_are_computed_and_a_wrong_published_one_is_plain(monkeypatch):
     done = cli_here("oeis", "A274171", "--to", 6, "--bfile", status=1)
     assert done.stdout == "1 1\n2 0\n3 0\n4 2\n5 8\n6 128\n"
     assert "a(5) is 8 and not 9." in done.stderr
+
+
+def test_a_stored_term_is_never_shown_as_computed(monkeypatch):
+    monkeypatch.setitem(TABLE, "A287649", TABLE["A287649"]._replace(default_order=6))
+    monkeypatch.delitem(published.SEQUENCES["A287649"].values, 8)
+    monkeypatch.setitem(STORED, "A287649", {8: 77, 12: 99})  # no computation gives these
+    lines = cli_here("oeis", "A287649", "--to", 8).stdout.splitlines()
+    assert " ".join(lines[5].split()) == "4 8 not published 77, stored by us and not computed now"
+    assert "a(6) = 99 is stored by us and not published. It was not computed now." in lines
+    answer = cli_json("oeis", "A287649", "--to", 8)
+    terms = answer["terms"][2:] + answer["later_stored"]
+    assert [[term[key] for key in ("n", "value", "stored", "computed", "agrees")] for term in terms] == [
+        [3, "64", None, True, True],
+        [4, "77", "77", False, None],
+        [6, "99", "99", False, None],
+    ]
+    done = cli_here("oeis", "A287649", "--to", 8, "--bfile")
+    assert done.stdout.endswith("\n4 77\n")
+    assert "a(4) is stored by us, and was not computed now. With --out it is computed again." in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("stored", "status", "ending"), [(64, 0, "64, as stored by us too"), (65, 1, "64, but the term stored by us is 65")]
+)
+@pytest.mark.parametrize("default_order", [4, 6])
+def test_a_stored_term_that_is_computed_again_is_compared(tmp_path, monkeypatch, default_order, stored, status, ending):
+    monkeypatch.setitem(TABLE, "A287649", TABLE["A287649"]._replace(default_order=default_order))
+    monkeypatch.delitem(published.SEQUENCES["A287649"].values, 6)
+    monkeypatch.setitem(STORED, "A287649", {6: stored})
+    out = ("--out", tmp_path) if default_order < 6 else ()
+    assert cli_here("oeis", "A287649", "--to", 6, *out, status=status).stdout.splitlines()[4].endswith(ending)
 
 
 def test_the_list():

@@ -17,7 +17,7 @@ from ...errors import InputError
 from ...options import RunOptions, Settings, with_options
 from .families import Request
 from .results import OeisResult, OeisSequence, OeisSequences, OeisTerm
-from .table import DISPUTED, TABLE, UNSUPPORTED
+from .table import DISPUTED, STORED, TABLE, UNSUPPORTED
 
 # A number alone, or an A-number or a b-file's name anywhere in the text. U+0430 is Cyrillic, and looks like "a".
 _NUMBER = re.compile(r"(?:^(?=[0-9]+$)|(?<![a-z0-9])[ab\u0430][ -]?)0*([0-9]{1,6})(?![0-9])")
@@ -79,7 +79,17 @@ def _term(name: str, index: int, request: Request) -> OeisTerm:
         None if square is None else _as_in_the_oeis(square),
         None if spectrum is None else {each: _as_in_the_oeis(spectrum[each]) for each in sorted(spectrum)},
         DISPUTED.get((name, request.order)) if value != published else None,
+        STORED.get(name, {}).get(request.order),
     )
+
+
+def _stored_terms(name: str) -> dict[int, OeisTerm]:
+    """Returns a sequence's stored terms, by order. Each says that it was not computed."""
+    terms = {}
+    for order, value in STORED.get(name, {}).items():
+        index = SEQUENCES[name].indices_to(order)[-1]
+        terms[order] = OeisTerm(index, order, value, published=None, stored=value, computed=False)
+    return terms
 
 
 def check_arguments(sequence: object, to: object, bfile: object, squares: object) -> tuple[str, range]:
@@ -105,17 +115,24 @@ def compute_sequence(
     row, published, settings = TABLE[name], SEQUENCES[name], Settings(**options)
     if settings.parts > 1:
         raise InputError("`part` cannot go with oeis: a term needs all of its run")
-    result = OeisResult(name, row.rule.name, published.formula, published.offset, row.highest_order, [], bfile, squares)
+    stored = _stored_terms(name)
+    later = [term for term in stored.values() if term.n > indices[-1]]
+    result = OeisResult(
+        name, row.rule.name, published.formula, published.offset, row.highest_order, [], later, bfile, squares
+    )
     for line in result.heading():
         on_line(line)
     for index in indices:
         order = published.order_of(index)
         if order <= row.default_order:  # not worth a folder or a cluster
-            request = Request(order, options={"workers": settings.workers, "progress": settings.progress})
+            here = {"workers": settings.workers, "progress": settings.progress}
+            term = _term(name, index, Request(order, options=here))
+        elif order in stored and settings.out is None:
+            term = stored[order]
         else:
-            request = Request(order, settings.out, options)
-        result.terms.append(_term(name, index, request))
-        for line in result.lines_of(result.terms[-1]):
+            term = _term(name, index, Request(order, settings.out, options))
+        result.terms.append(term)
+        for line in result.lines_of(term):
             on_line(line)
     return result
 
@@ -148,6 +165,9 @@ def oeis(
 
     `out` and the options for a cluster apply only to the terms past the default order. Each of their jobs is stored in
     its own folder below `out`. `part` is refused.
+
+    Some unpublished terms are stored by us (docs/results.md). Past the default order, such a term is given as stored,
+    with `computed` false. With `out` it is computed again, and compared with the stored one.
 
     Args:
         sequence: An A-number, such as "A274171" or 274171, or its URL. Leave it out for the list.

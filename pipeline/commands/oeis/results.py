@@ -21,33 +21,42 @@ class OeisTerm(Answer):
     Attributes:
         n: Its index in the sequence.
         order: The order that the index stands for.
-        value: The term as we computed it.
+        value: The term as it was computed now or, if `computed` is false, as we stored it.
         published: The term in our copy of the OEIS, or None if that has none.
         square: Of an extreme value: a seed that attains it, or None if there is no such seed.
         spectrum: Of a number of distinct values: those values, ascending, each with a seed that has it.
         remark: If we have looked into a disagreement: why we believe that the published term is wrong.
+        stored: Of an unpublished term: its value by one of our stored runs, or None if we have no such run.
+        computed: Whether this call computed the term.
     """
 
     n: int
     order: int
     value: int
     published: int | None
-    square: np.ndarray | None
-    spectrum: dict[int, np.ndarray] | None
-    remark: str | None
+    square: np.ndarray | None = None
+    spectrum: dict[int, np.ndarray] | None = None
+    remark: str | None = None
+    stored: int | None = None
+    computed: bool = True
 
-    _in_repr = ("n", "value", "published")
+    _in_repr = ("n", "value", "published", "computed")
 
     @property
     def agrees(self) -> bool | None:
         """Whether the value is the published one. It is None if none is published."""
         return None if self.published is None else self.value == self.published
 
+    @property
+    def contradicts_stored(self) -> bool:
+        return self.stored not in (None, self.value)
+
     def to_json(self) -> dict[str, Any]:
         values = [{"value": value, "square": to_string(seed)} for value, seed in (self.spectrum or {}).items()]
         return super().to_json() | {
             "value": str(self.value),
             "published": None if self.published is None else str(self.published),
+            "stored": None if self.stored is None else str(self.stored),
             "agrees": self.agrees,
             "square": None if self.square is None else to_string(self.square),
             "spectrum": None if self.spectrum is None else values,
@@ -56,10 +65,18 @@ class OeisTerm(Answer):
     def bfile_line(self) -> str:
         return f"{self.n} {self.value}"
 
+    def _comment(self) -> str:
+        if self.agrees is False:
+            return f", but the published term is {self.published:,}"
+        if self.contradicts_stored:
+            return f", but the term stored by us is {self.stored:,}"
+        if self.stored is None:
+            return ""
+        return ", as stored by us too" if self.computed else ", stored by us and not computed now"
+
     def lines(self, squares: bool = False) -> Iterator[str]:
         verdict = {True: "agrees", None: "not published", False: "DIFFERS"}[self.agrees]
-        published = f", but the published term is {self.published:,}" if self.agrees is False else ""
-        yield f"{self.n:>2}  {self.order:>5}  {verdict:<13}  {self.value:,}{published}"
+        yield f"{self.n:>2}  {self.order:>5}  {verdict:<13}  {self.value:,}{self._comment()}"
         if squares and self.square is not None:
             yield f"\n{format_square(self.square)}\n"
         if squares and self.spectrum:
@@ -77,6 +94,7 @@ class OeisResult(Answer):
         offset: Its first index.
         highest_order: The last order that `oeis` can compute.
         terms: An `OeisTerm` for each index, from the offset on.
+        later_stored: An `OeisTerm` for each later term that is stored by us and not published. None was computed.
         bfile, squares: The arguments of those names. They change only the text.
     """
 
@@ -86,6 +104,7 @@ class OeisResult(Answer):
     offset: int
     highest_order: int
     terms: list[OeisTerm]
+    later_stored: list[OeisTerm]
     bfile: bool
     squares: bool
 
@@ -93,21 +112,22 @@ class OeisResult(Answer):
 
     @property
     def values(self) -> list[int]:
-        """The computed terms."""
+        """The values of `terms`."""
         return [term.value for term in self.terms]
 
     @property
     def agrees(self) -> bool:
-        """Whether no term differs from a published one."""
-        return not any(term.agrees is False for term in self.terms)
+        """Whether no term differs from a published one, or from one stored by us."""
+        return not any(term.agrees is False or term.contradicts_stored for term in self.terms)
 
     def to_bfile(self) -> str:
-        """Returns the text of an OEIS b-file: a line with each index and its computed term."""
+        """Returns the text of an OEIS b-file: a line with each index and its term."""
         return "".join(f"{term.bfile_line()}\n" for term in self.terms)
 
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("id", "name", "order", "offset", "highest_order", "agrees")} | {
             "terms": [term.to_json() for term in self.terms],
+            "later_stored": [term.to_json() for term in self.later_stored],
             "bfile": self.to_bfile() if self.bfile else None,
             "source": SOURCE,
         }
@@ -132,6 +152,13 @@ class OeisResult(Answer):
             yield f"a({term.n}) is {term.value:,} and not {term.published:,}. {term.remark or ''}".rstrip()
         if unpublished := [f"a({term.n})" for term in self.terms if term.published is None]:
             yield f"Our copy of the OEIS does not have {', '.join(unpublished)}."
+        for term in self.terms:
+            if term.contradicts_stored:
+                yield f"a({term.n}) DIFFERS from the term stored by us: it is {term.value:,} and not {term.stored:,}."
+            elif not term.computed:
+                yield f"a({term.n}) is stored by us, and was not computed now. With `out` it is computed again."
+        for term in self.later_stored:
+            yield f"a({term.n}) = {term.value:,} is stored by us and not published. It was not computed now."
         if self.terms[-1].order < self.highest_order:
             yield f"With `to` it goes on, up to order {self.highest_order}."
 

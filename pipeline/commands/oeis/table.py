@@ -147,6 +147,20 @@ TABLE = {
     "A375475": Row(classes(DIAGONALIZED_CYCLIC), 11, 13),
 }
 
+# The **stored terms**, by sequence and order: those that follow from our runs in results/ and are not published.
+# tests/test_results.py holds them to those runs. No code that counts may read them.
+STORED = {
+    "A287649": {12: 3_554_720_161_586_962_791_137_280},
+    "A292516": {12: 1_702_716_644_952_413_716_095_222_939_648_000},
+    "A293777": {10: 0, 11: 57_771_704_570_609_664},
+    "A293778": {10: 0, 11: 2_306_061_577_004_111_835_955_200},
+    "A296060": {10: 165_463_430_529_024, 12: 7_109_440_323_092_708_421_795_840},
+    "A296061": {10: 600_433_696_703_722_291_200, 12: 3_405_433_289_865_924_282_373_682_233_344_000},
+    "A340545": {10: 0, 11: 7_522_357_366_336},
+    "A340546": {10: 21_544_718_096, 12: 77_142_364_669_444_510_932},
+    "A340550": {12: 1_762_646_076, 16: 591_093_033_771_651_201_691_400},
+}
+
 # The published terms that we believe are wrong, by sequence and order, each with the evidence. They still disagree.
 _ZERO_IS_A_VALUE = "The seed of order 1 has 0 intercalates, which is one value. A382957 counts it so."
 DISPUTED = {
