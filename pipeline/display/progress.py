@@ -20,6 +20,7 @@ SUSPENDED_SECONDS = 20  # a wait that overruns by this much means that the proce
 WARM_UP_SECONDS, MAX_EXTRAPOLATION = 30, 10
 # Workers come and go, and machines get busy, so rates are measured over a sliding window.
 RECENT_SECONDS, CHECKPOINT_SECONDS = 900, 60
+_RATE_UNITS = [("s", 1), ("min", 60), ("hour", 3600)]
 
 
 class _Checkpoint(NamedTuple):
@@ -74,6 +75,11 @@ class Progress:
         """Returns the rate and the time left, and any note, as text."""
         return "; ".join(filter(None, [self._forecast(), self.note]))
 
+    def _rate(self, per_second: float) -> str:
+        """Formats a rate in the shortest unit of time that keeps two digits of it."""
+        unit, seconds = next((unit for unit in _RATE_UNITS if per_second * unit[1] >= 10), _RATE_UNITS[-1])
+        return f"{format_approx(per_second * seconds)} {self._noun}/{unit}"
+
     def _forecast(self) -> str:
         elapsed, since = self.elapsed(), self._checkpoints[0]
         found = f"{format_approx(self._found)} {self._noun}" if self._noun else "still working"
@@ -82,7 +88,7 @@ class Progress:
         if left is None:
             return f"{so_far}, time left not yet known"
         newly_found = self._found - since.found
-        rate = f"{format_approx(newly_found / (elapsed - since.elapsed))} {self._noun}/s" if newly_found else so_far
+        rate = self._rate(newly_found / (elapsed - since.elapsed)) if newly_found else so_far
         return f"{rate}, {format_duration(max(round(left), 1))} left"
 
     def line(self) -> str:

@@ -14,12 +14,22 @@ def clock(monkeypatch):
     return clock
 
 
-@pytest.mark.parametrize(("waited", "left"), [(60, "3 min"), (61, "3.05 min"), (3660, "3 min")])
-def test_time_spent_suspended_is_not_taken_for_slow_work(clock, waited, left):
+@pytest.mark.parametrize(
+    ("waited", "outlook"), [(60, "10 shards/s, 3 min"), (61, "590 shards/min, 3.05 min"), (3660, "10 shards/s, 3 min")]
+)
+def test_time_spent_suspended_is_not_taken_for_slow_work(clock, waited, outlook):
     progress = module.Progress("count", "shards", done_before=0)
     progress.wait(SimpleNamespace(wait=lambda seconds: setattr(clock, "now", waited)), 60)
     progress.update(0.25, 600)
-    assert progress.line() == f"count: 25.0% done, 10 shards/s, {left} left"
+    assert progress.line() == f"count: 25.0% done, {outlook} left"
+
+
+@pytest.mark.parametrize(("found", "rate"), [(9000, "15 shards/s"), (200, "20 shards/min"), (1, "6 shards/hour")])
+def test_a_slow_rate_is_not_rounded_to_nothing(clock, found, rate):
+    progress = module.Progress("count", "shards", done_before=0)
+    clock.now = 600
+    progress.update(0.5, found)
+    assert progress.line() == f"count: 50.0% done, {rate}, 10 min left"
 
 
 def test_the_time_left_is_given_before_the_first_unit_ends(clock):
