@@ -27,7 +27,7 @@ def new_stream(random_seed: int) -> np.ndarray:
 
 
 @helper
-def below(stream: np.ndarray, bound: int) -> int:
+def random_below(stream: np.ndarray, bound: int) -> int:
     """Returns the stream's next number in range(bound), by SplitMix64."""
     stream[0] += np.uint64(0x9E3779B97F4A7C15)
     mixed = (stream[0] ^ (stream[0] >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -44,7 +44,7 @@ def fill_with_fractions(stream: np.ndarray, out: np.ndarray) -> None:
         out: Receives the numbers, float64 of shape (k,).
     """
     for i in range(len(out)):
-        out[i] = below(stream, 2**53) / 2**53
+        out[i] = random_below(stream, 2**53) / 2**53
 
 
 def mixed_seed(*numbers: int) -> int:

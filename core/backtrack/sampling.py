@@ -10,7 +10,7 @@ import numpy as np
 from ..compiler.bits import lowest_bit, popcount, unsigned
 from ..compiler.jit import helper, kernel
 from ..squares.board import EMPTY
-from ..stats import below, fill_with_fractions, new_stream
+from ..stats import fill_with_fractions, new_stream, random_below
 from .cells import allowed, diagonal_cell, mark_symbols, toggle
 
 _PILOT_TRIES = 16_384  # the draws from which `weight_cap` is estimated
@@ -51,7 +51,7 @@ def _draw_row(square: np.ndarray, r: int, used: np.ndarray, ways: np.ndarray, st
         ways[unsigned(symbols)] = total
         symbols = (symbols - missing) & missing
     total = ways[missing]
-    rank = below(stream, max(total, 1))
+    rank = random_below(stream, max(total, 1))
     for k in range(size if total else 0):
         c = (columns >> (4 * (size - 1 - k))) & 15
         fitting = missing & ~used[n + c]
@@ -76,7 +76,7 @@ def _draw(square: np.ndarray, used: np.ndarray, ways: np.ndarray, stream: np.nda
             if symbols == 0:
                 return 0.0
             weight *= popcount(symbols)
-            square[r, c] = _nth_bit(symbols, below(stream, popcount(symbols)))
+            square[r, c] = _nth_bit(symbols, random_below(stream, popcount(symbols)))
             toggle(used, n, r, c, 1 << square[r, c])
     for r in range(n):
         weight *= _draw_row(square, r, used, ways, stream)

@@ -27,11 +27,11 @@ from ..squares.fillings import (
     each_filling_class,
     filling_keys,
     fillings,
-    moves_that_keep,
+    stabilizer_mask,
 )
 from ..squares.main_classes import main_classes, move_count, representatives
 from ..squares.notation import search_square
-from ..squares.symmetry import EVERY_VIEW, in_sequence, moves, normalize
+from ..squares.symmetry import EVERY_VIEW, moves, normalize, sorted_squares
 from ..stats import shuffled
 from ..steps import finish
 from .lists import kind_rule, option_lists
@@ -39,7 +39,7 @@ from .table import KINDS, Kind, mirror, transpose
 
 # These define the blocks of stored runs, so never retune them.
 CHOICES_PER_SHARD = 100_000_000  # about a second
-_CHOICES_WITH_A_LIMIT = 10_000_000  # in a piece, so that the first rows come soon
+_CHOICES_WITH_A_LIMIT = 10_000_000  # in a piece of a listing with a row limit, so that the first rows come soon
 _MAX_SORTED = 200_000  # seeds in a piece, roughly
 _SAMPLED_STARTS = 6
 
@@ -66,7 +66,10 @@ def _symbol_of(option: np.ndarray, order: int) -> int:
 
 @dataclass(frozen=True)
 class KindSpace:
-    """The seeds of one kind. The search finds normalized seeds, and a listing adds their images and labellings."""
+    """The seeds of one kind. The search finds normalized seeds, and a listing adds their images and labellings.
+
+    `name` is the kind's key in KINDS, and the other fields are those of `SearchSpace`.
+    """
 
     order: int
     name: str
@@ -91,6 +94,7 @@ class KindSpace:
         return np.setdiff1d(np.arange(self.order), self._given())
 
     def labellings(self) -> int:
+        """Returns how many ways to name its symbols each normalized seed stands for."""
         return factorial(len(self._free_symbols())) if self.given or self.all_labellings else 1
 
     def _has_classes_of_fillings(self) -> bool:
@@ -135,7 +139,7 @@ class KindSpace:
         square, lists = self.starts()[start].square, self.lists(start)
         if not self._has_classes_of_fillings() or min(map(len, lists)) == 0:
             return [(1, lists)]
-        stabilizer = moves_that_keep(square, self.kind.views)
+        stabilizer = moves(self.order, self.kind.views)[stabilizer_mask(anti_diagonals(square), self.kind.views)]
         cells = [square.ravel() == _symbol_of(options[0], self.order) for options in lists]
         groups = [stabilizer[(own[stabilizer] == own).all(axis=1)] for own in cells]
         index = int(np.argmax([len(group) for group in groups]))
@@ -166,6 +170,7 @@ class KindSpace:
         return grouped(sized, capacity=1)
 
     def _max_piece(self, start: int, limits: BlockLimits, classes: bool) -> Size:
+        """Returns the largest size that a piece of one start's search may have. Stored runs depend on this."""
         if classes and self.kind.on_a_torus:  # those classes are found among all the seeds at once
             return Size(inf, inf)
         total = Size(0, 0) if limits.row_limit else self.rough_size()
@@ -216,7 +221,7 @@ class KindSpace:
 
     def seeds_of(self, lists: Lists) -> Generator[None, None, np.ndarray]:
         """Returns the normalized seeds that a small search finds, sorted."""
-        return in_sequence(as_seeds(self.rule(), (yield from all_partitions(self.rule(), lists))))
+        return sorted_squares(as_seeds(self.rule(), (yield from all_partitions(self.rule(), lists))))
 
     def _expanded(self, start: int, seeds: np.ndarray) -> Iterator[np.ndarray]:
         """Yields, in batches, all the seeds that some seeds of one start stand for."""

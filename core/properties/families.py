@@ -17,7 +17,7 @@ from ..kinds.table import KINDS, mirror
 from ..partitions.options import columns_of
 from ..squares.board import may_be_renamings
 from ..steps import Steps
-from .transversals import find_transversals, new_half_buffers
+from .transversals import list_transversals
 
 
 def are_horizontal_browns(seeds: np.ndarray) -> np.ndarray:
@@ -47,7 +47,7 @@ def are_semicyclic(seeds: np.ndarray) -> np.ndarray:
 
 
 def _pairings(lines: list[int]) -> Iterator[list[int]]:
-    """Yields each way to pair off all the lines but the first: as a sequence with that one central, pairs opposite."""
+    """Yields each way to pair off all the lines but the first, as a sequence with it central and partners opposite."""
     if len(lines) == 1:
         yield lines
     for partner in lines[1:-1]:
@@ -58,12 +58,10 @@ def _pairings(lines: list[int]) -> Iterator[list[int]]:
 def _cyclic_transversals(order: int) -> np.ndarray:
     """Returns transversals of the addition table modulo an odd order, through its corner, as the column of each row.
 
-    Multiplying all lines by a unit only renames the table, so of the transversals that differ so it keeps the least.
+    Multiplying all lines by a unit only renames the table, so it keeps the least transversal of each such orbit.
     """
     lines = np.arange(order)
-    table, buffers = (np.add.outer(lines, lines) % order).astype(np.int8), new_half_buffers(order)
-    packed = np.empty(find_transversals(buffers, table, False, np.empty(0, np.int64)), np.int64)
-    find_transversals(buffers, table, False, packed)
+    packed = list_transversals(np.add.outer(lines, lines) % order, diagonal=False)
     found = columns_of(packed[columns_of(packed, 1)[:, 0] == 0], order)
     for unit in (number for number in range(2, order) if gcd(number, order) == 1):
         multiplied = unit * found[:, pow(unit, -1, order) * lines % order] % order

@@ -21,9 +21,9 @@ from ..partitions.kernel import advance, begin
 from ..partitions.options import Rule, as_latin_squares, as_seeds, column_of, columns_of, rule_of
 from ..partitions.search import all_partitions, count_partitions, search, workspace_for
 from ..partitions.sizes import Deals, Size, after_deals, pieces, rough_size
-from ..squares.symmetry import in_sequence
+from ..squares.symmetry import sorted_squares
 from ..steps import Steps, as_part
-from .transversals import HalfBuffers, batches, find_transversals, new_half_buffers
+from .transversals import HalfBuffers, batches, find_transversals, list_transversals, new_half_buffers
 
 MAX_ORDER, MAX_ORDER_WITH_A_LIMIT = 12, 13
 
@@ -54,9 +54,7 @@ class MateSearch:
 
     def __init__(self, square: np.ndarray, latin: bool = False) -> None:
         self.order, self.latin, self.rule = len(square), latin, rule_of(len(square))
-        buffers, square = new_half_buffers(self.order), np.ascontiguousarray(square, np.int8)
-        found = np.empty(find_transversals(buffers, square, not latin, np.empty(0, np.int64)), np.int64)
-        find_transversals(buffers, square, not latin, found)
+        found = list_transversals(square, diagonal=not latin)
         columns = columns_of(found, self.order)
         row = np.argmin([np.bincount(taken, minlength=self.order).min() for taken in columns.T])
         self.lists = [np.sort(found[columns[:, row] == column]) for column in range(self.order)]
@@ -84,7 +82,7 @@ class MateSearch:
     def mates(self, deals: Deals) -> Generator[None, None, np.ndarray]:
         """Returns a piece's mates, sorted. Their main diagonals ascend, or the first rows of Latin mates."""
         partitions = yield from all_partitions(self.rule, after_deals(self.rule, self.lists, deals))
-        return in_sequence((as_latin_squares if self.latin else as_seeds)(self.rule, partitions))
+        return sorted_squares((as_latin_squares if self.latin else as_seeds)(self.rule, partitions))
 
 
 @helper
@@ -143,8 +141,7 @@ def _try_each(
         squares: Latin squares, int8 of shape (k, n, n).
         diagonal: True for mates, and False for Latin mates.
         scratch: Scratch space, int64 of shape (4, _MAX_QUICK_TRANSVERSALS).
-        out: Receives each square's number of transversals, and its number of mates or GAVE_UP. It is int64 of shape (k,
-            2).
+        out: Receives each square's number of transversals, and of mates or GAVE_UP, int64 of shape (k, 2).
     """
     found, options, sizes, ends = scratch[0], scratch[1], scratch[2][: rule.order], scratch[3]
     for i in range(len(squares)):
@@ -201,6 +198,7 @@ def _list_each(
 
 
 def _list_slowly(square: np.ndarray, limit: int) -> Steps[np.ndarray]:
+    """The slow path of `list_mates`, for a square that the fast path gave up on."""
     full_search, found, total = MateSearch(square), [], 0
     for step in search(full_search.rule, full_search.lists, listing=True):
         found.append(as_seeds(full_search.rule, step.partitions))

@@ -24,7 +24,7 @@ def intercalates(squares: np.ndarray) -> np.ndarray:
     total = np.zeros(count, np.int64)
     for top in range(order - 1):
         same = cells[top, None, :, None] == cells[top + 1 :, None, :]  # [other row, column, other column, square]
-        total += (same & same.transpose(0, 2, 1, 3)).sum(axis=(0, 1, 2), dtype=np.uint8)
+        total += (same & same.transpose(0, 2, 1, 3)).sum(axis=(0, 1, 2), dtype=np.uint8)  # at most n(n − 1)
     return total // 2
 
 

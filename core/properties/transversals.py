@@ -126,6 +126,14 @@ def _count_each(buffers: HalfBuffers, squares: np.ndarray, diagonal: bool, out: 
         out[i] = find_transversals(buffers, squares[i], diagonal, out[:0])
 
 
+def list_transversals(square: np.ndarray, diagonal: bool) -> np.ndarray:
+    """Returns the packed transversals of one Latin square, or only the diagonal ones."""
+    buffers, square = new_half_buffers(len(square)), np.ascontiguousarray(square, np.int8)
+    found = np.empty(find_transversals(buffers, square, diagonal, np.empty(0, np.int64)), np.int64)
+    find_transversals(buffers, square, diagonal, found)
+    return found
+
+
 def batches(squares: np.ndarray) -> Iterator[slice]:
     """Yields slices of the squares whose transversals can be found in well under a second."""
     size = max(1, _BATCH_HALVES // max_halves(squares.shape[1]))

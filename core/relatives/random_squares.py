@@ -12,7 +12,7 @@ import numpy as np
 
 from ..compiler.bits import lowest_bit, unsigned
 from ..compiler.jit import inline, kernel
-from ..stats import below, new_stream
+from ..stats import new_stream, random_below
 
 # These constants define stored blocks, so never retune them. They count proper states.
 BURN_IN, STEPS_PER_ROW = 1000, 2
@@ -22,14 +22,17 @@ _SYMBOLS, _COLUMNS, _ROWS = range(3)
 
 @inline
 def _one_along(line: int, own: int, second: int) -> int:
-    """Returns the position of the first or the second 1 in a line, whose entry `own` is 0 or −1."""
+    """Returns the position of the first or the second 1 in a line, whose entry `own` is 0 or −1.
+
+    `line` is the mask of its nonzero entries, and `second` is 0 for the first 1, or 1 for the second.
+    """
     ones = line & ~(1 << own)
     return lowest_bit(ones & ones - second)
 
 
 @inline
 def _toggle(lines: np.ndarray, a: int, a2: int, b: int, b2: int, entries: int) -> None:
-    """Toggles some entries in four parallel lines."""
+    """Toggles the bits `entries` in the four lines at [a or a2, b or b2]."""
     for first in (a, a2):
         for second in (b, b2):
             lines[unsigned(first), unsigned(second)] ^= entries
@@ -37,19 +40,25 @@ def _toggle(lines: np.ndarray, a: int, a2: int, b: int, b2: int, entries: int) -
 
 @kernel
 def _walk(cube: np.ndarray, stream: np.ndarray, steps: int, square: np.ndarray) -> None:
-    """Goes on through so many proper states, and writes the last as a square.
+    """Advances the chain by `steps` proper states, and writes the last as a square.
 
     It counts only proper states, since stopping at the first one after a number of moves would be biased.
+
+    Args:
+        cube: A proper state, int64 of shape (3, n, n): the masks of the symbols, columns and rows. It is advanced.
+        stream: The random generator's state, from `new_stream`. It is advanced.
+        steps: The number of proper states to reach.
+        square: Receives the last one, int8 of shape (n, n).
     """
     order, symbols, columns, rows = len(square), cube[_SYMBOLS], cube[_COLUMNS], cube[_ROWS]
     row = column = symbol = 0
     is_proper = True
     while steps:
         while is_proper:
-            row, column, symbol = below(stream, order), below(stream, order), below(stream, order)
+            row, column, symbol = random_below(stream, order), random_below(stream, order), random_below(stream, order)
             if symbols[row, column] != 1 << symbol:
                 break
-        seconds = 0 if is_proper else below(stream, 8)
+        seconds = 0 if is_proper else random_below(stream, 8)
         row2 = _one_along(rows[column, symbol], row, seconds & 1)
         column2 = _one_along(columns[row, symbol], column, seconds >> 1 & 1)
         symbol2 = _one_along(symbols[row, column], symbol, seconds >> 2)

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from .board import EMPTY, branch, normalized_start, open_cells
-from .symmetry import EVERY_VIEW, line_moves, moves
+from .symmetry import EVERY_VIEW, line_moves
 
 Test = Callable[[np.ndarray], np.ndarray]  # returns a mask of the partial squares to keep
 
@@ -47,10 +47,9 @@ def anti_diagonal_images(anti: np.ndarray, views: tuple[int, ...] = EVERY_VIEW) 
     return np.take_along_axis(names[None], seen[:, lines], axis=2).reshape(-1, len(anti))
 
 
-def moves_that_keep(filling: np.ndarray, views: tuple[int, ...]) -> np.ndarray:
-    """Returns a filling's stabilizer: the rows of `symmetry.moves` that only rename its symbols."""
-    anti = anti_diagonals(filling)
-    return np.asarray(moves(len(anti), views)[(anti_diagonal_images(anti, views) == anti).all(axis=1)])
+def stabilizer_mask(anti: np.ndarray, views: tuple[int, ...] = EVERY_VIEW) -> np.ndarray:
+    """Returns a mask of the rows of `symmetry.moves` that only rename the filling with this anti-diagonal."""
+    return np.asarray((anti_diagonal_images(anti, views) == anti).all(axis=1))
 
 
 def filling_keys(antis: np.ndarray) -> np.ndarray:

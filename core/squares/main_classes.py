@@ -13,9 +13,8 @@ import numpy as np
 
 from ..compiler.bits import unsigned
 from ..compiler.jit import helper, inline, kernel
-from .board import EMPTY
-from .notation import from_string, to_string
-from .symmetry import EVERY_VIEW, images, line_moves
+from .fillings import anti_diagonals, stabilizer_mask
+from .symmetry import EVERY_VIEW, line_moves
 
 _MOVES_PER_CALL = 40_000_000
 _BATCH_INVARIANTS = 500
@@ -36,11 +35,10 @@ def _all_moves(order: int) -> Moves:
 
 
 @lru_cache(maxsize=64)
-def _moves_that_fix(filling: str, views: tuple[int, ...]) -> Moves:
-    """Returns the moves with these views that turn a filling of the diagonals, given as a string, into itself."""
-    square = from_string(filling)
-    every = _all_moves(len(square))
-    fixing = (images(square) == square).all(axis=(1, 2)) & np.isin(every.views, views)
+def _stabilizer(anti: tuple[int, ...], views: tuple[int, ...]) -> Moves:
+    """Returns the moves with these views that only rename the filling with this anti-diagonal."""
+    every = _all_moves(len(anti))
+    fixing = stabilizer_mask(np.array(anti)) & np.isin(every.views, views)
     return Moves(*(column[fixing] for column in every))
 
 
@@ -59,9 +57,8 @@ def _write_views(seed: np.ndarray, views: np.ndarray, names: np.ndarray) -> None
             names[seed[i, n - 1 - i if mirrored else i]] = i
         for r in range(n):
             for c in range(n):
-                views[mirrored, r, c] = views[2 + mirrored, c, r] = names[
-                    unsigned(seed[r, n - 1 - c if mirrored else c])
-                ]
+                symbol = names[unsigned(seed[r, n - 1 - c if mirrored else c])]
+                views[mirrored, r, c] = views[2 + mirrored, c, r] = symbol
 
 
 @inline
@@ -143,13 +140,12 @@ def representatives(
 ) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
     """Returns the seeds that represent their classes under the moves with these views, and the classes' sizes.
 
-    All the seeds must have the same diagonals. One represents its class if no other with those diagonals is less.
+    The seeds must be normalized, and share one filling. One represents its class if no other with that filling is less.
     """
     count, order, _ = seeds.shape
     if count == 0:
         return seeds, np.empty(0, np.int64)
-    on_diagonals = np.eye(order, dtype=bool) | np.eye(order, dtype=bool)[::-1]
-    moves = _moves_that_fix(to_string(np.where(on_diagonals, seeds[0], EMPTY)), views)
+    moves = _stabilizer(tuple(anti_diagonals(seeds[0]).tolist()), views)
     _, ties = yield from _least_images(seeds, moves, stop_if_not_least=True)
     return seeds[ties > 0], len(views) * len(line_moves(order)[0]) // ties[ties > 0]
 

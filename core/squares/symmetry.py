@@ -65,7 +65,7 @@ def normalize_first_row(squares: np.ndarray) -> np.ndarray:
     return names[np.arange(len(squares))[:, None, None], squares]
 
 
-def in_sequence(squares: np.ndarray) -> np.ndarray:
+def sorted_squares(squares: np.ndarray) -> np.ndarray:
     """Returns the squares sorted lexicographically by their cells, row by row."""
     count, order, _ = squares.shape
     keys = np.ascontiguousarray(squares).reshape(count, order * order).view(f"V{order * order}")
