@@ -1,4 +1,4 @@
-"""The mathematics of seeds and magic squares. It uses NumPy and Numba only: no Dask, no data files, no printing."""
+"""The mathematics of seeds and magic squares. It knows nothing of Dask, stored runs or the command line."""
 
 import lazy_loader
 

@@ -64,7 +64,7 @@ class Board:
         return (cells + 1) // 2  # each has two diagonal cells, or the centre
 
     def _pieces_under(self, keeping: np.ndarray) -> Pieces:
-        """Returns the pieces for a transversal that the masked moves keep. Every other move must take it off itself."""
+        """Returns the pieces for a transversal that the masked moves keep, and the others map to disjoint ones."""
         if keeping.tobytes() not in self._pieces:
             cells = np.arange(self.order**2)
             images, fixing = self._images[keeping], self._images == cells

@@ -19,7 +19,7 @@ Cycle = tuple[int, bool]
 
 
 class Term(NamedTuple):
-    """The seeds of a kind that a move keeps. It stands for so many `moves`, which all keep as many."""
+    """The seeds of a kind that a move keeps. `moves` is the number of moves that it stands for."""
 
     kind: str | None
     move: Move
@@ -41,7 +41,7 @@ class Sum(NamedTuple):
 
 
 def _cycle_types(pairs: int, highest: Cycle) -> Iterator[tuple[Cycle, ...]]:
-    """Yields the conjugacy classes of permutations of so many pairs, as descending cycles. The identity's is first."""
+    """Yields the conjugacy classes of permutations of `pairs` pairs, as descending cycles. The identity's is first."""
     if pairs == 0:
         yield ()
     for cycle in [(length, turns) for length in range(1, pairs + 1) for turns in (False, True)]:
@@ -50,6 +50,7 @@ def _cycle_types(pairs: int, highest: Cycle) -> Iterator[tuple[Cycle, ...]]:
 
 
 def _permutation(order: int, cycles: tuple[Cycle, ...]) -> list[int]:
+    """Returns a permutation of the lines that has these cycles."""
     upper: list[int] = []
     for length, turns in reversed(cycles):
         first = len(upper)

@@ -37,11 +37,12 @@ class Case(NamedTuple):
 
 
 def _subsets(size: int) -> np.ndarray:
-    """Returns every subset of so many things, as rows of 0 and 1."""
+    """Returns every subset of range(size), as rows of 0 and 1."""
     return np.arange(1 << size)[:, None] >> np.arange(size) & 1
 
 
 def _fillings(traces: list[Trace], left: frozenset[int]) -> Iterator[list[Trace]]:
+    """Yields each exact cover of the folded diagonal cells `left` by traces."""
     if not left:
         yield []
         return
@@ -84,6 +85,7 @@ def _case(board: Board, filling: list[Trace], weight: int, moves: np.ndarray, cu
 
 
 def cases(board: Board) -> Iterator[Case]:
+    """Yields a case for each class of fillings under the board's normalizer."""
     fillings = list(_fillings(sorted(board.starts), frozenset(range(len(board.diagonal)))))
     if not fillings:
         return

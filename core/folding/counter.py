@@ -31,7 +31,7 @@ _NO_TRACE = Options(np.zeros(1, np.int64), (_ONE_EMPTY_PART, _ONE_EMPTY_PART), 1
 
 
 class Slice(NamedTuple):
-    """Every `shares`-th top set of a profile, from the `share`-th on. Its tables have about so many `entries`."""
+    """Every `shares`-th top set of a profile, from the `share`-th on. Its tables have about `entries` entries."""
 
     profile: int
     share: int
@@ -82,6 +82,7 @@ class CaseCounter:
 
     @cached_property
     def halves(self) -> list[Half]:
+        """The two halves as the kernel takes them, or an empty list if the case has no seeds."""
         return [half_of(lists) for lists in self._options]
 
     @cached_property
@@ -98,6 +99,7 @@ class CaseCounter:
         return sets, choose_sets(self.symmetries, self.top.ranking, sets, *arguments)
 
     def count(self, part: Slice, workspace: Workspace) -> Generator[None, None, int]:
+        """Returns a slice's count, without the case's weight."""
         if not self.halves:
             return 0
         _, columns = self._choose(part, workspace)

@@ -83,7 +83,14 @@ class Search(NamedTuple):
 
 @inline
 def _disjoint(cells: np.ndarray, at: int, count: int, part: int) -> int:
-    """Returns a bit for each of the next `count` sets, up to 64, that has no cell in common with a part."""
+    """Returns a bit for each of up to 64 sets that has no cell in common with a part.
+
+    Args:
+        cells: The sets, as uint32. It always reads 64 of them.
+        at: The index of the first set to test.
+        count: The number of sets from there on.
+        part: The part's cells.
+    """
     probe, word = splat(cells, part), 0
     for lane in range(0, 64, LANES):
         word |= zero_lanes(load(cells, at + lane) & probe) << lane
@@ -92,13 +99,20 @@ def _disjoint(cells: np.ndarray, at: int, count: int, part: int) -> int:
 
 @helper
 def _extend(half: Half, search: Search, side: int, level: int) -> bool:
-    """Makes the next level's unions from this level's and its state. Returns False if they may not fit."""
+    """Makes the next level's unions from this level's and its state. Returns False if they may not fit.
+
+    Args:
+        half: The options.
+        search: Holds this level's unions and its state, and receives the next level's unions.
+        side: TOP or BOTTOM.
+        level: The number of traces that the unions place so far.
+    """
     cells, weights, state = search.cells, search.weights, search.states[level]
-    room = len(cells) // (2 * MAX_LISTS)
-    source, count = (2 * level + side) * room, search.sizes[side, level]
-    first = end = source + 2 * room
+    capacity = len(cells) // (2 * MAX_LISTS)
+    source, count = (2 * level + side) * capacity, search.sizes[side, level]
+    first = end = source + 2 * capacity
     for part in range(half.first_parts[side, state], half.first_parts[side, state + 1]):
-        if end + count + 64 > first + room:
+        if end + count + 64 > first + capacity:
             return False
         added, weight = half.cells[part], half.weights[part]
         for at in range(source, source + count, 64):
@@ -114,14 +128,16 @@ def _extend(half: Half, search: Search, side: int, level: int) -> bool:
 
 @helper
 def _sum_unions(half: Half, search: Search, side: int, level: int, index: Index, flipped: int) -> int:
-    """Unites the last level's unions with its state's parts, into `sums`. Returns the number of `touched` sets."""
-    cells, weights, sums, touched, state = (
-        search.cells,
-        search.weights,
-        search.sums,
-        search.touched,
-        search.states[level],
-    )
+    """Unites the last level's unions with its state's parts, into `sums`. Returns the number of `touched` sets.
+
+    Args:
+        half, search, side: As in `_extend`.
+        level: The last level.
+        index: The numbering of this side's sets.
+        flipped: 0 to number the cells that a union covers, or all bits to number the others.
+    """
+    cells, weights, sums, touched = search.cells, search.weights, search.sums, search.touched
+    state = search.states[level]
     offsets, ranks, low_bits = index.offsets, index.ranks, index.low_bits & 63
     source, count = (2 * level + side) * (len(cells) // (2 * MAX_LISTS)), search.sizes[side, level]
     found, low_mask = 0, (1 << low_bits) - 1
@@ -142,7 +158,14 @@ def _sum_unions(half: Half, search: Search, side: int, level: int, index: Index,
 
 @inline
 def _take_row(search: Search, found: int, columns: np.ndarray, width: int) -> int:
-    """Moves the sums of the top sets into `row`, and returns their total."""
+    """Moves the sums of the top sets into `row`, and returns the total of those that have a column.
+
+    Args:
+        search: Holds the `sums`, which are cleared, and receives the `row`.
+        found: The number of `touched` top sets.
+        columns: The column of each top set, as in `tabulate`.
+        width: The table's number of columns, a multiple of LANES.
+    """
     row, sums, total = search.row, search.sums, 0
     for lane in range(0, width, LANES):
         store(row, lane, splat(row, 0))
@@ -157,7 +180,13 @@ def _take_row(search: Search, found: int, columns: np.ndarray, width: int) -> in
 
 @inline
 def _add_product(search: Search, found: int, table: np.ndarray) -> int:
-    """Adds `row`, times the sum of each bottom set, to that set's row of the table. Returns the total of the sums."""
+    """Adds `row`, times the sum of each bottom set, to that set's row of the table. Returns the total of the sums.
+
+    Args:
+        search: Holds the `row`, and the `sums`, which are cleared.
+        found: The number of `touched` bottom sets.
+        table: The table to update, uint32 of shape (bottom sets, width).
+    """
     row, sums, width, total = search.row, search.sums, table.shape[1], 0
     for position in range(found):
         number = search.touched[position]
@@ -173,7 +202,7 @@ def _add_product(search: Search, found: int, table: np.ndarray) -> int:
 
 @inline
 def _first_state(half: Half, level: int, left: int) -> int:
-    """Returns the first state to try at a level. At the last level it must have exactly the profile that is left."""
+    """Returns the first state to try at a level. At the last level it must have exactly the profile `left`."""
     low, high = half.first_states[level], half.first_states[level + 1]
     return bisect(half.profiles, low, high, left) if level == len(half.first_states) - 2 else low
 
@@ -189,19 +218,19 @@ def tabulate(
     columns: np.ndarray,
     table: np.ndarray,
 ) -> tuple[int, int, int]:
-    """Adds to a half's table, until it is done, has worked for a while, or has no room for its unions.
+    """Adds to a half's table, until it is done, has used up its work budget, or has no room for its unions.
 
     Args:
         half: Its options.
         search: The state of the search. `left[0]` is the profile of the top cells that the half must cover.
-        level: The level to go on from, or -1 to begin.
+        level: The level to resume from, or -1 to begin.
         top, bottom: The numbering of each side's sets.
         flipped: For each side, 0 to number the cells that the half covers, or all bits to number the others.
         columns: The column of each top set. For one that has none, it is at least the table's width.
         table: A row for each bottom set, of whole vectors.
 
     Returns:
-        Why it stopped, the level to go on from, and the exact sum of what it added to the table.
+        DONE, PAUSED or FULL, the level to resume from, and the exact sum of what it added to the table.
     """
     states, left, last = search.states, search.left, len(half.first_states) - 2
     if level < 0:
@@ -240,6 +269,10 @@ def tabulate(
 @kernel
 def multiply(tables: np.ndarray, sums: np.ndarray) -> tuple[int, int]:
     """Writes the scalar product of each column of two tables to `sums`.
+
+    Args:
+        tables: The two halves' tables, uint32 of shape (2, bottom sets, width).
+        sums: Receives the products, int64 of shape (at least width,).
 
     Returns:
         The sum of all their entries, and a bound on the highest entry of the first.

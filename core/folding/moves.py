@@ -94,11 +94,11 @@ def _listed_moves(order: int) -> tuple[np.ndarray, np.ndarray]:
 def normalizer(order: int, generators: Iterable[Move], group: list[Move]) -> np.ndarray:
     """Returns the listed moves that conjugate a group to itself, as rows. They permute the seeds that it keeps."""
     moves, inverses = _listed_moves(order)
-    telling = [*range(order // 2), order]  # the images of these lines determine a move
-    digits = np.int64(2 * order) ** np.arange(len(telling))
-    members = np.array(group)[:, telling] @ digits
+    base = [*range(order // 2), order]  # the images of these lines determine a move
+    digits = np.int64(2 * order) ** np.arange(len(base))
+    members = np.array(group)[:, base] @ digits
     for generator in generators:
-        conjugates = np.take_along_axis(moves, np.array(generator, np.uint8)[inverses[:, telling]], axis=1)
+        conjugates = np.take_along_axis(moves, np.array(generator, np.uint8)[inverses[:, base]], axis=1)
         keeps = np.isin(conjugates @ digits, members)
         moves, inverses = moves[keeps], inverses[keeps]
     return moves

@@ -32,6 +32,7 @@ class Symmetries(NamedTuple):
 
 
 def symmetries_on(top: Side, board: Board, case: Case) -> Symmetries:
+    """Returns the action of a case's symmetries on the sets of its top."""
     bits = np.zeros((len(case.symmetries), MAX_SIDE_CELLS + 1), np.uint32)
     moved = board.number[moved_cells(case.symmetries, board.plain[top.cells])]
     bits[:, : len(top.cells)], bits[:, -1] = 1 << top.cells.searchsorted(moved), case.exchanges * top.all_cells
@@ -41,6 +42,7 @@ def symmetries_on(top: Side, board: Board, case: Case) -> Symmetries:
 
 @inline
 def _image(symmetries: Symmetries, symmetry: int, cells: int) -> int:
+    """Returns the image of a top set under the symmetry with this index."""
     image: int = symmetries.flips[symmetry]
     for byte in range(4):
         image ^= symmetries.by_byte[symmetry, byte, unsigned(cells >> 8 * byte & 0xFF)]
@@ -49,6 +51,7 @@ def _image(symmetries: Symmetries, symmetry: int, cells: int) -> int:
 
 @inline
 def _counts(ranking: Ranking, cells: int) -> int:
+    """Returns a set's packed number of cells in a line of each band."""
     counts: int = (
         ranking.low_counts[cells & (1 << ranking.low_bits) - 1] + ranking.high_counts[cells >> ranking.low_bits]
     )

@@ -36,7 +36,7 @@ def subset_sums(values: np.ndarray) -> np.ndarray:
 
 
 class Ranking(NamedTuple):
-    """What numbers a side's sets. A set is split into low and high bits, and the high parts are grouped by count.
+    """The tables that number a side's sets. A set is split into low and high bits, and high parts are grouped by count.
 
     Attributes:
         own: The counts that every set must have in the bands that are not shared.
@@ -76,7 +76,14 @@ def bisect(values: np.ndarray, low: int, high: int, wanted: int) -> int:
 
 @kernel
 def number_sets(ranking: Ranking, profile: int, offsets: np.ndarray, sets: np.ndarray) -> int:
-    """Fills the `offsets` of a profile's index, lists its `sets` in the order of their numbers, and counts them."""
+    """Numbers the sets of one profile, and returns how many there are.
+
+    Args:
+        ranking: That of the side.
+        profile: The packed profile.
+        offsets: Receives `Index.offsets`, with an entry for each low part.
+        sets: Receives the sets, in the order of their numbers. It needs `Side.max_sets` entries.
+    """
     size = 0
     for low in ranking.lows:
         wanted = ranking.own + profile - ranking.low_counts[low]
@@ -137,5 +144,6 @@ class Side:
         )
 
     def profile_of(self, sets: np.ndarray) -> np.ndarray:
+        """Returns the packed profile of each set."""
         high, low = np.divmod(sets, 1 << self.ranking.low_bits)
         return np.asarray(self.ranking.low_counts[low] + self.ranking.high_counts[high] & self._profile_mask)

@@ -11,11 +11,11 @@ from .join import DONE, FULL, LANES, MAX_LISTS, PAUSED, Half, Search, multiply, 
 from .profiles import Index, Side, number_sets
 
 
-def _search(room: int, sets: int) -> Search:
-    """Allocates a search with room for so many unions at each level, and so many sets on each side."""
-    cells, weights = aligned(2 * MAX_LISTS * room, np.uint32), np.zeros(2 * MAX_LISTS * room, np.int64)
+def _new_search(capacity: int, sets: int) -> Search:
+    """Allocates a search for `capacity` unions at each level, and `sets` sets on each side."""
+    cells, weights = aligned(2 * MAX_LISTS * capacity, np.uint32), np.zeros(2 * MAX_LISTS * capacity, np.int64)
     sizes = np.zeros((2, MAX_LISTS), np.int64)
-    sizes[:, 0] = weights[0] = weights[room] = 1  # level 0 has the empty union
+    sizes[:, 0] = weights[0] = weights[capacity] = 1  # level 0 has the empty union
     states, left = np.zeros((2, MAX_LISTS), np.int64)
     sums, touched = np.zeros(sets, np.int64), np.zeros(sets + LANES, np.uint32)
     return Search(states, left, cells, weights, sizes, sums, touched, aligned(sets + 2 * LANES, np.uint32))
@@ -30,12 +30,12 @@ class Workspace:
     """
 
     def __init__(self) -> None:
-        self._room, self._tables = 1 << 10, aligned(0, np.uint32)
+        self._capacity, self._tables = 1 << 10, aligned(0, np.uint32)
         self._offsets = np.zeros((2, 1 << MAX_SIDE_CELLS // 2), np.uint32)
         self._allocate(1 << 10)
 
     def _allocate(self, sets: int) -> None:
-        self._search, self.columns = _search(self._room, sets), np.zeros(sets, np.uint32)
+        self._search, self.columns = _new_search(self._capacity, sets), np.zeros(sets, np.uint32)
         self._sets, self.weights, self._sums = np.zeros((3, sets + LANES), np.int64)
 
     def number(self, top: Side, bottom: Side, profiles: tuple[int, int]) -> np.ndarray:
@@ -62,8 +62,8 @@ class Workspace:
             status, level, added = tabulate(half, self._search, level, top, bottom, flipped, self.columns, table)
             total += added
             if status == FULL:
-                self._room *= 4
-                larger = _search(self._room, len(self.columns))
+                self._capacity *= 4
+                larger = _new_search(self._capacity, len(self.columns))
                 self._search = larger._replace(states=self._search.states, left=self._search.left)
         return total
 

@@ -217,12 +217,8 @@ def _multiply_vectors(
         other: Shape (other entries,). The target table, with entries below 2¹⁵.
         batch: How many lower steps a 32-bit lane can sum without overflow.
     """
-    sources, targets, own_columns, other_columns = (
-        buffers.sources[1, :lowers],
-        buffers.targets[1, :lowers],
-        buffers.columns[0],
-        buffers.columns[1],
-    )
+    sources, targets = buffers.sources[1, :lowers], buffers.targets[1, :lowers]
+    own_columns, other_columns = buffers.columns[0], buffers.columns[1]
     source_span, target_span, total = _span(sources), _span(targets), 0
     # The last tile is padded with copies of a real step, whose products are masked out.
     buffers.sources[0, uppers : uppers + TILE_ROWS] = buffers.sources[0, 0]

@@ -104,11 +104,9 @@ def _list_parts(row_sets: np.ndarray, counts: np.ndarray, sizes: np.ndarray, tot
                 remaining = (totals | _GUARDS) - a[_SUMS] - b[_SUMS] - c[_SUMS]
                 if (remaining & _GUARDS) != _GUARDS:
                     continue
-                cells, number, key = (
-                    a[_CELLS] + b[_CELLS] + c[_CELLS],
-                    a[_NUMBER] + b[_NUMBER] + c[_NUMBER],
-                    a[_KEY] + b[_KEY] + c[_KEY],
-                )
+                cells = a[_CELLS] + b[_CELLS] + c[_CELLS]
+                number = a[_NUMBER] + b[_NUMBER] + c[_NUMBER]
+                key = a[_KEY] + b[_KEY] + c[_KEY]
                 for d in range(counts[3, sizes[3]]):
                     parts[unsigned(size), _CELLS] = cells + last[d, _CELLS]
                     parts[unsigned(size), _NUMBER] = number + last[d, _NUMBER]

@@ -47,9 +47,8 @@ def _subgroup_chain(moves: Moves, stabilizer: np.ndarray) -> list[int]:
     while len(subgroup) < len(members):
         for generator in members.keys() - subgroup:
             coset = {compose(generator, member) for member in subgroup}
-            if compose(generator, generator) in subgroup and coset == {
-                compose(member, generator) for member in subgroup
-            }:
+            right_coset = {compose(member, generator) for member in subgroup}
+            if compose(generator, generator) in subgroup and coset == right_coset:
                 subgroup |= coset
                 chain.append(members[generator])
                 break
@@ -76,10 +75,8 @@ def count_odd(workspace: Workspace, shard: int) -> int:
     (first, second), complement = board.halves, board.all_fixed ^ shard
     fixes = moves.images(shard) == shard
     stabilizer, swaps = np.flatnonzero(fixes & ~moves.swaps), np.flatnonzero(fixes & moves.swaps)
-    first_table, second_table = (
-        workspace.new_source(first.symbols, shard),
-        workspace.new_target(second.symbols, complement, np.uint16),
-    )
+    first_table = workspace.new_source(first.symbols, shard)
+    second_table = workspace.new_target(second.symbols, complement, np.uint16)
     ways = workspace.fill(first_table, first, shard, _orbit_weights(moves, stabilizer, first, shard))
     if len(swaps):
         image = second_table._replace(ways=second_table.ways.astype(np.uint32))

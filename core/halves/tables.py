@@ -103,19 +103,12 @@ def _locate_matches(buffers: MatchBuffers, first: int, end: int, part_offsets: n
         part_offsets: Shape (2, part numbers). The offset of each part in the table.
     """
     in_upper, in_lower = buffers.numbers[0], buffers.numbers[1]
-    ways, matches, indices, amounts, begin = (
-        buffers.ways,
-        buffers.matches,
-        buffers.indices,
-        buffers.amounts,
-        as_int64(0),
-    )
+    ways, matches, indices, amounts = buffers.ways, buffers.matches, buffers.indices, buffers.amounts
+    begin = as_int64(0)
     for right in range(first, end):
         entry, stop = buffers.right.entries[unsigned(right)], as_int64(buffers.ends[unsigned(right)])
-        uppers, lowers = (
-            part_offsets[0, unsigned(entry & PART) :],
-            part_offsets[1, unsigned((entry >> PART_BITS) & PART) :],
-        )
+        uppers = part_offsets[0, unsigned(entry & PART) :]
+        lowers = part_offsets[1, unsigned((entry >> PART_BITS) & PART) :]
         for k in range(begin, stop):
             left = matches[unsigned(k)]
             indices[unsigned(k)] = uppers[in_upper[left]] + lowers[in_lower[left]]
@@ -221,10 +214,8 @@ def tabulate(
     for key in buffers.left.keys[:keys]:
         weight, others = as_int64(weights[key]) if weighted else 1, key ^ ((1 << popcount(held)) - 1)
         if weight and buffers.right.heads[others]:
-            lefts, rights = (
-                list_unions(buffers.left, transversals, as_int64(key)),
-                list_unions(buffers.right, transversals, others),
-            )
+            lefts = list_unions(buffers.left, transversals, as_int64(key))
+            rights = list_unions(buffers.right, transversals, others)
             if lefts == BUFFER_FULL or rights == BUFFER_FULL:
                 added = BUFFER_FULL
                 break

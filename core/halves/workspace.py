@@ -49,11 +49,8 @@ class Workspace:
 
     def __init__(self, order: int) -> None:
         self.board, self.transversals = geometry_of(order), transversals_of(order)
-        self._layout_builder, self._match_buffers, self._join_buffers = (
-            LayoutBuilder(order),
-            new_match_buffers(),
-            new_join_buffers(),
-        )
+        self._layout_builder = LayoutBuilder(order)
+        self._match_buffers, self._join_buffers = new_match_buffers(), new_join_buffers()
         self._source_layout, self._target_layout = new_layout(), new_layout()
         self._source_offsets = self._layout_builder.new_part_offsets()
         self._board_numbers = int(self.board.numbers.sum())
@@ -96,12 +93,11 @@ class Workspace:
 
     def add(self, source: Table, group: int, target: Table) -> int:
         """Joins one group of transversals to the source, adds the result to the target, and returns the ways added."""
-        symbol = placements_of(self.board.order, group)
         return join(
             self._join_buffers,
             source.layout,
             source.ways,
-            symbol,
+            placements_of(self.board.order, group),
             board_numbers=self._board_numbers,
             multiplying=False,
             use_vectors=False,
@@ -116,7 +112,7 @@ class Workspace:
         It returns the sum of each entry times the factor's entry for the remaining cells. `ways` is the source's sum.
         """
         first, end = self.transversals.start[group : group + 2].tolist()
-        symbol, total = placements_of(self.board.order, group), 0
+        placements, total = placements_of(self.board.order, group), 0
         check_overflow(ways * (end - first) < 2 ** (63 - _DIGIT_BITS), "a sum of products")
         source_max = int(source.ways.max())
         for position, (digits, largest) in enumerate(factor.digits):
@@ -126,7 +122,7 @@ class Workspace:
                 self._join_buffers,
                 source.layout,
                 source.ways,
-                symbol,
+                placements,
                 board_numbers=self._board_numbers,
                 multiplying=True,
                 use_vectors=source_max < 2**_DIGIT_BITS,

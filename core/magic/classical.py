@@ -56,9 +56,9 @@ def _strachey(order: int) -> np.ndarray:
     is_swapped = np.zeros((half, order), bool)
     is_swapped[:, :middle] = is_swapped[:, order - middle + 1 :] = True
     is_swapped[middle, 0], is_swapped[middle, middle] = False, True
-    upper, lower = np.repeat([0, 2], half), np.repeat([3, 1], half)  # the turn of each column's quarter
-    turns = np.vstack([np.where(is_swapped, lower, upper), np.where(is_swapped, upper, lower)])
-    return np.asarray(np.tile(_walked("siamese", half), (2, 2)) + half * half * turns)
+    upper, lower = np.repeat([0, 2], half), np.repeat([3, 1], half)  # the sequence in which the quarters are filled
+    ranks = np.vstack([np.where(is_swapped, lower, upper), np.where(is_swapped, upper, lower)])
+    return np.asarray(np.tile(_walked("siamese", half), (2, 2)) + half * half * ranks)
 
 
 class Method(NamedTuple):

@@ -47,10 +47,8 @@ def _groups_of_tuples(modulus: int, with_transposes: bool) -> Iterator[list[Entr
 
 def _options(modulus: int, with_transposes: bool) -> _Options:
     groups = list(_groups_of_tuples(modulus, with_transposes))
-    covers, categories = (
-        np.zeros((len(groups), len(_POSITION_PAIRS), modulus), int),
-        np.zeros((len(groups), _NO_BLANK + 1), int),
-    )
+    covers = np.zeros((len(groups), len(_POSITION_PAIRS), modulus), int)
+    categories = np.zeros((len(groups), _NO_BLANK + 1), int)
     for option, group in enumerate(groups):
         for entries in group:
             categories[option, entries.index(BLANK) if BLANK in entries else _NO_BLANK] += 1

@@ -100,9 +100,8 @@ def _open_level(w: Workspace, rule: Rule, depth: int, shortest: int) -> None:
     level[DONE_LANES] = above[DONE_LANES] | (1 << (above[NEXT_WORD] & (above[LANES] - 1)))
     level[LISTS] = above[LISTS] - 1
     if shortest >= _MIN_BRANCHES_TO_RENUMBER * MAX_LISTS and level[LISTS] > 2 and level[WORDS] > VECTOR:
-        if (
-            len(rule.copies) == 1
-        ):  # then every open cell needs exactly one option, so any row's cells can define the lists
+        # With only the identity copy, each open cell needs exactly one option, so any row can define the lists.
+        if len(rule.copies) == 1:
             row, longest = rarest_row(w, rule.order, depth)
         else:
             row, longest = SAME_LISTS, _longest_size(level, w.states[depth])

@@ -1,7 +1,7 @@
 """Estimates the size of a search from random paths down its tree, and splits a search into pieces of a given size.
 
 A **deal** (share, shares) splits one list round-robin into `shares` parts, and keeps part number `share`. A **piece**
-of a search is what is remaining after a series of deals.
+of a search is what remains after a series of deals.
 """
 
 from collections.abc import Iterator

@@ -21,7 +21,7 @@ class Workspace(NamedTuple):
 
     Attributes:
         transversals: Those of the square, packed, as they lie in each of its conjugates.
-        position: The size of the trial's sets, and the conjugate and the transversal to go on from.
+        position: The size of the trial's sets, and the conjugate and the transversal to resume from.
         candidates: Room for one block.
         relatives: A row for each relative of the last call, with its conjugate and the numbers of its diagonals.
         verdicts: Whether each of those has a mate, or is undecided.
@@ -37,7 +37,7 @@ class Workspace(NamedTuple):
 
 
 def new_workspace(count: int) -> Workspace:
-    """Returns the buffers for a square with so many transversals."""
+    """Returns the buffers for a square with `count` transversals."""
     return Workspace(
         transversals=np.zeros((3, count), np.int64),
         position=np.zeros(3, np.int64),
@@ -51,6 +51,7 @@ def new_workspace(count: int) -> Workspace:
 
 @inline
 def _fill_conjugates(transversals: np.ndarray, square: np.ndarray, order: int, count: int) -> None:
+    """Fills rows 1 and 2 of `Workspace.transversals` from the first `count` entries of row 0."""
     for number in range(count):
         own, symbols, columns = transversals[0, number], 0, 0
         for row in range(order):
@@ -68,7 +69,13 @@ def _share_of(one: int, other: int, shares: int) -> int:
 
 @inline
 def _list_relatives(w: Workspace, order: int, count: int, share: int, shares: int) -> tuple[int, bool]:
-    """Lists the next relatives. Returns their number, and whether they are the last."""
+    """Lists the next relatives. Returns their number, and whether they are the last.
+
+    Args:
+        w: The buffers. Its `relatives` receives the list, and its `position` is advanced.
+        order: The order n.
+        count, share, shares: As in `try_relatives`.
+    """
     pairing, position, out, in_square, listed, work = w.pairing, w.position, w.relatives, w.transversals[0], 0, 0
     for conjugate in range(position[_CONJUGATE], 3):
         packed = w.transversals[conjugate, :count]
@@ -96,7 +103,14 @@ def _list_relatives(w: Workspace, order: int, count: int, share: int, shares: in
 
 @inline
 def _try_listed(w: Workspace, order: int, size: int, listed: int) -> bool:
-    """Writes the verdicts on the listed relatives, and returns whether any may have a mate."""
+    """Writes the verdicts on the listed relatives, and returns whether any may have a mate.
+
+    Args:
+        w: The buffers. Its `verdicts` receives NO_MATE, HAS_A_MATE or UNDECIDED for each relative.
+        order: The order n.
+        size: The result of `make_sets`.
+        listed: The number of rows in `w.relatives`.
+    """
     if size == 0:
         w.verdicts[:listed] = UNDECIDED
         return listed > 0
@@ -117,6 +131,7 @@ def _try_listed(w: Workspace, order: int, size: int, listed: int) -> bool:
 def _try_relatives(
     w: Workspace, square: np.ndarray, order: int, count: int, share: int, shares: int, begins: bool
 ) -> tuple[int, bool, bool]:
+    """The body of `try_relatives`, with the order as an argument."""
     position = w.position
     if begins:
         _fill_conjugates(w.transversals, square, order, count)
@@ -130,14 +145,14 @@ def _try_relatives(
 def try_relatives(
     w: Workspace, square: np.ndarray, count: int, share: int, shares: int, begins: bool
 ) -> tuple[int, bool, bool]:
-    """Tries a square's relatives until all are done, it has worked for a while, or their list may overflow.
+    """Tries a square's relatives until all are done, it has used up its work budget, or their list may overflow.
 
     Args:
         w: The buffers, with the square's transversals.
         square: A Latin square of order 2 or more.
         count: The number of its transversals.
-        share, shares: It takes only one of so many shares of the relatives, by `_share_of`.
-        begins: False to go on from the last call.
+        share, shares: It takes only the relatives that `_share_of` puts in `share`, of `shares` in all.
+        begins: True for a new square, and False to resume from the last call.
 
     Returns:
         How many relatives it tried, whether any may have a mate, and whether all are done.

@@ -16,7 +16,7 @@ from ..partitions.options import COLUMN_BITS, column_of
 
 WORDS, WORD_BITS = REGISTER_BYTES // 8, 64
 BLOCK = WORDS * WORD_BITS
-ROW = 16  # the room for one row of cells
+ROW = 16  # the stride from one row of cells to the next
 FILTER_ROWS = 4
 _BLOCK_WORDS = ROW * ROW * WORDS
 
@@ -38,14 +38,14 @@ class Pairing(NamedTuple):
 
 
 def new_pairing(count: int) -> Pairing:
-    """Returns the buffers for so many transversals."""
+    """Returns the buffers for `count` transversals."""
     through = aligned(2 * (count // BLOCK + 1) * _BLOCK_WORDS, np.int64)
     return Pairing(through, np.zeros((2, count), np.int64), np.zeros(count, np.int64), np.zeros(count, np.int64))
 
 
 @inline
 def sort_by_parity(pairing: Pairing, order: int, packed: np.ndarray) -> None:
-    """Fills the tables from some packed transversals."""
+    """Fills `pairing` from the packed transversals of one conjugate."""
     through, evens, odds = pairing.through, 0, 0
     for number, own in enumerate(packed):
         taken = inverted = 0
@@ -69,7 +69,17 @@ def sort_by_parity(pairing: Pairing, order: int, packed: np.ndarray) -> None:
 
 @inline
 def _with_an_opposite(through: np.ndarray, first: int, order: int, own: int, row: int) -> tuple[Any, Any]:
-    """Returns a block's transversals in which a row has an opposite, and those in which that is the row itself."""
+    """Returns a block's transversals in which a row has an opposite, and those in which that is the row itself.
+
+    A row's **opposite** is the row with which it exchanges columns between `own` and the other transversal.
+
+    Args:
+        through: `Pairing.through`.
+        first: The block's offset in it.
+        order: The order n.
+        own: The packed transversal to pair with.
+        row: The row.
+    """
     in_row, in_column = first + row * ROW * WORDS, first + column_of(own, row) * WORDS
     paired = meeting = load_register(through, in_row + column_of(own, row) * WORDS)
     for opposite in range(order):
@@ -80,7 +90,15 @@ def _with_an_opposite(through: np.ndarray, first: int, order: int, own: int, row
 
 @inline
 def candidates(pairing: Pairing, order: int, own: int, parity: int, block: int) -> Any:
-    """Returns the set of a block's transversals that pair the first rows off with a packed one."""
+    """Returns the set of a block's transversals that pair the first rows off with a packed one.
+
+    Args:
+        pairing: The transversals of the conjugate.
+        order: The order n.
+        own: The packed transversal.
+        parity: The parity of the transversals to test.
+        block: The index of the block, among those of that parity.
+    """
     through, first = pairing.through, (2 * block + parity) * _BLOCK_WORDS
     others, met = _with_an_opposite(through, first, order, own, as_int64(0))
     for row in range(1, min(order, FILTER_ROWS)):

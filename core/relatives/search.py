@@ -46,7 +46,7 @@ def _has_a_mate(seed: np.ndarray) -> Generator[None, None, bool]:
 
 
 def _decide(seeds: np.ndarray, known: dict[bytes, bool]) -> Generator[None, None, list[bool]]:
-    """Returns whether each seed has a mate. A rich square repeats its classes, so each is searched only once."""
+    """Returns whether each seed has a mate. Relatives often share a main class, so `known` caches its verdict."""
     least, _ = yield from main_classes(seeds)
     new = {seed.tobytes(): index for index, seed in enumerate(least) if seed.tobytes() not in known}
     _, counts = yield from try_quickly(least[list(new.values())])
@@ -70,7 +70,7 @@ class RelativeSearch:
         return self._list_transversals(square)
 
     def with_a_mate(self, square: np.ndarray, share: int = 0, shares: int = 1) -> Generator[None, None, Found]:
-        """Tests the relatives of a Latin square, or one of so many disjoint shares of them."""
+        """Tests the relatives of a Latin square, or only one of `shares` disjoint shares of them."""
         square = np.ascontiguousarray(square, np.int8)
         if self.order == 1:  # its two diagonals are one transversal
             return Found(int(share == 0), square[None][: share == 0])

@@ -49,7 +49,7 @@ class Trial(NamedTuple):
 
 
 def new_trial(count: int) -> Trial:
-    """Returns the buffers for so many transversals. Only the pages that a square needs are ever touched."""
+    """Returns the buffers for `count` transversals. Only the pages that a square needs are ever touched."""
     slots = MAX_SIZE * LANE_BITS
     return Trial(
         slots=np.zeros(count, np.int64),
@@ -65,7 +65,15 @@ def new_trial(count: int) -> Trial:
 
 @inline
 def _meetings(through: np.ndarray, order: int, size: int, own: int, at: int) -> tuple[Any, Any]:
-    """Returns one vector of the transversals that meet a packed one, and of those that do so once."""
+    """Returns one vector of the transversals that meet a packed one, and of those that do so once.
+
+    Args:
+        through: `Trial.through`.
+        order: The order n.
+        size: The lanes in one set, from `make_sets`.
+        own: The packed transversal.
+        at: The vector's offset within a set.
+    """
     some = several = splat(through, 0)
     for row in range(order):
         here = load(through, (row * order + column_of(own, row)) * size + at)
@@ -98,7 +106,14 @@ def make_sets(trial: Trial, order: int, packed: np.ndarray) -> int:
 
 @inline
 def _list_branches(trial: Trial, size: int, alive: int, room: int) -> int:
-    """Lists the branches of the live nodes, and returns their number. It stops early if they exceed `room`."""
+    """Lists the branches of the live nodes, and returns their number. It stops early if they exceed `room`.
+
+    Args:
+        trial: Holds the `live` nodes, and receives the `branches`.
+        size: The lanes in one set.
+        alive: The number of live nodes.
+        room: The number of nodes that the search may still make.
+    """
     unions, live, lanes, count = trial.unions, trial.live, trial.lanes, as_int64(0)
     for k in range(alive):
         sizes = popcounts(load(unions, live[k] * LANES)) - splat(unions, 1)  # so an empty lane is the highest
@@ -114,7 +129,15 @@ def _list_branches(trial: Trial, size: int, alive: int, room: int) -> int:
 
 @inline
 def _follow_branches(trial: Trial, size: int, count: int, first: int, left: int) -> int:
-    """Makes a node of each branch, from number `first` on. Returns how many are live, with `left` lanes not empty."""
+    """Makes a node of each branch, and returns how many of those are live.
+
+    Args:
+        trial: Holds the `branches`, and receives the nodes and the list of `live` ones.
+        size: The lanes in one set.
+        count: The number of branches.
+        first: The number of the first new node.
+        left: The number of lanes that a new node has not chosen from.
+    """
     nodes, branches, lanes, alive = trial.nodes, trial.branches, trial.lanes, 0
     for k in range(count):
         parent, slot, union = branches[k] >> _SLOT_BITS, branches[k] & (1 << _SLOT_BITS) - 1, splat(nodes, 0)
@@ -132,7 +155,15 @@ def _follow_branches(trial: Trial, size: int, count: int, first: int, left: int)
 
 @inline
 def try_for_a_mate(trial: Trial, order: int, size: int, packed: np.ndarray, diagonals: np.ndarray) -> int:
-    """Searches some relatives together, and returns whether any has a mate. Each is a row of two transversals."""
+    """Searches some relatives together. Returns HAS_A_MATE if any has one, NO_MATE if none has, or UNDECIDED.
+
+    Args:
+        trial: The sets, from `make_sets`.
+        order: The order n.
+        size: The lanes in one set.
+        packed: The square's packed transversals.
+        diagonals: The numbers of each relative's two diagonals among those, of shape (k, 2).
+    """
     through, alive, made = trial.through, as_int64(0), len(diagonals)
     for root in range(made):
         one, other, union = packed[diagonals[root, 0]], packed[diagonals[root, 1]], splat(trial.nodes, 0)
