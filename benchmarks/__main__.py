@@ -1,41 +1,14 @@
 """Runs every benchmark, or those named: python -m benchmarks [NAME ...]"""
 
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 
-from . import (
-    backtracking,
-    datasets,
-    folding,
-    halves,
-    hunting,
-    kinds,
-    magic,
-    mates,
-    order10,
-    quarters,
-    reading,
-    releases,
-    scheduling,
-    stored_count,
-)
+from .tools import HERE
 
-MODULES = (
-    backtracking,
-    datasets,
-    folding,
-    halves,
-    hunting,
-    kinds,
-    magic,
-    mates,
-    order10,
-    quarters,
-    reading,
-    releases,
-    scheduling,
-    stored_count,
-)
-BENCHMARKS = {benchmark.__name__: benchmark for module in MODULES for benchmark in module.ALL}
+# A module lists its benchmarks in ALL.
+MODULES = [import_module(f".{name}", __package__) for _, name, _ in iter_modules([str(HERE)]) if name != "__main__"]
+BENCHMARKS = {benchmark.__name__: benchmark for module in MODULES for benchmark in getattr(module, "ALL", [])}
 
 if __name__ == "__main__":
     if unknown := [name for name in sys.argv[1:] if name not in BENCHMARKS]:

@@ -14,7 +14,7 @@ from magicseeds.pipeline.commands.count.folding import warm_up_folding
 
 from .tools import MAGICSEEDS, MIB, baseline, interleaved_medians, timed
 
-# The baseline counts one slice in so many, and projects its time. We count them all.
+# The baseline counts one slice in this many, and projects its time. We count them all.
 SAMPLED = {(11, "centrally_symmetric"): 40, (12, "horizontally_symmetric"): 200}
 
 
@@ -23,7 +23,7 @@ def _baseline(*arguments: object) -> list[str]:
     return timed(baseline("folded"), *arguments).output.splitlines()[-1].split()
 
 
-def _in_turns(ours: Callable[[], int], arguments: tuple[object, ...], rounds: int, name: str | None = None) -> str:
+def _compare(ours: Callable[[], int], arguments: tuple[object, ...], rounds: int, name: str | None = None) -> str:
     """Times both programs. With `name`, our result must equal the number after that word of the baseline's."""
     found = []
 
@@ -55,12 +55,12 @@ def _seeds(order: int, kind: str) -> int:
 def class_terms() -> Iterator[str]:
     """Burnside's sum without the identity's term, which is the count of all seeds."""
     for order, rounds in [(9, 5), (10, 1)]:
-        yield f"order {order}: {_in_turns(partial(_sum_of_terms, order), ('classes', 'any', order), rounds, 'sum')}"
+        yield f"order {order}: {_compare(partial(_sum_of_terms, order), ('classes', 'any', order), rounds, 'sum')}"
 
 
 def folded_counts() -> Iterator[str]:
     for (order, kind), every in SAMPLED.items():
-        times = _in_turns(partial(_seeds, order, kind), ("count", kind, order, every), rounds=1)
+        times = _compare(partial(_seeds, order, kind), ("count", kind, order, every), rounds=1)
         yield f"{kind} {order}: {times}, which is projected from one slice in {every}"
 
 

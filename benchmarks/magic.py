@@ -29,10 +29,8 @@ def _seconds_to_the_first_block(*command: object) -> float:
 def magic_squares() -> Iterator[str]:
     made = magic(8, limit=2_000_000)
     assert isinstance(made, MagicResult)
-    table, command = (
-        made.to_arrow().combine_chunks(),
-        (*MAGICSEEDS, "magic", 8, "--all", "--limit", ROWS, "--workers", 2),
-    )
+    table = made.to_arrow().combine_chunks()
+    command = (*MAGICSEEDS, "magic", 8, "--all", "--limit", ROWS, "--workers", 2)
     with tempfile.TemporaryDirectory() as out:
 
         def reference() -> float:

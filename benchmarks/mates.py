@@ -13,13 +13,21 @@ SQUARES = {9: 10_000, 10: 4000}
 HARD = {"n11_19139_mates.txt": 19_139, "n12_2199_mates.txt": 2199}
 
 
+def _random_seeds(order: int) -> str:
+    """Returns the text of a file with one random seed on each line."""
+    return "".join(f"{to_string(seed)}\n" for seeds in iter_seeds(order, sample=SQUARES[order]) for seed in seeds)
+
+
+def _baseline_rate(text: str) -> float:
+    return number_after(timed(baseline("mates"), stdin=text).output, "per_second")
+
+
 def _compare(order: int) -> str:
-    text = "".join(f"{to_string(seed)}\n" for seeds in iter_seeds(order, sample=SQUARES[order]) for seed in seeds)
+    text = _random_seeds(order)
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "seeds.txt")).write_text(text)
         ours, theirs = interleaved_medians(
-            lambda: SQUARES[order] / seconds_of(lambda: mates(file)),
-            lambda: number_after(timed(baseline("mates"), stdin=text).output, "per_second"),
+            lambda: SQUARES[order] / seconds_of(lambda: mates(file)), lambda: _baseline_rate(text)
         )
     return f"order {order}: {ours:,.0f} squares/s from a file, {ours / theirs:.1f} times the baseline's {theirs:,.0f}"
 
@@ -30,7 +38,7 @@ def mate_search() -> Iterator[str]:
 
 def hard_mates() -> Iterator[str]:
     """The baseline is too slow for these squares, so its speed-up from a second copy is measured on easy ones."""
-    easy = "".join(f"{to_string(seed)}\n" for seeds in iter_seeds(10, sample=SQUARES[10]) for seed in seeds)
+    easy = _random_seeds(10)
     for name, count in HARD.items():
         file = HERE.parent / "tests" / "data" / name
 
@@ -40,10 +48,7 @@ def hard_mates() -> Iterator[str]:
             return run.seconds
 
         timed(*MAGICSEEDS, "mates", file, "--limit", 1)
-        gain = second_worker(
-            seconds, lambda: number_after(timed(baseline("mates"), stdin=easy).output, "per_second"), rounds=1
-        )
-        yield f"{name}: {gain}"
+        yield f"{name}: {second_worker(seconds, lambda: _baseline_rate(easy), rounds=1)}"
 
 
 def classes8() -> Iterator[str]:

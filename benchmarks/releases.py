@@ -10,7 +10,8 @@ from .tools import HERE, MAGICSEEDS, interleaved_medians, timed
 
 VARIABLE = "MAGICSEEDS_OTHER_PYTHON"  # the interpreter that has the other release
 
-# Each with its number of rounds. OUT is a new folder, SEEDS a file of order 7, and LOCAL a config that starts Dask.
+# Each with its number of rounds. OUT is a new folder, SEEDS a file of order 7, HARD a square of order 12 with many
+# mates, and LOCAL a config that starts Dask.
 COMMANDS = {
     "count 7": 9,
     "count 8": 9,

@@ -15,7 +15,7 @@ from distributed import LocalCluster
 
 from magicseeds.pipeline import status
 from magicseeds.pipeline.commands.count.base import ShardwiseCount, UnitCost, count_plan
-from magicseeds.pipeline.engine import dispatch as backlog
+from magicseeds.pipeline.engine import dispatch
 from magicseeds.pipeline.engine.job import Plan
 from magicseeds.pipeline.engine.run import run_job
 from magicseeds.pipeline.engine.task import MAX_TASK_SECONDS
@@ -83,10 +83,10 @@ def million_shards() -> Iterator[str]:
         began = time.time()
         run_job(Trivial(1), settings)
         yield f"a resume had redone and stored a lost block after {files[-1].stat().st_mtime - began:.1f} s"
-        with patch.object(backlog, "MAX_TASK_UNITS", 1):
-            unkept = Settings(scheduler=cluster.scheduler_address)
+        with patch.object(dispatch, "MAX_TASK_UNITS", 1):
+            unstored = Settings(scheduler=cluster.scheduler_address)
             busy = time.process_time()
-            rate = SINGLE_TASKS / seconds_of(lambda: run_job(Trivial(1, SINGLE_TASKS), unkept))
+            rate = SINGLE_TASKS / seconds_of(lambda: run_job(Trivial(1, SINGLE_TASKS), unstored))
             alone = SINGLE_TASKS / (time.process_time() - busy)
         yield (
             f"{rate:.0f} tasks a second beside the workers, and {alone:.0f} in a second of the scheduling process's "
