@@ -19,7 +19,7 @@ import writers
 from support import DATA, cli, cli_here, cli_json, refusal, shared
 
 SEED = [[0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 2, 0], [2, 0, 1, 3]]
-GRID = writers.joined(SEED)
+GRID, PACKED = writers.joined(SEED), "0231310213202013"
 ENCODERS = [
     lambda text: text.encode(),
     lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -205,8 +205,12 @@ def test_printed_properties_are_not_read_as_squares(read, options):
         (b"\xd0\xcf\x11\xe0\0\0\0\0\x03\x01\0", "not a text file"),
         ('{"a": [[0, 1, 2], [1, 2], [2, 0, 1]]}', "value 1.a: 3 rows of 2 or 3 cells"),
         ('{"a": ' + "[" * 100_000, "not valid JSON"),
+        (f'square,note\n{PACKED},"a\n{PACKED},b\n', "line 2: a quote opens here"),
+        (f'square,note\n{PACKED},a\n{PACKED},"b\n{PACKED},"c\n', "line 3: a quote opens here"),
+        (f'square,note\n{PACKED},"a\nb"\n{PACKED},"5" wide\n[],\n', r"line 5: '\[]' is not a whole square"),
+        (f"square,note\n{PACKED},a\n,()\n", "line 3: its square is missing"),
     ],
-    ids=range(20),
+    ids=range(24),
 )
 def test_a_bad_square_is_refused_with_its_cause(read, text, words):
     with pytest.raises(InputError, match=words):
@@ -231,7 +235,8 @@ def test_only_the_squares_columns_of_a_table_are_read(read):
     squares, header = magic(4, limit=3).to_numpy().tolist(), ["note", *(f"cell_{k}" for k in range(16, 0, -1)), "id"]
     rows = [["checked", *writers.flat(square)[::-1], 7] for square in squares]
     assert read(writers.joined([header, *rows, [""] * 18, ["Total", *range(17)]], ",")) == squares
-    assert read("square,mates\n0231310213202013,1\n,\n,\n") == [SEED]
+    assert read(f"square,mates\n{PACKED},1\n,\n,\n") == [SEED]
+    assert read(f"[],[]\n1,{PACKED}\n") == [SEED]
 
 
 def test_one_line_says_what_was_read():

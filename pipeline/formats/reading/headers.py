@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator
-from itertools import islice, pairwise, zip_longest
+from itertools import islice, pairwise, tee, zip_longest
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -50,7 +50,8 @@ def find_header(text: Text, column: str | None, is_needed: bool) -> Header | Non
         if any(len(getattr(item, "cells", "")) > 2 for item in items):
             break
         own = [name for name, field in zip(names, fields, strict=False) if len(field) >= 16 and is_packed_square(field)]
-        if not column and len(own) == 1 < len(names) == len(fields) and own[0] and isinstance(items[0], Title):
+        is_title = items and isinstance(items[0], Title)
+        if is_title and not column and len(own) == 1 < len(names) == len(fields) and own[0]:
             return header._replace(column=own[0])
     if is_needed:
         raise no_column(text.name, widest, column)
@@ -61,28 +62,41 @@ def _is_no_row(fields: list[str], header: Header) -> bool:
     """Returns whether a line is empty, a note, a row of totals, or the header again."""
     filled = [field.strip("\ufeff ") for field in fields if field.strip()]
     if len(filled) == 1:
-        return isinstance(parse_line(0, filled[0], None)[0], Title | Comment)
+        return any(isinstance(item, Title | Comment) for item in parse_line(0, filled[0], None)[:1])
     is_total = filled and filled[0].lower() in ("total", "sum") and not any(map(is_packed_square, filled))
     return is_total or filled in ([], list(filter(None, header.names)))
+
+
+def _check_quotes(where: str, lines: list[str], delimiter: str) -> None:
+    """Refuses a record that spans these lines only because of a stray quote, which would hide the rows after it."""
+    try:
+        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        raise InputError(f"{where}: a quote opens here, and is not closed: close it or remove it") from None
 
 
 def _records(text: Text, header: Header, ignored: IgnoredLines) -> Iterator[tuple[str, list[str]]]:
     """Yields the location and the fields of each row."""
     for lineno in range(1, header.lineno):
         ignored.note(lineno)
-    lines = (f"{line}\n" for _, line in islice(text.lines(), header.lineno, None))
+    lines, copies = tee(f"{line}\n" for _, line in islice(text.lines(), header.lineno, None))
     reader, lineno = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True), header.lineno + 1
     last = len(header.names) - 1
     try:
         for fields in reader:
+            where, own_lines = f"{text.name}, line {lineno}", header.lineno + reader.line_num + 1 - lineno
+            if own_lines > 1:
+                _check_quotes(where, list(islice(copies, own_lines)), header.delimiter)
+            else:
+                next(copies)
             if _is_no_row(fields, header):
                 ignored.skip(lineno, sum(map(len, fields)), is_listed=any(fields))
             else:
                 if any(fields[last + 1 :]):  # a last column may have the delimiter in its text
                     fields[last:] = [header.delimiter.join(fields[last:])]
                 ignored.found_a_square()
-                yield f"{text.name}, line {lineno}", fields
-            lineno = header.lineno + reader.line_num + 1
+                yield where, fields
+            lineno += own_lines
     except csv.Error as error:
         raise InputError(f"{text.name}, line {lineno}: {error}") from None
 

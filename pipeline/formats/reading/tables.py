@@ -73,7 +73,7 @@ def raw_square(where: str, text: str, empty: str | None) -> RawSquare:
         return RawSquare(where, "".join(words))
     cells, order = [cell for word in words if (cell := parse_cell(word))], isqrt(len(words))
     has_even_rows = len(lists) < 2 or {len(split_words(row)) for row in lists} == {order}
-    if len(cells) == len(words) == order * order and (order > 1 or lists) and has_even_rows:
+    if len(cells) == len(words) == order * order and order > (0 if lists else 1) and has_even_rows:
         return RawSquare(where, cells)
     return RawSquare(where, "", f"{text[:40]!r} is not a whole square" if text else "its square is missing")
 
