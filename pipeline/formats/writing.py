@@ -78,23 +78,25 @@ def render(squares: np.ndarray, form: Form, base: int) -> np.ndarray:
     return _render_names(squares, form, names)
 
 
+def _unpadded(rendered: np.ndarray) -> bytes:
+    return rendered.tobytes().replace(b"\0", b"")
+
+
 def _field(value: object) -> str:
     """Returns a value as text. A user's text is quoted if it could end its line or its comment, or start a formula."""
     if not isinstance(value, str):
         return "" if value is None else str(value).lower()
-    return (
-        value
-        if _PLAIN_TEXT.fullmatch(value)
-        else f"'{json.dumps(value, ensure_ascii=False)[1:-1]}'".replace("-->", "--\\>")
-    )
+    if _PLAIN_TEXT.fullmatch(value):
+        return value
+    return f"'{json.dumps(value, ensure_ascii=False)[1:-1]}'".replace("-->", "--\\>")
 
 
 def _text(rows: pa.Table, squares: np.ndarray, form: Form, base: int, names: list[str]) -> bytes:
     """Returns the squares as text, with the columns in `names` as tab-separated fields or as comments."""
     rendered = render(squares, form, base)
     if not names:
-        return rendered.tobytes().replace(b"\0", b"")
-    texts = [square.tobytes().replace(b"\0", b"").decode() for square in rendered]
+        return _unpadded(rendered)
+    texts = [_unpadded(square).decode() for square in rendered]
     values = zip(*(map(_field, rows[name].to_pylist()) for name in names), strict=True)
     if form is FORMS["line"]:
         lines = ("\t".join([text[:-1], *row]) + "\n" for text, row in zip(texts, values, strict=True))
@@ -120,7 +122,7 @@ class TextWriter:
 
     def write_squares(self, squares: np.ndarray) -> None:
         if len(squares):
-            self._out.write(render(squares, self._form, self._base).tobytes().replace(b"\0", b""))
+            self._out.write(_unpadded(render(squares, self._form, self._base)))
             self._out.flush()
 
 
@@ -135,7 +137,7 @@ class MagicWriter(TextWriter):
         """Writes one square of any whole numbers, with a dot for each masked cell."""
         names = ["." if value is None else str(value) for value in square.ravel().tolist()]
         indices = np.arange(square.size).reshape(1, *square.shape)
-        self._out.write(_render_names(indices, self._form, names).tobytes().replace(b"\0", b""))
+        self._out.write(_unpadded(_render_names(indices, self._form, names)))
 
 
 class PairWriter(TextWriter):

@@ -20,6 +20,7 @@ from .items import (
     Row,
     Title,
     WholeSquare,
+    bad_square,
 )
 from .layouts import Candidate, Layout, one_below_another, one_on_each_line
 
@@ -48,7 +49,7 @@ class Assembler:
     """Turns the items of one file into raw squares. If there is just one layout, the user named it."""
 
     def __init__(self, name: str, items: Iterable[Item], layouts: Mapping[str, Layout], ignored: IgnoredLines) -> None:
-        self.name, self._layouts, self._forced, self.ignored = name, layouts, len(layouts) == 1, ignored
+        self._name, self._layouts, self._forced, self._ignored = name, layouts, len(layouts) == 1, ignored
         self.forms: dict[str, None] = {}  # the formats seen so far, as an ordered set
         self._ahead = Lookahead(self._without_comments(items))
         self._order = 0  # of the last square that was laid out in rows
@@ -57,17 +58,17 @@ class Assembler:
         before = None
         for item in items:
             if type(item) is Comment:
-                self.ignored.add_comment(item)
+                self._ignored.add_comment(item)
                 continue
             if type(item) is EmptyLine and type(before) is EmptyLine:  # a single one is common, and cannot add up
-                self.ignored.skip(item.lineno, 0, is_listed=False)
+                self._ignored.skip(item.lineno, 0, is_listed=False)
             yield (before := item)
 
     def _where(self, lineno: int) -> str:
-        return f"{self.name}, line {lineno}"
+        return f"{self._name}, line {lineno}"
 
     def _bad(self, fault: Fault) -> RawSquare:
-        return RawSquare(self._where(fault.lineno), "", fault.cause)
+        return bad_square(self._where(fault.lineno), fault.cause)
 
     def _raw_squares(self, lineno: int, rows: Rows) -> Iterator[RawSquare]:
         squares = split_pairs([cell for row in rows for cell in row])
@@ -136,8 +137,8 @@ class Assembler:
         ahead.flat_width, self._order = (len(first.cells), 0) if is_flat else (0, len(candidate.squares[0]))
         ahead.drop(candidate.used)
         only_numbers_the_columns = is_flat and not self.forms and counts_up(first.cells)
-        if candidate.header_lines or only_numbers_the_columns:
-            self.ignored.note(first.lineno)
+        if candidate.has_header or only_numbers_the_columns:
+            self._ignored.note(first.lineno)
         if not only_numbers_the_columns:
             self.forms[form] = None
             for rows in candidate.squares:
@@ -146,7 +147,7 @@ class Assembler:
     def _ignore(self, item: Title | Row) -> Iterator[RawSquare]:
         self._ahead.drop(1)
         self._ahead.header = item
-        if fault := self.ignored.add(item):
+        if fault := self._ignored.add(item):
             yield self._bad(fault)
 
     def _is_id(self, whole: WholeSquare) -> bool:
@@ -202,11 +203,11 @@ class Assembler:
             else:
                 yield from self._from_item(item)
             if self._ahead.header is None:
-                self.ignored.found_a_square()
+                self._ignored.found_a_square()
 
     def why_no_square(self) -> str:
         """Returns a hint to append to the error for a file without squares, or an empty string."""
-        if lineno := self.ignored.first_row_in_a_comment:
+        if lineno := self._ignored.first_row_in_a_comment:
             return f" (line {lineno} was read as a comment)"
         if isinstance(title := self._ahead.header, Title):
             return title.explanation()

@@ -20,13 +20,14 @@ MAX_PACKED_ROW = 15  # the longest packed row that may repeat a symbol
 _HOLES = frozenset({".", "_", "*", "?", "-", "null", "none", "nan", "na"})
 _EMPTY = (HOLE, BLANK, "-1")
 _NUMBER = re.compile(r"[-+]?[0-9]{1,15}([.,][0-9]*)?(e[-+][0-9]{1,2})?")
-_MAX_NUMBER = 10**15  # spreadsheets round larger numbers
+MAX_NUMBER = 10**15  # spreadsheets round larger numbers
 _GROUPED_NUMBER = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[,' ][0-9]{3}){1,4}")
 _PACKED = re.compile(r"[0-9a-z.]{2,}")
 _PAIR = re.compile(rf"([0-9]{{1,4}}|[a-z]){PAIR_SEPARATOR}([0-9]{{1,4}}|[a-z])")
 _GREEK = "αβγδεζηθικλμνξοπρστυφχψω"
 _SUPERSCRIPTS = re.compile("[²³¹¼-¾⁰-₉⅐-⅞]+")
 _LOOKALIKES = str.maketrans("−–·“”‘’│、", "--.\"\"''|,") | dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+WORD = re.compile(r"""[^\s,;|"'\[\]{}()]+""")
 AMBIGUOUS_NUMBER = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")  # 1.000 may be one or a thousand
 
 Rows = Sequence[Sequence[str]]
@@ -38,7 +39,7 @@ def normalize_unicode(line: str) -> str:
 
 
 def split_words(text: str) -> list[str]:
-    return re.findall(r"[^\s,;|\"'\[\]{}()]+", text)
+    return WORD.findall(text)
 
 
 def natural_order(word: str) -> list[tuple[str, int]]:
@@ -65,7 +66,7 @@ def parse_cell(field: str) -> str | None:
     if not _NUMBER.fullmatch(field):
         return None
     number = Decimal(field.replace(",", "."))
-    return str(int(number)) if number == int(number) and abs(number) < _MAX_NUMBER else None
+    return str(int(number)) if number == int(number) and abs(number) < MAX_NUMBER else None
 
 
 def _max_symbol(word: str) -> int:
@@ -105,6 +106,11 @@ def is_nearly_a_packed_square(word: str) -> bool:
     if len(word) <= MAX_PACKED_ROW:
         return invalid <= 1 and abs(len(word) - order * order) <= 1
     return invalid <= len(word) // 8 or sum(map(str.isdigit, word)) > 0.75 * len(word)
+
+
+def is_flat_size(cells: int) -> bool:
+    """Returns whether so many cells can be a flat square. Fewer than 9 are far more likely a row."""
+    return isqrt(cells) ** 2 == cells >= 9
 
 
 def as_rows(cells: list[str]) -> list[list[str]]:

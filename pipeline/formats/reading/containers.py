@@ -18,7 +18,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...errors import InputError, cause_of
-from .cells import natural_order
+from .cells import MAX_NUMBER, natural_order
 from .tables import CHUNK_ROWS, Chunk, is_a_grid
 from .text import HEAD_LENGTH, Text, decoded
 
@@ -54,10 +54,10 @@ def _grid(name: str, rows: Iterable[Sequence[Any]], is_padded: bool = False) -> 
         texts.append(["" if cell is None else " ".join(str(cell).split()) for cell in row])
         if len(texts) * (width := max(width, len(row))) > MAX_GRID_CELLS:
             raise InputError(f"{name} exceeds the limit of {MAX_GRID_CELLS:,} cells: save it as CSV")
-    text, width = io.StringIO(), width * is_padded
+    text, width = io.StringIO(), width if is_padded else 0
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(row + [""] * (width - len(row)) for row in texts)
     text.seek(0)
-    return Part(name, Text(name, text.read(HEAD_LENGTH), text))
+    return Part(name, Text.of(name, text))
 
 
 def _parquet_chunks(name: str, file: Any, partition: dict[str, str]) -> Iterator[Chunk]:
@@ -102,12 +102,13 @@ def _npy(name: str, file: Any) -> Iterator[Part]:
         yield _grid(name, ((row.astype(str) if is_text else row).tolist() for row in rows))
 
 
-def _as_shown(value: Any) -> Any:
-    """A sheet keeps 15 digits of a number, so a longer one must not pass for a packed square."""
-    return f"{value:e}" if isinstance(value, int | float) and abs(value) >= 10**15 else value
+def _scientific_if_rounded(value: Any) -> Any:
+    """A sheet keeps 15 digits of a number. In scientific notation, a longer one cannot pass for a packed square."""
+    return f"{value:e}" if isinstance(value, int | float) and abs(value) >= MAX_NUMBER else value
 
 
-def _saved_values(name: str, values: Any, formulas: Any) -> Iterator[list[Any]]:
+def _sheet_rows(name: str, values: Any, formulas: Any) -> Iterator[list[Any]]:
+    """Yields a sheet's values. openpyxl loads a formula with no cached value as a blank, which `formulas` reveals."""
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # the stated ones may be wrong
     for row, cells in zip(values.iter_rows(), formulas.iter_rows(), strict=True):
@@ -115,7 +116,7 @@ def _saved_values(name: str, values: Any, formulas: Any) -> Iterator[list[Any]]:
             if saved.value is None and saved.data_type != "str" and cell.data_type == "f":
                 cause = "its formula has no saved value: open the file in a spreadsheet, and save it"
                 raise InputError(f"{name}, cell {cell.coordinate}: {cause}")
-        yield [_as_shown(saved.value) for saved in row]
+        yield [_scientific_if_rounded(saved.value) for saved in row]
 
 
 def _xlsx(name: str, file: Any) -> Iterator[Part]:
@@ -128,7 +129,7 @@ def _xlsx(name: str, file: Any) -> Iterator[Part]:
     for values, formulas in zip(*books, strict=True):
         with warnings.catch_warnings(action="ignore"):
             sheet = f"{name}, sheet {values.title}"
-            part = _grid(sheet, _saved_values(sheet, values, formulas), is_padded=True)
+            part = _grid(sheet, _sheet_rows(sheet, values, formulas), is_padded=True)
         yield part
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import islice, tee
 from typing import NamedTuple
 
-from .cells import HOLE, PAIR_SEPARATOR, is_packed_row, natural_order, parse_cell
+from .cells import HOLE, PAIR_SEPARATOR, WORD, is_packed_row, natural_order, parse_cell
 from .lines import with_pairs_joined
 from .text import Lines
 
@@ -13,8 +13,7 @@ _COMMENTS = r"(?:[ \t]*(?:#.*)?\n)*+"
 _SIZES = r"[ \t]*([0-9]+)[ \t]+[0-9]+[ \t]+[0-9]+[ \t]*(?:#.*)?"
 _MAX_LINES_AHEAD = 10  # in which a row of words finds the next two
 _TEXT = re.compile(r"[^-\s=:|+,;]")  # an empty line or a rule has none
-_SPACED = re.compile(r"""[^\s,;|"'\[\]{}()]+""")
-_DELIMITED = re.compile(rf"{_SPACED.pattern}(?: {_SPACED.pattern})*")
+_PHRASE = re.compile(rf"{WORD.pattern}(?: {WORD.pattern})*")
 
 
 class Dialect(NamedTuple):
@@ -60,7 +59,7 @@ def _without_markup(row: str) -> str:
 
 def _fields(line: str) -> re.Pattern[str]:
     """Returns the pattern of a line's fields. They may hold spaces if something else separates them."""
-    return _DELIMITED if re.search(r"[\t,;|]", line.strip(" \t,;|")) else _SPACED
+    return _PHRASE if re.search(r"[\t,;|]", line.strip(" \t,;|")) else WORD
 
 
 def _vocabulary(lines: list[str]) -> list[str]:
@@ -86,7 +85,8 @@ def _numbered(line: str, words: list[str]) -> str:
 
 def _words(lines: Lines) -> Lines:
     """Replaces the n words of each square with the numbers from 0, in its n lines."""
-    [lines], words, left = tee(lines, 1), list[str](), 0
+    [lines] = tee(lines, 1)  # a further tee of it looks ahead without consuming
+    words, left = list[str](), 0
     for lineno, line in lines:
         if _TEXT.search(line):
             if left <= 0:

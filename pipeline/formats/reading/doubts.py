@@ -18,6 +18,8 @@ _MAX_SIMILAR = 2  # consecutive ignored lines of one shape; more are probably th
 _MAX_SAMPLED, _MAX_SAMPLED_ORDER = 8, 40  # of the squares that are cut from one block of rows
 _BYTES = re.compile(r"\\x[0-9a-f]{2}|.")
 _UNDECODED = "its bytes are not UTF-8 or UTF-16 text, and may be a square: save the file as UTF-8"
+_SINGLE_NUMBERS = "a column of single numbers starts here: if they are rows, put spaces between their cells"
+_UNKNOWN_WORDS = "this line and the next ones look like rows, but have words that are not symbols"
 
 
 def _max_consecutive_cells(words: list[str]) -> int:
@@ -25,17 +27,17 @@ def _max_consecutive_cells(words: list[str]) -> int:
     return max((len(list(group)) for are_cells, group in groups if are_cells), default=0)
 
 
-def _are_alike(one: Title | Row, other: Title | Row) -> str | None:
+def _doubt_about_lines(one: Title | Row, other: Title | Row) -> str | None:
     """Returns the cause for doubt if two ignored lines may be two rows of one square."""
     if isinstance(one, Row) or isinstance(other, Row):
         are_alike = isinstance(one, Row) and isinstance(other, Row) and one.is_one_word() == other.is_one_word()
-        return "a column of single numbers starts here: if they are rows, put spaces between their cells" * are_alike
+        return _SINGLE_NUMBERS if are_alike else None
     if "\\x" in one.text:
-        return _UNDECODED * (len(_BYTES.findall(one.text)) == len(_BYTES.findall(other.text)))
+        return _UNDECODED if len(_BYTES.findall(one.text)) == len(_BYTES.findall(other.text)) else None
     above, below = split_words(one.text), split_words(other.text)
     moved = len(set(above) & set(below)) - sum(map(str.__eq__, above, below))
     are_alike = moved >= max(2, len(above) - 2) or _max_consecutive_cells(above) == _max_consecutive_cells(below) >= 3
-    return "this line and the next ones look like rows, but have words that are not symbols" * are_alike
+    return _UNKNOWN_WORDS if are_alike else None
 
 
 class IgnoredLines:
@@ -74,10 +76,10 @@ class IgnoredLines:
         """Records a title or a heading. Returns a Fault if it may be a square, alone or with the lines before it."""
         self.skip(item.lineno, len(item.text))
         units = _BYTES.findall(item.text) if "\\x" in item.text else []
-        if len(units) >= 32 and 4 <= len(set(units)) <= isqrt(len(units)) + 2:
+        if len(units) >= 32 and 4 <= len(set(units)) <= isqrt(len(units)) + 2:  # about n symbols in n² places
             return Fault(item.lineno, _UNDECODED)
         before = self._similar[-1] if self._similar else item
-        cause = _are_alike(before, item) if before.text != item.text else None
+        cause = _doubt_about_lines(before, item) if before.text != item.text else None
         self._similar = [*self._similar[: _MAX_SIMILAR + 1], item] if cause else [item]
         limit = _MAX_SIMILAR + any(len(line.text.strip()) < 3 for line in self._similar)  # a count, an order and an id
         return Fault(self._similar[0].lineno, cause) if cause and len(self._similar) == limit + 1 else None

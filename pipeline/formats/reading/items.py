@@ -80,6 +80,10 @@ class RawSquare(NamedTuple):
     is_renamed: bool = False  # its symbols were letters from a, and are now numbers from 0
 
 
+def bad_square(where: str, fault: str) -> RawSquare:
+    return RawSquare(where, "", fault)
+
+
 class RawSquares(NamedTuple):
     """Packed squares of one order, whose symbols are base-36 digits, with the location of each."""
 

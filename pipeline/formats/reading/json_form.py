@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Iterator
 from itertools import chain
-from math import isqrt
 from typing import Any
 
 from ...errors import InputError
@@ -13,6 +12,7 @@ from .cells import (
     HOLE,
     PAIR_SEPARATOR,
     as_rows,
+    is_flat_size,
     is_nearly_a_packed_square,
     is_packed_square,
     is_plausible,
@@ -20,12 +20,12 @@ from .cells import (
     parse_cell,
     split_pairs,
 )
-from .items import RawSquare
+from .items import RawSquare, bad_square
 from .text import HEAD_LENGTH, Text
 
 MAX_CHARACTERS = 100_000_000  # unlike the other formats, JSON is read into memory whole
 MAX_MEMORY = 10**9  # in bytes, for the parsed values
-_BYTES_FOR = {"[": 180, "{": 200, '"': 30, ",": 10}
+_BYTES_FOR = {"[": 180, "{": 200, '"': 30, ",": 10}  # roughly, the memory that each such character becomes
 _SIGNATURE = re.compile(r'[\s\[]*\{\s*"|\s*\[[\s\[]*\n\s*(-?[0-9.]+|null|"\w*")\s*,?\s*\n')
 _IGNORED_KEYS = ("canonical", "columns")  # in our own output, these hold properties of the squares
 _WHITESPACE = re.compile(r"\s*")
@@ -71,29 +71,27 @@ def _row(value: Any, empty: str | None) -> list[str] | None:
     return None if 2 * cells.count(None) >= len(cells) else [cell or "!" for cell in cells]
 
 
-def _is_flat_square(cells: list[str]) -> bool:
-    return len(cells) >= 9 and isqrt(len(cells)) ** 2 == len(cells)
+def _is_named_square(where: str) -> bool:
+    """Returns whether the last key of a path says that its value is a square."""
+    return "square" in where.rpartition(".")[2]
 
 
 def _square(where: str, rows: list[list[str]]) -> Iterator[RawSquare]:
     cells = list(chain(*rows))
     if any(len(row) != len(rows) for row in rows):
-        yield RawSquare(
-            where,
-            "",
-            f"{len(rows)} rows of {' or '.join(sorted({str(len(row)) for row in rows}))} cells are not a square",
-        )
+        widths = " or ".join(sorted({str(len(row)) for row in rows}))
+        yield bad_square(where, f"{len(rows)} rows of {widths} cells are not a square")
     elif "!" in cells or (squares := split_pairs(cells)) is None:
-        yield RawSquare(where, "", "a cell of the square is not a whole number")
+        yield bad_square(where, "a cell of the square is not a whole number")
     else:
         yield from (RawSquare(where, square) for square in squares)
 
 
 def _from_rows(where: str, rows: list[list[str]]) -> Iterator[RawSquare]:
-    squares = [as_rows(row) for row in rows if _is_flat_square(row)]
+    squares = [as_rows(row) for row in rows if is_flat_size(len(row))]
     if len(squares) == len(rows) and mostly_plausible(squares, full=True):
-        if len(rows) == len(rows[0]) and all(len(row) == len(rows) for row in rows) and is_plausible(rows):
-            yield RawSquare(where, "", "this can be one square or a square in each list: nest each square's rows")
+        if all(len(row) == len(rows) for row in rows) and is_plausible(rows):
+            yield bad_square(where, "this can be one square or a square in each list: nest each square's rows")
         for index, square in enumerate(squares):
             yield from _square(f"{where}[{index}]", square)
     elif len(rows) > 2 or len(rows) == len(rows[0]) or len(rows[0]) > 2:
@@ -108,16 +106,16 @@ def find_squares(value: Any, where: str, empty: str | None) -> Iterator[RawSquar
     elif isinstance(value, str) and len(value) >= 9:
         if is_packed_square(value.lower()):
             yield RawSquare(where, value.lower())
-        elif len(value) >= 15 and "square" in where.rpartition(".")[2] and is_nearly_a_packed_square(value.lower()):
-            yield RawSquare(where, "", f"{value[:40]!r} is not a complete square")
+        elif len(value) >= 15 and _is_named_square(where) and is_nearly_a_packed_square(value.lower()):
+            yield bad_square(where, f"{value[:40]!r} is not a complete square")
     elif isinstance(value, list) and value:
         rows = [row for item in value if (row := _row(item, empty))]
         if len(rows) == len(value):
             yield from _from_rows(where, rows)
         elif 2 * len(rows) > len(value) > 2:
-            yield RawSquare(where, "", "some row of the square has a cell that is not a whole number")
-        elif (cells := _row(value, empty)) and _is_flat_square(cells):
-            if "square" in where.rpartition(".")[2] or mostly_plausible([as_rows(cells)], full=True):
+            yield bad_square(where, "some row of the square has a cell that is not a whole number")
+        elif (cells := _row(value, empty)) and is_flat_size(len(cells)):
+            if _is_named_square(where) or mostly_plausible([as_rows(cells)], full=True):
                 yield from _square(where, as_rows(cells))
         else:
             for index, item in enumerate(value):

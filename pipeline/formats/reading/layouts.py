@@ -56,7 +56,7 @@ class Candidate(NamedTuple):
     squares: list[Rows]
     used: int  # the number of items that it consumes
     confidence: Confidence | None = None  # if None, it depends on whether the squares are plausible
-    header_lines: int = 0  # how many of those items are a header
+    has_header: bool = False  # the first of those items is a header
 
     def rank(self) -> Confidence:
         if self.confidence is not None:
@@ -192,7 +192,7 @@ def labelled(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
     if len(rows) >= width and (forced or not (is_reduced and counts_up(first.cells))):  # a header with a corner
         candidate = _without_an_index(ahead, rows[1:width], forced and len(rows) == width)
         if candidate and len(candidate.squares[0][0]) == width - 1:
-            return candidate._replace(used=width, header_lines=1)
+            return candidate._replace(used=width, has_header=True)
     if len(rows) == width:
         return None
     if len(rows) >= width - 1 and (
@@ -203,9 +203,9 @@ def labelled(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
         square = [row.cells for row in rows[1 : width + 1]]
         has_letters = first.cells[0] == "a" and not square[0][0].isalpha()
         if has_letters or (len(rows) == width + 1 and is_plausible(square)):
-            return Candidate([square], width + 1, Confidence.CERTAIN, header_lines=1)
+            return Candidate([square], width + 1, Confidence.CERTAIN, has_header=True)
         if forced or (not is_plausible([first.cells, *square[:-1]]) and is_plausible(square)):
-            return Candidate([square], width + 1, Confidence.PLAUSIBLE, header_lines=1)
+            return Candidate([square], width + 1, Confidence.PLAUSIBLE, has_header=True)
     return None
 
 
@@ -290,16 +290,16 @@ def _are_sums(totals: list[str], lines: Rows) -> bool:
     """Returns whether some numbers are the sums of a square's lines, or what those should be. A few may be wrong."""
     target = str(magic_constant(len(lines)))
     fit = [total != "0" and total in (target, sum_of(line)) for total, line in zip(totals, lines, strict=False)]
-    are_symbols = len(lines) == 3 and majority(
-        [total in chain(*lines) for total in totals[:3]]
-    )  # two may fit by chance
-    return all(fit) if are_symbols else majority(fit)
+    may_fit_by_chance = len(lines) == 3 and majority([total in chain(*lines) for total in totals[:3]])
+    return all(fit) if may_fit_by_chance else majority(fit)
 
 
 def with_sums(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
     """Reads a square that has the sums of its rows on either side, those of its columns under it, or both."""
     width = len(first.cells)
-    for order, start in ((width - 1, 0), (width - 1, 1), (width, 0)) if 3 <= width <= MAX_ORDER else ():
+    if not 3 <= width <= MAX_ORDER:
+        return None
+    for order, start in ((width - 1, 0), (width - 1, 1), (width, 0)):  # row sums on the right, the left, or neither
         rows, used = ahead.rows(order + 1)
         if len(rows) < order or order < 3 or (order == width and len(rows) == order) or _ragged(rows[:order]):
             continue

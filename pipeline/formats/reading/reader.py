@@ -21,7 +21,7 @@ from .items import RawSquare, RawSquares
 from .layouts import resolve_blank_fields
 from .lines import parse_lines
 from .tables import Chunk, table_batches
-from .text import HEAD_LENGTH, Text, decoded, open_file
+from .text import Text, decoded, open_file
 from .values import Batch, OnBad, batches_of_array, in_batches
 
 LAYOUTS: dict[str, layouts.Layout] = {
@@ -136,5 +136,4 @@ def read_batches(source: str, reading: Reading) -> Iterator[Batch]:
         if container := reading.form if reading.form in CONTAINERS else container_of(file):
             yield from _read_parts(name, parts_of(name, file, container), reading, container)
         else:
-            text = decoded(file)
-            yield from _read_parts(name, [Part(name, Text(name, text.read(HEAD_LENGTH), text))], reading, None)
+            yield from _read_parts(name, [Part(name, Text.of(name, decoded(file)))], reading, None)

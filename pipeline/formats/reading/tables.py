@@ -15,8 +15,8 @@ import pyarrow as pa
 
 from ...errors import InputError
 from ..columns import storable
-from .cells import HOLE, as_rows, is_packed_square, is_plausible, parse_cell, split_words
-from .items import RawSquare
+from .cells import HOLE, as_rows, is_flat_size, is_packed_square, is_plausible, parse_cell, split_words
+from .items import RawSquare, bad_square
 from .lines import with_holes
 from .values import Batch, OnBad, in_batches, is_square_string
 
@@ -41,8 +41,9 @@ def square_columns(names: Sequence[str], column: str | None) -> list[list[str]]:
         return found if len(found) == len(wanted) else []
     numbered = {name: match for name in names if (match := re.fullmatch(r"(\D+)([0-9]+)", name))}
     is_one_series = len({match[1] for match in numbered.values()}) == 1 and len(numbered) < sum(map(bool, names))
-    is_a_square = len(numbered) >= 9 and isqrt(len(numbered)) ** 2 == len(numbered)
-    return [sorted(numbered, key=lambda name: int(numbered[name][2]))] if is_one_series and is_a_square else []
+    if is_one_series and is_flat_size(len(numbered)):
+        return [sorted(numbered, key=lambda name: int(numbered[name][2]))]
+    return []
 
 
 def no_column(name: str, names: Sequence[str], column: str | None) -> InputError:
@@ -53,13 +54,13 @@ def no_column(name: str, names: Sequence[str], column: str | None) -> InputError
 def is_a_grid(rows: pa.Table) -> bool:
     """Returns whether a table is a matrix of cells: one square, or a flat square in each row."""
     width, first_row = rows.num_columns, (cell for row in rows[:1].to_pylist() for cell in row.values())
-    has_the_shape = width == rows.num_rows or isqrt(width) ** 2 == width >= 9
+    has_the_shape = width == rows.num_rows or is_flat_size(width)
     are_cells = all(cell is None or parse_cell(str(cell).lower()) for cell in first_row)
     return has_the_shape and are_cells and not square_columns(rows.column_names, None)
 
 
 def are_one_square(records: Iterable[dict[str, Any]], columns: list[str]) -> bool:
-    """Returns whether n² numbered columns are rather those of one square of order n²."""
+    """Returns whether the records are the rows of one square of order n², rather than flat squares of order n."""
     rows = [[str(record.get(name, "")) for name in columns] for record in islice(records, len(columns))]
     return len(rows) == len(columns) > 1 and is_plausible(rows) and not is_plausible(as_rows(rows[0]))
 
@@ -75,7 +76,7 @@ def raw_square(where: str, text: str, empty: str | None) -> RawSquare:
     has_even_rows = len(lists) < 2 or {len(split_words(row)) for row in lists} == {order}
     if len(cells) == len(words) == order * order and order > (0 if lists else 1) and has_even_rows:
         return RawSquare(where, cells)
-    return RawSquare(where, "", f"{text[:40]!r} is not a whole square" if text else "its square is missing")
+    return bad_square(where, f"{text[:40]!r} is not a whole square" if text else "its square is missing")
 
 
 def _texts(rows: pa.Table, columns: list[str]) -> list[str]:

@@ -27,6 +27,10 @@ class Text(NamedTuple):
     head: str
     rest: TextIO
 
+    @classmethod
+    def of(cls, name: str, stream: TextIO) -> "Text":
+        return cls(name, stream.read(HEAD_LENGTH), stream)
+
     def lines(self) -> Lines:
         return enumerate(chain.from_iterable(self._chunks_of_lines()), 1)
 

@@ -19,7 +19,7 @@ from magicseeds.core.squares.notation import from_characters
 
 from ...errors import InputError
 from .cells import BLANK, HOLE
-from .items import RawSquare, RawSquares
+from .items import RawSquare, RawSquares, bad_square
 
 _BATCH_CELLS = 200_000
 _DIGITS = re.compile(r"[0-9a-z.]+")
@@ -61,9 +61,7 @@ class Batch:
         return np.asarray((has_n & ~has_0) | (False if self.from_one is None else self.from_one), int)
 
     def symbols(self, base: int | None) -> np.ndarray:
-        """Returns the squares with symbols from 0, and EMPTY in empty cells. −1 is never a symbol, so it counts as
-        empty.
-        """
+        """Returns the squares with symbols from 0, and EMPTY in each cell that is empty or holds −1."""
         order, bases = self.values.shape[1], self.bases(base)
         symbols, empty = self.values - bases[:, None, None], self.empty | (self.values == EMPTY)
         if (outside := ~empty & ((symbols < 0) | (symbols >= order))).any():
@@ -89,7 +87,7 @@ def _letters_to_numbers(square: RawSquare) -> RawSquare:
     order = isqrt(len(cells))
     if bad_letter := next((letter for letter, number in numbers.items() if number > order), None):
         advice = f"if it is an empty cell, give `empty='{bad_letter}'`"
-        return RawSquare(where, "", f"the letter {bad_letter!r} is not a symbol of order {order}; {advice}")
+        return bad_square(where, f"the letter {bad_letter!r} is not a symbol of order {order}; {advice}")
     is_renamed = bool(letters_from and numbers)
     return RawSquare(where, [str(numbers.get(cell, cell or HOLE)) for cell in cells], None, is_renamed)
 
