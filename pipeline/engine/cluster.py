@@ -176,7 +176,7 @@ def _connect_client(address: str, security: Security | None) -> Client:
 
 
 def _batch_workers(stack: ExitStack, maker: JobMaker, dashboard: bool, worker_bytes: int) -> DaskExecutor:
-    maker.script()
+    maker.script()  # refuses a bad table before anything is created
     maker.check_memory(worker_bytes)
     maker.make_log_directory()
     security = stack.enter_context(maker.credentials.on_disk())

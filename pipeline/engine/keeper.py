@@ -26,8 +26,8 @@ class Keeper(Protocol):
     def survey(self) -> Survey:
         """Finds out how far the run is."""
 
-    def quarantine_damaged(self, survey: Survey) -> None:
-        """Sets aside the blocks that the survey found damaged, so that they are computed again."""
+    def handle_problems(self, survey: Survey) -> None:
+        """Warns of unexpected files, and quarantines damaged ones, so that they are computed again."""
 
     def begin(self) -> None:
         """Claims the location for this job, before any work is done."""
@@ -71,7 +71,7 @@ class Unstored:
     def survey(self) -> Survey:
         return self._survey
 
-    def quarantine_damaged(self, survey: Survey) -> None:
+    def handle_problems(self, survey: Survey) -> None:
         pass
 
     def begin(self) -> None:

@@ -19,7 +19,7 @@ import pyarrow as pa
 
 from ..display.amounts import format_percent
 from ..display.progress import Progress, show_progress
-from ..errors import InputError, RunError
+from ..errors import InputError
 from ..options import Selection, Settings
 from ..store.opening import prepare_run
 from ..store.store import Store
@@ -28,7 +28,7 @@ from .executors import Executor, start_executor
 from .inputs import Inputs, pack, unpack
 from .job import Job
 from .result import Result, Rows, Totals
-from .run import check_none_given_up, unit_pieces
+from .run import check_cluster_has_out, check_complete, check_none_given_up, unit_pieces
 
 log = logging.getLogger("magicseeds")
 
@@ -135,9 +135,7 @@ class _StoringRunner(_Runner):
     def __init__(self, job: JobInRounds, settings: Settings, stack: ExitStack, store: Store) -> None:
         super().__init__(job, settings, stack)
         self._store, self._survey, self._started = store, store.survey(), time.time()
-        for unexpected_file in self._survey.unexpected:
-            log.warning("Ignoring %s.", unexpected_file)
-        store.quarantine_damaged(self._survey)
+        store.handle_problems(self._survey)
         self._tables_are_current = self._survey.is_complete()
         if self._survey.finished and not self._tables_are_current:
             log.info("Resuming %s.", settings.out)
@@ -172,17 +170,14 @@ class _StoringRunner(_Runner):
                 self._store.put_derived(name, rows, blocks - 1)
         survey = self._store.survey()
         self._store.clean_staging(survey)
-        if not survey.is_complete():
-            location = self._store.location
-            raise RunError(f"files went missing from {location} during the run; the same command computes them again")
+        check_complete(survey, self._store.location)
 
 
 def check_settings(settings: Settings) -> None:
     """Refuses the options that a job in rounds cannot take."""
     if settings.parts > 1:
         raise InputError("this job cannot take `part`: each of its rounds needs the whole of the one before")
-    if settings.is_remote and settings.out is None:
-        raise InputError("a cluster needs `out`: without it, the rows are made on this machine")
+    check_cluster_has_out(settings)
 
 
 def run_rounds(job: JobInRounds, settings: Settings, inputs: Inputs, units: int) -> Result:

@@ -65,28 +65,27 @@ def _calls(job: Job, part: int, parts: int, inputs: Inputs | None) -> Iterator[C
 def _with_progress(
     job: Job, pieces: Iterable[Piece], progress: Progress, shown: bool, tally: Counter[str]
 ) -> Generator[Piece, None, None]:
-    """Passes the pieces on, and adds the sums of any `Work` to the tally of the stream."""
-    limit, rows, position, units = job.row_limit(), 0, 0.0, 0
+    """Passes the pieces on, and shows the stream's tally. It adds the sums of any `Work`; the reader adds the rows."""
+    limit, position, units = job.row_limit(), 0.0, 0
     for piece in pieces:
-        if isinstance(piece, pa.Table):
-            rows += piece.num_rows
-        elif isinstance(piece, Work):
+        yield piece
+        if isinstance(piece, Work):
             tally.update(piece.sums)
             progress.note = job.progress_note(tally, progress.elapsed())
-        elif piece is not None:
+        elif isinstance(piece, float):
             position = piece
         if shown and not (limit or units) and progress.elapsed() > _PLANNING_DELAY:
             units = job.plan().units
-        progress.update(
-            rows / limit if limit else position / units if units else None,
-            tally[job.rate_of] if job.work_keys else rows,
-        )
-        yield piece
+        progress.update(tally["rows"] / limit if limit else position / units if units else None, tally[job.rate_of])
+
+
+def check_cluster_has_out(settings: Settings) -> None:
+    if settings.is_remote and settings.out is None:
+        raise InputError("a cluster needs `out`: without it, the rows are made on this machine")
 
 
 def _stream_rows(job: Job, settings: Settings, inputs: Inputs | None, on_rows: OnRows | None) -> Result:
-    if settings.is_remote:
-        raise InputError("a cluster needs `out`: without it, the rows are made on this machine")
+    check_cluster_has_out(settings)
     with show_progress("Sizing the search", shown=settings.progress):
         job.check_feasible()
         notice = job.cost_notice(1 / settings.parts)
@@ -98,9 +97,7 @@ def _stream_rows(job: Job, settings: Settings, inputs: Inputs | None, on_rows: O
     with (
         start_executor(settings, seconds=None) as executor,
         closing(executor.stream(_calls(job, settings.part, settings.parts, inputs), _PREFETCH_DELAY)) as pieces,
-        show_progress(
-            job.describe(), job.rate_of if job.work_keys else "rows", shown=settings.progress, bar=False
-        ) as progress,
+        show_progress(job.describe(), job.rate_of, shown=settings.progress, bar=False) as progress,
     ):
         for rows in first_rows(_with_progress(job, pieces, progress, settings.progress, tally), job.row_limit()):
             tally.update(job.streamed_tally(rows))
@@ -140,9 +137,7 @@ def _fill_keeper(job: Job, settings: Settings, inputs: Inputs | None) -> Result:
     with show_progress("Planning", shown=settings.progress):
         keeper = _keeper_for(job, settings, notice)
         survey = keeper.survey()
-    for unexpected_file in survey.unexpected:
-        log.warning("Ignoring %s.", unexpected_file)
-    keeper.quarantine_damaged(survey)
+    keeper.handle_problems(survey)
     backlog = Backlog(survey, settings, singly=inputs is not None)
     if (keeper.manifest.plan.limit or backlog.done < backlog.size) and not survey.is_complete():
         if survey.units_done:
@@ -185,9 +180,14 @@ def check_none_given_up(job: Job, backlog: Backlog) -> None:
         raise RunError(f"{job.name_of(unit)} keeps failing ({cause}){others}; the rest of the work is done")
 
 
+def check_complete(survey: Survey, location: str | None) -> None:
+    if not survey.is_complete():
+        raise RunError(f"files went missing from {location} during the run; the same command computes them again")
+
+
 def _check_finished(job: Job, backlog: Backlog, survey: Survey, settings: Settings) -> None:
     check_none_given_up(job, backlog)
     if survey.damaged:
         raise RunError(f"{survey.damaged[0]}; the same command computes it again")
-    if settings.runs_whole_job and not survey.is_complete():
-        raise RunError(f"files went missing from {settings.out} during the run; the same command computes them again")
+    if settings.runs_whole_job:
+        check_complete(survey, settings.out)

@@ -74,24 +74,19 @@ def _check_file(store: Store, block: int, content: bytes) -> Steps[tuple[Record,
     return record, digest.value()
 
 
-def audit_block(store: Store, block: int, plan_is_current: bool) -> Steps[Audit]:
-    """Runs every check on a block that needs no recomputation."""
+def _audit_block(store: Store, block: int, plan_is_current: bool) -> Iterator[Audit | float | None]:
+    """Runs every check on a block that needs no recomputation. It yields heartbeats, and then the audit."""
     audit, job = Audit(block, store.file_of(block)), store.job
     content = store.folder.read(audit.file) or b""
     try:
         audit.record, audit.digest = yield from _check_file(store, block, content)
     except Damaged as damage:
         audit.reject_block(str(damage), _hosts(content))
-        return audit
-    if job.is_summed and plan_is_current:
+    if audit.record and job.is_summed and plan_is_current:
         for unit, (rows, provenance) in store.read_units(block).items():
             for flaw in (yield from job.check_unit(unit, rows, again=[], rng=Random(0))):
                 audit.reject_unit(unit, flaw, provenance.host)
-    return audit
-
-
-def _audit_steps(store: Store, block: int, plan_is_current: bool) -> Iterator[Audit | float | None]:
-    yield (yield from audit_block(store, block, plan_is_current))
+    yield audit
 
 
 def run_audits(store: Store, blocks: list[int], settings: Settings) -> list[Audit]:
@@ -102,7 +97,7 @@ def run_audits(store: Store, blocks: list[int], settings: Settings) -> list[Audi
             store.job.prepare_blocks(blocks)
     with (
         closing(ThreadExecutor(settings.workers)) as threads,
-        closing(threads.stream(partial(_audit_steps, store, block, plan_is_current) for block in blocks)) as steps,
+        closing(threads.stream(partial(_audit_block, store, block, plan_is_current) for block in blocks)) as steps,
         show_progress("verify", "files", shown=settings.progress) as progress,
     ):
         for step in steps:

@@ -21,6 +21,8 @@ from .mixture import check_single_run
 from .survey import Problem, Survey
 
 MAX_FULL_CHECK_BYTES = 256 * 2**20  # a survey of a larger dataset checks only the footers
+_SAMPLES = 6  # the rows that a report shows
+_NOT_A_BLOCK = "it is not a block of this run"
 log = logging.getLogger("magicseeds")
 _SIGNATURE = b"\n<!-- Written by magicseeds, which replaces this page unless it is changed: "
 
@@ -40,7 +42,9 @@ class Store:
     def begin(self) -> None:
         claim(self.folder, self.manifest)
 
-    def quarantine_damaged(self, survey: Survey) -> None:
+    def handle_problems(self, survey: Survey) -> None:
+        for problem in survey.unexpected:
+            log.warning("Ignoring %s.", problem)
         while survey.damaged:
             problem = survey.damaged.pop()
             log.warning("%s; moving it to %s/.", problem, layout.QUARANTINE)
@@ -142,8 +146,8 @@ class Store:
         record, rows = self.checked_record(block, content), blockfile.read_rows(content)
         starts = accumulate(record.unit_rows, initial=0)
         return {
-            unit: UnitRows(rows.slice(start, size), record.makers[provenance])
-            for unit, start, size, provenance in zip(
+            unit: UnitRows(rows.slice(start, size), record.makers[maker])
+            for unit, start, size, maker in zip(
                 record.units, starts, record.unit_rows, record.unit_makers, strict=False
             )
         }
@@ -158,10 +162,10 @@ class Store:
                 raise RunError(f"{self.file_of(block)} in {self.folder.location} is damaged: {damage}") from None
             yield from blockfile.read_pieces(content, columns)
 
-    def sample_rows(self, survey: Survey, samples: int = 6) -> Iterator[tuple[int, dict[str, Any]]]:
+    def sample_rows(self, survey: Survey) -> Iterator[tuple[int, dict[str, Any]]]:
         """Yields evenly spaced rows of the dataset, each with its number from 1."""
         total, first = survey.tally["rows"], 0
-        wanted = sorted({(total - 1) * k // (samples - 1) for k in range(samples)})
+        wanted = sorted({(total - 1) * k // (_SAMPLES - 1) for k in range(_SAMPLES)})
         for block, size in survey.rows.items():
             if here := [number for number in wanted if first <= number < first + size]:
                 seen = first
@@ -201,7 +205,7 @@ class Store:
         check_every_byte = survey.size <= MAX_FULL_CHECK_BYTES or self.job.is_summed
         blocks = {name: layout.block_number(name) for name in sorted(sizes)}
         unexpected = (name for name, block in blocks.items() if block is None)
-        survey.unexpected = [Problem(f"{self.table}/{name}", "it is not a block of this run") for name in unexpected]
+        survey.unexpected = [Problem(f"{self.table}/{name}", _NOT_A_BLOCK) for name in unexpected]
         numbers = [block for block in blocks.values() if block is not None]
 
         def read(block: int) -> Record | Damaged:
@@ -242,7 +246,7 @@ class Store:
             for name, size in sorted(self.folder.sizes(table).items()):
                 survey.size += size
                 if (file := f"{table}/{name}") != self.derived_file(table):
-                    survey.unexpected.append(Problem(file, "it is not a block of this run"))
+                    survey.unexpected.append(Problem(file, _NOT_A_BLOCK))
                     continue
                 try:
                     blockfile.check(content := self.folder.read(file) or b"")
