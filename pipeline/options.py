@@ -1,6 +1,7 @@
 """The options that all jobs share, and the reading of TOML configs.
 
-Options say where and how a job runs. They are never part of its identity, so a run may resume with other options.
+Options say where a job runs, and how to read its squares. They are never part of its identity, so a run may resume
+with other options.
 """
 
 import os
@@ -93,15 +94,31 @@ class RunOptions(ClusterOptions, total=False):
     out: Annotated[Location | None, "A folder or an s3:// URL to store the run in. Repeat the call to resume it."]
 
 
+class ReadingOptions(TypedDict, total=False):
+    """The options for reading the user's squares."""
+
+    input_base: Annotated[int | None, "The lowest symbol of your Latin squares, 0 or 1, if that is ambiguous."]
+    input_format: Annotated[str, "The file's format, if it cannot be detected.", "auto"]
+    empty: Annotated[str | None, "The file's symbol for an empty cell, if it cannot be detected."]
+    column: Annotated[str | None, 'The column of a table that holds the squares, if it is not "square".']
+
+
+class SourceOptions(ReadingOptions, RunOptions):
+    """The options of a job that may read the user's squares."""
+
+
 def with_options(function: Function) -> Function:
-    """Expands a function's `**options` in its signature and docstring, so that `help` shows every keyword."""
+    """Expands a function's `**options` in its signature and docstring, so that `help` shows every keyword.
+
+    Each option is annotated with its type, its help text and, unless that is None, the default to show.
+    """
     original = signature(function)
     *parameters, options = original.parameters.values()
     [declared] = get_args(options.annotation)
     lines = ""
     for name, annotated in declared.__annotations__.items():
-        annotation, text = get_args(annotated)
-        parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
+        annotation, text, default, *_ = *get_args(annotated), None
+        parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation))
         lines += f"\n    {name}: {text}"
     expanded = original.replace(parameters=parameters)
 

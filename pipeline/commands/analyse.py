@@ -24,11 +24,19 @@ from ..errors import InputError
 from ..formats.columns import runs_of_one_order, square_column, storable
 from ..formats.reading.reader import Reading
 from ..formats.reading.values import Batch
-from ..options import RunOptions, Settings, with_options
+from ..options import SourceOptions, with_options
 from ..store.compatibility import added_field
 from ..store.digest import GIVEN, Digest
 from .enumerate.base import BLOCK_SECONDS, Properties, SeedsJob, SeedsResult, checked_columns, run_seeds
-from .sources import Source, batches_of, checked_reading, latin_symbols, name_of, prefix_errors, rows_of_run
+from .sources import (
+    Source,
+    batches_of,
+    checked_options,
+    latin_symbols,
+    name_of,
+    prefix_errors,
+    rows_of_run,
+)
 
 RowBatches = Iterator[tuple[pa.Table, int]]  # rows whose squares all have one order, and that order
 log = logging.getLogger("magicseeds")
@@ -141,24 +149,17 @@ def spool_input(job: Analysis, batches: RowBatches, spool: Spool) -> Analysis:
 def analyse(
     source: Source,
     *,
-    input_base: int | None = None,
-    input_format: str = "auto",
-    empty: str | None = None,
-    column: str | None = None,
     skip_bad: bool = False,
     properties: Properties | None = None,
     where: str | None = None,
     on_rows: OnRows | None = None,
-    **options: Unpack[RunOptions],
+    **options: Unpack[SourceOptions],
 ) -> SeedsResult:
     """Computes properties of your own Latin squares.
 
     Args:
         source: A file, a run's folder, an earlier result, strings or arrays. A run, a result or a table keeps
             its columns. One whose name is needed for a new column gets the prefix source_.
-        input_base: The lowest symbol of the squares, 0 or 1, if that is ambiguous.
-        input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
-        column: The column of a table that holds the squares, if it is not "square".
         skip_bad: Warn of each square that cannot be read or is not Latin, and skip it. It counts in `position`.
         properties: Columns to add, such as "mates" or ["transversals", "canonical"].
         where: Keep only the rows that meet this condition, such as "mates > 0".
@@ -171,10 +172,10 @@ def analyse(
         >>> analyse("0231310213202013", properties="transversals,mates").to_arrow().to_pylist()
         [{'square': '0231310213202013', 'position': 1, 'transversals': 8, 'mates': 1}]
     """
-    settings = Settings(**options)
-    reading, skip_bad = checked_reading(input_base, input_format, empty, column), checks.boolean("skip_bad", skip_bad)
+    settings, reading = checked_options(options)
+    skip_bad = checks.boolean("skip_bad", skip_bad)
     earlier = rows_of_run(source)
-    if earlier and isinstance(earlier.job, SeedsJob) and column is None:
+    if earlier and isinstance(earlier.job, SeedsJob) and reading.column is None:
         carried = earlier.job.own_columns()
         job = Analysis(earlier.job.order, *checked_columns(properties, where, carried), carried=carried)
         job = replace(job, weights=earlier.job.weighted_by(), seed_kind=earlier.job.seed_kind)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ..display.tables import format_square
 from ..errors import InputError
 from ..formats.columns import stacked_arrays
 from ..formats.reading.reader import Reading
-from ..options import Location
+from ..options import Location, ReadingOptions, with_options
 from .sources import Source, batches_of, checked_reading
 
 _LABELS = [(key, f"  {name:<15}") for key, name in inspection.CHECKS.items()]
@@ -83,16 +83,9 @@ class Inspections(AnswerList[Inspection]):
         }
 
 
-def each_inspection(
-    source: Source,
-    input_base: int | None,
-    input_format: str,
-    empty: str | None,
-    column: str | None,
-    plot: Location | None,
-) -> Iterator[Inspection]:
+def each_inspection(source: Source, plot: Location | None, **options: Unpack[ReadingOptions]) -> Iterator[Inspection]:
     """Yields the results of `inspect` one at a time, so that a large file need not fit in memory."""
-    found = _inspections(source, checked_reading(input_base, input_format, empty, column))
+    found = _inspections(source, checked_reading(**options))
     return found if plot is None else iter([_drawn(found, checks.path_or_name("plot", plot))])
 
 
@@ -118,22 +111,12 @@ def _inspections(source: Source, reading: Reading) -> Iterator[Inspection]:
         previous = np.ma.masked_array(batch.values[-1], batch.empty[-1])
 
 
-def inspect(
-    source: Source,
-    *,
-    input_base: int | None = None,
-    input_format: str = "auto",
-    empty: str | None = None,
-    column: str | None = None,
-    plot: Location | None = None,
-) -> Inspections:
+@with_options
+def inspect(source: Source, *, plot: Location | None = None, **options: Unpack[ReadingOptions]) -> Inspections:
     """Says whether each square is Latin, a seed, magic and so on, and where it fails if it is not.
 
     Args:
         source: A file, a run's folder, an earlier result, strings or arrays. The squares may hold any whole numbers.
-        input_base: The lowest symbol of the Latin squares among them, 0 or 1, if that is ambiguous.
-        input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
-        column: The column of a table that holds the squares, if it is not "square".
         plot: A PNG, SVG or PDF file to draw the square in, if the source has only one.
 
     Returns:
@@ -144,4 +127,4 @@ def inspect(
         >>> found.magic, found.associative, found.latin
         (True, True, False)
     """
-    return Inspections(each_inspection(source, input_base, input_format, empty, column, plot))
+    return Inspections(each_inspection(source, plot, **options))

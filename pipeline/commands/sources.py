@@ -29,7 +29,7 @@ from ..formats.columns import one_square_a_row, runs_of_one_order
 from ..formats.reading.reader import FORMS, Reading, read_batches
 from ..formats.reading.tables import CHUNK_ROWS, Chunk, frame_as_arrow, is_a_grid, table_batches
 from ..formats.reading.values import Batch, batches_of_strings, is_square_string
-from ..options import Location
+from ..options import Location, ReadingOptions, Settings, SourceOptions
 
 
 @runtime_checkable
@@ -46,13 +46,20 @@ Source = Location | npt.ArrayLike | Result | HoldsSquares | Iterable[Any]
 
 
 def checked_reading(
-    input_base: int | None, input_format: str = "auto", empty: str | int | None = None, column: str | None = None
+    input_base: int | None = None, input_format: str = "auto", empty: str | int | None = None, column: str | None = None
 ) -> Reading:
     base = None if input_base is None else checks.integer("input_base", input_base, 0, 1)
     if empty is not None and (isinstance(empty, bool) or len(str(empty).split()) != 1):
         raise InputError(f"`empty` must be one symbol, such as x or 0, not {empty!r}")
     form = checks.choice("input format", str(input_format).lower().replace("_", "-"), FORMS)
     return Reading(base, form, None if empty is None else str(empty).strip(), None if column is None else str(column))
+
+
+def checked_options(options: SourceOptions) -> tuple[Settings, Reading]:
+    """Validates a job's options, as those for running it and those for reading its squares."""
+    running: dict[str, Any] = dict(options)
+    reading = {name: running.pop(name) for name in ReadingOptions.__annotations__ if name in running}
+    return Settings(**running), checked_reading(**reading)
 
 
 @contextmanager

@@ -14,8 +14,8 @@ from ...engine.run import OnRows, iter_rows
 from ...errors import InputError
 from ...formats.columns import squares_of
 from ...formats.reading.reader import Reading
-from ...options import RunOptions, Settings, with_options
-from ..sources import Source, checked_kind, checked_reading, order_and_given
+from ...options import ReadingOptions, SourceOptions, with_options
+from ..sources import Source, checked_kind, checked_options, checked_reading, order_and_given
 from .base import Properties, SeedsResult, checked_columns, run_seeds
 from .listing import MAX_SEARCHED, Enumeration, Listing
 from .sample import Sample
@@ -34,16 +34,12 @@ def enumerate_seeds(
     sample: int | None = None,
     seed: int | None = None,
     given: Source | None = None,
-    input_base: int | None = None,
-    input_format: str = "auto",
-    empty: str | None = None,
-    column: str | None = None,
     limit: int | None = None,
     normalize: str = "diagonal",
     properties: Properties | None = None,
     where: str | None = None,
     on_rows: OnRows | None = None,
-    **options: Unpack[RunOptions],
+    **options: Unpack[SourceOptions],
 ) -> SeedsResult:
     """Lists the normalized seeds of an order, or those that the arguments select.
 
@@ -59,9 +55,6 @@ def enumerate_seeds(
         sample: Draw this many random seeds, each with its `weight`.
         seed: The random seed of the sample. The default is 0.
         given: List the completions of this partial square.
-        input_base: The lowest symbol of `given`, 0 or 1, if that is ambiguous.
-        input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
-        column: The column of a table that holds the squares, if it is not "square".
         limit: Stop after this many rows.
         normalize: Which line reads 0 to n − 1: the main "diagonal", or the first "row" as in the OEIS.
         properties: Columns to add, such as "mates" or ["transversals", "canonical"].
@@ -80,14 +73,14 @@ def enumerate_seeds(
         >>> classes.to_arrow().column_names
         ['square', 'class_size', 'mates']
     """
-    reading = checked_reading(input_base, input_format, empty, column)
+    settings, reading = checked_options(options)
     selection = _Selection(order, kind, all, classes, sample, seed, given, reading, normalize)
-    settings = Settings(**options)
     with show_progress("Sizing the search", shown=settings.progress):
         job = selection.job(limit, properties, where, is_unbounded=settings.out is None or bool(where))
     return run_seeds(job, settings, on_rows)
 
 
+@with_options
 def iter_seeds(
     order: int | None = None,
     *,
@@ -97,21 +90,17 @@ def iter_seeds(
     sample: int | None = None,
     seed: int | None = None,
     given: Source | None = None,
-    input_base: int | None = None,
-    input_format: str = "auto",
-    empty: str | None = None,
-    column: str | None = None,
     limit: int | None = None,
     normalize: str = "diagonal",
     properties: Properties | None = None,
     where: str | None = None,
+    **options: Unpack[ReadingOptions],
 ) -> Iterator[np.ndarray]:
     """Yields seeds as they are found, so that they need not fit in memory.
 
     Args:
         order, kind, all, classes, sample, seed, given, limit, normalize, properties, where:
             They select the seeds, as in `enumerate_seeds`.
-        input_base, input_format, empty, column: They say how to read `given`, as there.
 
     Returns:
         Arrays of shape (k, n, n). Their type is int8, to save memory: widen them before arithmetic.
@@ -120,7 +109,7 @@ def iter_seeds(
         >>> sum(len(seeds) for seeds in iter_seeds(6))
         128
     """
-    reading = checked_reading(input_base, input_format, empty, column)
+    reading = checked_reading(**options)
     selection = _Selection(order, kind, all, classes, sample, seed, given, reading, normalize)
     job = selection.job(limit, properties, where, is_unbounded=bool(where))
     return (squares_of(piece["square"], job.order) for piece in iter_rows(job))

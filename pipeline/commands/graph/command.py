@@ -16,8 +16,8 @@ from ...engine.rounds import check_settings, run_rounds
 from ...errors import InputError
 from ...formats.columns import square_column
 from ...formats.reading.reader import Reading
-from ...options import Location, RunOptions, Settings, with_options
-from ..sources import Source, batches_up_to, checked_reading, latin_symbols, name_of
+from ...options import Location, SourceOptions, with_options
+from ..sources import Source, batches_up_to, checked_options, latin_symbols, name_of
 from .job import GraphSearch
 from .result import GraphResult, check_graphml_path
 from .steps import START, WORK, work_of
@@ -48,11 +48,7 @@ def graph(
     relatives: bool = False,
     limit: int | None = None,
     graphml: Location | None = None,
-    input_base: int | None = None,
-    input_format: str = "auto",
-    empty: str | None = None,
-    column: str | None = None,
-    **options: Unpack[RunOptions],
+    **options: Unpack[SourceOptions],
 ) -> GraphResult:
     """Finds the main classes that are reached from some seeds through mates, and how they are linked.
 
@@ -64,9 +60,6 @@ def graph(
         relatives: Also add each relative that has a mate: a seed made of the same Latin square, with other diagonals.
         limit: Stop at this many classes.
         graphml: Also write the graph to this file, as GraphML.
-        input_base: The lowest symbol of the squares, 0 or 1, if that is ambiguous.
-        input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
-        column: The column of a table that holds the squares, if it is not "square".
 
     Returns:
         The totals. `to_arrow()` gives the classes, `edge_table()` the edges, and `to_networkx()` both.
@@ -76,7 +69,7 @@ def graph(
         >>> found.classes, found.loops, found.largest_set
         (5, 5, 4)
     """
-    settings, reading = Settings(**options), checked_reading(input_base, input_format, empty, column)
+    settings, reading = checked_options(options)
     check_settings(settings)
     job = GraphSearch(checks.boolean("relatives", relatives), checks.limit(limit), source_name=name_of(source))
     if graphml is not None:

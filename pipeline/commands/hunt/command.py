@@ -19,8 +19,8 @@ from ...engine.run import OnRows, run_job
 from ...errors import InputError
 from ...formats.columns import square_column
 from ...formats.reading.reader import Reading
-from ...options import RunOptions, Settings, with_options
-from ..sources import Source, batches_up_to, checked_reading, latin_symbols, name_of
+from ...options import SourceOptions, with_options
+from ..sources import Source, batches_up_to, checked_options, latin_symbols, name_of
 from .job import INPUT, MAX_BLOCK_SQUARES, Hunt, HuntResult
 
 DEFAULT_SQUARES = {7: 1000, 8: 100_000, 9: 1_000_000, 10: 1_000_000}  # by order, for those that random squares serve
@@ -100,12 +100,8 @@ def hunt(
     seed: int | None = None,
     source: Source | None = None,
     exclude: Source | None = None,
-    input_base: int | None = None,
-    input_format: str = "auto",
-    empty: str | None = None,
-    column: str | None = None,
     on_rows: OnRows | None = None,
-    **options: Unpack[RunOptions],
+    **options: Unpack[SourceOptions],
 ) -> HuntResult:
     """Hunts for seeds that have a mate, among the relatives of random Latin squares or of your own.
 
@@ -118,9 +114,6 @@ def hunt(
         seed: The random seed. The default is 0, and another gives other squares.
         source: Your own Latin squares: a file, a run's folder, an earlier result, strings or arrays.
         exclude: Seeds that you already know, in any of those forms. Their main classes are left out.
-        input_base: The lowest symbol of those squares, 0 or 1, if that is ambiguous.
-        input_format, empty: The files' format, and their symbol for an empty cell, if they cannot be detected.
-        column: The column of a table that holds the squares, if it is not "square".
         on_rows: A function that gets the rows as they are found, as in `enumerate_seeds`.
 
     Returns:
@@ -130,7 +123,7 @@ def hunt(
         >>> hunt(source="0231310213202013").to_arrow().to_pylist()
         [{'square': '0231310213202013', 'mates': 1}]
     """
-    settings, reading = Settings(**options), checked_reading(input_base, input_format, empty, column)
+    settings, reading = checked_options(options)
     if source is not None and (squares is not None or seed is not None):
         raise InputError("`squares` and `seed` choose random squares, so they cannot go with `source`")
     if source is not None and exclude is not None and name_of(source) == name_of(exclude) == "-":

@@ -16,9 +16,9 @@ from ...display.amounts import pluralize
 from ...engine.run import OnRows, run_job
 from ...errors import InputError, RunError
 from ...formats.reading.reader import Reading
-from ...options import Location, RunOptions, Settings, with_options
+from ...options import Location, Settings, SourceOptions, with_options
 from ..loubere.command import MAX_WALKED_ORDER, checked_plot
-from ..sources import Source, checked_reading
+from ..sources import Source, checked_options
 from .job import MagicListing, MagicResult, PoolInputs
 from .pools import build_pool, default_pool, given_pairs, refuse_too_many
 from .single import METHODS, MagicSquare, check_method, from_order, from_pair, from_source, randomized
@@ -97,10 +97,6 @@ def magic(
     *,
     method: str = "auto",
     source: Source | None = None,
-    input_base: int | None = None,
-    input_format: str = "auto",
-    empty: str | None = None,
-    column: str | None = None,
     seed: int | None = None,
     all: bool = False,
     sample: int | None = None,
@@ -109,7 +105,7 @@ def magic(
     plot: Location | None = None,
     stages: bool = False,
     on_rows: OnRows | None = None,
-    **options: Unpack[RunOptions],
+    **options: Unpack[SourceOptions],
 ) -> MagicSquare | MagicResult:
     """Builds a magic square of the numbers 1 to n², and checks it. With `all`, `sample` or `limit` it makes many.
 
@@ -120,9 +116,6 @@ def magic(
             seeds where a formula gives them, and otherwise a classical method, or for `where` and for many "direct".
         source: A pair of orthogonal seeds to build on, or one seed to find a mate for. For many squares it may
             have any number of pairs, as a run of `pairs` has.
-        input_base: The lowest symbol of those seeds, 0 or 1, if that is ambiguous.
-        input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
-        column: The column of a table that holds the squares, if it is not "square".
         seed: The random seed. Each number gives a different square or sample.
         all: Make every labelling (renaming of the symbols) of every pair. Past order 8 it uses one construction,
             or `source`.
@@ -147,7 +140,7 @@ def magic(
     """
     method = checks.choice("method", method, ("auto", *METHODS))
     order = None if order is None else checks.integer("order", order, 1, MAX_WALKED_ORDER)
-    settings = Settings(**options)
+    settings, reading = checked_options(options)
     sample = None if sample is None else checks.integer("sample", sample, 1, MAX_SAMPLE)
     is_many = checks.boolean("all", all) or sample is not None or limit is not None
     if order is None and source is None:
@@ -164,8 +157,7 @@ def magic(
         raise InputError("a single square is not stored or run on a cluster: give `all`, `sample` or `limit` for many")
     if is_many and plot is not None:
         raise InputError("`plot` draws one square: leave out `all`, `sample` and `limit`")
-    reading, progress = checked_reading(input_base, input_format, empty, column), settings.progress
-    path = checked_plot(plot, stages)
+    path, progress = checked_plot(plot, stages), settings.progress
     wanted, random_seed = _checked_wanted(where), checks.random_seed(seed)
     if order is not None:
         _check_exists(order, wanted)

@@ -29,8 +29,8 @@ from ...engine.run import run_job
 from ...errors import InputError
 from ...formats.columns import runs_of_one_order, stacked_arrays
 from ...formats.reading.reader import Reading
-from ...options import RunOptions, Settings, with_options
-from ..sources import Source, batches_of, checked_reading, latin_symbols, name_of
+from ...options import Settings, SourceOptions, with_options
+from ..sources import Source, batches_of, checked_options, latin_symbols, name_of
 from .job import MateListing, MatesResult, spool_input
 from .search import find_mates
 
@@ -239,19 +239,10 @@ def _stored_mates(request: _Request) -> MatesList:
 
 
 def each_mates(
-    source: Source,
-    all: bool,
-    limit: int | None,
-    latin: bool,
-    normalize: str,
-    input_base: int | None,
-    input_format: str,
-    empty: str | None,
-    column: str | None,
-    **options: Unpack[RunOptions],
+    source: Source, all: bool, limit: int | None, latin: bool, normalize: str, **options: Unpack[SourceOptions]
 ) -> Iterator[Mates] | MatesList:
     """Does as `mates` does, but without `out` it returns an iterator, so each result can be printed as it is found."""
-    settings, reading = Settings(**options), checked_reading(input_base, input_format, empty, column)
+    settings, reading = checked_options(options)
     job = MateListing(
         checks.boolean("latin", latin),
         None if limit is None else checks.integer("limit", limit, 1, 10**18),
@@ -274,11 +265,7 @@ def mates(
     limit: int | None = None,
     latin: bool = False,
     normalize: str = "diagonal",
-    input_base: int | None = None,
-    input_format: str = "auto",
-    empty: str | None = None,
-    column: str | None = None,
-    **options: Unpack[RunOptions],
+    **options: Unpack[SourceOptions],
 ) -> MatesList:
     """Counts the diagonal transversals of Latin squares, and their mates: the seeds that are orthogonal to them.
 
@@ -290,9 +277,6 @@ def mates(
         limit: Stop a square's search at this many mates. With it, order 13 is searched too.
         latin: Count every orthogonal Latin square as a mate, whatever its diagonals hold.
         normalize: Which line of a mate reads 0 to n − 1: "diagonal" or "row". With `latin` it is always the row.
-        input_base: The lowest symbol of the squares, 0 or 1, if that is ambiguous.
-        input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
-        column: The column of a table that holds the squares, if it is not "square".
 
     Returns:
         A list with a result for each square. It has `to_arrow()` and `to_pandas()` too, and with `out` the `run`.
@@ -304,5 +288,5 @@ def mates(
         >>> mates("0231310213202013", latin=True)[0].mates
         2
     """
-    results = each_mates(source, all, limit, latin, normalize, input_base, input_format, empty, column, **options)
+    results = each_mates(source, all, limit, latin, normalize, **options)
     return results if isinstance(results, MatesList) else MatesList(results)
