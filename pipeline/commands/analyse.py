@@ -34,6 +34,7 @@ from .sources import (
     checked_options,
     latin_symbols,
     name_of,
+    opened,
     prefix_errors,
     rows_of_run,
 )
@@ -174,6 +175,7 @@ def analyse(
     """
     settings, reading = checked_options(options)
     skip_bad = checks.boolean("skip_bad", skip_bad)
+    name, source = name_of(source), opened(source)
     earlier = rows_of_run(source)
     if earlier and isinstance(earlier.job, SeedsJob) and reading.column is None:
         carried = earlier.job.own_columns()
@@ -187,7 +189,6 @@ def analyse(
     else:
         job = Analysis(None, *checked_columns(properties, where, Analysis.carried))
         batches = _from_squares(source, job, reading, skip_bad)
-        name = name_of(source)
     if not job.properties and not job.where:
         raise InputError("analyse needs properties to add, such as `properties='transversals,mates'`")
     with closing(Spool()) as spool:

@@ -78,15 +78,21 @@ def name_of(source: Source) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else ""
 
 
-def rows_of_run(source: Source) -> Rows | None:
-    """Returns the rows of a source that is a job's result or a run's folder, and None for any other source."""
+def opened(source: Source) -> Source:
+    """Returns the result in a run's folder, and any other source as it is. Opening a run reads each block's footer."""
     if isinstance(source, str | os.PathLike):
         name = checks.path_or_name("source", source)
         if name.startswith("s3://") or os.path.isdir(os.path.expanduser(name)):
             from ..store.opening import is_plain_parquet  # most sources are files, which need not load the store
             from .runs import status
 
-            source = source if is_plain_parquet(name) else status(name)
+            return source if is_plain_parquet(name) else status(name)
+    return source
+
+
+def rows_of_run(source: Source) -> Rows | None:
+    """Returns the rows of a source that is a job's result or a run's folder, and None for any other source."""
+    source = opened(source)
     if not isinstance(source, Result):
         return None
     rows = source.table
@@ -98,7 +104,7 @@ def rows_of_run(source: Source) -> Rows | None:
 
 
 def _from_rows(rows: Rows) -> Iterator[Batch]:
-    """Yields the squares in a run's table. A row with a pair gives two squares."""
+    """A fast path for a run's table, whose squares need no parsing. A row with a pair gives two squares."""
     before = 0
     for piece in rows.pieces():
         for first in range(0, piece.num_rows, CHUNK_ROWS):

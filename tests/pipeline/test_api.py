@@ -17,7 +17,7 @@ import magicseeds
 from magicseeds import core, pipeline
 from magicseeds.pipeline import InputError, analyse, count, enumerate_seeds, inspect, loubere, magic, mates, sweep
 
-from support import ROOT
+from support import ROOT, cli_here
 
 PUBLIC = {name: getattr(package, name) for package in (core, pipeline) for name in package.__all__}
 FUNCTIONS = [name for name, value in PUBLIC.items() if isfunction(value)]
@@ -113,6 +113,13 @@ def test_whatever_takes_squares_takes_every_form(tmp_path, form):
     assert [found.mates for found in mates(make(tmp_path))] == [1, 1]
     assert analyse(make(tmp_path), properties="mates").to_arrow()["square"].to_pylist() == PAIR
     assert list(map(core.to_string, magic(source=make(tmp_path)).seeds)) == PAIR
+
+
+def test_a_run_that_is_a_source_is_opened_once(tmp_path):
+    pipeline.pairs(4, limit=1, out=tmp_path)
+    (tmp_path / "pairs" / "notes.txt").write_text("mine")
+    for words in ("magic --from", "magic --sample 1 --from", "analyse --with mates"):
+        assert cli_here(*words.split(), tmp_path).stderr.count("Ignoring") == 1
 
 
 def test_answers_about_one_square_pass_on():

@@ -22,7 +22,7 @@ from ...errors import InputError
 from ...formats.columns import pairs_of
 from ...formats.reading.reader import Reading
 from ..pairs import MAX_WHOLE_ORDER, PairListing
-from ..sources import Source, batches_of, latin_symbols, name_of, prefix_errors
+from ..sources import Source, batches_of, latin_symbols, name_of, opened, prefix_errors
 from .job import MagicListing, PoolInputs
 from .single import find_a_mate, found_seeds, refuse_seeds
 
@@ -81,7 +81,8 @@ def _with_first_mates(seeds: Iterator[np.ndarray], order: int | None) -> Iterato
 
 
 def given_pairs(source: Source, order: int | None, reading: Reading, progress: bool) -> PairSupply:
-    seeds, name = found_seeds(source), name_of(source)
+    name, source = name_of(source), opened(source)
+    seeds = found_seeds(source)
     batches = _with_first_mates(seeds, order) if seeds else _read_pairs(source, order, reading, progress)
     first = next(batches)
     return PairSupply(

@@ -22,7 +22,7 @@ from ...errors import InputError
 from ...formats.columns import runs_of_one_order
 from ...formats.reading.reader import Reading
 from ..mates.command import mates
-from ..sources import Source, prefix_errors, read_few_squares, rows_of_run
+from ..sources import Source, opened, prefix_errors, read_few_squares, rows_of_run
 
 METHODS = {
     "seeds": "two orthogonal seeds, as {order}·A + B + 1",
@@ -105,6 +105,7 @@ def found_seeds(source: Source) -> Iterator[np.ndarray] | None:
 
 
 def from_source(source: Source, order: int | None, reading: Reading, progress: bool) -> MagicSquare:
+    source = opened(source)
     if seeds := found_seeds(source):
         source, reading = next(seeds), Reading(0)
     too_many = "a third square starts here, but `source` takes one seed or a pair, unless with `all` or `sample`"
