@@ -3,6 +3,7 @@
 A **find** is a main class with a mate. A block lists each of its finds once, but knows nothing of the other blocks.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -36,11 +37,18 @@ from ...store.survey import Survey
 MIN_BLOCK_SQUARES, MAX_BLOCK_SQUARES, WANTED_BLOCKS = 1000, 20_000, 64
 
 # A row of a unit's input is one share of a square's relatives or, with 0 shares, a class to leave out.
+# Those classes are sorted.
 INPUT = pa.schema({"square": pa.string(), "share": pa.int32(), "shares": pa.int32()})
 
 _SQUARE_SECONDS = {7: 5e-5, 8: 5e-5, 9: 9e-5, 10: 4e-4}
 _SOURCE_BLOCK_SECONDS, _NOTICE_SECONDS = 5, 3600
 _thread_search = per_thread(RelativeSearch)
+
+
+def _is_among(ascending: pa.ChunkedArray, name: str) -> bool:
+    """A binary search, since a block has far fewer finds than there may be classes to leave out."""
+    index = bisect_left(ascending, name, key=pa.StringScalar.as_py)
+    return index < len(ascending) and ascending[index].as_py() == name
 
 
 @dataclass(frozen=True, repr=False)
@@ -121,22 +129,22 @@ class Hunt(Job):
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
         given = pa.concat_tables([INPUT.empty_table(), *source])
         own, known = given.filter(pc.field("shares") > 0), given.filter(pc.field("shares") == 0)
-        (size, searches), excluded = self._work_of(unit, own), set(known["square"].to_pylist())
+        size, searches = self._work_of(unit, own)
         seen, work = set[str](), Counter[str]()
         for done, (square, share, shares) in enumerate(searches):
             tested, seeds = yield from _thread_search(len(square)).with_a_mate(square, share, shares)
             work.update(squares=int(share == 0), seeds=tested)
             if len(seeds):
-                yield (yield from as_part(self._new_finds(seeds, seen, excluded), done / size, 0))
+                yield (yield from as_part(self._new_finds(seeds, seen, known["square"]), done / size, 0))
             yield (done + 1) / size
         met = known.filter(pc.field("square").isin(pa.array(seen, pa.string())))
         yield Work(work, pa.concat_tables([own, met]))
 
-    def _new_finds(self, seeds: np.ndarray, seen: set[str], excluded: set[str]) -> Steps[pa.Table]:
-        """Returns a sorted row for each class of some seeds that is in neither set, and adds them all to `seen`."""
+    def _new_finds(self, seeds: np.ndarray, seen: set[str], excluded: pa.ChunkedArray) -> Steps[pa.Table]:
+        """Returns a sorted row for each class of the seeds that is not seen or excluded, and adds all to `seen`."""
         least, _ = yield from main_classes(seeds)
         index_of = {name: index for index, name in enumerate(square_column(least).to_pylist())}
-        new = least[[index for name, index in sorted(index_of.items()) if name not in seen and name not in excluded]]
+        new = least[[index_of[name] for name in sorted(index_of.keys() - seen) if not _is_among(excluded, name)]]
         seen.update(index_of)
         _, mates = yield from count_mates(new)
         return pa.table([square_column(new), mates], schema=self.schema())
@@ -181,5 +189,5 @@ class Hunt(Job):
 
     def warm_up(self) -> None:
         found = finish(RelativeSearch(4).with_a_mate(built_pair(4)[0]))
-        finish(self._new_finds(found.seeds, set(), set()))
+        finish(self._new_finds(found.seeds, set(), INPUT.empty_table()["square"]))
         next(random_latin_squares(4, 0))
