@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, NamedTuple
 
+# The estimated maximum for a block of a listing: a file of about 15 MB. Two tags imply it, so never retune it.
+BLOCK_ROWS = 2_500_000
+
 
 class Entry(NamedTuple):
     job_class: str  # as module:class, relative to commands/; it is imported only when a run needs it
@@ -27,8 +30,8 @@ JOBS = {
     "count-listed-classes": Entry(".count.classes:ListedClassCount", "shards"),
     "enumerate": Entry(".enumerate.listing:Listing", "seeds", {"classes": False}),
     "enumerate-classes": Entry(".enumerate.listing:Listing", "seeds", {"classes": True}),
-    "enumerate-kind": Entry(".enumerate.listing:Listing", "seeds", {"classes": False, "block_rows": 2_500_000}),
-    "enumerate-kind-classes": Entry(".enumerate.listing:Listing", "seeds", {"classes": True, "block_rows": 2_500_000}),
+    "enumerate-kind": Entry(".enumerate.listing:Listing", "seeds", {"classes": False, "block_rows": BLOCK_ROWS}),
+    "enumerate-kind-classes": Entry(".enumerate.listing:Listing", "seeds", {"classes": True, "block_rows": BLOCK_ROWS}),
     "enumerate-sample": Entry(".enumerate.sample:Sample", "seeds"),
     "analyse": Entry(".analyse:Analysis", "seeds"),
     "mates": Entry(".mates.job:MateListing", "mates"),

@@ -17,12 +17,11 @@ from ...engine.job import MAX_BLOCKS, Plan
 from ...engine.memo import LazyList, per_job
 from ...errors import InputError
 from ...formats.columns import square_column
+from ...registry import BLOCK_ROWS
 from ..count.kinds import KindCount
 from .base import BLOCK_SECONDS, SeedsJob
 
-# These define the blocks of stored runs, so never retune them.
-BLOCK_ROWS = 2_500_000  # at most, as estimated: a file of about 15 MB
-MIN_BLOCK_ROWS = 100
+MIN_BLOCK_ROWS = 100  # it defines stored blocks, so never retune it
 
 MAX_PLANNED_BLOCKS = 1_000_000  # every worker repeats the search that cuts the blocks, and holds its result
 MAX_SEARCHED = 10**11  # rows, if disk space does not limit them: about a day's work
