@@ -94,9 +94,7 @@ def _make_dataset(make: Callable[..., Any], as_json: bool, form: str, base: int,
     from ..formats.writing import TextWriter
 
     printer = TextWriter(sys.stdout.buffer, form, base, with_columns=any(arguments["properties"]))
-    result = print_dataset(make, arguments, as_json, printer)
-    if result is not None and result.seeds is not None:
-        print(*result.findings(), file=sys.stderr)
+    print_dataset(make, arguments, as_json, printer, needs_summary=lambda result: result.seeds is not None)
 
 
 @click.command("enumerate", cls=flags.Command)
@@ -202,8 +200,7 @@ def pairs(as_json: bool, form: str, base: int, **arguments: Any) -> None:
     from ..formats.writing import PairWriter
 
     printer = PairWriter(sys.stdout.buffer, form, base, with_columns=False)
-    if (result := print_dataset(pipeline.pairs, arguments, as_json, printer)) is not None:
-        print(*result.findings(), file=sys.stderr)
+    print_dataset(pipeline.pairs, arguments, as_json, printer)
 
 
 @click.command(cls=flags.Command)
@@ -232,8 +229,39 @@ def hunt(as_json: bool, form: str, base: int, **arguments: Any) -> None:
     from ..formats.writing import TextWriter
 
     printer = TextWriter(sys.stdout.buffer, form, base, with_columns=True)
-    if (result := print_dataset(pipeline.hunt, arguments, as_json, printer)) is not None:
-        print(*result.findings(), file=sys.stderr)
+    print_dataset(pipeline.hunt, arguments, as_json, printer)
+
+
+@click.command(cls=flags.Command)
+@click.argument("source", metavar="FILE_OR_DIR")
+@click.option(
+    "--relatives",
+    is_flag=True,
+    help="Also add each relative that has a mate: a seed made of the same Latin square, with other diagonals.",
+)
+@click.option("--limit", type=int, metavar="K", help="Stop at K classes.")
+@click.option("--graphml", metavar="FILE", help="Also write the graph to this file, as GraphML.")
+@flags.form(None, "Print a seed of each class in this format, and the totals on standard error.")
+@flags.reading
+@flags.base
+@flags.job
+def graph(as_json: bool, form: str | None, base: int, **arguments: Any) -> None:
+    """Map the main classes that mates link to some seeds.
+
+    A node is a main class (seeds that are equal up to symmetry) that has a mate. An edge joins two classes if a seed of
+    one is orthogonal to a seed of the other. It adds the classes of mates until nothing is new.
+
+    FILE_OR_DIR is a file of seeds of one order up to 12, - for standard input, or the folder of a stored run.
+    """
+    from ..formats.writing import TextWriter
+
+    result = pipeline.graph(**arguments, progress=True)
+    if form is None or as_json:
+        print_result(result, as_json)
+        return
+    if len(result):
+        TextWriter(sys.stdout.buffer, form, base, with_columns=False).write(result.to_arrow())
+    print(result, file=sys.stderr)
 
 
 @click.command(cls=flags.Command)
@@ -274,8 +302,7 @@ def magic(as_json: bool, form: str | None, base: int, **arguments: Any) -> None:
 
     printer = MagicWriter(sys.stdout.buffer, form or "line")
     if arguments["all"] or arguments["sample"] is not None or arguments["limit"] is not None:
-        if (result := print_dataset(pipeline.magic, arguments, as_json, printer)) is not None:
-            print(*result.findings(), file=sys.stderr)
+        print_dataset(pipeline.magic, arguments, as_json, printer)
         return
     built: Any = pipeline.magic(**arguments, progress=True)
     if as_json:
@@ -324,4 +351,4 @@ def sweep(as_json: bool, **arguments: Any) -> None:
     print_result(pipeline.sweep(**arguments, progress=True), as_json)
 
 
-COMMANDS = [count, estimate, enumerate_, analyse, mates, hunt, pairs, magic, sweep]
+COMMANDS = [count, estimate, enumerate_, analyse, mates, hunt, graph, pairs, magic, sweep]

@@ -27,10 +27,16 @@ def print_result(result: "Result", as_json: bool, report: str | None = None) -> 
         print(f"Report: {report}", flush=True)
 
 
-def print_dataset(make: Callable[..., Any], arguments: dict[str, Any], as_json: bool, printer: "TextWriter") -> Any:
+def print_dataset(
+    make: Callable[..., Any],
+    arguments: dict[str, Any],
+    as_json: bool,
+    printer: "TextWriter",
+    needs_summary: Callable[[Any], bool] = lambda result: True,
+) -> None:
     """Runs a job that makes a dataset, and prints either its result or its rows.
 
-    If it printed the rows as text, it returns the result for the caller to summarise. Otherwise it returns None.
+    After rows as text, the result's findings go to standard error if it `needs_summary`.
     """
     from ..formats.writing import JsonWriter
 
@@ -40,8 +46,9 @@ def print_dataset(make: Callable[..., Any], arguments: dict[str, Any], as_json: 
         writer = JsonWriter(sys.stdout.buffer)
         writer.finish(make(**arguments, on_rows=writer.write, progress=True).to_json())
     else:
-        return make(**arguments, on_rows=printer.write, progress=True)
-    return None
+        result = make(**arguments, on_rows=printer.write, progress=True)
+        if needs_summary(result):
+            print(*result.findings(), file=sys.stderr)
 
 
 def print_each(answers: Iterable[Any], as_json: bool, base: int) -> None:

@@ -7,13 +7,13 @@ import sys
 import click
 
 from ..errors import InputError, RunError, cause_of
-from . import graphs, jobs, tools
+from . import jobs, tools
 from .flags import Command, keywords_to_flags
 from .interrupts import Interrupts
 
 
 @click.group(
-    commands=[*jobs.COMMANDS, graphs.graph, *tools.COMMANDS],
+    commands=[*jobs.COMMANDS, *tools.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="magicseeds")

@@ -217,7 +217,7 @@ def oeis(sequence: str | None, as_json: bool, **arguments: Any) -> int:
         print(json.dumps(listing.to_json()) if as_json else listing)
         return 0
     # Each term is printed at once, so that an interrupt loses only the one in progress.
-    on_line = len if as_json else partial(print, flush=True)
+    on_line = (lambda line: None) if as_json else partial(print, flush=True)
     result = compute_sequence(sequence, on_line=on_line, **arguments, progress=True)
     if as_json:
         print_answer(result, as_json)

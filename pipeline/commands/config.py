@@ -42,7 +42,8 @@ def _check_oeis(arguments: Mapping[str, Any]) -> None:
         raise InputError("oeis needs the key sequence")
     if arguments.get("report"):
         raise InputError("oeis has no report")
-    check_arguments(*map(arguments.get, ("sequence", "to", "bfile", "squares"), (None, None, False, False)))
+    bfile, squares = arguments.get("bfile", False), arguments.get("squares", False)
+    check_arguments(arguments["sequence"], arguments.get("to"), bfile, squares)
 
 
 def _checked_job(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Any], dict[str, Any]]:
@@ -106,10 +107,7 @@ def run_each(file: Location, options: Mapping[str, Any]) -> Iterator[FinishedJob
 
 
 @with_options
-def run(
-    file: Location,
-    **options: Unpack[RunOptions],
-) -> list[Result | OeisResult]:
+def run(file: Location, **options: Unpack[RunOptions]) -> list[Result | OeisResult]:
     """Runs the jobs of a config, one after another. Each option overrides that key of every job.
 
     Args:

@@ -121,9 +121,8 @@ def _figures(found: Distribution, order: int | None) -> list[Compared]:
 def page_values(job: SeedsJob, store: Store, survey: Survey, result: SeedsResult) -> dict[str, Any]:
     found = distributions(job, store, survey)
     covers_all_seeds = job.covers_all_seeds() and result.complete
-    order_to_compare = (
-        job.order if covers_all_seeds and job.seed_kind is None else None
-    )  # those figures are of all seeds
+    # The published figures of a property are over all the seeds of an order.
+    order_to_compare = job.order if covers_all_seeds and job.seed_kind is None else None
     return {
         "template": "enumerate/report.html",
         "condition": job.condition(),

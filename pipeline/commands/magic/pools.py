@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from hashlib import sha256
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
@@ -137,7 +137,7 @@ def default_pool(job: MagicListing, method: str, shown: bool) -> PoolInputs:
     return _inputs(job, [seeds[0].tobytes()], [seeds[1].size], f"the one pair that magicseeds builds at order {order}")
 
 
-def refuse_too_many(job: MagicListing) -> None:
+def refuse_too_many(job: MagicListing) -> NoReturn:
     size, storage = format_approx(job.size()), format_size(job.estimated_bytes())
     advice = "ask for fewer" if job.sample or job.limit else "set a `limit`, or take a `sample` in place of `all`"
     raise InputError(f"that is {size} magic squares, about {storage} even as Parquet: {advice}")
