@@ -2,6 +2,7 @@
 
 `append_matches(out, size, first, word)` appends `first` plus the position of each set bit of `word` to the `size`
 entries that `out` holds, and returns the new size. It may overwrite up to OVERRUN entries past the new end.
+`append_sparse_matches` does the same, and is tuned for words with few set bits.
 """
 
 from typing import Any
@@ -85,4 +86,11 @@ def _append_by_vector(out: np.ndarray, size: int, first: int, word: int) -> int:
     return size + popcount(word)
 
 
+@inline
+def _append_bit_by_bit(out: np.ndarray, size: int, first: int, word: int) -> int:
+    """Implements `append_matches` with a loop, which beats the lookup table where a word has one or two set bits."""
+    return append_bits(out, size, first, word, 3)
+
+
 append_matches = _append_by_vector if AVAILABLE else _append_by_bytes
+append_sparse_matches = _append_by_vector if AVAILABLE else _append_bit_by_bit

@@ -23,18 +23,13 @@ DIGIT_BITS = 4
 
 _SETS = np.arange(1 << MAX_COLUMNS)
 SUMS_OF = np.asarray(sum(((_SETS >> column) & 1) << (DIGIT_BITS * column) for column in range(MAX_COLUMNS)))
-_ONES = int(SUMS_OF[-1])
-_GUARDS = 8 * _ONES  # a digit that goes below 0 or past 7 has this bit
-
-
-def patterns_of(order: int) -> range:
-    """Returns the patterns to count. The transpose turns pattern p into k − p, which accounts for the others."""
-    return range(order // 4 + 1)
+ONES = int(SUMS_OF[-1])
+GUARDS = 8 * ONES  # a digit that goes below 0 or past 7 has this bit
 
 
 def fits(sums: Any, limit: int) -> Any:
     """Returns whether each digit is from 0 to `limit`, even after a subtraction. It accepts arrays too."""
-    return ((sums | (sums + (7 - limit) * _ONES)) & _GUARDS) == 0
+    return ((sums | (sums + (7 - limit) * ONES)) & GUARDS) == 0
 
 
 def sums_from(digits: str) -> int:

@@ -17,14 +17,13 @@ import numpy as np
 from ..compiler.bits import as_int64, unsigned
 from ..compiler.jit import helper, inline, kernel
 from ..stats import shuffled
-from .board import DIGIT_BITS, MAX_COLUMNS, SUMS_OF
+from .board import DIGIT_BITS, GUARDS, MAX_COLUMNS, ONES, SUMS_OF
 
 FIELDS, FIELD_BITS = 5, 12  # orders below 10 leave the last fields empty
 FIELD = (1 << FIELD_BITS) - 1
 MARK = 1 << MAX_COLUMNS
 MARKED_COLUMN = 1
 
-_ONES = int(SUMS_OF[-1])
 _CUTS_IN_A_BUCKET = 3
 _GOLDEN = 0x9E3779B97F4A7C15
 
@@ -101,12 +100,10 @@ def _list_cuts(fields: np.ndarray, remaining: int, symbols: int, cut: int, out: 
         return size + 1
     for position in range(len(fields)):
         after = remaining - SUMS_OF[fields[position]]
-        if ((after | (after + (8 - symbols) * _ONES)) & (8 * _ONES)) == 0:
+        if ((after | (after + (8 - symbols) * ONES)) & GUARDS) == 0:
             size = _list_cuts(fields[position:], after, symbols - 1, (cut << FIELD_BITS) | fields[position], out, size)
-        elif DIGIT_BITS * SUMS_OF[fields[position]] < remaining // (
-            symbols + 1
-        ):  # no later field has the highest column
-            break
+        elif DIGIT_BITS * SUMS_OF[fields[position]] < remaining // (symbols + 1):
+            break  # no later field has the highest column
     return size
 
 
@@ -126,7 +123,7 @@ def _list_all(fields: np.ndarray, sums: int, symbols: int, is_marked: bool, out:
         return _list_cuts(fields, sums, symbols, size, out, size)
     for field in fields:
         after = sums - SUMS_OF[field]
-        if field & 1 and (after & (8 * _ONES)) == 0:
+        if field & 1 and (after & GUARDS) == 0:
             size = _list_cuts(fields, after, symbols - 1, field | MARK, out, size)
     return size
 

@@ -13,7 +13,8 @@ import numpy as np
 
 from ..compiler.bits import as_int64, unsigned
 from ..compiler.jit import helper, inline, kernel
-from ..compiler.matches import OVERRUN, append_matches
+from ..compiler.lanes import prefetch
+from ..compiler.matches import OVERRUN, append_sparse_matches
 from ..compiler.simd import VECTOR_BYTES, aligned, and_not, load, splat, store
 from .board import Board
 from .buffers import Buffer
@@ -96,10 +97,12 @@ def middles_of(board: Board, splits: np.ndarray) -> Middles:
     return Middles(len(splits), cuts, ways.max(axis=1, initial=0), links, link_counts, _conflicts(cuts))
 
 
-@inline
-def cuts_in_a_batch(splits: int) -> int:
+def _cuts_in_a_batch(splits: int) -> int:
     """Returns the number of upper cuts in a batch. Each has a sum for every split, and one dummy sum."""
     return SUMS_IN_A_BATCH // (splits + 1)
+
+
+cuts_in_a_batch = inline(_cuts_in_a_batch)  # for kernels
 
 
 @inline
@@ -148,7 +151,7 @@ def _find_middles(middles: Middles, cuts: np.ndarray, disjoint: np.ndarray, foun
                 disjoint_bits = and_not(disjoint_bits, load(conflicts, entry * WORDS))
             store(disjoint, 0, disjoint_bits)
             for word in range(min(WORDS, (len(middles.cuts) - first + 63) >> 6)):
-                size = append_matches(
+                size = append_sparse_matches(
                     found, size, (cut_index << _MIDDLE_BITS) + first + 64 * word, disjoint[unsigned(word)]
                 )
     return size
@@ -204,6 +207,8 @@ def _write_links(
         (middles.splits + 1) * SUM_BYTES * (1 + (1 << SUM_BITS)),
     )
     for k in range(found):
+        prefetch(carries, scratch.rows[unsigned(k)])
+    for k in range(found):
         cut_index, middle = _cut_and_middle(scratch.found[unsigned(k)])
         row, remaining = scratch.rows[unsigned(k)], scratch.repeats[unsigned(k)]
         count, pairs = middles.link_counts[middle], load(middles.links, as_int64(middle) * MAX_LINKS)
@@ -258,7 +263,7 @@ def _link(
 
 def max_cuts(terms: Terms, splits: int) -> int:
     """Returns the largest number of cuts of any derangement, rounded up to whole batches."""
-    batch_size = SUMS_IN_A_BATCH // (splits + 1)
+    batch_size = _cuts_in_a_batch(splits)
     return -(-int(np.diff(terms.cut_starts).max()) // batch_size) * batch_size
 
 
@@ -270,7 +275,7 @@ class Linker:
 
     def link(self, board: Board, terms: Terms, middles: Middles, band_hash: BandHash, carries: np.ndarray) -> Links:
         """Returns the links from the upper cuts of `terms` to a dense table with this hash and these carries."""
-        batch_size = SUMS_IN_A_BATCH // (middles.splits + 1)
+        batch_size = _cuts_in_a_batch(middles.splits)
         starts = self._starts.array(
             (len(board.derangements), max_cuts(terms, middles.splits) // batch_size + 1), np.int64
         )

@@ -27,15 +27,17 @@ from ..compiler.lanes import (
     shift_right,
     store_past_caches,
 )
-from ..compiler.simd import aligned, load, splat, store
+from ..compiler.simd import REGISTER_BYTES, VECTOR_BYTES, aligned, load, splat, store
 from .links import LOOK_AHEAD, ROW_SHIFT, SUM_BITS, SUM_BYTES, SUMS_IN_A_BATCH, Links, cuts_in_a_batch
 from .packing import LANE_OF_BAND, LANES, MAX_NIBBLE
-from .terms import Terms
+from .terms import TERM_LOOK_AHEAD, Terms
 
 SATURATED = 255
 
 _TERMS_AT_ONCE = 256  # a sum of this many bytes cannot overflow 16 bits
 _LARGEST = 2**16 - 1
+_LINKS_AHEAD = 512  # the links are streamed from memory, and the hardware's own prefetch falls behind
+_PREFETCHES_TERMS = REGISTER_BYTES < VECTOR_BYTES  # processors with AVX-512 mostly have an L2 cache that holds a plane
 
 
 class Scratch(NamedTuple):
@@ -80,6 +82,7 @@ def _add_links(links: np.ndarray, first: int, end: int, panel: np.ndarray, sums:
     nibble = splat(panel, MAX_NIBBLE)
     for k in range(first, end):
         prefetch(panel, row_of(links[unsigned(k + LOOK_AHEAD)]) * LANES)
+        prefetch(links, k + _LINKS_AHEAD)
         link = links[unsigned(k)]
         entries = load(panel, row_of(link) * LANES)
         one, other = sums_of(link)
@@ -154,7 +157,7 @@ def _add_terms(terms: np.ndarray, first: int, end: int, plane: np.ndarray, out: 
     It sums the bytes in pairs, as 16-bit lanes, and the odd bytes separately. The even sums are the difference.
 
     Args:
-        terms: Shape (terms,). The row of the plane for each term.
+        terms: Shape (terms + TERM_LOOK_AHEAD,). The row of the plane for each term.
         first: The first term to add.
         end: One past the last, at most _TERMS_AT_ONCE after `first`.
         plane: Shape (cuts, LANES).
@@ -162,6 +165,8 @@ def _add_terms(terms: np.ndarray, first: int, end: int, plane: np.ndarray, out: 
     """
     both, odd = splat(out, 0), splat(out, 0)
     for k in range(first, end):
+        if _PREFETCHES_TERMS:
+            prefetch(plane, as_int64(terms[unsigned(k + TERM_LOOK_AHEAD)]) * LANES)
         pairs = as_lanes_of(out, load(plane, as_int64(terms[unsigned(k)]) * LANES))
         both, odd = both + pairs, odd + shift_right(pairs, 8)
     return both - shift_left(odd, 8), odd

@@ -21,6 +21,7 @@ from .board import Board
 from .buffers import Buffer
 from .cuts import FIELD_BITS, MARK, MARKED_COLUMN
 
+TERM_LOOK_AHEAD = 48  # the prefetch distance, so this many terms may be read past the last
 _BUFFER_FULL = -1
 _MAX_COLOURINGS = 24 * 6**3  # a row with one diagonal cell has 24 ways, and a row with two has 6
 
@@ -163,7 +164,7 @@ def _list_terms(colourings: Colourings, bands: np.ndarray, scratch: _Scratch, ou
         scratch: Scratch space.
         out: Receives the terms and the distinct cuts.
     """
-    size, height = 0, bands.shape[1]
+    size, height, capacity = 0, bands.shape[1], len(out.terms) - TERM_LOOK_AHEAD
     for derangement in range(len(colourings.reserved)):
         cuts, distinct = out.cuts[out.cut_starts[derangement] :], as_int64(0)
         scratch.hash_table[:] = 0
@@ -171,7 +172,7 @@ def _list_terms(colourings: Colourings, bands: np.ndarray, scratch: _Scratch, ou
         for band in range(len(bands)):
             _colour_band(colourings, derangement, bands, band, scratch)
             found = scratch.partial[height, : scratch.sizes[height]]
-            if size + len(found) > len(out.terms) or 2 * (distinct + len(found)) > len(scratch.hash_table):
+            if size + len(found) > capacity or 2 * (distinct + len(found)) > len(scratch.hash_table):
                 return _BUFFER_FULL
             out.term_starts[derangement, band] = size
             distinct = _number_cuts(found, scratch.hash_table, cuts, distinct, out.terms[size:])

@@ -10,7 +10,7 @@ from magicseeds.core.backtrack.search import count_in_steps
 from magicseeds.core.quarters import counter as counting
 from magicseeds.core.quarters import packing
 from magicseeds.core.quarters import products as narrow
-from magicseeds.core.quarters.board import SUMS_OF, board_of, patterns_of, sums_from
+from magicseeds.core.quarters.board import SUMS_OF, board_of, sums_from
 from magicseeds.core.quarters.counter import ShardCounter, Side, whole_shard
 from magicseeds.core.quarters.cuts import FIELD, FIELD_BITS, MARK, all_cuts, build_hash, cuts_by_slot
 from magicseeds.core.quarters.fillings import (
@@ -59,7 +59,7 @@ def test_shards_of_order_10(counter, row):
 
 def test_order_6_gives_what_backtracking_gives_for_each_filling():
     sums, counter = {}, ShardCounter(6)
-    for pattern in patterns_of(6):
+    for pattern in range(2):
         units = Units(board_of(6, pattern), 1)
         sums[pattern] = finish(units.count(counter, 0, box_permutations(units.board)[-1]))
     found = class_counts(6, sums)
@@ -164,7 +164,7 @@ def test_the_weights_of_order_10_cover_every_footprint(pattern, count, footprint
 
 
 def test_the_orbits_of_order_10_reach_every_class_of_fillings():
-    boards = [board_of(10, pattern) for pattern in patterns_of(10)]
+    boards = [board_of(10, pattern) for pattern in range(3)]
     classes = {found for board in boards for found in classes_of(board)}
     assert [len(orbits_of(board)) for board in boards] == [37, 37, 101]
     assert (len(classes), sum(found.size for found in classes)) == (67, 440_192)
