@@ -6,6 +6,7 @@ A writer takes the table in pieces. The first piece has no rows, and only gives 
 import json
 import re
 from collections.abc import Callable, Sequence
+from math import isfinite
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -180,7 +181,10 @@ class JsonWriter:
         self._out.write(((", " if self._has_squares else "") + json.dumps(squares)[1:-1]).encode())
         self._has_squares = True
         for name, values in self._columns.items():
-            values += piece[name].to_pylist()
+            found = piece[name].to_pylist()
+            if pa.types.is_floating(piece[name].type):  # JSON has no NaN or infinity
+                found = [value if isfinite(value or 0) else None for value in found]
+            values += found
 
     def finish(self, summary: dict[str, Any]) -> None:
         self._out.write(f"], {json.dumps({'columns': self._columns, **summary}, default=str)[1:]}\n".encode())

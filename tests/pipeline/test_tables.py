@@ -61,8 +61,17 @@ def test_a_folder_is_read_in_natural_order_with_its_partitions(tmp_path):
     for number, seed in zip((2, 10), SEEDS, strict=True):
         pq.write_to_dataset(pa.table({"square": [seed], "batch": [number]}), tmp_path, ["batch"])
     (tmp_path / "_SUCCESS").touch()
+    for hidden in ("_temporary/0", ".ipynb_checkpoints"):
+        pq.write_to_dataset(pa.table({"square": SEEDS, "batch": [2, 10]}), tmp_path / hidden, ["batch"])
     rows = analyse(tmp_path, properties="mates").to_arrow().to_pydict()
     assert (rows["square"], rows["batch"]) == (SEEDS, ["2", "10"])
+
+
+def test_json_stays_valid_with_a_users_nan_or_infinity(tmp_path):
+    table = pa.table({"square": SEEDS, "score": [np.nan, 0.5], "cost": [0.0, -np.inf]})
+    pq.write_table(table, tmp_path / "scores.parquet")
+    columns = cli_json("analyse", tmp_path / "scores.parquet", "--with", "mates")["columns"]
+    assert (columns["score"], columns["cost"]) == ([None, 0.5], [0.0, None])
 
 
 @pytest.mark.parametrize("form", ["parquet", "npy", "xlsx", "html"])

@@ -84,10 +84,14 @@ def _parquet(name: str, file: Any) -> Iterator[Part]:
 
 
 def parquet_folder(name: str) -> Iterator[Part]:
-    """Reads the files in and below a folder, in natural order. A subfolder such as order=5 adds that column."""
+    """Reads the files in and below a folder, in natural order. A subfolder such as order=5 adds that column.
+
+    As in PyArrow and Spark, a name that starts with . or _ is skipped: `_temporary/` holds copies of unfinished work.
+    """
     folder = Path(name).expanduser()
-    files = (file.relative_to(folder) for file in folder.rglob("[!._]*.parquet") if file.is_file())
-    paths = sorted((file.as_posix() for file in files), key=natural_order)
+    files = (file.relative_to(folder) for file in folder.rglob("*.parquet") if file.is_file())
+    visible = (file.as_posix() for file in files if not any(part.startswith((".", "_")) for part in file.parts))
+    paths = sorted(visible, key=natural_order)
     sources = ((f"{name}/{path}", folder / path, dict(re.findall(r"([^/=]+)=([^/]*)/", path))) for path in paths)
     yield Part(name, chain.from_iterable(starmap(_parquet_chunks, sources)))
 
