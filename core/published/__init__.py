@@ -74,12 +74,12 @@ DISTINCT_VALUES = {
     "intercalates": _past_order_1(SEQUENCES["A345760"]),  # at order 1 the entry does not count 0 as a value
     "mates": SEQUENCES["A345761"],
 }
-LEAST = {
+MINIMUM = {
     "transversals": SEQUENCES["A287645"],
     "diagonal_transversals": SEQUENCES["A287647"],
     "intercalates": SEQUENCES["A307163"],
 }
-MOST = {
+MAXIMUM = {
     "transversals": SEQUENCES["A287644"],
     "diagonal_transversals": SEQUENCES["A287648"],
     "intercalates": SEQUENCES["A307164"],

@@ -206,7 +206,7 @@ def _with_progress(batches: RowBatches, name: str, shown: bool) -> Iterator[tupl
 
 
 def _checked_squares(batch: Batch, job: Analysis, base: int | None) -> np.ndarray:
-    with prefix_errors(batch.wheres[0]):
+    with prefix_errors(batch.locations[0]):
         if (order := batch.values.shape[1]) > MAX_ORDER:
             raise InputError(f"order {order} is past the limit for properties, order {MAX_ORDER}")
         check_order(order, job.added_columns())
@@ -215,7 +215,7 @@ def _checked_squares(batch: Batch, job: Analysis, base: int | None) -> np.ndarra
 
 def _valid_squares(batch: Batch, job: Analysis, base: int | None) -> tuple[np.ndarray, np.ndarray]:
     """Returns the batch's valid squares and their indices. It finds invalid ones by bisection, and logs them."""
-    count = len(batch.wheres)
+    count = len(batch.locations)
     try:
         return _checked_squares(batch, job, base), np.arange(count)
     except InputError as error:
@@ -238,18 +238,18 @@ def _from_squares(source: Source, job: Analysis, reading: Reading, skip_bad: boo
         if skip_bad:
             squares, indices = _valid_squares(batch, job, reading.base)
         else:
-            squares, indices = _checked_squares(batch, job, reading.base), np.arange(len(batch.wheres))
+            squares, indices = _checked_squares(batch, job, reading.base), np.arange(len(batch.locations))
         if len(squares):
             others = pa.table({}) if batch.columns is None else batch.columns
             columns = [square_column(squares), before + 1 + indices, *(each.take(indices) for each in others.columns)]
             yield pa.table(columns, names=[*job.carried, *others.column_names]), squares.shape[1]
-        before += len(batch.wheres)
+        before += len(batch.locations)
 
 
 def _from_run(earlier: Rows, job: Analysis, are_seeds: bool) -> RowBatches:
     for piece in earlier.pieces():
         for rows, squares in runs_of_one_order(piece):
             if not are_seeds:
-                wheres = [earlier.folder or "the earlier result"] * len(squares)
-                _checked_squares(Batch(wheres, squares, squares < 0), job, 0)
+                locations = [earlier.folder or "the earlier result"] * len(squares)
+                _checked_squares(Batch(locations, squares, squares < 0), job, 0)
             yield rows, squares.shape[1]

@@ -106,7 +106,7 @@ def _inspections(source: Source, reading: Reading) -> Iterator[Inspection]:
     previous = None
     for batch in batches_of(source, reading, as_seeds=False):
         found = inspection.inspect_squares(batch.values, batch.empty, batch.bases(reading.base), previous)
-        for where, fields in zip(batch.wheres, found, strict=True):
+        for where, fields in zip(batch.locations, found, strict=True):
             yield Inspection(**fields, where=where)
         previous = np.ma.masked_array(batch.values[-1], batch.empty[-1])
 

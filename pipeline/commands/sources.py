@@ -110,9 +110,9 @@ def _from_rows(rows: Rows) -> Iterator[Batch]:
         for first in range(0, piece.num_rows, CHUNK_ROWS):
             chunk = piece.slice(first, CHUNK_ROWS)
             for group, squares in runs_of_one_order(one_square_a_row(chunk)):
-                wheres = [f"square {before + 1 + k}" for k in range(len(squares))]
+                locations = [f"square {before + 1 + k}" for k in range(len(squares))]
                 others = group.drop_columns("square")
-                yield Batch(wheres, squares.astype(np.int64), np.zeros(squares.shape, bool), columns=others)
+                yield Batch(locations, squares.astype(np.int64), np.zeros(squares.shape, bool), columns=others)
                 before += len(squares)
 
 
@@ -144,8 +144,8 @@ def _from_items(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
     for item in items:
         is_string = isinstance(item, str)
         for batch in batches_of_strings([item]) if is_string else batches_of(item, Reading(), as_seeds):
-            yield replace(batch, wheres=[f"square {squares + 1 + k}" for k in range(len(batch.wheres))])
-            squares += len(batch.wheres)
+            yield replace(batch, locations=[f"square {squares + 1 + k}" for k in range(len(batch.locations))])
+            squares += len(batch.locations)
 
 
 def _is_whole_square(item: Any) -> bool:
@@ -189,9 +189,11 @@ def batches_up_to(max_order: int, purpose: str, source: Source, reading: Reading
     with show_progress(f"Reading {name_of(source)}", "squares", shown=shown) as progress:
         for batch in batches_of(source, reading):
             if (order := batch.values.shape[1]) > max_order:
-                raise InputError(f"{batch.wheres[0]}: order {order} is past the limit for {purpose}, order {max_order}")
+                raise InputError(
+                    f"{batch.locations[0]}: order {order} is past the limit for {purpose}, order {max_order}"
+                )
             yield batch
-            progress.update(None, squares := squares + len(batch.wheres))
+            progress.update(None, squares := squares + len(batch.locations))
 
 
 @contextmanager
@@ -202,22 +204,22 @@ def read_few_squares(source: Source, reading: Reading, max_squares: int, too_man
     """
     found: list[Batch] = []
     notices: list[str] = []
-    for batch in batches_of(source, reading._replace(say=notices.append)):
-        if len(found) + len(batch.wheres) > max_squares:
-            raise InputError(f"{batch.wheres[max_squares - len(found)]}: {too_many}")
-        found += [batch.part(index, index + 1) for index in range(len(batch.wheres))]
+    for batch in batches_of(source, reading._replace(on_summary=notices.append)):
+        if len(found) + len(batch.locations) > max_squares:
+            raise InputError(f"{batch.locations[max_squares - len(found)]}: {too_many}")
+        found += [batch.part(index, index + 1) for index in range(len(batch.locations))]
     if not found:
         raise InputError("a square is needed, but none was given")
     yield found
     for notice in notices:
-        reading.say(notice)
+        reading.on_summary(notice)
 
 
 def latin_symbols(batch: Batch, base: int | None, diagonals: bool) -> np.ndarray:
     """Returns a batch's squares with symbols from 0. Each must be Latin, and with `diagonals` a seed."""
     squares = batch.symbols(base)
     for index in suspects(squares, diagonals):
-        with prefix_errors(batch.wheres[index]):
+        with prefix_errors(batch.locations[index]):
             check_latin(squares[index], diagonals)
     return squares.astype(np.int8)
 
@@ -231,7 +233,7 @@ def _check_is_not_magic(given: Batch) -> None:
     order, numbers = given.values.shape[1], given.values[~given.empty & (given.values > 0)]
     if numbers.max(initial=0) > order and len(np.unique(numbers)) == len(numbers):
         raise InputError(
-            f"{given.wheres[0]}: with numbers up to {numbers.max()}, this looks like a magic square, but only seeds "
+            f"{given.locations[0]}: with numbers up to {numbers.max()}, this looks like a magic square, but only seeds "
             f"can be completed: they have {order} symbols, each once in every row, column and diagonal"
         )
 
@@ -267,7 +269,7 @@ def order_and_given(
     with read_few_squares(given, reading, 1, too_many) as [batch]:
         _check_is_not_magic(batch)
         [symbols] = batch.symbols(reading.base)
-        with prefix_errors(batch.wheres[0]):
+        with prefix_errors(batch.locations[0]):
             square = as_partial_square(symbols, highest)
             if order is not None and order != len(square):
                 raise InputError(f"the square has order {len(square)}, not {order}")

@@ -9,9 +9,9 @@ from ... import checks
 from ...engine.result import Result
 from ...engine.run import run_job
 from ...errors import InputError
-from ...options import Location, RunOptions, Settings, with_options
+from ...options import Location, SourceOptions, with_options
 from ...store.opening import stored_job
-from ..sources import Source, checked_kind, checked_reading, order_and_given
+from ..sources import Source, checked_kind, checked_options, order_and_given
 from .base import CountJob, CountResult
 from .methods import MAX_COUNT_ORDER, count_job
 
@@ -54,13 +54,9 @@ def count(
     method: str = "auto",
     symmetry: bool = True,
     given: Source | None = None,
-    input_base: int | None = None,
-    input_format: str = "auto",
-    empty: str | None = None,
-    column: str | None = None,
     depth: int | None = None,
     pattern: int | None = None,
-    **options: Unpack[RunOptions],
+    **options: Unpack[SourceOptions],
 ) -> CountResult:
     """Counts the seeds of an order exactly, or their main classes, or the completions of a partial square.
 
@@ -78,9 +74,6 @@ def count(
             method, or else the fastest.
         symmetry: Whether to skip cases that are equal by symmetry. Turn it off to cross-check a count.
         given: A partial square to complete. A cell is empty if it is masked, or holds -1, None or NaN.
-        input_base: The lowest symbol of `given`, 0 or 1, if that is ambiguous.
-        input_format, empty: The file's format, and its symbol for an empty cell, if they cannot be detected.
-        column: The column of a table that holds the squares, if it is not "square".
         depth: Split backtracking into subproblems that each fix this many empty cells. The default is automatic.
         pattern: With the method "quarters", compute only this term of its sum: 0, 1 or 2.
 
@@ -106,12 +99,10 @@ def count(
     order = finished.order if finished else order
     if given is None and kind is None and order is not None:
         checks.integer("order", order, 1, MAX_COUNT_ORDER, " (with `given` or `kind`, up to 12)")
-    order, partial = order_and_given(
-        order, given, checked_reading(input_base, input_format, empty, column), kind, may_fold=True
-    )
+    settings, reading = checked_options(options)
+    order, partial = order_and_given(order, given, reading, kind, may_fold=True)
     space = SearchSpace(order, partial, use_symmetry=checks.boolean("symmetry", symmetry))
     depth = None if depth is None else checks.integer("depth", depth, 0, order * order)
-    settings = Settings(**options)
     stored = stored_job(settings.out) if settings.out else None
     job = count_job(space, kind, method, depth, stored.method if isinstance(stored, CountJob) else "")
     if classes:

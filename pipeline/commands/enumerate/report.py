@@ -105,8 +105,8 @@ def _figures(found: Distribution, order: int | None) -> list[Compared]:
         return [seeds, classes] if by_class else [seeds]
     figures = [
         compared("Distinct values", len(found.rows), published.DISTINCT_VALUES.get(name), order),
-        compared("Least", min(found.rows), published.LEAST.get(name), order),
-        compared("Most", max(found.rows), published.MOST.get(name), order),
+        compared("Least", min(found.rows), published.MINIMUM.get(name), order),
+        compared("Most", max(found.rows), published.MAXIMUM.get(name), order),
     ]
     if name == "mates" and found.weighted_by != "weight":
         mated, pairs = found.weights.total() - found.weights[0], found.mean() * found.weights.total()

@@ -30,7 +30,7 @@ def _spool_starts(job: GraphSearch, source: Source, reading: Reading, spool: Spo
     digest, order, count, held = sha256(), 0, 0, WORK.empty_table()
     for batch in batches_up_to(MAX_ORDER, "a graph", source, reading, shown):
         if (own := batch.values.shape[1]) != (order := order or own):
-            raise InputError(f"{batch.wheres[0]}: it has order {own}, but the squares before it have order {order}")
+            raise InputError(f"{batch.locations[0]}: it has order {own}, but the squares before it have order {order}")
         seeds = latin_symbols(batch, reading.base, diagonals=True)
         digest.update(seeds.tobytes())
         held, count = pa.concat_tables([held, work_of(START, square_column(seeds))]), count + len(seeds)

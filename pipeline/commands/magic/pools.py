@@ -47,26 +47,26 @@ def _check_order(order: int) -> None:
 
 def _read_pairs(source: Source, order: int | None, reading: Reading, progress: bool) -> Iterator[np.ndarray]:
     """Yields the source's squares in pairs. A single seed is paired with its first mate."""
-    wheres, seeds, has_pairs = list[str](), None, False
+    locations, seeds, has_pairs = list[str](), None, False
     for batch in batches_of(source, reading):
-        with prefix_errors(batch.wheres[0]):
+        with prefix_errors(batch.locations[0]):
             if batch.values.shape[1] != (order := order or batch.values.shape[1]):
                 raise InputError(f"the square has order {batch.values.shape[1]}, not {order}")
             _check_order(order)
         new = latin_symbols(batch, reading.base, diagonals=True)
-        wheres, seeds = wheres + batch.wheres, new if seeds is None else np.concatenate([seeds, new])
+        locations, seeds = locations + batch.locations, new if seeds is None else np.concatenate([seeds, new])
         pairs = seeds[: len(seeds) // 2 * 2].reshape(-1, 2, order, order)
         for index in np.flatnonzero(~are_orthogonal(pairs[:, 0], pairs[:, 1])):
-            with prefix_errors(wheres[2 * index + 1]):
+            with prefix_errors(locations[2 * index + 1]):
                 magic_from(*pairs[index])
-        wheres, seeds = wheres[2 * len(pairs) :], seeds[2 * len(pairs) :]
+        locations, seeds = locations[2 * len(pairs) :], seeds[2 * len(pairs) :]
         if len(pairs):
             has_pairs = True
             yield pairs
     if seeds is None:
         raise InputError("a pair is needed, but no square was given")
-    if wheres:
-        with prefix_errors(wheres[0]):
+    if locations:
+        with prefix_errors(locations[0]):
             if has_pairs:
                 raise InputError("the last seed has no partner, since `source` takes its seeds in pairs")
             yield np.array([[seeds[0], find_a_mate(seeds[0], progress)]], np.int8)

@@ -110,7 +110,7 @@ def from_source(source: Source, order: int | None, reading: Reading, progress: b
         source, reading = next(seeds), Reading(0)
     too_many = "a third square starts here, but `source` takes one seed or a pair, unless with `all` or `sample`"
     with read_few_squares(source, reading, 2, too_many) as batches:
-        squares = [(batch.wheres[0], batch.symbols(reading.base)[0]) for batch in batches]
+        squares = [(batch.locations[0], batch.symbols(reading.base)[0]) for batch in batches]
         order = order or len(squares[0][1])
         for where, square in squares:
             with prefix_errors(where):

@@ -123,7 +123,7 @@ class _Screened(NamedTuple):
     needs_search: bool
 
 
-def _screen_batch(squares: np.ndarray, wheres: list[str], job: MateListing) -> Iterator[_Screened]:
+def _screen_batch(squares: np.ndarray, locations: list[str], job: MateListing) -> Iterator[_Screened]:
     order = squares.shape[1]
     is_searchable = order <= (MAX_ORDER_WITH_A_LIMIT if job.limit else MAX_ORDER)
     if order <= MAX_ORDER:
@@ -135,7 +135,7 @@ def _screen_batch(squares: np.ndarray, wheres: list[str], job: MateListing) -> I
     every = usable.tolist() if job.latin else [None] * len(squares)
     mates, none = 0 if is_searchable else None, np.empty((0, order, order), np.int64)
     for k, size in enumerate(diagonal.tolist()):
-        answer = Mates(wheres[k], order, size, mates, is_searchable, none, transversals=every[k])
+        answer = Mates(locations[k], order, size, mates, is_searchable, none, transversals=every[k])
         yield _Screened(squares[k], answer, bool(counts[k]))
 
 
@@ -143,13 +143,13 @@ def _screen_source(source: Source, reading: Reading, job: MateListing) -> Iterat
     for batch in batches_of(source, reading):
         if (order := batch.values.shape[1]) > transversals.MAX_ORDER:
             raise InputError(
-                f"{batch.wheres[0]}: order {order} is past the limits: "
+                f"{batch.locations[0]}: order {order} is past the limits: "
                 f"{transversals.MAX_ORDER} for diagonal transversals, and {MAX_ORDER} for mates"
             )
         squares = latin_symbols(batch, reading.base, diagonals=False)
         size = _BATCH_SIZES.get(order, len(squares))
         for first in range(0, len(squares), size):
-            yield from _screen_batch(squares[first : first + size], batch.wheres[first : first + size], job)
+            yield from _screen_batch(squares[first : first + size], batch.locations[first : first + size], job)
 
 
 class _Request(NamedTuple):

@@ -87,7 +87,7 @@ def bad_square(where: str, fault: str) -> RawSquare:
 class RawSquares(NamedTuple):
     """Packed squares of one order, whose symbols are base-36 digits, with the location of each."""
 
-    wheres: list[str]
+    locations: list[str]
     cells: list[str]
 
 

@@ -50,7 +50,7 @@ class Reading(NamedTuple):
     empty: str | None = None  # the user's symbol for an empty cell
     column: str | None = None  # the name of a table's column of squares
     on_bad: OnBad | None = None  # if given, each bad square is passed to it and skipped, instead of raising
-    say: Callable[[str], object] = logging.getLogger("magicseeds").info  # receives each file's summary
+    on_summary: Callable[[str], object] = logging.getLogger("magicseeds").info  # receives each file's summary
 
 
 class _PartReader:
@@ -121,7 +121,7 @@ def _read_parts(name: str, parts: Iterable[Part], reading: Reading, container: s
             orders[batch.values.shape[1]] += len(batch.values)
             yield batch.with_zeros_as_gaps() if reading.empty is None and reading.base != 0 else batch
         if orders:
-            reading.say(reader.summary(orders))
+            reading.on_summary(reader.summary(orders))
         has_squares, hint = has_squares or bool(orders), hint or reader.why_no_square()
     if not has_squares:
         raise InputError(f"{name} holds no square{hint}")

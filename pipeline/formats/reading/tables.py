@@ -27,7 +27,7 @@ _MAX_NAMES_SHOWN = 12
 class Chunk(NamedTuple):
     """Consecutive rows of a table, with the location of each."""
 
-    wheres: list[str]
+    locations: list[str]
     rows: pa.Table
 
 
@@ -90,18 +90,18 @@ def table_batches(
     name: str, chunks: Iterable[Chunk], column: str | None, empty: str | None, on_bad: OnBad | None
 ) -> Iterator[Batch]:
     """Yields a table's squares, each with the other columns of its row."""
-    for wheres, rows in chunks:
+    for locations, rows in chunks:
         if not (squares := square_columns(rows.column_names, column)):
             raise no_column(name, rows.column_names, column)
         if are_one_square(rows[: len(squares[0])].to_pylist(), squares[0]):
-            raise InputError(f"{wheres[0]}: these rows may be one square, or one each: leave out the other columns")
+            raise InputError(f"{locations[0]}: these rows may be one square, or one each: leave out the other columns")
         texts = zip(*(_texts(rows, columns) for columns in squares), strict=True)
-        raw = (raw_square(where, text, empty) for where, own in zip(wheres, texts, strict=True) for text in own)
+        raw = (raw_square(where, text, empty) for where, own in zip(locations, texts, strict=True) for text in own)
         others = rows.drop_columns([name for columns in squares for name in columns])
         others = pa.table(list(map(storable, others.columns)), others.column_names)
-        index_of = {where: index for index, where in enumerate(wheres)}
+        index_of = {where: index for index, where in enumerate(locations)}
         for batch in in_batches(raw, on_bad):
-            yield replace(batch, columns=others.take(list(map(index_of.get, batch.wheres))) if others else None)
+            yield replace(batch, columns=others.take(list(map(index_of.get, batch.locations))) if others else None)
 
 
 def _as_arrow(values: Any) -> pa.Array:

@@ -31,7 +31,7 @@ OnBad = Callable[[InputError], object]
 class Batch:
     """Consecutive squares of one order, with their values as written, before any base is subtracted."""
 
-    wheres: list[str]  # the location of each square, for messages
+    locations: list[str]  # the location of each square, for messages
     values: np.ndarray  # of shape (k, n, n)
     empty: np.ndarray  # a mask of the empty cells, of the same shape
     from_one: np.ndarray | None = None  # a mask of the squares whose symbols are known to start at 1
@@ -46,7 +46,7 @@ class Batch:
     def part(self, start: int, end: int) -> "Batch":
         from_one = None if self.from_one is None else self.from_one[start:end]
         return Batch(
-            self.wheres[start:end],
+            self.locations[start:end],
             self.values[start:end],
             self.empty[start:end],
             from_one,
@@ -67,7 +67,7 @@ class Batch:
         if (outside := ~empty & ((symbols < 0) | (symbols >= order))).any():
             k, r, c = np.argwhere(outside)[0]
             raise InputError(
-                f"{self.wheres[k]}: cell ({r}, {c}) holds {self.values[k, r, c]}, "
+                f"{self.locations[k]}: cell ({r}, {c}) holds {self.values[k, r, c]}, "
                 f"but a seed of order {order} has the symbols {bases[k]} to {order - 1 + bases[k]}"
             )
         return np.where(empty, EMPTY, symbols)
@@ -92,19 +92,19 @@ def _letters_to_numbers(square: RawSquare) -> RawSquare:
     return RawSquare(where, [str(numbers.get(cell, cell or HOLE)) for cell in cells], None, is_renamed)
 
 
-def _from_packed(wheres: list[str], squares: list[str]) -> Batch:
+def _from_packed(locations: list[str], squares: list[str]) -> Batch:
     values = from_characters(np.frombuffer("".join(squares).encode(), np.uint8), isqrt(len(squares[0])))
-    return Batch(wheres, values.clip(0).astype(np.int64), values == EMPTY)
+    return Batch(locations, values.clip(0).astype(np.int64), values == EMPTY)
 
 
 def _batch(squares: list[RawSquare]) -> Batch:
-    wheres, order = [square.where for square in squares], isqrt(len(squares[0].cells))
+    locations, order = [square.where for square in squares], isqrt(len(squares[0].cells))
     if isinstance(squares[0].cells, str):
-        return _from_packed(wheres, [str(square.cells) for square in squares])
+        return _from_packed(locations, [str(square.cells) for square in squares])
     text = " ".join(chain.from_iterable(square.cells for square in squares))
     values = np.fromstring(text.replace(HOLE, "0"), np.int64, sep=" ").reshape(-1, order, order)
     empty = np.array(text.split()) == HOLE if HOLE in text else np.zeros(values.size, bool)
-    return Batch(wheres, values, with_minus_ones(values, empty.reshape(values.shape)), None, squares[0].is_renamed)
+    return Batch(locations, values, with_minus_ones(values, empty.reshape(values.shape)), None, squares[0].is_renamed)
 
 
 def _batches(raw: Iterable[RawSquare], on_bad: OnBad | None) -> Iterator[Batch]:
