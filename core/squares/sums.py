@@ -140,6 +140,7 @@ def check_sums(square: npt.ArrayLike | str, target: int | None = None) -> Sums:
     target = whole_number("target", target)
     failing = [line for line in lines if line.total != target]
     squares = wide_enough(values[None], terms=max(len(values), 2))
+    opposite = opposite_sums(squares)
     return Sums(
         target,
         failing,
@@ -147,5 +148,5 @@ def check_sums(square: npt.ArrayLike | str, target: int | None = None) -> Sums:
         semi_magic=not any(line.kind in ("rows", "columns") for line in failing),
         magic=not failing,
         pandiagonal=not failing and set(broken_diagonal_sums(squares)[0].tolist()) == {target},
-        associative=not failing and len(np.unique(opposite_sums(squares))) == 1,
+        associative=not failing and bool((opposite == opposite.flat[0]).all()),
     )

@@ -19,6 +19,7 @@ from magicseeds.core.steps import finish
 from magicseeds.pipeline import enumerate_seeds
 
 import naive
+from support import long_case
 
 
 def naive_relatives(square):
@@ -73,7 +74,7 @@ FIND = "021456387318702456572638140265380714830147265704265831153874602486021573
 WITH_A_MATE = {9: FIND, 10: (Path(__file__).parents[1] / "data/n10_10_mates.txt").read_text()}
 
 
-@pytest.mark.parametrize("order", [9, pytest.param(10, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("order", [9, long_case(10)])
 def test_the_fast_paths_agree_with_the_naive_relatives(order):
     """A few of these seeds' relatives have a mate, so a batch holds both kinds."""
 

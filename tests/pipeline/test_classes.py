@@ -185,5 +185,5 @@ def test_an_estimate_from_every_unit_is_exact():
 
 @pytest.mark.slow
 def test_an_estimate_from_some_units():
-    found = estimate(12, kind=HORIZONTAL)
+    found = estimate(12, kind=HORIZONTAL, samples=60)
     assert abs(found.normalized - 3554720161586962791137280) < 3 * found.normalized_error < found.normalized

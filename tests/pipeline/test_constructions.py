@@ -73,7 +73,15 @@ def test_each_condition_at_every_order_to_60(where, method):
     ],
 )
 def test_orders_near_the_limit(order, method, where):
-    assert meets(magic(order, method=method, where=where).rows, where or "")
+    """Adds up the lines with NumPy, since plain Python takes seconds for each of these squares."""
+    square = magic(order, method=method, where=where).rows.astype(np.int64)
+    lines = [*square, *square.T]
+    for board in (square, square[:, ::-1]):
+        diagonals = np.array([np.roll(row, -number) for number, row in enumerate(board)]).T
+        lines += list(diagonals if "pandiagonal" in (where or "") else diagonals[:1])
+    assert np.array_equal(np.sort(square, axis=None), np.arange(1, order**2 + 1))
+    assert {line.sum() for line in lines} == {order * (order**2 + 1) // 2}
+    assert "associative" not in (where or "") or (square + square[::-1, ::-1] == order**2 + 1).all()
 
 
 def test_the_named_methods_give_the_squares_of_the_books():
