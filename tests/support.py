@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -81,11 +82,17 @@ def cli_json(*words, through=cli_here, **options):
     return json.loads(through(*words, "--json", **options).stdout)
 
 
+def messages(done):
+    """Returns a command's lines on standard error, without those that depend on the cache or the machine's load."""
+    incidental = re.compile(r"^Compiling|(time left not yet known|, [\d.,]+ \w+ left)(;|$)")
+    return [line for line in done.stderr.splitlines() if not incidental.search(line)]
+
+
 def refusal(*words, through=cli_here, **options):
     """The one line with which bad input is refused."""
     done = through(*words, status=2, **options)
     assert done.stdout == ""
-    [line] = [line for line in done.stderr.splitlines() if not line.startswith("Compiling")]
+    [line] = messages(done)
     return line
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from magicseeds.pipeline import InputError, inspect, magic
 
-from support import cli_here, cli_json, refusal
+from support import cli_json, refusal
 from writers import flat, joined, with_column_sums, with_row_sums
 
 SEED = [[0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 2, 0], [2, 0, 1, 3]]
@@ -149,4 +149,4 @@ def test_n_lists_of_order_n_are_not_side_by_side(read):
 )
 def test_input_past_a_limit_is_refused(tmp_path, piece, times, cause):
     (file := tmp_path / "squares.gz").write_bytes(gzip.compress((piece * times).encode(), 1))
-    assert cause in cli_here("inspect", file, status=2).stderr.splitlines()[-1]  # progress may come first
+    assert cause in refusal("inspect", file)

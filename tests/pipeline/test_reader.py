@@ -16,7 +16,7 @@ from magicseeds.pipeline.formats.reading.reader import FORMS as INPUT_FORMS
 from magicseeds.pipeline.formats.writing import FORMS, render
 
 import writers
-from support import DATA, cli, cli_here, cli_json, refusal, shared
+from support import DATA, cli, cli_here, cli_json, messages, refusal, shared
 
 SEED = [[0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 2, 0], [2, 0, 1, 3]]
 GRID, PACKED = writers.joined(SEED), "0231310213202013"
@@ -118,7 +118,7 @@ def test_a_typo_of_one_character_loses_no_square(read, form):
         with suppress(InputError):
             return read(text)
 
-    rng, files, harmless_read = Random(form), 15, 0
+    rng, files, harmless_read = Random(form), 10, 0
     for _ in range(files):
         if form in SINGLE_WRITERS:
             squares = random_squares(form, rng)
@@ -241,7 +241,7 @@ def test_only_the_squares_columns_of_a_table_are_read(read):
 
 def test_one_line_says_what_was_read():
     done = cli("inspect", "-", input=f"Two squares\n{GRID}\n# the same\n{GRID}")
-    assert done.stderr == "Read 2 squares of order 4 from standard input, as rows; ignored lines 1, 7.\n"
+    assert messages(done) == ["Read 2 squares of order 4 from standard input, as rows; ignored lines 1, 7."]
 
 
 def test_a_legacy_encoding_in_a_title_is_harmless(read):

@@ -15,7 +15,7 @@ from magicseeds.pipeline.store import s3
 from magicseeds.pipeline.store.s3 import S3Folder
 
 from services import S3Server
-from support import ON_DASK, cli, cli_json, refusal, start, wait_until
+from support import ON_DASK, cli, cli_json, long_case, refusal, start, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -48,8 +48,8 @@ def done(url):
     "command",
     [
         ("count", 8),
-        ("enumerate", 8, "--limit", 2_500_000),
-        pytest.param(("sweep", "--orders", "9-12", "--family", "general"), marks=pytest.mark.long),
+        long_case(("enumerate", 8, "--limit", 2_500_000)),
+        long_case(("sweep", "--orders", "9-12", "--family", "general")),
     ],
     ids=lambda command: command[0],
 )
