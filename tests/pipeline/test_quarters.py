@@ -58,6 +58,12 @@ def test_a_finished_pattern_gives_its_classes_and_no_total(order8):
     assert all(row in FILLINGS for row in known(first) + known(second))
 
 
+def test_the_status_of_a_pattern_leads_with_its_sum_and_says_how_many_classes_it_knows(tmp_path):
+    found = count(8, method="quarters", pattern=0, out=tmp_path)
+    assert f"{found.partial_sum:,}" in str(found).splitlines()[1]
+    assert f"known for {len(found.fillings)} of the 20 classes" in str(found)
+
+
 def test_verify_and_the_report_show_the_check(order8):
     folder, _ = order8
     found = verify(folder, recompute=0.1, seed=1)
@@ -66,7 +72,7 @@ def test_verify_and_the_report_show_the_check(order8):
         assert all(
             words in text
             for words in (
-                "20 of the 20 classes",
+                "all 20 classes",
                 "passes for 10 of them, computed in 23 ways",
                 "For 10 there is only one",
                 "2,079,952",

@@ -102,7 +102,8 @@ class QuartersResult(CountResult):
         if not self.fillings:
             return f"None of the {self.filling_classes} classes of fillings is known until a pattern is finished."
         known, single = len(self.fillings), sum(row.ways == 1 for row in self.fillings)
-        words = f"Exact counts are known for {known} of the {self.filling_classes} classes of fillings."
+        share = "all" if known == self.filling_classes else f"{known} of the"
+        words = f"Exact counts are known for {share} {self.filling_classes} classes of fillings."
         if known > single:
             ways = sum(row.ways for row in self.fillings) - single
             words += f" The check passes for {known - single} of them, computed in {ways} ways that agree."
