@@ -12,7 +12,7 @@ from magicseeds.pipeline.commands.count.quarters import QuartersCount
 from .tools import HERE, baseline, number_after, timed
 
 RUN = HERE.parent / "results" / "order10"
-UNITS_OF_EACH_PATTERN = 2
+UNITS_BY_PATTERN = (2, 2, 4)  # pattern 2 is most of the count
 
 
 def _has_whole_shards(units: Units, number: int) -> bool:
@@ -46,9 +46,9 @@ def _recount(row: dict[str, Any]) -> str:
 def stored_units() -> Iterator[str]:
     job, stored = QuartersCount(10), status(RUN).to_arrow().to_pylist()
     whole = [row for row in stored if _has_whole_shards(*job.locate(row["unit"]))]
-    for pattern in sorted({row["pattern"] for row in whole}):
+    for pattern, sample_size in enumerate(UNITS_BY_PATTERN):
         own = [row for row in whole if row["pattern"] == pattern]
-        yield from map(_recount, Random(pattern).sample(own, min(UNITS_OF_EACH_PATTERN, len(own))))
+        yield from map(_recount, Random(pattern).sample(own, sample_size))
 
 
 ALL = [stored_units]

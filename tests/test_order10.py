@@ -1,19 +1,32 @@
 """The stored count of order 10, and what the docs say of it. A test that fails prints the text that belongs there."""
 
-import re
+import csv
+from collections import Counter
 
 import pytest
 
-from magicseeds.pipeline import status, verify
+from magicseeds.core.published import SEQUENCES
+from magicseeds.core.quarters.board import board_of
+from magicseeds.core.quarters.fillings import classes_of
+from magicseeds.pipeline import oeis, status
 
-from support import ROOT
-
-RUN = ROOT / "results" / "order10"
+from support import DATA, ROOT
 
 
 @pytest.fixture(scope="module")
-def run():
-    return status(RUN)
+def seeds():
+    return status(ROOT / "results" / "order10")
+
+
+@pytest.fixture(scope="module")
+def classes():
+    return status(ROOT / "results" / "classes-10")
+
+
+@pytest.fixture(scope="module")
+def hours(seeds):
+    """The core-hours of each pattern."""
+    return seeds.to_pandas().groupby("pattern")["seconds"].sum() / 3600
 
 
 def page(name):
@@ -27,47 +40,56 @@ def table(*rows):
     return "\n".join([head, "| --- " * len(rows[0]) + "|", *body]) + "\n\n"
 
 
-def progress_table(run):
-    rows, units = run.to_arrow().to_pylist(), sum(pattern.units for pattern in run.patterns)
-    [projected] = re.findall(
-        r"The whole count, \*\*projected\*\* from them \| (\d+) core-hours", page("docs/benchmarks.md")
-    )
-
-    def line(name, patterns):
-        numbers = [pattern.pattern for pattern in patterns]
-        done, planned = sum(pattern.units_done for pattern in patterns), sum(pattern.units for pattern in patterns)
-        spent = sum(row["seconds"] for row in rows if row["pattern"] in numbers) / 3600
-        hours = (f"{hours:.1f}" for hours in (spent, int(projected) * done / units))
-        return [name, f"{done:,} of {planned:,}", sum(pattern.partial_sum for pattern in patterns), *hours]
-
-    head = ["Pattern", "Units finished", "Their exact sum", "Core-hours spent", "Projected for them"]
-    return table(head, *(line(str(pattern.pattern), [pattern]) for pattern in run.patterns), line("All", run.patterns))
+def patterns_table(seeds, hours):
+    rows = [[row.pattern, row.units, row.partial_sum, f"{hours[row.pattern]:.1f}"] for row in seeds.patterns]
+    total = ["All", sum(row.units for row in seeds.patterns), seeds.normalized, f"{hours.sum():.1f}"]
+    return table(["Pattern", "Units", "Their sum, in normalized seeds", "Core-hours"], *rows, total)
 
 
-def classes_table(run):
-    return table(["Filling", "Class size", "Normalized seeds with each filling", "Ways"], *run.fillings)
+def classes_table(seeds):
+    ways = [Counter(each.filling for each in classes_of(board_of(10, pattern))) for pattern in range(3)]
+    rows = ([*row, " + ".join(str(own[row.filling]) for own in ways)] for row in seeds.fillings)
+    return table(["Filling", "Class size", "Normalized seeds with each filling", "Ways", "By pattern"], *rows)
 
 
-def headline(run):
-    done, units = sum(pattern.units_done for pattern in run.patterns), sum(pattern.units for pattern in run.patterns)
-    return f"It has finished {done:,} of its {units:,} units, and knows {len(run.fillings)} of the 67 classes"
+def test_all_108_equations_hold(seeds):
+    assert (seeds.complete, seeds.disagreements) == (True, [])
+    assert sum(row.ways - 1 for row in seeds.fillings) == 108
+    assert sum(row.ways == 1 for row in seeds.fillings) == 23
 
 
-def test_the_stored_run_is_sound():
-    found = verify(RUN)
-    assert found.ok, found.problems
+def test_the_classes_of_fillings_are_the_published_ones_and_add_up_to_the_total(seeds):
+    assert len(seeds.fillings) == SEQUENCES["A309283"].values[10]
+    assert sum(row.class_size for row in seeds.fillings) == SEQUENCES["A337302"].values[10]
+    assert sum(row.class_size * row.count for row in seeds.fillings) == seeds.normalized
 
 
-@pytest.mark.parametrize(
-    ("name", "figures"),
-    [("docs/order10.md", progress_table), ("docs/order10.md", classes_table), ("README.md", headline)],
-)
-def test_the_docs_give_the_figures_of_the_stored_run(run, name, figures):
-    assert figures(run) in page(name), f"{name} should have:\n{figures(run)}"
+def test_the_main_classes_follow_from_the_total_and_the_baselines_terms(seeds, classes):
+    with (DATA / "order10_moves.csv").open() as file:
+        total = seeds.normalized + sum(int(row["class_size"]) * int(row["kept"]) for row in csv.DictReader(file))
+    assert classes.normalized == seeds.normalized
+    assert divmod(total, 15_360) == (classes.main_classes, 0)
+    assert f"{total:,}" in page("docs/order10.md")
 
 
-def test_the_status_leads_with_the_answer_and_says_what_is_not_checked(run):
-    lines = str(run).splitlines()
-    assert f"{run.partial_sum:,}" in lines[1]
-    assert f"{len(run.fillings)} of the 67 classes" in str(run)
-    assert f"For {sum(row.ways == 1 for row in run.fillings)} there is only one way" in str(run)
+def test_the_docs_give_the_tables_of_the_stored_run(seeds, hours):
+    for figures in (patterns_table(seeds, hours), classes_table(seeds)):
+        assert figures in page("docs/order10.md"), f"it should have:\n{figures}"
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/order10.md"])
+def test_a_page_leads_with_the_two_numbers_and_gives_the_cost(seeds, classes, hours, name):
+    opening = page(name).partition("```")[0]
+    assert f"**{seeds.normalized:,}**" in opening
+    assert f"**{classes.main_classes:,}**" in opening
+    assert f"| {hours.sum():.1f} core-hours" in page(name)
+
+
+def test_the_status_leads_with_the_answer_and_says_what_is_not_checked(seeds):
+    assert f"{seeds.normalized:,}" in str(seeds).splitlines()[0]
+    assert "For 23 there is only one way" in str(seeds)
+
+
+def test_oeis_gives_the_terms_as_stored(seeds, classes):
+    for name, value in {"A274171": seeds.normalized, "A274806": seeds.count, "A287764": classes.main_classes}.items():
+        assert f"a(10) = {value:,} is stored by us and not published. It was not computed now." in str(oeis(name, to=5))

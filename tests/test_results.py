@@ -1,4 +1,4 @@
-"""The finished runs in results/, and what docs/results.md says of them."""
+"""The runs in results/, and what the docs say of them."""
 
 import csv
 from contextlib import suppress
@@ -14,7 +14,7 @@ from magicseeds.pipeline.commands.oeis.table import STORED, TABLE
 import naive
 from support import DATA, ROOT
 
-RUNS = sorted(folder for folder in (ROOT / "results").iterdir() if folder.is_dir() and folder.name != "order10")
+RUNS = sorted(folder for folder in (ROOT / "results").iterdir() if folder.is_dir())
 
 
 def figure_of(run):
@@ -23,7 +23,8 @@ def figure_of(run):
 
 @pytest.mark.parametrize("folder", RUNS, ids=lambda folder: folder.name)
 def test_a_run_is_sound_and_the_docs_give_its_figure_and_digest(folder):
-    checked, lines = verify(folder), (ROOT / "docs" / "results.md").read_text().splitlines()
+    checked = verify(folder)
+    lines = [line for name in ("results.md", "order10.md") for line in (ROOT / "docs" / name).read_text().splitlines()]
     assert (checked.ok, checked.complete) == (True, True), checked.problems
     figure, digest = [line for line in lines if f"| `{folder.name}` |" in line]
     assert f"| {figure_of(status(folder)):,} |" in figure

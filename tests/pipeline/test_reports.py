@@ -89,9 +89,10 @@ def test_distributions_are_weighted_by_class_size(tmp_path, text_of):
     assert all(words in text for words in ("2,816 normalized seeds", "Most: 3", f"{320 / 171200:.5g}", "by rows here"))
 
 
-def test_the_count_of_order_10(tmp_path, text_of):
-    folder = shutil.copytree(ROOT / "results" / "order10", tmp_path / "order10")
-    assert "Ways that agree" in text_of(report(folder).path, "order10")
+@pytest.mark.parametrize(("name", "words"), [("order10", "Ways that agree"), ("classes-10", "over 15,360 moves")])
+def test_the_counts_of_order_10(tmp_path, text_of, name, words):
+    folder = shutil.copytree(ROOT / "results" / name, tmp_path / name)
+    assert words in text_of(report(folder).path, name)
 
 
 @pytest.mark.parametrize(

@@ -150,7 +150,10 @@ TABLE = {
 # The **stored terms**, by sequence and order: those that follow from our runs in results/ and are not published.
 # tests/test_results.py holds them to those runs. No code that counts may read them.
 STORED = {
+    "A274171": {10: 150_745_359_425_317_304_401_920},
+    "A274806": {10: 547_024_760_282_591_434_213_687_296_000},
     "A287649": {12: 3_554_720_161_586_962_791_137_280},
+    "A287764": {10: 9_814_151_026_840_289_084},
     "A292516": {12: 1_702_716_644_952_413_716_095_222_939_648_000},
     "A293777": {10: 0, 11: 57_771_704_570_609_664},
     "A293778": {10: 0, 11: 2_306_061_577_004_111_835_955_200},
