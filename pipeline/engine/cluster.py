@@ -2,13 +2,15 @@
 
 import asyncio
 import logging
+import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from importlib.machinery import ModuleSpec
+from multiprocessing import resource_tracker
 from tempfile import gettempdir
-from typing import Any
+from typing import Any, TypeVar
 
 import dask.config
 from distributed import Client, Nanny, Scheduler, Security, SpecCluster, rpc
@@ -29,6 +31,7 @@ from .security import LOOPBACK, Credentials, SchedulerWithoutHttp, WorkerWithout
 
 log = logging.getLogger("magicseeds")
 CONNECT_SECONDS = 5
+Closable = TypeVar("Closable", SpecCluster, Client)
 
 # A local scheduler shares its cores with the kernels, so turn down its self-monitoring.
 _LOW_OVERHEAD_CONFIG = {
@@ -99,6 +102,22 @@ def _without_rerunning_main() -> Iterator[None]:
         main.__spec__ = spec
 
 
+def _block_sigint() -> None:
+    """Blocks SIGINT in this thread and in what it starts, since a terminal sends Ctrl-C to worker processes too."""
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
+def _open(stack: ExitStack, constructor: Callable[[], Closable]) -> Closable:
+    """Makes a cluster or a client, which `stack` will close.
+
+    Dask leaves its sockets open if a constructor is interrupted. So that runs on another thread, and Ctrl-C waits.
+    """
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(_block_sigint).result()  # a call of its own, as the pool does not join a half-started thread
+        return thread.submit(lambda: stack.enter_context(closing(constructor()))).result()
+
+
 def _start_cluster(
     stack: ExitStack, options: dict[str, Any], security: Security, dashboard: bool, workers: dict[int, Any]
 ) -> Client:
@@ -112,12 +131,10 @@ def _start_cluster(
     }
     scheduler = {"cls": Scheduler if dashboard else SchedulerWithoutHttp, "options": options}
     try:
-        cluster = SpecCluster(workers, scheduler, security=security, silence_logs=False)
+        cluster = _open(stack, lambda: SpecCluster(workers, scheduler, security=security, silence_logs=False))
     except (OSError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(f"cannot start the cluster: {cause_of(error)}") from None
-    stack.callback(cluster.close)
-    client = Client(cluster, set_as_default=False)
-    stack.callback(client.close)
+    client = _open(stack, lambda: Client(cluster, set_as_default=False))
     if dashboard:
         _show_dashboard(client, LOOPBACK)
     return client
@@ -142,6 +159,8 @@ def _local_workers(
     options = {"host": LOOPBACK, "protocol": "tls://", "security": security, "memory_limit": 0}
     if "processes" in table:
         stack.enter_context(_without_rerunning_main())
+        if sys.platform != "win32":
+            resource_tracker.ensure_running()  # started later, it would undo `_block_sigint`
         options |= {"worker_class": WorkerWithoutHttp, "silence_logs": logging.CRITICAL}
     workers = {
         number: {
@@ -158,7 +177,7 @@ async def _ping(address: str, security: Security) -> None:
         await asyncio.wait_for(scheduler.ncores(), CONNECT_SECONDS)
 
 
-def _connect_client(address: str, security: Security | None) -> Client:
+def _connect_client(stack: ExitStack, address: str, security: Security | None) -> Client:
     """Connects to a running scheduler. Without `security`, a tls:// address uses the files in Dask's config."""
     is_tls, files = address.startswith("tls://"), security or Security()
     if is_tls and not all(files.get_tls_config_for_role("client")[name] for name in ("ca_file", "cert")):
@@ -167,7 +186,7 @@ def _connect_client(address: str, security: Security | None) -> Client:
         # Client's timeout misses a port that accepts but never replies. Use a thread, as an event loop may be running.
         with ThreadPoolExecutor(1) as thread:
             thread.submit(asyncio.run, _ping(address, files)).result()
-        return Client(address, timeout=CONNECT_SECONDS, security=security, set_as_default=False)
+        return _open(stack, lambda: Client(address, timeout=CONNECT_SECONDS, security=security, set_as_default=False))
     except OSError:
         other_cause = ", or the TLS files do not match its own" if is_tls else ""
         raise InputError(f"the scheduler at {address} did not answer within {CONNECT_SECONDS} s{other_cause}") from None
@@ -198,8 +217,7 @@ def connect(settings: Settings, worker_bytes: int = 0) -> Iterator[DaskExecutor]
         for library in ("distributed", "tornado", "tornado.application"):
             stack.enter_context(_silenced(library))
         if settings.scheduler:
-            workers = DaskExecutor(_connect_client(settings.scheduler, security))
-            stack.callback(workers.client.close)
+            workers = DaskExecutor(_connect_client(stack, settings.scheduler, security))
             if settings.dashboard:
                 _show_dashboard(workers.client, get_address_host(settings.scheduler))
         elif system == "local":

@@ -1,11 +1,14 @@
+import asyncio
 import os
 import random
 import signal
+import threading
 import time
 from pathlib import Path
 
 import psutil
 import pytest
+from distributed import Scheduler, Status, Worker
 
 from magicseeds.pipeline import InputError, count, status
 from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
@@ -136,6 +139,43 @@ def test_an_early_interrupt_is_clean(seconds):
     assert process.returncode == 130
     assert "Traceback" not in errors
     assert errors.splitlines()[-1].startswith("magicseeds: interrupted")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("server", [Scheduler, Worker])
+def test_an_interrupt_while_the_cluster_starts_leaves_nothing_open(monkeypatch, request, server):
+    started, start_unsafe = [], server.start_unsafe
+
+    async def start_and_interrupt(self):
+        await start_unsafe(self)
+        started.append(self)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        await asyncio.sleep(0.2)
+        return self
+
+    monkeypatch.setattr(server, "start_unsafe", start_and_interrupt)
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores the signal
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, handler))
+    with pytest.raises(KeyboardInterrupt):
+        count(7, config={"threads": 1})
+    assert [each.status for each in started] == [Status.closed]
+
+
+@pytest.mark.slow
+def test_a_terminals_ctrl_c_is_clean_while_worker_processes_start(tmp_path):
+    (tmp_path / "local.toml").write_text("[cluster]\nprocesses = 2\n")
+    process = start("count", 9, "--config", tmp_path / "local.toml", start_new_session=True)
+    wait_until(lambda: has_a_worker_process(process.pid))
+    time.sleep(0.1)  # into their imports
+    os.killpg(process.pid, signal.SIGINT)
+    _, errors = process.communicate(timeout=60)
+    assert process.returncode == 130
+    assert "Traceback" not in errors
+
+
+def has_a_worker_process(pid):
+    processes = (each.info for each in psutil.process_iter(["ppid", "cmdline"]))
+    return any(each["ppid"] == pid and "spawn_main" in str(each["cmdline"]) for each in processes)
 
 
 def catches_sigterm(pid):
