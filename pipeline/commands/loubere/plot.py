@@ -75,7 +75,8 @@ def _write_numbers(axes: Axes, square: np.ndarray, shading: AxesImage, size: flo
         colour = shading.to_rgba(shading.get_array()[row, column])  # type: ignore[index]
         patch = {"boxstyle": "round,pad=0.15", "facecolor": colour, "linewidth": 0}
         style: dict[str, Any] = {"color": FAINT if value < first else INK, "size": size, "bbox": patch, "zorder": 5}
-        axes.text(column, row, str(value), ha="center", va="center", weight=700 if value == first else 400, **style)
+        weight = "bold" if value == first else "normal"  # Matplotlib 3.8 cannot write a numeric weight to SVG
+        axes.text(column, row, str(value), ha="center", va="center", weight=weight, **style)
 
 
 def _title(explained: ExplainedWalk) -> str:
