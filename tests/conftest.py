@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 
 import pytest
@@ -41,6 +42,14 @@ def no_programs_unless_slow(request, monkeypatch):
 def executor(request):
     """The options that run a small job on each executor. Dask's worker is in this process, so patches reach it."""
     return {"config": {"kind": "local"}} if request.param == "dask" else {}
+
+
+@pytest.fixture
+def interruptible():
+    """Makes SIGINT raise KeyboardInterrupt in this process. A shell's background job starts with it ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ Stub scripts replace the commands, since two real SLURM clusters would need its 
 import gc
 import logging
 import os
-import signal
 from contextlib import closing
 
 import psutil
@@ -129,16 +128,14 @@ def test_a_job_that_could_not_be_launched_is_replaced(tmp_path, caplog):
         wait_until(lambda: "Trying again, since job 8 could not be launched" in caplog.text)
 
 
-def test_an_interrupt_does_not_cut_the_cancelling_short(tmp_path, stub, caplog):
+def test_an_interrupt_does_not_cut_the_cancelling_short(tmp_path, stub, caplog, interruptible):
     """The stub interrupts this process, and cancels the job only after that."""
     caplog.set_level(logging.INFO, "magicseeds")
     stub("scancel", f"kill -INT {os.getpid()}; sleep 0.5", CHOOSE, SCANCEL)
     fleet = Fleet(maker(), SCHEDULER)
     fleet.start()
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
     with pytest.raises(KeyboardInterrupt):
         fleet.close()
-    signal.signal(signal.SIGINT, before)
     assert queued(tmp_path) == ["home/7"]
     assert "Still cancelling" in caplog.text
 

@@ -143,7 +143,7 @@ def test_an_early_interrupt_is_clean(seconds):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("server", [Scheduler, Worker])
-def test_an_interrupt_while_the_cluster_starts_leaves_nothing_open(monkeypatch, request, server):
+def test_an_interrupt_while_the_cluster_starts_leaves_nothing_open(monkeypatch, interruptible, server):
     started, start_unsafe = [], server.start_unsafe
 
     async def start_and_interrupt(self):
@@ -154,8 +154,6 @@ def test_an_interrupt_while_the_cluster_starts_leaves_nothing_open(monkeypatch, 
         return self
 
     monkeypatch.setattr(server, "start_unsafe", start_and_interrupt)
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores the signal
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, handler))
     with pytest.raises(KeyboardInterrupt):
         count(7, config={"threads": 1})
     assert [each.status for each in started] == [Status.closed]
