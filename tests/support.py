@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -109,6 +109,17 @@ def files_up_to(size):
         "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
         "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # Python 3.11 would keep truncated bytecode
     }
+
+
+@contextmanager
+def without_privileges():
+    """Root may read and write anything, so it acts as another user."""
+    user = os.geteuid()
+    os.seteuid(user or 65534)
+    try:
+        yield
+    finally:
+        os.seteuid(user)
 
 
 def wait_until(condition, seconds=120, pause=0.01):

@@ -8,13 +8,13 @@ import numpy as np
 
 from magicseeds.core.properties import inspection
 
-from .. import checks
 from ..display.answers import Answer, AnswerList
 from ..display.tables import format_square
 from ..errors import InputError
 from ..formats.columns import stacked_arrays
 from ..formats.reading.reader import Reading
 from ..options import Location, ReadingOptions, with_options
+from .loubere.command import checked_plot
 from .sources import Source, batches_of, checked_reading
 
 _LABELS = [(key, f"  {name:<15}") for key, name in inspection.CHECKS.items()]
@@ -86,7 +86,7 @@ class Inspections(AnswerList[Inspection]):
 def each_inspection(source: Source, plot: Location | None, **options: Unpack[ReadingOptions]) -> Iterator[Inspection]:
     """Yields the results of `inspect` one at a time, so that a large file need not fit in memory."""
     found = _inspections(source, checked_reading(**options))
-    return found if plot is None else iter([_drawn(found, checks.path_or_name("plot", plot))])
+    return found if (path := checked_plot(plot)) is None else iter([_drawn(found, path)])
 
 
 def _drawn(found: Iterator[Inspection], path: str) -> Inspection:

@@ -1,7 +1,7 @@
-"""Draws squares for print, and saves pictures without replacing anyone else's file."""
+"""Draws squares for print, and saves pictures."""
 
 import io
-from functools import partial
+import os
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +10,23 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
-from ..errors import InputError, cause_of
+from ..errors import InputError
+from . import checksums
 from .charts import INK, new_figure
+from .outputs import check_output, write_output
 
 MAX_NUMBERED_ORDER = 40  # a larger square is only shaded, since its numbers could not be read
-SIGNATURE = "Drawn by magicseeds"  # stored in the file, so that a later drawing may replace it
 _POINTS_PER_INCH = 72
+# Matplotlib has more formats, but those need other programs, or have no place for a checksum that we can fill.
+_FORMATS = {
+    "png": checksums.PNG,
+    "svg": checksums.XML,
+    "pdf": checksums.PDF,
+    "eps": checksums.POSTSCRIPT,
+    "ps": checksums.POSTSCRIPT,
+    "jpg": checksums.JPEG,
+    "jpeg": checksums.JPEG,
+}
 
 
 def shade(axes: Axes, square: np.ndarray, lowest: float, highest: float) -> AxesImage:
@@ -61,22 +72,22 @@ def square_figure(square: np.ndarray, title: str, seeds: np.ndarray | None = Non
     return figure
 
 
-def _write(figure: Figure, path: Path) -> None:
-    if path.is_file() and path.stat().st_size and SIGNATURE.encode() not in path.read_bytes():
-        raise FileExistsError("it exists, and is no drawing of ours; remove it, or choose another name")
-    image, file_format = io.BytesIO(), path.suffix[1:].lower() or "png"
-    save = partial(figure.savefig, image, dpi=150, format=file_format, bbox_inches="tight")
-    if file_format in ("png", "svg", "pdf", "eps", "ps"):
-        save(metadata={"Creator": SIGNATURE})
-    else:  # matplotlib writes no metadata in the others, and their readers ignore trailing bytes
-        save()
-        image.write(SIGNATURE.encode())
-    path.write_bytes(image.getvalue())
+def _format_of(file: str) -> str:
+    file_format = Path(file).suffix[1:].lower() or "png"
+    if file_format not in _FORMATS:
+        raise InputError(f"cannot write {file}: a picture's name must end in one of .{', .'.join(_FORMATS)}")
+    return file_format
 
 
-def save_picture(figure: Figure, path: str) -> None:
-    """Writes a figure with our signature in it. It raises InputError rather than replace a file that lacks that."""
-    try:
-        _write(figure, Path(path).expanduser())
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot write {path}: {cause_of(error)}") from None
+def check_picture(file: str) -> None:
+    """Raises InputError if `save_picture` would refuse the file, or its folder is missing. Call it before long work."""
+    check_output(file, _FORMATS[_format_of(file)])
+    if not (folder := Path(os.path.expanduser(file)).parent).is_dir():
+        raise InputError(f"cannot write {file}: there is no folder {folder}")
+
+
+def save_picture(figure: Figure, file: str) -> None:
+    """Writes a figure in the format that the file's name ends in, or else as PNG."""
+    image, file_format = io.BytesIO(), _format_of(file)
+    figure.savefig(image, dpi=150, format=file_format, bbox_inches="tight")
+    write_output(file, image.getvalue(), _FORMATS[file_format])

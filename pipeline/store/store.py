@@ -1,6 +1,5 @@
 """Reads and writes a run's blocks, and writes its report."""
 
-import hashlib
 import logging
 import time
 from collections import Counter
@@ -12,6 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from ..display.checksums import HTML
 from ..errors import RunError
 from . import blockfile, layout
 from .blockfile import Footnotes, Provenance, Record, Staged, UnitRows, this_machine
@@ -24,7 +24,6 @@ MAX_FULL_CHECK_BYTES = 256 * 2**20  # a survey of a larger dataset checks only t
 _SAMPLES = 6  # the rows that a report shows
 _NOT_A_BLOCK = "it is not a block of this run"
 log = logging.getLogger("magicseeds")
-_SIGNATURE = b"\n<!-- Written by magicseeds, which replaces this page unless it is changed: "
 
 
 class Store:
@@ -261,25 +260,16 @@ class Store:
             survey.last_block = ends.pop()
 
 
-def _signed(page: bytes) -> bytes:
-    return page + _SIGNATURE + hashlib.sha256(page).hexdigest().encode() + b" -->\n"
-
-
-def _is_unchanged_report(content: bytes) -> bool:
-    page, signature, _ = content.rpartition(_SIGNATURE)
-    return bool(signature) and content == _signed(page)
-
-
 def put_report(folder: Folder, page: str) -> str:
     """Writes a report into the folder, and returns its path.
 
-    It replaces an earlier report only if the hash at its end shows that we wrote it and nobody has edited it.
+    It replaces an earlier report only if the checksum at its end shows that we wrote it and nobody has edited it.
     """
     for choice in count(1):
         name = layout.report_file(choice)
         present = folder.read(name)
-        if present is None or _is_unchanged_report(present):
+        if present is None or HTML.matches(present):
             break
         log.warning("Keeping %s, since it was edited or was not written by magicseeds.", name)
-    put(folder, name, _signed(page.encode(errors="replace")))
+    put(folder, name, HTML.embed(page.encode(errors="replace")))
     return f"{folder.location.rstrip('/')}/{name}"

@@ -243,7 +243,7 @@ def test_graphml_and_printed_classes(tmp_path, stored):
     assert dict(read.nodes(data=True)) == dict(found.to_networkx().nodes(data=True))
     assert nx.utils.edges_equal(read.edges, found.to_networkx().edges)
     file.write_text("mine")
-    assert "no graph of ours" in refusal("graph", TEN, "--graphml", file)
+    assert "no checksum of ours" in refusal("graph", TEN, "--graphml", file)
     assert file.read_text() == "mine"
 
 

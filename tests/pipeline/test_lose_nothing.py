@@ -6,13 +6,12 @@ import re
 import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 from threading import Barrier, current_thread, main_thread
 
 import pytest
 
-from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, loubere, report, status, verify
+from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, report, status, verify
 from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
 from magicseeds.pipeline.store import blockfile
 from magicseeds.pipeline.store import folder as local
@@ -20,7 +19,7 @@ from magicseeds.pipeline.store import folder as retry
 from magicseeds.pipeline.store import manifest as claim
 from magicseeds.pipeline.store.opening import open_run, prepare_run
 
-from support import ROOT, cli_here, files_of, published, start
+from support import ROOT, cli_here, files_of, published, start, without_privileges
 
 
 def plant(folder, *names):
@@ -87,18 +86,6 @@ def test_a_repair_leaves_a_strangers_manifest(tmp_path):
     assert contents(tmp_path) == mine
 
 
-@pytest.mark.parametrize("form", ["png", "svg", "pdf", "jpg"])
-def test_a_plot_replaces_only_a_plot_of_ours(tmp_path, form):
-    mine = plant(tmp_path, f"mine.{form}")
-    with pytest.raises(InputError, match="no drawing of ours"):
-        loubere(3, plot=tmp_path / f"mine.{form}")
-    assert contents(tmp_path) == mine
-    loubere(3, plot=tmp_path / f"walk.{form}")
-    first = contents(tmp_path)
-    loubere(5, plot=tmp_path / f"walk.{form}")
-    assert contents(tmp_path) != first
-
-
 @pytest.mark.parametrize("copy", [lambda out: count(5, out=out), lambda out: enumerate_seeds(5, out=out)])
 def test_one_run_copied_over_another(tmp_path, copy):
     count(7, out=tmp_path / "run")
@@ -153,17 +140,6 @@ def test_the_claim_of_a_killed_command_is_waited_out(tmp_path, monkeypatch):
     plant(tmp_path, f"staging/manifest.json.{'0' * 32}.tmp")
     assert count(5, out=tmp_path).complete
     assert not list((tmp_path / "staging").iterdir())
-
-
-@contextmanager
-def without_privileges():
-    """Root may read anything, so it acts as another user."""
-    user = os.geteuid()
-    os.seteuid(user or 65534)
-    try:
-        yield
-    finally:
-        os.seteuid(user)
 
 
 @pytest.mark.parametrize("name", ["shards", "shards/00000001.parquet", "manifest.json", "."])

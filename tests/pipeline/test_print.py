@@ -46,8 +46,8 @@ def test_the_kinds_of_picture_file(tmp_path):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("magic 5 --plot mine.png", "no drawing of ours"),
-        ("inspect one.txt --plot mine.png", "no drawing of ours"),
+        ("magic 5 --plot mine.png", "no checksum of ours"),
+        ("inspect one.txt --plot mine.png", "no checksum of ours"),
         ("magic 5 --sample 2 --plot new.png", "one square"),
         ("inspect two.txt --plot new.png", "line 5 is a second"),
         ("magic 5 --stages", "--plot"),

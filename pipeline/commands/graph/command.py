@@ -19,7 +19,7 @@ from ...formats.reading.reader import Reading
 from ...options import Location, SourceOptions, with_options
 from ..sources import Source, batches_up_to, checked_options, latin_symbols, name_of
 from .job import GraphSearch
-from .result import GraphResult, check_graphml_path
+from .result import GraphResult, checked_graphml
 from .steps import START, WORK, work_of
 
 _STARTS_PER_UNIT = 2000  # it defines stored blocks, so never retune it
@@ -73,7 +73,7 @@ def graph(
     check_settings(settings)
     job = GraphSearch(checks.boolean("relatives", relatives), checks.limit(limit), source_name=name_of(source))
     if graphml is not None:
-        check_graphml_path(graphml)
+        checked_graphml(graphml)
     with closing(Spool()) as spool:
         job = _spool_starts(job, source, reading, spool, settings.progress)
         result = cast(GraphResult, run_rounds(job, settings, spool, len(spool)))

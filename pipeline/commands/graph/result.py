@@ -4,15 +4,15 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import pyarrow as pa
 
 from ... import checks
 from ...display.amounts import pluralize
+from ...display.checksums import XML
+from ...display.outputs import check_output, write_output
 from ...engine.result import Result, Rows
-from ...errors import InputError, cause_of
 from ...options import Location
 from ...store.digest import UNIQUE
 
@@ -27,7 +27,6 @@ CLASSES = pa.schema(
 )
 EDGES = pa.schema({"first": pa.string(), "second": pa.string()})
 _POSITIONS_SHOWN = 10
-_SIGNATURE = b"<!-- Written by magicseeds, which may replace this file. -->\n"
 
 
 class GraphTables(NamedTuple):
@@ -35,15 +34,10 @@ class GraphTables(NamedTuple):
     edges: pa.Table
 
 
-def check_graphml_path(file: Location) -> Path:
-    """Returns the path to export to. Raises InputError if a file that we did not write is in the way."""
-    path = Path(checks.path_or_name("graphml", file)).expanduser()
-    try:
-        if path.is_dir() or (path.is_file() and path.stat().st_size and not path.read_bytes().endswith(_SIGNATURE)):
-            raise FileExistsError("it exists, and is no graph of ours; remove it, or choose another name")
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot write {file}: {cause_of(error)}") from None
-    return path
+def checked_graphml(file: Location) -> str:
+    """Returns the file to export to, once it is known that we can."""
+    check_output(name := checks.path_or_name("graphml", file), XML)
+    return name
 
 
 @dataclass(frozen=True, repr=False)
@@ -108,16 +102,12 @@ class GraphResult(Result):
         return graph
 
     def write_graphml(self, file: Location) -> None:
-        """Writes the graph as GraphML. It never replaces a file that magicseeds did not write."""
+        """Writes the graph as GraphML. It replaces only a file that is exactly as magicseeds wrote it."""
         import networkx as nx
 
-        path, content = check_graphml_path(file), io.BytesIO()
+        name, content = checked_graphml(file), io.BytesIO()
         nx.write_graphml_xml(self.to_networkx(), content, named_key_ids=True)
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content.getvalue() + _SIGNATURE)
-        except OSError as error:
-            raise InputError(f"cannot write {file}: {cause_of(error)}") from None
+        write_output(name, content.getvalue(), XML)
 
     def _describe_starts(self) -> str:
         count, shown = len(self.without_a_mate), ", ".join(map(str, self.without_a_mate[:_POSITIONS_SHOWN]))

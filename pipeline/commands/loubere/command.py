@@ -82,10 +82,16 @@ def _parse_vector(name: str, value: object, names: tuple[str, ...] = ()) -> tupl
     raise InputError(f"`{name}` must be {' or '.join([*names, 'ROW,COL'])}, not {written!r}")
 
 
-def checked_plot(plot: Location | None, stages: bool) -> str | None:
+def checked_plot(plot: Location | None, stages: bool = False) -> str | None:
+    """Returns the file to draw in, once it is known that we can."""
     if checks.boolean("stages", stages) and plot is None:
         raise InputError("`stages` is a way to draw the walk: give a file as `plot`")
-    return None if plot is None else checks.path_or_name("plot", plot)
+    if plot is None:
+        return None
+    from ...display.pictures import check_picture  # matplotlib is slow to import
+
+    check_picture(file := checks.path_or_name("plot", plot))
+    return file
 
 
 def loubere(
@@ -137,8 +143,9 @@ def loubere(
         row, col = centred_start(order, *jump_vector)
     else:
         row, col = start_above(order) if start == "above" else _parse_vector("start", start, STARTS)
+    path = checked_plot(plot, stages)
     explained = explain(Walk(order, row % order, col % order, *step_vector, *jump_vector))
-    if (path := checked_plot(plot, stages)) is not None:
+    if path is not None:
         from ...display.pictures import save_picture  # matplotlib is slow to import
         from .plot import stages_figure, walk_figure
 
