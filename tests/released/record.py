@@ -57,6 +57,15 @@ def hash_of(value):
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
 
 
+def keys_of(value, prefix=""):
+    """Returns the dotted path of every key in a JSON value."""
+    if isinstance(value, list):
+        return {key for item in value for key in keys_of(item, prefix)}
+    if isinstance(value, dict):
+        return {key for name, item in value.items() for key in {prefix + name, *keys_of(item, f"{prefix}{name}.")}}
+    return set()
+
+
 def _store(name, command, scratch, archives):
     """The unfinished run is the finished one without every second block, from the first."""
     record = {"command": command}

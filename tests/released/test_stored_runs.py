@@ -14,7 +14,7 @@ from support import files_of, slow_case, units_of
 
 PINS = json.loads((HERE / "pins.json").read_text())
 LATER = json.loads((HERE / "later_pins.json").read_text())
-OPTIONS = json.loads((HERE / "option_pins.json").read_text())
+OPTIONS = json.loads((HERE / "option_pins.json").read_text()) | json.loads((HERE / "c661d95_pins.json").read_text())
 CUTS = json.loads((HERE / "cuts.json").read_text())
 
 SLOW_TO_COMPUTE = {"listing-limit", "sample", "sample-with"}
