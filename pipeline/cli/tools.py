@@ -62,7 +62,8 @@ def run(file: str, as_json: bool, **options: Any) -> int:
 def status(folder: str, as_json: bool) -> int:
     """Show a stored run's progress and its results so far.
 
-    DIR is the run's folder or s3:// URL. The run may still be in progress.
+    DIR is the run's folder or s3:// URL. The run may still be in progress. Of a dataset over 256 MiB it may check only
+    the files' footers, and then says so.
     """
     with show_progress("Reading the run", shown=True):
         result = pipeline.status(folder)
@@ -76,10 +77,9 @@ def status(folder: str, as_json: bool) -> int:
 def report(folder: str, as_json: bool) -> None:
     """Write a stored run's report to DIR/report.html.
 
-    The report is one self-contained page, which opens offline.
+    It checks every byte of the run. The report is one self-contained page, which opens offline.
     """
-    with show_progress("Writing the report", shown=True):
-        path, result = pipeline.report(folder)
+    path, result = pipeline.report(folder, progress=True)
     print(json.dumps({"path": path}) if as_json else f"{result}\nReport: {path}")
 
 

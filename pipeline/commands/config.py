@@ -102,7 +102,7 @@ def run_each(file: Location, options: Mapping[str, Any]) -> Iterator[FinishedJob
         with _prefix_job_errors(path, number):
             answer = command(**arguments)
             result: Any = answer.run if isinstance(answer, MatesList) else answer
-            page = report(arguments["out"]).path if wants_report else None
+            page = report(arguments["out"], progress=arguments.get("progress", False)).path if wants_report else None
         yield FinishedJob(result, page)
 
 

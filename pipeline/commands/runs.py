@@ -16,13 +16,13 @@ from ..display.progress import show_progress
 from ..engine.keeper import result_of
 from ..engine.result import Result
 from ..engine.verification import audit_derived, recompute_share, run_audits
-from ..errors import InputError, RunError
+from ..errors import InputError
 from ..options import ClusterOptions, Location, Settings, with_options
 from ..store.compatibility import digest_label
 from ..store.mixture import MixedRuns
 from ..store.opening import open_run, open_to_verify
 from ..store.store import Store, put_report
-from ..store.survey import Survey
+from ..store.survey import Survey, damage_error
 
 Run = Location | Result  # a run's folder, or the result of a job that was given one
 
@@ -31,34 +31,36 @@ def _folder_of(run: Run) -> str:
     return checks.path_or_name("folder", run.table.folder if isinstance(run, Result) else run)
 
 
-def _open_undamaged(run: Run) -> tuple[Store, Survey]:
-    """Opens and surveys a run. Raises RunError if a block is damaged."""
-    store = open_run(_folder_of(run))
+def _undamaged_survey(store: Store) -> Survey:
     survey = store.survey()
     for unexpected_file in survey.unexpected:
         logging.getLogger("magicseeds").warning("Ignoring %s.", unexpected_file)
     if survey.damaged:
-        others = f" (and {len(survey.damaged) - 1} more)" if len(survey.damaged) > 1 else ""
-        raise RunError(f"the run is damaged: {survey.damaged[0]}{others}; `verify(repair=True)` moves it to damaged/")
-    return store, survey
+        raise damage_error(store.location, survey.damaged)
+    return survey
 
 
 def status(folder: Run) -> Result:
     """Returns a stored run's progress and its results so far. The run may still be in progress.
 
+    Of a dataset over 256 MiB it checks only the files' footers, unless its totals need the rows. Any row is checked
+    when it is read.
+
     Args:
         folder: The run's folder or s3:// URL, or the result of the job that wrote it.
 
     Returns:
-        A result of the same class as the job's own, with the rows that are stored so far.
+        A result of the same class as the job's own, with the rows that are stored so far. Its `checked` has
+        `every_byte`, and the numbers `files` and `footers_only`.
 
     Example:
         >>> _ = count(7, out="half-of-7", part="0/2")
         >>> status("half-of-7").complete
         False
     """
-    store, survey = _open_undamaged(folder)
-    return result_of(store, survey)
+    store = open_run(_folder_of(folder))
+    survey = _undamaged_survey(store)
+    return result_of(store, survey).with_checked(store.checked_so_far(survey))
 
 
 class Report(NamedTuple):
@@ -86,11 +88,12 @@ def _provenance_summary(store: Store, survey: Survey) -> dict[str, Any]:
     }
 
 
-def report(folder: Run) -> Report:
-    """Writes a run's report into its folder, as one HTML page that opens offline.
+def report(folder: Run, *, progress: bool = False) -> Report:
+    """Checks every byte of a run, and writes its report into its folder, as one HTML page that opens offline.
 
     Args:
         folder: The run's folder or s3:// URL, or the result of the job that wrote it.
+        progress: Show the progress on standard error.
 
     Returns:
         The page's path, and the run's result. The page is report.html, unless a file of yours has that name.
@@ -99,18 +102,24 @@ def report(folder: Run) -> Report:
         >>> report(count(5, out="count-5")).path
         'count-5/report.html'
     """
-    store, survey = _open_undamaged(folder)
-    result = result_of(store, survey)
-    page = render(
-        name=store.folder.location.rstrip("/").rpartition("://")[2],
-        job=store.job,
-        manifest=store.manifest.to_json(),
-        result=result,
-        survey=survey,
-        provenance=_provenance_summary(store, survey),
-        **store.job.report(store, survey, result),
-    )
-    return Report(put_report(store.folder, page), result)
+    store = open_run(_folder_of(folder))
+    with store.checked.show_progress("Reading the run", checks.boolean("progress", progress)):
+        survey = _undamaged_survey(store)
+        result = result_of(store, survey)
+        values = store.job.report(store, survey, result)
+        if damaged := store.check_rest(survey.blocks()):  # last, since many reports have read every block by now
+            raise damage_error(store.location, damaged)
+    with show_progress("Writing the report", shown=progress):
+        page = render(
+            name=store.folder.location.rstrip("/").rpartition("://")[2],
+            job=store.job,
+            manifest=store.manifest.to_json(),
+            result=result,
+            survey=survey,
+            provenance=_provenance_summary(store, survey),
+            **values,
+        )
+        return Report(put_report(store.folder, page), result.with_checked(store.checked_so_far(survey)))
 
 
 @dataclass(frozen=True, repr=False)
@@ -200,7 +209,9 @@ def _verified(
 ) -> Verification:
     if share and store.job.plan() != store.plan:
         raise InputError(f"the plan {store.plan.name} is retired, so this version cannot recompute it")
-    survey, repaired = store.survey(), repair and bool(problems)
+    with show_progress("Listing the files", shown=settings.progress):
+        survey = store.survey(footers_only=settings.runs_whole_job)  # the audits read every byte
+    repaired = repair and bool(problems)
     for unexpected_file in survey.unexpected:
         if repair and store.quarantine_if_block(unexpected_file.file):
             problems.append(str(unexpected_file))

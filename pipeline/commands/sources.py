@@ -171,7 +171,11 @@ def batches_of(source: Any, reading: Reading, as_seeds: bool = True) -> Iterator
     if isinstance(source, str) and is_square_string(source) and not os.path.exists(source):
         return batches_of_strings([source])
     if isinstance(source, str | os.PathLike):
-        return read_batches(os.fspath(source), reading)
+        if (name := os.fspath(source)).endswith(".parquet") or os.path.isdir(os.path.expanduser(name)):
+            from ..store.opening import check_blocks_at  # other files need not load the store
+
+            check_blocks_at(name)
+        return read_batches(name, reading)
     if isinstance(source, HoldsSquares):
         return _from_array(source.held_squares(as_seeds))
     if hasattr(source, "columns"):

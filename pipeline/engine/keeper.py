@@ -26,9 +26,6 @@ class Keeper(Protocol):
     def survey(self) -> Survey:
         """Finds out how far the run is."""
 
-    def handle_problems(self, survey: Survey) -> None:
-        """Warns of unexpected files, and quarantines damaged ones, so that they are computed again."""
-
     def begin(self) -> None:
         """Claims the location for this job, before any work is done."""
 
@@ -70,9 +67,6 @@ class Unstored:
 
     def survey(self) -> Survey:
         return self._survey
-
-    def handle_problems(self, survey: Survey) -> None:
-        pass
 
     def begin(self) -> None:
         pass

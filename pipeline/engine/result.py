@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from html import escape
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from ..display.amounts import format_percent
 from ..display.answers import Answer, WithRows
 from ..errors import InputError
 from ..formats.columns import stacked
+from ..store.checked import Checked
 
 if TYPE_CHECKING:
     from .job import Job
@@ -75,6 +76,21 @@ class Result(Answer, WithRows):
     def table(self) -> Rows:
         rows: Rows = vars(self)["_rows"]
         return rows
+
+    def with_checked(self, checked: Checked) -> Self:
+        object.__setattr__(self, "_checked", checked)  # not a field, so that a run's status equals its job's result
+        return self
+
+    @property
+    def checked(self) -> Checked | None:
+        """How much of the run `status` or `report` checked for damage. It is None in any other result."""
+        return vars(self).get("_checked")
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | ({"checked": self.checked.to_json()} if self.checked else {})
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}\n{self.checked}" if self.checked else super().__str__()
 
     @property
     def is_finished(self) -> bool:

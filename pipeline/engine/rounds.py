@@ -21,8 +21,11 @@ from ..display.amounts import format_percent
 from ..display.progress import Progress, show_progress
 from ..errors import InputError
 from ..options import Selection, Settings
+from ..store import blockfile
+from ..store.manifest import Damaged
 from ..store.opening import prepare_run
 from ..store.store import Store
+from ..store.survey import Problem
 from .dispatch import Backlog, Collector, Dispatcher
 from .executors import Executor, start_executor
 from .inputs import Inputs, pack, unpack
@@ -30,6 +33,7 @@ from .job import Job
 from .result import Result, Rows, Totals
 from .run import check_cluster_has_out, check_complete, check_none_given_up, unit_pieces
 
+_STALE = "it does not follow from the earlier rounds"  # it followed from a wrong block, which has been repaired since
 log = logging.getLogger("magicseeds")
 
 
@@ -134,24 +138,36 @@ class _Runner:
 class _StoringRunner(_Runner):
     def __init__(self, job: JobInRounds, settings: Settings, stack: ExitStack, store: Store) -> None:
         super().__init__(job, settings, stack)
-        self._store, self._survey, self._started = store, store.survey(), time.time()
+        self._store, self._started = store, time.time()
+        self._survey = store.survey(footers_only=True)  # the replay reads and checks each block
         store.handle_problems(self._survey)
         self._tables_are_current = self._survey.is_complete()
         if self._survey.finished and not self._tables_are_current:
             log.info("Resuming %s.", settings.out)
         store.begin()
 
-    def _drop_stale(self, block: int) -> None:
-        """Sets aside a block that followed from a wrong one, which has been repaired since."""
-        log.warning("%s does not follow from the earlier rounds; moving it to damaged/.", self._store.file_of(block))
-        self._store.drop_block(block)
+    def _drop(self, block: int, cause: str) -> None:
+        self._store.set_aside(Problem(self._store.file_of(block), cause))
         self._survey.finished.remove(block)
         self._tables_are_current = False
 
-    def rows_of(self, work: _Round, progress: Progress) -> Iterator[pa.Table]:
+    def _stored_rows(self, work: _Round, progress: Progress) -> dict[int, list[pa.Table]]:
+        """Returns the rows of a round's stored blocks. It sets aside those that are damaged or stale."""
+        stored = {}
         for block in sorted(self._survey.finished.intersection(work.blocks)):
-            if list(unpack(self._store.read_source(block))) != list(unpack(work.packed(block))):
-                self._drop_stale(block)
+            try:
+                content = self._store.read_block(block)
+                if list(unpack(blockfile.read_source(content))) != list(unpack(work.packed(block))):
+                    raise Damaged(_STALE)
+            except Damaged as damage:
+                self._drop(block, str(damage))
+            else:
+                stored[block] = list(blockfile.read_pieces(content))
+                progress.update(len(stored) / len(work.blocks), 0)
+        return stored
+
+    def rows_of(self, work: _Round, progress: Progress) -> Iterator[pa.Table]:
+        stored = self._stored_rows(work, progress)
         settings = copy(self._settings)
         settings.selection = Selection("a round", tuple(work.blocks))
         backlog = Backlog(self._survey, settings, singly=True)
@@ -160,15 +176,16 @@ class _StoringRunner(_Runner):
             collector = Collector(self._store, self._survey)
             Dispatcher(self._executor, backlog, collector, work, self._started).run(progress)
             check_none_given_up(self._job, backlog)
-        return self._store.read_rows(work.blocks)
+        for block in work.blocks:
+            yield from stored.pop(block) if block in stored else self._store.read_rows([block])
 
     def finish(self, frontier: Frontier, blocks: int) -> None:
         for block in sorted(self._survey.finished.difference(range(blocks))):
-            self._drop_stale(block)
+            self._drop(block, _STALE)
         if not self._tables_are_current:
             for name, rows in frontier.tables().items():
                 self._store.put_derived(name, rows, blocks - 1)
-        survey = self._store.survey()
+        survey = self._survey if self._tables_are_current else self._store.survey()
         self._store.clean_staging(survey)
         check_complete(survey, self._store.location)
 

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from itertools import count, takewhile
 
@@ -15,7 +15,8 @@ from ..errors import InputError, RunError
 from ..options import Settings
 from ..store.manifest import Manifest
 from ..store.opening import prepare_run
-from ..store.survey import Survey
+from ..store.store import Store
+from ..store.survey import DamagedRun, Survey
 from .dispatch import Backlog, Dispatcher, collector_for
 from .executors import Call, serial, start_executor
 from .inputs import Inputs, unpack
@@ -132,22 +133,49 @@ def _keeper_for(job: Job, settings: Settings, notice: _CostNotice) -> Keeper:
     return prepare_run(settings.out, job, settings.parts, before_planning=lambda: notice.give(1 / settings.parts))
 
 
+def _is_own(block: int, settings: Settings) -> bool:
+    return block % settings.parts == settings.part
+
+
+def _check_stored(store: Store, settings: Settings) -> tuple[Survey, Result | None]:
+    """Checks every byte that is stored, and sets aside what is damaged. A finished run gives its result too.
+
+    A part checks the rows of only its own blocks, or a job array would read a large dataset once for each part.
+    """
+    result = None
+    with store.checked.show_progress("Checking the stored files", settings.progress):
+        survey = store.survey()
+        if survey.is_complete():  # some totals read every row, which spares those blocks a second reading
+            with suppress(DamagedRun):
+                result = result_of(store, survey)
+        survey.damaged += store.check_rest(block for block in survey.blocks() if _is_own(block, settings))
+    is_damaged = bool(survey.damaged)
+    store.handle_problems(survey)
+    if is_damaged:
+        with show_progress("Planning", shown=settings.progress):
+            survey, result = store.survey(footers_only=True), None
+    return survey, result
+
+
 def _fill_keeper(job: Job, settings: Settings, inputs: Inputs | None) -> Result:
     notice = _CostNotice(job, settings)
     with show_progress("Planning", shown=settings.progress):
         keeper = _keeper_for(job, settings, notice)
-        survey = keeper.survey()
-    keeper.handle_problems(survey)
+    survey, result = _check_stored(keeper, settings) if isinstance(keeper, Store) else (keeper.survey(), None)
     backlog = Backlog(survey, settings, singly=inputs is not None)
     if (keeper.manifest.plan.limit or backlog.done < backlog.size) and not survey.is_complete():
         if survey.units_done:
             log.info("Resuming %s from %s of the whole run.", settings.out, format_percent(survey.fraction_done()))
         _dispatch(backlog, keeper, survey, settings, inputs, notice)
-        survey = keeper.survey()
+        with show_progress("Adding up", shown=settings.progress):
+            survey = keeper.survey()
     keeper.begin()  # a part with no blocks, or a finished run that lost its manifest, has not written one
     keeper.clean_staging(survey)
     _check_finished(job, backlog, survey, settings)
-    result = result_of(keeper, survey)
+    with show_progress("Adding up", shown=settings.progress):
+        result = result or result_of(keeper, survey)
+    if isinstance(keeper, Store) and not all(_is_own(b, settings) or b in keeper.checked for b in survey.blocks()):
+        log.info("Of the blocks of other parts, only the footers were checked: `verify` checks every byte.")
     if flaws := result.flaws():
         raise RunError(
             f"the run fails its own check, so there is no total: {flaws[0]}; `verify(recompute=1)` finds the cause"

@@ -156,8 +156,8 @@ def read_footer(folder: Folder, name: str) -> Record:
     return read_record(_footer(folder, name))
 
 
-def read_source(folder: Folder, name: str) -> bytes:
-    return base64.b64decode(pq.read_metadata(pa.BufferReader(_footer(folder, name))).metadata[b"magicseeds.source"])
+def read_source(content: bytes) -> bytes:
+    return base64.b64decode(pq.read_metadata(pa.BufferReader(content)).metadata[b"magicseeds.source"])
 
 
 def is_ours(folder: Folder, name: str) -> bool:

@@ -1,5 +1,6 @@
 """Opens the run in a folder, or prepares to start one there."""
 
+import os
 from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
@@ -8,13 +9,13 @@ from typing import TYPE_CHECKING
 from ..display.amounts import format_size
 from ..errors import InputError, RunError
 from ..registry import JOBS
-from . import layout
+from . import blockfile, layout
 from .compatibility import earlier_forms
 from .folder import Folder, folder_at, quarantine
 from .manifest import MAX_MANIFEST_BYTES, Damaged, Manifest, conflict_error, looks_like_ours, read_manifest
 from .mixture import check_single_run, keep_only, manifests_in_blocks
 from .store import Store
-from .survey import Problem
+from .survey import Problem, damage_error
 
 if TYPE_CHECKING:
     from ..engine.job import Job
@@ -51,6 +52,22 @@ def is_plain_parquet(location: str) -> bool:
     """Returns whether a local folder is no run, but has Parquet files, directly or in partitions such as order=5."""
     path = Path(location).expanduser()
     return not (path / layout.MANIFEST).exists() and any(chain(path.glob("*.parquet"), path.glob("*=*/**/*.parquet")))
+
+
+def check_blocks_at(location: str) -> None:
+    """Checks a run's table folder, or a block in it, that is to be read as plain Parquet. It ignores any other path."""
+    path = Path(os.path.realpath(os.path.expanduser(location)))
+    table, names = (path, sorted(os.listdir(path))) if path.is_dir() else (path.parent, [path.name])
+    is_table = any(table.name in (entry.table, *entry.derived) for entry in JOBS.values())
+    if not is_table or not (table.parent / layout.MANIFEST).exists():
+        return
+    folder = folder_at(str(table.parent))
+    for file in (f"{table.name}/{name}" for name in names if layout.block_number(name) is not None):
+        try:
+            if (content := folder.read(file)) is not None:
+                blockfile.check(content)
+        except Damaged as damage:
+            raise damage_error(folder.location, [Problem(file, str(damage))]) from None
 
 
 def open_run(location: str) -> Store:

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from itertools import accumulate, count, takewhile
 from typing import Any
@@ -15,12 +16,13 @@ from ..display.checksums import HTML
 from ..errors import RunError
 from . import blockfile, layout
 from .blockfile import Footnotes, Provenance, Record, Staged, UnitRows, this_machine
+from .checked import Checked, CheckedBlocks
 from .folder import Folder, exists, move_into_place, put, quarantine
 from .manifest import Damaged, Manifest, claim, conflict_error
 from .mixture import check_single_run
-from .survey import Problem, Survey
+from .survey import Problem, Survey, damage_error
 
-MAX_FULL_CHECK_BYTES = 256 * 2**20  # a survey of a larger dataset checks only the footers
+MAX_FULL_CHECK_BYTES = 256 * 2**20  # a survey of a larger dataset reads only the footers
 _SAMPLES = 6  # the rows that a report shows
 _NOT_A_BLOCK = "it is not a block of this run"
 log = logging.getLogger("magicseeds")
@@ -34,6 +36,7 @@ class Store:
         self.job, self.plan, self.table = manifest.job, manifest.plan, manifest.table
         self._manifest_json = manifest.to_json()
         self.location = folder.location
+        self.checked = CheckedBlocks()
 
     def file_of(self, block: int) -> str:
         return layout.block_file(self.table, block)
@@ -42,12 +45,15 @@ class Store:
         claim(self.folder, self.manifest)
 
     def handle_problems(self, survey: Survey) -> None:
+        """Warns of unexpected files, and quarantines damaged ones, so that they are computed again."""
         for problem in survey.unexpected:
             log.warning("Ignoring %s.", problem)
         while survey.damaged:
-            problem = survey.damaged.pop()
-            log.warning("%s; moving it to %s/.", problem, layout.QUARANTINE)
-            quarantine(self.folder, problem.file)
+            self.set_aside(survey.damaged.pop())
+
+    def set_aside(self, problem: Problem) -> None:
+        log.warning("%s; moving it to %s/.", problem, layout.QUARANTINE)
+        quarantine(self.folder, problem.file)
 
     def quarantine_if_block(self, name: str) -> bool:
         """Quarantines an unexpected file only if it is a copy of a block. Returns whether it was."""
@@ -96,6 +102,7 @@ class Store:
         return Staged(block, name, tally)
 
     def publish(self, staged: Staged) -> None:
+        self.checked.discard(staged.block)
         move_into_place(self.folder, staged.name, self.file_of(staged.block))
 
     def extend(self, block: int, new_units: dict[int, UnitRows]) -> None:
@@ -151,14 +158,24 @@ class Store:
             )
         }
 
+    def read_block(self, block: int) -> bytes:
+        """Returns a block's whole file. Raises Damaged unless it passes its checks."""
+        content = self.folder.read(self.file_of(block)) or b""
+        self.checked_record(block, content)
+        return content
+
+    @contextmanager
+    def _naming_damage(self, file: str) -> Iterator[None]:
+        try:
+            yield
+        except Damaged as damage:
+            raise damage_error(self.location, [Problem(file, str(damage))]) from None
+
     def read_rows(self, blocks: Iterable[int], columns: list[str] | None = None) -> Iterator[pa.Table]:
-        """Yields the blocks' rows, in pieces of bounded size."""
+        """Yields the blocks' rows, in pieces of bounded size. Each file is checked before its first row."""
         for block in blocks:
-            content = self.folder.read(self.file_of(block)) or b""
-            try:
-                self.checked_record(block, content)
-            except Damaged as damage:
-                raise RunError(f"{self.file_of(block)} in {self.folder.location} is damaged: {damage}") from None
+            with self._naming_damage(self.file_of(block)):
+                content = self.read_block(block)
             yield from blockfile.read_pieces(content, columns)
 
     def sample_rows(self, survey: Survey) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -176,7 +193,8 @@ class Store:
 
     def read_source(self, block: int) -> bytes:
         """Returns the packed input that a block was computed from, for a job that keeps its source."""
-        return blockfile.read_source(self.folder, self.file_of(block))
+        with self._naming_damage(self.file_of(block)):  # only the whole file's checksum covers the source
+            return blockfile.read_source(self.read_block(block))
 
     def read_record(self, block: int, check_every_byte: bool) -> Record:
         name = self.file_of(block)
@@ -187,7 +205,9 @@ class Store:
     def checked_record(self, block: int, content: bytes) -> Record:
         """Checks a file's checksum and that it is this block of this run, and returns its record."""
         blockfile.check(content)
-        return self._check_identity(block, blockfile.read_record(content))
+        record = self._check_identity(block, blockfile.read_record(content))
+        self.checked.add(block, len(content))
+        return record
 
     def _check_identity(self, block: int, record: Record) -> Record:
         has_our_checksum = record.manifest["checksum"] == self._manifest_json["checksum"]
@@ -198,30 +218,46 @@ class Store:
             raise Damaged(f"it is a copy of block {record.block}")
         return record
 
-    def survey(self) -> Survey:
+    def _records(self, blocks: list[int], check_every_byte: bool) -> Iterator[tuple[int, Record | Problem]]:
+        def read(block: int) -> Record | Problem:
+            # A block of a summed job is mostly footer, and it may have been extended since its check.
+            is_whole = self.job.is_summed or (check_every_byte and block not in self.checked)
+            try:
+                return self.read_record(block, is_whole)
+            except Damaged as damage:
+                self.checked.discard(block)
+                return Problem(self.file_of(block), str(damage))
+
+        with ThreadPoolExecutor(self.folder.readers) as pool:
+            yield from zip(blocks, pool.map(read, blocks), strict=True)
+
+    def survey(self, footers_only: bool = False) -> Survey:
+        """Scans the folder. Of a large dataset, or with `footers_only`, it leaves the rows to `check_rest`."""
         survey, sizes = Survey(self.manifest), self.folder.sizes(self.table)
         survey.size = sum(sizes.values())
-        check_every_byte = survey.size <= MAX_FULL_CHECK_BYTES or self.job.is_summed
         blocks = {name: layout.block_number(name) for name in sorted(sizes)}
         unexpected = (name for name, block in blocks.items() if block is None)
         survey.unexpected = [Problem(f"{self.table}/{name}", _NOT_A_BLOCK) for name in unexpected]
         numbers = [block for block in blocks.values() if block is not None]
-
-        def read(block: int) -> Record | Damaged:
-            try:
-                return self.read_record(block, check_every_byte)
-            except Damaged as damage:
-                return damage
-
-        with ThreadPoolExecutor(self.folder.readers) as pool:
-            for block, record in zip(numbers, pool.map(read, numbers), strict=True):
-                if isinstance(record, Damaged):
-                    survey.damaged.append(Problem(self.file_of(block), str(record)))
-                    survey.rows[block] = 0
-                else:
-                    survey.add(record)
+        self.checked.expected = len(numbers)
+        for block, record in self._records(numbers, survey.size <= MAX_FULL_CHECK_BYTES and not footers_only):
+            if isinstance(record, Problem):
+                survey.damaged.append(record)
+                survey.rows[block] = 0
+            else:
+                survey.add(record)
         self._survey_derived(survey)
         return survey
+
+    def check_rest(self, blocks: Iterable[int]) -> list[Problem]:
+        """Checks every byte of those blocks that nothing has read whole yet, and returns the damaged ones."""
+        rest = [block for block in blocks if block not in self.checked]
+        self.checked.expected = len(self.checked) + len(rest)
+        return [found for _, found in self._records(rest, check_every_byte=True) if isinstance(found, Problem)]
+
+    def checked_so_far(self, survey: Survey) -> Checked:
+        blocks = survey.blocks()
+        return Checked(len(blocks) + len(survey.derived), sum(block not in self.checked for block in blocks))
 
     # A derived table is one file, which is written once the run's blocks are all there. Its record names the last one.
 
@@ -233,8 +269,9 @@ class Store:
         put(self.folder, self.derived_file(table), blockfile.encode(rows.schema, [rows], lambda: record))
 
     def read_derived(self, table: str) -> pa.Table:
-        """Returns a derived table that the survey found intact."""
-        return blockfile.read_rows(self.folder.read(self.derived_file(table)) or b"")
+        with self._naming_damage(file := self.derived_file(table)):
+            blockfile.check(content := self.folder.read(file) or b"")
+        return blockfile.read_rows(content)
 
     def drop_derived(self, table: str) -> None:
         quarantine(self.folder, self.derived_file(table))

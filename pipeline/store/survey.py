@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..errors import RunError
 from .blockfile import Record
 from .manifest import Manifest
 
@@ -14,6 +15,18 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}: {self.cause}"
+
+
+class DamagedRun(RunError):
+    """A file of a run fails its check."""
+
+
+def damage_error(location: str, problems: list[Problem]) -> DamagedRun:
+    others = f" (and {len(problems) - 1} more)" if len(problems) > 1 else ""
+    return DamagedRun(
+        f"the run in {location} is damaged: {problems[0]}{others}; repeat the run's command to compute it again, or "
+        "move it aside with `verify(repair=True)`"
+    )
 
 
 @dataclass

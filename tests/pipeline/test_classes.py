@@ -63,7 +63,8 @@ def test_a_run_in_parts_has_a_status_a_report_and_recomputes(tmp_path, words, cl
     assert (half["complete"], half["normalized"], half.get("main_classes")) == (False, None, None)
     assert "unfinished" in Path(report(tmp_path).path).read_text()
     whole = cli_json("count", *words[: -2 if "--method" in words else None], "--out", tmp_path)  # it keeps its method
-    assert whole == status(tmp_path).to_json() == cli_json("count", *words)
+    assert whole.items() < status(tmp_path).to_json().items()
+    assert whole == cli_json("count", *words)
     assert whole.get("main_classes") == classes
     assert "with the published value" in Path(report(tmp_path).path).read_text()
     checked = verify(tmp_path, recompute=1)

@@ -24,7 +24,7 @@ def test_on_a_running_scheduler(scheduler, options):
 def test_the_table_adds_up_to_the_answer(tmp_path):
     answer = cli_json("count", 8, "--out", tmp_path)
     assert answer["normalized"] == answer["partial_sum"] == str(published("normalized", 8))
-    assert answer == cli_json("status", tmp_path)
+    assert answer.items() < cli_json("status", tmp_path).items()
     assert len(files_of(tmp_path / "shards")) >= 100
     query = f"select sum(weight * count), count(*) - count(distinct shard) from '{tmp_path}/shards/*.parquet'"
     assert duckdb.sql(query).fetchall() == [(published("normalized", 8), 0)]

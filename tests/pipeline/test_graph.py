@@ -160,7 +160,7 @@ def test_the_stored_tables(stored):
     assert table_of(folder / "classes").equals(found.to_arrow())
     assert table_of(folder / "edges").equals(found.edge_table())
     assert found.to_arrow().column_names == ["square", "class_size", "mates", "component"]
-    assert cli_json("status", folder) == found.to_json()
+    assert cli_json("status", folder).items() > found.to_json().items()
     checked = verify(folder, recompute=1)
     assert checked.ok and checked.complete and checked.recomputed == len(files_of(folder / "search"))
 

@@ -44,7 +44,7 @@ def test_order_6(scheduler):
 
 def test_order_8_gives_the_published_count_and_every_filling(order8):
     folder, answers = order8
-    assert answers[-1] == cli_json("status", folder)
+    assert answers[-1].items() < cli_json("status", folder).items()
     assert (answers[-1]["method"], answers[-1]["normalized"]) == ("quarters", str(published("normalized", 8)))
     assert known(answers[-1]) == FILLINGS
     query = f"select sum(weight * count) from '{folder}/shards/*.parquet'"

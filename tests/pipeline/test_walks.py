@@ -48,7 +48,7 @@ def test_any_vectors():
 def test_the_extension_family(tmp_path):
     done = cli_here("sweep", "--orders", "3-15", "--out", tmp_path, "--json")
     assert "Skipping even orders" in done.stderr
-    assert json.loads(done.stdout) == status(tmp_path).to_json()
+    assert json.loads(done.stdout).items() < status(tmp_path).to_json().items()
     totals = """select "order", count(*) / 2, sum((magic and start = 'above')::int),
         sum((magic and start = 'centred')::int), sum((magic != predicted_magic)::int)"""
     found = duckdb.sql(f"{totals} from '{tmp_path}/walks/*.parquet' group by 1 order by 1").fetchall()
