@@ -36,7 +36,7 @@ grep -q -e --parsable "$1" && exec echo "$id${named:+;$cluster}"
 echo "Submitted batch job $id${named:+ on cluster $cluster}"
 """
 CHOOSE = "cluster=${SLURM_CLUSTERS:-home}; for word; do case $word in --clusters=*) cluster=${word#*=};; esac; done"
-SQUEUE = 'cd $cluster || exit 1; echo "CLUSTER: $cluster"; for id in $(ls); do echo "$id $(cat $id)"; done'
+SQUEUE = 'cd $cluster || exit 1; echo "CLUSTER: $cluster"; for id in $(ls); do echo "$id main $(cat $id)"; done'
 SCANCEL = "for id; do case $id in [0-9]*) rm $cluster/$id;; esac; done"
 
 

@@ -163,7 +163,7 @@ def test_a_memory_that_the_work_cannot_fit_is_refused(order, memory):
 
 # Each has a running job, a waiting one and one that has ended.
 LISTINGS = {
-    "slurm": "1 RUNNING None\n2 PENDING Priority\n3 COMPLETING None",
+    "slurm": "1 main RUNNING None\n2 main PENDING Priority\n3 main COMPLETING None",
     "pbs": "Job ID Username Queue Jobname SessID NDS TSK Memory Time S Time\n"
     "1.head me workq magicseeds 4321 1 4 8gb 02:00 R 00:01\n"
     "2.head me workq magicseeds   -- 1 4 8gb 02:00 Q    --\n"
@@ -193,7 +193,8 @@ def classify(system, line, directives=""):
 SLURM_REASONS = {
     "stuck": "InvalidAccount InvalidQOS QOSNotAllowed AccountNotAllowed MaxMemPerLimit JobHeldUser JobHeldAdmin "
     "PartitionTimeLimit PartitionNodeLimit PartitionConfig BadConstraints DependencyNeverSatisfied ReservationDeleted "
-    "QOSMaxWallDurationPerJobLimit AssocMaxMemPerJob QOSMaxCpuPerNode QOSMinCpuNotSatisfied QOSMinGRES",
+    "QOSMaxWallDurationPerJobLimit AssocMaxMemPerJob QOSMaxCpuPerNode QOSMinCpuNotSatisfied QOSMinGRES "
+    "ReservationInvalid BurstBufferOperation",
     "waiting": "None Priority Resources BeginTime Dependency Reservation ReqNodeNotAvail PartitionDown Licenses "
     "QOSMaxJobsPerUserLimit QOSMaxNodePerUserLimit QOSGrpCPUMinutesLimit AssocMaxJobsLimit MaxJobsPerAccount",
     "failed": "JobHoldMaxRequeue",
@@ -203,13 +204,56 @@ SLURM_REASONS = {
 @pytest.mark.parametrize("expected", SLURM_REASONS)
 def test_slurms_reasons_are_told_apart(expected):
     reasons = SLURM_REASONS[expected].split()
-    assert {reason: classify("slurm", f"1 PENDING {reason}") for reason in reasons} == dict.fromkeys(reasons, expected)
+    assert {reason: classify("slurm", f"1 main PENDING {reason}") for reason in reasons} == dict.fromkeys(
+        reasons, expected
+    )
+
+
+# The forms that SLURM 17.11 to 26.05 prints in place of a code. Some hold names, which a site may choose freely.
+@pytest.mark.parametrize(
+    ("reason", "expected"),
+    [
+        ("Job's QOS not permitted to use this partition (gpu allows high,long not normal)", "stuck"),
+        ("Job's QOS not permitted to use this partition (gpu denies low,normal including normal)", "stuck"),
+        ("Job's QOS not known, so it can't use this partition (gpu allows high)", "stuck"),
+        ("Job's account not permitted to use this partition (gpu allows physics not art)", "stuck"),
+        ("Job's account not permitted to use this partition (gpu denies guests including guests)", "stuck"),
+        ("Job's account not known, so it can't use this partition (gpu allows physics)", "stuck"),
+        ("uid 1000 not in group permitted to use this partition (gpu). groups allowed: staff", "stuck"),
+        ("Reservation course was deleted", "stuck"),
+        ("Reservation course is invalid", "stuck"),
+        ("job requeued in special exit state", "stuck"),
+        ("burst_buffer/lua: setup: no such pool", "stuck"),
+        ("Burst buffer pre_run error", "stuck"),
+        ("job requeued in held state", "failed"),
+        ("launch failed requeued held", "failed"),
+        ("launch failure limit exceeded requeued held", "failed"),
+        ("user env retrieval failed requeued held", "failed"),
+        ("Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority partitions", "waiting"),
+        ("ReqNodeNotAvail, Reserved for maintenance", "waiting"),
+        ("ReqNodeNotAvail, UnavailableNodes:twoGpusPerNode[1-3],rack_HOLD", "waiting"),
+    ],
+)
+def test_slurms_sentences_are_told_apart(reason, expected):
+    line = f"1 gpu PENDING {reason}"
+    assert classify("slurm", line) == expected
+    assert parse_listing(SYSTEMS["slurm"], line)["1"].description == f"PENDING, {reason}"
 
 
 @pytest.mark.parametrize(
     ("system", "line", "directives", "expected"),
     [
-        ("slurm", "1 PENDING launch failed requeued held", "", "failed"),
+        ("slurm", "1 main REQUEUE_HOLD None", "", "stuck"),
+        ("slurm", "1 main STAGE_OUT burst_buffer/lua: Stage-out in progress", "", "waiting"),
+        ("slurm", "1 main ? InvalidReason", "", "waiting"),  # from an squeue that is older than the controller
+        ("slurm", "1 main,short PENDING PartitionTimeLimit", "", "waiting"),
+        (
+            "slurm",
+            "1 main,gpu PENDING Job's QOS not known, so it can't use this partition (gpu allows a)",
+            "",
+            "waiting",
+        ),
+        ("slurm", "1 main,gpu PENDING JobHeldUser", "", "stuck"),
         ("pbs", "1.head me workq magicseeds -- 1 4 8gb 02:00 H --", "", "stuck"),
         ("pbs", "1.head me workq magicseeds -- 1 4 8gb 02:00 H --", "-W depend=afterok:5", "waiting"),
         ("sge", "1 0.000 magicseeds me hqw 01/02/2025 10:00:00 4", "", "stuck"),

@@ -1,5 +1,6 @@
 """Tests the fleet on a real SLURM. Its jobs only sleep, and each test reports their workers connecting and leaving."""
 
+import re
 import subprocess
 from contextlib import closing
 
@@ -63,18 +64,40 @@ def queue(slurm, name):
     return subprocess.check_output(command, env=slurm, text=True).split()
 
 
+@pytest.fixture(scope="module")
+def closed_partition(slurm):
+    """It admits one account. To refuse a QOS, or an account that it knows, SLURM would need its database."""
+    command = ["scontrol", "create", "PartitionName=closed", "Nodes=ALL", "AllowAccounts=physics"]
+    subprocess.run(command, env=slurm, check=True)
+
+
+@pytest.mark.usefixtures("closed_partition")
 @pytest.mark.parametrize(
     ("keys", "reason"),
     [
         ({"walltime": "2-0"}, "Partition(TimeLimit|Config)"),  # by which of SLURM's schedulers saw the job last
         ({"walltime": "unlimited", "job_extra_directives": "--hold"}, "JobHeld"),
+        ({"queue": "closed"}, "can't use this partition .closed allows physics|AccountNotAllowed"),  # by its version
     ],
 )
 def test_a_job_that_can_never_start(slurm, monkeypatch, keys, reason):
     monkeypatch.setattr(module, "STUCK_SECONDS", 0.5)
-    with new_fleet(job_name="never", **keys) as fleet, pytest.raises(RunError, match=f"can never start .*{reason}"):
-        wait_until(lambda: fleet.report(fleet._demand))
+    with new_fleet(job_name="never", **keys) as fleet, pytest.raises(RunError, match=f"can never start .*({reason})"):
+        wait_until(lambda: fleet.report(fleet._demand), 30)
     assert not queue(slurm, "never")
+
+
+@pytest.mark.usefixtures("closed_partition")
+def test_the_refusal_of_one_partition_among_several_stops_no_run(slurm, monkeypatch, caplog):
+    """SLURM gives such a reason even while the job is only waiting its turn in another partition."""
+    monkeypatch.setattr(module, "STUCK_SECONDS", 0)
+    subprocess.run(["scontrol", "create", "PartitionName=short", "Nodes=ALL", "MaxTime=1"], env=slurm, check=True)
+    with new_fleet(queue="closed,short") as fleet:
+        [job] = fleet._jobs.values()
+        wait_until(lambda: re.search("[Pp]artition|NotAllowed", job.state), 30)
+        subprocess.run(["scontrol", "update", "PartitionName=short", "MaxTime=60"], env=slurm, check=True)
+        wait_until(lambda: fleet.report(fleet._demand) or job.started, 60)
+    assert caplog.text == ""
 
 
 def test_a_reason_that_passes_costs_no_job(slurm, caplog):

@@ -22,6 +22,18 @@ _SBATCH = re.compile(
 _CONDOR_FLAGS = {"-name": "-name", "-n": "-name", "-remote": "-name", "-r": "-name", "-pool": "-pool", "-addr": "-addr"}
 _NEVER_MATCHES = "(?!)"
 
+# SLURM's reason is a code of one word, or a sentence that takes its place and may hold a site's names for things.
+_SLURM_PARTITION_REFUSES = (
+    r"^\S+, (Partition(TimeLimit|NodeLimit|Config|M..Nodes)|MaxMemPerLimit|\w+NotAllowed)$"
+    r"|(permitted to|can't) use this partition"
+)
+_SLURM_STUCK = (
+    r"^(\w+_HOLD|SPECIAL_EXIT)\b"
+    r"|^\S+, \w*(PerJob|PerNode|QOSMin|Invalid(?!Reason)|BadConstraints|NeverSatisfied|ReservationDeleted|JobHeld)\w*$"
+    r"|^\S+, (Reservation \S+ (was deleted|is invalid)|job requeued in special exit state)"
+    r"|^PENDING, (BurstBufferOperation|burst_buffer/|Burst buffer .*error)"
+)
+
 Options = dict[str, Any]  # keyword arguments for a dask-jobqueue job class
 
 
@@ -192,11 +204,12 @@ class System(NamedTuple):
     job_class: str  # in dask-jobqueue
     options: Callable[[Table, int | None], Options]  # takes the wall time in seconds
     listing: str  # the command that lists jobs; {user}, {ids} and {cluster} are filled in
-    line: str  # matches a job's id, state and perhaps reason in that list
+    line: str  # matches a job's id, state and perhaps queues and reason in that list
     running: str  # matches the states of a running job
     ended: str  # matches the states of an ended job; in any other state a job is pending
     stuck: str  # searched for in JobStatus.description, to set is_stuck
     failed: str = _NEVER_MATCHES  # likewise, to set has_failed
+    queue_refuses: str = _NEVER_MATCHES  # like `stuck`, but about one queue, so a job that has others may yet start
     dependency: str = _NEVER_MATCHES  # a directive that makes a job appear held while it waits for another job
     handle: Callable[[Any, str], JobHandle] = default_handle
     model: type[Table] = Table
@@ -207,13 +220,13 @@ SYSTEMS = {
     "slurm": System(
         "slurm.SLURMJob",
         _slurm,
-        listing="squeue {cluster} --noheader --all --user={user} '--format=%i %T %r'",
-        line=r"(?P<id>\d+) (?P<state>\w+) ?(?P<reason>.*)",
+        listing="squeue {cluster} --noheader --all --user={user} '--format=%i %P %T %r'",
+        line=r"(?P<id>\d+) (?P<queues>\S+) (?P<state>\S+) ?(?P<reason>.*)",
         running="RUNNING",
         ended="COMPLET.*|CANCELLED|FAILED|TIMEOUT|OUT_OF_MEMORY|.*_FAIL|DEADLINE",
-        stuck="PerJob|PerNode|QOSMin|MaxMemPerLimit|Partition(TimeLimit|NodeLimit|Config|M..Nodes)|NotAllowed|Invalid"
-        "|BadConstraints|NeverSatisfied|ReservationDeleted|JobHeld|_HOLD|SPECIAL_EXIT",
+        stuck=_SLURM_STUCK,
         failed="(?i)requeued.(in.)?held|JobHoldMaxRequeue",
+        queue_refuses=_SLURM_PARTITION_REFUSES,
         handle=slurm_handle,
     ),
     "pbs": System(
@@ -293,8 +306,8 @@ def parse_listing(system: System, output: str, directives: str = "") -> dict[str
             description = f"{found['state']}, {reason}" if reason and reason != "None" else found["state"]
             is_running = re.fullmatch(system.running, found["state"]) is not None
             has_failed = not is_running and re.search(system.failed, description) is not None
-            is_stuck = (
-                not (is_running or has_failed or has_dependency) and re.search(system.stuck, description) is not None
-            )
+            has_other_queues = "," in found.groupdict().get("queues", "")
+            stuck = system.stuck if has_other_queues else f"{system.stuck}|{system.queue_refuses}"
+            is_stuck = not (is_running or has_failed or has_dependency) and re.search(stuck, description) is not None
             jobs[found["id"]] = JobStatus(is_running, is_stuck, has_failed, description)
     return jobs
