@@ -14,6 +14,7 @@ from .errors import InputError
 
 Range = int | str | Iterable[int | str]
 _SPAN = re.compile(r"([-+]?[0-9]{1,18})(?:\s*(?:-|–|\.\.)\s*([-+]?[0-9]{1,18}))?")
+_NEGATION = re.compile("no|un|semi|[!~]")
 _MAX_ITEMS = 100_000
 
 
@@ -40,10 +41,12 @@ def path_or_name(name: str, value: object) -> str:
 
 
 def choice(name: str, value: object, known: Collection[str]) -> str:
-    """Checks that the value is one of `known`. The error suggests the closest match."""
+    """Checks that the value is one of `known`. The error suggests the closest match, unless that is its opposite."""
     if isinstance(value, str) and value in known:
         return value
-    nearest = get_close_matches(str(value).lower(), known, n=1)
+    text = str(value).lower()
+    alike = [each for each in known if _NEGATION.match(each) or not _NEGATION.match(text)]
+    nearest = get_close_matches(text, alike, n=1)
     advice = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(known)}"
     raise InputError(f"unknown {name} {value!r}: {advice}")
 

@@ -20,6 +20,7 @@ from magicseeds.core.squares.board import (
     suspects,
 )
 from magicseeds.core.squares.notation import to_string
+from magicseeds.core.squares.sums import check_sums
 
 from .. import checks
 from ..display.progress import show_progress
@@ -219,8 +220,21 @@ def read_few_squares(source: Source, reading: Reading, max_squares: int, too_man
         reading.on_summary(notice)
 
 
+def refuse_magic(batch: Batch) -> None:
+    """Refuses a magic square by name. Otherwise the error would only be about one of its numbers."""
+    order = batch.values.shape[1]
+    for index in np.flatnonzero(batch.values.max(axis=(1, 2)) > order)[:1]:
+        square = batch.values[index]
+        if len(np.unique(square)) > order and not batch.empty[index].any() and check_sums(square).magic:
+            raise InputError(
+                f"{batch.locations[index]}: this is a magic square, but a Latin square is needed here: "
+                "the command inspect takes either"
+            )
+
+
 def latin_symbols(batch: Batch, base: int | None, diagonals: bool) -> np.ndarray:
     """Returns a batch's squares with symbols from 0. Each must be Latin, and with `diagonals` a seed."""
+    refuse_magic(batch)
     squares = batch.symbols(base)
     for index in suspects(squares, diagonals):
         with prefix_errors(batch.locations[index]):

@@ -14,6 +14,7 @@ FILES = {
     "ragged.txt": "0 . . .\n. . .\n",
     "two.txt": "0231310213202013\n0231310213202013\n",
     "full.txt": "0 1 2 3\n2 3 0 1\n3 2 1 0\n1 0 3 3\n",
+    "magic.txt": "1 12 14 7\n15 6 4 9\n8 13 11 2\n10 3 5 16\n",
     "typo.toml": '[[job]]\ncommand = "count"\norder = 5\n[[job]]\ncommand = "count"\nordre = 5\n',
     "type.toml": '[[job]]\ncommand = "count"\norder = "five"\n',
     "lost.toml": '[[job]]\ncommand = "pairs"\norder = 5\n',
@@ -28,6 +29,8 @@ FILES = {
         ("count 0", "from 1 to 10"),
         ("count -3", "not -3"),
         ("count 11", "from 1 to 10"),
+        ("count 13", "up to 12 with --given or --kind, 13 for pandiagonal, 16 for doubly_symmetric"),
+        ("count 14 --kind doubly_symmetric --no-symmetry", "above order 12 only folding counts this --kind"),
         ("count 4 --method halves", "orders 5 to 10"),
         ("count 9 --method quarters", "orders 6, 8 and 10"),
         ("count 8 --pattern 0", "only --method quarters has patterns"),
@@ -71,6 +74,14 @@ FILES = {
         ("magic 8 --method loubere", "is even"),
         ("magic 8 --method lux", "6, 10, 14"),
         ("magic 6 --method complement", "a multiple of 4"),
+        ("magic --from magic.txt", "line 1: this is a magic square"),
+        ("magic --from magic.txt --all", "line 1: this is a magic square"),
+        ("mates magic.txt", "line 1: this is a magic square"),
+        ("analyse magic.txt --with mates", "line 1: this is a magic square"),
+        ("hunt --from magic.txt", "line 1: this is a magic square"),
+        ("graph magic.txt", "line 1: this is a magic square"),
+        ("magic 5 --where pandiagnal", "did you mean 'pandiagonal'?"),
+        ("magic 5 --where pandiagonal=false", "takes only pandiagonal, associative or both"),
         ("verify . --keep 1", "needs --repair"),
         ("run typo.toml", "job 2: unknown key 'ordre': did you mean 'order'?"),
         ("run type.toml", "whole number"),
@@ -98,6 +109,27 @@ def test_one_line_and_nothing_written(tmp_path, command, words):
         (tmp_path / name).write_text(content)
     assert words in refusal(*command.split(), cwd=tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == set(FILES)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("magic", 5, "--all", "--where", "not pandiagonal"),
+        ("magic", 5, "--where", "!associative"),
+        ("magic", 5, "--where", "nonassociative"),
+        ("magic", 5, "--where", "semi-pandiagonal"),
+        ("enumerate", 5, "--where", "non_pandiagonal"),
+        ("enumerate", 5, "--with", "no_mates"),
+        ("count", 5, "--kind", "not-self-orthogonal"),
+        ("sweep", "--orders", 3, "--start", "uncentred"),
+    ],
+)
+def test_the_opposite_is_not_suggested(words):
+    assert "did you mean" not in refusal(*words)
+
+
+def test_a_refusal_names_only_arguments_that_its_command_has():
+    assert refusal("estimate", 11, "--method", "halves") == "halves counts orders 5 to 10"
 
 
 def test_another_jobs_folder(tmp_path):

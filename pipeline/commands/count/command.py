@@ -4,6 +4,7 @@ from typing import Unpack, cast
 
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.space import SearchSpace
+from magicseeds.core.squares.board import MAX_SEARCH_ORDER
 
 from ... import checks
 from ...engine.result import Result
@@ -34,6 +35,13 @@ def _finished_count(source: Location | Result, order: int | None, kind: str | No
     if flaws := found.flaws():
         raise InputError(f"the count in {name} fails its own check: {flaws[0]}")
     return cast(CountResult, found)
+
+
+def _higher_orders() -> str:
+    """Says how far `given` and each kind go."""
+    highest = {name: max(kind.highest_order, kind.highest_folded) for name, kind in KINDS.items()}
+    beyond = sorted((order, name) for name, order in highest.items() if order > MAX_SEARCH_ORDER)
+    return f"up to {MAX_SEARCH_ORDER} with `given` or `kind`" + "".join(f", {n} for {name}" for n, name in beyond)
 
 
 def _class_job(order: int, kind: str | None, method: str, seeds: int | None) -> CountJob:
@@ -75,7 +83,7 @@ def count(
         symmetry: Whether to skip cases that are equal by symmetry. Turn it off to cross-check a count.
         given: A partial square to complete. A cell is empty if it is masked, or holds -1, None or NaN.
         depth: Split backtracking into subproblems that each fix this many empty cells. The default is automatic.
-        pattern: With the method "quarters", compute only this term of its sum: 0, 1 or 2.
+        pattern: With the method "quarters", compute only this term of its sum: 0, 1 or, past order 6, 2.
 
     Returns:
         The counts, as exact integers. Until a run is complete they are None, and it has a running estimate.
@@ -98,7 +106,7 @@ def count(
     finished = None if source is None else _finished_count(source, order, kind)
     order = finished.order if finished else order
     if given is None and kind is None and order is not None:
-        checks.integer("order", order, 1, MAX_COUNT_ORDER, " (with `given` or `kind`, up to 12)")
+        checks.integer("order", order, 1, MAX_COUNT_ORDER, f" ({_higher_orders()})")
     settings, reading = checked_options(options)
     order, partial = order_and_given(order, given, reading, kind, may_fold=True)
     space = SearchSpace(order, partial, use_symmetry=checks.boolean("symmetry", symmetry))

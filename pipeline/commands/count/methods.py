@@ -25,7 +25,7 @@ class Method(NamedTuple):
 
     job: Callable[[SearchSpace, str | None], CountJob]
     supports: Callable[[SearchSpace, str | None], bool]
-    counts: str  # what it supports, for error messages
+    counts: str  # the orders and kinds that it supports, for error messages
     fastest_from: int  # below this order, a later method is faster
 
 
@@ -39,13 +39,13 @@ METHODS = {
     "quarters": Method(
         job=lambda space, kind: QuartersCount(space.order),
         supports=lambda space, kind: not kind and space.is_unrestricted and space.order in QUARTERS_ORDERS,
-        counts=f"orders 6, 8 and 10, {_ONLY_UNRESTRICTED}",
+        counts="orders 6, 8 and 10",
         fastest_from=10,
     ),
     "halves": Method(
         job=lambda space, kind: HalvesCount(space.order),
         supports=lambda space, kind: not kind and space.is_unrestricted and space.order in HALVES_ORDERS,
-        counts=f"orders 5 to 10, {_ONLY_UNRESTRICTED}",
+        counts="orders 5 to 10",
         fastest_from=9,
     ),
     "folding": Method(
@@ -53,7 +53,7 @@ METHODS = {
         supports=lambda space, kind: (
             space.is_unrestricted and space.order <= (KINDS[kind].highest_folded if kind else 0)
         ),
-        counts=f"a horizontally, doubly or centrally symmetric `kind`, {_ONLY_UNRESTRICTED}",
+        counts="a horizontally, doubly or centrally symmetric `kind`",
         fastest_from=8,
     ),
     "backtrack": Method(
@@ -77,9 +77,14 @@ def count_job(
     if depth is not None and method in ("auto", "backtrack"):
         return BacktrackCount.of_space(space, depth)
     supported = {name: row for name, row in METHODS.items() if row.supports(space, kind) and depth is None}
+    if kind and not supported:
+        raise InputError(
+            f"above order {KINDS[kind].highest_order} only folding counts this `kind`, {_ONLY_UNRESTRICTED}"
+        )
     if method == "auto":
-        fastest = next((name for name, row in supported.items() if space.order >= row.fastest_from), "folding")
+        fastest = next(name for name, row in supported.items() if space.order >= row.fastest_from)
         method = stored_method if stored_method in supported else fastest
     if method not in supported:
-        raise InputError(f"{method} counts {METHODS[method].counts}")
+        restriction = "" if space.is_unrestricted and depth is None else f", {_ONLY_UNRESTRICTED}"
+        raise InputError(f"{method} counts {METHODS[method].counts}{restriction}")
     return supported[method].job(space, kind)

@@ -32,6 +32,11 @@ def _checked_wanted(where: str | None) -> Wanted:
     if where is None:
         return Wanted()
     words = re.split(r"\s*(?:,|&+|\band\b)\s*", str(where).strip().lower())
+    if not all(word.isalpha() for word in words):  # an expression, as `enumerate` takes, and not a misspelt name
+        raise InputError(
+            f"`where` takes only pandiagonal, associative or both, not {where!r}: such squares are built directly. "
+            "For other conditions, filter the two columns of those names in a run"
+        )
     return Wanted(**{checks.choice("condition on magic squares", word, Wanted._fields): True for word in words})
 
 
@@ -116,7 +121,7 @@ def magic(
             seeds where a formula gives them, and otherwise a classical method, or for `where` and for many "direct".
         source: A pair of orthogonal seeds to build on, or one seed to find a mate for. For many squares it may
             have any number of pairs, as a run of `pairs` has.
-        seed: The random seed. Each number gives a different square or sample.
+        seed: The random seed. It picks one square or a sample. At a low order, many numbers pick the same one.
         all: Make every labelling (renaming of the symbols) of every pair. Past order 8 it uses one construction,
             or `source`.
         sample: Draw this many different squares at random. At order 8 it uses only as many pairs as it needs.

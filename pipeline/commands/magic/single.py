@@ -22,7 +22,7 @@ from ...errors import InputError
 from ...formats.columns import runs_of_one_order
 from ...formats.reading.reader import Reading
 from ..mates.command import mates
-from ..sources import Source, opened, prefix_errors, read_few_squares, rows_of_run
+from ..sources import Source, opened, prefix_errors, read_few_squares, refuse_magic, rows_of_run
 
 METHODS = {
     "seeds": "two orthogonal seeds, as {order}·A + B + 1",
@@ -69,7 +69,9 @@ class MagicSquare(Answer):
 
     def lines(self, base: int = 0) -> Iterator[str]:
         symbols = ", with symbols from 0" if base and self.seeds is not None else ""
-        yield f"Method: {METHODS[self.method].format(order=self.order)}{symbols}."
+        is_moved = self.method in CLASSICAL and not np.array_equal(self.rows, CLASSICAL[self.method].build(self.order))
+        moved = ", with its rows and columns rearranged" if is_moved else ""
+        yield f"Method: {METHODS[self.method].format(order=self.order)}{symbols}{moved}."
         if self.note:
             yield f"It uses no seeds: {self.note}."
         if self.seeds is not None:
@@ -110,6 +112,8 @@ def from_source(source: Source, order: int | None, reading: Reading, progress: b
         source, reading = next(seeds), Reading(0)
     too_many = "a third square starts here, but `source` takes one seed or a pair, unless with `all` or `sample`"
     with read_few_squares(source, reading, 2, too_many) as batches:
+        for batch in batches:
+            refuse_magic(batch)
         squares = [(batch.locations[0], batch.symbols(reading.base)[0]) for batch in batches]
         order = order or len(squares[0][1])
         for where, square in squares:
