@@ -45,7 +45,7 @@ method = click.option(
     "--pattern",
     type=int,
     metavar="P",
-    help="With the method quarters: compute only pattern 0, 1 or 2, one of the terms of its sum.",
+    help="With the method quarters: compute only this term of its sum: 0, 1 or, past order 6, 2.",
 )
 @flags.job
 def count(as_json: bool, **arguments: Any) -> None:
@@ -68,7 +68,8 @@ def count(as_json: bool, **arguments: Any) -> None:
     "--samples",
     type=int,
     metavar="K",
-    help="Take K samples of 64 random draws each.  [default: 1000, or 150 with --kind]",
+    help="Take K samples: each is 64 random draws, or with --kind a part of one shard.  "
+    "[default: 1000, or 150 with --kind]",
 )
 @flags.sample_seed
 @flags.as_json
@@ -90,11 +91,15 @@ dataset_flags = flags.combine(
 )
 
 
+def _says_more_than_its_rows(result: Any) -> bool:
+    return result.rows == 0 or result.seeds is not None or result.draws is not None
+
+
 def _make_dataset(make: Callable[..., Any], as_json: bool, form: str, base: int, **arguments: Any) -> None:
     from ..formats.writing import TextWriter
 
     printer = TextWriter(sys.stdout.buffer, form, base, with_columns=any(arguments["properties"]))
-    print_dataset(make, arguments, as_json, printer, needs_summary=lambda result: result.seeds is not None)
+    print_dataset(make, arguments, as_json, printer, _says_more_than_its_rows)
 
 
 @click.command("enumerate", cls=flags.Command)
@@ -211,7 +216,7 @@ def pairs(as_json: bool, form: str, base: int, **arguments: Any) -> None:
     metavar="K",
     help="Take K random Latin squares.  [default: 1000 at order 7, 100,000 at 8, and then a million]",
 )
-@click.option("--seed", type=int, metavar="S", help="The random seed: each S gives other squares.  [default: 0]")
+@click.option("--seed", type=int, metavar="S", help="The random seed of those squares.  [default: 0]")
 @click.option("--from", "source", metavar="FILE_OR_DIR", help="Take these Latin squares instead, up to order 12.")
 @click.option("--exclude", metavar="FILE_OR_DIR", help="Leave out the main classes of these seeds.")
 @flags.reading
@@ -222,9 +227,10 @@ def hunt(as_json: bool, form: str, base: int, **arguments: Any) -> None:
     """Hunt for seeds that have an orthogonal mate.
 
     It tests every relative of some Latin squares: each seed that comes of permuting a square's rows and columns, after
-    its symbols may have changed roles with either. It lists one seed of each main class that has a mate.
+    its symbols may have changed roles with either. It lists a seed of each main class with a mate that it
+    finds, and may list a class again in a later block of work.
 
-    ORDER is from 7 to 10, and may be left out with --from.
+    ORDER is from 7 to 10. With --from it is up to 12, and may be left out.
     """
     from ..formats.writing import TextWriter
 
@@ -275,9 +281,12 @@ def graph(as_json: bool, form: str | None, base: int, **arguments: Any) -> None:
     "and knight; at 6, 10, 14, ... lux and strachey; at multiples of 4 complement.  [default: auto]",
 )
 @click.option("--from", "source", metavar="FILE_OR_DIR", help="Use this seed, or these pairs of seeds.")
-@click.option("--seed", type=int, metavar="S", help="The random seed: each S gives a different square or sample.")
+@click.option("--seed", type=int, metavar="S", help="The random seed, which picks the square or the sample.")
 @click.option(
-    "--all", is_flag=True, help="Make many squares: every pair of seeds, with its symbols renamed in every way."
+    "--all",
+    is_flag=True,
+    help="Make many squares: every pair of seeds, with its symbols renamed in every way. Past order 8, or where there "
+    "is no pair, it takes one construction or the pairs of --from.",
 )
 @click.option("--sample", type=int, metavar="K", help="Draw K squares at random.")
 @flags.limit
@@ -314,7 +323,12 @@ def magic(as_json: bool, form: str | None, base: int, **arguments: Any) -> None:
 
 
 @click.command(cls=flags.Command)
-@click.option("--orders", required=True, metavar="RANGE", help="The orders to sweep, such as 3,5,7-15.")
+@click.option(
+    "--orders",
+    required=True,
+    metavar="RANGE",
+    help="The orders to sweep, such as 3,5,7-15. The extension skips even ones.",
+)
 @click.option(
     "--family",
     default="extension",

@@ -48,7 +48,8 @@ def print_dataset(
     else:
         result = make(**arguments, on_rows=printer.write, progress=True)
         if needs_summary(result):
-            print(*result.findings(), file=sys.stderr)
+            scope = [] if result.complete else ["This part alone."]
+            print(*scope, *result.findings(), file=sys.stderr)
 
 
 def print_each(answers: Iterable[Any], as_json: bool, base: int) -> None:

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 from shlex import quote
-from typing import ClassVar, Unpack
+from typing import ClassVar, Unpack, cast
 
 import numpy as np
 import pyarrow as pa
@@ -78,7 +78,10 @@ class Analysis(SeedsJob):
         return self.weights
 
     def covers_all_seeds(self) -> bool:
-        return self.source_is_whole and not self.where
+        return self.source_is_whole and not self.where and self.sample_size() is None
+
+    def sample_size(self) -> int | None:
+        return self.source_rows if self.weights == "weight" else None
 
     def plan(self) -> Plan:
         return Plan("runs-of-rows-1", self.blocks, self.blocks)
@@ -181,9 +184,9 @@ def analyse(
         carried = earlier.job.own_columns()
         job = Analysis(earlier.job.order, *checked_columns(properties, where, carried), carried=carried)
         job = replace(job, weights=earlier.job.weighted_by(), seed_kind=earlier.job.seed_kind)
-        job = replace(
-            job, source_is_whole=earlier.job.covers_all_seeds(), source_where=earlier.job.member_condition()
-        ).match_any_class_member()
+        is_whole = earlier.job.covers_all_seeds() and cast(SeedsResult, source).complete  # a part may be in memory
+        job = replace(job, source_is_whole=is_whole, source_where=earlier.job.member_condition())
+        job = job.match_any_class_member()
         check_order(job.order or 0, job.added_columns())
         batches, name = _from_run(earlier, job, earlier.job.lists_seeds), earlier.folder or ""
     else:

@@ -69,7 +69,10 @@ class PairsResult(Result):
         found = pluralize(self.rows if self.pairs is None else self.pairs, "ordered normalized pair")
         if self.pairs is not None:
             found = f"{pluralize(self.rows, 'row')}, standing for {found}"
-        yield f"Order {self.order}: {found}{f' whose first seed is {self.kind}' if self.kind else ''}."
+        if self.kind:
+            found += f" whose first seed is {self.kind}"
+        is_at_limit = self.rows == self.table.job.row_limit()
+        yield f"Order {self.order}: {found}{', stopped at the limit' if is_at_limit else ''}."
 
 
 @dataclass(frozen=True)

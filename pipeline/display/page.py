@@ -1,14 +1,30 @@
 """Renders a report as one self-contained HTML page."""
 
-from collections.abc import Iterable
+import operator
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from magicseeds.core.published import SOURCE, Sequence
 
 from .amounts import format_duration, format_percent, format_size, format_with_error
 
 _TEMPLATE_FOLDERS = (Path(__file__).parent / "templates", Path(__file__).parents[1] / "commands")
+
+Relation = Literal["equal", "at most", "at least"]  # how a run's value must relate to the published one
+
+
+class _Verdicts(NamedTuple):
+    test: Callable[[Any, Any], bool]
+    if_true: str
+    if_false: str
+
+
+_RELATIONS = {
+    "equal": _Verdicts(operator.eq, "agrees", "differs"),
+    "at most": _Verdicts(operator.le, "a lower bound", "contradicts it"),
+    "at least": _Verdicts(operator.ge, "an upper bound", "contradicts it"),
+}
 
 
 class Compared(NamedTuple):
@@ -18,13 +34,25 @@ class Compared(NamedTuple):
     value: int
     published: int | None = None
     oeis: str = ""
+    relation: Relation = "equal"
+
+    @property
+    def holds(self) -> bool:
+        return bool(_RELATIONS[self.relation].test(self.value, self.published))
+
+    @property
+    def verdict(self) -> str:
+        words = _RELATIONS[self.relation]
+        return words.if_true if self.holds else words.if_false
 
 
-def compared(title: str, value: float, sequence: Sequence | None, order: int | None) -> Compared:
-    """Looks up the published value for an order. Pass a `sequence` only if it counts exactly the same thing."""
+def compared(
+    title: str, value: float, sequence: Sequence | None, order: int | None, relation: Relation = "equal"
+) -> Compared:
+    """Looks up the published value for an order. Only a value over the sequence's whole set can be "equal" to it."""
     if sequence is None or order not in sequence.values:
         return Compared(title, round(value))
-    return Compared(title, round(value), sequence.values[order], sequence.oeis)
+    return Compared(title, round(value), sequence.values[order], sequence.oeis, relation)
 
 
 def _columns(rows: Iterable[Any], *names: str) -> list[list[Any]]:

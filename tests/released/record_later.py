@@ -27,6 +27,7 @@ RUNS = {
     "hunt": "hunt 7 --squares 3100 --seed 1",
     "mates": "mates pair.txt --latin",
     "mates-source": "mates pair.txt",
+    "mates-unsearched": "mates thirteen.txt",
     "analyse-columns": "analyse notes.csv --with mates",
     "graph": "graph ten.txt --relatives",
 }

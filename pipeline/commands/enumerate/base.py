@@ -34,7 +34,7 @@ from ...store.compatibility import added_field
 from ...store.digest import UNIQUE
 from ...store.store import Store
 from ...store.survey import Survey
-from .conditions import checked_condition, columns_in, matching
+from .conditions import checked_condition, columns_in, matching, required_by
 
 BLOCK_SECONDS = 2.0  # the rough time for a block's properties; it defines stored blocks, so never retune it
 COLUMN_TYPES = {"square": str, "position": int, "weight": float} | {
@@ -56,27 +56,36 @@ class SeedsResult(Result):
         seeds: If each row is a main class, the normalized seeds that the rows stand for: with `where`, only those
             that meet it. Otherwise it is None.
         kind: The kind of seed that was searched for, or None.
+        draws: If `where` filters a sample, the size of that sample. A `limit` may leave some of it untested.
+            Otherwise it is None.
     """
 
     order: int | None
     rows: int
     seeds: int | None = field(default=None, kw_only=True)
     kind: str | None = field(default=None, kw_only=True)
+    draws: int | None = field(default=None, kw_only=True)
 
     _in_repr = ("order", "rows", "complete")
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"seeds": None if self.seeds is None else str(self.seeds)}
 
+    def _rows_in_words(self, is_at_limit: bool) -> str:
+        if self.draws is not None:
+            draws = f"{'at most' if is_at_limit else 'the'} {pluralize(self.draws, 'draw')}"
+            return f"{self.rows:,} of {draws} {'met' if self.complete else 'are known to meet'} the condition"
+        if self.seeds is None:
+            return pluralize(self.rows, "square")
+        classes = pluralize(self.rows, "main class", "main classes")
+        return f"{classes}, standing for {pluralize(self.seeds, 'normalized seed')}"
+
     def findings(self) -> Iterator[str]:
-        orders = f"Order {self.order}" if self.order else "Several orders"
+        orders = f"Order {self.order}" if self.order else "Several orders" if self.rows else "All orders"
         if self.kind:
             orders += f", {self.kind}"
-        if self.seeds is None:
-            yield f"{orders}: {pluralize(self.rows, 'square')}."
-        else:
-            classes = pluralize(self.rows, "main class", "main classes")
-            yield f"{orders}: {classes}, standing for {pluralize(self.seeds, 'normalized seed')}."
+        is_at_limit = self.rows == self.table.job.row_limit()
+        yield f"{orders}: {self._rows_in_words(is_at_limit)}{', stopped at the limit' if is_at_limit else ''}."
 
 
 @dataclass(frozen=True, repr=False)
@@ -123,6 +132,14 @@ class SeedsJob(Job):
         """Returns whether the rows stand for all the normalized seeds of the order and kind, each once."""
         return False
 
+    def has_only_seeds(self) -> bool:
+        """Returns whether every row is known to be a seed, and not only a Latin square."""
+        return bool(self.lists_seeds or self.seed_kind or self.weighted_by() or self.covers_all_seeds())
+
+    def sample_size(self) -> int | None:
+        """Returns the number of rows before the condition and the limit, if they are a random sample."""
+        return None
+
     def in_normal_form(self, squares: np.ndarray) -> np.ndarray:
         """Renames the symbols of normalized seeds to match the job's `normalize` setting."""
         return squares
@@ -131,8 +148,9 @@ class SeedsJob(Job):
         """Returns the fraction of its unit that one row of this piece is, or 0 if that is unknown."""
         return 0.0
 
-    def kinds_in_where(self) -> list[str]:
-        return [name for name in columns_in(self.where) if name in KINDS]
+    def required_kinds(self) -> list[str]:
+        """Returns the kinds that every row which meets `where` must have."""
+        return [name for name in required_by(self.where) if name in KINDS]
 
     def varying_in_class(self, names: Iterable[str]) -> list[str]:
         """Returns those of the properties that can differ between the members of one row's class."""
@@ -253,11 +271,12 @@ class SeedsJob(Job):
         if self.weighted_by() == "class_size":
             seeds = self._seeds_in(rows.pieces()) if rows.folder else totals.tally["seeds"]
         figures = (totals.complete, totals.fraction_done, self.order, rows.size)
+        draws = self.sample_size() if self.where else None
         if rows.folder or rows.read is None:
-            return SeedsResult(*figures, seeds=seeds, kind=self.seed_kind)
+            return SeedsResult(*figures, seeds=seeds, kind=self.seed_kind, draws=draws)
         table = pa.concat_tables([self.schema().empty_table(), *rows.pieces()])
         columns = {name: self._as_array(table, name) for name in table.column_names}
-        return SeedsInMemory(*figures, columns, seeds=seeds, kind=self.seed_kind)
+        return SeedsInMemory(*figures, columns, seeds=seeds, kind=self.seed_kind, draws=draws)
 
     def _as_array(self, table: pa.Table, name: str) -> np.ndarray:
         if name in self.own_columns() and COLUMN_TYPES[name] is str and self.order:

@@ -153,7 +153,7 @@ class _Selection(NamedTuple):
 
     def _sample(self, shared: dict[str, Any], kind: str | None) -> Sample:
         if kind:
-            raise InputError("`sample` cannot go with `kind`: random draws almost never find such a seed; use `limit`")
+            raise InputError("`sample` cannot go with `kind`: it draws from all seeds; use `limit`")
         size = checks.integer("sample", self.sample, 1, MAX_SAMPLE)
         sample = Sample(**shared, size=size, seed=checks.random_seed(self.seed))
         if sample.cap():

@@ -87,6 +87,20 @@ def columns_in(condition: str | None) -> list[str]:
     return sorted({node.id for node in nodes if isinstance(node, ast.Name)})
 
 
+def _required(node: ast.expr) -> list[str]:
+    match node:
+        case ast.Name(name) | ast.Compare(ast.Name(name), [ast.Eq()], [ast.Constant(1)]):  # True equals 1
+            return [name]
+        case ast.BoolOp(ast.And(), parts):
+            return [name for part in parts for name in _required(part)]
+    return []
+
+
+def required_by(condition: str | None) -> list[str]:
+    """Returns the columns that are plainly true in every row that meets the condition."""
+    return _required(ast.parse(condition, mode="eval").body) if condition else []
+
+
 def _compare(comparison: ast.cmpop, *sides: Any) -> Any:
     if any(isinstance(side, int) and abs(side) >= 2**63 for side in sides):  # NumPy's own types would overflow
         sides = tuple(np.asarray(side, object) for side in sides)

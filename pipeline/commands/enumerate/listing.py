@@ -69,7 +69,7 @@ class Enumeration(SeedsJob):
         return self.limit
 
     def covers_all_seeds(self) -> bool:
-        return not (self.all_labellings or self.given or self.limit or self.where)
+        return not (self.all_labellings or self.given or self.limit or self.where or self.sample_size())
 
     def in_normal_form(self, squares: np.ndarray) -> np.ndarray:
         return normalize_first_row(squares) if self.by_first_row else squares
@@ -146,7 +146,7 @@ class Listing(Enumeration):
         """Returns advice on how to get such rows with a shorter search."""
         if self.seed_kind:
             return "count its seeds with `count`" if self.classes else "fill in some cells with `given`"
-        if kinds := self.kinds_in_where():
+        if kinds := self.required_kinds():
             return f"search for those seeds directly, with `kind='{kinds[0]}'`"
         replaced = " in place of `classes`" if self.classes else " in place of `all`" if self.all_labellings else ""
         return f"take random seeds with `sample`{replaced}"
@@ -172,7 +172,7 @@ class Listing(Enumeration):
                 f"`where` is tested on about {format_approx(seeds)} seeds in order, and consecutive seeds are "
                 f"very similar. If few of them match, this will not end. For a search that does end, {self._advice()}."
             )
-        return f"It is far faster to {self._advice()}." if self.kinds_in_where() else None
+        return f"It is far faster to {self._advice()}." if self.required_kinds() else None
 
     def _kind_notice(self, kind: str, share: float) -> str | None:
         """The search for a kind may be far slower than its rough size suggests, so a long one is timed."""

@@ -13,7 +13,7 @@ from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.core.squares.notation import from_string
 
 from ...display.charts import BLUE, data_url, new_figure
-from ...display.page import Compared, compared
+from ...display.page import Compared, Relation, compared
 from ...store.store import Store
 from ...store.survey import Survey
 from .base import SeedsJob, SeedsResult
@@ -94,41 +94,47 @@ def _totals(job: SeedsJob, rows: int, seeds: int | None) -> list[Compared]:
     return figures
 
 
-def _figures(found: Distribution, order: int | None) -> list[Compared]:
-    """Returns a property's summary values, each with the published one for `order` unless that is None."""
+def _figures(job: SeedsJob, found: Distribution, is_whole: bool) -> list[Compared]:
+    """Returns a property's summary values. The published ones are over all the seeds of an order.
+
+    So only the whole set has their totals, and a part of it only bounds their extremes.
+    """
     name, by_class = found.name, found.weighted_by == "class_size"
+    order = job.order if job.has_only_seeds() and job.seed_kind is None else None
+    whole_order = order if is_whole else None
     if found.is_boolean:
-        if order is None or found.unweighted:
+        if whole_order is None or found.unweighted:
             return []
         seeds = compared("Normalized seeds", found.weights[True], published.SEEDS.get(name), order)
         classes = compared("Main classes", found.rows[True], published.CLASSES.get(name), order)
         return [seeds, classes] if by_class else [seeds]
+    at_most: Relation = "equal" if is_whole else "at most"
+    at_least: Relation = "equal" if is_whole else "at least"
     figures = [
-        compared("Distinct values", len(found.rows), published.DISTINCT_VALUES.get(name), order),
-        compared("Least", min(found.rows), published.MINIMUM.get(name), order),
-        compared("Most", max(found.rows), published.MAXIMUM.get(name), order),
+        compared("Distinct values", len(found.rows), published.DISTINCT_VALUES.get(name), order, at_most),
+        compared("Least", min(found.rows), published.MINIMUM.get(name), order, at_least),
+        compared("Most", max(found.rows), published.MAXIMUM.get(name), order, at_most),
     ]
     if name == "mates" and found.weighted_by != "weight":
         mated, pairs = found.weights.total() - found.weights[0], found.mean() * found.weights.total()
-        figures.append(compared("Seeds with a mate", mated, published.SEEDS_WITH_A_MATE, order))
-        figures.append(compared("Ordered pairs", pairs, published.ORTHOGONAL_PAIRS, order))
+        noun = "Seeds" if job.has_only_seeds() else "Squares"
+        figures.append(compared(f"{noun} with a mate", mated, published.SEEDS_WITH_A_MATE, whole_order))
+        figures.append(compared("Ordered pairs", pairs, published.ORTHOGONAL_PAIRS, whole_order))
         if by_class:
-            with_a_mate = found.rows.total() - found.rows[0]
-            figures.append(compared("Main classes with a mate", with_a_mate, published.CLASSES_WITH_A_MATE, order))
+            mated = found.rows.total() - found.rows[0]
+            figures.append(compared("Main classes with a mate", mated, published.CLASSES_WITH_A_MATE, whole_order))
     return figures
 
 
 def page_values(job: SeedsJob, store: Store, survey: Survey, result: SeedsResult) -> dict[str, Any]:
     found = distributions(job, store, survey)
-    covers_all_seeds = job.covers_all_seeds() and result.complete
-    # The published figures of a property are over all the seeds of an order.
-    order_to_compare = job.order if covers_all_seeds and job.seed_kind is None else None
+    is_whole = job.covers_all_seeds() and result.complete
     return {
         "template": "enumerate/report.html",
         "condition": job.condition(),
-        "totals": _totals(job, result.rows, result.seeds) if covers_all_seeds else [],
+        "totals": _totals(job, result.rows, result.seeds) if is_whole else [],
         "distributions": found,
-        "figures_of": {each.name: _figures(each, order_to_compare) for each in found},
+        "figures_of": {each.name: _figures(job, each, is_whole) for each in found},
         "samples": [
             (f"Square {number:,}", from_string(row["square"]).tolist()) for number, row in store.sample_rows(survey)
         ],

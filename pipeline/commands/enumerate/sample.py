@@ -55,6 +55,9 @@ class Sample(Enumeration):
     def weighted_by(self) -> str:
         return "weight"
 
+    def sample_size(self) -> int:
+        return self.size
+
     def space(self) -> SearchSpace:
         return SearchSpace(self.order, self.given)
 
@@ -104,7 +107,7 @@ class Sample(Enumeration):
         return self.share_searched() * self.size * (self._draw_seconds() + self.seconds_per_row(self.order))
 
     def cost_notice(self, share: float) -> str | None:
-        kinds = self.kinds_in_where()
+        kinds = self.required_kinds()
         return f"It is far faster to search for those seeds directly, with `kind='{kinds[0]}'`." if kinds else None
 
     def warm_up(self) -> None:

@@ -78,7 +78,7 @@ class HuntResult(Result):
         classes = pluralize(self.classes, "main class", "main classes")
         rows = f", in {self.rows:,} rows," if self.rows > self.classes else ""
         tested = f"{pluralize(self.seeds_tested, 'relative')} of {pluralize(self.squares, 'Latin square')}"
-        title = f"Order {self.order}" if self.order else "Several orders"
+        title = f"Order {self.order}" if self.order else "Several orders" if self.squares else "All orders"
         yield f"{title}: {classes} with a mate{rows} among {tested}."
 
 

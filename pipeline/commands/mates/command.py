@@ -232,6 +232,7 @@ def _stored_mates(request: _Request) -> MatesList:
                     yield answer.where, square, needs_search
 
             job = spool_input(request.job, recorded(), spool)
+        job = replace(job, unsearched=sum(answer.mates is None for answer in answers))
         answers.run = cast(MatesResult, run_job(job, request.settings, spool))
     with show_progress("Reading the stored mates", shown=request.settings.progress):
         _fill_from_run(answers, answers.run, request)

@@ -49,16 +49,23 @@ class MatesResult(Result):
         squares: How many squares the source has.
         rows: How many mates are stored, of all of them together.
         latin: Whether the mates may be any Latin squares, and not only seeds.
+        limit: The most mates that are stored for one square, or None.
+        unsearched: How many of the squares have too high an order to be searched.
     """
 
     squares: int
     rows: int
     latin: bool
+    limit: int | None = None
+    unsearched: int = 0
 
     _in_repr = ("squares", "rows", "complete")
 
     def findings(self) -> Iterator[str]:
-        yield f"{pluralize(self.rows, 'Latin mate' if self.latin else 'mate')} of {pluralize(self.squares, 'square')}."
+        mates = pluralize(self.rows, "Latin mate" if self.latin else "mate")
+        limit = f", with at most {self.limit:,} of each" if self.limit else ""
+        rest = f" It did not search {self.unsearched:,} more, whose order is too high." if self.unsearched else ""
+        yield f"{mates} of {pluralize(self.squares - self.unsearched, 'square')}{limit}.{rest}"
 
 
 @dataclass(frozen=True)
@@ -72,6 +79,7 @@ class MateListing(Job):
     estimated_rows: int = field(default=0, compare=False)
     source_name: str = field(default="", compare=False)
     shows_source: bool = added_field(False)  # each row has the square that it is a mate of
+    unsearched: int = added_field(0, identifies=False)  # the squares whose order is past the limit
 
     tag = "mates"
     keeps_source = True
@@ -138,7 +146,8 @@ class MateListing(Job):
         }
 
     def summarise(self, totals: Totals) -> MatesResult:
-        return MatesResult(totals.complete, totals.fraction_done, self.squares, totals.tally["rows"], self.latin)
+        figures = (self.squares, totals.tally["rows"], self.latin, self.limit, self.unsearched)
+        return MatesResult(totals.complete, totals.fraction_done, *figures)
 
     def warm_up(self) -> None:
         search = MateSearch(built_pair(4)[0])
