@@ -9,7 +9,7 @@ import pytest
 
 from magicseeds.core import published
 from magicseeds.core.kinds.table import KINDS
-from magicseeds.pipeline import analyse, count, enumerate_seeds, magic, mates, pairs, report, status
+from magicseeds.pipeline import analyse, count, enumerate_seeds, graph, magic, mates, pairs, report, status
 
 from released.record import HERE
 from support import cli_here, cli_json, messages, refusal
@@ -145,6 +145,12 @@ def test_a_run_of_mates_says_what_it_did_not_search(tmp_path):
 def test_a_report_of_some_pairs_compares_nothing(tmp_path):
     assert "agrees" in words_of(pairs(5, out=tmp_path / "all"))
     assert not re.search("agrees|differs", words_of(pairs(5, limit=1, out=tmp_path / "some")))
+
+
+def test_an_incomplete_graph_gives_a_bound_on_the_largest_set():
+    starts = enumerate_seeds(7, classes=True, where="mates > 0")
+    assert "seeds has at least" in str(graph(starts, limit=1))
+    assert "seeds has 4." in str(graph(starts))
 
 
 def test_a_rearranged_square_is_not_called_the_walk_itself():

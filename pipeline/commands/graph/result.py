@@ -126,7 +126,8 @@ class GraphResult(Result):
             f"({pluralize(self.loops, 'loop')})."
         )
         if self.classes:
-            yield f"The largest set of mutually orthogonal seeds has {self.largest_set}."
+            bound = "" if self.complete else "at least "
+            yield f"The largest set of mutually orthogonal seeds has {bound}{self.largest_set}."
         if self.without_a_mate:
             yield self._describe_starts()
         if self.complete:
