@@ -19,6 +19,12 @@ ROWS_SHOWN, LINES_SHOWN = 5, 60  # in a notebook
 Item = TypeVar("Item")
 
 
+def printable(rows: pa.Table) -> pa.Table:
+    """Returns a table whose times in nanoseconds are text, since Python's own types cannot hold them."""
+    fields = (field.with_type(pa.string()) if field.type == pa.timestamp("ns") else field for field in rows.schema)
+    return rows.cast(pa.schema(fields))
+
+
 class Answer(ABC):
     """The base of the dataclasses that the API returns."""
 
@@ -63,7 +69,7 @@ class WithRows(ABC):
 
     def _preview(self, first_rows: pa.Table) -> str:
         shown = first_rows.slice(0, ROWS_SHOWN)
-        table = html_table(shown.column_names, (list(row.values()) for row in shown.to_pylist()))
+        table = html_table(shown.column_names, (list(row.values()) for row in printable(shown).to_pylist()))
         return f"{table}<p>{shown.num_rows} of {pluralize(len(self), 'row')}</p>"
 
 

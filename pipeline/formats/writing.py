@@ -6,12 +6,14 @@ A writer takes the table in pieces. The first piece has no rows, and only gives 
 import json
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from math import isfinite
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from ..display.answers import printable
 from .columns import one_square_a_row, runs_of_one_order
 
 
@@ -25,9 +27,12 @@ class Form(NamedTuple):
     digits: str = ""  # one character for each symbol; if empty, symbols are written as numbers
     heading: Callable[[int], str] = lambda order: ""  # it comes before the opening
     comment: str = "# {}\n"
+    special: str = ""  # the characters that are escaped in a user's text
 
 
 _PLAIN_TEXT = re.compile(r"(\w[\w .:/()+-]*)?")
+# A spreadsheet may split a line at a comma or a semicolon, and an editor at any of these line separators.
+_UNSAFE = re.compile(r"[,;](?=\s*[=+@-])|[\x7f-\x9f\u2028\u2029]")
 _DIGITS = "0123456789abcdefg"
 FORMS = {
     "line": Form("", "", closing="\n", digits=_DIGITS),
@@ -35,7 +40,7 @@ FORMS = {
     "letters": Form(" ", digits=_DIGITS.upper()),
     "braces": Form(" ", opening="{\n", closing="\n}\n"),
     "commas": Form(", ", "},\n {", opening="{{", closing="}}\n\n"),
-    "csv": Form(","),
+    "csv": Form(",", special=",;"),
     "latex": Form(
         " & ",
         " \\\\ \\hline\n",
@@ -50,6 +55,7 @@ FORMS = {
         closing=" |\n\n",
         heading=lambda order: f"|{'   |' * order}\n|{'---|' * order}\n",  # a table must have a header
         comment="<!-- {} -->\n\n",
+        special="<>",
     ),
 }
 _NUMBERS_IN_A_LINE = Form(" ", " ", closing="\n")
@@ -83,13 +89,18 @@ def _unpadded(rendered: np.ndarray) -> bytes:
     return rendered.tobytes().replace(b"\0", b"")
 
 
-def _field(value: object) -> str:
-    """Returns a value as text. A user's text is quoted if it could end its line or its comment, or start a formula."""
+def _escaped(character: str) -> str:
+    return f"\\u{ord(character):04x}"
+
+
+def _field(form: Form, value: object) -> str:
+    """Returns a value as text. A user's text is quoted and escaped if it could end its field or start a formula."""
     if not isinstance(value, str):
         return "" if value is None else str(value).lower()
     if _PLAIN_TEXT.fullmatch(value):
         return value
-    return f"'{json.dumps(value, ensure_ascii=False)[1:-1]}'".replace("-->", "--\\>")
+    text = _UNSAFE.sub(lambda found: _escaped(found[0]), json.dumps(value, ensure_ascii=False)[1:-1])
+    return f"'{text.translate({ord(character): _escaped(character) for character in form.special})}'"
 
 
 def _text(rows: pa.Table, squares: np.ndarray, form: Form, base: int, names: list[str]) -> bytes:
@@ -98,11 +109,12 @@ def _text(rows: pa.Table, squares: np.ndarray, form: Form, base: int, names: lis
     if not names:
         return _unpadded(rendered)
     texts = [_unpadded(square).decode() for square in rendered]
-    values = zip(*(map(_field, rows[name].to_pylist()) for name in names), strict=True)
+    rows, field = printable(rows), partial(_field, form)
+    values = zip(*(map(field, rows[name].to_pylist()) for name in names), strict=True)
     if form is FORMS["line"]:
         lines = ("\t".join([text[:-1], *row]) + "\n" for text, row in zip(texts, values, strict=True))
     else:
-        comments = (" ".join(map("{}={}".format, map(_field, names), row)) for row in values)
+        comments = (" ".join(map("{}={}".format, map(field, names), row)) for row in values)
         lines = (form.comment.format(comment) + text for text, comment in zip(texts, comments, strict=True))
     return "".join(lines).encode()
 
@@ -116,7 +128,7 @@ class TextWriter:
     def write(self, piece: pa.Table) -> None:
         names = piece.column_names[1:] if self._with_columns else []
         if piece.num_rows == 0 and names and self._form is FORMS["line"]:
-            self._out.write("\t".join(map(_field, piece.column_names)).encode() + b"\n")
+            self._out.write("\t".join(_field(self._form, name) for name in piece.column_names).encode() + b"\n")
         for rows, squares in runs_of_one_order(piece):
             self._out.write(_text(rows, squares, self._form, self._base, names))
         self._out.flush()
@@ -179,7 +191,7 @@ class JsonWriter:
         else:
             squares = list(zip(piece["first"].to_pylist(), piece["second"].to_pylist(), strict=True))
         self._out.write(((", " if self._has_squares else "") + json.dumps(squares)[1:-1]).encode())
-        self._has_squares = True
+        self._has_squares, piece = True, printable(piece)
         for name, values in self._columns.items():
             found = piece[name].to_pylist()
             if pa.types.is_floating(piece[name].type):  # JSON has no NaN or infinity

@@ -12,6 +12,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from ..display.answers import printable
 from ..display.checksums import HTML
 from ..errors import RunError
 from . import blockfile, layout
@@ -187,7 +188,7 @@ class Store:
                 seen = first
                 for rows in self.read_rows([block]):
                     for number in (number for number in here if seen <= number < seen + rows.num_rows):
-                        yield number + 1, rows.slice(number - seen, 1).to_pylist()[0]
+                        yield number + 1, printable(rows.slice(number - seen, 1)).to_pylist()[0]
                     seen += rows.num_rows
             first += size
 
