@@ -101,6 +101,7 @@ class ReadingOptions(TypedDict, total=False):
     input_format: Annotated[str, "The file's format, if it cannot be detected.", "auto"]
     empty: Annotated[str | None, "The file's symbol for an empty cell, if it cannot be detected."]
     column: Annotated[str | None, 'The column of a table that holds the squares, if it is not "square".']
+    encoding: Annotated[str | None, 'The encoding of a text file, such as "cp1251", in place of the one that is found.']
 
 
 class SourceOptions(ReadingOptions, RunOptions):

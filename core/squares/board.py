@@ -138,12 +138,19 @@ def are_partial_latin(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
     return np.asarray((ranks.max(axis=(1, 2)) < values.shape[1]) & ~repeats.any(axis=1))
 
 
+def are_full_latin(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    """Returns a mask of the squares that are full and Latin as they stand."""
+    return np.asarray(~empty.any(axis=(1, 2)) & are_partial_latin(values, empty))
+
+
 def with_minus_ones(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
     """Returns `empty` with the cells that hold −1 added, in each square whose other cells are partial Latin."""
     marked = empty | (values == -1)
     possible = np.flatnonzero((marked & ~empty).any(axis=(1, 2)) & (values.min(axis=(1, 2)) == -1))
     if len(possible):
-        empty, chosen = empty.copy(), possible[are_partial_latin(values[possible], marked[possible])]
+        own = values[possible]
+        chosen = possible[are_partial_latin(own, marked[possible]) & ~are_full_latin(own, empty[possible])]
+        empty = empty.copy()
         empty[chosen] = marked[chosen]
     return empty
 
@@ -158,7 +165,7 @@ def have_zeros_as_gaps(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
     found = np.where(has_n, count > 0, count >= 2 * order) & ~empty.any(axis=(1, 2))
     found &= (values.min(axis=(1, 2)) == 0) & (values.max(axis=(1, 2)) <= order)
     if found.any():
-        found[found] = are_partial_latin(values[found], zeros[found])
+        found[found] = are_partial_latin(values[found], zeros[found]) & ~are_full_latin(values[found], empty[found])
     return np.asarray(found)
 
 

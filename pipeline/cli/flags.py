@@ -116,12 +116,13 @@ reading = combine(
         default="auto",
         metavar="NAME",
         help="The file's format, if it cannot be detected: rows, lines, side-by-side, labelled, sums, triples, pairs, "
-        "workunit, wanless, latex, words, table, json, parquet, npy, xlsx or html.",
+        "workunit, wanless, latex, words, table, json, parquet, npy, npz, xlsx or html.",
     ),
     click.option("--empty", metavar="SYMBOL", help="The file's symbol for an empty cell."),
     click.option(
         "--column", metavar="NAME", help="A table's column of squares; first,second takes two.  [default: square]"
     ),
+    click.option("--encoding", metavar="NAME", help="A text file's encoding, such as cp1251.  [default: detected]"),
 )
 given = combine(
     click.option("--given", metavar="FILE", help="Only completions of this partial square; . or -1 is an empty cell."),

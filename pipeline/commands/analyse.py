@@ -111,12 +111,12 @@ def _with_user_columns(job: Analysis, rows: pa.Table) -> Analysis:
 
 
 def _conformed(rows: pa.Table, first: pa.Table, schema: pa.Schema, position: int) -> pa.Table:
-    try:
-        if rows.column_names == first.column_names:
-            return pa.table([storable(column) for column in rows.columns], schema=schema)
-    except pa.ArrowException:
-        pass
-    raise InputError(f"square {position} comes with other columns than square 1: analyse each table by itself")
+    """Gives the rows our names for their columns. It refuses other types, since a cast could alter values."""
+    columns = list(map(storable, rows.columns))
+    own = (column.type == field.type for column, field in zip(columns, schema, strict=True) if field.metadata == GIVEN)
+    if rows.column_names != first.column_names or not all(own):
+        raise InputError(f"square {position} comes with other columns than square 1: analyse each table by itself")
+    return pa.table(columns, schema=schema)
 
 
 def spool_input(job: Analysis, batches: RowBatches, spool: Spool) -> Analysis:

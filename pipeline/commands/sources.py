@@ -1,5 +1,6 @@
 """Reads and validates the squares that a user passes to a command, in any of the forms of `Source`."""
 
+import io
 import logging
 import os
 from collections.abc import Iterable, Iterator
@@ -14,9 +15,11 @@ import pyarrow as pa
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.squares.board import (
     MAX_SEARCH_ORDER,
+    are_full_latin,
     as_partial_square,
     as_squares_with_gaps,
     check_latin,
+    ranks_of,
     suspects,
 )
 from magicseeds.core.squares.notation import to_string
@@ -31,6 +34,8 @@ from ..formats.reading.reader import FORMS, Reading, read_batches
 from ..formats.reading.tables import CHUNK_ROWS, Chunk, frame_as_arrow, is_a_grid, table_batches
 from ..formats.reading.values import Batch, batches_of_strings, is_square_string
 from ..options import Location, ReadingOptions, Settings, SourceOptions
+
+log = logging.getLogger("magicseeds")
 
 
 @runtime_checkable
@@ -47,13 +52,22 @@ Source = Location | npt.ArrayLike | Result | HoldsSquares | Iterable[Any]
 
 
 def checked_reading(
-    input_base: int | None = None, input_format: str = "auto", empty: str | int | None = None, column: str | None = None
+    input_base: int | None = None,
+    input_format: str = "auto",
+    empty: str | int | None = None,
+    column: str | None = None,
+    encoding: str | None = None,
 ) -> Reading:
     base = None if input_base is None else checks.integer("input_base", input_base, 0, 1)
     if empty is not None and (isinstance(empty, bool) or len(str(empty).split()) != 1):
         raise InputError(f"`empty` must be one symbol, such as x or 0, not {empty!r}")
     form = checks.choice("input format", str(input_format).lower().replace("_", "-"), FORMS)
-    return Reading(base, form, None if empty is None else str(empty).strip(), None if column is None else str(column))
+    try:
+        io.TextIOWrapper(io.BytesIO(), "utf-8" if encoding is None else str(encoding))
+    except (LookupError, ValueError):
+        raise InputError(f"`encoding` must name one, such as utf-8, cp1251 or shift_jis, not {encoding!r}") from None
+    empty, column, encoding = (None if value is None else str(value) for value in (empty, column, encoding))
+    return Reading(base, form, empty and empty.strip(), column, encoding)
 
 
 def checked_options(options: SourceOptions) -> tuple[Settings, Reading]:
@@ -129,7 +143,7 @@ def _from_table(pieces: Iterable[pa.Table], reading: Reading) -> Iterator[Batch]
 
 def _from_frame(frame: Any, reading: Reading) -> Iterator[Batch]:
     rows = frame_as_arrow(frame)
-    is_a_square = len(rows) == len(frame.columns) and is_a_grid(rows.select(rows.column_names[-len(rows) :]))
+    is_a_square = len(rows) == len(frame.columns) and is_a_grid(rows.select(range(rows.num_columns)[-len(rows) :]))
     return _from_array(frame) if is_a_square and reading.column is None else _from_table([rows], reading)
 
 
@@ -232,10 +246,24 @@ def refuse_magic(batch: Batch) -> None:
             )
 
 
+def _with_usual_symbols(batch: Batch) -> Batch:
+    """Numbers from 0 the symbols of each Latin square that has other numbers than 0 to n − 1 or 1 to n."""
+    values, order = batch.values, batch.values.shape[1]
+    lowest, highest = values.min(axis=(1, 2)), values.max(axis=(1, 2))
+    unusual = np.flatnonzero(((lowest != 0) & (lowest != 1)) | (highest - lowest >= order))
+    if not len(unusual) or not len(unusual := unusual[are_full_latin(values[unusual], batch.empty[unusual])]):
+        return batch
+    symbols = ", ".join(map(str, np.unique(values[unusual[0]])))
+    log.warning("%s: the symbols %s are renamed 0 to %d.", batch.locations[unusual[0]], symbols, order - 1)
+    values = values.copy()
+    values[unusual] = ranks_of(values[unusual], batch.empty[unusual])
+    return replace(batch, values=values)
+
+
 def latin_symbols(batch: Batch, base: int | None, diagonals: bool) -> np.ndarray:
     """Returns a batch's squares with symbols from 0. Each must be Latin, and with `diagonals` a seed."""
     refuse_magic(batch)
-    squares = batch.symbols(base)
+    squares = (batch if base is not None else _with_usual_symbols(batch)).symbols(base)
     for index in suspects(squares, diagonals):
         with prefix_errors(batch.locations[index]):
             check_latin(squares[index], diagonals)
@@ -257,7 +285,7 @@ def _check_is_not_magic(given: Batch) -> None:
 
 
 def _warn_of_renaming(given: Batch, base: int | None) -> None:
-    order, log = given.values.shape[1], logging.getLogger("magicseeds")
+    order = given.values.shape[1]
     if given.is_renamed:
         log.warning("The given symbols are renamed 0 to %d, in alphabetical order.", order - 1)
     elif given.bases(base)[0]:

@@ -16,6 +16,8 @@ from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.squares.board import are_latin
 from magicseeds.core.squares.notation import from_characters, to_characters
 
+PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
+
 
 def square_column(squares: np.ndarray) -> pa.Array:
     """Returns a string column for Latin squares of shape (k, n, n)."""
@@ -92,7 +94,11 @@ def storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
     try:
         return column.cast(pa.string())
     except pa.ArrowException:
-        return pa.chunked_array([[None if value is None else str(value) for value in column.to_pylist()]], pa.string())
+        try:
+            values = column.to_pylist()
+        except (ValueError, OverflowError):  # such as lists of times in nanoseconds
+            raise InputError(f"a column of the type {own} cannot be kept: convert it to text, or remove it") from None
+        return pa.chunked_array([[None if value is None else str(value) for value in values]], pa.string())
 
 
 def flaw_in_squares(

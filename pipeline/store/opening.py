@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..display.amounts import format_size
 from ..errors import InputError, RunError
+from ..formats.columns import PARQUET_SUFFIXES
 from ..registry import JOBS
 from . import blockfile, layout
 from .compatibility import earlier_forms
@@ -51,7 +52,8 @@ def stored_job(location: str) -> "Job | None":
 def is_plain_parquet(location: str) -> bool:
     """Returns whether a local folder is no run, but has Parquet files, directly or in partitions such as order=5."""
     path = Path(location).expanduser()
-    return not (path / layout.MANIFEST).exists() and any(chain(path.glob("*.parquet"), path.glob("*=*/**/*.parquet")))
+    files = (file for file in path.glob("*") if file.suffix.lower() in PARQUET_SUFFIXES)
+    return not (path / layout.MANIFEST).exists() and any(chain(files, path.glob("*=*/*")))
 
 
 def check_blocks_at(location: str) -> None:

@@ -153,16 +153,18 @@ def check_through_three_commands(file, case):
     assert found == case["squares"]
     are_latin = all(each.latin for each in inspect(found))
     if are_latin:
-        assert analyse(file, properties="intercalates").to_arrow()["square"].to_pylist() == list(map(to_string, found))
+        ranks = [np.unique(rows, return_inverse=True)[1].reshape(len(rows), -1) for rows in found]
+        assert analyse(file, properties="intercalates").to_arrow()["square"].to_pylist() == list(map(to_string, ranks))
     else:
-        with pytest.raises(InputError, match="cell"):
+        with pytest.raises(InputError, match=r"cell|a magic square"):
             analyse(file, properties="intercalates")
-    if len(found) == 1 and len(found[0]) <= 12 and (are_latin or None in writers.flat(found[0])):
+    if len(found) == 1 and len(found[0]) <= 12 and (inspect(found)[0].seed or None in writers.flat(found[0])):
         assert order_and_given(None, file, checked_reading(None)) == (len(found[0]), to_string(found[0]))
 
 
 @pytest.mark.parametrize(
-    ("folder", "name"), [(folder, name) for folder in ("forms", "more_forms") for name in cases_of(DATA / folder)]
+    ("folder", "name"),
+    [(folder, name) for folder in ("forms", "more_forms", "symbol_forms") for name in cases_of(DATA / folder)],
 )
 def test_the_forms_that_people_save(folder, name):
     check_through_three_commands(DATA / folder / name, cases_of(DATA / folder)[name])
@@ -200,14 +202,17 @@ def test_printed_properties_are_not_read_as_squares(read, options):
         (writers.joined(latin_squares(9, 1, Random(0))[0][:3]), "3 rows of 9 cells"),
         (f"{GRID}\nred blue tan\nblue tam red\ntan red blue\n", "line 6: this line and the next ones look like rows"),
         (f"{GRID}\n".encode() + "０２３１３１０２１３２０２０１３".encode("gbk"), "line 6: its bytes are not UTF-8"),
-        (GRID.replace(" ", "\xa0").encode("cp1252"), "line 1"),
+        (
+            f"{GRID}\n".encode() + "８ １ ６\n３ ５ ７\n４ ９ ２\n".encode("shift_jis"),
+            "line 6: its bytes are not UTF-8",
+        ),
         (gzip.compress(GRID.encode())[:-9], "cannot read"),
         (b"\xd0\xcf\x11\xe0\0\0\0\0\x03\x01\0", "not a text file"),
         ('{"a": [[0, 1, 2], [1, 2], [2, 0, 1]]}', "value 1.a: 3 rows of 2 or 3 cells"),
         ('{"a": ' + "[" * 100_000, "not valid JSON"),
         (f'square,note\n{PACKED},"a\n{PACKED},b\n', "line 2: a quote opens here"),
         (f'square,note\n{PACKED},a\n{PACKED},"b\n{PACKED},"c\n', "line 3: a quote opens here"),
-        (f'square,note\n{PACKED},"a\nb"\n{PACKED},"5" wide\n[],\n', r"line 5: '\[]' is not a whole square"),
+        (f'square,note\n{PACKED},"a\nb"\n{PACKED},5" wide\n[],\n', r"line 5: '\[]' is not a whole square"),
         (f"square,note\n{PACKED},a\n,()\n", "line 3: its square is missing"),
     ],
     ids=range(24),
@@ -241,11 +246,12 @@ def test_only_the_squares_columns_of_a_table_are_read(read):
 
 def test_one_line_says_what_was_read():
     done = cli("inspect", "-", input=f"Two squares\n{GRID}\n# the same\n{GRID}")
-    assert messages(done) == ["Read 2 squares of order 4 from standard input, as rows; ignored lines 1, 7."]
+    assert messages(done) == ["Read 2 squares of order 4 from standard input, as rows; ignored text in lines 1, 7."]
 
 
 def test_a_legacy_encoding_in_a_title_is_harmless(read):
     assert read(f"Квадрат 1\n{GRID}\nВторой диагональный латинский квадрат\n{GRID}".encode("cp1251")) == [SEED] * 2
+    assert read(GRID.replace(" ", "\xa0").encode("cp1252")) == [SEED]
 
 
 def test_numbers_that_may_be_pairs_are_numbers_unless_the_user_says(read):
@@ -268,6 +274,7 @@ def test_numbers_that_may_be_pairs_are_numbers_unless_the_user_says(read):
         ("0 -1 -1\n-1 1 -1\n-1 -1 2\n", {}, [0, None, None]),
         ("1 1 -1\n1 -1 1\n-1 1 1\n", {}, [1, 1, -1]),
         ("0.000 1.000\n1.000 0.000\n", {}, [0, 1]),
+        ('{"rows": [[0, NaN], [null, 0]]}', {}, [0, None]),
         ("7\n", {}, [7]),
     ],
 )

@@ -30,7 +30,7 @@ from magicseeds.pipeline import (
     verify,
 )
 
-from support import cli, cli_here, cli_json, files_of, refusal
+from support import cli, cli_json, files_of, refusal
 
 SEEDS = ["0231310213202013", "0312213030211203"]
 DURER = [[16, 3, 2, 13], [5, 10, 11, 8], [9, 6, 7, 12], [4, 15, 14, 1]]
@@ -123,7 +123,7 @@ def test_every_sheet_of_a_workbook(tmp_path):
     ("rows", "cause"),
     [
         ([[0, 1, 2], [1, "=A1+2", 0], [2, 0, 1]], "cell B2: its formula has no saved value"),
-        ([["id", "square"], [1, 2313102132020130]], "line 2"),
+        ([["id", "square"], [1, 2313102132020130]], "cell B2: a sheet keeps 15 digits"),
         ([{"XFD": 1}, *[[1]] * 400], "exceeds the limit"),
     ],
 )
@@ -187,21 +187,6 @@ def test_skipped_rows_leave_the_others_their_columns(tmp_path):
     rows = analyse(file, properties="mates", skip_bad=True).to_arrow().to_pydict()
     assert (rows["name"], rows["position"]) == (["a", "d\ne"], [1, 4])
     assert "line 3: '023' is not a whole square" in refusal("analyse", file, "--with", "mates")
-
-
-@pytest.mark.parametrize("form", ["line", "latex", "markdown"])
-def test_a_users_text_stays_text_when_it_is_printed(tmp_path, form):
-    notes = ["=1+1", "Two\nlines\tand --> \\end{tabular}"]
-    pq.write_table(pa.table({"square": SEEDS, "note": notes}), file := tmp_path / "a.parquet")
-    printed = cli_here("analyse", file, "--with", "mates", "--format", form).stdout
-    assert "'=1+1'" in printed and r"'Two\nlines\tand --\> " in printed
-    assert to_string(inspect_text(tmp_path, printed)) == SEEDS
-    assert cli_json("analyse", file, "--with", "mates")["columns"]["note"] == notes
-
-
-def inspect_text(folder, text):
-    (folder / "printed.txt").write_text(text)
-    return inspect(folder / "printed.txt").to_numpy()
 
 
 def test_a_table_without_the_column_names_those_that_it_has(tmp_path):

@@ -2,14 +2,14 @@
 
 `reader` passes a text file through these modules in turn:
 
-1. `text` decodes it into lines.
-2. `dialects` rewrites the syntax of one program, such as LaTeX, as plain rows.
+1. `text` decodes it into blocks of lines. `fast_path` converts a block of plain squares at once.
+2. `dialects` rewrites the syntax of one program, such as LaTeX, as plain rows. `symbols` numbers a square of words.
 3. `lines` parses each line into `items`: rows, titles, comments and so on.
-4. `assembly` groups the rows into squares, by the best of the `layouts`. It refuses a reading that raises `doubts`.
-5. `values` converts the squares to arrays.
+4. `assembly` groups the rows into squares, by the best of the `layouts` on the `evidence`, unless that raises `doubts`.
+5. `symbols` and `values` convert the squares to arrays.
 
 `json_form` replaces steps 2 to 4 for JSON, and `headers` and `tables` do so for a table with a column of squares.
-`containers` opens the formats that need a library, as text or as such tables. These terms are used throughout:
+`containers` and `grids` open the formats that need a library. These terms are used throughout:
 
 - A *packed* row or square has one character for each cell and no separators, such as 0231.
 - A *flat* square has all its n² cells on one line or in one list.

@@ -4,81 +4,58 @@
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from math import isqrt
+from itertools import chain
 
-from .cells import Rows, counts_up, split_pairs
-from .doubts import IgnoredLines, doubt_about_rows
-from .items import (
-    Comment,
-    EmptyLine,
-    Fault,
-    Item,
-    Lookahead,
-    PackedSquares,
-    RawSquare,
-    RawSquares,
-    Row,
-    Title,
-    WholeSquare,
-    bad_square,
-)
+from .cells import PAIR_SEPARATOR, is_latin
+from .doubts import Notes, doubt_about_rows
+from .evidence import counts_up
+from .items import Comment, EmptyLine, Fault, Item, Lookahead, PackedSquare, RawSquare, Row, Title
 from .layouts import Candidate, Layout, one_below_another, one_on_each_line
 
 _MAX_ID_DIGITS = 7  # in the number before a square
 
 
+def _is_id(row: Row, after: Item | None) -> bool:
+    """Returns whether a row of one word is only the number of the square after it."""
+    word, width = "".join(row.cells), len(after.cells) if isinstance(after, Row) else 0
+    if len(row.cells) == 1:
+        return len(word) <= _MAX_ID_DIGITS
+    is_among_rows = isinstance(after, Row) and after.is_one_word() and abs(len(row.text.strip()) - width) <= 1
+    return word.isdigit() and len(word) <= _MAX_ID_DIGITS and width not in (0, len(word)) and not is_among_rows
+
+
 def _is_heading(row: Row, after: Item | None) -> bool:
-    """Returns whether a row only gives the id, the size or the column numbers of the square after it."""
-    cells, width = row.cells, len(after.cells) if isinstance(after, Row) else 0
-    if isinstance(after, WholeSquare) and isinstance(after.cells, list):
-        width = isqrt(len(after.cells))
+    """Returns whether a row only gives the id, the size or the column labels of the square after it."""
     if row.is_one_word():
-        is_among_rows = (
-            isinstance(after, Row) and after.is_one_word() and abs(len(row.text.strip()) - width) <= 1 < len(cells)
-        )
-        is_number = len(cells) == 1 or (width > 0 and "".join(cells).isdigit() and width != len(cells))
-        return is_number and not is_among_rows and len("".join(cells)) <= _MAX_ID_DIGITS
-    if width in (0, len(cells)):
+        return _is_id(row, after)
+    if not isinstance(after, Row) or (width := len(after.cells)) == len(cells := row.cells):
         return False
-    gives_the_size = len(cells) <= 3 and cells[:2] == [str(width)] * 2
-    has_an_index = isinstance(after, Row) and width == len(cells) + 1 and after.cells[0] in ("0", "1", "a")
-    return gives_the_size or (has_an_index and counts_up(cells))
+    are_numbers = counts_up(cells) and after.cells[0].lower() in ("0", "1", "a")
+    are_labels = width == len(cells) + 1 and (are_numbers or sorted(cells) == sorted(set(after.cells)))
+    return are_labels or (len(cells) <= 3 and cells[:2] == [str(width)] * 2)
 
 
 class Assembler:
     """Turns the items of one file into raw squares. If there is just one layout, the user named it."""
 
-    def __init__(self, name: str, items: Iterable[Item], layouts: Mapping[str, Layout], ignored: IgnoredLines) -> None:
-        self._name, self._layouts, self._forced, self._ignored = name, layouts, len(layouts) == 1, ignored
-        self.forms: dict[str, None] = {}  # the formats seen so far, as an ordered set
+    def __init__(self, name: str, items: Iterable[Item], layouts: Mapping[str, Layout], notes: Notes) -> None:
+        self._name, self._layouts, self._forced, self._notes = name, layouts, len(layouts) == 1, notes
         self._ahead = Lookahead(self._without_comments(items))
         self._order = 0  # of the last square that was laid out in rows
+        self._last: Item | None = None  # the last item of the last square
 
     def _without_comments(self, items: Iterable[Item]) -> Iterator[Item]:
         before = None
         for item in items:
             if type(item) is Comment:
-                self._ignored.add_comment(item)
+                self._notes.add_comment(item)
                 continue
             if type(item) is EmptyLine and type(before) is EmptyLine:  # a single one is common, and cannot add up
-                self._ignored.skip(item.lineno, 0, is_listed=False)
+                self._notes.skip(item.lineno, 0, is_listed=False)
             yield (before := item)
 
-    def _where(self, lineno: int) -> str:
-        return f"{self._name}, line {lineno}"
-
-    def _bad(self, fault: Fault) -> RawSquare:
-        return bad_square(self._where(fault.lineno), fault.cause)
-
-    def _raw_squares(self, lineno: int, rows: Rows) -> Iterator[RawSquare]:
-        squares = split_pairs([cell for row in rows for cell in row])
-        if squares is None:
-            yield self._bad(Fault(lineno, "only some cells of the square hold a pair"))
-            return
-        if len(squares) > 1:
-            self.forms["pairs"] = None
-        for cells in squares:
-            yield RawSquare(self._where(lineno), cells)
+    def _raw(self, lineno: int, cells: str | list[str] = "", fault: str | None = None) -> RawSquare:
+        return RawSquare(f"{self._name}, line {lineno}", cells, fault)
 
     def _best_candidate(self, first: Row) -> tuple[str, Candidate] | Fault:
         """Returns the name and the candidate of the layout that best fits the next rows, or a Fault."""
@@ -102,10 +79,7 @@ class Assembler:
         return Fault(first.lineno, f"this can be read in two ways: choose {' or '.join(choices)}")
 
     def _skip_a_bad_square(self, first: Row | Fault) -> None:
-        """Drops the rest of a bad square, so that `skip_bad` can continue.
-
-        The square is assumed to end with its paragraph, or after as many rows as the previous square had.
-        """
+        """Drops the rest of a bad square for `skip_bad`: to its paragraph's end, or as many rows as the last had."""
         ahead, used = self._ahead, 1
         order = self._order or (len(first.cells) if isinstance(first, Row) else 0)
         while not ahead.flat_width and isinstance(ahead.peek(used), Row | Fault) and used <= order:
@@ -114,101 +88,82 @@ class Assembler:
 
     def _needs_fallback(self, row: Row) -> bool:
         """Returns whether a labelled line is not a row after all, because no similar rows are next to it."""
-        width = len(row.cells)
+        width, last = len(row.cells), self._last
+        if isinstance(last, Row) and last.fallback and (last.lineno + 1, len(last.cells)) == (row.lineno, width):
+            return False
         near = (self._ahead.peek_nonempty(1), self._ahead.peek(2))
-        if not isinstance(near[0], WholeSquare | PackedSquares) and any(
-            isinstance(other, Row) and other.fallback and len(other.cells) == width for other in near
-        ):
+        are_alike = (isinstance(other, Row) and other.fallback and len(other.cells) == width for other in near)
+        if any(are_alike) and not isinstance(near[0], PackedSquare):
             return False
         if isinstance(near[0], Row) and len(near[0].cells) == width:
             return not row.is_assignment() or len(self._ahead.paragraph(width + 1)) > width
         return one_on_each_line(self._ahead, row, False) is None
 
-    def _from_rows(self, first: Row) -> Iterator[RawSquare]:
-        ahead, found = self._ahead, self._best_candidate(first)
-        if not (isinstance(found, Fault) or self._forced) and self._layouts[found[0]] is one_below_another:
-            found = doubt_about_rows(ahead, first) or found
-        if isinstance(found, Fault):
-            self._skip_a_bad_square(first)
-            yield self._bad(found)
-            return
-        form, candidate = found
-        is_flat = self._layouts[form] is one_on_each_line
-        ahead.flat_width, self._order = (len(first.cells), 0) if is_flat else (0, len(candidate.squares[0]))
-        ahead.drop(candidate.used)
-        only_numbers_the_columns = is_flat and not self.forms and counts_up(first.cells)
-        if candidate.has_header or only_numbers_the_columns:
-            self._ignored.note(first.lineno)
+    def _choose(self, first: Row) -> tuple[str, Candidate] | Fault:
+        """Rows that are Latin as typed are read as typed, unless the next row may be their sums or their last."""
+        if self._forced:
+            return self._best_candidate(first)
+        rows = self._ahead.paragraph((order := len(first.cells)) + 1)
+        is_plain = len(rows) > 2 and rows[1].lineno > first.lineno and not any(row.fallback for row in rows)
+        is_complete = len(rows) == order or (rows[-1].cells != first.cells and {*rows[-1].cells} == {*first.cells})
+        if is_plain and is_complete and is_latin(square := [row.cells for row in rows[:order]]):
+            return "rows", Candidate([square], order)
+        found = self._best_candidate(first)
+        return (found[0] == "rows" and doubt_about_rows(self._ahead, first)) or found
+
+    def _from_rows(self, first: Row, form: str, candidate: Candidate) -> Iterator[RawSquare]:
+        ahead, width, order = self._ahead, len(first.cells), len(candidate.squares[0])
+        only_numbers_the_columns = form == "lines" and not self._notes.has_squares and counts_up(first.cells)
+        ahead.flat_width = width if form == "lines" else 0
+        self._take(form, candidate.used, 0 if form == "lines" else order)
+        if candidate.has_header or only_numbers_the_columns or ahead.flat_width > order * order:  # or has an id
+            self._notes.note(first.lineno)
+        if PAIR_SEPARATOR in first.cells[-1]:
+            self._notes.forms["pairs"] = None
         if not only_numbers_the_columns:
-            self.forms[form] = None
-            for rows in candidate.squares:
-                yield from self._raw_squares(first.lineno, rows)
+            yield from (self._raw(first.lineno, list(chain(*rows))) for rows in candidate.squares)
 
-    def _ignore(self, item: Title | Row) -> Iterator[RawSquare]:
-        self._ahead.drop(1)
-        self._ahead.header = item
-        if fault := self._ignored.add(item):
-            yield self._bad(fault)
+    def _take(self, form: str, items: int, order: int) -> None:
+        self._last, self._order, self._notes.forms[form] = self._ahead.peek(items - 1), order, None
+        self._ahead.drop(items)
 
-    def _is_id(self, whole: WholeSquare) -> bool:
-        """Returns whether a packed square of order 2, such as 1001, is really the id of the rows after it."""
-        after = self._ahead.peek_nonempty(1)
-        has_rows = not after.is_one_word() if isinstance(after, Row) else isinstance(getattr(after, "cells", ""), list)
-        return has_rows and "".join(whole.cells).isdigit()
+    def _in_context(self, item: Item, after: Item | None) -> Item:
+        """Returns what an item is, given its neighbours."""
+        if isinstance(item, PackedSquare) and len(item.cells) <= 4 and str(item.cells).isdigit():
+            is_id = isinstance(after, Row) and not after.is_one_word()  # as 1001 may be
+            return Row(item.lineno, [str(item.cells)], "") if is_id else item
+        if not isinstance(item, Row):
+            return item
+        if item.fallback and not _is_heading(item, after) and self._needs_fallback(item):
+            return item.fallback
+        is_alone = not (self._notes.has_squares or after or isinstance(self._ahead.header, Row))
+        has_order_1 = is_alone and len(item.cells) == 1 and len(item.cells[0]) < 3
+        return PackedSquare(item.lineno, item.cells) if has_order_1 else item
 
-    def _from_item(self, item: Item) -> Iterator[RawSquare]:
-        """Consumes the next item, and any others that belong to the same square."""
-        if isinstance(item, WholeSquare) and self._is_id(item):
-            item = Row(item.lineno, ["".join(item.cells)], "")
-        if isinstance(item, Row) and item.fallback and self._needs_fallback(item):
-            item = item.fallback
-        after = self._ahead.peek_nonempty(1)
-        is_alone = not (self.forms or after or isinstance(self._ahead.header, Row))
-        if is_alone and isinstance(item, Row) and len(item.cells) == 1 and len(item.cells[0]) < 3:
-            item = WholeSquare(item.lineno, item.cells)  # a square of order 1
-        if isinstance(item, Title) or (isinstance(item, Row) and _is_heading(item, after)):
-            yield from self._ignore(item)
-            return
-        if isinstance(item, WholeSquare):
-            yield self._take_whole(item)
-        elif isinstance(item, Row):
-            yield from self._from_rows(item)
-        elif isinstance(item, Fault):
+    def _from_item(self, item: Row | PackedSquare | Fault) -> Iterator[RawSquare]:
+        """Consumes the square, or the bad one, that starts with this item."""
+        if isinstance(item, PackedSquare):
+            self._take("lines", 1, order=0)
+            yield self._raw(item.lineno, item.cells)
+        elif isinstance(found := item if isinstance(item, Fault) else self._choose(item), Fault):
             self._skip_a_bad_square(item)
-            yield self._bad(item)
-        self._ahead.header = None
+            yield self._raw(found.lineno, fault=found.cause)
+        elif isinstance(item, Row):
+            yield from self._from_rows(item, *found)
 
-    def _take_whole(self, whole: WholeSquare) -> RawSquare:
-        is_packed = isinstance(whole.cells, str)
-        self._ahead.drop(1)
-        self._ahead.header, self._order = None, 0 if is_packed else isqrt(len(whole.cells))
-        self.forms["lines" if is_packed else "rows"] = None
-        return RawSquare(self._where(whole.lineno), whole.cells)
-
-    def _take_packed(self, packed: PackedSquares) -> RawSquares:
-        self._ahead.drop(1)
-        self._ahead.header, self._order, self.forms["lines"] = None, 0, None
-        linenos = range(packed.lineno, packed.lineno + len(packed.squares))
-        return RawSquares(list(map(self._where, linenos)), packed.squares)
-
-    def squares(self) -> Iterator[RawSquare | RawSquares]:
-        while (item := self._ahead.peek(0)) is not None:
-            if type(item) is EmptyLine:
-                self._ahead.drop(1)
-                continue
-            if type(item) is WholeSquare and len(item.cells) > 4:
-                yield self._take_whole(item)
-            elif type(item) is PackedSquares:
-                yield self._take_packed(item)
+    def squares(self) -> Iterator[RawSquare]:
+        ahead = self._ahead
+        while (item := ahead.peek(0)) is not None:
+            after = None if isinstance(item, EmptyLine) else ahead.peek_nonempty(1)
+            item = self._in_context(item, after)
+            if isinstance(item, EmptyLine | Comment):
+                ahead.drop(1)
+            elif isinstance(item, Title) or (isinstance(item, Row) and _is_heading(item, after)):
+                ahead.drop(1)
+                ahead.header = item
+                if fault := self._notes.add(item):
+                    yield self._raw(fault.lineno, fault=fault.cause)
             else:
                 yield from self._from_item(item)
-            if self._ahead.header is None:
-                self._ignored.found_a_square()
-
-    def why_no_square(self) -> str:
-        """Returns a hint to append to the error for a file without squares, or an empty string."""
-        if lineno := self._ignored.first_row_in_a_comment:
-            return f" (line {lineno} was read as a comment)"
-        if isinstance(title := self._ahead.header, Title):
-            return title.explanation()
-        return ""
+                ahead.header = None
+                self._notes.found_a_square()

@@ -1,23 +1,22 @@
-"""Finds the signs that a reading is not what the file means, so that the file is refused rather than misread.
+"""Finds the signs of a **doubtful** reading, so that a file is refused rather than misread.
 
-A reading is **doubtful** if it passes over text that looks like squares, or if it has to guess where squares end and
-then finds nothing plausible.
+A doubtful reading passes over text that looks like squares, or guesses where squares end and finds nothing plausible.
 """
 
-import re
 from itertools import groupby, pairwise, takewhile
 from math import isqrt
 
 from ...errors import InputError
-from .cells import is_plausible, majority, parse_cell, split_words
+from .cells import parse_cell, split_words
+from .evidence import is_plausible, majority
 from .items import Comment, Fault, Lookahead, Row, Title
+from .text import UNDECODED
 
 MAX_IGNORED_LINES, MAX_IGNORED_CHARACTERS = 50_000, 2_000_000  # between two squares
 _MAX_LISTED = 8  # line numbers in the summary
 _MAX_SIMILAR = 2  # consecutive ignored lines of one shape; more are probably the rows of a square
 _MAX_SAMPLED, _MAX_SAMPLED_ORDER = 8, 40  # of the squares that are cut from one block of rows
-_BYTES = re.compile(r"\\x[0-9a-f]{2}|.")
-_UNDECODED = "its bytes are not UTF-8 or UTF-16 text, and may be a square: save the file as UTF-8"
+_UNDECODED = "its bytes are not UTF-8, and may be a square: give the file's `encoding`, or save it as UTF-8"
 _SINGLE_NUMBERS = "a column of single numbers starts here: if they are rows, put spaces between their cells"
 _UNKNOWN_WORDS = "this line and the next ones look like rows, but have words that are not symbols"
 
@@ -27,32 +26,34 @@ def _max_consecutive_cells(words: list[str]) -> int:
     return max((len(list(group)) for are_cells, group in groups if are_cells), default=0)
 
 
-def _doubt_about_lines(one: Title | Row, other: Title | Row) -> str | None:
+def _doubt_about_lines(one: Title | Row, other: Title | Row, is_garbled: bool) -> str | None:
     """Returns the cause for doubt if two ignored lines may be two rows of one square."""
     if isinstance(one, Row) or isinstance(other, Row):
         are_alike = isinstance(one, Row) and isinstance(other, Row) and one.is_one_word() == other.is_one_word()
         return _SINGLE_NUMBERS if are_alike else None
-    if "\\x" in one.text:
-        return _UNDECODED if len(_BYTES.findall(one.text)) == len(_BYTES.findall(other.text)) else None
     above, below = split_words(one.text), split_words(other.text)
+    if is_garbled:
+        return _UNDECODED if len(one.text) == len(other.text) or len(above) == len(below) > 2 else None
     moved = len(set(above) & set(below)) - sum(map(str.__eq__, above, below))
     are_alike = moved >= max(2, len(above) - 2) or _max_consecutive_cells(above) == _max_consecutive_cells(below) >= 3
     return _UNKNOWN_WORDS if are_alike else None
 
 
-class IgnoredLines:
-    """Records the titles, headings and comments of a file, and detects those that may really be a square."""
+class Notes:
+    """Records how a file was read: its formats, and the lines that were ignored, which may really be a square."""
 
-    def __init__(self, name: str) -> None:
-        self._name, self.count, self._listed = name, 0, list[int]()
+    def __init__(self, name: str, container: str | None, is_legacy: bool) -> None:
+        self._name, self.is_legacy, self._count, self._listed = name, is_legacy, 0, list[int]()
         self._last_lineno = self._lines_in_gap = self._characters_in_gap = 0
         self._similar: list[Title | Row] = []
-        self.first_row_in_a_comment = 0
+        self.forms = dict.fromkeys(filter(None, [container]))  # an ordered set
+        self.error: InputError | None = None  # to raise if the whole file has no square
+        self.has_squares, self.hint = False, ""  # the hint says why the file may seem to hold no square
 
-    def note(self, lineno: int) -> None:
-        if lineno != self._last_lineno:
-            self.count, self._last_lineno = self.count + 1, lineno
-            self._listed = [*self._listed, lineno][:_MAX_LISTED]
+    def note(self, *linenos: int) -> None:
+        new = [lineno for lineno in linenos if lineno != self._last_lineno]
+        self._count, self._listed = self._count + len(new), [*self._listed, *new][:_MAX_LISTED]
+        self._last_lineno = new[-1] if new else self._last_lineno
 
     def skip(self, lineno: int, characters: int, is_listed: bool = True) -> None:
         """Records a line that holds no square. Raises InputError if the gap since the last square is too long."""
@@ -65,28 +66,31 @@ class IgnoredLines:
 
     def found_a_square(self) -> None:
         self._lines_in_gap = self._characters_in_gap = 0
-        self._similar = []
+        self._similar, self.has_squares = [], True
 
     def add_comment(self, comment: Comment) -> None:
         self.skip(comment.lineno, len(comment.text), is_listed=bool(comment.text))
-        if not self.first_row_in_a_comment and _max_consecutive_cells(split_words(comment.text)) >= 3:
-            self.first_row_in_a_comment = comment.lineno
+        if not (self.has_squares or "comment" in self.hint) and _max_consecutive_cells(split_words(comment.text)) >= 3:
+            self.hint = f" (line {comment.lineno} was read as a comment)"
 
     def add(self, item: Title | Row) -> Fault | None:
         """Records a title or a heading. Returns a Fault if it may be a square, alone or with the lines before it."""
         self.skip(item.lineno, len(item.text))
-        units = _BYTES.findall(item.text) if "\\x" in item.text else []
-        if len(units) >= 32 and 4 <= len(set(units)) <= isqrt(len(units)) + 2:  # about n symbols in n² places
+        if isinstance(item, Title) and not self.hint:
+            self.hint = f" (line {item.lineno} was read as a title, since {item.bad_word[:40]!r} is not a symbol)"
+        is_garbled = not item.text.isascii() and (self.is_legacy or bool(UNDECODED.search(item.text)))
+        if is_garbled and len(item.text) >= 32 and 4 <= len(set(item.text)) <= isqrt(len(item.text)) + 3:  # n of n²
             return Fault(item.lineno, _UNDECODED)
         before = self._similar[-1] if self._similar else item
-        cause = _doubt_about_lines(before, item) if before.text != item.text else None
+        cause = _doubt_about_lines(before, item, is_garbled) if before.text != item.text else None
         self._similar = [*self._similar[: _MAX_SIMILAR + 1], item] if cause else [item]
         limit = _MAX_SIMILAR + any(len(line.text.strip()) < 3 for line in self._similar)  # a count, an order and an id
         return Fault(self._similar[0].lineno, cause) if cause and len(self._similar) == limit + 1 else None
 
-    def describe(self) -> str:
-        more = f" and {self.count - len(self._listed):,} more" if self.count > len(self._listed) else ""
-        return f"line{'s' if self.count > 1 else ''} {', '.join(map(str, self._listed))}{more}"
+    def ignored(self) -> str:
+        more = f" and {self._count - len(self._listed):,} more" if self._count > len(self._listed) else ""
+        lines = f"line{'s' * (self._count > 1)} {', '.join(map(str, self._listed))}{more}"
+        return f"; ignored text in {lines}" if self._count else ""
 
 
 def doubt_about_rows(ahead: Lookahead, first: Row) -> Fault | None:

@@ -1,19 +1,27 @@
-"""Finds the header of a table in a text file, and reads the rows under it."""
+"""Finds the header of a table in text, and reads the rows under it."""
 
 import csv
-from collections.abc import Iterator
-from itertools import islice, pairwise, tee, zip_longest
-from typing import NamedTuple
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise, zip_longest
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from ...errors import InputError
-from .cells import is_packed_square
-from .doubts import IgnoredLines
-from .items import Comment, Title
+from .cells import HOLE, TABLE_RULE, is_packed_square
+from .doubts import Notes
+from .evidence import is_nearly_a_packed_square
+from .items import Comment, Fault, PackedSquare, Row, Title
 from .lines import parse_line
-from .tables import CHUNK_ROWS, Chunk, are_one_square, distinct_names, no_column, raw_square, square_columns
+from .tables import CHUNK_ROWS, Chunk, are_one_square, raw_square, square_columns
 from .text import Text
+
+_DELIMITERS = "\t;,|"
+_MAX_SEARCHED = 1000  # lines
+
+Records = Iterator[tuple[int, list[str]]]  # each row's first line, and its fields
 
 
 class Header(NamedTuple):
@@ -21,90 +29,112 @@ class Header(NamedTuple):
     delimiter: str
     names: list[str]
     column: str | None  # that of the squares, or None for the default
+    has_squares: bool = False  # a row under it was seen to hold one
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+def _records(name: str, lines: Iterable[str], first: int, delimiter: str, **dialect: Any) -> Records:
+    reader, lineno = csv.reader(lines, delimiter=delimiter, **dialect), first
+    try:
+        for fields in reader:
+            yield lineno, fields
+            lineno = first + reader.line_num
+    except csv.Error as error:
+        cause = error if "limit" in str(error) else "a quote opens here, and does not close its field: correct it"
+        raise InputError(f"{name}, line {lineno}: {cause}") from None
+
+
+def _stripped(fields: list[str]) -> list[str]:
     return [field.strip("\ufeff ") for field in fields]
 
 
-def _has_squares(header: Header, columns: list[str], lines: list[str]) -> bool:
-    """Returns whether a line is a header, and not a title such as "Square, 1" or the labels of one square."""
-    rows = (fields for line in lines if len(fields := _split(line, header.delimiter)) >= len(header.names) > 1)
-    records = [dict(zip(header.names, fields, strict=False)) for fields in rows]
-    if len(columns) > 1:
-        return not are_one_square(records, columns)
-    return any(len(raw_square("", record[columns[0]], None).cells) > 1 for record in records)
+def _has_content(fields: list[str]) -> bool:
+    return bool(text := "".join(fields).strip()) and not TABLE_RULE.fullmatch(text)
 
 
-def find_header(text: Text, column: str | None, is_needed: bool) -> Header | None:
-    """Looks for a header before the first square. Any name will do for the only column that holds a packed square."""
-    lines, widest = text.head.split("\n"), list[str]()
-    for lineno, (line, below) in enumerate(pairwise([*lines, ""]), 1):
-        delimiter = max("\t;,", key=line.count)
-        names, fields = _split(line, delimiter), _split(below, delimiter)
-        header, widest = Header(lineno, delimiter, names, column), max(widest, names, key=len)
-        if (squares := square_columns(names, column)) and not line.startswith("#"):
-            return header if is_needed or _has_squares(header, squares[0], lines[lineno:]) else None
-        items = parse_line(lineno, line, None)
-        if any(len(getattr(item, "cells", "")) > 2 for item in items):
-            break
-        own = [name for name, field in zip(names, fields, strict=False) if len(field) >= 16 and is_packed_square(field)]
-        is_title = items and isinstance(items[0], Title)
-        if is_title and not column and len(own) == 1 < len(names) == len(fields) and own[0]:
-            return header._replace(column=own[0])
-    if is_needed:
-        raise no_column(text.name, widest, column)
-    return None
+def _is_data(fields: list[str]) -> bool:
+    """Returns whether a line is a square or a row of one, so that no header may follow it."""
+    items = parse_line(0, "\t".join(fields).replace("\n", " "))
+    rows = [item for item in items if isinstance(item, Row) and not item.fallback and sum(map(bool, item.cells)) > 2]
+    return bool(rows) or any(isinstance(item, PackedSquare | Fault) for item in items)
 
 
-def _is_no_row(fields: list[str], header: Header) -> bool:
-    """Returns whether a line is empty, a note, a row of totals, or the header again."""
-    filled = [field.strip("\ufeff ") for field in fields if field.strip()]
-    if len(filled) == 1:
-        return any(isinstance(item, Title | Comment) for item in parse_line(0, filled[0], None)[:1])
-    is_total = filled and filled[0].lower() in ("total", "sum") and not any(map(is_packed_square, filled))
-    return is_total or filled in ([], list(filter(None, header.names)))
+def _cells(fields: list[str], columns: list[int]) -> list[str]:
+    return [(k < len(fields) and fields[k]) or HOLE for k in columns]
 
 
-def _check_quotes(where: str, lines: list[str], delimiter: str) -> None:
-    """Refuses a record that spans these lines only because of a stray quote, which would hide the rows after it."""
-    try:
-        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
-    except csv.Error:
-        raise InputError(f"{where}: a quote opens here, and is not closed: close it or remove it") from None
+def _has_a_square(fields: list[str], columns: list[int]) -> bool:
+    return len(raw_square("", " ".join(_cells(fields, columns))).cells) > 1
 
 
-def _records(text: Text, header: Header, ignored: IgnoredLines) -> Iterator[tuple[str, list[str]]]:
-    """Yields the location and the fields of each row."""
-    for lineno in range(1, header.lineno):
-        ignored.note(lineno)
-    lines, copies = tee(f"{line}\n" for _, line in islice(text.lines(), header.lineno, None))
-    reader, lineno = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True), header.lineno + 1
-    last = len(header.names) - 1
-    try:
-        for fields in reader:
-            where, own_lines = f"{text.name}, line {lineno}", header.lineno + reader.line_num + 1 - lineno
-            if own_lines > 1:
-                _check_quotes(where, list(islice(copies, own_lines)), header.delimiter)
-            else:
-                next(copies)
-            if _is_no_row(fields, header):
-                ignored.skip(lineno, sum(map(len, fields)), is_listed=any(fields))
-            else:
-                if any(fields[last + 1 :]):  # a last column may have the delimiter in its text
-                    fields[last:] = [header.delimiter.join(fields[last:])]
-                ignored.found_a_square()
-                yield where, fields
-            lineno += own_lines
-    except csv.Error as error:
-        raise InputError(f"{text.name}, line {lineno}: {error}") from None
+def _only_packed_column(names: list[str], below: list[str]) -> str | None:
+    """Returns the name over the only packed square in the next row, if these are names."""
+    own = [name for name, field in zip(names, below, strict=False) if len(field) >= 16 and is_packed_square(field)]
+    are_names = len(own) == 1 < len(names) == len(below) and not any(map(is_nearly_a_packed_square, names))
+    return own[0] if are_names and re.search(r"[^\W\d]", own[0]) and names.count(own[0]) == 1 else None
 
 
-def text_chunks(text: Text, header: Header, ignored: IgnoredLines) -> Iterator[Chunk]:
+def _header_with(delimiter: str, text: Text, column: str | None) -> Header:
+    """Returns the last line before the first square that names its column, or else the widest line."""
+    records = _records(text.name, io.StringIO(text.head), 1, delimiter, skipinitialspace=True)
+    lines = [(lineno, _stripped(fields)) for lineno, fields in islice(records, _MAX_SEARCHED) if _has_content(fields)]
+    header, squares = Header(0, delimiter, [], column), list[int]()
+    for index, ((lineno, fields), (_, below)) in enumerate(pairwise([*lines, (0, [])])):
+        if squares and (column or len(fields) > 1) and _has_a_square(fields, squares):
+            return header._replace(has_squares=not are_one_square([_cells(row, squares) for _, row in lines[index:]]))
+        if found := square_columns(fields, column):
+            header, squares = Header(lineno, delimiter, fields, column), found[0]
+        elif not squares:
+            if not column and (only := _only_packed_column(fields, below)):
+                return Header(lineno, delimiter, fields, only, has_squares=True)
+            if not column and _is_data(fields):
+                break
+            header = header._replace(names=max(header.names, fields, key=len))
+    return header
+
+
+def find_header(text: Text, column: str | None) -> Header:
+    """Returns the likeliest header. If no line names the squares' column, its `lineno` is 0."""
+    headers = (_header_with(delimiter, text, column) for delimiter in _DELIMITERS)
+    return max(headers, key=lambda header: (header.has_squares, header.lineno > 0, len(header.names)))
+
+
+def _is_no_row(fields: list[str], header: Header, squares: list[int]) -> bool:
+    """Returns whether a line is empty, a rule, a note, a row of totals, or the header again."""
+    filled = list(filter(None, _stripped(fields)))
+    items = parse_line(0, " ".join(filled[0].split()))[:1] if len(filled) == 1 else []
+    if any(isinstance(item, Title | Comment) for item in items) or (filled and filled[0].lower() in ("total", "sum")):
+        return not _has_a_square(fields, squares[:1])
+    return filled == list(filter(None, header.names)) or not _has_content(filled)
+
+
+def _rows(text: Text, header: Header, notes: Notes) -> Records:
+    """Yields the rows as typed. Spaces are padding only if the header has one after each delimiter."""
+    first, delimiter, names, column, _ = header
+    squares, last = square_columns(names, column)[0], len(names) - 1
+    is_padded = set(re.findall(f"{re.escape(delimiter)}(.)", text.head.split("\n")[first - 1])) == {" "}
+    lines = (f"{line}\n" for _, line in islice(text.lines(), first - 1, None))
+    notes.note(*range(1, first))
+    for lineno, fields in _records(text.name, lines, first, delimiter, skipinitialspace=is_padded, strict=True):
+        if text.is_garbled(",".join(fields)):
+            raise InputError(f"{text.name}, line {lineno}: its encoding is unknown: give it, as in `encoding='cp1251'`")
+        if lineno == first or _is_no_row(fields, header, squares):
+            notes.skip(lineno, sum(map(len, fields)), is_listed=lineno > first and _has_content(fields))
+            continue
+        if any(fields[last + 1 :]):
+            if sorted(squares) != list(range(last)):  # otherwise only the last column can hold the delimiter
+                raise InputError(f"{text.name}, line {lineno}: it has more fields than the header: quote its text")
+            fields[last:] = [delimiter.join(fields[last:])]
+        notes.found_a_square()
+        yield lineno, _stripped(fields) if is_padded else fields
+
+
+def table_chunks(text: Text, header: Header, notes: Notes) -> Iterator[Chunk]:
     """Yields the rows under a header, with every field as text. A margin, with neither name nor value, is dropped."""
-    records, kept = _records(text, header, ignored), None
-    while chunk := list(islice(records, CHUNK_ROWS)):
+    rows, kept = _rows(text, header, notes), list[int]()
+    while chunk := list(islice(rows, CHUNK_ROWS)):
         columns = list(zip_longest(header.names, *(fields for _, fields in chunk), fillvalue=""))
-        kept = kept or {index: name for index, name in enumerate(distinct_names(header.names)) if any(columns[index])}
-        yield Chunk([where for where, _ in chunk], pa.table({name: columns[index][1:] for index, name in kept.items()}))
+        used = [k for k, column in enumerate(columns) if any(column)]
+        if late := set(used).difference(kept := kept or used):
+            raise InputError(f"{text.name}, line {header.lineno}: give column {min(late) + 1} a name, as it has values")
+        table = pa.table([columns[k][1:] for k in kept], [header.names[k] or f"column_{k + 1}" for k in kept])
+        yield Chunk([f"{text.name}, line {lineno}" for lineno, _ in chunk], table)

@@ -1,7 +1,8 @@
 """The reader's intermediate types: the items that lines are parsed into, and the raw squares built from them."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 
 class Title(NamedTuple):
@@ -11,13 +12,9 @@ class Title(NamedTuple):
     bad_word: str  # the first word that is not a cell
     text: str
 
-    def explanation(self) -> str:
-        """Returns a note to append to an error about a missing row."""
-        return f" (line {self.lineno} was read as a title, since {self.bad_word[:40]!r} is not a symbol)"
-
 
 class Comment(NamedTuple):
-    """A comment, or without text the rule of a drawn table. Unlike a title, it is also allowed inside a square."""
+    """A comment, the text beside a packed square, or a rule, which has no text. It may stand inside a square."""
 
     lineno: int
     text: str
@@ -36,18 +33,11 @@ class Fault(NamedTuple):
     cause: str
 
 
-class WholeSquare(NamedTuple):
-    """A square that needs no layout: a packed string, or the cells of a paragraph that the fast path accepted."""
+class PackedSquare(NamedTuple):
+    """A square in one word, which needs no layout."""
 
     lineno: int
     cells: str | list[str]
-
-
-class PackedSquares(NamedTuple):
-    """Packed squares of one order on consecutive lines, from the fast path."""
-
-    lineno: int
-    squares: list[str]
 
 
 class Row(NamedTuple):
@@ -68,35 +58,23 @@ class Row(NamedTuple):
         return isinstance(self.fallback, Title) and "=" in self.fallback.text
 
 
-Item = Title | Comment | EmptyLine | Fault | WholeSquare | PackedSquares | Row
+Item = Title | Comment | EmptyLine | Fault | PackedSquare | Row
 
 
 class RawSquare(NamedTuple):
     """A square whose cells are still text. If `fault` is set, the square could not be read, and that says why."""
 
     where: str  # its location, for messages: the file and the first line
-    cells: str | list[str]  # row by row; a string is a packed square
+    cells: str | list[str] = ""  # row by row; a string is a packed square
     fault: str | None = None
-    is_renamed: bool = False  # its symbols were letters from a, and are now numbers from 0
-
-
-def bad_square(where: str, fault: str) -> RawSquare:
-    return RawSquare(where, "", fault)
-
-
-class RawSquares(NamedTuple):
-    """Packed squares of one order, whose symbols are base-36 digits, with the location of each."""
-
-    locations: list[str]
-    cells: list[str]
+    is_renamed: bool = False  # its symbols were letters or words, and are now numbers from 0
 
 
 class Lookahead:
     """A stream of items with a buffer, so that layouts can peek at items without consuming them."""
 
     def __init__(self, items: Iterator[Item]) -> None:
-        self._source = items
-        self._buffer: list[Item] = []
+        self._source, self._buffer = items, list[Item]()
         self.header: Title | Row | None = None  # the title or heading just before the next item, if any
         self.flat_width = 0  # the number of cells in the previous line if it was a flat square, or else 0
 
@@ -120,12 +98,8 @@ class Lookahead:
     def paragraph(self, limit: int) -> list[Row]:
         """Returns up to `limit` rows, stopping at the first item that is not a row."""
         self.peek(limit - 1)
-        rows = []
-        for item in self._buffer[:limit]:
-            if type(item) is not Row:
-                break
-            rows.append(item)
-        return rows
+        rows: Any = takewhile(lambda item: type(item) is Row, self._buffer[:limit])
+        return list(rows)
 
     def rows(self, limit: int) -> tuple[list[Row], int]:
         """Returns up to `limit` rows, skipping empty lines, and the number of items that they span."""

@@ -3,9 +3,6 @@
 A layout is a function of the lookahead, its first row and `forced`. It consumes nothing, and returns a Candidate if it
 fits the next rows, a Fault if they are a broken instance of it, or else None. `forced` means that the user named the
 layout, so it needs no evidence.
-
-Before any layout sees the rows, `resolve_blank_fields` decides whether a spreadsheet's blank fields are holes or
-margins.
 """
 
 import re
@@ -18,36 +15,23 @@ from typing import Any, NamedTuple
 from magicseeds.core.squares.sums import magic_constant
 
 from ...display.amounts import pluralize
-from .cells import (
-    BLANK,
-    HOLE,
-    PAIR_SEPARATOR,
-    Rows,
-    are_a_latin_rectangle,
-    as_rows,
-    counts_up,
-    is_plausible,
-    majority,
-    mostly_plausible,
-    split_words,
-    sum_of,
-)
-from .items import EmptyLine, Fault, Item, Lookahead, PackedSquares, Row, Title, WholeSquare
+from .cells import BLANK, HOLE, PAIR_SEPARATOR, Rows, as_rows, is_latin, split_words
+from .evidence import are_a_latin_rectangle, counts_up, is_plausible, majority, mostly_plausible, sum_of
+from .items import EmptyLine, Fault, Item, Lookahead, Row, Title
 
 MAX_ORDER = 2001
-_MAX_SMALL_ORDER = 40  # of squares that are side by side or written as triples
-_MAX_PARTIAL_ORDER = 40  # blank fields are holes only in a partial seed, and seeds are small
+_MAX_SMALL_ORDER = 40  # of squares that are side by side, are written as triples, or have blank fields as holes
 
 
 class Confidence(IntEnum):
     """How well a layout fits. The highest wins, and a tie makes the file ambiguous."""
 
-    LAST_RESORT = 0
-    POSSIBLE = 1
-    LIKELY = 2
-    PLAUSIBLE = 3  # the squares are Latin or magic
-    SUMMED = 4  # the cells beside them are their sums
-    CERTAIN = 5
+    LAST_RESORT = 1
+    POSSIBLE = 2
+    LIKELY = 3  # the squares are plausible, but the usual layout comes first
+    PLAUSIBLE = 4
+    SUMMED = 5  # the cells beside them are their sums
+    CERTAIN = 6
 
 
 class Candidate(NamedTuple):
@@ -59,9 +43,7 @@ class Candidate(NamedTuple):
     has_header: bool = False  # the first of those items is a header
 
     def rank(self) -> Confidence:
-        if self.confidence is not None:
-            return self.confidence
-        return Confidence.PLAUSIBLE if mostly_plausible(self.squares) else Confidence.POSSIBLE
+        return self.confidence or (Confidence.PLAUSIBLE if mostly_plausible(self.squares) else Confidence.POSSIBLE)
 
 
 Layout = Callable[[Lookahead, Row, bool], Candidate | Fault | None]
@@ -90,27 +72,21 @@ def _has_labels(rows: list[list[str]]) -> bool:
     return (has_index and is_plausible([row[1:] for row in rows[1:]])) or not is_plausible(rows)
 
 
-def _resolve_blanks(rows: Iterable[Row]) -> Iterator[Item]:
-    rows = iter(rows)
-    head = list(islice(rows, _MAX_PARTIAL_ORDER + 2))
-    if any(BLANK in row.cells for row in head) and _has_holes([row.cells for row in head]):
-        header = head[0].cells
-        if _has_labels([row.cells for row in head]):
-            head[0] = head[0]._replace(cells=header[1:])
-        yield from (row._replace(cells=[cell or HOLE for cell in row.cells]) for row in head)
+def _resolve_blanks(rows: Iterator[Row]) -> Iterator[Item]:
+    head = list(islice(rows, _MAX_SMALL_ORDER + 2))
+    if any(BLANK in row.cells for row in head) and _has_holes(cells := [row.cells for row in head]):
+        cells[0] = cells[0][1:] if _has_labels(cells) else cells[0]
+        yield from (row._replace(cells=[cell or HOLE for cell in own]) for row, own in zip(head, cells, strict=True))
         return
     for row in chain(head, rows):
-        if BLANK not in row.cells:
-            yield row
-        else:
-            yield row._replace(cells=cells) if (cells := _trimmed(row.cells)) else EmptyLine(row.lineno)
+        row = row._replace(cells=_trimmed(row.cells)) if BLANK in row.cells else row
+        yield row if row.cells else EmptyLine(row.lineno)
 
 
 def resolve_blank_fields(items: Iterable[Item]) -> Iterator[Item]:
     """Yields the items, with the blank fields of each paragraph turned into holes or trimmed as margins."""
-    for item_type, group in groupby(items, type):
-        same: Any = group
-        yield from _resolve_blanks(same) if item_type is Row else same
+    groups: Any = groupby(items, type)
+    return chain.from_iterable(_resolve_blanks(same) if item_type is Row else same for item_type, same in groups)
 
 
 def _ragged(rows: list[Row]) -> Fault | None:
@@ -130,26 +106,21 @@ def _ragged(rows: list[Row]) -> Fault | None:
 
 
 def _too_few_rows(ahead: Lookahead, rows: list[Row], used: int) -> Fault:
-    after = ahead.peek_nonempty(used)
-    if isinstance(after, Fault):
-        return after
-    reason = "the end of the file"
-    if isinstance(after, Title):
-        reason = f"line {after.lineno}, where {after.bad_word[:40]!r} is not a symbol"
-    elif isinstance(after, WholeSquare | PackedSquares):
-        reason = f"the next square, in line {after.lineno}"
     size = f"the square has {pluralize(len(rows), 'row')} of {len(rows[0].cells)} cells"
-    if not isinstance(title := ahead.header, Title):
-        return Fault(rows[0].lineno, f"{size} before {reason}")
-    if title.lineno + 1 == rows[0].lineno and len(rows) + 1 == len(rows[0].cells) == len(split_words(title.text)):
-        return Fault(title.lineno, f"{title.bad_word[:40]!r} is not a symbol, and without this line {size}")
-    return Fault(rows[0].lineno, f"{size} before {reason}{title.explanation()}")
+    match ahead.peek_nonempty(used), ahead.header:
+        case Fault() as fault, _:
+            return fault
+        case _, Title(lineno, word, text) if lineno + 1 == rows[0].lineno and len(split_words(text)) > len(rows) > 1:
+            return Fault(lineno, f"{word[:40]!r} is not a symbol, and without this line {size}")
+        case Title(lineno, word), _:
+            return Fault(rows[0].lineno, f"{size} before line {lineno}, where {word[:40]!r} is not a symbol")
+        case after, _:
+            return Fault(rows[0].lineno, f"{size} before {f'line {after.lineno}' if after else 'the end of the file'}")
 
 
 def one_below_another(ahead: Lookahead, first: Row, forced: bool) -> Candidate | Fault:
     """Reads n rows of n cells. This is the usual layout, so its Fault is the one reported when no layout fits."""
-    order = len(first.cells)
-    if order > MAX_ORDER:
+    if (order := len(first.cells)) > MAX_ORDER:
         return Fault(first.lineno, f"{order} cells exceed the limit of order {MAX_ORDER}")
     rows, used = ahead.rows(order)
     if fault := _ragged(rows):
@@ -158,132 +129,116 @@ def one_below_another(ahead: Lookahead, first: Row, forced: bool) -> Candidate |
         return _too_few_rows(ahead, rows, used)
     if rows[-1].lineno > first.lineno and any(row.is_beside for row in rows):
         return Fault(first.lineno, "squares stand side by side here, with something else between them in some line")
-    if used > order and isinstance(ahead.peek(used), Row):
+    after = ahead.peek(used) if used > order else None
+    if isinstance(after, Row) or (isinstance(after, Title) and len(split_words(after.text)) == order):
         gap = next(item for index in reversed(range(used)) if isinstance(item := ahead.peek(index), EmptyLine))
         return Fault(gap.lineno, "the square before this empty line lacks a row")
     return Candidate([[row.cells for row in rows]], used)
 
 
-def _has_a_header(ahead: Lookahead, width: int, has_index: bool = True) -> bool:
-    header = ahead.header
-    names = 0 if header is None else len(header.cells if isinstance(header, Row) else split_words(header.text))
-    return names >= 3 and names in (width, width - has_index)
+def _has_a_header(ahead: Lookahead, *widths: int) -> bool:
+    return ahead.header is not None and len(split_words(ahead.header.text)) in widths
 
 
 def _without_an_index(ahead: Lookahead, rows: list[Row], forced: bool) -> Candidate | None:
-    """Reads n rows that each have a row number followed by n cells."""
-    cells = [row.cells for row in rows]
-    if _ragged(rows) or not (forced or counts_up([row[0] for row in cells], any_start=True)):
+    """Reads n rows that each have a label and n cells. Labels count up, or in a Cayley table are the symbols."""
+    if not rows or len(rows[0].cells) != len(rows) + 1 or _ragged(rows):
         return None
-    square = [row[1:] for row in cells]
+    cells = [row.cells for row in rows]
+    labels, square = [row[0] for row in cells], [row[1:] for row in cells]
+    are_symbols = len(set(labels) - {HOLE}) == len(rows) and set(labels) in (set(square[0]), set(square[-1]))
+    if not (forced or (are_symbols and (len(rows) > 3 or is_latin(square))) or counts_up(labels, any_start=True)):
+        return None
     if is_plausible(square):
         return Candidate([square], len(rows), Confidence.LIKELY)
-    is_marked = forced or (_has_a_header(ahead, len(cells[0])) and not are_a_latin_rectangle(cells))
-    return Candidate([square], len(rows), Confidence.POSSIBLE) if is_marked else None
+    is_marked = _has_a_header(ahead, max(len(rows), 3), len(rows) + 1) and not are_a_latin_rectangle(cells)
+    return Candidate([square], len(rows), Confidence.POSSIBLE) if forced or is_marked else None
+
+
+def _under_a_header(rows: list[Row], forced: bool) -> Candidate | None:
+    """Reads the numbers or letters of n columns, and n rows under them."""
+    header, width = rows[0].cells, len(rows[0].cells)
+    if not (forced or counts_up(header)) or _ragged(rows[: width + 1]):
+        return None
+    square = [row.cells for row in rows[1 : width + 1]]
+    if (header[0].isalpha() and not square[0][0].isalpha()) or (len(rows) == width + 1 and is_plausible(square)):
+        return Candidate([square], width + 1, Confidence.CERTAIN, has_header=True)
+    is_better = not is_plausible([header, *square[:-1]]) and is_plausible(square)
+    return Candidate([square], width + 1, Confidence.PLAUSIBLE, has_header=True) if forced or is_better else None
 
 
 def labelled(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
-    """Reads a square with numbered rows or columns, as data frames and spreadsheets write it."""
-    width = len(first.cells)
-    if not 3 <= width <= MAX_ORDER or not (forced or first.cells[0].isalnum() or first.cells[0] == HOLE):
+    """Reads a square with labels for its rows or columns, as data frames and spreadsheets write it."""
+    if not 3 <= (width := len(first.cells)) <= MAX_ORDER:
         return None
     rows = ahead.paragraph(width + 2)
-    is_reduced = len(rows) >= width and counts_up([row.cells[0] for row in rows[:width]])
-    if len(rows) >= width and (forced or not (is_reduced and counts_up(first.cells))):  # a header with a corner
-        candidate = _without_an_index(ahead, rows[1:width], forced and len(rows) == width)
-        if candidate and len(candidate.squares[0][0]) == width - 1:
-            return candidate._replace(used=width, has_header=True)
+    is_reduced = counts_up(first.cells) and counts_up([row.cells[0] for row in rows[:width]])
+    may_have_corner = len(rows) >= width and (forced or not is_reduced)
+    if may_have_corner and (found := _without_an_index(ahead, rows[1:width], forced and len(rows) == width)):
+        return found._replace(used=width, has_header=True)
     if len(rows) == width:
         return None
-    if len(rows) >= width - 1 and (
-        candidate := _without_an_index(ahead, rows[: width - 1], forced and len(rows) < width)
-    ):
-        return candidate
-    if len(rows) > width and (forced or counts_up(first.cells)) and not _ragged(rows[: width + 1]):
-        square = [row.cells for row in rows[1 : width + 1]]
-        has_letters = first.cells[0] == "a" and not square[0][0].isalpha()
-        if has_letters or (len(rows) == width + 1 and is_plausible(square)):
-            return Candidate([square], width + 1, Confidence.CERTAIN, has_header=True)
-        if forced or (not is_plausible([first.cells, *square[:-1]]) and is_plausible(square)):
-            return Candidate([square], width + 1, Confidence.PLAUSIBLE, has_header=True)
-    return None
+    found = _without_an_index(ahead, rows[: width - 1], forced and len(rows) < width)
+    return found or (_under_a_header(rows, forced) if len(rows) > width else None)
+
+
+def _confidence_in_flat(ahead: Lookahead, width: int, has_id: bool) -> Confidence | None:
+    """Judges whether the next rows of this width are flat squares, rather than the rows of a larger square."""
+    rows, used = ahead.rows(min(width, 100) + 1)
+    rows = list(takewhile(lambda row: len(row.cells) == width, rows))
+    cells = [row.cells for row in rows]
+    ids = [int(row[0]) if row[0].isdigit() else -1 for row in cells]
+    if has_id and not all(above < below for above, below in pairwise([-1, *ids])):
+        return None
+    if mostly_plausible([as_rows(row) for row in cells[:5]], full=True):
+        return Confidence.PLAUSIBLE
+    if has_id or rows[0].fallback or ahead.flat_width or are_a_latin_rectangle(cells):
+        return None
+    if len(rows) == used > width and rows[1].lineno > rows[0].lineno:
+        return Confidence.POSSIBLE
+    is_few = len(rows) < width if _has_a_header(ahead, width) else len(rows) <= width // 2
+    return Confidence.LAST_RESORT if is_few and ahead.peek_nonempty(ahead.rows(len(rows))[1]) is None else None
 
 
 def one_on_each_line(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
     """Reads a flat square of any numbers, which may follow an id."""
     width = len(first.cells)
-    order, has_id = isqrt(width), width - isqrt(width) ** 2
-    if has_id > 1 or BLANK in first.cells or order < (2 if forced else 3):
+    order, ids = isqrt(width), width - isqrt(width) ** 2
+    if ids > 1 or BLANK in first.cells or order < (2 if forced else 3):
         return None
-    candidate = Candidate([as_rows(first.cells)], 1, Confidence.CERTAIN)
-    if forced or width == ahead.flat_width:
-        return candidate
-    rows, used = ahead.rows(min(width, 100) + 1)
-    rows = next(list(group) for _, group in groupby(rows, lambda row: len(row.cells)))
-    cells, has_header = [row.cells for row in rows], _has_a_header(ahead, width, has_id == 1)
-    if has_id and not all(row[0].isdigit() for row in cells):
-        return None
-    if has_id and not all(int(above[0]) < int(below[0]) for above, below in pairwise(cells)):
-        return None
-    if mostly_plausible([as_rows(row) for row in cells[:5]], full=True):
-        return candidate._replace(confidence=Confidence.PLAUSIBLE)
-    if (
-        first.fallback
-        or ahead.flat_width
-        or (has_id and not has_header)
-        or are_a_latin_rectangle([row[has_id:] for row in cells])
-    ):
-        return None
-    if len(rows) == used > width and rows[1].lineno > first.lineno:
-        return candidate._replace(confidence=Confidence.POSSIBLE)
-    is_all = len(rows) == len(ahead.rows(len(rows) + 1)[0]) and not isinstance(ahead.peek_nonempty(used), Fault)
-    is_few = len(rows) < width if has_header else len(rows) <= width // 2 and ahead.peek_nonempty(used) is None
-    return candidate._replace(confidence=Confidence.LAST_RESORT) if is_all and is_few else None
+    is_known = forced or width == ahead.flat_width
+    confidence = Confidence.CERTAIN if is_known else _confidence_in_flat(ahead, width, ids == 1)
+    return None if confidence is None else Candidate([as_rows(first.cells)], 1, confidence)
 
 
-def _groups_of(row: Row) -> list[list[str]]:
-    """Splits a row at its wider gaps, its bars or its blank fields."""
-    if BLANK in row.cells:
-        return [list(cells) for is_filled, cells in groupby(row.cells, bool) if is_filled]
-    spans = [word.span() for word in re.finditer(r"[^\s,;|]+", row.text.replace("|", "    ").expandtabs())]
-    if len(spans) != len(row.cells):
-        return [row.cells]
-    steps = [right[1] - left[1] for left, right in pairwise(spans)]
-    gaps = [right[0] - left[1] for left, right in pairwise(spans)]
-    wide = [index + 1 for index, gap in enumerate(gaps) if gap > min(gaps) and steps[index] > min(steps)]
-    return [row.cells[start:end] for start, end in pairwise([0, *wide, len(row.cells)])]
-
-
-def _in_groups_beside(ahead: Lookahead, first: Row) -> Candidate | None:
+def _in_groups_beside(ahead: Lookahead, first: Row, is_marked: bool) -> Candidate | None:
     """Reads squares side by side whose rows are packed, or are each in brackets as Sage prints them."""
     order, rows = len(first.cells), ahead.paragraph(_MAX_SMALL_ORDER**2)
     lines = [list(line) for _, line in groupby(rows, lambda row: row.lineno)][:order]
-    if len(lines) < order or any(len(line) != len(lines[0]) or _ragged([first, *line]) for line in lines):
+    if not 2 <= order == len(lines) or any(len(line) != len(lines[0]) or _ragged([first, *line]) for line in lines):
         return None
     squares: list[Rows] = [[row.cells for row in column] for column in zip(*lines, strict=True)]
-    has_commas_last = not lines[-1][1].is_beside
-    return Candidate(squares, order * len(squares), Confidence.CERTAIN if has_commas_last else None)
+    if is_marked:
+        return Candidate(squares, order * len(squares), None if lines[-1][1].is_beside else Confidence.CERTAIN)
+    # With commas between them, they are usually rows of one square.
+    return Candidate(squares, order * len(squares), Confidence.LIKELY) if mostly_plausible(squares) else None
 
 
 def side_by_side(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
-    """Reads several squares that share their lines."""
+    """Reads several squares that share their lines, with a wider gap, a bar or a blank field between them."""
     if isinstance(second := ahead.peek(1), Row) and second.lineno == first.lineno:
-        found = None if first.is_beside or len(first.cells) < 2 else _in_groups_beside(ahead, first)
-        if found and not (forced or second.is_beside):  # with commas between them, they are usually rows of one square
-            return found._replace(confidence=Confidence.LIKELY) if mostly_plausible(found.squares) else None
-        return found
+        return None if first.is_beside else _in_groups_beside(ahead, first, forced or second.is_beside)
     if not (forced or BLANK in first.cells or re.search(r"\S  |\S\s*+\||\S \S++\t", first.text)):
         return None
-    rows = ahead.paragraph(_MAX_SMALL_ORDER + 1)
-    order, lines = len(rows), [[cell for cell in row.cells if cell != BLANK] for row in rows]
-    width = len(lines[0])
-    if not (2 if forced else 3) <= order < width or width % order or any(len(line) != width for line in lines):
+    lines = [list(filter(None, row.cells)) for row in ahead.paragraph(_MAX_SMALL_ORDER + 1)]
+    order, width = len(lines), len(lines[0])
+    if not (2 if forced else 3) <= order < width or width % order or set(map(len, lines)) != {width}:
         return None
     squares: list[Rows] = [[line[start : start + order] for line in lines] for start in range(0, width, order)]
-    if mostly_plausible(squares):
+    if forced or mostly_plausible(squares):
         return Candidate(squares, order, Confidence.LIKELY)
-    has_gaps = all(len(group) == order for row in rows for group in _groups_of(row))
-    return Candidate(squares, order, Confidence.LAST_RESORT) if forced or has_gaps else None
+    groups = re.split(r"\s{3,}|\||[,;\t]{2}", first.text.strip(" \t,;|"))
+    return Candidate(squares, order, Confidence.LAST_RESORT) if len(groups) == len(squares) else None
 
 
 def _are_sums(totals: list[str], lines: Rows) -> bool:
@@ -294,27 +249,24 @@ def _are_sums(totals: list[str], lines: Rows) -> bool:
     return all(fit) if may_fit_by_chance else majority(fit)
 
 
+def _summed(ahead: Lookahead, order: int, start: int) -> Candidate | None:
+    """Reads a square of this order whose rows have their first cell at this index."""
+    rows, used = ahead.rows(order + 1 if order <= MAX_ORDER else 0)
+    if not 3 <= order <= len(rows) or _ragged(rows[:order]):
+        return None
+    square, has_row_sums = [row.cells[start : start + order] for row in rows[:order]], len(rows[0].cells) > order
+    if has_row_sums and not _are_sums([row.cells[start - 1] for row in rows], square):
+        return None
+    under, columns = [cell for row in rows[order:] for cell in row.cells if cell != HOLE], [*zip(*square, strict=True)]
+    if order <= len(under) <= order + 2 and (_are_sums(under, columns) or _are_sums(under[-order - 1 :][1:], columns)):
+        return Candidate([square], used, Confidence.SUMMED)
+    return Candidate([square], ahead.rows(order)[1], Confidence.SUMMED) if has_row_sums else None
+
+
 def with_sums(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
     """Reads a square that has the sums of its rows on either side, those of its columns under it, or both."""
     width = len(first.cells)
-    if not 3 <= width <= MAX_ORDER:
-        return None
-    for order, start in ((width - 1, 0), (width - 1, 1), (width, 0)):  # row sums on the right, the left, or neither
-        rows, used = ahead.rows(order + 1)
-        if len(rows) < order or order < 3 or (order == width and len(rows) == order) or _ragged(rows[:order]):
-            continue
-        square = [row.cells[start : start + order] for row in rows[:order]]
-        if order < width and not _are_sums([row.cells[start - 1] for row in rows], square):
-            continue
-        under = [cell for row in rows[order:] for cell in row.cells if cell != HOLE]
-        columns = list(zip(*square, strict=True))
-        if order <= len(under) <= order + 2 and any(
-            _are_sums(each, columns) for each in (under, under[-order - 1 :][1:])
-        ):
-            return Candidate([square], used, Confidence.SUMMED)
-        if order < width:
-            return Candidate([square], ahead.rows(order)[1], Confidence.SUMMED)
-    return None
+    return _summed(ahead, width - 1, 0) or _summed(ahead, width - 1, 1) or _summed(ahead, width, 0)
 
 
 def triples(ahead: Lookahead, first: Row, forced: bool) -> Candidate | Fault | None:

@@ -1,27 +1,29 @@
 """The entry point of the reader, and the tables of the input formats."""
 
 import io
+import json
 import logging
 import os
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
-
-import numpy as np
+from itertools import chain, groupby
+from typing import Any, NamedTuple
 
 from ...display.amounts import pluralize
 from ...errors import InputError
-from . import dialects, json_form, layouts
+from . import json_form, layouts
 from .assembly import Assembler
-from .containers import CONTAINERS, Part, container_of, parquet_folder, parts_of
-from .doubts import IgnoredLines
-from .headers import find_header, text_chunks
-from .items import RawSquare, RawSquares
-from .layouts import resolve_blank_fields
-from .lines import parse_lines
-from .tables import Chunk, table_batches
-from .text import Text, decoded, open_file
+from .containers import CONTAINERS, Binary, Part, container_of, folder_chunks, parts_of
+from .dialects import DIALECTS
+from .doubts import Notes
+from .fast_path import plain_squares
+from .headers import find_header, table_chunks
+from .lines import parse_line
+from .symbols import number_words
+from .tables import no_column, table_batches
+from .text import LEGACY_ENCODING, Lines, Text, open_file
 from .values import Batch, OnBad, batches_of_array, in_batches
 
 LAYOUTS: dict[str, layouts.Layout] = {
@@ -33,13 +35,8 @@ LAYOUTS: dict[str, layouts.Layout] = {
     "triples": layouts.triples,
     "pairs": layouts.two_digits_a_cell,
 }
-DIALECTS = {
-    "workunit": dialects.WORK_UNIT,
-    "wanless": dialects.WANLESS,
-    "latex": dialects.LATEX,
-    "words": dialects.WORDS,
-}
-FORMS = ("auto", *LAYOUTS, *DIALECTS, "table", "json", *CONTAINERS)
+FORMS = ("auto", *LAYOUTS, *DIALECTS, "words", "table", "json", *CONTAINERS)
+log = logging.getLogger("magicseeds")
 
 
 class Reading(NamedTuple):
@@ -49,91 +46,106 @@ class Reading(NamedTuple):
     form: str = "auto"  # one of FORMS
     empty: str | None = None  # the user's symbol for an empty cell
     column: str | None = None  # the name of a table's column of squares
+    encoding: str | None = None  # of a text file, or None to detect it
     on_bad: OnBad | None = None  # if given, each bad square is passed to it and skipped, instead of raising
-    on_summary: Callable[[str], object] = logging.getLogger("magicseeds").info  # receives each file's summary
+    on_summary: Callable[[str], object] = log.info  # receives each file's summary
 
 
-class _PartReader:
-    """Reads one part of a file, and records the formats that it used."""
+def _from_lines(name: str, lines: Lines, reading: Reading, notes: Notes) -> Iterator[Batch]:
+    lines = number_words(lines, reading.empty, on_found=lambda: notes.forms.setdefault("words"))
+    items = (item for lineno, line in lines for item in parse_line(lineno, line, reading.empty))
+    chosen = {reading.form: LAYOUTS[reading.form]} if reading.form in LAYOUTS else LAYOUTS
+    return in_batches(Assembler(name, layouts.resolve_blank_fields(items), chosen, notes).squares(), reading.on_bad)
 
-    def __init__(self, name: str, reading: Reading, container: str | None) -> None:
-        self._name, self._reading, self._forms = name, reading, [container]
-        self._ignored = IgnoredLines(name)
-        self._assembler: Assembler | None = None
 
-    def _from_lines(self, text: Text) -> Iterator[RawSquare | RawSquares]:
-        form, lines = self._reading.form, text.lines()
-        matching = (name for name, dialect in DIALECTS.items() if dialect.matches(text.head))
-        if dialect := form if form in DIALECTS else next(matching, None):
-            lines = DIALECTS[dialect].rewrite(lines)
-        self._forms.append(dialect)
-        items = resolve_blank_fields(parse_lines(lines, self._reading.empty, form not in LAYOUTS))
-        chosen = {form: LAYOUTS[form]} if form in LAYOUTS else LAYOUTS
-        self._assembler = Assembler(self._name, items, chosen, self._ignored)
-        return self._assembler.squares()
+def _from_plain_text(text: Text, reading: Reading, notes: Notes) -> Iterator[Batch]:
+    matching = (name for name, (pattern, _) in DIALECTS.items() if pattern.search(text.head))
+    if dialect := reading.form if reading.form in DIALECTS else next(matching, None):
+        notes.forms[dialect] = None
+        yield from _from_lines(text.name, DIALECTS[dialect][1](text.lines()), reading, notes)
+        return
+    is_free = reading.form not in LAYOUTS and reading.empty is None
+    blocks = ((is_free and plain_squares(text.name, *block, notes)) or block for block in text.blocks())
+    for block_type, group in groupby(blocks, type):
+        same: Any = group
+        if block_type is Batch:
+            notes.forms["plain squares"] = None
+            yield from same
+            notes.found_a_square()
+        else:
+            numbered = (enumerate(lines, lineno) for lineno, lines in same)
+            yield from _from_lines(text.name, chain.from_iterable(numbered), reading, notes)
 
-    def _from_json(self, text: Text) -> Iterator[RawSquare | RawSquares]:
-        if self._reading.column:
-            raise InputError(f"{text.name} is JSON, which has no columns: leave out `column`")
-        whole = json_form.read_whole(text)
-        try:
-            for number, value in enumerate(json_form.parse_values(whole), 1):
-                yield from json_form.find_squares(value, f"{text.name}, value {number}", self._reading.empty)
-            self._forms.append("json")
-        except (ValueError, RecursionError) as error:
-            if self._reading.form == "json" or isinstance(error, RecursionError):
-                raise InputError(f"{text.name} is not valid JSON: {error}") from None
-            yield from self._from_lines(text._replace(rest=io.StringIO(whole[len(text.head) :])))  # as Python's dicts
 
-    def _from_table(self, chunks: Iterable[Chunk], column: str | None) -> Iterator[Batch]:
-        return table_batches(self._name, chunks, column, self._reading.empty, self._reading.on_bad)
+def _from_json(text: Text, reading: Reading, notes: Notes) -> Iterator[Batch]:
+    if reading.column:
+        raise InputError(f"{text.name} is JSON, which has no columns: leave out `column`")
+    whole = json_form.read_whole(text)
+    try:
+        values = enumerate(json_form.parse_values(whole), 1)
+        found = (json_form.find_squares(value, f"{text.name}, value {k}", reading.empty) for k, value in values)
+        notes.forms["json"] = None
+        yield from in_batches(chain.from_iterable(found), reading.on_bad)
+    except (json.JSONDecodeError, RecursionError) as error:
+        if reading.form == "json" or isinstance(error, RecursionError):
+            raise InputError(f"{text.name} is not valid JSON: {error}") from None
+        yield from _from_plain_text(Text.of(text.name, io.StringIO(whole)), reading, notes)  # as Python's dicts
 
-    def batches(self, content: Text | Iterator[Chunk] | np.ndarray) -> Iterator[Batch]:
-        form, column = self._reading.form, self._reading.column
-        if isinstance(content, np.ndarray):
-            return batches_of_array(content, f"{self._name}, ")
-        if not isinstance(content, Text):
-            return self._from_table(content, column)
-        if form == "json" or (form == "auto" and json_form.looks_like_json(content.head)):
-            return in_batches(self._from_json(content), self._reading.on_bad)
-        if form != "rows" and (header := find_header(content, column, is_needed=form == "table" or bool(column))):
-            self._forms.append("table")
-            return self._from_table(text_chunks(content, header, self._ignored), header.column)
-        batches = in_batches(self._from_lines(content), self._reading.on_bad)
-        return (replace(batch, is_renamed=True) for batch in batches) if "words" in self._forms else batches
 
-    def why_no_square(self) -> str:
-        return self._assembler.why_no_square() if self._assembler else ""
+def _from_part(part: Part, reading: Reading, notes: Notes) -> Iterable[Batch]:
+    _, form, empty, column, _, on_bad, _ = reading
+    if isinstance(part, Binary):
+        if isinstance(part.content, Iterator):
+            return table_batches(part.name, part.content, column, empty, on_bad)
+        return batches_of_array(part.content, f"{part.name}, ")
+    if form == "json" or (form == "auto" and json_form.SIGNATURE.match(part.head)):
+        return _from_json(part, reading, notes)
+    header, is_table = find_header(part, column), form == "table" or bool(column)
+    if not is_table and (form == "rows" or not header.has_squares):
+        return _from_plain_text(part, reading, notes)
+    if not header.lineno:
+        notes.error = no_column(part.name, header.names, column)
+        return []
+    notes.forms["table"] = None
+    return table_batches(part.name, table_chunks(part, header, notes), header.column, empty, on_bad)
 
-    def summary(self, orders: Counter[int]) -> str:
-        """Returns a line that says what was read, given the squares of each order."""
-        forms = " and ".join(filter(None, [*self._forms, *(self._assembler.forms if self._assembler else [])]))
+
+def _read_part(part: Part, reading: Reading, notes: Notes) -> Iterator[Batch]:
+    orders, is_renamed = Counter[int](), False
+    for batch in _from_part(part, reading, notes):
+        batch = batch.with_zeros_as_gaps() if reading.empty is None and reading.base != 0 else batch
+        orders[batch.values.shape[1]] += len(batch.values)
+        yield (batch := replace(batch, is_renamed=True) if "words" in notes.forms else batch)
+        is_renamed |= batch.is_renamed
+    if orders:
         sizes = f"order {min(orders)}" if len(orders) == 1 else f"orders {min(orders)} to {max(orders)}"
-        ignored = f"; ignored {self._ignored.describe()}" if self._ignored.count else ""
-        return f"Read {pluralize(orders.total(), 'square')} of {sizes} from {self._name}, as {forms}{ignored}."
+        what = f"{pluralize(orders.total(), 'square')} of {sizes} from {part.name}, as {' and '.join(notes.forms)}"
+        reading.on_summary(f"Read {what}{'; numbered the symbols alphabetically' * is_renamed}{notes.ignored()}.")
+    if notes.is_legacy and "table" in notes.forms:
+        log.warning("%s is read as %s: if its text is wrong, give `encoding`.", part.name, LEGACY_ENCODING)
 
 
 def _read_parts(name: str, parts: Iterable[Part], reading: Reading, container: str | None) -> Iterator[Batch]:
-    has_squares, hint = False, ""
-    for part in parts:
-        orders, reader = Counter[int](), _PartReader(part.name, reading, container)
-        for batch in reader.batches(part.content):
-            orders[batch.values.shape[1]] += len(batch.values)
-            yield batch.with_zeros_as_gaps() if reading.empty is None and reading.base != 0 else batch
-        if orders:
-            reading.on_summary(reader.summary(orders))
-        has_squares, hint = has_squares or bool(orders), hint or reader.why_no_square()
+    has_squares, skipped, error = False, list[str](), None
+    for part in (part for part in parts if isinstance(part, Binary) or part.head):
+        notes, batch = Notes(part.name, container, isinstance(part, Text) and part.is_legacy), None
+        for batch in _read_part(part, reading, notes):
+            has_squares = True
+            yield batch
+        if batch is None:
+            skipped.append(part.name.removeprefix(f"{name}, "))
+            error = error or notes.error or InputError(f"{name} holds no square{notes.hint}")
     if not has_squares:
-        raise InputError(f"{name} holds no square{hint}")
+        raise error or InputError(f"{name} holds no square")
+    if skipped:
+        reading.on_summary(f"Found no square in {name}, {textwrap.shorten(', '.join(skipped), 200)}.")
 
 
 def read_batches(source: str, reading: Reading) -> Iterator[Batch]:
     """Yields the squares of a file, or of a folder of Parquet files, in batches. The source "-" is standard input."""
     if os.path.isdir(os.path.expanduser(source)):
-        yield from _read_parts(source, parquet_folder(source), reading, "parquet")
+        yield from _read_parts(source, [Binary(source, folder_chunks(source))], reading, "parquet")
         return
-    with open_file(source) as (name, file):
-        if container := reading.form if reading.form in CONTAINERS else container_of(file):
-            yield from _read_parts(name, parts_of(name, file, container), reading, container)
-        else:
-            yield from _read_parts(name, [Part(name, Text.of(name, decoded(file)))], reading, None)
+    with open_file(source, reading.encoding) as file:
+        container = reading.form if reading.form in CONTAINERS else container_of(file)
+        yield from _read_parts(file.name, parts_of(file, container) if container else [file.text()], reading, container)

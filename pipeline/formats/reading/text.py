@@ -1,71 +1,114 @@
-"""Opens a file as a stream of text, whatever its compression, Unicode encoding and line endings."""
+"""Opens a file, and decodes it into lines."""
 
 import gzip
 import io
+import re
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import IO, Any, NamedTuple
 
 from ...errors import InputError, cause_of
 
 MAX_LINE_LENGTH = 1_000_000
-HEAD_LENGTH = 16_384  # the number of leading characters from which the format is detected
+MAX_BYTES = 100_000_000  # of a web page, an unzipped archive, or a binary file that is piped or gzipped
+HEAD_LENGTH = 65_536  # the number of leading characters from which the format is detected
+_SAMPLE_BYTES = 4_000_000  # the number of leading bytes from which the encoding is detected
+_BLOCK_LENGTH, _MAX_EXTRA_LINES = 250_000, 16
 _GZIP_MAGIC = b"\x1f\x8b"
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+
+# Among so many digits, chardet cannot tell legacy encodings apart: given more of them, it reads São Paulo as Chinese.
+LEGACY_ENCODING = "Windows-1252"
+_UNICODE_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+UNDECODED = re.compile("[\udc80-\udcff]")  # the bytes that `surrogateescape` has kept
+_NOT_WESTERN = re.compile(r"[^\0-\x7f]{3}|[ÂÃ][\x80-\xbf]")  # other scripts, and UTF-8, read as Windows-1252
 
 Lines = Iterator[tuple[int, str]]  # (line number from 1, text without the line ending)
 
 
+def check_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{name} exceeds the limit of {MAX_BYTES:,} bytes for such input")
+
+
+def detect_encoding(sample: bytes) -> str:
+    import chardet
+
+    candidates = ("ascii", *_UNICODE_ENCODINGS, LEGACY_ENCODING)
+    found = chardet.detect(sample, max_bytes=MAX_BYTES, include_encodings=candidates, no_match_encoding=LEGACY_ENCODING)
+    return (found["encoding"] or "ascii").replace("ascii", "utf-8")
+
+
 class Text(NamedTuple):
-    """An open file. `head` is its first HEAD_LENGTH characters, which are already read, and `rest` follows them."""
+    """Decoded text. `head` is its first HEAD_LENGTH characters, which are already read, and `rest` follows them."""
 
     name: str
     head: str
-    rest: TextIO
+    rest: IO[str]
+    is_legacy: bool = False  # it is not Unicode, and LEGACY_ENCODING is assumed
 
     @classmethod
-    def of(cls, name: str, stream: TextIO) -> "Text":
-        return cls(name, stream.read(HEAD_LENGTH), stream)
+    def of(cls, name: str, stream: IO[str], is_legacy: bool = False) -> "Text":
+        return cls(name, stream.read(HEAD_LENGTH), stream, is_legacy)
 
-    def lines(self) -> Lines:
-        return enumerate(chain.from_iterable(self._chunks_of_lines()), 1)
+    def is_garbled(self, line: str) -> bool:
+        return not line.isascii() and bool(UNDECODED.search(line) or (self.is_legacy and _NOT_WESTERN.search(line)))
 
-    def _chunks_of_lines(self) -> Iterator[list[str]]:
-        before, text = 0, self.head
+    def blocks(self) -> Iterator[tuple[int, list[str]]]:
+        """Yields lists of lines, each with the number of its first line. One ends with a paragraph, if that is near."""
+        lineno, text = 1, self.head
         while text:
-            text += self.rest.readline(MAX_LINE_LENGTH + 1)
+            for _ in range(_MAX_EXTRA_LINES):
+                text += self.rest.readline(MAX_LINE_LENGTH + 1)
+                if text.endswith("\n\n"):
+                    break
             if "\0" in text:
                 raise InputError(f"{self.name} is not a text file: save it as plain text, CSV or .xlsx")
-            lines = text.replace("\x1a", "").removesuffix("\n").split("\n")
-            before += len(lines)
-            if len(lines[-1]) > MAX_LINE_LENGTH:
-                raise InputError(f"{self.name}, line {before}: longer than the limit of {MAX_LINE_LENGTH:,} characters")
-            yield lines
-            text = self.rest.read(HEAD_LENGTH)
+            lines = text.replace("\n\x1a", "\n").removesuffix("\x1a").removesuffix("\n").split("\n")  # ^Z ends a file
+            if len(longest := max(lines, key=len)) > MAX_LINE_LENGTH:
+                where = f"{self.name}, line {lineno + lines.index(longest)}"
+                raise InputError(f"{where}: longer than the limit of {MAX_LINE_LENGTH:,} characters")
+            yield lineno, lines
+            lineno, text = lineno + len(lines), self.rest.read(_BLOCK_LENGTH)
+
+    def lines(self) -> Lines:
+        return enumerate(chain.from_iterable(lines for _, lines in self.blocks()), 1)
 
 
-def decoded(file: Any) -> TextIO:
-    """Wraps a binary file in a decoder for the Unicode encoding that it has.
+class File(NamedTuple):
+    """An open file, after any gzip."""
 
-    Legacy encodings are not tried, since a wrong guess could hide a row. Undecodable bytes become backslash escapes.
-    """
-    import chardet
+    name: str
+    stream: io.BufferedReader  # `peek` returns its first _SAMPLE_BYTES
+    path: Path | None  # where it is on disk, unless it is piped or gzipped
+    encoding: str | None  # as the user gave it
 
-    found = chardet.detect(file.peek(HEAD_LENGTH), include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-    return io.TextIOWrapper(file, found["encoding"] or "utf-8", errors="backslashreplace")
+    def content(self) -> bytes:
+        check_size(self.name, len(content := self.stream.read(MAX_BYTES + 1)))
+        return content
+
+    def seekable(self) -> Path | io.BytesIO:
+        return self.path or io.BytesIO(self.content())
+
+    def text(self) -> Text:
+        encoding = self.encoding or detect_encoding(self.stream.peek())
+        stream = io.TextIOWrapper(self.stream, encoding, errors="surrogateescape")
+        return Text.of(self.name, stream, is_legacy=not self.encoding and encoding == LEGACY_ENCODING)
 
 
 @contextmanager
-def open_file(source: str) -> Iterator[tuple[str, Any]]:
-    """Yields the name and the unzipped bytes of a file, or of standard input for "-"."""
-    is_piped = source == "-"
+def open_file(source: str, encoding: str | None) -> Iterator[File]:
+    """Opens a file, or standard input for "-"."""
+    is_piped, path = source == "-", Path(source).expanduser()
     name = "standard input" if is_piped else source
     try:
-        with open(sys.stdin.fileno() if is_piped else Path(source).expanduser(), "rb", closefd=not is_piped) as file:
-            yield name, gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_MAGIC) else file
-    except (OSError, EOFError, zlib.error) as error:
+        with open(sys.stdin.fileno() if is_piped else path, "rb", closefd=not is_piped) as file:
+            unzipped: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_MAGIC) else file
+            is_on_disk = unzipped is file and not is_piped and file.seekable()
+            # A buffer over a buffered stream is filled whole, even from a pipe.
+            yield File(name, io.BufferedReader(unzipped, _SAMPLE_BYTES), path if is_on_disk else None, encoding)
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise InputError(f"cannot read {name}: {cause_of(error)}") from None
