@@ -14,7 +14,8 @@ from magicseeds.pipeline.commands.oeis.table import STORED, TABLE
 import naive
 from support import DATA, ROOT
 
-RUNS = sorted(folder for folder in (ROOT / "results").iterdir() if folder.is_dir())
+UNFINISHED = [ROOT / "results" / "centrally_symmetric-12"]
+RUNS = sorted(folder for folder in (ROOT / "results").iterdir() if folder.is_dir() and folder not in UNFINISHED)
 
 
 def figure_of(run):
@@ -29,6 +30,13 @@ def test_a_run_is_sound_and_the_docs_give_its_figure_and_digest(folder):
     figure, digest = [line for line in lines if f"| `{folder.name}` |" in line]
     assert f"| {figure_of(status(folder)):,} |" in figure
     assert f"`{checked.digest}`" in digest
+
+
+@pytest.mark.parametrize("folder", UNFINISHED, ids=lambda folder: folder.name)
+def test_an_unfinished_run_is_sound_and_the_docs_name_it(folder):
+    checked = verify(folder)
+    assert (checked.ok, checked.complete) == (True, False), checked.problems
+    assert f"results/{folder.name}" in (ROOT / "docs" / "results.md").read_text()
 
 
 @pytest.fixture(scope="module")
