@@ -249,6 +249,9 @@ def test_a_folder_with_links_other_files_and_columns_that_differ(tmp_path, caplo
     (tmp_path / "data/README.md").write_text("Seeds")
     assert given_back(tmp_path / "data") == {"square": SEEDS, "n": [1, 1000], "new": [None, "a"], "code": ["007", "17"]}
     assert caplog.messages == [f"Skipping what is not Parquet in {tmp_path}/data: README.md."]
+    (link := tmp_path / "data/latest").symlink_to(tmp_path / "elsewhere")
+    assert "lead to one file twice" in refusal("analyse", tmp_path / "data", "--with", "mates")
+    link.unlink()
     (tmp_path / "elsewhere/1.parquet").write_bytes(b"PAR1")
     assert "code=17/1.parquet is damaged" in refusal("analyse", tmp_path / "data", "--with", "mates")
 

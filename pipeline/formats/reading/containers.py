@@ -79,6 +79,8 @@ def folder_chunks(name: str) -> Iterator[Chunk]:
         others = sorted(path[len(folder) + 1 :] for path in {*ds.dataset(folder, pa.schema([])).files} - {*found.files})
         if damaged := [path for path in others if path.lower().endswith(PARQUET_SUFFIXES)]:
             raise InputError(f"{name}/{damaged[0]} is damaged, or is no Parquet file")
+        if len(set(map(os.path.realpath, found.files))) < len(found.files):
+            raise InputError(f"links in {name} lead to one file twice, which would repeat its rows: remove one")
         if others:
             logging.getLogger("magicseeds").warning("Skipping what is not Parquet in %s: %s.", name, ", ".join(others))
         # Left to itself, a dataset casts each file to the types of the first, and the key 007 to a number.

@@ -25,7 +25,7 @@ def _packed(lines: list[str], order: int) -> np.ndarray | None:
 
 def _latin_paragraphs(lines: list[str], indices: np.ndarray) -> np.ndarray | None:
     with suppress(ValueError):  # the rows differ in length, or are no whole number of squares
-        rows = np.loadtxt(lines, np.int64, delimiter="," if "," in lines[0] else None, ndmin=2)
+        rows = np.loadtxt(lines, delimiter="," if "," in lines[0] else None, ndmin=2).clip(0, 99).astype(np.int8)
         values, starts = rows.reshape(-1, order := rows.shape[1], order), indices[np.diff(indices, prepend=-2) > 1]
         if order in _ORDERS and len(rows) == len(lines) and np.array_equal(starts, indices[::order]):
             symbols = (values - values.min(axis=(1, 2), keepdims=True).clip(0, 1)).clip(0, 15)

@@ -36,9 +36,7 @@ class Batch:
 
     def with_zeros_as_gaps(self) -> "Batch":
         """Returns a batch in which 0 is an empty cell in each partial square of the symbols 1 to n."""
-        if self.is_renamed:
-            return self
-        found = have_zeros_as_gaps(self.values, self.empty)
+        found = have_zeros_as_gaps(self.values, self.empty) & (not self.is_renamed)  # the letter a is never empty
         return replace(self, empty=self.empty | (found[:, None, None] & (self.values == 0)), from_one=found)
 
     def part(self, start: int, end: int) -> "Batch":
