@@ -234,7 +234,7 @@ def read_few_squares(source: Source, reading: Reading, max_squares: int, too_man
         reading.on_summary(notice)
 
 
-def refuse_magic(batch: Batch) -> None:
+def _refuse_magic(batch: Batch) -> None:
     """Refuses a magic square by name. Otherwise the error would only be about one of its numbers."""
     order = batch.values.shape[1]
     for index in np.flatnonzero(batch.values.max(axis=(1, 2)) > order)[:1]:
@@ -260,10 +260,15 @@ def _with_usual_symbols(batch: Batch) -> Batch:
     return replace(batch, values=values)
 
 
+def full_symbols(batch: Batch, base: int | None) -> np.ndarray:
+    """Returns the symbols, from 0, of squares that are meant to be full and Latin. It does not check that they are."""
+    _refuse_magic(batch)
+    return (batch if base is not None else _with_usual_symbols(batch)).symbols(base)
+
+
 def latin_symbols(batch: Batch, base: int | None, diagonals: bool) -> np.ndarray:
     """Returns a batch's squares with symbols from 0. Each must be Latin, and with `diagonals` a seed."""
-    refuse_magic(batch)
-    squares = (batch if base is not None else _with_usual_symbols(batch)).symbols(base)
+    squares = full_symbols(batch, base)
     for index in suspects(squares, diagonals):
         with prefix_errors(batch.locations[index]):
             check_latin(squares[index], diagonals)

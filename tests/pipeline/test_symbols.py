@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from magicseeds.core import to_string
-from magicseeds.pipeline import InputError, analyse, count, enumerate_seeds, inspect
+from magicseeds.pipeline import InputError, analyse, count, enumerate_seeds, inspect, magic
 
 from support import cli_here, messages, random_seeds
 from writers import flat, joined
@@ -68,6 +68,10 @@ def test_any_numbers_are_read_as_typed(save, caplog, symbols):
         assert rows_in(source) == [rows]
         assert analyse(source, properties="mates").to_numpy().tolist() == [SEED]
     assert caplog.text.count(f"the symbols {', '.join(map(str, symbols))} are renamed 0 to 3") == 2
+
+
+def test_a_magic_square_is_built_on_a_seed_of_any_numbers():
+    assert magic(source=np.array([1, 5, 7, 11])[SEED]).rows.tolist() == magic(source=SEED).rows.tolist()
 
 
 def test_a_given_square_may_still_lack_one_symbol(save):

@@ -22,7 +22,7 @@ from ...errors import InputError
 from ...formats.columns import runs_of_one_order
 from ...formats.reading.reader import Reading
 from ..mates.command import mates
-from ..sources import Source, opened, prefix_errors, read_few_squares, refuse_magic, rows_of_run
+from ..sources import Source, full_symbols, opened, prefix_errors, read_few_squares, rows_of_run
 
 METHODS = {
     "seeds": "two orthogonal seeds, as {order}·A + B + 1",
@@ -112,9 +112,7 @@ def from_source(source: Source, order: int | None, reading: Reading, progress: b
         source, reading = next(seeds), Reading(0)
     too_many = "a third square starts here, but `source` takes one seed or a pair, unless with `all` or `sample`"
     with read_few_squares(source, reading, 2, too_many) as batches:
-        for batch in batches:
-            refuse_magic(batch)
-        squares = [(batch.locations[0], batch.symbols(reading.base)[0]) for batch in batches]
+        squares = [(batch.locations[0], full_symbols(batch, reading.base)[0]) for batch in batches]
         order = order or len(squares[0][1])
         for where, square in squares:
             with prefix_errors(where):
