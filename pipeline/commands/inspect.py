@@ -8,13 +8,13 @@ import numpy as np
 
 from magicseeds.core.properties import inspection
 
+from .. import checks
 from ..display.answers import Answer, AnswerList
 from ..display.tables import format_square
 from ..errors import InputError
 from ..formats.columns import stacked_arrays
 from ..formats.reading.reader import Reading
 from ..options import Location, ReadingOptions, with_options
-from .loubere.command import checked_plot
 from .sources import Source, batches_of, checked_reading
 
 _LABELS = [(key, f"  {name:<15}") for key, name in inspection.CHECKS.items()]
@@ -86,13 +86,14 @@ class Inspections(AnswerList[Inspection]):
 def each_inspection(source: Source, plot: Location | None, **options: Unpack[ReadingOptions]) -> Iterator[Inspection]:
     """Yields the results of `inspect` one at a time, so that a large file need not fit in memory."""
     found = _inspections(source, checked_reading(**options))
-    return found if (path := checked_plot(plot)) is None else iter([_drawn(found, path)])
+    return found if plot is None else iter([_drawn(found, checks.path_or_name("plot", plot))])
 
 
 def _drawn(found: Iterator[Inspection], path: str) -> Inspection:
     """Draws the only square of a source, and returns its result."""
-    from ..display.pictures import save_picture, square_figure  # matplotlib is slow to import
+    from ..display.pictures import check_picture, save_picture, square_figure  # matplotlib is slow to import
 
+    check_picture(path)
     only, second = next(found, None), next(found, None)
     if only is None or second is not None:
         raise InputError(f"`plot` draws one square, but {f'{second.where} is a second' if second else 'there is none'}")

@@ -82,7 +82,7 @@ def _parse_vector(name: str, value: object, names: tuple[str, ...] = ()) -> tupl
     raise InputError(f"`{name}` must be {' or '.join([*names, 'ROW,COL'])}, not {written!r}")
 
 
-def checked_plot(plot: Location | None, stages: bool = False) -> str | None:
+def checked_plot(plot: Location | None, stages: bool) -> str | None:
     """Returns the file to draw in, once it is known that we can."""
     if checks.boolean("stages", stages) and plot is None:
         raise InputError("`stages` is a way to draw the walk: give a file as `plot`")
