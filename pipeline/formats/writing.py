@@ -191,7 +191,8 @@ class JsonWriter:
         else:
             squares = list(zip(piece["first"].to_pylist(), piece["second"].to_pylist(), strict=True))
         self._out.write(((", " if self._has_squares else "") + json.dumps(squares)[1:-1]).encode())
-        self._has_squares, piece = True, printable(piece)
+        self._has_squares = True
+        piece = printable(piece)
         for name, values in self._columns.items():
             found = piece[name].to_pylist()
             if pa.types.is_floating(piece[name].type):  # JSON has no NaN or infinity

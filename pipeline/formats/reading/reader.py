@@ -93,7 +93,7 @@ def _from_json(text: Text, reading: Reading, notes: Notes) -> Iterator[Batch]:
 
 
 def _from_part(part: Part, reading: Reading, notes: Notes) -> Iterable[Batch]:
-    _, form, empty, column, _, on_bad, _ = reading
+    form, empty, column, on_bad = reading.form, reading.empty, reading.column, reading.on_bad
     if isinstance(part, Binary):
         if isinstance(part.content, Iterator):
             return table_batches(part.name, part.content, column, empty, on_bad)
