@@ -21,8 +21,8 @@ from ..engine.job import Plan
 from ..engine.result import Rows
 from ..engine.run import OnRows
 from ..errors import InputError
-from ..formats.columns import runs_of_one_order, square_column, storable
-from ..formats.reading.reader import Reading
+from ..formats.columns import split_by_order, square_column, storable
+from ..formats.reading.reader import ReadSettings
 from ..formats.reading.values import Batch
 from ..options import SourceOptions, with_options
 from ..store.compatibility import added_field
@@ -225,11 +225,11 @@ def _valid_squares(batch: Batch, job: Analysis, base: int | None) -> tuple[np.nd
         if count == 1:
             log.warning("Skipping %s.", error)
             return batch.values[:0].astype(np.int8), np.arange(0)
-    halves = [_valid_squares(batch.part(start, end), job, base) for start, end in pairwise((0, count // 2, count))]
+    halves = [_valid_squares(batch.slice(start, end), job, base) for start, end in pairwise((0, count // 2, count))]
     return np.concatenate([halves[0][0], halves[1][0]]), np.concatenate([halves[0][1], count // 2 + halves[1][1]])
 
 
-def _from_squares(source: Source, job: Analysis, reading: Reading, skip_bad: bool) -> RowBatches:
+def _from_squares(source: Source, job: Analysis, reading: ReadSettings, skip_bad: bool) -> RowBatches:
     before = 0
 
     def skip(error: InputError) -> None:
@@ -251,7 +251,7 @@ def _from_squares(source: Source, job: Analysis, reading: Reading, skip_bad: boo
 
 def _from_run(earlier: Rows, job: Analysis, are_seeds: bool) -> RowBatches:
     for piece in earlier.pieces():
-        for rows, squares in runs_of_one_order(piece):
+        for rows, squares in split_by_order(piece):
             if not are_seeds:
                 locations = [earlier.folder or "the earlier result"] * len(squares)
                 _checked_squares(Batch(locations, squares, squares < 0), job, 0)

@@ -18,7 +18,7 @@ from ..display.amounts import format_duration, format_size, format_with_error, p
 from ..display.answers import Answer
 from ..display.progress import show_progress
 from ..errors import InputError
-from ..formats.reading.reader import Reading
+from ..formats.reading.reader import ReadSettings
 from .count.base import CountJob, UnitCost, has_enough_hits
 from .count.methods import MAX_COUNT_ORDER, count_job
 from .sources import checked_kind, order_and_given
@@ -154,7 +154,7 @@ def estimate(
         True
     """
     kind, seed = checked_kind(kind), checks.random_seed(seed)
-    order, _ = order_and_given(order, None, Reading(), kind, may_fold=True)
+    order, _ = order_and_given(order, None, ReadSettings(), kind, may_fold=True)
     if seconds is not None and samples is not None:
         raise InputError("give either `seconds` or `samples`")
     job = count_job(SearchSpace(order), kind, method)

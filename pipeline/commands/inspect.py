@@ -13,7 +13,7 @@ from ..display.answers import Answer, AnswerList
 from ..display.tables import format_square
 from ..errors import InputError
 from ..formats.columns import stacked_arrays
-from ..formats.reading.reader import Reading
+from ..formats.reading.reader import ReadSettings
 from ..options import Location, ReadingOptions, with_options
 from .sources import Source, batches_of, checked_reading
 
@@ -103,7 +103,7 @@ def _drawn(found: Iterator[Inspection], path: str) -> Inspection:
     return only
 
 
-def _inspections(source: Source, reading: Reading) -> Iterator[Inspection]:
+def _inspections(source: Source, reading: ReadSettings) -> Iterator[Inspection]:
     previous = None
     for batch in batches_of(source, reading, as_seeds=False):
         found = inspection.inspect_squares(batch.values, batch.empty, batch.bases(reading.base), previous)

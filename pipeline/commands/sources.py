@@ -29,8 +29,8 @@ from .. import checks
 from ..display.progress import show_progress
 from ..engine.result import Result, Rows
 from ..errors import InputError
-from ..formats.columns import one_square_a_row, runs_of_one_order
-from ..formats.reading.reader import FORMS, Reading, read_batches
+from ..formats.columns import one_square_per_row, split_by_order
+from ..formats.reading.reader import INPUT_FORMATS, ReadSettings, read_batches
 from ..formats.reading.tables import CHUNK_ROWS, Chunk, frame_as_arrow, is_a_grid, table_batches
 from ..formats.reading.values import Batch, batches_of_strings, is_square_string
 from ..options import Location, ReadingOptions, Settings, SourceOptions
@@ -57,20 +57,20 @@ def checked_reading(
     empty: str | int | None = None,
     column: str | None = None,
     encoding: str | None = None,
-) -> Reading:
+) -> ReadSettings:
     base = None if input_base is None else checks.integer("input_base", input_base, 0, 1)
     if empty is not None and (isinstance(empty, bool) or len(str(empty).split()) != 1):
         raise InputError(f"`empty` must be one symbol, such as x or 0, not {empty!r}")
-    form = checks.choice("input format", str(input_format).lower().replace("_", "-"), FORMS)
+    form = checks.choice("input format", str(input_format).lower().replace("_", "-"), INPUT_FORMATS)
     try:
         io.TextIOWrapper(io.BytesIO(), "utf-8" if encoding is None else str(encoding))
     except (LookupError, ValueError):
         raise InputError(f"`encoding` must name one, such as utf-8, cp1251 or shift_jis, not {encoding!r}") from None
     empty, column, encoding = (None if value is None else str(value) for value in (empty, column, encoding))
-    return Reading(base, form, empty and empty.strip(), column, encoding)
+    return ReadSettings(base, form, empty and empty.strip(), column, encoding)
 
 
-def checked_options(options: SourceOptions) -> tuple[Settings, Reading]:
+def checked_options(options: SourceOptions) -> tuple[Settings, ReadSettings]:
     """Validates a job's options, as those for running it and those for reading its squares."""
     running: dict[str, Any] = dict(options)
     reading = {name: running.pop(name) for name in ReadingOptions.__annotations__ if name in running}
@@ -124,14 +124,14 @@ def _from_rows(rows: Rows) -> Iterator[Batch]:
     for piece in rows.pieces():
         for first in range(0, piece.num_rows, CHUNK_ROWS):
             chunk = piece.slice(first, CHUNK_ROWS)
-            for group, squares in runs_of_one_order(one_square_a_row(chunk)):
+            for group, squares in split_by_order(one_square_per_row(chunk)):
                 locations = [f"square {before + 1 + k}" for k in range(len(squares))]
                 others = group.drop_columns("square")
                 yield Batch(locations, squares.astype(np.int64), np.zeros(squares.shape, bool), columns=others)
                 before += len(squares)
 
 
-def _from_table(pieces: Iterable[pa.Table], reading: Reading) -> Iterator[Batch]:
+def _from_table(pieces: Iterable[pa.Table], reading: ReadSettings) -> Iterator[Batch]:
     before = 0
     for piece in pieces:
         for first in range(0, max(piece.num_rows, 1), CHUNK_ROWS):
@@ -141,7 +141,7 @@ def _from_table(pieces: Iterable[pa.Table], reading: Reading) -> Iterator[Batch]
             before += len(rows)
 
 
-def _from_frame(frame: Any, reading: Reading) -> Iterator[Batch]:
+def _from_frame(frame: Any, reading: ReadSettings) -> Iterator[Batch]:
     rows = frame_as_arrow(frame)
     is_a_square = len(rows) == len(frame.columns) and is_a_grid(rows.select(range(rows.num_columns)[-len(rows) :]))
     return _from_array(frame) if is_a_square and reading.column is None else _from_table([rows], reading)
@@ -158,7 +158,7 @@ def _from_items(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
     squares = 0
     for item in items:
         is_string = isinstance(item, str)
-        for batch in batches_of_strings([item]) if is_string else batches_of(item, Reading(), as_seeds):
+        for batch in batches_of_strings([item]) if is_string else batches_of(item, ReadSettings(), as_seeds):
             yield replace(batch, locations=[f"square {squares + 1 + k}" for k in range(len(batch.locations))])
             squares += len(batch.locations)
 
@@ -179,7 +179,7 @@ def _from_list(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
     return _from_array(items) if are_plain and len(set(map(len, items))) == 1 else _from_items(items, as_seeds)
 
 
-def batches_of(source: Any, reading: Reading, as_seeds: bool = True) -> Iterator[Batch]:
+def batches_of(source: Any, reading: ReadSettings, as_seeds: bool = True) -> Iterator[Batch]:
     """Yields the squares of any source, in batches that each have one order."""
     if rows := rows_of_run(source):
         return _from_rows(rows) if reading.column is None else _from_table(rows.pieces(), reading)
@@ -202,7 +202,7 @@ def batches_of(source: Any, reading: Reading, as_seeds: bool = True) -> Iterator
     return _from_array(source)
 
 
-def batches_up_to(max_order: int, purpose: str, source: Source, reading: Reading, shown: bool) -> Iterator[Batch]:
+def batches_up_to(max_order: int, purpose: str, source: Source, reading: ReadSettings, shown: bool) -> Iterator[Batch]:
     """Yields a source's batches, and shows the progress. It refuses an order past the limit for `purpose`."""
     squares = 0
     with show_progress(f"Reading {name_of(source)}", "squares", shown=shown) as progress:
@@ -216,7 +216,7 @@ def batches_up_to(max_order: int, purpose: str, source: Source, reading: Reading
 
 
 @contextmanager
-def read_few_squares(source: Source, reading: Reading, max_squares: int, too_many: str) -> Iterator[list[Batch]]:
+def read_few_squares(source: Source, reading: ReadSettings, max_squares: int, too_many: str) -> Iterator[list[Batch]]:
     """Yields a list with a batch for each square. `too_many` is the error beyond `max_squares`.
 
     The notices about what was read are logged only after the `with` block, so that an error there is the only output.
@@ -226,7 +226,7 @@ def read_few_squares(source: Source, reading: Reading, max_squares: int, too_man
     for batch in batches_of(source, reading._replace(on_summary=notices.append)):
         if len(found) + len(batch.locations) > max_squares:
             raise InputError(f"{batch.locations[max_squares - len(found)]}: {too_many}")
-        found += [batch.part(index, index + 1) for index in range(len(batch.locations))]
+        found += [batch.slice(index, index + 1) for index in range(len(batch.locations))]
     if not found:
         raise InputError("a square is needed, but none was given")
     yield found
@@ -300,7 +300,7 @@ def _warn_of_renaming(given: Batch, base: int | None) -> None:
 def order_and_given(
     order: int | None,
     given: Source | None,
-    reading: Reading,
+    reading: ReadSettings,
     kind: str | None = None,
     may_fold: bool = False,
     lists: bool = False,

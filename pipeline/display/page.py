@@ -27,7 +27,7 @@ _RELATIONS = {
 }
 
 
-class Compared(NamedTuple):
+class Comparison(NamedTuple):
     """A value from a run, with the published value and its OEIS number if there is one."""
 
     title: str
@@ -48,11 +48,11 @@ class Compared(NamedTuple):
 
 def compared(
     title: str, value: float, sequence: Sequence | None, order: int | None, relation: Relation = "equal"
-) -> Compared:
+) -> Comparison:
     """Looks up the published value for an order. Only a value over the sequence's whole set can be "equal" to it."""
     if sequence is None or order not in sequence.values:
-        return Compared(title, round(value))
-    return Compared(title, round(value), sequence.values[order], sequence.oeis, relation)
+        return Comparison(title, round(value))
+    return Comparison(title, round(value), sequence.values[order], sequence.oeis, relation)
 
 
 def _columns(rows: Iterable[Any], *names: str) -> list[list[Any]]:

@@ -243,7 +243,7 @@ def recompute_share(store: Store, audits: list[Audit], share: float, rng: Random
                 executor.submit(task, _find_flaws, store, task[1])
             if len(executor) == 0:
                 return
-            if ended := executor.next_ended():
+            if ended := executor.next_outcome():
                 audit, work = ended.label
                 if ended.is_lost:
                     raise RunError(f"every worker that tried to recompute {audit.file} died")

@@ -53,7 +53,7 @@ def pairs_of(rows: pa.Table, order: int) -> np.ndarray:
     return np.stack([squares_of(rows["first"], order), squares_of(rows["second"], order)], axis=1)
 
 
-def one_square_a_row(rows: pa.Table) -> pa.Table:
+def one_square_per_row(rows: pa.Table) -> pa.Table:
     """Interleaves the two seeds of each pair in one column `square`. A table of single squares is returned as is."""
     if "square" in rows.column_names:
         return rows
@@ -61,7 +61,7 @@ def one_square_a_row(rows: pa.Table) -> pa.Table:
     return pa.table({"square": both.take(np.arange(len(both)).reshape(2, -1).T.ravel())})
 
 
-def runs_of_one_order(rows: pa.Table) -> Iterator[tuple[pa.Table, np.ndarray]]:
+def split_by_order(rows: pa.Table) -> Iterator[tuple[pa.Table, np.ndarray]]:
     """Splits a table wherever the order changes, and yields each slice with its squares as an array."""
     are_lists = pa.types.is_list(rows["square"].type)
     lengths = (pc.list_value_length if are_lists else pc.binary_length)(rows["square"]).to_numpy()
@@ -72,7 +72,7 @@ def runs_of_one_order(rows: pa.Table) -> Iterator[tuple[pa.Table, np.ndarray]]:
 
 def stacked(column: pa.ChunkedArray, order: int | None) -> np.ndarray:
     """Returns a column's squares with shape (k, n, n). `order` gives the shape if there are none."""
-    return stacked_arrays([squares for _, squares in runs_of_one_order(pa.table({"square": column}))], order or 0)
+    return stacked_arrays([squares for _, squares in split_by_order(pa.table({"square": column}))], order or 0)
 
 
 def stacked_arrays(runs: list[np.ndarray], order: int = 0) -> np.ndarray:
@@ -109,7 +109,7 @@ def flaw_in_squares(
     With `are_seeds`, the diagonals are checked too.
     """
     try:
-        for group, squares in runs_of_one_order(pa.table({"square": column})):
+        for group, squares in split_by_order(pa.table({"square": column})):
             if order and squares.shape[1] != order:
                 return f"a square is not of order {order}"
             if len(wrong := np.flatnonzero(~are_latin(squares, diagonals=are_seeds))):

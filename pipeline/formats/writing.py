@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..display.answers import printable
-from .columns import one_square_a_row, runs_of_one_order
+from .columns import one_square_per_row, split_by_order
 
 
 class Form(NamedTuple):
@@ -129,7 +129,7 @@ class TextWriter:
         names = piece.column_names[1:] if self._with_columns else []
         if piece.num_rows == 0 and names and self._form is FORMS["line"]:
             self._out.write("\t".join(_field(self._form, name) for name in piece.column_names).encode() + b"\n")
-        for rows, squares in runs_of_one_order(piece):
+        for rows, squares in split_by_order(piece):
             self._out.write(_text(rows, squares, self._form, self._base, names))
         self._out.flush()
 
@@ -158,11 +158,11 @@ class PairWriter(TextWriter):
 
     def write(self, piece: pa.Table) -> None:
         if self._form is not FORMS["line"]:
-            super().write(one_square_a_row(piece))
+            super().write(one_square_per_row(piece))
             return
         if piece.num_rows == 0 and "class_size" in piece.column_names:
             self._out.write("\t".join(piece.column_names).encode() + b"\n")
-        for _, seeds in runs_of_one_order(one_square_a_row(piece)):
+        for _, seeds in split_by_order(one_square_per_row(piece)):
             lines = render(seeds, self._form, self._base)
             lines[::2, -1] = ord("\t")
             text = lines.tobytes()

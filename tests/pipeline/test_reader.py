@@ -12,7 +12,7 @@ from magicseeds.core import InputError, from_string, to_string
 from magicseeds.pipeline import analyse, enumerate_seeds, inspect, magic, run
 from magicseeds.pipeline.cli.tools import inspect as inspect_command
 from magicseeds.pipeline.commands.sources import checked_reading, order_and_given
-from magicseeds.pipeline.formats.reading.reader import FORMS as INPUT_FORMS
+from magicseeds.pipeline.formats.reading.reader import INPUT_FORMATS
 from magicseeds.pipeline.formats.writing import FORMS, render
 
 import writers
@@ -233,7 +233,7 @@ def test_two_readings_are_refused_with_the_flag_that_chooses():
 
 def test_the_help_names_every_form():
     [flag] = [each for each in inspect_command.params if each.name == "input_format"]
-    assert all(name in flag.help for name in INPUT_FORMS[1:])
+    assert all(name in flag.help for name in INPUT_FORMATS[1:])
 
 
 def test_only_the_squares_columns_of_a_table_are_read(read):

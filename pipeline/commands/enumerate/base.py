@@ -28,7 +28,7 @@ from ...engine.inputs import Spool
 from ...engine.job import Job, Piece
 from ...engine.result import Result, Totals
 from ...engine.run import OnRows, run_job
-from ...formats.columns import flaw_in_squares, runs_of_one_order, square_column, squares_of
+from ...formats.columns import flaw_in_squares, split_by_order, square_column, squares_of
 from ...options import Settings
 from ...store.compatibility import added_field
 from ...store.digest import UNIQUE
@@ -230,7 +230,7 @@ class SeedsJob(Job):
                 yield None if piece is None else pa.table(piece.columns, schema=self.schema())
                 continue
             done, row_share = 0, self.row_fraction(piece)
-            for rows, squares in runs_of_one_order(piece):
+            for rows, squares in split_by_order(piece):
                 size = int(min(1 + _BATCH_SECONDS / self.seconds_per_row(squares.shape[1]), _BATCH_ROWS))
                 for first in range(0, len(squares), size):
                     batch = rows.slice(first, size)

@@ -13,7 +13,7 @@ from ...display.progress import show_progress
 from ...engine.run import OnRows, iter_rows
 from ...errors import InputError
 from ...formats.columns import squares_of
-from ...formats.reading.reader import Reading
+from ...formats.reading.reader import ReadSettings
 from ...options import ReadingOptions, SourceOptions, with_options
 from ..sources import Source, checked_kind, checked_options, checked_reading, order_and_given
 from .base import Properties, SeedsResult, checked_columns, run_seeds
@@ -125,7 +125,7 @@ class _Selection(NamedTuple):
     sample: int | None
     seed: int | None
     given: Source | None
-    reading: Reading
+    reading: ReadSettings
     normalize: str
 
     def job(

@@ -13,7 +13,7 @@ from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.core.squares.notation import from_string
 
 from ...display.charts import BLUE, data_url, new_figure
-from ...display.page import Compared, Relation, compared
+from ...display.page import Comparison, Relation, compared
 from ...store.store import Store
 from ...store.survey import Survey
 from .base import SeedsJob, SeedsResult
@@ -86,7 +86,7 @@ def distributions(job: SeedsJob, store: Store, survey: Survey) -> list[Distribut
     return [distribution for distribution in found if distribution.rows]
 
 
-def _totals(job: SeedsJob, rows: int, seeds: int | None) -> list[Compared]:
+def _totals(job: SeedsJob, rows: int, seeds: int | None) -> list[Comparison]:
     kind, order = job.seed_kind, job.order
     figures = [compared("Normalized seeds", rows if seeds is None else seeds, published.SEEDS.get(kind), order)]
     if seeds is not None:
@@ -94,7 +94,7 @@ def _totals(job: SeedsJob, rows: int, seeds: int | None) -> list[Compared]:
     return figures
 
 
-def _figures(job: SeedsJob, found: Distribution, is_whole: bool) -> list[Compared]:
+def _figures(job: SeedsJob, found: Distribution, is_whole: bool) -> list[Comparison]:
     """Returns a property's summary values. The published ones are over all the seeds of an order.
 
     So only the whole set has their totals, and a part of it only bounds their extremes.

@@ -15,7 +15,7 @@ from ...engine.inputs import Spool
 from ...engine.rounds import check_settings, run_rounds
 from ...errors import InputError
 from ...formats.columns import square_column
-from ...formats.reading.reader import Reading
+from ...formats.reading.reader import ReadSettings
 from ...options import Location, SourceOptions, with_options
 from ..sources import Source, batches_up_to, checked_options, latin_symbols, name_of
 from .job import GraphSearch
@@ -25,7 +25,7 @@ from .steps import START, WORK, work_of
 _STARTS_PER_UNIT = 2000  # it defines stored blocks, so never retune it
 
 
-def _spool_starts(job: GraphSearch, source: Source, reading: Reading, spool: Spool, shown: bool) -> GraphSearch:
+def _spool_starts(job: GraphSearch, source: Source, reading: ReadSettings, spool: Spool, shown: bool) -> GraphSearch:
     """Splits the source into the units of the first round, and returns the job with its input fields filled in."""
     digest, order, count, held = sha256(), 0, 0, WORK.empty_table()
     for batch in batches_up_to(MAX_ORDER, "a graph", source, reading, shown):

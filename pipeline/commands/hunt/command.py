@@ -18,7 +18,7 @@ from ...engine.inputs import Spool, pack, unpack
 from ...engine.run import OnRows, run_job
 from ...errors import InputError
 from ...formats.columns import square_column
-from ...formats.reading.reader import Reading
+from ...formats.reading.reader import ReadSettings
 from ...options import SourceOptions, with_options
 from ..sources import Source, batches_up_to, checked_options, latin_symbols, name_of
 from .job import INPUT, MAX_BLOCK_SQUARES, Hunt, HuntResult
@@ -32,13 +32,13 @@ BLOCK_LOAD = 1000
 SHARES_AND_LOAD = {11: (1, 250), 12: (128, 1000)}  # below these orders a square is one search, with a load of 1
 
 
-def _latin_squares(source: Source, reading: Reading, are_seeds: bool, shown: bool) -> Iterator[np.ndarray]:
+def _latin_squares(source: Source, reading: ReadSettings, are_seeds: bool, shown: bool) -> Iterator[np.ndarray]:
     """Yields a source's valid squares in batches."""
     for batch in batches_up_to(MAX_ORDER, "a hunt", source, reading, shown):
         yield latin_symbols(batch, reading.base, diagonals=are_seeds)
 
 
-def _known_classes(source: Source, reading: Reading, shown: bool) -> list[str]:
+def _known_classes(source: Source, reading: ReadSettings, shown: bool) -> list[str]:
     classes: set[str] = set()
     for seeds in _latin_squares(source, reading, True, shown):
         classes.update(square_column(finish(main_classes(seeds))[0]).to_pylist())

@@ -15,7 +15,7 @@ from ... import checks
 from ...display.amounts import pluralize
 from ...engine.run import OnRows, run_job
 from ...errors import InputError, RunError
-from ...formats.reading.reader import Reading
+from ...formats.reading.reader import ReadSettings
 from ...options import Location, Settings, SourceOptions, with_options
 from ..loubere.command import MAX_WALKED_ORDER, checked_plot
 from ..sources import Source, checked_options
@@ -45,7 +45,7 @@ def _check_exists(order: int, wanted: Wanted) -> None:
         raise InputError(reason)
 
 
-def _given_pool(job: MagicListing, source: Source, reading: Reading, progress: bool) -> PoolInputs:
+def _given_pool(job: MagicListing, source: Source, reading: ReadSettings, progress: bool) -> PoolInputs:
     supply = given_pairs(source, job.order or None, reading, progress)
     _check_exists(supply.order, job.wanted())
     condition, advice = job.wanted().in_words(), f"give the order {supply.order} in place of `source`"

@@ -20,7 +20,7 @@ from ...display.progress import show_progress
 from ...engine.run import iter_rows
 from ...errors import InputError
 from ...formats.columns import pairs_of
-from ...formats.reading.reader import Reading
+from ...formats.reading.reader import ReadSettings
 from ..pairs import MAX_WHOLE_ORDER, PairListing
 from ..sources import Source, batches_of, latin_symbols, name_of, opened, prefix_errors
 from .job import MagicListing, PoolInputs
@@ -45,7 +45,7 @@ def _check_order(order: int) -> None:
         raise InputError(f"order {order} is past the limit for many magic squares at once, order {MAX_ORDER}")
 
 
-def _read_pairs(source: Source, order: int | None, reading: Reading, progress: bool) -> Iterator[np.ndarray]:
+def _read_pairs(source: Source, order: int | None, reading: ReadSettings, progress: bool) -> Iterator[np.ndarray]:
     """Yields the source's squares in pairs. A single seed is paired with its first mate."""
     locations, seeds, has_pairs = list[str](), None, False
     for batch in batches_of(source, reading):
@@ -80,7 +80,7 @@ def _with_first_mates(seeds: Iterator[np.ndarray], order: int | None) -> Iterato
         yield np.array([[seed, find_a_mate(seed, False)] for seed in batch], np.int8)
 
 
-def given_pairs(source: Source, order: int | None, reading: Reading, progress: bool) -> PairSupply:
+def given_pairs(source: Source, order: int | None, reading: ReadSettings, progress: bool) -> PairSupply:
     name, source = name_of(source), opened(source)
     seeds = found_seeds(source)
     batches = _with_first_mates(seeds, order) if seeds else _read_pairs(source, order, reading, progress)

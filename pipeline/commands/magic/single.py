@@ -19,8 +19,8 @@ from magicseeds.core.squares.sums import check_sums
 from ...display.answers import Answer
 from ...display.tables import format_square
 from ...errors import InputError
-from ...formats.columns import runs_of_one_order
-from ...formats.reading.reader import Reading
+from ...formats.columns import split_by_order
+from ...formats.reading.reader import ReadSettings
 from ..mates.command import mates
 from ..sources import Source, full_symbols, opened, prefix_errors, read_few_squares, rows_of_run
 
@@ -103,13 +103,13 @@ def found_seeds(source: Source) -> Iterator[np.ndarray] | None:
         return None
     if rows.size == 0:
         raise InputError(f"{rows.folder or 'that result'} has found no seed with a mate")
-    return (seed for piece in rows.pieces() for _, seeds in runs_of_one_order(piece) for seed in seeds)
+    return (seed for piece in rows.pieces() for _, seeds in split_by_order(piece) for seed in seeds)
 
 
-def from_source(source: Source, order: int | None, reading: Reading, progress: bool) -> MagicSquare:
+def from_source(source: Source, order: int | None, reading: ReadSettings, progress: bool) -> MagicSquare:
     source = opened(source)
     if seeds := found_seeds(source):
-        source, reading = next(seeds), Reading(0)
+        source, reading = next(seeds), ReadSettings(0)
     too_many = "a third square starts here, but `source` takes one seed or a pair, unless with `all` or `sample`"
     with read_few_squares(source, reading, 2, too_many) as batches:
         squares = [(batch.locations[0], full_symbols(batch, reading.base)[0]) for batch in batches]

@@ -27,8 +27,8 @@ from ...engine.executors import Executor, start_executor
 from ...engine.inputs import Spool
 from ...engine.run import run_job
 from ...errors import InputError
-from ...formats.columns import runs_of_one_order, stacked_arrays
-from ...formats.reading.reader import Reading
+from ...formats.columns import split_by_order, stacked_arrays
+from ...formats.reading.reader import ReadSettings
 from ...options import Settings, SourceOptions, with_options
 from ..sources import Source, batches_of, checked_options, latin_symbols, name_of
 from .job import MateListing, MatesResult, spool_input
@@ -139,7 +139,7 @@ def _screen_batch(squares: np.ndarray, locations: list[str], job: MateListing) -
         yield _Screened(squares[k], answer, bool(counts[k]))
 
 
-def _screen_source(source: Source, reading: Reading, job: MateListing) -> Iterator[_Screened]:
+def _screen_source(source: Source, reading: ReadSettings, job: MateListing) -> Iterator[_Screened]:
     for batch in batches_of(source, reading):
         if (order := batch.values.shape[1]) > transversals.MAX_ORDER:
             raise InputError(
@@ -201,7 +201,7 @@ def _fill_from_run(answers: MatesList, run: MatesResult, request: _Request) -> N
     """Completes the results of the searched squares from the mates that the run has stored."""
     counts, examples = Counter[int](), defaultdict[int, list[np.ndarray]](list)
     for piece in run.table.pieces():
-        for rows, stored in runs_of_one_order(piece):
+        for rows, stored in split_by_order(piece):
             indices, starts = np.unique(rows["position"].to_numpy() - 1, return_index=True)
             for index, own in zip(indices.tolist(), np.split(stored, starts[1:]), strict=True):
                 if counts[index] < request.shown:

@@ -35,15 +35,15 @@ LAYOUTS: dict[str, layouts.Layout] = {
     "triples": layouts.triples,
     "pairs": layouts.two_digits_a_cell,
 }
-FORMS = ("auto", *LAYOUTS, *DIALECTS, "words", "table", "json", *CONTAINERS)
+INPUT_FORMATS = ("auto", *LAYOUTS, *DIALECTS, "words", "table", "json", *CONTAINERS)
 log = logging.getLogger("magicseeds")
 
 
-class Reading(NamedTuple):
+class ReadSettings(NamedTuple):
     """The options for reading a source of squares."""
 
     base: int | None = None  # the lowest symbol, or None to detect it
-    form: str = "auto"  # one of FORMS
+    form: str = "auto"  # one of INPUT_FORMATS
     empty: str | None = None  # the user's symbol for an empty cell
     column: str | None = None  # the name of a table's column of squares
     encoding: str | None = None  # of a text file, or None to detect it
@@ -51,14 +51,14 @@ class Reading(NamedTuple):
     on_summary: Callable[[str], object] = log.info  # receives each file's summary
 
 
-def _from_lines(name: str, lines: Lines, reading: Reading, notes: Notes) -> Iterator[Batch]:
+def _from_lines(name: str, lines: Lines, reading: ReadSettings, notes: Notes) -> Iterator[Batch]:
     lines = number_words(lines, reading.empty, on_found=lambda: notes.forms.setdefault("words"))
     items = (item for lineno, line in lines for item in parse_line(lineno, line, reading.empty))
     chosen = {reading.form: LAYOUTS[reading.form]} if reading.form in LAYOUTS else LAYOUTS
     return in_batches(Assembler(name, layouts.resolve_blank_fields(items), chosen, notes).squares(), reading.on_bad)
 
 
-def _from_plain_text(text: Text, reading: Reading, notes: Notes) -> Iterator[Batch]:
+def _from_plain_text(text: Text, reading: ReadSettings, notes: Notes) -> Iterator[Batch]:
     matching = (name for name, (pattern, _) in DIALECTS.items() if pattern.search(text.head))
     if dialect := reading.form if reading.form in DIALECTS else next(matching, None):
         notes.forms[dialect] = None
@@ -77,7 +77,7 @@ def _from_plain_text(text: Text, reading: Reading, notes: Notes) -> Iterator[Bat
             yield from _from_lines(text.name, chain.from_iterable(numbered), reading, notes)
 
 
-def _from_json(text: Text, reading: Reading, notes: Notes) -> Iterator[Batch]:
+def _from_json(text: Text, reading: ReadSettings, notes: Notes) -> Iterator[Batch]:
     if reading.column:
         raise InputError(f"{text.name} is JSON, which has no columns: leave out `column`")
     whole = json_form.read_whole(text)
@@ -92,7 +92,7 @@ def _from_json(text: Text, reading: Reading, notes: Notes) -> Iterator[Batch]:
         yield from _from_plain_text(Text.of(text.name, io.StringIO(whole)), reading, notes)  # as Python's dicts
 
 
-def _from_part(part: Part, reading: Reading, notes: Notes) -> Iterable[Batch]:
+def _from_part(part: Part, reading: ReadSettings, notes: Notes) -> Iterable[Batch]:
     form, empty, column, on_bad = reading.form, reading.empty, reading.column, reading.on_bad
     if isinstance(part, Binary):
         if isinstance(part.content, Iterator):
@@ -110,7 +110,7 @@ def _from_part(part: Part, reading: Reading, notes: Notes) -> Iterable[Batch]:
     return table_batches(part.name, table_chunks(part, header, notes), header.column, empty, on_bad)
 
 
-def _read_part(part: Part, reading: Reading, notes: Notes) -> Iterator[Batch]:
+def _read_part(part: Part, reading: ReadSettings, notes: Notes) -> Iterator[Batch]:
     orders, is_renamed = Counter[int](), False
     for batch in _from_part(part, reading, notes):
         batch = batch.with_zeros_as_gaps() if reading.empty is None and reading.base != 0 else batch
@@ -125,7 +125,7 @@ def _read_part(part: Part, reading: Reading, notes: Notes) -> Iterator[Batch]:
         log.warning("%s is read as %s: if its text is wrong, give `encoding`.", part.name, LEGACY_ENCODING)
 
 
-def _read_parts(name: str, parts: Iterable[Part], reading: Reading, container: str | None) -> Iterator[Batch]:
+def _read_parts(name: str, parts: Iterable[Part], reading: ReadSettings, container: str | None) -> Iterator[Batch]:
     has_squares, skipped, error = False, list[str](), None
     for part in (part for part in parts if isinstance(part, Binary) or part.head):
         notes, batch = Notes(part.name, container, isinstance(part, Text) and part.is_legacy), None
@@ -141,7 +141,7 @@ def _read_parts(name: str, parts: Iterable[Part], reading: Reading, container: s
         reading.on_summary(f"Found no square in {name}, {textwrap.shorten(', '.join(skipped), 200)}.")
 
 
-def read_batches(source: str, reading: Reading) -> Iterator[Batch]:
+def read_batches(source: str, reading: ReadSettings) -> Iterator[Batch]:
     """Yields the squares of a file, or of a folder of Parquet files, in batches. The source "-" is standard input."""
     if os.path.isdir(os.path.expanduser(source)):
         yield from _read_parts(source, [Binary(source, folder_chunks(source))], reading, "parquet")

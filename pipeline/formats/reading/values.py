@@ -39,7 +39,7 @@ class Batch:
         found = have_zeros_as_gaps(self.values, self.empty) & (not self.is_renamed)  # the letter a is never empty
         return replace(self, empty=self.empty | (found[:, None, None] & (self.values == 0)), from_one=found)
 
-    def part(self, start: int, end: int) -> "Batch":
+    def slice(self, start: int, end: int) -> "Batch":
         own, from_one = slice(start, end), None if self.from_one is None else self.from_one[start:end]
         return Batch(self.locations[own], self.values[own], self.empty[own], from_one, self.is_renamed)
 
