@@ -32,7 +32,7 @@ lint: $(VENV)/.dev
 	PYTHONPATH=build/typed $(BIN)/lint-imports --no-cache
 
 faults: $(VENV)/.dev
-	MAGICSEEDS_FAULT_RUNS=42 $(BIN)/python -m pytest --numprocesses 3 tests/pipeline/test_faults.py
+	MAGICSEEDS_FAULT_RUNS=42 $(BIN)/python -m pytest --numprocesses 3 tests/pipeline/engine/test_fault_injection.py
 
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)

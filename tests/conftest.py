@@ -5,8 +5,8 @@ import subprocess
 import pytest
 from hypothesis import settings
 
-from services import slurm_in
 from support import ROOT, program
+from support.services import slurm_in
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

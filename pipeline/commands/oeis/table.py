@@ -148,7 +148,7 @@ TABLE = {
 }
 
 # The **stored terms**, by sequence and order: those that follow from our runs in results/ and are not published.
-# tests/test_results.py holds them to those runs. No code that counts may read them.
+# tests/results/test_runs.py holds them to those runs. No code that counts may read them.
 STORED = {
     "A274171": {10: 150_745_359_425_317_304_401_920},
     "A274806": {10: 547_024_760_282_591_434_213_687_296_000},

@@ -13,8 +13,8 @@ from magicseeds.pipeline import InputError, count, job_script
 from magicseeds.pipeline.engine.batch.systems import SYSTEMS, parse_listing
 from magicseeds.pipeline.engine.executors import local_threads
 
-from batch import shell_script, write_config
 from support import cli, cli_here, published, refusal
+from support.batch import shell_script, write_config
 
 
 def script(system="slurm", **keys):

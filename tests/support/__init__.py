@@ -24,7 +24,7 @@ from magicseeds.pipeline import enumerate_seeds
 from magicseeds.pipeline.cli.program import run_program
 from magicseeds.pipeline.store.manifest import job_from_json
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests" / "data"
 MAGICSEEDS = [sys.executable, "-m", "magicseeds.pipeline"]
 ON_DASK = ("--config", DATA / "local_cluster.toml")  # without it, a small job runs on threads

@@ -9,7 +9,7 @@ import pytest
 from magicseeds.pipeline import InputError, inspect, magic
 
 from support import cli_json, refusal
-from writers import flat, joined, with_column_sums, with_row_sums
+from support.writers import flat, joined, with_column_sums, with_row_sums
 
 SEED = [[0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 2, 0], [2, 0, 1, 3]]
 

@@ -11,8 +11,8 @@ from magicseeds.pipeline.engine.batch import fleet as module
 from magicseeds.pipeline.engine.batch.fleet import Demand, Fleet
 from magicseeds.pipeline.engine.batch.script import JobMaker
 
-from services import free_port
 from support import wait_until
+from support.services import free_port
 
 
 @pytest.fixture(autouse=True)

@@ -13,8 +13,8 @@ from distributed import Client
 
 from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, status, sweep, verify
 
-from batch import DIES_ONCE, BatchRun, retiring_once
 from support import ON_DASK, files_of, files_up_to, start
+from support.batch import DIES_ONCE, BatchRun, retiring_once
 
 RUNS = int(os.environ.get("MAGICSEEDS_FAULT_RUNS", 3))
 JOBS = [

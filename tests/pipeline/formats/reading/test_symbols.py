@@ -12,7 +12,7 @@ from magicseeds.core import to_string
 from magicseeds.pipeline import InputError, analyse, count, enumerate_seeds, inspect, magic
 
 from support import cli_here, messages, random_seeds
-from writers import flat, joined
+from support.writers import flat, joined
 
 SEED = [[0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 2, 0], [2, 0, 1, 3]]
 # Each is in the sequence in which it is numbered.

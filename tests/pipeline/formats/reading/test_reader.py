@@ -15,8 +15,7 @@ from magicseeds.pipeline.commands.sources import checked_reading, order_and_give
 from magicseeds.pipeline.formats.reading.reader import INPUT_FORMATS
 from magicseeds.pipeline.formats.writing import FORMS, render
 
-import writers
-from support import DATA, cli, cli_here, cli_json, messages, refusal, shared
+from support import DATA, cli, cli_here, cli_json, messages, refusal, shared, writers
 
 SEED = [[0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 2, 0], [2, 0, 1, 3]]
 GRID, PACKED = writers.joined(SEED), "0231310213202013"

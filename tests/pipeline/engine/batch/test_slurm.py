@@ -14,9 +14,9 @@ import pytest
 
 from magicseeds.pipeline import count, status
 
-from batch import DIES_ONCE, BatchRun, retiring_once, shell_script, write_config
-from services import free_port
 from support import LONG_COUNT, MAGICSEEDS, ROOT, cli, files_of, published, refusal, start, wait_until
+from support.batch import DIES_ONCE, BatchRun, retiring_once, shell_script, write_config
+from support.services import free_port
 
 SLOW_UNITS = """
 import time

@@ -17,8 +17,8 @@ from magicseeds.pipeline.engine.batch.commands import CommandFailed, Commands
 from magicseeds.pipeline.engine.batch.fleet import Demand, Fleet
 from magicseeds.pipeline.engine.batch.script import JobMaker
 
-from batch import shell_script
 from support import wait_until
+from support.batch import shell_script
 
 pytestmark = pytest.mark.slow  # the stubs need a shell and its tools
 

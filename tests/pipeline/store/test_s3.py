@@ -14,8 +14,8 @@ from magicseeds.pipeline.store import folder as retry
 from magicseeds.pipeline.store import s3
 from magicseeds.pipeline.store.s3 import S3Folder
 
-from services import S3Server
 from support import ON_DASK, cli, cli_json, long_case, refusal, start, wait_until
+from support.services import S3Server
 
 
 @pytest.fixture(scope="module")

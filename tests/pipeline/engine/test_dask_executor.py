@@ -12,8 +12,8 @@ from magicseeds.pipeline.engine.cluster import connect
 from magicseeds.pipeline.engine.dispatch import RowCollector
 from magicseeds.pipeline.options import Settings
 
-from services import free_port, running
 from support import LONG_COUNT, files_of, published, start, table_of, wait_until
+from support.services import free_port, running
 
 
 def test_a_shard_that_keeps_failing_is_named_and_the_rest_finish(tmp_path, monkeypatch, executor):

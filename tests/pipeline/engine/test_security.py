@@ -23,9 +23,9 @@ from magicseeds.pipeline.engine.cluster import connect
 from magicseeds.pipeline.engine.security import Credentials
 from magicseeds.pipeline.options import Settings
 
-from batch import write_config
-from services import free_port
 from support import program, published, slow_case, start, wait_until
+from support.batch import write_config
+from support.services import free_port
 
 BATCH = {"kind": "slurm", "cores": 1, "memory": "1GB", "walltime": "00:10:00"}
 ROLES = ("client", "scheduler", "worker")
