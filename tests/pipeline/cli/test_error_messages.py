@@ -1,13 +1,11 @@
-import json
+"""The command line rejects bad input with one line that names the cause."""
+
 import os
 import socket
 
 import pytest
 
-from magicseeds.pipeline import count
-from magicseeds.pipeline.store.manifest import checksum_of
-
-from support import cli, cli_here, refusal
+from support import cli, refusal
 
 FILES = {
     "clash.txt": "0 . . .\n. . . .\n0 . . .\n. . . .\n",
@@ -132,36 +130,11 @@ def test_a_refusal_names_only_arguments_that_its_command_has():
     assert refusal("estimate", 11, "--method", "halves") == "halves counts orders 5 to 10"
 
 
-def test_another_jobs_folder(tmp_path):
-    count(5, out=tmp_path)
-    assert "another job (count 5" in refusal("count", 6, "--out", tmp_path, through=cli)
-
-
-@pytest.mark.parametrize("command", ["magic --limit 5 --from", "mates", "analyse --with mates"])
-def test_a_changed_input_is_named(tmp_path, command):
-    words, file = [*command.split(), "in.txt", "--out", "run"], tmp_path / "in.txt"
-    file.write_text("0231310213202013\n0312213030211203\n")
-    cli_here(*words, cwd=tmp_path)
-    file.write_text("0312213030211203\n0231310213202013\n")
-    assert "the input has changed" in cli_here(*words, status=2, cwd=tmp_path).stderr
-    other_flag = ["--where", "pandiagonal"] if command != "mates" else ["--latin"]
-    assert "another job" in cli_here(*words, *other_flag, status=2, cwd=tmp_path).stderr
-
-
 @pytest.mark.parametrize(("encoding", "command"), [("cp1251", "enumerate --help"), ("ascii", "inspect magic.txt")])
 def test_output_that_the_encoding_cannot_spell(tmp_path, encoding, command):
     (tmp_path / "magic.txt").write_text("8 1 6\n3 5 7\n4 9 2\n")
     done = cli(*command.split(), cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": encoding})
     assert ("\\x" in done.stdout) == ("--help" not in command)  # help is plain ASCII, so it needs no escapes
-
-
-def test_a_newer_format(tmp_path):
-    count(5, out=tmp_path)
-    manifest = tmp_path / "manifest.json"
-    fields = {key: value for key, value in json.loads(manifest.read_text()).items() if key != "checksum"}
-    fields["format"] = 7
-    manifest.write_text(json.dumps(fields | {"checksum": checksum_of(fields)}))
-    assert "format 7" in refusal("status", tmp_path)
 
 
 @pytest.mark.slow

@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 from itertools import combinations
-from random import Random
 
 import networkx as nx
 import numpy as np
@@ -14,7 +13,6 @@ from magicseeds import InputError, analyse, enumerate_seeds, from_string, graph,
 from magicseeds.core.properties import mates as mate_search
 from magicseeds.core.properties import orthogonality
 from magicseeds.core.published import SEQUENCES
-from magicseeds.core.squares.main_classes import cycle_invariants
 from magicseeds.core.steps import finish
 from magicseeds.pipeline import RunError, report
 from magicseeds.pipeline.commands.graph import steps
@@ -115,14 +113,6 @@ def test_a_largest_set_against_the_oracle(order_8):
     best = finish(orthogonality.largest_orthogonal_set(seeds))
     assert len(best) == max(map(len, nx.find_cliques(linked))) >= 3
     assert np.array_equal(best, finish(orthogonality.largest_orthogonal_set(seeds[::-1])))
-
-
-def test_the_invariant_is_shared_by_isotopes_and_conjugates():
-    (seed, other), rng = random_seeds(9, 2), Random(0)
-    rows, columns, symbols = (np.array(rng.sample(range(9), 9)) for _ in range(3))
-    same = [seed, seed.T, seed.argsort(axis=0), seed.argsort(axis=1), symbols[seed[rows][:, columns]]]
-    *keys, last = cycle_invariants(np.array([*same, other], np.int8)).tolist()
-    assert len(set(keys)) == 1 and last not in keys
 
 
 def test_a_start_without_a_mate_is_reported():

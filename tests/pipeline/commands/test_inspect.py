@@ -69,3 +69,8 @@ def test_rows_are_always_a_masked_array():
     assert [each["rows"] for each in printed] == [each.to_json()["rows"] for each in found] == expected
     assert printed[0]["where"] != printed[1]["where"]
     assert not any(key.startswith("_") for key in printed[0])
+
+
+def test_huge_entries_are_judged_exactly():
+    big = 2**62
+    assert not inspect([[big] * 4, [-big] * 4, [big] * 4, [-big] * 4])[0].semi_magic

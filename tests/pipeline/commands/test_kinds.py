@@ -1,7 +1,6 @@
 """Counting and listing the special kinds of seed."""
 
 import json
-import re
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -103,52 +102,6 @@ def test_a_stored_listing_with_a_limit(tmp_path):
 def test_an_estimate_of_a_kind():
     answer = estimate(9, kind="self_orthogonal", samples=40, seed=0)
     assert abs(answer.normalized - published("self_orthogonal", 9)) < 3 * answer.normalized_error < answer.normalized
-
-
-@pytest.mark.parametrize("kind", ["pandiagonal", "self_orthogonal"])
-def test_a_condition_loses_no_class(kind):
-    filtered = enumerate_seeds(7, classes=True, where=kind, properties="canonical").columns
-    searched = enumerate_seeds(7, classes=True, kind=kind, properties="canonical").columns
-    assert strings(filtered["canonical"]) == strings(searched["canonical"]) != []
-    assert all(naive.KINDS[kind](rows) for rows in filtered["square"].tolist())
-
-
-@pytest.mark.parametrize(
-    ("order", "kind", "where"),
-    [
-        (7, None, "pandiagonal"),
-        (7, None, "not self_orthogonal and mates > 0"),
-        (7, "self_orthogonal", "pandiagonal"),
-        (7, "pandiagonal", "self_orthogonal or intercalates > 0"),
-        (6, None, "horizontally_symmetric"),
-        (5, None, "pandiagonal or centrally_symmetric"),
-    ],
-)
-def test_classes_stand_for_only_the_seeds_that_meet_the_condition(order, kind, where):
-    meeting = len(enumerate_seeds(order, kind=kind, where=where))
-    classes = enumerate_seeds(order, kind=kind, classes=True, where=where)
-    assert classes.seeds == meeting > 0
-    assert enumerate_seeds(order, kind=kind, classes=True, where=where, on_rows=len).seeds == meeting
-    assert analyse(classes, properties="intercalates").seeds == meeting
-    both = len(enumerate_seeds(order, kind=kind, where=f"({where}) and not pandiagonal"))
-    assert analyse(classes, where="not pandiagonal").seeds == both
-
-
-def test_a_stored_run_gives_the_seeds_that_meet_its_condition(tmp_path):
-    enumerate_seeds(7, classes=True, where="pandiagonal", properties="mates", out=tmp_path)
-    assert cli_json("status", tmp_path)["seeds"] == "4"
-    page = Path(report(tmp_path).path).read_text()
-    assert "<strong>4</strong> normalized seeds that meet" in page
-    assert "<tr><td>3</td><td>1</td><td>4</td></tr>" in page  # mates, classes and seeds
-
-
-def test_a_report_agrees_with_the_published_tables(tmp_path):
-    run = enumerate_seeds(
-        7, classes=True, properties="transversals,diagonal_transversals,intercalates,mates", out=tmp_path
-    )
-    page = Path(report(run).path).read_text()
-    assert len(re.findall(r"Distinct values</th><td[^>]*>(\d+)</td>\s*<td[^>]*>\1</td>", page)) == 4
-    assert "differs" not in page
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,22 @@ import json
 import signal
 from random import Random
 
+import duckdb
 import numpy as np
 import pytest
 
 from magicseeds.core import from_string, to_string
 from magicseeds.core.magic.pairs import self_orthogonal_seed
-from magicseeds.pipeline import InputError, enumerate_seeds, mates, report, run, status, verify
+from magicseeds.pipeline import (
+    InputError,
+    enumerate_seeds,
+    magic,
+    mates,
+    report,
+    run,
+    status,
+    verify,
+)
 from magicseeds.pipeline.commands.mates import command
 
 import naive
@@ -157,3 +167,13 @@ def test_more_mates_than_can_be_shown_are_stored(tmp_path, monkeypatch):
     assert "635 mates" in done.stdout
     assert "All of them are stored" in done.stderr
     assert len(set(cli_here(*words, "--format", "line", cwd=tmp_path).stdout.split())) == 635
+
+
+def test_stored_mates_come_with_their_squares(tmp_path):
+    squares = to_string(enumerate_seeds(7, classes=True, where="mates > 0").to_numpy())
+    found = mates(squares, out=tmp_path)
+    query = f"select source_square, count(*) from '{tmp_path}/mates/*.parquet' group by all"
+    assert dict(duckdb.sql(query).fetchall()) == {
+        square: each.mates for square, each in zip(squares, found, strict=True)
+    }
+    assert magic(source=tmp_path, column="source_square,square", sample=1).complete

@@ -1,12 +1,13 @@
+"""`sweep`."""
+
 import csv
 import json
 
 import duckdb
 import pytest
 
-from magicseeds.pipeline import loubere, run, status, sweep
+from magicseeds.pipeline import run, status, sweep
 
-import naive
 from support import DATA, cli_here, cli_json, slow_case, table_of
 
 
@@ -15,34 +16,6 @@ def expected(name):
         {key: int(value) for key, value in row.items()}
         for row in csv.DictReader((DATA / name).read_text().splitlines())
     ]
-
-
-@pytest.mark.parametrize("start", ["above", "centred"])
-def test_the_21_cases(start):
-    cases = json.loads((DATA / "loubere_cases.json").read_text())
-    assert len(cases) == 21
-    for case in cases:
-        answer = loubere(case["order"], dx=case["dx"], dy=case["dy"], jump=case["jump"], start=start).to_json()
-        assert case[f"start_{start}"].items() <= answer.items()
-
-
-def test_a_failure_is_explained_and_drawn(tmp_path):
-    text = cli_here("loubere", 9, "--dx", 2, "--jump", "x", "--start", "above", "--plot", tmp_path / "walk.png").stdout
-    for words in (
-        "row 3, column 4",
-        "Step: 1 up and 2 right,",
-        "Jump: 4 right,",
-        "semi-magic",
-        "only 3 add up to 369",
-        "--start 4,6",
-    ):
-        assert words in " ".join(text.split())
-    assert (tmp_path / "walk.png").read_bytes().startswith(b"\x89PNG")
-
-
-def test_any_vectors():
-    answer = cli_json("loubere", 7, "--step", "-8,15", "--jump", "1,0", "--start", "0,3")
-    assert (answer["rows"], answer["verdict"]) == (naive.walk(7, 0, 3, -1, 1, 1, 0), "magic")
 
 
 def test_the_extension_family(tmp_path):

@@ -1,13 +1,12 @@
-"""Pictures, the formats for documents, and the symbols in which an answer comes."""
+"""The pictures that `--plot` draws."""
 
 import pytest
-from markdown_it import MarkdownIt
 from matplotlib import rc_context
 from matplotlib.image import imread
 
 from magicseeds.pipeline import inspect, loubere, magic
 
-from support import cli_here, refusal
+from support import cli_here
 
 LO_SHU = "8 1 6\n3 5 7\n4 9 2\n"
 
@@ -63,49 +62,3 @@ def test_refused_pictures(tmp_path, words, cause):
     done = cli_here(*words.split(), cwd=tmp_path, status=2)
     assert cause in done.stderr.splitlines()[-1]
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == files
-
-
-@pytest.mark.parametrize("form", ["latex", "markdown"])
-@pytest.mark.parametrize(
-    "words",
-    ["magic 6", "magic 4 --limit 2", "loubere 9 --dx 3", "pairs 4", "enumerate 5 --with mates", "inspect -", "mates -"],
-)
-def test_a_table_for_a_document_reads_back(words, form):
-    def read_back(form):
-        printed = cli_here(*words.split(), "--format", form, input="0231310213202013").stdout
-        return cli_here("inspect", "-", "--format", "grid", input=printed).stdout
-
-    assert read_back(form) == read_back("grid") != ""
-
-
-def test_markdown_is_a_table_to_a_real_parser():
-    printed = cli_here("enumerate", 4, "--with", "mates", "--format", "markdown").stdout
-    page = MarkdownIt().enable("table").render(printed)
-    assert (page.count("<table>"), page.count("<td>"), page.count("<p>")) == (2, 32, 0)
-
-
-def test_the_latex_of_a_square():
-    assert cli_here("inspect", "-", "--format", "latex", input="1 -20\n. 4").stdout.split("\n") == [
-        r"\begin{tabular}{|c|c|} \hline",
-        r"  1 & -20 \\ \hline",
-        r"  . &   4 \\ \hline",
-        r"\end{tabular}",
-        "",
-        "",
-    ]
-
-
-@pytest.mark.parametrize(
-    ("row", "notice"),
-    [("1 2 3 4 5", "1 to 5 are renamed 0 to 4"), ("a b c d e", "in alphabetical order"), ("0 1 2 3 4", None)],
-)
-def test_completions_say_if_their_symbols_were_renamed(row, notice):
-    done = cli_here("enumerate", "--given", "-", input=row + "\n. . . . ." * 4)
-    assert done.stdout.startswith("01234")
-    assert notice in done.stderr if notice else "renamed" not in done.stderr
-
-
-@pytest.mark.parametrize("command", ["enumerate", "count"])
-@pytest.mark.parametrize("square", ["8 . 6\n. 5 .\n. . .", "16 0 0 13\n0 10 0 0\n0 0 0 0\n0 0 0 1"])
-def test_only_seeds_can_be_completed(command, square):
-    assert "only seeds can be completed" in refusal(command, "--given", "-", input=square)

@@ -1,3 +1,5 @@
+"""The progress line and its estimate of the time left."""
+
 from types import SimpleNamespace
 
 import pytest

@@ -1,3 +1,5 @@
+"""The HTML reports, rendered in Chromium."""
+
 import shutil
 from pathlib import Path
 

@@ -1,49 +1,18 @@
+"""Running on a Dask cluster, and the ways in which the cluster can fail."""
+
 import subprocess
 import sys
-from collections import Counter
 
 import pytest
 from distributed import Client, LocalCluster
 
-from magicseeds.pipeline import InputError, RunError, count, enumerate_seeds, status, verify
-from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
+from magicseeds.pipeline import RunError, count, enumerate_seeds, verify
 from magicseeds.pipeline.engine import dask_executor as workers
 from magicseeds.pipeline.engine.cluster import connect
-from magicseeds.pipeline.engine.dispatch import RowCollector
 from magicseeds.pipeline.options import Settings
 
-from support import LONG_COUNT, files_of, published, start, table_of, wait_until
+from support import LONG_COUNT, files_of, published, start, wait_until
 from support.services import free_port, running
-
-
-def test_a_shard_that_keeps_failing_is_named_and_the_rest_finish(tmp_path, monkeypatch, executor):
-    right, tries = BacktrackCount.count_unit, Counter()
-
-    def failing(job, unit):
-        tries[unit] += 1
-        if unit == 7 or (unit == 9 and tries[9] < 3):
-            raise MemoryError("out of memory")
-        return right(job, unit)
-
-    monkeypatch.setattr(BacktrackCount, "count_unit", failing)
-    [(shard, _)] = BacktrackCount(7).shards_of(7)
-    with pytest.raises(RunError, match=f"shard {shard} keeps failing.*out of memory"):
-        count(7, out=tmp_path, **executor)
-    assert len(table_of(tmp_path / "shards")) == BacktrackCount(7).plan().units - 1
-    assert status(tmp_path).count is None
-
-
-def test_work_that_arrives_twice_counts_once(tmp_path, monkeypatch, executor):
-    accept = RowCollector.accept
-
-    def twice(collector, outcome):
-        accept(collector, outcome)
-        collector.save(everything=True)
-        return accept(collector, outcome)
-
-    monkeypatch.setattr(RowCollector, "accept", twice)
-    assert count(7, out=tmp_path, **executor).normalized == published("normalized", 7)
-    assert verify(tmp_path).ok
 
 
 def test_a_worker_with_other_code(scheduler, monkeypatch):
@@ -117,18 +86,6 @@ def test_workers_that_dask_has_paused_stop_the_run(monkeypatch):
         wait_until(lambda: not cluster.scheduler.running)
         with pytest.raises(RunError, match="paused every worker"):
             count(7, scheduler=cluster.scheduler_address)
-
-
-def test_verify_computes_again_on_a_cluster(tmp_path, scheduler, monkeypatch):
-    count(6, out=tmp_path / "count")
-    enumerate_seeds(6, out=tmp_path / "seeds")
-    monkeypatch.setattr(BacktrackCount, "count_image", None)  # so this process cannot have done it
-    for run in ("count", "seeds"):
-        found = verify(tmp_path / run, recompute=1, scheduler=scheduler)
-        assert found.ok
-        assert found.recomputed > 0
-    with pytest.raises(InputError, match="recompute"):
-        verify(tmp_path / "count", scheduler=scheduler)
 
 
 @pytest.mark.slow

@@ -1,15 +1,25 @@
+"""`verify`: digests, recomputation and repair."""
+
 import shutil
 import socket
 
 import numpy as np
 import pytest
 
-from magicseeds.pipeline import count, enumerate_seeds, status, sweep, verify
+from magicseeds.pipeline import InputError, count, enumerate_seeds, status, sweep, verify
 from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
 from magicseeds.pipeline.commands.count.halves import HalvesCount
 from magicseeds.pipeline.commands.enumerate import listing
 
-from support import cli_here, cli_json, files_of, long_case, published, slow_case, table_of
+from support import (
+    cli_here,
+    cli_json,
+    files_of,
+    long_case,
+    published,
+    slow_case,
+    table_of,
+)
 
 
 def test_two_sites_get_one_digest(tmp_path):
@@ -76,3 +86,21 @@ def test_copies_and_a_damaged_manifest(tmp_path):
     named = cli_here("verify", tmp_path, "--repair", status=1).stdout
     assert all(name in named for name in ("copy.parquet", "manifest.json"))
     assert verify(tmp_path, recompute=1) == sound
+
+
+def test_a_digest_does_not_depend_on_wording(tmp_path, monkeypatch):
+    digest = verify(count(5, out=tmp_path)).digest
+    monkeypatch.setattr(BacktrackCount, "describe", lambda job: "other words")
+    assert verify(tmp_path).digest == digest
+
+
+def test_verify_computes_again_on_a_cluster(tmp_path, scheduler, monkeypatch):
+    count(6, out=tmp_path / "count")
+    enumerate_seeds(6, out=tmp_path / "seeds")
+    monkeypatch.setattr(BacktrackCount, "count_image", None)  # so this process cannot have done it
+    for run in ("count", "seeds"):
+        found = verify(tmp_path / run, recompute=1, scheduler=scheduler)
+        assert found.ok
+        assert found.recomputed > 0
+    with pytest.raises(InputError, match="recompute"):
+        verify(tmp_path / "count", scheduler=scheduler)

@@ -1,3 +1,5 @@
+"""Runs stored on a real S3 server."""
+
 import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager

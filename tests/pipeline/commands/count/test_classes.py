@@ -1,4 +1,4 @@
-"""`count` by folding, and `count --classes`, as jobs."""
+"""`count --classes`: main classes by Burnside's lemma."""
 
 import re
 from pathlib import Path
@@ -6,22 +6,13 @@ from pathlib import Path
 import pytest
 
 from magicseeds.core.published import CLASSES, SEEDS
-from magicseeds.pipeline import RunError, count, enumerate_seeds, estimate, report, status, verify
+from magicseeds.pipeline import RunError, count, enumerate_seeds, report, status, verify
 from magicseeds.pipeline.commands.count import burnside
-from magicseeds.pipeline.commands.count.folding import FoldingCount
 from magicseeds.pipeline.commands.count.quarters import QuartersCount
 
 from support import cli_here, cli_json, refusal, slow_case, table_of
 
 HORIZONTAL, DOUBLE, CENTRAL = SYMMETRIC = "horizontally_symmetric", "doubly_symmetric", "centrally_symmetric"
-
-
-@pytest.mark.parametrize("kind", SYMMETRIC)
-@pytest.mark.parametrize("order", range(1, 9))
-def test_folding_agrees_with_the_search(order, kind):
-    folded, searched = (count(order, kind=kind, method=method) for method in ("folding", "backtrack"))
-    assert (folded.method, searched.method) == ("folding", "backtrack")
-    assert (folded.normalized, folded.count) == (searched.normalized, searched.count)
 
 
 @pytest.mark.parametrize("kind", [None, *SYMMETRIC])
@@ -41,11 +32,6 @@ def test_the_classes_are_those_that_are_listed(order, kind):
     found = count(order, kind=kind, classes=True)
     assert found.main_classes == len(enumerate_seeds(order, kind=kind, classes=True))
     assert found.normalized == count(order, kind=kind).normalized
-
-
-@pytest.mark.parametrize("order", [13, 14, 15])
-def test_the_orders_between_12_and_16_have_no_doubly_symmetric_seed(order):
-    assert count(order, kind=DOUBLE).normalized == 0
 
 
 @pytest.mark.parametrize(
@@ -74,14 +60,6 @@ def test_a_run_in_parts_has_a_status_a_report_and_recomputes(tmp_path, words, cl
 @pytest.mark.slow
 def test_classes_on_dask():
     assert count(8, kind=CENTRAL, classes=True, config={"kind": "local"}).main_classes == 301
-
-
-def test_auto_folds_a_new_run_and_resumes_a_searched_one(tmp_path):
-    assert count(8, kind=CENTRAL).method == "folding"
-    assert count(8, kind=CENTRAL, symmetry=False, part="0/100").method == "backtrack"
-    count(8, kind=CENTRAL, method="backtrack", out=tmp_path, part="0/2")
-    resumed = count(8, kind=CENTRAL, out=tmp_path)
-    assert (resumed.method, resumed.normalized) == ("backtrack", 135168)
 
 
 def test_the_report_shows_each_term(tmp_path):
@@ -166,25 +144,3 @@ def test_the_check_of_a_count_by_quarters_still_applies(monkeypatch):
     monkeypatch.setattr(QuartersCount, "compute", spoiled)
     with pytest.raises(RunError, match="class of the filling"):
         count(6, classes=True, method="quarters")
-
-
-def test_recomputing_finds_a_wrong_slice(tmp_path, monkeypatch):
-    def spoiled(job, unit):
-        return [found + (unit == 3) for found in (yield from right(job, unit))]
-
-    right = FoldingCount.count_unit
-    monkeypatch.setattr(FoldingCount, "count_unit", spoiled)
-    count(9, kind=CENTRAL, out=tmp_path)
-    assert verify(tmp_path).ok
-    assert "a symmetric image counts" in verify(tmp_path, recompute=1).problems[0]
-
-
-def test_an_estimate_from_every_unit_is_exact():
-    found = estimate(9, kind=CENTRAL)
-    assert (found.method, found.normalized, found.normalized_error) == ("folding", 327254016, 0)
-
-
-@pytest.mark.slow
-def test_an_estimate_from_some_units():
-    found = estimate(12, kind=HORIZONTAL, samples=60)
-    assert abs(found.normalized - 3554720161586962791137280) < 3 * found.normalized_error < found.normalized

@@ -1,3 +1,5 @@
+"""`count` by backtracking and by halves."""
+
 import duckdb
 import pytest
 

@@ -1,3 +1,5 @@
+"""`count` by quarters, and its consistency check."""
+
 import csv
 import logging
 import shutil

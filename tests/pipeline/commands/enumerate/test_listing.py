@@ -1,3 +1,5 @@
+"""`enumerate`: listing seeds in search order."""
+
 import shlex
 import signal
 import subprocess
@@ -16,7 +18,14 @@ from magicseeds.pipeline.engine.run import run_job
 from magicseeds.pipeline.options import Settings
 
 import naive
-from support import MAGICSEEDS, cli_here, cli_json, files_of, start, table_of
+from support import (
+    MAGICSEEDS,
+    cli_here,
+    cli_json,
+    files_of,
+    start,
+    table_of,
+)
 
 
 @pytest.fixture(scope="module")
@@ -105,3 +114,8 @@ def test_a_printed_search_for_rare_rows_warns_and_shows_progress():
     assert search.communicate(timeout=30)[1].endswith("interrupted; with --out, a run can be resumed\n")
     assert "with --kind self_orthogonal" in advice
     assert "0 rows after" in progress
+
+
+def test_the_form_with_the_first_row_ascending():
+    squares = cli_json("enumerate", 6, "--normalize", "row")["squares"]
+    assert sorted(squares) == sorted(naive.completions([list(range(6))] + [[-1] * 6] * 5))

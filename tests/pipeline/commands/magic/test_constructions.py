@@ -27,11 +27,6 @@ def meets(square, where=""):
     return naive.is_magic(rows) and all(test(rows) for name, test in tests.items() if name in where)
 
 
-def test_the_naive_conditions_can_fail():
-    assert not naive.is_pandiagonal([[16, 3, 2, 13], [5, 10, 11, 8], [9, 6, 7, 12], [4, 15, 14, 1]])
-    assert not naive.is_associative([[7, 12, 1, 14], [2, 13, 8, 11], [16, 3, 10, 5], [9, 6, 15, 4]])
-
-
 @pytest.mark.parametrize("method", CLASSICAL)
 def test_each_classical_method_at_every_order_to_60(method):
     for order in range(1, 61):

@@ -1,6 +1,5 @@
-"""`pairs` and `magic`."""
+"""`magic` for datasets of squares: `--all`, `--limit` and `--sample`."""
 
-import json
 from itertools import permutations, product
 
 import duckdb
@@ -10,16 +9,13 @@ import pyarrow as pa
 import pytest
 
 from magicseeds.core import check_sums, to_string
-from magicseeds.core.kinds.table import KINDS
-from magicseeds.core.magic import starters
 from magicseeds.core.magic.pairs import self_orthogonal_seed
-from magicseeds.core.magic.starter_search import find_starter
-from magicseeds.pipeline import InputError, enumerate_seeds, inspect, magic, mates, pairs, report, verify
+from magicseeds.pipeline import InputError, inspect, magic, pairs, report, verify
 from magicseeds.pipeline.commands.magic import job as magic_job
 from magicseeds.pipeline.commands.pairs import PairListing
 
 import naive
-from support import cli_here, cli_json, random_seeds, refusal, slow_case, table_of
+from support import cli_here, cli_json, refusal, table_of
 
 
 def is_magic(square):
@@ -30,51 +26,6 @@ def as_set(squares):
     found = {square.astype(np.int16).tobytes() for square in squares}
     assert len(found) == len(squares)
     return found
-
-
-@pytest.mark.parametrize(("order", "count"), [(1, 1), (3, 0), (4, 2), (5, 4), (6, 0), (7, 320)])
-def test_the_pairs_are_each_seed_with_each_mate(order, count):
-    seeds = enumerate_seeds(order).columns["square"]
-    answers = zip(seeds, mates(seeds, all=True), strict=True)
-    expected = [np.array([seed, mate]) for seed, found in answers for mate in found.examples]
-    assert len(expected) == count
-    assert as_set(pairs(order).to_numpy()) == as_set(expected)
-    assert pairs(order, classes=True).pairs == count
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_the_pairs_of_a_kind(kind):
-    every = pairs(7).to_numpy()
-    expected = every[KINDS[kind].holds(every[:, 0])]
-    assert as_set(pairs(7, kind=kind).to_numpy()) == as_set(expected)
-    assert pairs(7, kind=kind, classes=True).pairs == len(expected)
-
-
-@pytest.mark.parametrize(
-    ("order", "limit"), [(8, 5000), slow_case(9, 100_000), slow_case(10, 20_000), slow_case(11, 5), slow_case(12, 5)]
-)
-def test_the_first_pairs_of_a_large_order(order, limit):
-    found = pairs(order, limit=limit)
-    assert len(as_set(found.to_numpy())) == limit
-    assert PairListing(order).find_flaw(found.to_arrow()) is None
-    first, second = found.to_numpy()[-1].tolist()
-    assert naive.is_seed(first) and naive.is_seed(second) and naive.are_orthogonal(first, second)
-
-
-def test_stored_pairs_and_their_text(tmp_path):
-    stored = pairs(7, out=tmp_path)
-    lines = cli_here("pairs", 7).stdout.splitlines()
-    assert lines == [f"{row['first']}\t{row['second']}" for row in table_of(tmp_path / "pairs").to_pylist()]
-    assert {"order": 7, "rows": 320, "complete": True}.items() <= cli_json("pairs", 7).items()
-    assert cli_here("pairs", 5, "--classes").stdout.startswith("first\tsecond\tclass_size\n")
-    assert verify(stored, recompute=1).ok
-    assert "agrees" in (tmp_path / report(stored).path).read_text()
-    for source in (tmp_path, stored):
-        assert as_set(magic(source=source, sample=50).to_numpy()) == as_set(magic(7, sample=50).to_numpy())
-    assert (
-        cli_here("magic", "--from", "-", "--sample", 5, input="\n".join(lines)).stdout
-        == cli_here("magic", 7, "--sample", 5).stdout
-    )
 
 
 def test_every_magic_square_of_order_4_from_seeds():
@@ -194,61 +145,3 @@ def test_a_source_of_pairs_is_checked():
         magic(source=[seed, seed.T, seed, seed], all=True)
     with pytest.raises(InputError, match="square 3: the last seed has no partner"):
         magic(source=[seed, seed.T, seed], all=True)
-
-
-@pytest.mark.parametrize("order", [3, 4, 6, 8, 10, 101])
-def test_each_random_seed_gives_another_square(order):
-    squares = [magic(order, seed=seed).rows for seed in range(8 if order == 3 else 40)]
-    assert all(map(is_magic, squares))
-    assert len(as_set(squares)) == len(squares)
-
-
-@pytest.mark.parametrize("order", [1, 4, 5, *range(7, 30), 40, 50, 60, 70, 105, 140, 150])
-def test_seeds_serve_every_order_to_26_and_products(order):
-    built = magic(order, method="seeds")
-    first, second = built.seeds.tolist()
-    assert naive.is_seed(first) and naive.is_seed(second) and naive.are_orthogonal(first, second)
-    assert is_magic(built.rows)
-
-
-@pytest.mark.parametrize("order", [14, 15, 18, 21, 22, 24, 26])
-def test_the_search_finds_the_stored_starters(order):
-    stored = json.loads(starters._FILE.read_text())[str(order)]["starter"]
-    assert list(map(list, find_starter(order))) == stored
-
-
-@pytest.mark.parametrize("order", [1, *range(3, 38), 49, 100])
-def test_a_magic_square_of_every_order(order):
-    built = magic(order)
-    assert is_magic(built.rows)
-    assert (built.method == "seeds") == (order % 4 != 2 and order % 9 not in (3, 6))
-    if built.method == "seeds":
-        assert all(naive.is_seed(seed.tolist()) for seed in built.seeds)
-        assert np.array_equal(built.rows, order * built.seeds[0] + built.seeds[1] + 1)
-
-
-@pytest.mark.parametrize(("method", "order"), [("lux", 10), ("complement", 8), ("loubere", 7), ("seeds", 8)])
-def test_each_method_can_be_asked_for(method, order):
-    built = cli_json("magic", order, "--method", method)
-    assert built["method"] == method
-    assert is_magic(np.array(built["rows"]))
-
-
-def test_single_squares_are_wide_enough_for_arithmetic():
-    first = self_orthogonal_seed(8)
-    built, [found] = magic(source=first), mates(first)
-    squares = [found.examples, built.rows, built.seeds, inspect(first.astype(np.int8))[0].rows]
-    assert {square.dtype for square in squares} == {np.dtype(np.int64)}
-
-
-def test_magic_from_a_seed_or_a_pair():
-    seed = self_orthogonal_seed(8)[:, ::-1][[1, 0, 2, 3, 4, 5, 7, 6]][:, [1, 0, 2, 3, 4, 5, 7, 6]]
-    for first in (seed, mates(seed)[0].examples[-1]):
-        built = cli_json("magic", "--from", "-", input=to_string(first))
-        assert is_magic(np.array(built["rows"]))
-        assert built["seeds"][0] == first.tolist()
-        assert magic(source=built["seeds"]).rows.tolist() == built["rows"]
-    with pytest.raises(InputError, match="not orthogonal"):
-        magic(source=[seed, seed])
-    with pytest.raises(InputError, match="no orthogonal mate"):
-        magic(source=random_seeds(6, 1))

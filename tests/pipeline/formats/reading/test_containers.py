@@ -4,7 +4,6 @@ import datetime
 import decimal
 import gzip
 
-import duckdb
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -17,14 +16,9 @@ from magicseeds.core import from_string, to_string
 from magicseeds.pipeline import (
     InputError,
     analyse,
-    count,
     enumerate_seeds,
-    graph,
-    hunt,
     inspect,
-    loubere,
     magic,
-    mates,
     pairs,
     report,
     verify,
@@ -233,28 +227,3 @@ def test_a_bad_string_in_a_column_is_named(bad, cause):
     assert from_string(["0110", "1221"]).tolist() == [[[0, 1], [1, 0]], [[1, 2], [2, 1]]]
     with pytest.raises(InputError, match=f"string 2: .*{cause}"):
         from_string(["0110", bad])
-
-
-def test_every_result_with_squares_has_to_numpy(tmp_path):
-    results = {
-        (8, 5, 5): [enumerate_seeds(5), enumerate_seeds(5, out=tmp_path / "a"), inspect(enumerate_seeds(5))],
-        (2, 4, 4): [analyse(SEEDS, properties="mates"), mates(SEEDS), mates(SEEDS, out=tmp_path / "b").run],
-        (1, 4, 4): [hunt(source=SEEDS), graph(SEEDS), mates(SEEDS)[0]],
-        (5, 5): [magic(5), loubere(5), inspect(magic(5))[0]],
-        (0, 3, 3): [enumerate_seeds(3)],
-    }
-    assert all(result.to_numpy().shape == shape for shape, own in results.items() for result in own)
-    with pytest.raises(InputError, match="orders 1 and 4"):
-        analyse(["0", *SEEDS], properties="mates").to_numpy()
-    with pytest.raises(InputError, match="no squares"):
-        count(4).to_numpy()
-
-
-def test_stored_mates_come_with_their_squares(tmp_path):
-    squares = to_string(enumerate_seeds(7, classes=True, where="mates > 0").to_numpy())
-    found = mates(squares, out=tmp_path)
-    query = f"select source_square, count(*) from '{tmp_path}/mates/*.parquet' group by all"
-    assert dict(duckdb.sql(query).fetchall()) == {
-        square: each.mates for square, each in zip(squares, found, strict=True)
-    }
-    assert magic(source=tmp_path, column="source_square,square", sample=1).complete

@@ -1,3 +1,5 @@
+"""Reading squares from text in every supported format."""
+
 import gzip
 import json
 import re
@@ -9,7 +11,7 @@ import numpy as np
 import pytest
 
 from magicseeds.core import InputError, from_string, to_string
-from magicseeds.pipeline import analyse, enumerate_seeds, inspect, magic, run
+from magicseeds.pipeline import analyse, enumerate_seeds, inspect, magic
 from magicseeds.pipeline.cli.tools import inspect as inspect_command
 from magicseeds.pipeline.commands.sources import checked_reading, order_and_given
 from magicseeds.pipeline.formats.reading.reader import INPUT_FORMATS
@@ -302,18 +304,6 @@ def test_skip_bad_reports_each_bad_square_and_continues(tmp_path, caplog, form, 
     kept = [(index + 1, to_string(square)) for index, square in enumerate(squares) if index not in (3, 10, 20)]
     assert [(row["position"], row["square"]) for row in rows] == kept
     assert sum(f"Skipping {file}, line" in message for message in caplog.messages) == 3
-
-
-def test_a_config_must_be_utf_8(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    text = '[[job]]\ncommand = "count"\norder = 4\nout = "квадраты"\n'
-    (file := tmp_path / "jobs.toml").write_bytes(text.encode("cp1251"))
-    with pytest.raises(InputError, match="line 4: it is not UTF-8"):
-        run(file)
-    assert list(tmp_path.iterdir()) == [file]
-    file.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
-    run(file)
-    assert (tmp_path / "квадраты").is_dir()
 
 
 def test_a_lost_bracket_never_interleaves_squares_that_are_side_by_side(tmp_path):

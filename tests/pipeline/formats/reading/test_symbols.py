@@ -11,7 +11,7 @@ import pytest
 from magicseeds.core import to_string
 from magicseeds.pipeline import InputError, analyse, count, enumerate_seeds, inspect, magic
 
-from support import cli_here, messages, random_seeds
+from support import cli_here, messages, random_seeds, refusal
 from support.writers import flat, joined
 
 SEED = [[0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 2, 0], [2, 0, 1, 3]]
@@ -146,3 +146,19 @@ def test_the_fast_path_agrees_with_the_parser(save, monkeypatch, form):
     fast, parsed = inspect(file), inspect(file, input_format="rows")
     assert fast.to_numpy().tolist() == squares.tolist()
     assert [found.where for found in fast] == [found.where for found in parsed]
+
+
+@pytest.mark.parametrize(
+    ("row", "notice"),
+    [("1 2 3 4 5", "1 to 5 are renamed 0 to 4"), ("a b c d e", "in alphabetical order"), ("0 1 2 3 4", None)],
+)
+def test_completions_say_if_their_symbols_were_renamed(row, notice):
+    done = cli_here("enumerate", "--given", "-", input=row + "\n. . . . ." * 4)
+    assert done.stdout.startswith("01234")
+    assert notice in done.stderr if notice else "renamed" not in done.stderr
+
+
+@pytest.mark.parametrize("command", ["enumerate", "count"])
+@pytest.mark.parametrize("square", ["8 . 6\n. 5 .\n. . .", "16 0 0 13\n0 10 0 0\n0 0 0 0\n0 0 0 1"])
+def test_only_seeds_can_be_completed(command, square):
+    assert "only seeds can be completed" in refusal(command, "--given", "-", input=square)
