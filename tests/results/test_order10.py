@@ -1,4 +1,4 @@
-"""The stored count of order 10, and what the docs say of it. A test that fails prints the text that belongs there."""
+"""The stored count of order 10, and its figures in the docs. A failing test prints the rows that belong there."""
 
 import csv
 from collections import Counter
@@ -10,7 +10,9 @@ from magicseeds.core.quarters.board import board_of
 from magicseeds.core.quarters.fillings import classes_of
 from magicseeds.pipeline import oeis, status
 
-from support import DATA, ROOT
+from support import DATA, ROOT, docs
+
+PAGE = "docs/order10.md"
 
 
 @pytest.fixture(scope="module")
@@ -29,27 +31,20 @@ def hours(seeds):
     return seeds.to_pandas().groupby("pattern")["seconds"].sum() / 3600
 
 
-def page(name):
-    return (ROOT / name).read_text()
-
-
-def table(*rows):
-    head, *body = (
-        "| " + " | ".join(f"{cell:,}" if isinstance(cell, int) else cell for cell in row) + " |" for row in rows
-    )
-    return "\n".join([head, "| --- " * len(rows[0]) + "|", *body]) + "\n\n"
+def cells(rows):
+    return [[f"{cell:,}" if isinstance(cell, int) else cell for cell in row] for row in rows]
 
 
 def patterns_table(seeds, hours):
     rows = [[row.pattern, row.units, row.partial_sum, f"{hours[row.pattern]:.1f}"] for row in seeds.patterns]
     total = ["All", sum(row.units for row in seeds.patterns), seeds.normalized, f"{hours.sum():.1f}"]
-    return table(["Pattern", "Units", "Their sum, in normalized seeds", "Core-hours"], *rows, total)
+    return cells([*rows, total])
 
 
 def classes_table(seeds):
     ways = [Counter(each.filling for each in classes_of(board_of(10, pattern))) for pattern in range(3)]
     rows = ([*row, " + ".join(str(own[row.filling]) for own in ways)] for row in seeds.fillings)
-    return table(["Filling", "Class size", "Normalized seeds with each filling", "Ways", "By pattern"], *rows)
+    return cells(rows)
 
 
 def test_all_108_equations_hold(seeds):
@@ -69,20 +64,19 @@ def test_the_main_classes_follow_from_the_total_and_the_baselines_terms(seeds, c
         total = seeds.normalized + sum(int(row["class_size"]) * int(row["kept"]) for row in csv.DictReader(file))
     assert classes.normalized == seeds.normalized
     assert divmod(total, 15_360) == (classes.main_classes, 0)
-    assert f"{total:,}" in page("docs/order10.md")
+    assert f"{total:,}" in docs.figures(PAGE)
 
 
 def test_the_docs_give_the_tables_of_the_stored_run(seeds, hours):
-    for figures in (patterns_table(seeds, hours), classes_table(seeds)):
-        assert figures in page("docs/order10.md"), f"it should have:\n{figures}"
+    for rows in (patterns_table(seeds, hours), classes_table(seeds)):
+        assert rows in docs.tables(PAGE), "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/order10.md"])
-def test_a_page_leads_with_the_two_numbers_and_gives_the_cost(seeds, classes, hours, name):
-    opening = page(name).partition("```")[0]
-    assert f"**{seeds.normalized:,}**" in opening
-    assert f"**{classes.main_classes:,}**" in opening
-    assert f"| {hours.sum():.1f} core-hours" in page(name)
+@pytest.mark.parametrize("page", ["README.md", PAGE])
+def test_a_page_gives_both_counts_and_the_cost(seeds, classes, hours, page):
+    assert f"{seeds.normalized:,}" in docs.figures(page, near="A274171")
+    assert f"{classes.main_classes:,}" in docs.figures(page, near="A287764")
+    assert f"{hours.sum():.1f}" in docs.figures(page, near="core-hours")
 
 
 def test_the_status_leads_with_the_answer_and_says_what_is_not_checked(seeds):

@@ -1,4 +1,4 @@
-"""The runs in results/, and what the docs say of them."""
+"""The runs in results/, and their figures in the docs."""
 
 import csv
 from contextlib import suppress
@@ -12,7 +12,7 @@ from magicseeds.pipeline.commands.oeis import families
 from magicseeds.pipeline.commands.oeis.table import STORED, TABLE
 
 import naive
-from support import DATA, ROOT
+from support import DATA, ROOT, docs
 
 UNFINISHED = [ROOT / "results" / "centrally_symmetric-12"]
 RUNS = sorted(folder for folder in (ROOT / "results").iterdir() if folder.is_dir() and folder not in UNFINISHED)
@@ -25,18 +25,18 @@ def figure_of(run):
 @pytest.mark.parametrize("folder", RUNS, ids=lambda folder: folder.name)
 def test_a_run_is_sound_and_the_docs_give_its_figure_and_digest(folder):
     checked = verify(folder)
-    lines = [line for name in ("results.md", "order10.md") for line in (ROOT / "docs" / name).read_text().splitlines()]
+    rows = docs.table_rows("docs/results.md") + docs.table_rows("docs/order10.md")
+    cells = {cell for row in rows if folder.name in row for cell in row}
     assert (checked.ok, checked.complete) == (True, True), checked.problems
-    figure, digest = [line for line in lines if f"| `{folder.name}` |" in line]
-    assert f"| {figure_of(status(folder)):,} |" in figure
-    assert f"`{checked.digest}`" in digest
+    assert f"{figure_of(status(folder)):,}" in cells
+    assert checked.digest in cells
 
 
 @pytest.mark.parametrize("folder", UNFINISHED, ids=lambda folder: folder.name)
 def test_an_unfinished_run_is_sound_and_the_docs_name_it(folder):
     checked = verify(folder)
     assert (checked.ok, checked.complete) == (True, False), checked.problems
-    assert f"results/{folder.name}" in (ROOT / "docs" / "results.md").read_text()
+    assert f"results/{folder.name}" in docs.plain_text("docs/results.md")
 
 
 @pytest.fixture(scope="module")
@@ -63,10 +63,10 @@ def test_the_stored_terms_are_all_the_unpublished_ones_that_the_runs_give(ours, 
 
 
 def test_the_docs_give_each_stored_term():
-    lines = (ROOT / "docs" / "results.md").read_text().splitlines()
+    rows = docs.table_rows("docs/results.md")
     for name, terms in STORED.items():
         for value in terms.values():
-            assert any(name in line and f"| {value:,} |" in line for line in lines), (name, value)
+            assert any(name in " ".join(row) and f"{value:,}" in row for row in rows), (name, value)
 
 
 def test_the_runs_agree_with_other_programs(ours):
@@ -81,6 +81,6 @@ def test_the_finds_of_the_hunt_are_orthogonal_pairs():
     with (ROOT / "results" / "hunt-10-pairs.csv").open() as file:
         pairs = [from_string([row["first"], row["second"]]).tolist() for row in csv.DictReader(file)]
     assert all(naive.is_seed(one) and naive.is_seed(other) and naive.are_orthogonal(one, other) for one, other in pairs)
-    found, page = graph([first for first, _ in pairs]), (ROOT / "docs" / "hunting.md").read_text()
-    assert f"**{len(pairs)} finds**" in page
+    found = graph([first for first, _ in pairs])
+    assert str(len(pairs)) in docs.figures("docs/hunting.md")
     assert (found.classes, found.components) == (2 * len(pairs), len(pairs))

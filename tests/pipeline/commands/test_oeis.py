@@ -10,7 +10,7 @@ from magicseeds.core import published
 from magicseeds.pipeline.commands.oeis.table import DISPUTED, STORED, TABLE, UNSUPPORTED
 
 import naive
-from support import ROOT, cli_here, cli_json, refusal
+from support import ROOT, cli_here, cli_json, docs, refusal
 
 ENTRIES = json.loads((ROOT / "core" / "published" / "oeis.json").read_text())["sequences"]
 OUR_DISPUTED_TERMS = {
@@ -62,10 +62,10 @@ def test_each_published_sequence_is_computed_or_has_a_reason():
 
 
 def test_the_docs_name_each_disagreement_and_each_sequence_that_is_left_out():
-    page = (ROOT / "docs" / "oeis.md").read_text()
+    page, rows = docs.plain_text("docs/oeis.md"), [row[:4] for row in docs.table_rows("docs/oeis.md")]
     assert DISPUTED.keys() == OUR_DISPUTED_TERMS.keys()
     for (name, order), ours in OUR_DISPUTED_TERMS.items():
-        assert f"| {name} | {order} | {published.SEQUENCES[name].values[order]:,} | {ours:,} |" in page
+        assert [name, str(order), f"{published.SEQUENCES[name].values[order]:,}", f"{ours:,}"] in rows
     assert [name for name in " ".join(UNSUPPORTED.values()).split() if name not in page] == []
 
 

@@ -1,0 +1,31 @@
+"""Finds figures in the Markdown pages, whatever the wording and the emphasis around them."""
+
+import re
+from itertools import groupby
+
+from support import ROOT
+
+
+def plain_text(page):
+    """Returns a page without emphasis, code marks and link targets."""
+    return re.sub(r"[*`]|\[|\]\([^)]*\)", "", (ROOT / page).read_text())
+
+
+def tables(page):
+    """Returns each table of a page as its rows of cells, without the header."""
+    groups = groupby(plain_text(page).splitlines(), lambda line: line.startswith("|"))
+    return [
+        [[cell.strip() for cell in line.strip("| ").split("|")] for line in lines][2:]
+        for is_table, lines in groups
+        if is_table
+    ]
+
+
+def table_rows(page):
+    return [row for table in tables(page) for row in table]
+
+
+def figures(page, near=""):
+    """Returns the numbers, as written, in those paragraphs and table rows of a page that contain the text `near`."""
+    passages = [passage for passage in re.split(r"\n\n|\n(?=\|)", plain_text(page)) if near in passage]
+    return set(re.findall(r"\b\d+(?:[,.]\d+)*\b", "\n".join(passages)))
