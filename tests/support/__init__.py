@@ -20,6 +20,7 @@ import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 
+from magicseeds.core.published import SEEDS, SEQUENCES
 from magicseeds.pipeline import enumerate_seeds
 from magicseeds.pipeline.cli.program import run_program
 from magicseeds.pipeline.store.manifest import job_from_json
@@ -36,6 +37,25 @@ for name, value in {constants!r}.items():
     patch(name, value).start()
 main()
 """
+A_NUMBERS = {
+    "normalized": "A274171",
+    "all": "A274806",
+    "main_classes": "A287764",
+    "largest_main_class": "A299784",
+    "diagonal_fillings": "A337302",
+    "diagonal_filling_classes": "A309283",
+    "diagonal_transversals_of_the_board": "A007016",
+    "with_a_mate": "A305570",
+    "main_classes_with_a_mate": "A330391",
+    "sum_of_mates": "A287651",
+    "most_mates": "A287695",
+    "most_transversals": "A287644",
+    "fewest_transversals": "A287645",
+    "most_diagonal_transversals": "A287648",
+    "fewest_diagonal_transversals": "A287647",
+    "most_intercalates": "A307164",
+    "fewest_intercalates": "A307163",
+}
 
 
 def slow_case(*values):
@@ -49,7 +69,11 @@ def long_case(*values):
 
 
 def published(name, order):
-    return json.loads((DATA / "published_counts.json").read_text())[name]["values"][order - 1]
+    """Returns the OEIS term at an order, for a key of `A_NUMBERS` or for the normalized seeds of a kind."""
+    terms = (SEQUENCES[A_NUMBERS[name]] if name in A_NUMBERS else SEEDS[name]).values
+    if min(terms) < order < max(terms):
+        return terms.get(order, 0)  # a sequence skips the orders at which its kind has no seeds
+    return terms[order]
 
 
 def cli(*words, status=0, **options):

@@ -1,6 +1,5 @@
 """Counting and listing the special kinds of seed."""
 
-import json
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -10,12 +9,11 @@ import pytest
 
 from magicseeds.core import to_string
 from magicseeds.core.kinds.table import KINDS
+from magicseeds.core.published import CLASSES
 from magicseeds.pipeline import analyse, count, enumerate_seeds, estimate, report, verify
 
 import naive
-from support import DATA, cli_json, refusal
-
-PUBLISHED = json.loads((DATA / "published_kinds.json").read_text())
+from support import cli_json, published, refusal
 
 
 @cache
@@ -64,10 +62,6 @@ def test_given_cells(kind):
         assert count(given=given, kind=kind).count == len(completions)
 
 
-def published(kind, order):
-    return PUBLISHED[kind]["values"].get(str(order), 0)
-
-
 @pytest.mark.parametrize(
     ("kind", "orders"),
     [
@@ -79,9 +73,9 @@ def published(kind, order):
 def test_the_published_counts(kind, orders):
     for order in orders:
         assert count(order, kind=kind).normalized == published(kind, order)
-        if (classes := PUBLISHED[kind].get("classes", {}).get(str(order))) is not None:
+        if kind in CLASSES and order in CLASSES[kind].values:
             found = enumerate_seeds(order, kind=kind, classes=True)
-            assert (len(found), found.seeds) == (classes, published(kind, order))
+            assert (len(found), found.seeds) == (CLASSES[kind].values[order], published(kind, order))
 
 
 def test_a_stored_count_in_parts(tmp_path):
