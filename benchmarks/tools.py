@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 HERE = Path(__file__).parent
 BUILD = HERE.parent / "build" / "baselines"
-MAGICSEEDS = (sys.executable, "-m", "magicseeds.pipeline")
+MAGICSEEDS = (sys.executable, "-c", "from magicseeds.pipeline.cli import main; main()")  # any release has this
 MIB = 2**20
 
 

@@ -27,7 +27,7 @@ from magicseeds.pipeline.store.manifest import job_from_json
 
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests" / "data"
-MAGICSEEDS = [sys.executable, "-m", "magicseeds.pipeline"]
+MAGICSEEDS = [sys.executable, "-m", "magicseeds"]
 ON_DASK = ("--config", DATA / "local_cluster.toml")  # without it, a small job runs on threads
 LONG_COUNT = ("count", 8, "--no-symmetry", "--depth", 11)  # minutes of work, but ten stored blocks a second
 RUN_PATCHED = """
