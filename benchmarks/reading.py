@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from magicseeds.core import from_string, to_string
 from magicseeds.pipeline import iter_seeds
-from magicseeds.pipeline.formats.writing import FORMS, render
+from magicseeds.pipeline.formats.writing import OUTPUT_FORMATS, render
 
 from .tools import MAGICSEEDS, MIB, ProcessResult, interleaved_medians, seconds_of, timed
 
@@ -18,7 +18,7 @@ SQUARES = 100_000
 
 
 def _write(folder: str, form: str, times: int = 1) -> Path:
-    text = b"".join(render(seeds, FORMS[form], 0).tobytes() for seeds in iter_seeds(10, sample=SQUARES // 10))
+    text = b"".join(render(seeds, OUTPUT_FORMATS[form], 0).tobytes() for seeds in iter_seeds(10, sample=SQUARES // 10))
     (file := Path(folder, f"{form}-{times}.txt")).write_bytes(text.replace(b"\0", b"") * 10 * times)
     return file
 

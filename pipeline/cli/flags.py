@@ -4,14 +4,15 @@ import re
 import sys
 from collections.abc import Callable
 from pkgutil import resolve_name
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 import click
 
+from .. import choices
+from .completion import DIR, FILE, Names, complete_config
 from .interrupts import discard_output
 
 _QUOTED = re.compile(r"`([a-z_]+)(?:\(([^`]*)\)|=([^`]+))?`")
-
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -29,12 +30,12 @@ def _flag(command: click.Command | None, keyword: str, value: str | None) -> str
     return f"{option.opts[0]} " + value.strip("'")
 
 
-def keywords_to_flags(message: str, context: click.Context | None) -> str:
-    """Rewrites the quoted keywords in a message as flags.
+def keywords_to_flags(message: str) -> str:
+    """Rewrites the quoted keywords in a message as flags of the running command.
 
     `given` becomes --given, `symmetry=False` becomes --no-symmetry, and `verify(repair=True)` becomes verify --repair.
     """
-    if context is None or "`" not in message:
+    if (context := Command.running) is None or "`" not in message:
         return message
     group = context.find_root().command
     assert isinstance(group, click.Group)
@@ -60,10 +61,9 @@ def combine(*decorators: Decorator) -> Decorator:
     return apply
 
 
-def form(default: str | None, help: str = "How to print the squares.  [default: line]") -> Decorator:
-    """Returns the --format flag."""
-    forms = click.Choice(["line", "grid", "letters", "braces", "commas", "csv", "latex", "markdown"])
-    return click.option("--format", "form", type=forms, default=default, help=help)
+def output_format(default: str | None, help: str = "How to print the squares.  [default: line]") -> Decorator:
+    formats = click.Choice(["line", "grid", "letters", "braces", "commas", "csv", "latex", "markdown"])
+    return click.option("--format", "output_format", type=formats, default=default, help=help)
 
 
 class Command(click.Command):
@@ -86,87 +86,67 @@ class Command(click.Command):
         except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
             discard_output(sys.stdout.fileno())
 
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for flag in self.params:
+            if isinstance(flag.type, Names) and flag.type.describe:
+                with formatter.section(f"Values of {flag.opts[0]}"):
+                    formatter.write_dl([(name, flag.type.describe(name)) for name in flag.type.names])
 
-class _TableOption(click.Option):
-    """A flag whose help lists the rows of a table in `core`. Importing that is slow, so only --help does."""
 
-    def __init__(self, *arguments: Any, table: str, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self._table, self._opening = table, self.help
+def _help_from(table: str) -> Callable[[str], str]:
+    """Looks up a name's help in a table of `core`. Importing that is slow, so only --help does."""
+    return lambda name: str(resolve_name(f"magicseeds.core.{table}")[name].help)
 
-    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
-        rows = (f"{name}: {row.help}" for name, row in resolve_name(self._table).items())
-        self.help = f"{self._opening} {' '.join(rows)}"
-        return super().get_help_record(ctx)
 
+_INPUT_FORMATS = Names(get_args(choices.InputFormat))
+_KINDS = Names(get_args(choices.Kind), describe=_help_from("kinds.table:KINDS"))
+_PROPERTIES = Names(get_args(choices.Property), is_list=True, describe=_help_from("properties.registry:PROPERTIES"))
+_BASE: dict[str, Any] = {"type": click.Choice([0, 1]), "metavar": "0|1"}
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-base = click.option(
-    "--base",
-    type=click.IntRange(0, 1),
-    default=0,
-    show_default=True,
-    metavar="0|1",
-    help="The lowest symbol of printed seeds.",
-)
+base = click.option("--base", **_BASE, default=0, help="The lowest symbol of printed seeds.  [default: 0]")
 reading = combine(
-    click.option("--input-base", type=int, metavar="0|1", help="The file's lowest symbol, if that is ambiguous."),
+    click.option("--input-base", **_BASE, help="The file's lowest symbol, if that is ambiguous."),
     click.option(
         "--input-format",
+        type=_INPUT_FORMATS,
         default="auto",
         metavar="NAME",
-        help="The file's format, if it cannot be detected: rows, lines, side-by-side, labelled, sums, triples, pairs, "
-        "workunit, wanless, latex, words, table, json, parquet, npy, npz, xlsx or html.",
+        help=f"The file's format, if it cannot be detected: {', '.join(_INPUT_FORMATS.names[1:])}.",
     ),
     click.option("--empty", metavar="SYMBOL", help="The file's symbol for an empty cell."),
-    click.option(
-        "--column", metavar="NAME", help="A table's column of squares; first,second takes two.  [default: square]"
-    ),
+    click.option("--column", metavar="NAME[,NAME]", help="The table's columns that hold squares.  [default: square]"),
     click.option("--encoding", metavar="NAME", help="A text file's encoding, such as cp1251.  [default: detected]"),
 )
 given = combine(
-    click.option("--given", metavar="FILE", help="Only completions of this partial square; . or -1 is an empty cell."),
+    click.option("--given", type=FILE, help="Only completions of this partial square; . or -1 is an empty cell."),
     reading,
 )
-kind = click.option(
-    "--kind",
-    cls=_TableOption,
-    table="magicseeds.core.kinds.table:KINDS",
-    metavar="KIND",
-    help="Only seeds of this kind.",
-)
+kind = click.option("--kind", type=_KINDS, metavar="KIND", help="Only seeds of this kind (see below).")
 properties = click.option(
     "--with",
     "properties",
-    cls=_TableOption,
-    table="magicseeds.core.properties.registry:PROPERTIES",
+    type=_PROPERTIES,
     multiple=True,
     metavar="PROPERTY,...",
-    help="Add a column for each of these properties.",
+    help="Add a column for each of these properties (see below).",
 )
 stages = click.option("--stages", is_flag=True, help="With --plot: draw a walk in stages, one panel for each jump.")
-limit = click.option("--limit", type=int, metavar="K", help="Stop after the first K rows.")
+limit = click.option("--limit", type=int, metavar="K", help="Stop after the first K results.")
 normalize = click.option(
     "--normalize",
+    type=Names(get_args(choices.NormalForm)),
     default="diagonal",
-    metavar="diagonal|row",
     help="Which line reads 0 to n-1: the main diagonal, or the first row as in the OEIS.  [default: diagonal]",
 )
-seed = click.option("--seed", type=int, metavar="S", help="The random seed, to make random choices repeatable.")
 sample_seed = click.option("--seed", type=int, metavar="S", help="The random seed of the sample.  [default: 0]")
-workers = click.option("--workers", type=int, metavar="K", help="Threads on this machine.  [default: one per core]")
+out = click.option("--out", type=DIR, help="Store the run in this folder or s3:// URL. The same command resumes it.")
 part = click.option("--part", metavar="I/M", help="Do only part I of M (from 0): every M-th block of work.")
 cluster = combine(
-    workers,
+    click.option("--workers", type=int, metavar="K", help="Threads on this machine.  [default: one per core]"),
     click.option("--scheduler", metavar="ADDRESS", help="Use this running Dask scheduler."),
-    click.option("--config", metavar="FILE", help="Start a cluster from this TOML file's [cluster] table."),
-    part,
+    click.option("--config", type=FILE, shell_complete=complete_config, help="Start a cluster from this TOML file."),
     click.option("--dashboard", is_flag=True, default=None, help="Serve Dask's dashboard on localhost."),
     as_json,
 )
-job = combine(
-    click.option(
-        "--out", metavar="DIR", help="Store the run in this folder or s3:// URL. Repeat the command to resume it."
-    ),
-    cluster,
-)
+job = combine(out, part, cluster)

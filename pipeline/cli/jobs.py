@@ -3,31 +3,46 @@
 import json
 import sys
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from magicseeds import pipeline
 
+from ..choices import CountMethod, MagicMethod
 from . import flags
+from .completion import DIR, FILE, FILE_OR_DIR, Names
 from .flags import keywords_to_flags
 from .printing import print_answer, print_dataset, print_each, print_result
 
 method = click.option(
     "--method",
+    type=Names(get_args(CountMethod)),
     default="auto",
-    metavar="auto|backtrack|halves|quarters|folding",
     help="The counting algorithm.  [default: auto, the fastest for the order]",
 )
+_MAGIC_METHODS = {
+    "auto": "Seeds where a formula gives them, and otherwise one of the others.",
+    "seeds": "From two orthogonal seeds.",
+    "direct": "A construction of pandiagonal and associative squares.",
+    "loubere": "Odd orders: the walk from above the centre.",
+    "siamese": "Odd orders: the walk from the middle of the top row, which most books name after de la Loubere.",
+    "knight": "Odd orders: the walk by a knight's move.",
+    "lux": "Orders 6, 10, 14, ...: Conway's LUX method.",
+    "strachey": "Orders 6, 10, 14, ...: a Siamese square in each quarter.",
+    "complement": "Multiples of 4: complements the diagonals of each 4x4 block.",
+}
+_FAMILIES = {
+    "extension": "The Loubere method with other steps. It skips even orders.",
+    "general": "All n^6 starts, steps and jumps.",
+}
 
 
 @click.command(cls=flags.Command)
 @click.argument("order", type=int, required=False)
 @flags.kind
-@click.option("--classes", is_flag=True, help="Also count the main classes (seeds that are equal up to symmetry).")
-@click.option(
-    "--from", "source", metavar="DIR", help="With --classes: take the number of seeds from this finished count."
-)
+@click.option("--classes", is_flag=True, help="Also count the main classes (orbits under symmetry).")
+@click.option("--from", "source", type=DIR, help="With --classes: take the number of seeds from this finished count.")
 @method
 @click.option(
     "--symmetry/--no-symmetry",
@@ -36,16 +51,14 @@ method = click.option(
 )
 @flags.given
 @click.option(
-    "--depth",
-    type=int,
-    metavar="K",
-    help="Split backtracking into shards (subproblems) that each fix K empty cells.  [default: automatic]",
+    "--depth", type=int, metavar="K", help="Fix K empty cells in each subproblem of backtracking.  [default: automatic]"
 )
 @click.option(
     "--pattern",
     type=int,
+    shell_complete=Names(("0", "1", "2")).shell_complete,
     metavar="P",
-    help="With the method quarters: compute only this term of its sum: 0, 1 or, past order 6, 2.",
+    help="With --method quarters: compute only this summand of the count: 0, 1 or, above order 6, 2.",
 )
 @flags.job
 def count(as_json: bool, **arguments: Any) -> None:
@@ -68,8 +81,7 @@ def count(as_json: bool, **arguments: Any) -> None:
     "--samples",
     type=int,
     metavar="K",
-    help="Take K samples: each is 64 random draws, or with --kind a part of one shard.  "
-    "[default: 1000, or 150 with --kind]",
+    help="Take K samples: 64 random draws each, or with --kind a piece of a shard.  [default: 1000; 150 with --kind]",
 )
 @flags.sample_seed
 @flags.as_json
@@ -85,32 +97,28 @@ def estimate(as_json: bool, **arguments: Any) -> None:
 dataset_flags = flags.combine(
     flags.properties,
     click.option("--where", metavar="CONDITION", help="Keep only matching rows, as in 'mates>0 and not pandiagonal'."),
-    flags.form("line"),
+    flags.output_format("line"),
     flags.base,
     flags.job,
 )
 
 
-def _says_more_than_its_rows(result: Any) -> bool:
+def _needs_summary(result: Any) -> bool:
     return result.rows == 0 or result.seeds is not None or result.draws is not None
 
 
-def _make_dataset(make: Callable[..., Any], as_json: bool, form: str, base: int, **arguments: Any) -> None:
+def _make_dataset(make: Callable[..., Any], as_json: bool, output_format: str, base: int, **arguments: Any) -> None:
     from ..formats.writing import TextWriter
 
-    printer = TextWriter(sys.stdout.buffer, form, base, with_columns=any(arguments["properties"]))
-    print_dataset(make, arguments, as_json, printer, _says_more_than_its_rows)
+    printer = TextWriter(sys.stdout.buffer, output_format, base, with_columns=any(arguments["properties"]))
+    print_dataset(make, arguments, as_json, printer, _needs_summary)
 
 
 @click.command("enumerate", cls=flags.Command)
 @click.argument("order", type=int, required=False)
 @flags.kind
 @click.option("--all", is_flag=True, help="List all seeds: each normalized one with its symbols renamed in every way.")
-@click.option(
-    "--classes",
-    is_flag=True,
-    help="List one seed of each main class (seeds that are equal up to symmetry), with its class_size.",
-)
+@click.option("--classes", is_flag=True, help="List one seed per main class (orbit under symmetry), with class_size.")
 @click.option("--sample", type=int, metavar="K", help="Draw K random seeds.")
 @flags.sample_seed
 @flags.given
@@ -127,7 +135,7 @@ def enumerate_(**arguments: Any) -> None:
 
 
 @click.command(cls=flags.Command)
-@click.argument("source", metavar="FILE_OR_DIR")
+@click.argument("source", type=FILE_OR_DIR)
 @flags.reading
 @click.option("--skip-bad", is_flag=True, help="Warn of each invalid square and skip it, instead of stopping.")
 @dataset_flags
@@ -139,13 +147,13 @@ def analyse(**arguments: Any) -> None:
     _make_dataset(pipeline.analyse, **arguments)
 
 
-def _print_mate_squares(answers: Iterable[Any], stored: Any, form: str, base: int) -> None:
+def _print_mate_squares(answers: Iterable[Any], stored: Any, output_format: str, base: int) -> None:
     """Prints only the mates on standard output, and each square's summary on standard error."""
     from ..formats.writing import TextWriter
 
-    printer = TextWriter(sys.stdout.buffer, form, base, with_columns=False)
+    printer = TextWriter(sys.stdout.buffer, output_format, base, with_columns=False)
     for answer in answers:
-        print(keywords_to_flags(answer.headline(), flags.Command.running), file=sys.stderr)
+        print(keywords_to_flags(answer.headline()), file=sys.stderr)
         if stored is None:
             printer.write_squares(answer.examples)
     for piece in stored.table.pieces() if stored else ():
@@ -153,30 +161,32 @@ def _print_mate_squares(answers: Iterable[Any], stored: Any, form: str, base: in
 
 
 @click.command(cls=flags.Command)
-@click.argument("source", metavar="FILE_OR_DIR")
+@click.argument("source", type=FILE_OR_DIR)
 @click.option("--all", is_flag=True, help="Show every mate, and not only the first three.")
 @click.option("--limit", type=int, metavar="K", help="Stop each square's search at K mates.")
 @click.option("--latin", is_flag=True, help="Count any Latin square as a mate, and not only seeds.")
 @flags.normalize
-@flags.form(None, "Print every mate in this format, and nothing else.")
+@flags.output_format(None, "Print every mate in this format, and nothing else.")
 @flags.reading
 @flags.base
 @flags.job
-def mates(as_json: bool, base: int, form: str | None, all: bool, **arguments: Any) -> None:
+def mates(as_json: bool, base: int, output_format: str | None, all: bool, **arguments: Any) -> None:
     """Count each square's diagonal transversals and mates.
 
-    A mate is a seed that is orthogonal to the square: laid over each other, they show every pair of symbols once. A
-    diagonal transversal is n cells with different symbols, one in each row, column and diagonal.
+    A mate is a seed that is orthogonal to the square: superimposed, they show every pair of symbols once. A diagonal
+    transversal is n cells with different symbols, one in each row, column and diagonal.
 
     FILE_OR_DIR is a file of Latin squares, - for standard input, or the folder of a stored run.
     """
     from ..commands.mates.command import each_mates
 
     out = arguments["out"]
-    needs_all = form is not None and (as_json or not out)  # with --out, the mates to print come from the stored run
+    needs_all = output_format is not None and (
+        as_json or not out
+    )  # with --out, the mates to print come from the stored run
     answers: Any = each_mates(**arguments, all=all or needs_all, progress=True)
-    if form is not None and not as_json:
-        _print_mate_squares(answers, answers.run if out else None, form, base)
+    if output_format is not None and not as_json:
+        _print_mate_squares(answers, answers.run if out else None, output_format, base)
         return
     print_each(answers, as_json, base)
     if out and not as_json:
@@ -186,25 +196,20 @@ def mates(as_json: bool, base: int, form: str | None, all: bool, **arguments: An
 @click.command(cls=flags.Command)
 @click.argument("order", type=int)
 @flags.kind
-@click.option(
-    "--classes",
-    is_flag=True,
-    help="List the mates of only one seed of each main class (seeds that are equal up to symmetry), "
-    "with its class_size.",
-)
+@click.option("--classes", is_flag=True, help="Pair one seed per main class (orbit under symmetry), with class_size.")
 @flags.limit
-@flags.form("line")
+@flags.output_format("line")
 @flags.base
 @flags.job
-def pairs(as_json: bool, form: str, base: int, **arguments: Any) -> None:
+def pairs(as_json: bool, output_format: str, base: int, **arguments: Any) -> None:
     """List the orthogonal pairs of seeds of an order.
 
-    Two seeds are orthogonal if, laid over each other, they show every pair of symbols once. Both are normalized: their
-    main diagonals read 0 to n-1. The output is text or, with --out, Parquet.
+    Two seeds are orthogonal if, superimposed, they show every pair of symbols once. Both are normalized: their main
+    diagonals read 0 to n-1. The output is text or, with --out, Parquet.
     """
     from ..formats.writing import PairWriter
 
-    printer = PairWriter(sys.stdout.buffer, form, base, with_columns=False)
+    printer = PairWriter(sys.stdout.buffer, output_format, base, with_columns=False)
     print_dataset(pipeline.pairs, arguments, as_json, printer)
 
 
@@ -214,59 +219,56 @@ def pairs(as_json: bool, form: str, base: int, **arguments: Any) -> None:
     "--squares",
     type=int,
     metavar="K",
-    help="Take K random Latin squares.  [default: 1000 at order 7, 100,000 at 8, and then a million]",
+    help="Take K random Latin squares.  [default: 1000 at order 7, 100,000 at 8, a million above]",
 )
 @click.option("--seed", type=int, metavar="S", help="The random seed of those squares.  [default: 0]")
-@click.option("--from", "source", metavar="FILE_OR_DIR", help="Take these Latin squares instead, up to order 12.")
-@click.option("--exclude", metavar="FILE_OR_DIR", help="Leave out the main classes of these seeds.")
+@click.option("--from", "source", type=FILE_OR_DIR, help="Take these Latin squares instead, up to order 12.")
+@click.option("--exclude", type=FILE_OR_DIR, help="Leave out the main classes of these seeds.")
 @flags.reading
-@flags.form("line")
+@flags.output_format("line")
 @flags.base
 @flags.job
-def hunt(as_json: bool, form: str, base: int, **arguments: Any) -> None:
+def hunt(as_json: bool, output_format: str, base: int, **arguments: Any) -> None:
     """Hunt for seeds that have an orthogonal mate.
 
-    It tests every relative of some Latin squares: each seed that comes of permuting a square's rows and columns, after
-    its symbols may have changed roles with either. It lists a seed of each main class with a mate that it
-    finds, and may list a class again in a later block of work.
+    It tests every relative of some Latin squares: each seed that results from permuting the rows and columns of a
+    square or of a parastrophe, in which symbols swap roles with rows or columns. It lists one seed of each main class
+    in which it finds a mate, and may list a class again in a later block of work.
 
     ORDER is from 7 to 10. With --from it is up to 12, and may be left out.
     """
     from ..formats.writing import TextWriter
 
-    printer = TextWriter(sys.stdout.buffer, form, base, with_columns=True)
+    printer = TextWriter(sys.stdout.buffer, output_format, base, with_columns=True)
     print_dataset(pipeline.hunt, arguments, as_json, printer)
 
 
 @click.command(cls=flags.Command)
-@click.argument("source", metavar="FILE_OR_DIR")
-@click.option(
-    "--relatives",
-    is_flag=True,
-    help="Also add each relative that has a mate: a seed made of the same Latin square, with other diagonals.",
-)
+@click.argument("source", type=FILE_OR_DIR)
+@click.option("--relatives", is_flag=True, help="Also add each relative that has a mate (see 'hunt --help').")
 @click.option("--limit", type=int, metavar="K", help="Stop at K classes.")
-@click.option("--graphml", metavar="FILE", help="Also write the graph to this file, as GraphML.")
-@flags.form(None, "Print a seed of each class in this format, and the totals on standard error.")
+@click.option("--graphml", type=FILE, help="Also write the graph to this file, as GraphML.")
+@flags.output_format(None, "Print a seed of each class in this format, and the totals on standard error.")
 @flags.reading
 @flags.base
-@flags.job
-def graph(as_json: bool, form: str | None, base: int, **arguments: Any) -> None:
+@flags.out
+@flags.cluster
+def graph(as_json: bool, output_format: str | None, base: int, **arguments: Any) -> None:
     """Map the main classes that mates link to some seeds.
 
-    A node is a main class (seeds that are equal up to symmetry) that has a mate. An edge joins two classes if a seed of
-    one is orthogonal to a seed of the other. It adds the classes of mates until nothing is new.
+    A node is a main class (an orbit of seeds under symmetry) that has a mate. An edge joins two classes if a seed of
+    one is orthogonal to a seed of the other. It adds the classes of mates until it finds no new one.
 
     FILE_OR_DIR is a file of seeds of one order up to 12, - for standard input, or the folder of a stored run.
     """
     from ..formats.writing import TextWriter
 
     result = pipeline.graph(**arguments, progress=True)
-    if form is None or as_json:
+    if output_format is None or as_json:
         print_result(result, as_json)
         return
     if len(result):
-        TextWriter(sys.stdout.buffer, form, base, with_columns=False).write(result.to_arrow())
+        TextWriter(sys.stdout.buffer, output_format, base, with_columns=False).write(result.to_arrow())
     print(result, file=sys.stderr)
 
 
@@ -274,87 +276,77 @@ def graph(as_json: bool, form: str | None, base: int, **arguments: Any) -> None:
 @click.argument("order", type=int, required=False)
 @click.option(
     "--method",
+    type=Names(get_args(MagicMethod), describe=_MAGIC_METHODS.__getitem__),
     default="auto",
     metavar="NAME",
-    help="How to build it: seeds; direct, for pandiagonal and associative squares; at odd orders the walks siamese "
-    "(from the middle of the top row, which most books name after de la Loubere), loubere (from above the centre) "
-    "and knight; at 6, 10, 14, ... lux and strachey; at multiples of 4 complement.  [default: auto]",
+    help="How to build it (see below).  [default: auto]",
 )
-@click.option("--from", "source", metavar="FILE_OR_DIR", help="Use this seed, or these pairs of seeds.")
+@click.option("--from", "source", type=FILE_OR_DIR, help="Use this seed, or these pairs of seeds.")
 @click.option("--seed", type=int, metavar="S", help="The random seed, which picks the square or the sample.")
-@click.option(
-    "--all",
-    is_flag=True,
-    help="Make many squares: every pair of seeds, with its symbols renamed in every way. Past order 8, or where there "
-    "is no pair, it takes one construction or the pairs of --from.",
-)
+@click.option("--all", is_flag=True, help="Make the squares of every pair of seeds, under every renaming of symbols.")
 @click.option("--sample", type=int, metavar="K", help="Draw K squares at random.")
 @flags.limit
 @click.option(
     "--where",
-    metavar="pandiagonal|associative",
-    help="Make only squares with this property, or with both (joined by a comma).",
+    type=Names(("pandiagonal", "associative"), is_list=True),
+    help="Make only squares with one of these properties, or with both.",
 )
-@click.option("--plot", metavar="FILE", help="Draw one square and any seeds that make it, as PNG, SVG or PDF.")
+@click.option("--plot", type=FILE, help="Draw one square and any seeds that make it, as PNG, SVG or PDF.")
 @flags.stages
-@flags.form(None, "How to print the squares.  [default for many: line]")
+@flags.output_format(None, "How to print the squares.  [default for many: line]")
 @flags.reading
 @flags.base
 @flags.job
-def magic(as_json: bool, form: str | None, base: int, **arguments: Any) -> None:
+def magic(as_json: bool, output_format: str | None, base: int, **arguments: Any) -> None:
     """Build a magic square, or many.
 
     Two orthogonal seeds A and B of order n make the magic square n*A + B + 1. It builds one square of ORDER, or many
-    with --all, --sample or --limit.
+    with --all, --sample or --limit. Above order 8, or where there is no pair, --all takes only one construction, or the
+    pairs of --from.
     """
     from ..formats.writing import MagicWriter
 
-    printer = MagicWriter(sys.stdout.buffer, form or "line")
+    printer = MagicWriter(sys.stdout.buffer, output_format or "line")
     if arguments["all"] or arguments["sample"] is not None or arguments["limit"] is not None:
         print_dataset(pipeline.magic, arguments, as_json, printer)
         return
     built: Any = pipeline.magic(**arguments, progress=True)
     if as_json:
         print(json.dumps(built.to_json()))
-    elif form is None:
+    elif output_format is None:
         print_each([built], as_json, base)
     else:
         printer.write_squares(built.rows[None])
 
 
+def _range(flag: str, help: str) -> flags.Decorator:
+    return click.option(flag, metavar="RANGE", help=f"{help}  [default: 0 to n-1]")
+
+
 @click.command(cls=flags.Command)
-@click.option(
-    "--orders",
-    required=True,
-    metavar="RANGE",
-    help="The orders to sweep, such as 3,5,7-15. The extension skips even ones.",
-)
+@click.option("--orders", required=True, metavar="RANGE", help="The orders to sweep, such as 3,5,7-15.")
 @click.option(
     "--family",
+    type=Names(tuple(_FAMILIES), describe=_FAMILIES.__getitem__),
     default="extension",
-    metavar="extension|general",
-    help="Extension: the Loubere method with other steps. General: all n^6 starts, steps and jumps.  "
-    "[default: extension]",
+    help="The walks to run (see below).  [default: extension]",
 )
 @click.option(
     "--start",
-    metavar="centred,above",
+    type=Names(("centred", "above"), is_list=True),
     help="Extension: start at the centre plus half the jump, or above the centre.  [default: both]",
 )
-@click.option("--jump", metavar="y,x", help="Extension: jump 2*dy up (y), or 2*dx right (x).  [default: both]")
-@flags.combine(
-    *(
-        click.option(f"--{name}", metavar="RANGE", help=f"Extension: {meaning} in a step.  [default: 0 to n-1]")
-        for name, meaning in (("dx", "columns to the right"), ("dy", "rows up"))
-    ),
-    *(
-        click.option(
-            f"--{vector}-{axis}", metavar="RANGE", help=f"General: the {vector}'s {word}.  [default: 0 to n-1]"
-        )
-        for vector in ("start", "step", "jump")
-        for axis, word in (("row", "row"), ("col", "column"))
-    ),
+@click.option(
+    "--jump", type=Names(("y", "x"), is_list=True), help="Extension: 2*dy up (y), or 2*dx right (x).  [default: both]"
 )
+@_range("--dx", "Extension: columns to the right in a step.")
+@_range("--dy", "Extension: rows up in a step.")
+@_range("--start-row", "General: the start's row.")
+@_range("--start-col", "General: the start's column.")
+@_range("--step-row", "General: rows down in a step.")
+@_range("--step-col", "General: columns to the right in a step.")
+@_range("--jump-row", "General: rows down in a jump.")
+@_range("--jump-col", "General: columns to the right in a jump.")
 @flags.job
 def sweep(as_json: bool, **arguments: Any) -> None:
     """Run and classify every Loubere walk of a family.

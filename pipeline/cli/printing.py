@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from .flags import Command, keywords_to_flags
+from .flags import keywords_to_flags
 
 if TYPE_CHECKING:
     from ..display.answers import Answer
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def print_answer(answer: "Answer", as_json: bool) -> None:
     text = json.dumps(answer.to_json()) if as_json else str(answer)
-    print(keywords_to_flags(text, Command.running), flush=True)
+    print(keywords_to_flags(text), flush=True)
 
 
 def print_result(result: "Result", as_json: bool, report: str | None = None) -> None:
@@ -58,6 +58,6 @@ def print_each(answers: Iterable[Any], as_json: bool, base: int) -> None:
         print("[" + ", ".join([json.dumps(answer.to_json()) for answer in answers]) + "]")
         return
     for answer in answers:
-        sys.stdout.write(keywords_to_flags("\n".join(answer.lines(base)), Command.running) + "\n")
+        sys.stdout.write(keywords_to_flags("\n".join(answer.lines(base))) + "\n")
         if answer.order > 10:  # the next result may take a while
             sys.stdout.flush()

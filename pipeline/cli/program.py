@@ -12,10 +12,7 @@ from .flags import Command, keywords_to_flags
 from .interrupts import Interrupts
 
 
-@click.group(
-    commands=[*jobs.COMMANDS, *tools.COMMANDS],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(commands=[*jobs.COMMANDS, *tools.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="magicseeds")
 def magicseeds() -> None:
     """Count, list and study diagonal Latin squares (seeds) and the magic squares that they make.
@@ -27,7 +24,7 @@ def magicseeds() -> None:
 
 class _FlagFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return keywords_to_flags(record.getMessage(), Command.running)
+        return keywords_to_flags(record.getMessage())
 
 
 def _log_to_stderr() -> None:
@@ -55,9 +52,9 @@ def _run_command() -> tuple[int, str]:
     except click.ClickException as error:
         return 2, error.format_message()
     except InputError as error:
-        return 2, keywords_to_flags(str(error), Command.running)
+        return 2, keywords_to_flags(str(error))
     except RunError as error:
-        return 1, keywords_to_flags(str(error), Command.running)
+        return 1, keywords_to_flags(str(error))
     except OSError as error:
         return 1, f"{os.fsdecode(error.filename)}: {cause_of(error)}" if error.filename else cause_of(error)
 

@@ -12,6 +12,7 @@ from magicseeds import pipeline
 
 from ..display.progress import show_progress
 from . import flags
+from .completion import DIR, FILE, Names, complete_config, complete_sequence
 from .printing import print_answer, print_each, print_result
 
 if TYPE_CHECKING:
@@ -19,16 +20,17 @@ if TYPE_CHECKING:
 
 
 def _print_verdict(result: "OeisResult") -> None:
-    """Prints how a sequence compares with the OEIS. After a b-file that goes to standard error, to keep it clean."""
+    """Prints how a sequence compares with the OEIS. With a b-file it uses standard error, to keep the file clean."""
     for line in result.verdict():
         if result.bfile:
             logging.getLogger("magicseeds").warning(line)
         else:
-            print(flags.keywords_to_flags(line, flags.Command.running))
+            print(flags.keywords_to_flags(line))
 
 
 @click.command(cls=flags.Command)
-@click.argument("file", metavar="CONFIG")
+@click.argument("file", metavar="CONFIG", shell_complete=complete_config)
+@flags.part
 @flags.cluster
 def run(file: str, as_json: bool, **options: Any) -> int:
     """Run the jobs of a TOML config.
@@ -57,13 +59,13 @@ def run(file: str, as_json: bool, **options: Any) -> int:
 
 
 @click.command(cls=flags.Command)
-@click.argument("folder", metavar="DIR")
+@click.argument("folder", type=DIR)
 @flags.as_json
 def status(folder: str, as_json: bool) -> int:
     """Show a stored run's progress and its results so far.
 
-    DIR is the run's folder or s3:// URL. The run may still be in progress. Of a dataset over 256 MiB it may check only
-    the files' footers, and then says so.
+    DIR is the run's folder or s3:// URL. The run may still be in progress. For a dataset over 256 MiB it may check
+    only the files' footers, and then says so.
     """
     with show_progress("Reading the run", shown=True):
         result = pipeline.status(folder)
@@ -72,7 +74,7 @@ def status(folder: str, as_json: bool) -> int:
 
 
 @click.command(cls=flags.Command)
-@click.argument("folder", metavar="DIR")
+@click.argument("folder", type=DIR)
 @flags.as_json
 def report(folder: str, as_json: bool) -> None:
     """Write a stored run's report to DIR/report.html.
@@ -84,21 +86,18 @@ def report(folder: str, as_json: bool) -> None:
 
 
 @click.command(cls=flags.Command)
-@click.argument("folder", metavar="DIR")
+@click.argument("folder", type=DIR)
 @click.option(
     "--recompute",
     type=float,
     default=0,
     metavar="FRACTION",
-    help="Also recompute this fraction of the work, from 0 to 1.  [default: 0]",
+    help="Also recompute this fraction of the work, from 0 to 1.",
 )
-@click.option(
-    "--repair",
-    is_flag=True,
-    help="Move bad files to DIR/damaged, so that repeating the run's command recomputes only those results.",
-)
+@click.option("--repair", is_flag=True, help="Move bad files to DIR/damaged, so that resuming the run recomputes them.")
 @click.option("--keep", metavar="TAG", help="With --repair, if DIR mixes several runs: the one to keep.")
-@flags.seed
+@click.option("--seed", type=int, metavar="S", help="With --recompute: the random seed that picks the work.")
+@flags.part
 @flags.cluster
 def verify(as_json: bool, **arguments: Any) -> int:
     """Check a stored run, and print a digest of its results.
@@ -111,7 +110,7 @@ def verify(as_json: bool, **arguments: Any) -> int:
 
 
 @click.command("job-script", cls=flags.Command)
-@click.argument("file", metavar="CONFIG")
+@click.argument("file", metavar="CONFIG", shell_complete=complete_config)
 @flags.as_json
 def job_script(file: str, as_json: bool) -> None:
     """Print a cluster's batch script, without submitting it.
@@ -123,13 +122,13 @@ def job_script(file: str, as_json: bool) -> None:
 
 
 @click.command(cls=flags.Command)
-@click.argument("source", metavar="FILE")
-@click.option("--plot", metavar="FILE", help="Draw the square, if there is only one, as PNG, SVG or PDF.")
-@flags.form(None, "Print the squares in this format, and nothing else.")
+@click.argument("source", type=FILE)
+@click.option("--plot", type=FILE, help="Draw the square, if there is only one, as PNG, SVG or PDF.")
+@flags.output_format(None, "Print the squares in this format, and nothing else.")
 @flags.reading
 @flags.base
 @flags.as_json
-def inspect(as_json: bool, form: str | None, base: int, **arguments: Any) -> None:
+def inspect(as_json: bool, output_format: str | None, base: int, **arguments: Any) -> None:
     """Check whether each square is Latin, a seed or magic.
 
     It also shows where each check fails. FILE may be - for standard input.
@@ -138,10 +137,10 @@ def inspect(as_json: bool, form: str | None, base: int, **arguments: Any) -> Non
     from ..formats.writing import MagicWriter
 
     with show_progress(f"Reading {arguments['source']}", shown=True, bar=False):
-        if form is None or as_json:
+        if output_format is None or as_json:
             print_each(each_inspection(**arguments), as_json, base)
             return
-        printer = MagicWriter(sys.stdout.buffer, form)
+        printer = MagicWriter(sys.stdout.buffer, output_format)
         for found in each_inspection(**arguments):
             printer.write_any(found.printed_rows(base))
 
@@ -153,23 +152,23 @@ def inspect(as_json: bool, form: str | None, base: int, **arguments: Any) -> Non
 @click.option("--step", metavar="R,C", help="Any step, as rows down and columns right, instead of --dx and --dy.")
 @click.option(
     "--jump",
+    type=Names(("y", "x")),
     default="y",
     metavar="y|x|R,C",
-    help="The move when the next cell is taken: 2*dy up (y), 2*dx right (x), or rows down and columns right.  "
-    "[default: y]",
+    help="The jump: 2*dy up (y), 2*dx right (x), or rows down and columns right.  [default: y]",
 )
 @click.option(
     "--start",
+    type=Names(("centred", "above")),
     default="centred",
     metavar="centred|above|R,C",
-    help="The first cell: the centre plus half the jump, the cell above the centre, or a row and column from 0.  "
-    "[default: centred]",
+    help="Start at the centre plus half the jump, above the centre, or at a row and column from 0.  [default: centred]",
 )
-@click.option("--plot", metavar="FILE", help="Draw the square and the path, as PNG, SVG or PDF.")
+@click.option("--plot", type=FILE, help="Draw the square and the path, as PNG, SVG or PDF.")
 @flags.stages
-@flags.form(None, "Print the square in this format, and nothing else.")
+@flags.output_format(None, "Print the square in this format, and nothing else.")
 @flags.as_json
-def loubere(as_json: bool, form: str | None, **arguments: Any) -> None:
+def loubere(as_json: bool, output_format: str | None, **arguments: Any) -> None:
     """Build a square by a Loubere walk, and explain the result.
 
     The walk writes 1 to n*n into a square of ORDER n. It moves by the step, wrapping round the edges, and by the jump
@@ -181,31 +180,26 @@ def loubere(as_json: bool, form: str | None, **arguments: Any) -> None:
     from ..formats.writing import MagicWriter
 
     walked = pipeline.loubere(**arguments)
-    if form is None or as_json:
+    if output_format is None or as_json:
         print_answer(walked, as_json)
     else:
-        MagicWriter(sys.stdout.buffer, form).write_any(walked.held_squares(as_seeds=False))
+        MagicWriter(sys.stdout.buffer, output_format).write_any(walked.held_squares(as_seeds=False))
 
 
 @click.command(cls=flags.Command)
-@click.argument("sequence", required=False)
+@click.argument("sequence", required=False, shell_complete=complete_sequence)
 @click.option(
     "--to",
     type=int,
     metavar="ORDER",
-    help="The last order, which need not be the index n.  [default: before a term takes over about ten seconds]",
+    help="The last order, which need not be the index n.  [default: the last that takes under about ten seconds]",
 )
 @click.option("--bfile", is_flag=True, help="Print the terms as an OEIS b-file.")
-@click.option("--squares", is_flag=True, help="Show a seed that attains each extreme value, or each of a spectrum.")
-@click.option(
-    "--out",
-    metavar="DIR",
-    help="Store the runs of the terms past the default order below this folder or s3:// URL. Repeat the command to "
-    "resume them.",
-)
+@click.option("--squares", is_flag=True, help="Show a seed that attains each minimum, maximum or distinct value.")
+@click.option("--out", type=DIR, help="Keep resumable runs of terms above the default order in this folder or URL.")
 @flags.cluster
 def oeis(sequence: str | None, as_json: bool, **arguments: Any) -> int:
-    """Compute an OEIS sequence, and compare it with the published terms.
+    """Compute an OEIS sequence, and check its published terms.
 
     SEQUENCE is an A-number, such as A274171, or its URL. Without it, this lists the sequences that can be computed. The
     exit status is 1 if a term differs from the published one.
@@ -225,7 +219,5 @@ def oeis(sequence: str | None, as_json: bool, **arguments: Any) -> int:
         _print_verdict(result)
     return 0 if result.agrees else 1
 
-
-oeis.params = [flag for flag in oeis.params if flag.name != "part"]  # a term needs all of its run
 
 COMMANDS = [run, status, verify, report, job_script, inspect, loubere, oeis]

@@ -34,7 +34,7 @@ _PLAIN_TEXT = re.compile(r"(\w[\w .:/()+-]*)?")
 # A spreadsheet may split a line at a comma or a semicolon, and an editor at any of these line separators.
 _UNSAFE = re.compile(r"[,;](?=\s*[=+@-])|[\x7f-\x9f\u2028\u2029]")
 _DIGITS = "0123456789abcdefg"
-FORMS = {
+OUTPUT_FORMATS = {
     "line": Form("", "", closing="\n", digits=_DIGITS),
     "grid": Form(" "),
     "letters": Form(" ", digits=_DIGITS.upper()),
@@ -111,7 +111,7 @@ def _text(rows: pa.Table, squares: np.ndarray, form: Form, base: int, names: lis
     texts = [_unpadded(square).decode() for square in rendered]
     rows, field = printable(rows), partial(_field, form)
     values = zip(*(map(field, rows[name].to_pylist()) for name in names), strict=True)
-    if form is FORMS["line"]:
+    if form is OUTPUT_FORMATS["line"]:
         lines = ("\t".join([text[:-1], *row]) + "\n" for text, row in zip(texts, values, strict=True))
     else:
         comments = (" ".join(map("{}={}".format, map(field, names), row)) for row in values)
@@ -120,14 +120,14 @@ def _text(rows: pa.Table, squares: np.ndarray, form: Form, base: int, names: lis
 
 
 class TextWriter:
-    """Writes Latin squares in one of FORMS. With `with_columns`, it also writes the table's other columns."""
+    """Writes Latin squares in one of OUTPUT_FORMATS. With `with_columns`, it also writes the table's other columns."""
 
     def __init__(self, out: BinaryIO, form: str, base: int, with_columns: bool) -> None:
-        self._out, self._form, self._base, self._with_columns = out, FORMS[form], base, with_columns
+        self._out, self._form, self._base, self._with_columns = out, OUTPUT_FORMATS[form], base, with_columns
 
     def write(self, piece: pa.Table) -> None:
         names = piece.column_names[1:] if self._with_columns else []
-        if piece.num_rows == 0 and names and self._form is FORMS["line"]:
+        if piece.num_rows == 0 and names and self._form is OUTPUT_FORMATS["line"]:
             self._out.write("\t".join(_field(self._form, name) for name in piece.column_names).encode() + b"\n")
         for rows, squares in split_by_order(piece):
             self._out.write(_text(rows, squares, self._form, self._base, names))
@@ -157,7 +157,7 @@ class PairWriter(TextWriter):
     """Writes pairs of seeds: both on one line in the format `line`, and otherwise one after the other."""
 
     def write(self, piece: pa.Table) -> None:
-        if self._form is not FORMS["line"]:
+        if self._form is not OUTPUT_FORMATS["line"]:
             super().write(one_square_per_row(piece))
             return
         if piece.num_rows == 0 and "class_size" in piece.column_names:

@@ -11,6 +11,7 @@ from released.record import HERE, keys_of
 from support import cli_here
 
 SURFACES = [json.loads(file.read_text()) for file in sorted(HERE.glob("*surface.json"))]
+WITHDRAWN = {"graph": {"--part"}}  # it was refused, since each round of a graph needs all of the one before
 
 
 def pinned(section):
@@ -26,7 +27,8 @@ def finished_run(tmp_path_factory):
 
 @pytest.mark.parametrize(("command", "flags"), pinned("flags"))
 def test_flags(command, flags):
-    assert set(flags) <= set(re.findall(r"--[a-z-]+", cli_here(command, "--help").stdout))
+    shown = set(re.findall(r"--[a-z-]+", cli_here(command, "--help").stdout))
+    assert set(flags) - WITHDRAWN.get(command, set()) <= shown
 
 
 @pytest.mark.parametrize(("command", "keys"), pinned("json_keys"))

@@ -15,7 +15,7 @@ from magicseeds.pipeline import analyse, enumerate_seeds, inspect, magic
 from magicseeds.pipeline.cli.tools import inspect as inspect_command
 from magicseeds.pipeline.commands.sources import checked_reading, order_and_given
 from magicseeds.pipeline.formats.reading.reader import INPUT_FORMATS
-from magicseeds.pipeline.formats.writing import FORMS, render
+from magicseeds.pipeline.formats.writing import OUTPUT_FORMATS, render
 
 from support import DATA, cli, cli_here, cli_json, messages, refusal, shared, writers
 
@@ -88,11 +88,14 @@ def test_every_form_of_two_squares_reads_back(read, form):
 
 
 @pytest.mark.parametrize("base", [0, 1])
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", OUTPUT_FORMATS)
 def test_what_we_print_reads_back(read, form, base):
     for order in range(4, 15):
         squares = latin_squares(order, 3, Random(order))
-        assert read(render(np.array(squares, np.int8), FORMS[form], base).tobytes().replace(b"\0", b"")) == squares
+        assert (
+            read(render(np.array(squares, np.int8), OUTPUT_FORMATS[form], base).tobytes().replace(b"\0", b""))
+            == squares
+        )
     printed = cli_here("magic", 4, "--all", "--format", form).stdout
     assert read(printed) == magic(4, all=True).to_numpy().tolist()
 
