@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from time import thread_time
 
 from magicseeds.pipeline.commands.hunt.job import Hunt
-from magicseeds.pipeline.engine.job import Work
+from magicseeds.pipeline.job.base import UnitMetadata
 
 from .tools import MAGICSEEDS, baseline, interleaved_medians, number_after, second_worker, timed
 
@@ -17,7 +17,7 @@ SQUARES = {9: 20_000, 10: 4000}  # about two seconds of each order
 def _our_rate(job: Hunt) -> float:
     start, work = thread_time(), Counter[str]()
     for piece in (piece for unit in range(job.plan().units) for piece in job.compute(unit)):
-        if isinstance(piece, Work):
+        if isinstance(piece, UnitMetadata):
             work += piece.sums
     return work["seeds"] / (thread_time() - start)
 

@@ -7,7 +7,6 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from typing import ClassVar
 from unittest.mock import patch
 
 import psutil
@@ -16,9 +15,9 @@ from distributed import LocalCluster
 from magicseeds.pipeline import status
 from magicseeds.pipeline.commands.count.base import ShardwiseCount, UnitCost, count_plan
 from magicseeds.pipeline.engine import dispatch
-from magicseeds.pipeline.engine.job import Plan
 from magicseeds.pipeline.engine.run import run_job
 from magicseeds.pipeline.engine.task import MAX_TASK_SECONDS
+from magicseeds.pipeline.job.base import Plan
 from magicseeds.pipeline.options import Settings
 from magicseeds.pipeline.registry import JOBS, Entry
 
@@ -32,7 +31,7 @@ class Trivial(ShardwiseCount):
     shards: int = SHARDS
 
     tag = "trivial"
-    method: ClassVar[str] = "trivial"
+    method = "backtrack"
 
     def describe(self) -> str:
         return "trivial"

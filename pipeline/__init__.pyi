@@ -1,9 +1,9 @@
+from .choices import CountMethod, InputFormat, Kind, MagicMethod, Property
 from .commands.analyse import analyse
 from .commands.config import job_script, run
-from .commands.count.base import CountResult
-from .commands.count.classes import ClassesResult
 from .commands.count.command import count
 from .commands.count.quarters import QuartersResult
+from .commands.count.results import ClassesResult, CountResult
 from .commands.enumerate.base import SeedsInMemory, SeedsResult
 from .commands.enumerate.command import enumerate_seeds, iter_seeds
 from .commands.estimate import Estimate, estimate
@@ -23,19 +23,23 @@ from .commands.oeis.results import OeisResult, OeisSequence, OeisSequences, Oeis
 from .commands.pairs import PairsResult, pairs
 from .commands.runs import Report, Verification, report, status, verify
 from .commands.sweep.command import SweepResult, sweep
-from .engine.result import Result
 from .errors import InputError, RunError
+from .job.result import Result
 
 __all__ = [
     "ClassesResult",
+    "CountMethod",
     "CountResult",
     "Estimate",
     "GraphResult",
     "HuntResult",
     "InputError",
+    "InputFormat",
     "Inspection",
     "Inspections",
+    "Kind",
     "LoubereResult",
+    "MagicMethod",
     "MagicResult",
     "MagicSquare",
     "Mates",
@@ -46,6 +50,7 @@ __all__ = [
     "OeisSequences",
     "OeisTerm",
     "PairsResult",
+    "Property",
     "QuartersResult",
     "Report",
     "Result",

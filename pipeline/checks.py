@@ -9,9 +9,11 @@ from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from itertools import groupby, islice
 from numbers import Integral, Real
+from typing import TypeVar
 
 from .errors import InputError
 
+Name = TypeVar("Name", bound=str)
 Range = int | str | Iterable[int | str]
 _SPAN = re.compile(r"([-+]?[0-9]{1,18})(?:\s*(?:-|–|\.\.)\s*([-+]?[0-9]{1,18}))?")
 _NEGATION = re.compile("no|un|semi|[!~]")
@@ -40,10 +42,11 @@ def path_or_name(name: str, value: object) -> str:
     return os.fspath(value)
 
 
-def choice(name: str, value: object, known: Collection[str]) -> str:
+def choice(name: str, value: object, known: Collection[Name]) -> Name:
     """Checks that the value is one of `known`. The error suggests the closest match, unless that is its opposite."""
-    if isinstance(value, str) and value in known:
-        return value
+    for each in known:
+        if isinstance(value, str) and value == each:
+            return each
     text = str(value).lower()
     alike = [each for each in known if _NEGATION.match(each) or not _NEGATION.match(text)]
     nearest = get_close_matches(text, alike, n=1)

@@ -22,3 +22,4 @@ InputFormat: TypeAlias = Literal[
     "words", "table", "json", "parquet", "npy", "npz", "xlsx", "html",
 ]  # fmt: skip
 NormalForm: TypeAlias = Literal["diagonal", "row"]
+WalkFamily: TypeAlias = Literal["extension", "general"]

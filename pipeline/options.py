@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypedDict, TypeVar, Unpack, cast, get_args
 
 from . import checks
+from .choices import InputFormat
 from .errors import InputError, cause_of
 
 MAX_CONFIG_BYTES = 10_000_000
@@ -98,10 +99,14 @@ class ReadingOptions(TypedDict, total=False):
     """The options for reading the user's squares."""
 
     input_base: Annotated[int | None, "The lowest symbol of your Latin squares, 0 or 1, if that is ambiguous."]
-    input_format: Annotated[str, "The file's format, if it cannot be detected.", "auto"]
+    input_format: Annotated[InputFormat, "The file's format, if it cannot be detected.", "auto"]
     empty: Annotated[str | None, "The file's symbol for an empty cell, if it cannot be detected."]
     column: Annotated[str | None, 'The column of a table that holds the squares, if it is not "square".']
     encoding: Annotated[str | None, 'The encoding of a text file, such as "cp1251", in place of the one that is found.']
+
+
+class InMemoryOptions(ReadingOptions, ClusterOptions):
+    """`SourceOptions` without `out`, for the overloads that return a result in memory."""
 
 
 class SourceOptions(ReadingOptions, RunOptions):

@@ -1,6 +1,7 @@
 """The table of all jobs, keyed by the tag that names each in a manifest. A tag starts with its command's name."""
 
 from collections.abc import Mapping
+from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -9,36 +10,42 @@ BLOCK_ROWS = 2_500_000
 
 
 class Entry(NamedTuple):
-    job_class: str  # as module:class, relative to commands/; it is imported only when a run needs it
+    job_class: str  # as module:name, relative to commands/; it is imported only when a run needs it
     table: str  # the subfolder of a run that holds its Parquet files
+    report: str = ".galleries:plain_page"  # likewise: the function that returns the values for its HTML template
     implied: Mapping[str, Any] = {}  # field values that the tag implies, so the manifest omits them
     derived: tuple[str, ...] = ()  # the subfolders of tables that are computed from the whole of `table`
 
-    def load(self) -> Any:
-        """Imports and returns the job's class."""
-        module, _, name = self.job_class.partition(":")
-        return getattr(import_module(module, f"{__package__}.commands"), name)
 
+def load(name: str) -> Any:
+    """Imports and returns an entry's class or function."""
+    module, _, attribute = name.partition(":")
+    return getattr(import_module(module, f"{__package__}.commands"), attribute)
+
+
+_count = partial(Entry, table="shards", report=".count.report:page_values")
+_seeds = partial(Entry, table="seeds", report=".enumerate.report:page_values")
+_listing = partial(_seeds, ".enumerate.listing:Listing")
 
 JOBS = {
-    "count-backtrack": Entry(".count.backtrack:BacktrackCount", "shards"),
-    "count-halves": Entry(".count.halves:HalvesCount", "shards"),
-    "count-quarters": Entry(".count.quarters:QuartersCount", "shards"),
-    "count-kind": Entry(".count.kinds:KindCount", "shards"),
-    "count-folding": Entry(".count.folding:FoldingCount", "shards"),
-    "count-classes": Entry(".count.burnside:BurnsideCount", "shards"),
-    "count-listed-classes": Entry(".count.classes:ListedClassCount", "shards"),
-    "enumerate": Entry(".enumerate.listing:Listing", "seeds", {"classes": False}),
-    "enumerate-classes": Entry(".enumerate.listing:Listing", "seeds", {"classes": True}),
-    "enumerate-kind": Entry(".enumerate.listing:Listing", "seeds", {"classes": False, "block_rows": BLOCK_ROWS}),
-    "enumerate-kind-classes": Entry(".enumerate.listing:Listing", "seeds", {"classes": True, "block_rows": BLOCK_ROWS}),
-    "enumerate-sample": Entry(".enumerate.sample:Sample", "seeds"),
-    "analyse": Entry(".analyse:Analysis", "seeds"),
-    "mates": Entry(".mates.job:MateListing", "mates"),
-    "hunt": Entry(".hunt.job:Hunt", "seeds"),
-    "pairs": Entry(".pairs:PairListing", "pairs"),
-    "magic": Entry(".magic.job:MagicListing", "magic"),
-    "graph": Entry(".graph.job:GraphSearch", "search", derived=("classes", "edges")),
-    "sweep": Entry(".sweep.command:Sweep", "walks"),
+    "count-backtrack": _count(".count.backtrack:BacktrackCount"),
+    "count-halves": _count(".count.halves:HalvesCount"),
+    "count-quarters": _count(".count.quarters:QuartersCount"),
+    "count-kind": _count(".count.kinds:KindCount"),
+    "count-folding": _count(".count.folding:FoldingCount"),
+    "count-classes": _count(".count.burnside:BurnsideCount"),
+    "count-listed-classes": _count(".count.classes:ListedClassCount"),
+    "enumerate": _listing(implied={"classes": False}),
+    "enumerate-classes": _listing(implied={"classes": True}),
+    "enumerate-kind": _listing(implied={"classes": False, "block_rows": BLOCK_ROWS}),
+    "enumerate-kind-classes": _listing(implied={"classes": True, "block_rows": BLOCK_ROWS}),
+    "enumerate-sample": _seeds(".enumerate.sample:Sample"),
+    "analyse": _seeds(".analyse:Analysis"),
+    "mates": Entry(".mates.job:MateListing", "mates", ".galleries:mates_page"),
+    "hunt": Entry(".hunt.job:Hunt", "seeds", ".galleries:hunt_page"),
+    "pairs": Entry(".pairs:PairListing", "pairs", ".galleries:pairs_page"),
+    "magic": Entry(".magic.job:MagicListing", "magic", ".galleries:magic_page"),
+    "graph": Entry(".graph.job:GraphSearch", "search", ".graph.report:page_values", derived=("classes", "edges")),
+    "sweep": Entry(".sweep.command:Sweep", "walks", ".sweep.report:page_values"),
 }
 TABLES = tuple(dict.fromkeys(entry.table for entry in JOBS.values()))

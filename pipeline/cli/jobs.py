@@ -153,10 +153,10 @@ def _print_mate_squares(answers: Iterable[Any], stored: Any, output_format: str,
 
     printer = TextWriter(sys.stdout.buffer, output_format, base, with_columns=False)
     for answer in answers:
-        print(keywords_to_flags(answer.headline()), file=sys.stderr)
+        print(keywords_to_flags(answer._headline()), file=sys.stderr)
         if stored is None:
             printer.write_squares(answer.examples)
-    for piece in stored.table.pieces() if stored else ():
+    for piece in stored._table.pieces() if stored else ():
         printer.write(piece)
 
 

@@ -9,8 +9,8 @@ from .flags import keywords_to_flags
 
 if TYPE_CHECKING:
     from ..display.answers import Answer
-    from ..engine.result import Result
     from ..formats.writing import TextWriter
+    from ..job.result import Result
 
 
 def print_answer(answer: "Answer", as_json: bool) -> None:
@@ -21,8 +21,8 @@ def print_answer(answer: "Answer", as_json: bool) -> None:
 def print_result(result: "Result", as_json: bool, report: str | None = None) -> None:
     """Prints a job's result, and the paths of its run and its report."""
     print_answer(result, as_json)
-    if result.table.folder and not as_json:
-        print(f"Stored in {result.table.folder}", flush=True)
+    if result._table.folder and not as_json:
+        print(f"Stored in {result._table.folder}", flush=True)
     if report:
         print(f"Report: {report}", flush=True)
 
@@ -49,7 +49,7 @@ def print_dataset(
         result = make(**arguments, on_rows=printer.write, progress=True)
         if needs_summary(result):
             scope = [] if result.complete else ["This part alone."]
-            print(*scope, *result.findings(), file=sys.stderr)
+            print(*scope, *result._findings(), file=sys.stderr)
 
 
 def print_each(answers: Iterable[Any], as_json: bool, base: int) -> None:
@@ -58,6 +58,6 @@ def print_each(answers: Iterable[Any], as_json: bool, base: int) -> None:
         print("[" + ", ".join([json.dumps(answer.to_json()) for answer in answers]) + "]")
         return
     for answer in answers:
-        sys.stdout.write(keywords_to_flags("\n".join(answer.lines(base))) + "\n")
+        sys.stdout.write(keywords_to_flags("\n".join(answer._lines(base))) + "\n")
         if answer.order > 10:  # the next result may take a while
             sys.stdout.flush()

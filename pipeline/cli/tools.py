@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def _print_verdict(result: "OeisResult") -> None:
     """Prints how a sequence compares with the OEIS. With a b-file it uses standard error, to keep the file clean."""
-    for line in result.verdict():
+    for line in result._verdict():
         if result.bfile:
             logging.getLogger("magicseeds").warning(line)
         else:
@@ -70,7 +70,7 @@ def status(folder: str, as_json: bool) -> int:
     with show_progress("Reading the run", shown=True):
         result = pipeline.status(folder)
     print_result(result, as_json)
-    return 1 if result.flaws() else 0
+    return 1 if result._flaws() else 0
 
 
 @click.command(cls=flags.Command)
@@ -142,7 +142,7 @@ def inspect(as_json: bool, output_format: str | None, base: int, **arguments: An
             return
         printer = MagicWriter(sys.stdout.buffer, output_format)
         for found in each_inspection(**arguments):
-            printer.write_any(found.printed_rows(base))
+            printer.write_any(found._printed_rows(base))
 
 
 @click.command(cls=flags.Command)
@@ -183,7 +183,7 @@ def loubere(as_json: bool, output_format: str | None, **arguments: Any) -> None:
     if output_format is None or as_json:
         print_answer(walked, as_json)
     else:
-        MagicWriter(sys.stdout.buffer, output_format).write_any(walked.held_squares(as_seeds=False))
+        MagicWriter(sys.stdout.buffer, output_format).write_any(walked._held_squares(as_seeds=False))
 
 
 @click.command(cls=flags.Command)

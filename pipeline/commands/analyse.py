@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 from shlex import quote
-from typing import ClassVar, Unpack, cast
+from typing import ClassVar, Unpack, overload
 
 import numpy as np
 import pyarrow as pa
@@ -17,17 +17,16 @@ from magicseeds.core.properties.transversals import MAX_ORDER
 from .. import checks
 from ..display.progress import show_progress
 from ..engine.inputs import MAX_ROWS, Spool
-from ..engine.job import Plan
-from ..engine.result import Rows
 from ..engine.run import OnRows
 from ..errors import InputError
 from ..formats.columns import split_by_order, square_column, storable
 from ..formats.reading.reader import ReadSettings
 from ..formats.reading.values import Batch
-from ..options import SourceOptions, with_options
+from ..job.base import Plan, RunTable
+from ..options import InMemoryOptions, Location, SourceOptions, with_options
 from ..store.compatibility import added_field
 from ..store.digest import GIVEN, Digest
-from .enumerate.base import BLOCK_SECONDS, Properties, SeedsJob, SeedsResult, checked_columns, run_seeds
+from .enumerate.base import BLOCK_SECONDS, Properties, SeedsInMemory, SeedsJob, SeedsResult, checked_columns, run_seeds
 from .sources import (
     Source,
     batches_of,
@@ -36,7 +35,7 @@ from .sources import (
     name_of,
     opened,
     prefix_errors,
-    rows_of_run,
+    table_of_run,
 )
 
 RowBatches = Iterator[tuple[pa.Table, int]]  # rows whose squares all have one order, and that order
@@ -149,6 +148,18 @@ def spool_input(job: Analysis, batches: RowBatches, spool: Spool) -> Analysis:
     return replace(job, order=only_order, digest=digest.value().hex(), source_rows=total, blocks=len(spool))
 
 
+class _InMemoryOptions(InMemoryOptions, total=False):
+    skip_bad: bool
+    properties: Properties | None
+    where: str | None
+
+
+@overload
+def analyse(source: Source, **options: Unpack[_InMemoryOptions]) -> SeedsInMemory: ...
+@overload
+def analyse(
+    source: Source, *, out: Location | None = None, on_rows: OnRows | None = None, **options: Unpack[_InMemoryOptions]
+) -> SeedsResult: ...
 @with_options
 def analyse(
     source: Source,
@@ -173,18 +184,18 @@ def analyse(
         A result like that of `enumerate_seeds`.
 
     Example:
-        >>> analyse("0231310213202013", properties="transversals,mates").to_arrow().to_pylist()
+        >>> analyse("0231310213202013", properties=["transversals", "mates"]).to_arrow().to_pylist()
         [{'square': '0231310213202013', 'position': 1, 'transversals': 8, 'mates': 1}]
     """
     settings, reading = checked_options(options)
     skip_bad = checks.boolean("skip_bad", skip_bad)
     name, source = name_of(source), opened(source)
-    earlier = rows_of_run(source)
-    if earlier and isinstance(earlier.job, SeedsJob) and reading.column is None:
+    earlier = table_of_run(source) if reading.column is None else None
+    if earlier and isinstance(source, SeedsResult) and isinstance(earlier.job, SeedsJob):
         carried = earlier.job.own_columns()
         job = Analysis(earlier.job.order, *checked_columns(properties, where, carried), carried=carried)
         job = replace(job, weights=earlier.job.weighted_by(), seed_kind=earlier.job.seed_kind)
-        is_whole = earlier.job.covers_all_seeds() and cast(SeedsResult, source).complete  # a part may be in memory
+        is_whole = earlier.job.covers_all_seeds() and source.complete  # a part may be in memory
         job = replace(job, source_is_whole=is_whole, source_where=earlier.job.member_condition())
         job = job.match_any_class_member()
         check_order(job.order or 0, job.added_columns())
@@ -249,7 +260,7 @@ def _from_squares(source: Source, job: Analysis, reading: ReadSettings, skip_bad
         before += len(batch.locations)
 
 
-def _from_run(earlier: Rows, job: Analysis, are_seeds: bool) -> RowBatches:
+def _from_run(earlier: RunTable, job: Analysis, are_seeds: bool) -> RowBatches:
     for piece in earlier.pieces():
         for rows, squares in split_by_order(piece):
             if not are_seeds:

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple, Unpack
 from magicseeds import pipeline
 
 from .. import checks
-from ..engine.result import Result
 from ..errors import InputError
+from ..job.result import Result
 from ..options import Config, Location, RunOptions, cluster_table, find_config, read_config, with_options
-from ..registry import JOBS
+from ..registry import JOBS, load
 from .mates.command import MatesList
 from .oeis.command import check_arguments
 from .oeis.results import OeisResult
@@ -62,7 +62,7 @@ def _checked_job(table: dict[str, Any], folder: Path) -> tuple[Callable[..., Any
     if checks.boolean("report", arguments.get("report", False)) and "out" not in arguments:
         raise InputError("a report needs a folder as `out`")
     required = [key for key, parameter in signature(command).parameters.items() if parameter.default is parameter.empty]
-    if name in _JOBS and _JOBS[name].load().returns_rows:  # without a folder, its rows would be lost
+    if name in _JOBS and load(_JOBS[name].job_class).returns_rows:  # without a folder, its rows would be lost
         required.append("out")
     for key in required:
         if key not in arguments:

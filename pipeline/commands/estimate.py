@@ -14,6 +14,7 @@ from magicseeds.core.squares.board import normalized_start
 from magicseeds.core.stats import from_sample, largest_from, mixed_seed
 
 from .. import checks
+from ..choices import CountMethod, Kind
 from ..display.amounts import format_duration, format_size, format_with_error, pluralize
 from ..display.answers import Answer
 from ..display.progress import show_progress
@@ -48,7 +49,7 @@ class Estimate(Answer):
     samples: int
     normalized: float
     normalized_error: float | None
-    method: str | None = None
+    method: CountMethod | None = None
     timed_samples: int = 0
     core_seconds: float | None = None
     core_seconds_error: float | None = None
@@ -56,11 +57,11 @@ class Estimate(Answer):
     worker_bytes_error: float | None = None
     storage_bytes: float | None = None
     storage_bytes_error: float | None = None
-    kind: str | None = None
+    kind: Kind | None = None
 
     _in_repr = ("order", "normalized", "normalized_error", "core_seconds")
 
-    def lines(self) -> Iterator[str]:
+    def _lines(self) -> Iterator[str]:
         title = f"Order {self.order}, {self.kind}" if self.kind else f"Order {self.order}"
         samples = pluralize(self.samples, "sample")
         if (error := self.normalized_error) is not None:
@@ -126,8 +127,8 @@ def _projected(job: CountJob, costs: list[UnitCost]) -> tuple[float, float, floa
 def estimate(
     order: int,
     *,
-    kind: str | None = None,
-    method: str = "auto",
+    kind: Kind | None = None,
+    method: CountMethod = "auto",
     seconds: float | None = None,
     samples: int | None = None,
     seed: int | None = None,

@@ -43,20 +43,20 @@ class Inspection(Answer, inspection.Inspection):
         """Returns the square, which is masked only if it has an empty cell."""
         return self._printable_rows
 
-    def held_squares(self, as_seeds: bool) -> np.ndarray:
+    def _held_squares(self, as_seeds: bool) -> np.ndarray:
         return self.digits if as_seeds and self.digits is not None and not self.latin else self.rows
 
     def to_json(self) -> dict[str, Any]:
         return inspection.Inspection.to_json(self)
 
-    def printed_rows(self, base: int) -> np.ndarray:
+    def _printed_rows(self, base: int) -> np.ndarray:
         """Returns the square as it is printed: a Latin one has `base` as its lowest symbol."""
         rows = self._printable_rows
         return rows + base if base and self.latin and rows.min() == 0 else rows
 
-    def lines(self, base: int = 0) -> Iterator[str]:
+    def _lines(self, base: int = 0) -> Iterator[str]:
         yield f"\n{self.where}, order {self.order}:"
-        yield format_square(rows := self.printed_rows(base))
+        yield format_square(rows := self._printed_rows(base))
         failures = self.failures
         yield "\n".join([f"{label}no: {failures[key]}" if key in failures else f"{label}yes" for key, label in _LABELS])
         if self.seed:
@@ -107,8 +107,8 @@ def _inspections(source: Source, reading: ReadSettings) -> Iterator[Inspection]:
     previous = None
     for batch in batches_of(source, reading, as_seeds=False):
         found = inspection.inspect_squares(batch.values, batch.empty, batch.bases(reading.base), previous)
-        for where, fields in zip(batch.locations, found, strict=True):
-            yield Inspection(**fields, where=where)
+        for location, fields in zip(batch.locations, found, strict=True):
+            yield Inspection(**fields, where=location)
         previous = np.ma.masked_array(batch.values[-1], batch.empty[-1])
 
 

@@ -9,32 +9,29 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from math import inf
-from typing import Any, Unpack, cast
+from typing import Unpack
 
 import numpy as np
 import pyarrow as pa
 
-from magicseeds.core import published
 from magicseeds.core.kinds.table import KINDS
-from magicseeds.core.magic.pairs import built_pair, class_of, magic_from, moved_pairs
+from magicseeds.core.magic.pairs import built_pair, class_of, moved_pairs
 from magicseeds.core.properties.mates import MAX_ORDER, MateSearch, try_quickly
 from magicseeds.core.squares.board import are_orthogonal
-from magicseeds.core.squares.notation import from_string
 from magicseeds.core.steps import finish
 
 from .. import checks
+from ..choices import Kind
 from ..display.amounts import pluralize
-from ..display.page import compared
-from ..engine.job import Job, Piece, Plan
 from ..engine.memo import per_job
-from ..engine.result import Result, Totals
 from ..engine.run import OnRows, run_job
 from ..errors import InputError
 from ..formats.columns import flaw_in_squares, pairs_of, square_column, squares_of
+from ..job.base import Job, Piece, Plan, Totals
+from ..job.mixins import CostModel, Validator
+from ..job.result import Result
 from ..options import RunOptions, Settings, with_options
 from ..store.digest import UNIQUE
-from ..store.store import Store
-from ..store.survey import Survey
 from .enumerate.listing import MAX_PLANNED_BLOCKS, Listing
 from .mates.search import find_mates
 from .sources import checked_kind
@@ -56,7 +53,7 @@ class PairsResult(Result):
 
     order: int
     rows: int
-    kind: str | None
+    kind: Kind | None
     pairs: int | None
 
     _in_repr = ("order", "rows", "complete")
@@ -65,20 +62,19 @@ class PairsResult(Result):
         """Returns the pairs in the shape (k, 2, n, n). Their type is int8: widen them before arithmetic."""
         return pairs_of(self.to_arrow(), self.order)
 
-    def findings(self) -> Iterator[str]:
+    def _findings(self) -> Iterator[str]:
         found = pluralize(self.rows if self.pairs is None else self.pairs, "ordered normalized pair")
         if self.pairs is not None:
             found = f"{pluralize(self.rows, 'row')}, standing for {found}"
         if self.kind:
             found += f" whose first seed is {self.kind}"
-        is_at_limit = self.rows == self.table.job.row_limit()
-        yield f"Order {self.order}: {found}{', stopped at the limit' if is_at_limit else ''}."
+        yield f"Order {self.order}: {found}{self._limit_note()}."
 
 
 @dataclass(frozen=True)
-class PairListing(Job):
+class PairListing(Job[PairsResult], CostModel, Validator):
     order: int
-    seed_kind: str | None = None
+    seed_kind: Kind | None = None
     classes: bool = False
     limit: int | None = None
 
@@ -100,7 +96,7 @@ class PairListing(Job):
         """Returns whether a plain search might never find a pair. Block 0 is then a constructed seed's class."""
         return self.seed_kind is None and self.order > MAX_WHOLE_ORDER
 
-    def _listing(self, kind: str | None) -> Listing:
+    def _listing(self, kind: Kind | None) -> Listing:
         return Listing(self.order, properties=("mates",), limit=self.limit, classes=True, seed_kind=kind)
 
     def _classes(self) -> Listing:
@@ -204,28 +200,11 @@ class PairListing(Job):
     def rough_seconds(self) -> float:
         return inf if self.pairs_are_rare() else 2 * self._classes().rough_seconds()
 
-    def cost_notice(self, share: float) -> str | None:
-        return self._classes().cost_notice(share) if self.seed_kind else None
+    def cost_notice(self, fraction: float) -> str | None:
+        return self._classes().cost_notice(fraction) if self.seed_kind else None
 
     def estimated_bytes(self) -> int:
         return (self.limit or 0) * self.order**2 // 2 if self.pairs_are_rare() else 0
-
-    def report(self, store: Store, survey: Survey, result: PairsResult) -> dict[str, Any]:
-        totals, samples = [], []
-        if result.complete and not (self.limit or self.seed_kind):
-            totals.append(compared("Ordered pairs", survey.tally["pairs"], published.ORTHOGONAL_PAIRS, self.order))
-        for number, row in store.sample_rows(survey):
-            first, second = from_string(row["first"]), from_string(row["second"])
-            shown = {"first": first, "second": second, f"{self.order}·first + second + 1": magic_from(first, second)}
-            samples += [(f"Pair {number:,}: {name}", square.tolist()) for name, square in shown.items()]
-        return {
-            "template": "gallery.html",
-            "title": f"Orthogonal pairs of seeds of order {self.order}",
-            "note": "A seed is stored row by row, with one base-36 digit for each cell. "
-            "Both seeds are normalized: their main diagonals read 0 to n − 1.",
-            "totals": totals,
-            "samples": samples,
-        }
 
     def summarise(self, totals: Totals) -> PairsResult:
         rows, pairs = totals.tally["rows"], totals.tally["pairs"] if self.classes else None
@@ -240,7 +219,7 @@ class PairListing(Job):
 def pairs(
     order: int,
     *,
-    kind: str | None = None,
+    kind: Kind | None = None,
     classes: bool = False,
     limit: int | None = None,
     on_rows: OnRows | None = None,
@@ -264,5 +243,4 @@ def pairs(
     """
     order, classes = checks.integer("order", order, 1, MAX_ORDER), checks.boolean("classes", classes)
     job = PairListing(order, checked_kind(kind), classes, checks.limit(limit))
-    settings = Settings(**options)
-    return cast(PairsResult, run_job(job, settings, on_rows=on_rows))
+    return run_job(job, Settings(**options), on_rows=on_rows)

@@ -6,18 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Generic, NamedTuple, Unpack, overload
 
 from .. import checks
 from ..display.amounts import pluralize
 from ..display.answers import Answer
 from ..display.page import render
 from ..display.progress import show_progress
-from ..engine.keeper import result_of
-from ..engine.result import Result
-from ..engine.verification import audit_derived, recompute_share, run_audits
+from ..engine.sink import result_of
+from ..engine.verification import audit_derived, recompute_fraction, run_audits
 from ..errors import InputError
+from ..job.result import AnyResult, Result
 from ..options import ClusterOptions, Location, Settings, with_options
+from ..registry import JOBS, load
 from ..store.compatibility import digest_label
 from ..store.mixture import MixedRuns
 from ..store.opening import open_run, open_to_verify
@@ -28,7 +29,7 @@ Run = Location | Result  # a run's folder, or the result of a job that was given
 
 
 def _folder_of(run: Run) -> str:
-    return checks.path_or_name("folder", run.table.folder if isinstance(run, Result) else run)
+    return checks.path_or_name("folder", run._table.folder if isinstance(run, Result) else run)
 
 
 def _undamaged_survey(store: Store) -> Survey:
@@ -40,6 +41,10 @@ def _undamaged_survey(store: Store) -> Survey:
     return survey
 
 
+@overload
+def status(folder: Location) -> Result: ...
+@overload
+def status(folder: AnyResult) -> AnyResult: ...
 def status(folder: Run) -> Result:
     """Returns a stored run's progress and its results so far. The run may still be in progress.
 
@@ -60,14 +65,14 @@ def status(folder: Run) -> Result:
     """
     store = open_run(_folder_of(folder))
     survey = _undamaged_survey(store)
-    return result_of(store, survey).with_checked(store.checked_so_far(survey))
+    return result_of(store, survey)._with_checked(store.checked_so_far(survey))
 
 
-class Report(NamedTuple):
+class Report(NamedTuple, Generic[AnyResult]):
     """The result of `report`: the page's path, and the run's result."""
 
     path: str
-    result: Result
+    result: AnyResult
 
 
 def _provenance_summary(store: Store, survey: Survey) -> dict[str, Any]:
@@ -88,7 +93,11 @@ def _provenance_summary(store: Store, survey: Survey) -> dict[str, Any]:
     }
 
 
-def report(folder: Run, *, progress: bool = False) -> Report:
+@overload
+def report(folder: Location, *, progress: bool = False) -> Report[Result]: ...
+@overload
+def report(folder: AnyResult, *, progress: bool = False) -> Report[AnyResult]: ...
+def report(folder: Run, *, progress: bool = False) -> Report[Any]:
     """Checks every byte of a run, and writes its report into its folder, as one HTML page that opens offline.
 
     Args:
@@ -106,7 +115,7 @@ def report(folder: Run, *, progress: bool = False) -> Report:
     with store.checked.show_progress("Reading the run", checks.boolean("progress", progress)):
         survey = _undamaged_survey(store)
         result = result_of(store, survey)
-        values = store.job.report(store, survey, result)
+        values = load(JOBS[store.job.tag].report)(store.job, store, survey, result)
         if damaged := store.check_rest(survey.blocks()):  # last, since many reports have read every block by now
             raise damage_error(store.location, damaged)
     with show_progress("Writing the report", shown=progress):
@@ -119,7 +128,7 @@ def report(folder: Run, *, progress: bool = False) -> Report:
             provenance=_provenance_summary(store, survey),
             **values,
         )
-        return Report(put_report(store.folder, page), result.with_checked(store.checked_so_far(survey)))
+        return Report(put_report(store.folder, page), result._with_checked(store.checked_so_far(survey)))
 
 
 @dataclass(frozen=True, repr=False)
@@ -148,7 +157,7 @@ class Verification(Answer):
 
     _in_repr = ("ok", "complete", "digest")
 
-    def lines(self) -> Iterator[str]:
+    def _lines(self) -> Iterator[str]:
         yield from self.problems
         if self.ok:
             state = "complete" if self.complete else "unfinished"
@@ -189,8 +198,8 @@ def verify(
         True
     """
     settings = Settings(**options)
-    share, repair = checks.number("recompute", recompute, 0, 1), checks.boolean("repair", repair)
-    if share == 0 and settings.needs_dask:
+    fraction, repair = checks.number("recompute", recompute, 0, 1), checks.boolean("repair", repair)
+    if fraction == 0 and settings.needs_dask:
         raise InputError("a cluster is used only for recomputing: give a fraction as `recompute`")
     if keep is not None and not repair:
         raise InputError("`keep` moves files, so it needs `repair=True`")
@@ -201,13 +210,13 @@ def verify(
     lines = list(map(str, problems))
     if store is None:
         return Verification(False, False, lines, None, 0, repair)
-    return _verified(store, lines, share, repair, Random(seed), settings)
+    return _verified(store, lines, fraction, repair, Random(seed), settings)
 
 
 def _verified(
-    store: Store, problems: list[str], share: float, repair: bool, rng: Random, settings: Settings
+    store: Store, problems: list[str], fraction: float, repair: bool, rng: Random, settings: Settings
 ) -> Verification:
-    if share and store.job.plan() != store.plan:
+    if fraction and store.job.plan() != store.plan:
         raise InputError(f"the plan {store.plan.name} is retired, so this version cannot recompute it")
     with show_progress("Listing the files", shown=settings.progress):
         survey = store.survey(footers_only=settings.runs_whole_job)  # the audits read every byte
@@ -220,8 +229,8 @@ def _verified(
             problems.append(f"{unexpected_file}; move it away, since Parquet readers load every file there")
     blocks = [block for block in survey.rows if block % settings.parts == settings.part]
     audits = run_audits(store, blocks, settings)
-    if share:
-        recompute_share(store, audits, share, rng, settings)
+    if fraction:
+        recompute_fraction(store, audits, fraction, rng, settings)
     valid, digest = Survey(store.manifest), hashlib.sha256(digest_label(store.job))
     with show_progress("Checking the derived tables", shown=settings.progress):
         bad_tables = audit_derived(store, survey, audits)
@@ -245,8 +254,8 @@ def _verified(
     checked: list[str] = []
     if store.job.is_summed and settings.runs_whole_job and not problems:
         result = result_of(store, valid)
-        checked = list(result.checks())
-        problems += (f"{flaw}; `recompute` finds the bad units" for flaw in result.flaws())
+        checked = list(result._checks())
+        problems += (f"{flaw}; `recompute` finds the bad units" for flaw in result._flaws())
     ok = not problems
     complete = valid.is_complete() if settings.runs_whole_job else ok and survey.is_complete()
     run_digest = digest.hexdigest() if ok and settings.runs_whole_job else None

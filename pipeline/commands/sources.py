@@ -3,10 +3,10 @@
 import io
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, get_args, runtime_checkable
 
 import numpy as np
 import numpy.typing as npt
@@ -26,14 +26,16 @@ from magicseeds.core.squares.notation import to_string
 from magicseeds.core.squares.sums import check_sums
 
 from .. import checks
+from ..choices import Kind
 from ..display.progress import show_progress
-from ..engine.result import Result, Rows
 from ..errors import InputError
 from ..formats.columns import one_square_per_row, split_by_order
 from ..formats.reading.reader import INPUT_FORMATS, ReadSettings, read_batches
 from ..formats.reading.tables import CHUNK_ROWS, Chunk, frame_as_arrow, is_a_grid, table_batches
 from ..formats.reading.values import Batch, batches_of_strings, is_square_string
-from ..options import Location, ReadingOptions, Settings, SourceOptions
+from ..job.base import RunTable
+from ..job.result import Result
+from ..options import Location, ReadingOptions, Settings
 
 log = logging.getLogger("magicseeds")
 
@@ -42,7 +44,7 @@ log = logging.getLogger("magicseeds")
 class HoldsSquares(Protocol):
     """A result that holds squares, and so can be the source of another command."""
 
-    def held_squares(self, as_seeds: bool) -> np.ndarray:
+    def _held_squares(self, as_seeds: bool) -> np.ndarray:
         """Returns the squares to pass on. `as_seeds` says that the next command works on Latin squares."""
 
 
@@ -70,7 +72,7 @@ def checked_reading(
     return ReadSettings(base, form, empty and empty.strip(), column, encoding)
 
 
-def checked_options(options: SourceOptions) -> tuple[Settings, ReadSettings]:
+def checked_options(options: Mapping[str, object]) -> tuple[Settings, ReadSettings]:
     """Validates a job's options, as those for running it and those for reading its squares."""
     running: dict[str, Any] = dict(options)
     reading = {name: running.pop(name) for name in ReadingOptions.__annotations__ if name in running}
@@ -78,18 +80,18 @@ def checked_options(options: SourceOptions) -> tuple[Settings, ReadSettings]:
 
 
 @contextmanager
-def prefix_errors(where: str) -> Iterator[None]:
+def prefix_errors(location: str) -> Iterator[None]:
     """Prefixes any InputError with a square's location, such as its file and line."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{where}: {error}") from None
+        raise InputError(f"{location}: {error}") from None
 
 
 def name_of(source: Source) -> str:
     """Returns the source's file or folder as the user wrote it, if it has one."""
     if isinstance(source, Result):
-        return source.table.folder or ""
+        return source._table.folder or ""
     return os.fspath(source) if isinstance(source, str | os.PathLike) else ""
 
 
@@ -105,23 +107,23 @@ def opened(source: Source) -> Source:
     return source
 
 
-def rows_of_run(source: Source) -> Rows | None:
-    """Returns the rows of a source that is a job's result or a run's folder, and None for any other source."""
+def table_of_run(source: Source) -> RunTable | None:
+    """Returns the table of a source that is a job's result or a run's folder, and None for any other source."""
     source = opened(source)
     if not isinstance(source, Result):
         return None
-    rows = source.table
-    if not {"square", "first"} & set(rows.job.schema().names):
-        raise InputError(f"{rows.folder or 'that result'} holds no squares: it is the run of {rows.job.describe()}")
-    if rows.folder and not source.is_finished:
-        raise InputError(f"the run in {rows.folder} is unfinished: finish it first")
-    return rows
+    table = source._table
+    if not {"square", "first"} & set(table.job.schema().names):
+        raise InputError(f"{table.folder or 'that result'} holds no squares: it is the run of {table.job.describe()}")
+    if table.folder and not source._is_finished:
+        raise InputError(f"the run in {table.folder} is unfinished: finish it first")
+    return table
 
 
-def _from_rows(rows: Rows) -> Iterator[Batch]:
+def _from_run(table: RunTable) -> Iterator[Batch]:
     """A fast path for a run's table, whose squares need no parsing. A row with a pair gives two squares."""
     before = 0
-    for piece in rows.pieces():
+    for piece in table.pieces():
         for first in range(0, piece.num_rows, CHUNK_ROWS):
             chunk = piece.slice(first, CHUNK_ROWS)
             for group, squares in split_by_order(one_square_per_row(chunk)):
@@ -147,8 +149,8 @@ def _from_frame(frame: Any, reading: ReadSettings) -> Iterator[Batch]:
     return _from_array(frame) if is_a_square and reading.column is None else _from_table([rows], reading)
 
 
-def _from_array(rows: object) -> Iterator[Batch]:
-    values, empty = as_squares_with_gaps(rows)
+def _from_array(array: object) -> Iterator[Batch]:
+    values, empty = as_squares_with_gaps(array)
     if len(values):
         yield Batch([f"square {number + 1}" for number in range(len(values))], values, empty)
 
@@ -181,8 +183,8 @@ def _from_list(items: list[Any], as_seeds: bool) -> Iterator[Batch]:
 
 def batches_of(source: Any, reading: ReadSettings, as_seeds: bool = True) -> Iterator[Batch]:
     """Yields the squares of any source, in batches that each have one order."""
-    if rows := rows_of_run(source):
-        return _from_rows(rows) if reading.column is None else _from_table(rows.pieces(), reading)
+    if table := table_of_run(source):
+        return _from_run(table) if reading.column is None else _from_table(table.pieces(), reading)
     if isinstance(source, str) and is_square_string(source) and not os.path.exists(source):
         return batches_of_strings([source])
     if isinstance(source, str | os.PathLike):
@@ -192,7 +194,7 @@ def batches_of(source: Any, reading: ReadSettings, as_seeds: bool = True) -> Ite
             check_blocks_at(name)
         return read_batches(name, reading)
     if isinstance(source, HoldsSquares):
-        return _from_array(source.held_squares(as_seeds))
+        return _from_array(source._held_squares(as_seeds))
     if hasattr(source, "columns"):
         return _from_frame(source, reading)
     if isinstance(source, pa.Array | pa.ChunkedArray):
@@ -275,8 +277,8 @@ def latin_symbols(batch: Batch, base: int | None, diagonals: bool) -> np.ndarray
     return squares.astype(np.int8)
 
 
-def checked_kind(kind: str | None) -> str | None:
-    return None if kind is None else checks.choice("kind", str(kind).lower().replace("-", "_"), KINDS)
+def checked_kind(kind: str | None) -> Kind | None:
+    return None if kind is None else checks.choice("kind", str(kind).lower().replace("-", "_"), get_args(Kind))
 
 
 def _check_is_not_magic(given: Batch) -> None:

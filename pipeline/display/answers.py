@@ -26,12 +26,12 @@ def printable(rows: pa.Table) -> pa.Table:
 
 
 class Answer(ABC):
-    """The base of the dataclasses that the API returns."""
+    """The base of the dataclasses that the API returns. Only the API's own names lack a leading underscore."""
 
     _in_repr: ClassVar[tuple[str, ...]]  # the attributes that `repr` shows
 
     @abstractmethod
-    def lines(self) -> Iterator[str]:
+    def _lines(self) -> Iterator[str]:
         """Yields the text that the command line prints."""
 
     def to_json(self) -> dict[str, Any]:
@@ -40,7 +40,7 @@ class Answer(ABC):
         return {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in values.items()}
 
     def __str__(self) -> str:
-        return "\n".join(self.lines())
+        return "\n".join(self._lines())
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in self._in_repr)})"

@@ -15,7 +15,7 @@ from ..store.blockfile import Staged, UnitRows
 from ..store.survey import Survey
 from .executors import Executor, TaskOutcome
 from .inputs import Inputs
-from .keeper import Keeper
+from .sink import ResultSink
 from .task import Outcome, Task, run_task, task_seconds
 
 MAX_ATTEMPTS = 4  # for one unit; an attempt is one error, or as many lost workers as Dask allows
@@ -85,13 +85,13 @@ class Collector:
     rows_wanted: int | None = None
     last_needed: int | None = None  # the last unit that a limit can need, once that is known
 
-    def __init__(self, keeper: Keeper, survey: Survey) -> None:
-        self.keeper, self.survey = keeper, survey
+    def __init__(self, sink: ResultSink, survey: Survey) -> None:
+        self.sink, self.survey = sink, survey
 
     def accept(self, outcome: Outcome) -> list[int]:
         """Stores or buffers a task's results, and returns the units that must run again."""
         for staged in outcome.staged:
-            self.keeper.publish(staged)
+            self.sink.publish(staged)
         return []
 
     def save(self, everything: bool) -> None:
@@ -103,8 +103,8 @@ class LimitCollector(Collector):
 
     rows_wanted: int
 
-    def __init__(self, keeper: Keeper, survey: Survey, limit: int) -> None:
-        super().__init__(keeper, survey)
+    def __init__(self, sink: ResultSink, survey: Survey, limit: int) -> None:
+        super().__init__(sink, survey)
         self.rows_wanted, self._next = limit, 0
         self._waiting: dict[int, Staged] = {}
         self._rows_missing = limit - survey.tally["rows"]
@@ -127,7 +127,7 @@ class LimitCollector(Collector):
             elif staged.tally["rows"] > self.rows_wanted:
                 return [self._next]  # it runs again, now that its exact number of rows is known
             else:
-                self.keeper.publish(staged)
+                self.sink.publish(staged)
                 self.rows_wanted -= staged.tally["rows"]
             self._next += 1
         return []
@@ -136,8 +136,8 @@ class LimitCollector(Collector):
 class RowCollector(Collector):
     """Buffers the rows of a summed job, and stores a block when it is full or has waited long enough."""
 
-    def __init__(self, keeper: Keeper, survey: Survey) -> None:
-        super().__init__(keeper, survey)
+    def __init__(self, sink: ResultSink, survey: Survey) -> None:
+        super().__init__(sink, survey)
         self._buffered: dict[int, dict[int, UnitRows]] = {}
         self._stored = {block: len(units) for block, units in survey.begun.items()}
         self._last_save = time.monotonic()
@@ -146,7 +146,7 @@ class RowCollector(Collector):
         assert outcome.rows is not None
         starts = accumulate(outcome.unit_rows, initial=0)
         for unit, start, size in zip(outcome.done, starts, outcome.unit_rows, strict=False):
-            buffered = self._buffered.setdefault(self.keeper.manifest.plan.block_of(unit), {})
+            buffered = self._buffered.setdefault(self.sink.manifest.plan.block_of(unit), {})
             buffered[unit] = UnitRows(outcome.rows.slice(start, size), outcome.provenance)
         return []
 
@@ -155,16 +155,16 @@ class RowCollector(Collector):
             everything, self._last_save = True, time.monotonic()
         for block, buffered in list(self._buffered.items()):
             units = self._stored.get(block, 0) + len(buffered)
-            if everything or units == len(self.keeper.manifest.plan.units_of(block)):
-                self.keeper.extend(block, buffered)
+            if everything or units == len(self.sink.manifest.plan.units_of(block)):
+                self.sink.extend(block, buffered)
                 self._stored[block] = units
                 del self._buffered[block]
 
 
-def collector_for(keeper: Keeper, survey: Survey) -> Collector:
-    if limit := keeper.manifest.plan.limit:
-        return LimitCollector(keeper, survey, limit)
-    return RowCollector(keeper, survey) if keeper.manifest.job.is_summed else Collector(keeper, survey)
+def collector_for(sink: ResultSink, survey: Survey) -> Collector:
+    if limit := sink.manifest.plan.limit:
+        return LimitCollector(sink, survey, limit)
+    return RowCollector(sink, survey) if sink.manifest.job.is_summed else Collector(sink, survey)
 
 
 class Dispatcher:
@@ -175,7 +175,7 @@ class Dispatcher:
     ) -> None:
         """`started` is when the command began, if it has dispatched work before."""
         self._executor, self._backlog, self._collector, self._inputs = executor, backlog, collector, inputs
-        self._manifest = collector.keeper.manifest
+        self._manifest = collector.sink.manifest
         self._tally: Counter[str] = Counter()
         self._started = started or time.time()
 
@@ -204,7 +204,7 @@ class Dispatcher:
             source = self._inputs.packed(units[0]) if self._inputs else None
             span = range(units[0], units[-1] + 1)  # Dask's logs hold on to recent tasks, so keep them small
             compact = span if len(span) == len(units) and list(span) == units else units
-            task = Task(self._collector.keeper, compact, self._collector.rows_wanted, self._started, cores, source)
+            task = Task(self._collector.sink, compact, self._collector.rows_wanted, self._started, cores, source)
             self._executor.submit(units, run_task, task, priority=-units[0])
         return len(self._executor) > 0
 

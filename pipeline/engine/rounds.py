@@ -13,13 +13,16 @@ from contextlib import ExitStack, closing
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Generic, NamedTuple
 
 import pyarrow as pa
 
 from ..display.amounts import format_percent
 from ..display.progress import Progress, show_progress
 from ..errors import InputError
+from ..job.base import Job, RunTable, Totals
+from ..job.mixins import costs_of
+from ..job.result import AnyResult
 from ..options import Selection, Settings
 from ..store import blockfile
 from ..store.manifest import Damaged
@@ -29,15 +32,13 @@ from ..store.survey import Problem
 from .dispatch import Backlog, Collector, Dispatcher
 from .executors import Executor, start_executor
 from .inputs import Inputs, pack, unpack
-from .job import Job
-from .result import Result, Rows, Totals
 from .run import check_cluster_has_out, check_complete, check_none_given_up, unit_pieces
 
 _STALE = "it does not follow from the earlier rounds"  # it followed from a wrong block, which has been repaired since
 log = logging.getLogger("magicseeds")
 
 
-class Frontier(ABC):
+class Frontier(ABC, Generic[AnyResult]):
     """What the client knows of a search so far, and so what is left to do."""
 
     @abstractmethod
@@ -61,31 +62,32 @@ class Frontier(ABC):
         """Returns the derived tables, by their names in the registry."""
 
     @abstractmethod
-    def result(self, finished: bool) -> Result: ...
+    def result(self, finished: bool) -> AnyResult: ...
 
 
 @dataclass(frozen=True)
-class JobInRounds(Job):
+class JobInRounds(Job[AnyResult]):
     """A job with a growing plan. The first round works on the user's input."""
 
     keeps_source = True
 
     @abstractmethod
-    def new_frontier(self) -> Frontier: ...
+    def new_frontier(self) -> Frontier[AnyResult]: ...
 
     @abstractmethod
-    def replay(self, rows: Iterable[pa.Table]) -> Frontier:
+    def replay(self, rows: Iterable[pa.Table]) -> Frontier[AnyResult]:
         """Returns the frontier after some stored rows, up to their first gap."""
 
     def has_unit(self, unit: int) -> bool:
         return True
 
     def derive(self, rows: Iterable[pa.Table]) -> dict[str, pa.Table]:
+        """Returns the derived tables that follow from all of a run's rows, or none if the rows are not a whole run."""
         frontier = self.replay(rows)
         return frontier.tables() if frontier.is_over() else {}
 
-    def summarise(self, totals: Totals) -> Result:
-        return self.replay(totals.rows.pieces()).result(totals.complete)
+    def summarise(self, totals: Totals) -> AnyResult:
+        return self.replay(totals.table.pieces()).result(totals.complete)
 
 
 class _Round(NamedTuple):
@@ -119,7 +121,7 @@ class _Runner:
     @cached_property
     def _executor(self) -> Executor:
         self._job.warm_up()
-        seconds = None if self._settings.out is None else self._job.rough_seconds()
+        seconds = None if self._settings.out is None else costs_of(self._job).rough_seconds()
         return self._stack.enter_context(start_executor(self._settings, seconds))
 
     def rows_of(self, work: _Round, progress: Progress) -> Iterator[pa.Table]:
@@ -132,7 +134,7 @@ class _Runner:
                     progress.update((piece - work.blocks.start) / len(work.blocks), 0)
 
     def finish(self, frontier: Frontier, blocks: int) -> None:
-        """Ends a run of so many blocks."""
+        """Ends the run. `blocks` is its total number of blocks."""
 
 
 class _StoringRunner(_Runner):
@@ -147,12 +149,12 @@ class _StoringRunner(_Runner):
         store.begin()
 
     def _drop(self, block: int, cause: str) -> None:
-        self._store.set_aside(Problem(self._store.file_of(block), cause))
+        self._store.quarantine_problem(Problem(self._store.file_of(block), cause))
         self._survey.finished.remove(block)
         self._tables_are_current = False
 
     def _stored_rows(self, work: _Round, progress: Progress) -> dict[int, list[pa.Table]]:
-        """Returns the rows of a round's stored blocks. It sets aside those that are damaged or stale."""
+        """Returns the rows of a round's stored blocks. It quarantines those that are damaged or stale."""
         stored = {}
         for block in sorted(self._survey.finished.intersection(work.blocks)):
             try:
@@ -197,11 +199,11 @@ def check_settings(settings: Settings) -> None:
     check_cluster_has_out(settings)
 
 
-def run_rounds(job: JobInRounds, settings: Settings, inputs: Inputs, units: int) -> Result:
-    """Runs a job to its last round, into the folder `settings.out` if there is one. The first has so many `units`."""
+def run_rounds(job: JobInRounds[AnyResult], settings: Settings, inputs: Inputs, first_units: int) -> AnyResult:
+    """Runs a job to its last round, into the folder `settings.out` if there is one."""
     check_settings(settings)
     store = None if settings.out is None else prepare_run(settings.out, job)
-    frontier, work, number = job.new_frontier(), _Round(range(units), inputs.packed), 0
+    frontier, work, number = job.new_frontier(), _Round(range(first_units), inputs.packed), 0
     with ExitStack() as stack, show_progress(job.tag, job.rate_of, shown=settings.progress) as progress:
         runner = _StoringRunner(job, settings, stack, store) if store else _Runner(job, settings, stack)
         while work.blocks:
@@ -210,4 +212,4 @@ def run_rounds(job: JobInRounds, settings: Settings, inputs: Inputs, units: int)
             frontier.absorb(pa.concat_tables([job.schema().empty_table(), *pieces]))
             work = _round_from(work.blocks.stop, frontier.next_round())
         runner.finish(frontier, work.blocks.stop)
-        return frontier.result(finished=True).with_rows(Rows(job, 0, folder=store.location if store else None))
+        return frontier.result(finished=True)._with_table(RunTable(job, 0, folder=store.location if store else None))

@@ -6,12 +6,16 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from itertools import count, takewhile
+from typing import Any
 
 import pyarrow as pa
 
 from ..display.amounts import format_percent
 from ..display.progress import Progress, show_progress
 from ..errors import InputError, RunError
+from ..job.base import Job, Piece, RunTable, Totals, UnitMetadata
+from ..job.mixins import costs_of
+from ..job.result import MAX_ROWS_IN_MEMORY, AnyResult
 from ..options import Settings
 from ..store.manifest import Manifest
 from ..store.opening import prepare_run
@@ -20,9 +24,7 @@ from ..store.survey import DamagedRun, Survey
 from .dispatch import Backlog, Dispatcher, collector_for
 from .executors import Call, serial, start_executor
 from .inputs import Inputs, unpack
-from .job import Job, Piece, Work
-from .keeper import Keeper, Unstored, result_of
-from .result import MAX_ROWS_IN_MEMORY, Result, Rows, Totals
+from .sink import MemorySink, ResultSink, result_of
 from .task import first_rows, up_to
 
 OnRows = Callable[[pa.Table], object]
@@ -32,7 +34,9 @@ _PREFETCH_DELAY, _PLANNING_DELAY = 0.2, 2  # seconds
 log = logging.getLogger("magicseeds")
 
 
-def run_job(job: Job, settings: Settings, inputs: Inputs | None = None, on_rows: OnRows | None = None) -> Result:
+def run_job(
+    job: Job[AnyResult], settings: Settings, inputs: Inputs | None = None, on_rows: OnRows | None = None
+) -> AnyResult:
     """Runs a job. Its rows go to the folder `settings.out`, or to `on_rows`, or else into the result.
 
     `inputs` gives each unit's input, for a job that takes any.
@@ -43,7 +47,7 @@ def run_job(job: Job, settings: Settings, inputs: Inputs | None = None, on_rows:
         raise InputError("`part` cannot go with `limit`: only a run from the start knows where the limit falls")
     if settings.out is None and job.returns_rows:
         return _stream_rows(job, settings, inputs, on_rows)
-    return _fill_keeper(job, settings, inputs)
+    return _run_into_sink(job, settings, inputs)
 
 
 def iter_rows(job: Job, part: int = 0, parts: int = 1) -> Iterator[pa.Table]:
@@ -66,11 +70,11 @@ def _calls(job: Job, part: int, parts: int, inputs: Inputs | None) -> Iterator[C
 def _with_progress(
     job: Job, pieces: Iterable[Piece], progress: Progress, shown: bool, tally: Counter[str]
 ) -> Generator[Piece, None, None]:
-    """Passes the pieces on, and shows the stream's tally. It adds the sums of any `Work`; the reader adds the rows."""
+    """Passes the pieces on, and shows the stream's tally. It adds the units' metadata; the caller adds the rows."""
     limit, position, units = job.row_limit(), 0.0, 0
     for piece in pieces:
         yield piece
-        if isinstance(piece, Work):
+        if isinstance(piece, UnitMetadata):
             tally.update(piece.sums)
             progress.note = job.progress_note(tally, progress.elapsed())
         elif isinstance(piece, float):
@@ -85,11 +89,11 @@ def check_cluster_has_out(settings: Settings) -> None:
         raise InputError("a cluster needs `out`: without it, the rows are made on this machine")
 
 
-def _stream_rows(job: Job, settings: Settings, inputs: Inputs | None, on_rows: OnRows | None) -> Result:
+def _stream_rows(job: Job[AnyResult], settings: Settings, inputs: Inputs | None, on_rows: OnRows | None) -> AnyResult:
     check_cluster_has_out(settings)
     with show_progress("Sizing the search", shown=settings.progress):
-        job.check_feasible()
-        notice = job.cost_notice(1 / settings.parts)
+        costs_of(job).check_feasible()
+        notice = costs_of(job).cost_notice(1 / settings.parts)
     if notice:
         log.warning(notice)
     held, tally = list[pa.Table](), Counter[str]()
@@ -107,38 +111,38 @@ def _stream_rows(job: Job, settings: Settings, inputs: Inputs | None, on_rows: O
                     f"over {MAX_ROWS_IN_MEMORY:,} rows are too many to hold in memory: give a folder as `out`"
                 )
             (held.append if on_rows is None else on_rows)(rows)
-    table = Rows(job, tally["rows"], held.__iter__ if on_rows is None else None)
-    return job.summarise(Totals(table, tally, settings.runs_whole_job, float(settings.runs_whole_job))).with_rows(table)
+    table, is_whole = RunTable(job, tally["rows"], held.__iter__ if on_rows is None else None), settings.runs_whole_job
+    return job.summarise(Totals(table, tally, is_whole, float(is_whole)))._with_table(table)
 
 
 class _CostNotice:
     """Warns of a long job, but only once."""
 
     def __init__(self, job: Job, settings: Settings) -> None:
-        self._job, self._is_stored, self._is_due = job, bool(settings.out), True
+        self._costs, self._is_stored, self._is_due = costs_of(job), bool(settings.out), True
 
-    def give(self, share: float) -> None:
-        if self._is_due and (words := self._job.cost_notice(share)):
-            log.warning(words if self._is_stored else f"{words} Without `out`, an interrupt loses all of it.")
+    def warn(self, fraction: float) -> None:
+        if self._is_due and (notice := self._costs.cost_notice(fraction)):
+            log.warning(notice if self._is_stored else f"{notice} Without `out`, an interrupt loses all of it.")
         self._is_due = False
 
 
-def _keeper_for(job: Job, settings: Settings, notice: _CostNotice) -> Keeper:
+def _sink_for(job: Job, settings: Settings, notice: _CostNotice) -> ResultSink:
     if settings.out is None:
-        job.check_feasible()
-        return Unstored(Manifest(job, job.plan()), partial(iter_rows, job, settings.part, settings.parts))
+        costs_of(job).check_feasible()
+        return MemorySink(Manifest(job, job.plan()), partial(iter_rows, job, settings.part, settings.parts))
     if job.is_summed:
         return prepare_run(settings.out, job, settings.parts)
     # A huge dataset is slow even to plan, so its notice comes first.
-    return prepare_run(settings.out, job, settings.parts, before_planning=lambda: notice.give(1 / settings.parts))
+    return prepare_run(settings.out, job, settings.parts, before_planning=lambda: notice.warn(1 / settings.parts))
 
 
 def _is_own(block: int, settings: Settings) -> bool:
     return block % settings.parts == settings.part
 
 
-def _check_stored(store: Store, settings: Settings) -> tuple[Survey, Result | None]:
-    """Checks every byte that is stored, and sets aside what is damaged. A finished run gives its result too.
+def _check_stored(store: Store, settings: Settings) -> tuple[Survey, Any]:
+    """Checks every byte that is stored, and quarantines what is damaged. A finished run gives its result too.
 
     A part checks the rows of only its own blocks, or a job array would read a large dataset once for each part.
     """
@@ -157,26 +161,26 @@ def _check_stored(store: Store, settings: Settings) -> tuple[Survey, Result | No
     return survey, result
 
 
-def _fill_keeper(job: Job, settings: Settings, inputs: Inputs | None) -> Result:
+def _run_into_sink(job: Job[AnyResult], settings: Settings, inputs: Inputs | None) -> AnyResult:
     notice = _CostNotice(job, settings)
     with show_progress("Planning", shown=settings.progress):
-        keeper = _keeper_for(job, settings, notice)
-    survey, result = _check_stored(keeper, settings) if isinstance(keeper, Store) else (keeper.survey(), None)
+        sink = _sink_for(job, settings, notice)
+    survey, result = _check_stored(sink, settings) if isinstance(sink, Store) else (sink.survey(), None)
     backlog = Backlog(survey, settings, singly=inputs is not None)
-    if (keeper.manifest.plan.limit or backlog.done < backlog.size) and not survey.is_complete():
+    if (sink.manifest.plan.limit or backlog.done < backlog.size) and not survey.is_complete():
         if survey.units_done:
             log.info("Resuming %s from %s of the whole run.", settings.out, format_percent(survey.fraction_done()))
-        _dispatch(backlog, keeper, survey, settings, inputs, notice)
+        _dispatch(backlog, sink, survey, settings, inputs, notice)
         with show_progress("Adding up", shown=settings.progress):
-            survey = keeper.survey()
-    keeper.begin()  # a part with no blocks, or a finished run that lost its manifest, has not written one
-    keeper.clean_staging(survey)
+            survey = sink.survey()
+    sink.begin()  # a part with no blocks, or a finished run that lost its manifest, has not written one
+    sink.clean_staging(survey)
     _check_finished(job, backlog, survey, settings)
     with show_progress("Adding up", shown=settings.progress):
-        result = result or result_of(keeper, survey)
-    if isinstance(keeper, Store) and not all(_is_own(b, settings) or b in keeper.checked for b in survey.blocks()):
+        result = result or result_of(sink, survey)
+    if isinstance(sink, Store) and not all(_is_own(b, settings) or b in sink.checked for b in survey.blocks()):
         log.info("Of the blocks of other parts, only the footers were checked: `verify` checks every byte.")
-    if flaws := result.flaws():
+    if flaws := result._flaws():
         raise RunError(
             f"the run fails its own check, so there is no total: {flaws[0]}; `verify(recompute=1)` finds the cause"
         )
@@ -184,18 +188,18 @@ def _fill_keeper(job: Job, settings: Settings, inputs: Inputs | None) -> Result:
 
 
 def _dispatch(
-    backlog: Backlog, keeper: Keeper, survey: Survey, settings: Settings, inputs: Inputs | None, notice: _CostNotice
+    backlog: Backlog, sink: ResultSink, survey: Survey, settings: Settings, inputs: Inputs | None, notice: _CostNotice
 ) -> None:
-    job, plan = keeper.manifest.job, keeper.manifest.plan
-    share = 1 if plan.limit else (backlog.size - backlog.done) / plan.units
+    job, plan = sink.manifest.job, sink.manifest.plan
+    fraction = 1 if plan.limit else (backlog.size - backlog.done) / plan.units
     with show_progress("Loading the kernels", shown=settings.progress):
         job.warm_up()
-        seconds = share * job.rough_seconds()
-    with start_executor(settings, seconds, job.worker_bytes()) as executor:
+        seconds = fraction * costs_of(job).rough_seconds()
+    with start_executor(settings, seconds, costs_of(job).worker_bytes()) as executor:
         with show_progress("Estimating the cost", shown=settings.progress):
-            notice.give(share)
-        keeper.begin()
-        dispatcher = Dispatcher(executor, backlog, collector_for(keeper, survey), inputs)
+            notice.warn(fraction)
+        sink.begin()
+        dispatcher = Dispatcher(executor, backlog, collector_for(sink, survey), inputs)
         title, done = settings.title_for(job.describe()), dispatcher.fraction_done()
         with show_progress(title, job.rate_of, shown=settings.progress, done_before=done) as progress:
             dispatcher.run(progress)

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from ..errors import RunError, cause_of
-from ..store.blockfile import Footnotes, Provenance, Staged, this_machine
+from ..job.base import Job, Piece, UnitMetadata
+from ..store.blockfile import BlockMetadata, Provenance, Staged, this_machine
 from ..store.manifest import Manifest
 from .executors import Watch
 from .inputs import pack, unpack
-from .job import Job, Piece, Work
-from .keeper import Keeper
 from .memo import per_job
+from .sink import ResultSink
 
 MAX_TASK_SECONDS = 60  # a single unit may take longer
 _TASKS_PER_SECOND = 25  # each costs the scheduler and the client about 10 ms
@@ -28,7 +28,7 @@ def task_seconds(cores: int) -> float:
 
 @dataclass(frozen=True)
 class Task:
-    keeper: Keeper
+    sink: ResultSink
     units: Sequence[int]
     max_rows: int | None
     started: float  # when the command began
@@ -66,10 +66,10 @@ def first_rows(pieces: Iterable[Piece], limit: int | None) -> Iterator[pa.Table]
     return (piece for piece in up_to(pieces, limit) if isinstance(piece, pa.Table) and piece.num_rows)
 
 
-def _noting(pieces: Iterable[Piece], footnotes: Footnotes) -> Iterator[Piece]:
+def _capture_metadata(pieces: Iterable[Piece], metadata: BlockMetadata) -> Iterator[Piece]:
     for piece in pieces:
-        if isinstance(piece, Work):
-            footnotes.work, footnotes.source = piece.sums, pack(piece.source)
+        if isinstance(piece, UnitMetadata):
+            metadata.sums, metadata.source = piece.sums, pack(piece.source)
         yield piece
 
 
@@ -86,19 +86,19 @@ def prepare_worker(manifest: Manifest) -> None:
 
 
 def run_task(watch: Watch, task: Task) -> Outcome:
-    keeper, job = task.keeper, task.keeper.manifest.job
+    sink, job = task.sink, task.sink.manifest.job
     outcome = Outcome(Provenance(*this_machine(), task.started, task.cores))
-    prepare_worker(keeper.manifest)
+    prepare_worker(sink.manifest)
     began, tables = time.monotonic(), [job.schema().empty_table()]
     for unit in task.units:
         try:
-            footnotes = Footnotes(task.source)
-            rows = first_rows(_noting(watch(job.compute(unit, unpack(task.source))), footnotes), task.max_rows)
+            metadata, pieces = BlockMetadata(task.source), watch(job.compute(unit, unpack(task.source)))
+            rows = first_rows(_capture_metadata(pieces, metadata), task.max_rows)
             if job.is_summed:
                 tables += (new := list(rows))
                 outcome.unit_rows.append(sum(table.num_rows for table in new))
             else:
-                outcome.staged.append(keeper.stage(unit, rows, outcome.provenance, footnotes))
+                outcome.staged.append(sink.stage(unit, rows, outcome.provenance, metadata))
                 outcome.tally.update(outcome.staged[-1].tally)
         except CancelledError:
             break

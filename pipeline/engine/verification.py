@@ -14,6 +14,8 @@ from magicseeds.core.steps import Steps
 
 from ..display.progress import show_progress
 from ..errors import RunError
+from ..job.base import UnitMetadata
+from ..job.mixins import costs_of, validator_of
 from ..options import Settings
 from ..store import blockfile
 from ..store.blockfile import Record, UnitRows
@@ -23,7 +25,7 @@ from ..store.store import Store
 from ..store.survey import Problem, Survey
 from .executors import ThreadExecutor, Watch, start_executor
 from .inputs import unpack
-from .job import Work
+from .rounds import JobInRounds
 from .task import prepare_worker, up_to
 
 _MAX_TASKS = 2000  # beyond this, a task takes several units
@@ -64,12 +66,12 @@ def _check_file(store: Store, block: int, content: bytes) -> Steps[tuple[Record,
         raise Damaged("it holds a unit twice, or one of another block")
     digest, tally = Digest(job.schema()), Counter[str]()
     for rows in blockfile.read_pieces(content):
-        if flaw := job.find_flaw(rows):
+        if flaw := validator_of(job).find_flaw(rows):
             raise Damaged(flaw)
         digest.add(rows)
         tally.update(job.tally(rows))
         yield None
-    if tally != Counter({key: value for key, value in record.tally.items() if key not in job.work_keys}):
+    if tally != Counter({key: value for key, value in record.tally.items() if key not in job.metadata_keys}):
         raise Damaged("its rows do not add up to the sums in its footer")
     return record, digest.value()
 
@@ -84,7 +86,7 @@ def _audit_block(store: Store, block: int, plan_is_current: bool) -> Iterator[Au
         audit.reject_block(str(damage), _hosts(content))
     if audit.record and job.is_summed and plan_is_current:
         for unit, (rows, provenance) in store.read_units(block).items():
-            for flaw in (yield from job.check_unit(unit, rows, again=[], rng=Random(0))):
+            for flaw in (yield from validator_of(job).check_unit(unit, rows, recompute=[], rng=Random(0))):
                 audit.reject_unit(unit, flaw, provenance.host)
     yield audit
 
@@ -94,7 +96,7 @@ def run_audits(store: Store, blocks: list[int], settings: Settings) -> list[Audi
     audits = list[Audit]()
     with show_progress("Planning", shown=settings.progress):
         if plan_is_current := store.job.plan() == store.plan:
-            store.job.prepare_blocks(blocks)
+            validator_of(store.job).prepare_blocks(blocks)
     with (
         closing(ThreadExecutor(settings.workers)) as threads,
         closing(threads.stream(partial(_audit_block, store, block, plan_is_current) for block in blocks)) as steps,
@@ -109,11 +111,11 @@ def run_audits(store: Store, blocks: list[int], settings: Settings) -> list[Audi
 
 def audit_derived(store: Store, survey: Survey, audits: list[Audit]) -> dict[str, Problem]:
     """Returns the problem of each derived table that is damaged, or is not what a finished run's blocks give."""
-    files = {store.derived_file(table): table for table in store.manifest.derived_tables}
+    job, files = store.job, {store.derived_file(table): table for table in store.manifest.derived_tables}
     problems = {files[problem.file]: problem for problem in survey.damaged if problem.file in files}
     are_blocks_valid = len(audits) == len(survey.rows) and not any(audit.problems for audit in audits)
-    if files and are_blocks_valid and survey.is_complete() and store.job.plan() == store.plan:
-        expected = store.job.derive(store.read_rows(survey.blocks()))
+    if isinstance(job, JobInRounds) and are_blocks_valid and survey.is_complete() and job.plan() == store.plan:
+        expected = job.derive(store.read_rows(survey.blocks()))
         for file, table in files.items():
             if table not in expected or not store.read_derived(table).equals(expected[table]):
                 problems[table] = Problem(file, f"it does not follow from the rows in {store.table}/")
@@ -129,14 +131,13 @@ class _Units:
 
     @property
     def size(self) -> int:
-        return sum(len(again) for _, _, again in self.units)
+        return sum(len(indices) for _, _, indices in self.units)
 
     def flaws(self, store: Store) -> Steps[Flaws]:
         rng, flaws = Random(self.random_seed), Flaws()
-        for unit, (rows, provenance), again in self.units:
-            flaws += [
-                (unit, flaw, provenance.host) for flaw in (yield from store.job.check_unit(unit, rows, again, rng))
-            ]
+        for unit, (rows, provenance), indices in self.units:
+            found = yield from validator_of(store.job).check_unit(unit, rows, indices, rng)
+            flaws += [(unit, flaw, provenance.host) for flaw in found]
         return flaws
 
 
@@ -158,7 +159,7 @@ class _Block:
         for piece in up_to(job.compute(self.block, source), self.rows if job.row_limit() and self.rows else None):
             if isinstance(piece, pa.Table) and piece.num_rows:
                 digest.add(piece)
-            elif isinstance(piece, Work) and any(self.tally.get(key) != sum_ for key, sum_ in piece.sums.items()):
+            elif isinstance(piece, UnitMetadata) and not piece.sums.items() <= self.tally.items():
                 return [(None, "recomputing it gives different sums", self.host)]
             yield None
         return [] if digest.value() == self.digest else [(None, "recomputing it gives different rows", self.host)]
@@ -183,10 +184,10 @@ def _size_of(store: Store, audit: Audit) -> int:
     return sum(audit.record.unit_rows) if store.job.is_summed else 1
 
 
-def _allocate(sizes: list[int], share: float, rng: Random) -> list[int]:
+def _allocate(sizes: list[int], fraction: float, rng: Random) -> list[int]:
     """Returns how many items to recompute in each block, by systematic sampling. The total is rounded up."""
     wanted, total, before, start = [], sum(sizes), 0, rng.random()
-    rate = ceil(share * total) / max(total, 1)
+    rate = ceil(fraction * total) / max(total, 1)
     for size in sizes:
         wanted.append(min(size, int((before + size) * rate + start) - int(before * rate + start)))
         before += size
@@ -203,10 +204,10 @@ def _work_in(store: Store, audit: Audit, wanted: int, max_units: int, rng: Rando
         return
     chosen, first_row, units = set(rng.sample(range(_size_of(store, audit)), wanted)), 0, []
     for unit, stored in store.read_units(audit.block).items():
-        again = [row for row in range(stored.rows.num_rows) if first_row + row in chosen]
+        indices = [row for row in range(stored.rows.num_rows) if first_row + row in chosen]
         first_row += stored.rows.num_rows
-        if again and unit not in audit.bad_units:
-            units.append((unit, stored, again))
+        if indices and unit not in audit.bad_units:
+            units.append((unit, stored, indices))
     for first in range(0, len(units), max_units):
         yield _Units(units[first : first + max_units], rng.random())
 
@@ -219,10 +220,10 @@ def _record_flaws(audit: Audit, flaws: Flaws) -> None:
             audit.reject_unit(unit, flaw, host)
 
 
-def recompute_share(store: Store, audits: list[Audit], share: float, rng: Random, settings: Settings) -> None:
+def recompute_fraction(store: Store, audits: list[Audit], fraction: float, rng: Random, settings: Settings) -> None:
     """Recomputes a random fraction of the valid blocks' work, and records any mismatch in the audits."""
     audits = [audit for audit in audits if audit.record]
-    wanted = _allocate([_size_of(store, audit) for audit in audits], share, rng)
+    wanted = _allocate([_size_of(store, audit) for audit in audits], fraction, rng)
     total, done = sum(wanted), 0
     if total == 0:
         return
@@ -234,8 +235,9 @@ def recompute_share(store: Store, audits: list[Audit], share: float, rng: Random
     )
     with show_progress("Loading the kernels", shown=settings.progress):
         store.job.warm_up()
+    costs = costs_of(store.job)
     with (
-        start_executor(settings, share * store.job.rough_seconds(), store.job.worker_bytes()) as executor,
+        start_executor(settings, fraction * costs.rough_seconds(), costs.worker_bytes()) as executor,
         show_progress("Recomputing", "checks", shown=settings.progress) as progress,
     ):
         while True:

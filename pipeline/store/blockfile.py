@@ -77,17 +77,17 @@ class Staged(NamedTuple):
 
 
 @dataclass
-class Footnotes:
+class BlockMetadata:
     """What a dataset's block stores beside its rows. The unit may still change it while it yields those."""
 
     source: bytes | None = None
-    work: Counter[str] = field(default_factory=Counter)  # sums that the rows do not show
+    sums: Counter[str] = field(default_factory=Counter)  # sums that the rows do not show
 
 
 def encode(
-    schema: pa.Schema, pieces: Iterable[pa.Table], record: Callable[[], Record], footnotes: Footnotes | None = None
+    schema: pa.Schema, pieces: Iterable[pa.Table], record: Callable[[], Record], metadata: BlockMetadata | None = None
 ) -> bytes:
-    """Returns the bytes of a block's file. It reads `record` and `footnotes` only after the last piece."""
+    """Returns the bytes of a block's file. It reads `record` and `metadata` only after the last piece."""
     sink = io.BytesIO()
     repetitive = [column.name for column in schema if not column.metadata]  # see UNIQUE
     items = [f"{name}.list.element" for name in repetitive]
@@ -101,8 +101,8 @@ def encode(
                 group, rows = [], 0
         if rows:
             writer.write_table(pa.concat_tables(group))
-        if footnotes and footnotes.source:
-            writer.add_key_value_metadata({"magicseeds.source": base64.b64encode(footnotes.source)})
+        if metadata and metadata.source:
+            writer.add_key_value_metadata({"magicseeds.source": base64.b64encode(metadata.source)})
         fields = vars(record())
         writer.add_key_value_metadata(
             {

@@ -3,32 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..display.amounts import pluralize
 from ..display.progress import Progress, show_progress
-
-
-class Checked(NamedTuple):
-    """How much of a stored run was checked for damage."""
-
-    files: int
-    footers_only: int  # of those files; damage to their rows would not have shown
-
-    @property
-    def every_byte(self) -> bool:
-        return self.footers_only == 0
-
-    def to_json(self) -> dict[str, Any]:
-        return {"every_byte": self.every_byte, **self._asdict()}
-
-    def __str__(self) -> str:
-        if self.every_byte:
-            return f"Checked every byte of {pluralize(self.files, 'file')}."
-        return (
-            f"Checked only the footers of {self.footers_only:,} of {pluralize(self.files, 'file')}, so their rows may "
-            "be damaged: `verify` checks every byte."
-        )
 
 
 class CheckedBlocks:

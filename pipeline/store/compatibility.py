@@ -7,12 +7,10 @@ import json
 import shlex
 from dataclasses import Field, field, fields, replace
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..job.base import Job
 from ..registry import JOBS
-
-if TYPE_CHECKING:
-    from ..engine.job import Job
 
 # Resetting these fields to their defaults gives the job that an earlier release ran for the same command. Newest first.
 _CHANGED_BEHAVIOUR = ("user_columns", "user_digest", "shows_source", "source_where", "any_seed", "fixed_streams")
@@ -23,13 +21,13 @@ def added_field(default: Any, *, identifies: bool = True) -> Any:
     return field(default=default, compare=identifies, kw_only=True, metadata={"added": True})
 
 
-def stored_fields(job: "Job") -> list[Field[Any]]:
+def stored_fields(job: Job) -> list[Field[Any]]:
     """Returns the fields that a manifest holds. An added field is omitted at its default, as in old manifests."""
     own = (each for each in fields(job) if each.name not in JOBS[job.tag].implied)
     return [each for each in own if not (each.metadata.get("added") and getattr(job, each.name) == each.default)]
 
 
-def earlier_forms(job: "Job") -> list["Job"]:
+def earlier_forms(job: Job) -> list[Job]:
     """Returns the job, and those that earlier releases ran for the same command. A run resumes as its own job."""
     forms, defaults = [job], {each.name: each.default for each in fields(job)}
     for name in _CHANGED_BEHAVIOUR:
@@ -81,7 +79,7 @@ _FIRST_RELEASE = {
 }
 
 
-def digest_label(job: "Job") -> bytes:
+def digest_label(job: Job) -> bytes:
     """Returns the text that identifies a job in its run's digest.
 
     The jobs of the first release are labelled by the command that described them then. Every later job, and every later

@@ -5,17 +5,15 @@ import json
 import logging
 import random
 import time
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import Any
 
 from ..errors import InputError
-from ..registry import JOBS
+from ..job.base import Job, Plan
+from ..registry import JOBS, load
 from . import layout
 from .compatibility import stored_fields
 from .folder import Folder, exists, move_into_place
-
-if TYPE_CHECKING:
-    from ..engine.job import Job, Plan
 
 FORMAT = 1
 MAX_MANIFEST_BYTES = 2**24  # ten times the manifest of the largest sweep
@@ -32,13 +30,13 @@ def checksum_of(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def job_to_json(job: "Job") -> dict[str, Any]:
+def job_to_json(job: Job) -> dict[str, Any]:
     return {"kind": job.tag, **{field.name: getattr(job, field.name) for field in stored_fields(job)}}
 
 
-def job_from_json(values: dict[str, Any]) -> "Job":
+def job_from_json(values: dict[str, Any]) -> Job:
     entry = JOBS[values["kind"]]
-    job_class: type[Job] = entry.load()
+    job_class: type[Job] = load(entry.job_class)
     return job_class(**entry.implied, **{key: _frozen(value) for key, value in values.items() if key != "kind"})
 
 
@@ -48,8 +46,8 @@ def _frozen(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Manifest:
-    job: "Job"
-    plan: "Plan"
+    job: Job
+    plan: Plan
 
     @property
     def table(self) -> str:
@@ -80,8 +78,8 @@ class Manifest:
                 f"the run has format {fields['format']}, but this magicseeds reads up to format {FORMAT}: upgrade it"
             )
         try:
-            job = job_from_json(fields["job"])
-            return cls(job, job.plan_from_json(fields["plan"]))
+            job, plan = job_from_json(fields["job"]), fields["plan"]  # the plan may be a retired one
+            return cls(job, Plan(plan["name"], limit=job.row_limit()) if plan["units"] is None else Plan(**plan))
         except (KeyError, TypeError):
             raise InputError(f"the run's job {fields.get('job')} is from a newer magicseeds: upgrade it") from None
 
@@ -136,9 +134,10 @@ def _competing_claims(folder: Folder, own_tag: str) -> list[str]:
     return [name for name in manifests if not name.startswith(f"{layout.MANIFEST}.{own_tag}")]
 
 
-def conflict_error(stored: Manifest, job: "Job", folder: Folder) -> InputError:
+def conflict_error(stored: Manifest, job: Job, folder: Folder) -> InputError:
     """Returns the error for a folder that holds a different job."""
-    if job.differs_only_in_input(stored.job):
+    own_input = {name: getattr(job, name) for name in job.input_fields}
+    if own_input and job.tag == stored.job.tag and job == replace(stored.job, **own_input):
         return InputError(
             f"the input has changed since {folder.location} was started from it: "
             "give the squares that it had then, or choose another folder"

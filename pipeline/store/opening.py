@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..display.amounts import format_size
 from ..errors import InputError, RunError
 from ..formats.columns import PARQUET_SUFFIXES
+from ..job.base import Job
+from ..job.mixins import costs_of
 from ..registry import JOBS
 from . import blockfile, layout
 from .compatibility import earlier_forms
@@ -17,9 +18,6 @@ from .manifest import MAX_MANIFEST_BYTES, Damaged, Manifest, conflict_error, loo
 from .mixture import check_single_run, keep_only, manifests_in_blocks
 from .store import Store
 from .survey import Problem, damage_error
-
-if TYPE_CHECKING:
-    from ..engine.job import Job
 
 
 def _manifest_in_blocks(folder: Folder) -> Manifest | None:
@@ -44,7 +42,7 @@ def _stored_manifest(folder: Folder) -> Manifest | None:
         ) from None
 
 
-def stored_job(location: str) -> "Job | None":
+def stored_job(location: str) -> Job | None:
     manifest = _stored_manifest(folder_at(location))
     return manifest.job if manifest else None
 
@@ -106,9 +104,7 @@ def open_to_verify(location: str, repair: bool, keep: str | None) -> tuple[Store
     return store, problems
 
 
-def prepare_run(
-    location: str, job: "Job", parts: int = 1, before_planning: Callable[[], object] = lambda: None
-) -> Store:
+def prepare_run(location: str, job: Job, parts: int = 1, before_planning: Callable[[], object] = lambda: None) -> Store:
     """Returns the store in which to start or resume a job. It writes nothing.
 
     For a new run it checks that the job is feasible and fits on the disk, and then calls `before_planning`.
@@ -130,12 +126,12 @@ def prepare_run(
     return Store(folder, stored)
 
 
-def _check_can_start(folder: Folder, job: "Job", parts: int) -> None:
+def _check_can_start(folder: Folder, job: Job, parts: int) -> None:
     for table in (JOBS[job.tag].table, *JOBS[job.tag].derived):
         if folder.sizes(table) and _stored_manifest(folder) is None:  # another part may have begun just now
             raise InputError(f"{folder.location} holds no run, yet its {table}/ has files: choose another folder")
-    job.check_feasible()
-    needed, free = job.estimated_bytes() // parts, folder.free_bytes()
+    costs_of(job).check_feasible()
+    needed, free = costs_of(job).estimated_bytes() // parts, folder.free_bytes()
     if needed > free:
         raise InputError(
             f"this would write about {format_size(needed)}, but {folder.location} has room for {format_size(free)}"

@@ -15,9 +15,10 @@ import pyarrow as pa
 from ..display.answers import printable
 from ..display.checksums import HTML
 from ..errors import RunError
+from ..job.result import Checked
 from . import blockfile, layout
-from .blockfile import Footnotes, Provenance, Record, Staged, UnitRows, this_machine
-from .checked import Checked, CheckedBlocks
+from .blockfile import BlockMetadata, Provenance, Record, Staged, UnitRows, this_machine
+from .checked import CheckedBlocks
 from .folder import Folder, exists, move_into_place, put, quarantine
 from .manifest import Damaged, Manifest, claim, conflict_error
 from .mixture import check_single_run
@@ -30,7 +31,7 @@ log = logging.getLogger("magicseeds")
 
 
 class Store:
-    """A run in a folder. It implements `engine.keeper.Keeper`, which documents the methods for writing."""
+    """A run in a folder. It implements `engine.sink.ResultSink`, which documents the methods for writing."""
 
     def __init__(self, folder: Folder, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
@@ -50,9 +51,9 @@ class Store:
         for problem in survey.unexpected:
             log.warning("Ignoring %s.", problem)
         while survey.damaged:
-            self.set_aside(survey.damaged.pop())
+            self.quarantine_problem(survey.damaged.pop())
 
-    def set_aside(self, problem: Problem) -> None:
+    def quarantine_problem(self, problem: Problem) -> None:
         log.warning("%s; moving it to %s/.", problem, layout.QUARANTINE)
         quarantine(self.folder, problem.file)
 
@@ -81,7 +82,7 @@ class Store:
                 "this job needs storage that the client and the workers share"
             )
 
-    def stage(self, block: int, pieces: Iterable[pa.Table], provenance: Provenance, footnotes: Footnotes) -> Staged:
+    def stage(self, block: int, pieces: Iterable[pa.Table], provenance: Provenance, metadata: BlockMetadata) -> Staged:
         self.check_shared_storage()
         tally: Counter[str] = Counter()
 
@@ -89,7 +90,7 @@ class Store:
             for piece in pieces:
                 tally.update(self.job.tally(piece))
                 yield piece
-            tally.update(footnotes.work)
+            tally.update(metadata.sums)
 
         def record() -> Record:
             last = not self.job.has_unit(block + 1)
@@ -98,7 +99,7 @@ class Store:
 
         name = layout.staged_file(self.file_of(block))
         self.folder.write(
-            name, blockfile.encode(self.job.schema(), tallied(), record, footnotes if self.job.keeps_source else None)
+            name, blockfile.encode(self.job.schema(), tallied(), record, metadata if self.job.keeps_source else None)
         )
         return Staged(block, name, tally)
 

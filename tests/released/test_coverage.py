@@ -11,7 +11,7 @@ import pytest
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.pipeline.commands.count.methods import METHODS
-from magicseeds.pipeline.registry import JOBS
+from magicseeds.pipeline.registry import JOBS, load
 
 from released.record import HERE
 from support import ROOT
@@ -50,8 +50,8 @@ def test_every_method_that_a_count_of_classes_builds_on(manifests):
 
 def test_every_field_away_from_its_default(manifests):
     lacking = set()
-    for job_class in {entry.load() for entry in JOBS.values()}:
-        tags = [tag for tag, entry in JOBS.items() if entry.load() is job_class]
+    for job_class in {load(entry.job_class) for entry in JOBS.values()}:
+        tags = [tag for tag, entry in JOBS.items() if load(entry.job_class) is job_class]
         for field in fields(job_class):
             default = None if field.default is MISSING else json.loads(json.dumps(field.default))
             is_implied = any(field.name in JOBS[tag].implied for tag in tags)

@@ -13,8 +13,8 @@ from magicseeds.core.space import SEEDS_PER_SECOND, SearchSpace
 from magicseeds.core.squares.symmetry import random_image
 from magicseeds.core.stats import shuffled
 
-from ...engine.job import Plan
 from ...engine.memo import per_job
+from ...job.base import Plan
 from .base import ROW_BYTES, UNIT_SECONDS, ShardwiseCount, UnitCost, count_plan
 
 _SAMPLE_SECONDS = 0.1

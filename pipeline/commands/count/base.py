@@ -1,4 +1,4 @@
-"""The base classes of the counting jobs, and their result.
+"""The base classes of the counting jobs.
 
 A count is split into **shards**, and equals the sum of weight × count over them. A shard's **weight** is the number of
 shards that symmetry makes equal to it. Units are in a pseudo-random order, so the finished ones are a random sample,
@@ -8,26 +8,27 @@ which gives the **running estimate** of an unfinished count.
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from math import factorial
 from random import Random
 from time import thread_time
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from magicseeds.core.stats import Estimated, from_sample, from_sums, shuffled
+from magicseeds.core.steps import Steps
 
-from ...display.amounts import format_duration, format_with_error, pluralize
-from ...engine.job import MAX_BLOCKS, Job, Plan
-from ...engine.result import Result, Totals
+from ...choices import CountMethod, Kind
+from ...display.amounts import format_duration
 from ...errors import InputError
+from ...job.base import MAX_BLOCKS, Job, Plan, Totals
+from ...job.mixins import CostModel, Validator
 from ...options import Selection
 from ...store.digest import MEASURED
-from ...store.store import Store
-from ...store.survey import Survey
+from .results import CountResult
 
 EXACT = pa.decimal128(38, 0)
 _SCHEMA = pa.schema(
@@ -45,55 +46,6 @@ _NOTICE_SAMPLES, _NOTICE_SECONDS = 16, 3600
 _MIN_TIMED_SECONDS = 100  # a count that may take this long is timed first, to warn of its cost
 UNIT_SECONDS = 2e-4  # the overhead of a unit
 ROW_BYTES = 12  # on disk, as measured at orders 9 and 10
-
-
-@dataclass(frozen=True, repr=False)
-class CountResult(Result):
-    """The result of `count`. Its rows are the shards of a stored run.
-
-    Attributes:
-        kind: The kind of seed that was counted, or None for all seeds.
-        count: All the seeds, or the completions of a given square. It is None until the run is complete.
-        normalized: The seeds whose main diagonal reads 0 to n − 1. Each stands for n! seeds. It is None until the
-            run is complete, and with a given square.
-        partial_sum: The exact sum of weight × count over the finished shards.
-        running_estimate: The estimated final sum of an unfinished run. `running_estimate_error` is its standard
-            error, and `running_estimate_units` is the number of units that it is based on.
-    """
-
-    order: int
-    method: str
-    count: int | None
-    normalized: int | None
-    partial_sum: int
-    running_estimate: float | None = None
-    running_estimate_error: float | None = None
-    running_estimate_units: int | None = None
-    kind: str | None = field(default=None, kw_only=True)
-
-    _in_repr = ("order", "method", "normalized", "count", "complete")
-
-    def to_json(self) -> dict[str, Any]:
-        answer = super().to_json()
-        exact = {key: str(answer[key]) for key in ("count", "normalized", "partial_sum") if answer[key] is not None}
-        return answer | exact
-
-    def estimate_basis(self) -> str:
-        """Describes the sample that the running estimate is based on."""
-        return f"{self.running_estimate_units:,} units, taken in a pseudo-random order"
-
-    def findings(self) -> Iterator[str]:
-        title = f"Order {self.order}, {self.kind or f'by {self.method}'}"
-        of_kind = f" of the kind {self.kind}" if self.kind else ""
-        if self.count is None:
-            yield f"{title}. Exact sum of the finished shards: {self.partial_sum:,}"
-        elif self.normalized is None:
-            yield f"The square of order {self.order} has {pluralize(self.count, 'completion')}{of_kind}."
-        else:
-            yield f"{title}: {pluralize(self.normalized, 'normalized seed')}, {self.count:,} in all."
-        if self.running_estimate is not None:
-            estimate = format_with_error(self.running_estimate, self.running_estimate_error or 0)
-            yield f"Running estimate of the whole sum, from {self.estimate_basis()}: {estimate}"
 
 
 def has_enough_hits(total: float, squares: float) -> bool:
@@ -115,7 +67,7 @@ class UnitCost(NamedTuple):
 
 
 @dataclass(frozen=True)
-class CountJob(Job):
+class CountJob(Job[CountResult], CostModel, Validator):
     order: int
 
     is_summed = True
@@ -126,7 +78,7 @@ class CountJob(Job):
 
     @property
     @abstractmethod
-    def method(self) -> str:
+    def method(self) -> CountMethod:
         """The name that `method` has for it."""
 
     @abstractmethod
@@ -145,7 +97,7 @@ class CountJob(Job):
         """Returns whether it counts normalized seeds, and not the completions of a given square."""
         return True
 
-    def kind_counted(self) -> str | None:
+    def kind_counted(self) -> Kind | None:
         return None
 
     def schema(self) -> pa.Schema:
@@ -175,11 +127,6 @@ class CountJob(Job):
             complete=totals.complete,
             fraction_done=totals.fraction_done,
         )
-
-    def report(self, store: Store, survey: Survey, result: CountResult) -> dict[str, Any]:
-        from .report import page_values  # matplotlib is slow to import
-
-        return page_values(self, store, survey, result)
 
     def summarise(self, totals: Totals) -> CountResult:
         result = self.exact_result(totals)
@@ -225,10 +172,10 @@ class ShardwiseCount(CountJob):
         rng = Random(random_seed)
         return (self.sample_cost(unit, rng) for unit in self.shuffled_units(random_seed))
 
-    def cost_notice(self, share: float) -> str | None:
+    def cost_notice(self, fraction: float) -> str | None:
         if not self.may_be_long():
             return None
-        seconds, error = (share * figure for figure in self.sampled_seconds())
+        seconds, error = (fraction * figure for figure in self.sampled_seconds())
         cost = f"{format_duration(seconds, error)} of core time, based on a quick sample"
         return f"This will take {cost}." if seconds > _NOTICE_SECONDS else None
 
@@ -245,12 +192,12 @@ class ShardwiseCount(CountJob):
             columns = [*zip(*shards, strict=True), counts, [seconds] * len(shards), [unit] * len(shards)]
             yield pa.table(columns, schema=self.schema())
 
-    def check_unit(self, unit: int, rows: pa.Table, again: list[int], rng: Random) -> Generator[None, None, list[str]]:
+    def check_unit(self, unit: int, rows: pa.Table, recompute: list[int], rng: Random) -> Steps[list[str]]:
         stored = rows.to_pylist()
         if [(row["shard"], row["weight"]) for row in stored] != self.shards_of(unit):
             return [f"{self.name_of(unit)} has other shards or weights than the plan"]
         flaws = []
-        for row in (stored[index] for index in again):
+        for row in (stored[index] for index in recompute):
             if (count := (yield from self.count_image(row["shard"], rng))) != row["count"]:
                 flaws.append(f"shard {row['shard']} is stored as {row['count']}, but a symmetric image counts {count}")
         return flaws

@@ -9,8 +9,9 @@ from magicseeds.core.folding.counter import count_kept
 from magicseeds.core.folding.moves import move_name, random_conjugate
 
 from ...engine.memo import per_job
-from .classes import BurnsideSum, BurnsideTerm, ClassCount, ClassesResult
+from .classes import ClassCount
 from .folding import thread_workspace, warm_up_folding
+from .results import BurnsideSum, BurnsideTerm, ClassesResult
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The base class of the jobs that count main classes, their result, and the job that lists the classes to do so.
+"""The base class of the jobs that count main classes, and the job that lists the classes to do so.
 
 Such a job also needs the number of seeds. Unless that is given, its first units are those of an ordinary count, with
 the same rows. Its other units are **terms**, of one row each, which the column `term` names.
@@ -7,96 +7,30 @@ the same rows. Its other units are **terms**, of one row each, which the column 
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from random import Random
 from time import thread_time
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import pyarrow as pa
 
 from magicseeds.core.space import SearchSpace
 from magicseeds.core.steps import Steps
 
-from ...display.amounts import pluralize
-from ...engine.job import Piece, Plan
+from ...choices import CountMethod, Kind
 from ...engine.memo import per_job
-from ...engine.result import Rows, Totals
 from ...errors import InputError
+from ...job.base import Piece, Plan, RunTable, Totals
 from ..enumerate.listing import MAX_PLANNED_BLOCKS, Listing
-from .base import CountJob, CountResult, UnitCost, count_plan
+from .base import CountJob, UnitCost, count_plan
 from .methods import count_job
-
-
-class BurnsideTerm(NamedTuple):
-    """So many `moves` each keep `kept` normalized seeds. That is None until it has been counted."""
-
-    move: str
-    moves: int
-    kept: int | None
-
-
-class BurnsideSum(NamedTuple):
-    """The mean over some moves of the seeds of a kind that each keeps, which is their number of orbits."""
-
-    kind: str | None
-    sign: int  # whether its orbits are added to the main classes, or taken away
-    moves: int
-    terms: list[BurnsideTerm]
-
-    @property
-    def total(self) -> int:
-        return sum(term.moves * (term.kept or 0) for term in self.terms)
-
-    def to_json(self) -> dict[str, Any]:
-        terms = [term._asdict() | {"kept": None if term.kept is None else str(term.kept)} for term in self.terms]
-        return self._asdict() | {"terms": terms}
-
-
-@dataclass(frozen=True, repr=False)
-class ClassesResult(CountResult):
-    """The result of `count` with `classes`. If a check fails, it gives no totals.
-
-    Attributes:
-        main_classes: The main classes of all seeds, or those that hold a seed of the kind. It is None until the run
-            is complete.
-        sums: Burnside's sums, each with its terms. There are none if the classes were listed.
-        failures: A line for each check that fails.
-    """
-
-    main_classes: int | None = None
-    sums: list[BurnsideSum] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
-
-    _in_repr = ("order", "kind", "main_classes", "normalized", "complete")
-
-    def to_json(self) -> dict[str, Any]:
-        classes = None if self.main_classes is None else str(self.main_classes)
-        return super().to_json() | {"main_classes": classes, "sums": [row.to_json() for row in self.sums]}
-
-    def flaws(self) -> list[str]:
-        return self.failures
-
-    def checks(self) -> Iterator[str]:
-        for row in self.sums if self.main_classes is not None else []:
-            seeds = f" for the {row.kind} seeds" if len(self.sums) > 1 else ""
-            yield f"Burnside's sum{seeds}, {row.total:,}, is divisible by the {row.moves:,} moves."
-
-    def findings(self) -> Iterator[str]:
-        title = f"Order {self.order}, {self.kind}" if self.kind else f"Order {self.order}"
-        if self.failures:
-            yield f"{title}: there is no result, since {'; '.join(self.failures)}."
-        elif self.main_classes is None:
-            yield f"{title}: the main classes are known only when the run is complete."
-        else:
-            classes = pluralize(self.main_classes, "main class", "main classes")
-            yield f"{title}: {classes}, and {pluralize(self.normalized or 0, 'normalized seed')}."
-        yield from self.checks()
+from .results import ClassesResult
 
 
 @dataclass(frozen=True)
 class ClassCount(CountJob):
-    seed_kind: str | None
-    count_method: str  # of the seeds
+    seed_kind: Kind | None
+    count_method: CountMethod  # of the seeds
     seeds: str | None = None  # the number of normalized seeds, if it was taken from a finished count
 
     row_noun: ClassVar[str] = "row"
@@ -119,10 +53,10 @@ class ClassCount(CountJob):
         """Adds to a result what follows from the counts of the finished terms."""
 
     @property
-    def method(self) -> str:
+    def method(self) -> CountMethod:
         return self.count_method
 
-    def kind_counted(self) -> str | None:
+    def kind_counted(self) -> Kind | None:
         return self.seed_kind
 
     def describe(self) -> str:
@@ -178,22 +112,22 @@ class ClassCount(CountJob):
     def find_flaw(self, rows: pa.Table) -> str | None:
         return super().find_flaw(self._seed_rows(rows))
 
-    def check_unit(self, unit: int, rows: pa.Table, again: list[int], rng: Random) -> Steps[list[str]]:
+    def check_unit(self, unit: int, rows: pa.Table, recompute: list[int], rng: Random) -> Steps[list[str]]:
         job, term = self._seed_count(), unit - self._seed_units()
         if job and term < 0:
-            return (yield from job.check_unit(unit, self._seed_rows(rows), again, rng))
+            return (yield from job.check_unit(unit, self._seed_rows(rows), recompute, rng))
         stored = rows.to_pylist()
         planned = [self._term_row(unit, row["count"], row["seconds"]) for row in stored[:1]]
         if stored != planned or len(stored) != (term < self.terms_plan()[1]):
             return [f"term {term} has another name or weight than in the plan"]
-        if again and (count := (yield from self.count_term(term, rng))) != stored[0]["count"]:
+        if recompute and (count := (yield from self.count_term(term, rng))) != stored[0]["count"]:
             return [f"term {term} is stored as {stored[0]['count']}, but counting it again gives {count}"]
         return []
 
     def summarise(self, totals: Totals) -> ClassesResult:
         if job := self._seed_count():
-            rows = Rows(job, totals.rows.size, lambda: map(self._seed_rows, totals.rows.pieces()))
-            failures = job.summarise(replace(totals, rows=rows, front=Counter())).flaws()
+            table = RunTable(job, totals.table.size, lambda: map(self._seed_rows, totals.table.pieces()))
+            failures = job.summarise(replace(totals, table=table, front=Counter()))._flaws()
         else:
             failures, totals = [], replace(totals, tally=totals.tally + Counter(seeds=int(self.seeds or 0)))
         done = [int(key.removeprefix("done ")) for key in totals.tally if key.startswith("done ")]
@@ -210,8 +144,8 @@ class ClassCount(CountJob):
     def worker_bytes(self) -> int:
         return job.worker_bytes() if (job := self._seed_count()) else 0
 
-    def cost_notice(self, share: float) -> str | None:
-        notice = job.cost_notice(share) if (job := self._seed_count()) else None
+    def cost_notice(self, fraction: float) -> str | None:
+        notice = job.cost_notice(fraction) if (job := self._seed_count()) else None
         return notice and f"{notice} That is for counting the seeds: `source` takes their number from a finished count."
 
     def warm_up(self) -> None:
@@ -251,8 +185,8 @@ class ListedClassCount(ClassCount):
     def rough_seconds(self) -> float:
         return super().rough_seconds() + self._listing().rough_seconds()
 
-    def cost_notice(self, share: float) -> str | None:
-        return self._listing().cost_notice(share)
+    def cost_notice(self, fraction: float) -> str | None:
+        return self._listing().cost_notice(fraction)
 
     def warm_up(self) -> None:
         super().warm_up()

@@ -1,40 +1,43 @@
 """The function `count`."""
 
-from typing import Unpack, cast
+from typing import Literal, Unpack, overload
 
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.space import SearchSpace
 from magicseeds.core.squares.board import MAX_SEARCH_ORDER
 
 from ... import checks
-from ...engine.result import Result
+from ...choices import CountMethod, Kind
 from ...engine.run import run_job
 from ...errors import InputError
+from ...job.result import Result
 from ...options import Location, SourceOptions, with_options
 from ...store.opening import stored_job
 from ..sources import Source, checked_kind, checked_options, order_and_given
-from .base import CountJob, CountResult
+from .base import CountJob
 from .methods import MAX_COUNT_ORDER, count_job
+from .quarters import QuartersResult
+from .results import ClassesResult, CountResult
 
 
-def _finished_count(source: Location | Result, order: int | None, kind: str | None) -> CountResult:
+def _finished_count(source: Location | Result, order: int | None, kind: Kind | None) -> CountResult:
     """Returns the result of the run that gives the number of seeds, once it is known to be the right one."""
     from ..runs import status
 
     found = source if isinstance(source, Result) else status(checks.path_or_name("source", source))
-    name, job = found.table.folder or "that result", found.table.job
+    name, job = found._table.folder or "that result", found._table.job
     wanted = f"all the {kind or 'normalized'} seeds of {f'order {order}' if order else 'an order'}"
     if (
-        not isinstance(job, CountJob)
+        not (isinstance(found, CountResult) and isinstance(job, CountJob))
         or not job.is_normalized()
         or (job.order, job.kind_counted()) != (order or job.order, kind)
     ):
         raise InputError(f"{name} is the run of {job.describe()}, but `source` must be a count of {wanted}")
     if not found.complete:
         raise InputError(f"the count in {name} is unfinished: finish it first")
-    if flaws := found.flaws():
+    if flaws := found._flaws():
         raise InputError(f"the count in {name} fails its own check: {flaws[0]}")
-    return cast(CountResult, found)
+    return found
 
 
 def _higher_orders() -> str:
@@ -44,7 +47,7 @@ def _higher_orders() -> str:
     return f"up to {MAX_SEARCH_ORDER} with `given` or `kind`" + "".join(f", {n} for {name}" for n, name in beyond)
 
 
-def _class_job(order: int, kind: str | None, method: str, seeds: int | None) -> CountJob:
+def _class_job(order: int, kind: Kind | None, method: CountMethod, seeds: int | None) -> CountJob:
     from .burnside import BurnsideCount  # an ordinary count need not load these
     from .classes import ListedClassCount
 
@@ -52,14 +55,37 @@ def _class_job(order: int, kind: str | None, method: str, seeds: int | None) -> 
     return job(order, kind, method, None if seeds is None else str(seeds))
 
 
+class _CountOptions(SourceOptions, total=False):
+    """The keywords that do not decide the type of the result."""
+
+    kind: Kind | None
+    source: Location | Result | None
+    symmetry: bool
+    given: Source | None
+    depth: int | None
+    pattern: int | None
+
+
+@overload
+def count(
+    order: int | None = None, *, classes: Literal[True], method: CountMethod = "auto", **options: Unpack[_CountOptions]
+) -> ClassesResult: ...
+@overload
+def count(
+    order: int, *, classes: Literal[False] = False, method: Literal["quarters"], **options: Unpack[_CountOptions]
+) -> QuartersResult: ...
+@overload
+def count(
+    order: int | None = None, *, classes: bool = False, method: CountMethod = "auto", **options: Unpack[_CountOptions]
+) -> CountResult: ...
 @with_options
 def count(
     order: int | None = None,
     *,
-    kind: str | None = None,
+    kind: Kind | None = None,
     classes: bool = False,
     source: Location | Result | None = None,
-    method: str = "auto",
+    method: CountMethod = "auto",
     symmetry: bool = True,
     given: Source | None = None,
     depth: int | None = None,
@@ -83,7 +109,7 @@ def count(
         symmetry: Whether to skip cases that are equal by symmetry. Turn it off to cross-check a count.
         given: A partial square to complete. A cell is empty if it is masked, or holds -1, None or NaN.
         depth: Split backtracking into subproblems that each fix this many empty cells. The default is automatic.
-        pattern: With the method "quarters", compute only this term of its sum: 0, 1 or, past order 6, 2.
+        pattern: With the method "quarters", compute only this pattern: 0, 1 or, past order 6, 2.
 
     Returns:
         The counts, as exact integers. Until a run is complete they are None, and it has a running estimate.
@@ -117,4 +143,4 @@ def count(
         job = _class_job(order, kind, (finished or job).method, finished.normalized if finished else None)
     if pattern is not None:
         settings.selection = job.pattern_blocks(pattern)
-    return cast(CountResult, run_job(job, settings))
+    return run_job(job, settings)

@@ -12,8 +12,9 @@ from magicseeds.core.folding.workspace import Workspace
 from magicseeds.core.stats import shuffled
 from magicseeds.core.steps import finish
 
-from ...engine.job import Plan
+from ...choices import Kind
 from ...engine.memo import per_job, per_thread
+from ...job.base import Plan
 from .base import ROW_BYTES, ShardwiseCount, UnitCost, count_plan
 
 # These constants define stored units, so never retune them.
@@ -37,7 +38,7 @@ def warm_up_folding() -> None:
 
 @dataclass(frozen=True)
 class FoldingCount(ShardwiseCount):
-    seed_kind: str
+    seed_kind: Kind
 
     tag = "count-folding"
     method = "folding"
@@ -45,7 +46,7 @@ class FoldingCount(ShardwiseCount):
     def describe(self) -> str:
         return f"count {self.order} --kind {self.seed_kind} --method folding"
 
-    def kind_counted(self) -> str:
+    def kind_counted(self) -> Kind:
         return self.seed_kind
 
     @per_job

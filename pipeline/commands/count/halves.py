@@ -17,8 +17,8 @@ from magicseeds.core.halves.shards import Family, all_shards, crosses_of, family
 from magicseeds.core.halves.workspace import Workspace
 from magicseeds.core.stats import shuffled
 
-from ...engine.job import Plan
 from ...engine.memo import per_job, per_thread
+from ...job.base import Plan
 from .base import ROW_BYTES, ShardwiseCount, UnitCost, count_plan
 
 _thread_workspace = per_thread(Workspace)

@@ -17,8 +17,9 @@ from magicseeds.core.partitions.sizes import sample
 from magicseeds.core.stats import shuffled
 from magicseeds.core.steps import finish
 
-from ...engine.job import Plan
+from ...choices import Kind
 from ...engine.memo import per_job
+from ...job.base import Plan
 from .base import ROW_BYTES, UNIT_SECONDS, ShardwiseCount, UnitCost, count_plan
 
 # These constants define stored units, so never retune them.
@@ -29,7 +30,7 @@ _BYTES_PER_OPTION = 90
 
 @dataclass(frozen=True)
 class KindCount(ShardwiseCount):
-    seed_kind: str
+    seed_kind: Kind
     symmetry: bool = True
     given: str | None = None
 
@@ -48,7 +49,7 @@ class KindCount(ShardwiseCount):
     def is_normalized(self) -> bool:
         return self.given is None
 
-    def kind_counted(self) -> str:
+    def kind_counted(self) -> Kind:
         return self.seed_kind
 
     @per_job

@@ -1,7 +1,7 @@
 """The methods that count seeds, and the choice among them."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from magicseeds.core.halves.geometry import ORDERS as HALVES_ORDERS
 from magicseeds.core.kinds.table import KINDS
@@ -9,6 +9,7 @@ from magicseeds.core.quarters.board import ORDERS as QUARTERS_ORDERS
 from magicseeds.core.space import SearchSpace
 
 from ... import checks
+from ...choices import Kind
 from ...errors import InputError
 from .backtrack import BacktrackCount
 from .base import CountJob
@@ -23,13 +24,13 @@ MAX_COUNT_ORDER = 10
 class Method(NamedTuple):
     """One way to count the seeds in a space, of a kind or, if that is None, of any."""
 
-    job: Callable[[SearchSpace, str | None], CountJob]
-    supports: Callable[[SearchSpace, str | None], bool]
+    job: Callable[[SearchSpace, Any], CountJob]  # it gets only a kind that it supports
+    supports: Callable[[SearchSpace, Kind | None], bool]
     counts: str  # the orders and kinds that it supports, for error messages
     fastest_from: int  # below this order, a later method is faster
 
 
-def _search(space: SearchSpace, kind: str | None) -> CountJob:
+def _search(space: SearchSpace, kind: Kind | None) -> CountJob:
     return KindCount(space.order, kind, space.is_unrestricted, space.given) if kind else BacktrackCount.of_space(space)
 
 
@@ -49,7 +50,7 @@ METHODS = {
         fastest_from=9,
     ),
     "folding": Method(
-        job=lambda space, kind: FoldingCount(space.order, str(kind)),
+        job=lambda space, kind: FoldingCount(space.order, kind),
         supports=lambda space, kind: (
             space.is_unrestricted and space.order <= (KINDS[kind].highest_folded if kind else 0)
         ),
@@ -66,7 +67,11 @@ METHODS = {
 
 
 def count_job(
-    space: SearchSpace, kind: str | None = None, method: str = "auto", depth: int | None = None, stored_method: str = ""
+    space: SearchSpace,
+    kind: Kind | None = None,
+    method: str = "auto",
+    depth: int | None = None,
+    resumed: str = "",
 ) -> CountJob:
     """Returns the job that counts a space. "auto" takes the method of the run being resumed, or else the fastest."""
     checks.choice("method", method, ("auto", *METHODS))
@@ -83,7 +88,7 @@ def count_job(
         )
     if method == "auto":
         fastest = next(name for name, row in supported.items() if space.order >= row.fastest_from)
-        method = stored_method if stored_method in supported else fastest
+        method = resumed if resumed in supported else fastest
     if method not in supported:
         restriction = "" if space.is_unrestricted and depth is None else f", {_ONLY_UNRESTRICTED}"
         raise InputError(f"{method} counts {METHODS[method].counts}{restriction}")

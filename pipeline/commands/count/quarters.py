@@ -26,11 +26,11 @@ from magicseeds.core.steps import Steps, finish
 from ... import checks
 from ...display.amounts import format_duration, format_with_error, pluralize
 from ...display.tables import text_table
-from ...engine.job import Piece, Plan
 from ...engine.memo import per_job, per_thread
-from ...engine.result import Totals
+from ...job.base import Piece, Plan, Totals
 from ...options import Selection
-from .base import EXACT, CountJob, CountResult, UnitCost, has_enough_hits
+from .base import EXACT, CountJob, UnitCost, has_enough_hits
+from .results import CountResult
 
 # These constants define stored units, so never retune them. Each pattern has blocks in proportion to its cost.
 PLAN = "quarters-1"
@@ -92,10 +92,10 @@ class QuartersResult(CountResult):
             "fillings": [row._asdict() | {"count": str(row.count)} for row in self.fillings],
         }
 
-    def flaws(self) -> list[str]:
+    def _flaws(self) -> list[str]:
         return self.disagreements
 
-    def verdict(self) -> str:
+    def _verdict(self) -> str:
         if self.disagreements:
             classes = pluralize(len(self.disagreements), "class", "classes")
             return f"The check fails: {classes} of fillings got conflicting counts."
@@ -111,28 +111,28 @@ class QuartersResult(CountResult):
             words += f" For {single} there is only one way, so nothing cross-checks {'them' if single > 1 else 'it'}."
         return words
 
-    def checks(self) -> Iterator[str]:
-        yield self.verdict()
+    def _checks(self) -> Iterator[str]:
+        yield self._verdict()
         if self.fillings:
             rows = ([row.filling, f"{row.class_size:,}", f"{row.count:,}", str(row.ways)] for row in self.fillings)
             yield text_table(Filling._fields, rows)
 
-    def estimate_basis(self) -> str:
+    def _estimate_basis(self) -> str:
         unfinished = [row for row in self.patterns if row.units_done < row.units]
         names = " and ".join(str(row.pattern) for row in unfinished)
         units = sum(row.estimate_units for row in unfinished)
         basis = f"{units:,} units of pattern{'s' if len(unfinished) > 1 else ''} {names}"
         return basis if len(unfinished) == len(self.patterns) else f"{basis} and the exact sum of the rest"
 
-    def findings(self) -> Iterator[str]:
+    def _findings(self) -> Iterator[str]:
         if self.disagreements:
             yield "There is no total. `verify(recompute=1, repair=True)` finds and discards the bad units."
             yield from self.disagreements
         else:
-            yield from super().findings()
+            yield from super()._findings()
             if not self.complete:
                 yield from (row.in_words() for row in self.patterns)
-        yield from self.checks()
+        yield from self._checks()
 
 
 def _front(blocks: list[range], values: dict[int, int]) -> list[int]:
@@ -255,14 +255,14 @@ class QuartersCount(CountJob):
     def tally(self, rows: pa.Table) -> Counter[str]:
         return super().tally(rows) + Counter(shards=sum(rows["shards"].to_pylist()))
 
-    def check_unit(self, unit: int, rows: pa.Table, again: list[int], rng: Random) -> Steps[list[str]]:
+    def check_unit(self, unit: int, rows: pa.Table, recompute: list[int], rng: Random) -> Steps[list[str]]:
         planned, (units, number) = self._planned_columns(unit), self.locate(unit)
         if rows.select(list(planned)).to_pylist() != [planned]:
             return [f"unit {unit} has other shards or weights than the plan"]
         stored = [int(total) for total in rows["sums"][0].as_py()]
         if len(stored) != len(orbits_of(units.board)) or share_of(units.board, stored) != rows["count"][0].as_py():
             return [f"the count of unit {unit} is not what its sums add up to"]
-        if again:
+        if recompute:
             boxes = rng.choice(box_permutations(units.board)[1:])
             if (yield from units.count(_thread_counter(self.order), number, boxes)) != stored:
                 return [f"unit {unit} is stored with other sums than a symmetric image of it has"]
@@ -271,7 +271,7 @@ class QuartersCount(CountJob):
     def summarise(self, totals: Totals) -> QuartersResult:
         plan, patterns = self.plan(), range(len(BLOCKS_BY_PATTERN[self.order]))
         blocks = [[plan.units_of(block) for block in self.blocks_of(pattern)] for pattern in patterns]
-        rows = [row for piece in totals.rows.pieces() for row in piece.to_pylist()]
+        rows = [row for piece in totals.table.pieces() for row in piece.to_pylist()]
         return summarise_patterns(self.exact_result(totals), blocks, rows)
 
     def rough_seconds(self) -> float:
@@ -286,10 +286,10 @@ class QuartersCount(CountJob):
             units, number = self.locate(unit)
             yield UnitCost(sample_seconds(units, number, counter, rng), 0, 12 * len(orbits_of(units.board)))
 
-    def cost_notice(self, share: float) -> str | None:
+    def cost_notice(self, fraction: float) -> str | None:
         if self.order < max(ORDERS):
             return None
-        seconds = format_duration(share * self.rough_seconds())
+        seconds = format_duration(fraction * self.rough_seconds())
         advice = f"To measure that here, run `estimate({self.order})`."
         return f"This will take about {seconds} of core time on a recent server. {advice}"
 

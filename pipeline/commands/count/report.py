@@ -11,7 +11,8 @@ from ...display.charts import BLUE, INK, data_url, new_figure
 from ...display.page import compared
 from ...store.store import Store
 from ...store.survey import Survey
-from .base import CountJob, CountResult
+from .base import CountJob
+from .results import CountResult
 
 
 def _spread_figures(slowest_first: np.ndarray, row_noun: str) -> dict[str, str]:

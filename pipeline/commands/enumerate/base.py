@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from shlex import quote
-from typing import Any, ClassVar, Self, cast
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -23,17 +23,17 @@ from magicseeds.core.properties.registry import PROPERTIES, compute_in_steps, ro
 from magicseeds.core.steps import Steps, as_part, finish
 
 from ... import checks
+from ...choices import Kind, Property
 from ...display.amounts import pluralize
 from ...engine.inputs import Spool
-from ...engine.job import Job, Piece
-from ...engine.result import Result, Totals
 from ...engine.run import OnRows, run_job
 from ...formats.columns import flaw_in_squares, split_by_order, square_column, squares_of
+from ...job.base import Job, Piece, Totals
+from ...job.mixins import CostModel, Validator
+from ...job.result import Result
 from ...options import Settings
 from ...store.compatibility import added_field
 from ...store.digest import UNIQUE
-from ...store.store import Store
-from ...store.survey import Survey
 from .conditions import checked_condition, columns_in, matching, required_by
 
 BLOCK_SECONDS = 2.0  # the rough time for a block's properties; it defines stored blocks, so never retune it
@@ -43,7 +43,7 @@ COLUMN_TYPES = {"square": str, "position": int, "weight": float} | {
 _ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _BATCH_SECONDS, _BATCH_ROWS = 0.1, 16_384
 
-Properties = str | Sequence[str]  # a list of names, or one comma-separated string
+Properties: TypeAlias = Property | Sequence[Property]  # at run time, a string may have several, with commas
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,7 +63,7 @@ class SeedsResult(Result):
     order: int | None
     rows: int
     seeds: int | None = field(default=None, kw_only=True)
-    kind: str | None = field(default=None, kw_only=True)
+    kind: Kind | None = field(default=None, kw_only=True)
     draws: int | None = field(default=None, kw_only=True)
 
     _in_repr = ("order", "rows", "complete")
@@ -71,21 +71,20 @@ class SeedsResult(Result):
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"seeds": None if self.seeds is None else str(self.seeds)}
 
-    def _rows_in_words(self, is_at_limit: bool) -> str:
+    def _rows_in_words(self) -> str:
         if self.draws is not None:
-            draws = f"{'at most' if is_at_limit else 'the'} {pluralize(self.draws, 'draw')}"
+            draws = f"{'at most' if self._limit_note() else 'the'} {pluralize(self.draws, 'draw')}"
             return f"{self.rows:,} of {draws} {'met' if self.complete else 'are known to meet'} the condition"
         if self.seeds is None:
             return pluralize(self.rows, "square")
         classes = pluralize(self.rows, "main class", "main classes")
         return f"{classes}, standing for {pluralize(self.seeds, 'normalized seed')}"
 
-    def findings(self) -> Iterator[str]:
+    def _findings(self) -> Iterator[str]:
         orders = f"Order {self.order}" if self.order else "Several orders" if self.rows else "All orders"
         if self.kind:
             orders += f", {self.kind}"
-        is_at_limit = self.rows == self.table.job.row_limit()
-        yield f"{orders}: {self._rows_in_words(is_at_limit)}{', stopped at the limit' if is_at_limit else ''}."
+        yield f"{orders}: {self._rows_in_words()}{self._limit_note()}."
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,13 +103,13 @@ class SeedsInMemory(SeedsResult):
 
 
 @dataclass(frozen=True)
-class SeedsJob(Job):
+class SeedsJob(Job[SeedsResult], CostModel, Validator):
     """A job that produces squares, adds a column for each property, and keeps the rows that meet `where`."""
 
     order: int | None
     properties: tuple[str, ...] = ()
     where: str | None = None
-    seed_kind: str | None = added_field(None)  # every row is a seed of this kind
+    seed_kind: Kind | None = added_field(None)  # every row is a seed of this kind
     any_seed: bool = added_field(False)  # its rows are classes, and one is kept if any of its seeds meets `where`
     source_where: str | None = added_field(None)  # in its source, a row stood for only the seeds that meet this
 
@@ -261,21 +260,16 @@ class SeedsJob(Job):
     def streamed_tally(self, rows: pa.Table) -> Counter[str]:
         return self.tally(rows) + Counter(seeds=self._seeds_in([rows] if self.weighted_by() == "class_size" else []))
 
-    def report(self, store: Store, survey: Survey, result: SeedsResult) -> dict[str, Any]:
-        from .report import page_values  # matplotlib is slow to import
-
-        return page_values(self, store, survey, result)
-
     def summarise(self, totals: Totals) -> SeedsResult:
-        rows, seeds = totals.rows, None
+        table, seeds = totals.table, None
         if self.weighted_by() == "class_size":
-            seeds = self._seeds_in(rows.pieces()) if rows.folder else totals.tally["seeds"]
-        figures = (totals.complete, totals.fraction_done, self.order, rows.size)
+            seeds = self._seeds_in(table.pieces()) if table.folder else totals.tally["seeds"]
+        figures = (totals.complete, totals.fraction_done, self.order, table.size)
         draws = self.sample_size() if self.where else None
-        if rows.folder or rows.read is None:
+        if table.folder or table.read is None:
             return SeedsResult(*figures, seeds=seeds, kind=self.seed_kind, draws=draws)
-        table = pa.concat_tables([self.schema().empty_table(), *rows.pieces()])
-        columns = {name: self._as_array(table, name) for name in table.column_names}
+        rows = pa.concat_tables([self.schema().empty_table(), *table.pieces()])
+        columns = {name: self._as_array(rows, name) for name in rows.column_names}
         return SeedsInMemory(*figures, columns, seeds=seeds, kind=self.seed_kind, draws=draws)
 
     def _as_array(self, table: pa.Table, name: str) -> np.ndarray:
@@ -331,4 +325,4 @@ def run_seeds(job: SeedsJob, settings: Settings, on_rows: OnRows | None, spool: 
             " and ".join(varying),
             varying[0],
         )
-    return cast(SeedsResult, run_job(job, settings, spool, on_rows))
+    return run_job(job, settings, spool, on_rows)

@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar, Unpack
+from typing import Annotated, Any, TypedDict, TypeVar, Unpack, get_args, overload
 
 import numpy as np
 
 from magicseeds.core.properties.registry import check_order
 
 from ... import checks
+from ...choices import Kind, NormalForm
 from ...display.progress import show_progress
 from ...engine.run import OnRows, iter_rows
 from ...errors import InputError
 from ...formats.columns import squares_of
 from ...formats.reading.reader import ReadSettings
-from ...options import ReadingOptions, SourceOptions, with_options
-from ..sources import Source, checked_kind, checked_options, checked_reading, order_and_given
-from .base import Properties, SeedsResult, checked_columns, run_seeds
+from ...options import InMemoryOptions, ReadingOptions, SourceOptions, with_options
+from ..sources import Source, checked_kind, checked_options, order_and_given
+from .base import Properties, SeedsInMemory, SeedsResult, checked_columns, run_seeds
 from .listing import MAX_SEARCHED, Enumeration, Listing
 from .sample import Sample
 
@@ -24,22 +25,39 @@ MAX_SAMPLE = 10**9
 AnyEnumeration = TypeVar("AnyEnumeration", bound=Enumeration)
 
 
+class _Query(TypedDict, total=False):
+    """The keywords that say which seeds to list, and with which columns."""
+
+    kind: Annotated[Kind | None, 'List only the seeds of this kind, such as "self_orthogonal" or "pandiagonal".']
+    all: Annotated[bool, "List all seeds: each normalized one with its symbols renamed in every way.", False]
+    classes: Annotated[bool, "List one seed of each main class, with its `class_size`.", False]
+    sample: Annotated[int | None, "Draw this many random seeds, each with its `weight`."]
+    seed: Annotated[int | None, "The random seed of the sample. The default is 0."]
+    given: Annotated[Source | None, "List the completions of this partial square."]
+    limit: Annotated[int | None, "Stop after this many rows."]
+    normalize: Annotated[NormalForm, 'Which line reads 0 to n − 1: the main "diagonal" or the first "row".', "diagonal"]
+    properties: Annotated[Properties | None, 'Columns to add, such as "mates" or ["transversals", "canonical"].']
+    where: Annotated[str | None, 'Keep only the rows that meet a condition, such as "mates > 0 and intercalates < 9".']
+
+
+class _IterOptions(_Query, ReadingOptions): ...
+
+
+class _InMemoryOptions(_Query, InMemoryOptions): ...
+
+
+class _Options(_Query, SourceOptions): ...
+
+
+@overload
+def enumerate_seeds(order: int | None = None, **options: Unpack[_InMemoryOptions]) -> SeedsInMemory: ...
+@overload
+def enumerate_seeds(
+    order: int | None = None, *, on_rows: OnRows | None = None, **options: Unpack[_Options]
+) -> SeedsResult: ...
 @with_options
 def enumerate_seeds(
-    order: int | None = None,
-    *,
-    kind: str | None = None,
-    all: bool = False,
-    classes: bool = False,
-    sample: int | None = None,
-    seed: int | None = None,
-    given: Source | None = None,
-    limit: int | None = None,
-    normalize: str = "diagonal",
-    properties: Properties | None = None,
-    where: str | None = None,
-    on_rows: OnRows | None = None,
-    **options: Unpack[SourceOptions],
+    order: int | None = None, *, on_rows: OnRows | None = None, **options: Unpack[_Options]
 ) -> SeedsResult:
     """Lists the normalized seeds of an order, or those that the arguments select.
 
@@ -48,17 +66,6 @@ def enumerate_seeds(
 
     Args:
         order: From 1 to 12, or to 13 for the kind "pandiagonal". With `given` it may be left out.
-        kind: List only the seeds of this kind, such as "self_orthogonal" or "pandiagonal".
-            `magicseeds count --help` and docs/kinds.md list them all.
-        all: List all seeds: each normalized one with its symbols renamed in every way.
-        classes: List one seed of each main class, with its `class_size`.
-        sample: Draw this many random seeds, each with its `weight`.
-        seed: The random seed of the sample. The default is 0.
-        given: List the completions of this partial square.
-        limit: Stop after this many rows.
-        normalize: Which line reads 0 to n − 1: the main "diagonal", or the first "row" as in the OEIS.
-        properties: Columns to add, such as "mates" or ["transversals", "canonical"].
-        where: Keep only the rows that meet this condition, such as "mates > 0 and intercalates <= 12".
         on_rows: A function that gets the rows as they are found, in Arrow tables, instead of keeping them.
             The first table is empty, and names the columns.
 
@@ -74,33 +81,17 @@ def enumerate_seeds(
         ['square', 'class_size', 'mates']
     """
     settings, reading = checked_options(options)
-    selection = _Selection(order, kind, all, classes, sample, seed, given, reading, normalize)
     with show_progress("Sizing the search", shown=settings.progress):
-        job = selection.job(limit, properties, where, is_unbounded=settings.out is None or bool(where))
+        job = _job_for(order, options, reading, is_unbounded=settings.out is None)
     return run_seeds(job, settings, on_rows)
 
 
 @with_options
-def iter_seeds(
-    order: int | None = None,
-    *,
-    kind: str | None = None,
-    all: bool = False,
-    classes: bool = False,
-    sample: int | None = None,
-    seed: int | None = None,
-    given: Source | None = None,
-    limit: int | None = None,
-    normalize: str = "diagonal",
-    properties: Properties | None = None,
-    where: str | None = None,
-    **options: Unpack[ReadingOptions],
-) -> Iterator[np.ndarray]:
+def iter_seeds(order: int | None = None, **options: Unpack[_IterOptions]) -> Iterator[np.ndarray]:
     """Yields seeds as they are found, so that they need not fit in memory.
 
     Args:
-        order, kind, all, classes, sample, seed, given, limit, normalize, properties, where:
-            They select the seeds, as in `enumerate_seeds`.
+        order: As in `enumerate_seeds`.
 
     Returns:
         Arrays of shape (k, n, n). Their type is int8, to save memory: widen them before arithmetic.
@@ -109,62 +100,47 @@ def iter_seeds(
         >>> sum(len(seeds) for seeds in iter_seeds(6))
         128
     """
-    reading = checked_reading(**options)
-    selection = _Selection(order, kind, all, classes, sample, seed, given, reading, normalize)
-    job = selection.job(limit, properties, where, is_unbounded=bool(where))
+    job = _job_for(order, options, checked_options(options)[1], is_unbounded=False)
     return (squares_of(piece["square"], job.order) for piece in iter_rows(job))
 
 
-class _Selection(NamedTuple):
-    """The arguments that say which seeds to list, not yet checked."""
-
-    order: int | None
-    kind: str | None
-    all: bool
-    classes: bool
-    sample: int | None
-    seed: int | None
-    given: Source | None
-    reading: ReadSettings
-    normalize: str
-
-    def job(
-        self, limit: int | None, properties: Properties | None, where: str | None, is_unbounded: bool
-    ) -> Enumeration:
-        """Returns the job. With `is_unbounded`, disk space does not limit it, so over about a day is refused."""
-        limit, kind = checks.limit(limit), checked_kind(self.kind)
-        order, given = order_and_given(self.order, self.given, self.reading, kind, lists=True)
-        every, classes = checks.boolean("all", self.all), checks.boolean("classes", self.classes)
-        by_row = checks.choice("normal form", self.normalize, ("diagonal", "row")) == "row"
-        if every + classes + (self.sample is not None) > 1:
-            raise InputError("give only one of `all`, `classes` and `sample`")
-        if classes and given:
-            raise InputError("`classes` cannot go with `given`: a main class does not preserve the given cells")
-        if by_row and (every or given):
-            raise InputError("`normalize` renames the symbols, so it cannot go with `all` or `given`")
-        shared: dict[str, Any] = {"order": order, "given": given, "limit": limit, "by_first_row": by_row}
-        if self.sample is not None:
-            return _with_columns(self._sample(shared, kind), properties, where).with_fixed_streams()
-        listing = Listing(**shared, all_labellings=every and not given, classes=classes, seed_kind=kind)
-        listing = _with_columns(listing, properties, where)
-        if is_unbounded:
-            listing.check_feasible(MAX_SEARCHED)
-        return listing
-
-    def _sample(self, shared: dict[str, Any], kind: str | None) -> Sample:
+def _job_for(order: int | None, query: _Query, reading: ReadSettings, is_unbounded: bool) -> Enumeration:
+    """Validates a query. With `is_unbounded` or a condition, no disk limits the search, so over a day is refused."""
+    limit, kind, size = checks.limit(query.get("limit")), checked_kind(query.get("kind")), query.get("sample")
+    order, given = order_and_given(order, query.get("given"), reading, kind, lists=True)
+    every, classes = (checks.boolean(name, query.get(name, False)) for name in ("all", "classes"))
+    by_row = checks.choice("normal form", query.get("normalize", "diagonal"), get_args(NormalForm)) == "row"
+    if every + classes + (size is not None) > 1:
+        raise InputError("give only one of `all`, `classes` and `sample`")
+    if classes and given:
+        raise InputError("`classes` cannot go with `given`: a main class does not preserve the given cells")
+    if by_row and (every or given):
+        raise InputError("`normalize` renames the symbols, so it cannot go with `all` or `given`")
+    if size is None and query.get("seed") is not None:
+        raise InputError("`seed` chooses a random sample: give its size as `sample`")
+    shared: dict[str, Any] = {"order": order, "given": given, "limit": limit, "by_first_row": by_row}
+    if size is not None:
         if kind:
             raise InputError("`sample` cannot go with `kind`: it draws from all seeds; use `limit`")
-        size = checks.integer("sample", self.sample, 1, MAX_SAMPLE)
-        sample = Sample(**shared, size=size, seed=checks.random_seed(self.seed))
-        if sample.cap():
-            return sample
-        if sample.given:
-            raise InputError("there is nothing to sample: the square has no completions, or too few to find at random")
-        raise InputError(f"there is nothing to sample: order {sample.order} has no seeds")
+        size, seed = checks.integer("sample", size, 1, MAX_SAMPLE), checks.random_seed(query.get("seed"))
+        return _with_columns(_nonempty(Sample(**shared, size=size, seed=seed)), query).with_fixed_streams()
+    listing = Listing(**shared, all_labellings=every and not given, classes=classes, seed_kind=kind)
+    listing = _with_columns(listing, query)
+    if is_unbounded or listing.where:
+        listing.check_feasible(MAX_SEARCHED)
+    return listing
 
 
-def _with_columns(job: AnyEnumeration, properties: Properties | None, where: str | None) -> AnyEnumeration:
-    properties, where = checked_columns(properties, where, job.base_columns())
+def _nonempty(sample: Sample) -> Sample:
+    if sample.cap():
+        return sample
+    if sample.given:
+        raise InputError("there is nothing to sample: the square has no completions, or too few to find at random")
+    raise InputError(f"there is nothing to sample: order {sample.order} has no seeds")
+
+
+def _with_columns(job: AnyEnumeration, query: _Query) -> AnyEnumeration:
+    properties, where = checked_columns(query.get("properties"), query.get("where"), job.base_columns())
     job = replace(job, properties=properties, where=where).match_any_class_member()
     check_order(job.order, job.added_columns())
     return job

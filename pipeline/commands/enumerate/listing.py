@@ -12,11 +12,12 @@ from magicseeds.core.kinds.space import KindSpace
 from magicseeds.core.space import BlockLimits, SearchSpace, Space
 from magicseeds.core.squares.symmetry import normalize_first_row
 
+from ...choices import Kind
 from ...display.amounts import format_approx, format_duration, format_size
-from ...engine.job import MAX_BLOCKS, Plan
 from ...engine.memo import LazyList, per_job
 from ...errors import InputError
 from ...formats.columns import square_column
+from ...job.base import MAX_BLOCKS, Plan
 from ...registry import BLOCK_ROWS
 from ..count.kinds import KindCount
 from .base import BLOCK_SECONDS, SeedsJob
@@ -164,9 +165,9 @@ class Listing(Enumeration):
         size = format_size(self.estimated_bytes())
         self._refuse(f"that is about {format_approx(rows)} seeds, {size} even as Parquet")
 
-    def cost_notice(self, share: float) -> str | None:
+    def cost_notice(self, fraction: float) -> str | None:
         if self.seed_kind:
-            return self._kind_notice(self.seed_kind, share)
+            return self._kind_notice(self.seed_kind, fraction)
         if self.where and self.limit and (seeds := self.candidates()) > MAX_SEARCHED:
             return (
                 f"`where` is tested on about {format_approx(seeds)} seeds in order, and consecutive seeds are "
@@ -174,13 +175,13 @@ class Listing(Enumeration):
             )
         return f"It is far faster to {self._advice()}." if self.required_kinds() else None
 
-    def _kind_notice(self, kind: str, share: float) -> str | None:
+    def _kind_notice(self, kind: Kind, fraction: float) -> str | None:
         """The search for a kind may be far slower than its rough size suggests, so a long one is timed."""
         count = KindCount(self.order, kind, given=self.given)
         if not count.may_be_long():
-            seconds = share * self.rough_seconds()
+            seconds = fraction * self.rough_seconds()
         else:
-            seconds = share * (self.rough_seconds() + self.share_searched() * count.sampled_seconds().value)
+            seconds = fraction * (self.rough_seconds() + self.share_searched() * count.sampled_seconds().value)
         if seconds < _NOTICE_SECONDS:
             return None
         cost = f"about {format_duration(seconds)} of core time, based on a quick sample"

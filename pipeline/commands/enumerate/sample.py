@@ -16,8 +16,8 @@ from magicseeds.core.space import SearchSpace
 from magicseeds.core.squares.board import normalized_start
 from magicseeds.core.stats import mixed_seed
 
-from ...engine.job import MAX_BLOCKS, Plan
 from ...engine.memo import per_job
+from ...job.base import MAX_BLOCKS, Plan
 from ...store.compatibility import added_field
 from .base import BLOCK_SECONDS
 from .listing import Enumeration
@@ -106,7 +106,7 @@ class Sample(Enumeration):
     def rough_seconds(self) -> float:
         return self.share_searched() * self.size * (self._draw_seconds() + self.seconds_per_row(self.order))
 
-    def cost_notice(self, share: float) -> str | None:
+    def cost_notice(self, fraction: float) -> str | None:
         kinds = self.required_kinds()
         return f"It is far faster to search for those seeds directly, with `kind='{kinds[0]}'`." if kinds else None
 

@@ -3,7 +3,7 @@
 from contextlib import closing
 from dataclasses import replace
 from hashlib import sha256
-from typing import Unpack, cast
+from typing import Unpack
 
 import pyarrow as pa
 
@@ -76,7 +76,7 @@ def graph(
         checked_graphml(graphml)
     with closing(Spool()) as spool:
         job = _spool_starts(job, source, reading, spool, settings.progress)
-        result = cast(GraphResult, run_rounds(job, settings, spool, len(spool)))
+        result = run_rounds(job, settings, spool, len(spool))
     if graphml is not None:
         with show_progress(f"Writing {graphml}", shown=settings.progress):
             result.write_graphml(graphml)

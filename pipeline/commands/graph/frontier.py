@@ -24,7 +24,7 @@ _CLASSES_PER_UNIT, _FAMILIES_PER_UNIT = {9: 1000, 10: 250, 11: 4, 12: 1}, {9: 64
 _PER_SMALL_UNIT = 250
 
 
-class GraphFrontier(Frontier):
+class GraphFrontier(Frontier[GraphResult]):
     """Classes are held as the strings of their canonical seeds. A dict with no values serves as an ordered set."""
 
     def __init__(self, order: int, squares: int, relatives: bool, limit: int | None) -> None:
@@ -139,7 +139,7 @@ class GraphFrontier(Frontier):
             largest_set=len(self._largest_set) or int(bool(self._without_a_mate)),
             orthogonal_seeds=self._largest_set,
             waiting=len(self._waiting),
-        ).with_tables(self._tables)
+        )._with_graph(self._tables)
 
 
 def _table_of(rows: Sequence[Sequence[object]], schema: pa.Schema) -> pa.Table:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from math import inf
 from shlex import quote
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,18 +12,17 @@ import pyarrow.compute as pc
 from magicseeds.core.magic.pairs import built_pair
 
 from ...display.amounts import pluralize
-from ...engine.job import Piece, Plan
 from ...engine.rounds import JobInRounds
 from ...formats.columns import flaw_in_squares, squares_of
-from ...store.store import Store
-from ...store.survey import Survey
+from ...job.base import Piece, Plan
+from ...job.mixins import CostModel, Validator
 from .frontier import GraphFrontier
 from .result import GraphResult
 from .steps import MATES, RELATIVES, ROWS, START, STEPS
 
 
 @dataclass(frozen=True)
-class GraphSearch(JobInRounds):
+class GraphSearch(JobInRounds[GraphResult], CostModel, Validator):
     relatives: bool = False
     limit: int | None = None  # of classes
     order: int = 0  # if the source has no squares
@@ -33,7 +31,6 @@ class GraphSearch(JobInRounds):
     source_name: str = field(default="", compare=False)
 
     tag = "graph"
-    finds_mates = True
     returns_rows = False  # its totals are an answer by themselves
     input_fields = ("order", "digest", "squares")
     rate_of = "classes"
@@ -71,11 +68,6 @@ class GraphSearch(JobInRounds):
         if self.order <= 8:
             return 0.1 + 5e-5 * self.squares
         return 0.1 * self.squares if self.order == 10 else inf
-
-    def report(self, store: Store, survey: Survey, result: GraphResult) -> dict[str, Any]:
-        from .report import report_values  # networkx is slow to import
-
-        return report_values(result)
 
     def warm_up(self) -> None:
         seeds = np.array(built_pair(5), np.int8)

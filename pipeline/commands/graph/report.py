@@ -10,6 +10,9 @@ import numpy as np
 
 from magicseeds.core.squares.notation import from_string
 
+from ...store.store import Store
+from ...store.survey import Survey
+from .job import GraphSearch
 from .result import GraphResult
 
 MAX_SHAPES = 1000  # that are drawn
@@ -81,7 +84,7 @@ def _drawing(shape: Shape) -> Drawing:
     return Drawing(shape, nx.number_of_selfloops(shape.graph), points, path, radius)
 
 
-def report_values(result: GraphResult) -> dict[str, Any]:
+def page_values(job: GraphSearch, store: Store, survey: Survey, result: GraphResult) -> dict[str, Any]:
     shapes = shapes_of(result)
     return {
         "template": "graph/report.html",

@@ -12,7 +12,8 @@ from ... import checks
 from ...display.amounts import pluralize
 from ...display.checksums import XML
 from ...display.outputs import check_output, write_output
-from ...engine.result import Result, Rows
+from ...job.base import RunTable
+from ...job.result import Result
 from ...options import Location
 from ...store.digest import UNIQUE
 
@@ -73,16 +74,16 @@ class GraphResult(Result):
     _in_repr = ("classes", "edges", "components", "complete")
 
     @property
-    def is_finished(self) -> bool:
+    def _is_finished(self) -> bool:
         return self.fraction_done == 1
 
-    def with_tables(self, tables: GraphTables) -> Self:
-        object.__setattr__(self, "_tables", tables)
+    def _with_graph(self, tables: GraphTables) -> Self:
+        vars(self)["_tables"] = tables
         return self
 
-    def with_rows(self, rows: Rows) -> Self:
+    def _with_table(self, table: RunTable) -> Self:
         """Its rows are the classes, and not the steps that the run's blocks hold."""
-        return super().with_rows(replace(rows, size=self.classes, read=partial(iter, [self.to_arrow()])))
+        return super()._with_table(replace(table, size=self.classes, read=partial(iter, [self.to_arrow()])))
 
     def to_arrow(self) -> pa.Table:
         """Returns the classes as an Arrow table."""
@@ -116,7 +117,7 @@ class GraphResult(Result):
         which = f"square {shown}" if count == 1 else f"squares {shown}{', ...' if count > _POSITIONS_SHOWN else ''}"
         return f"{count:,} of the {self.starts:,} starts {'has' if count == 1 else 'have'} no mate: {which}."
 
-    def findings(self) -> Iterator[str]:
+    def _findings(self) -> Iterator[str]:
         if self.order is None:
             yield "The source has no squares, so the graph is empty."
             return
@@ -132,6 +133,6 @@ class GraphResult(Result):
             yield self._describe_starts()
         if self.complete:
             yield "The graph is complete: nothing more can be reached from this source."
-        elif self.is_finished:
+        elif self._is_finished:
             waiting = pluralize(self.waiting, "more class", "more classes")
             yield f"The graph is incomplete: the limit stopped the search, with {waiting} waiting."

@@ -17,10 +17,10 @@ from magicseeds.core.properties.orthogonality import largest_orthogonal_set
 from magicseeds.core.relatives.search import RelativeSearch
 from magicseeds.core.squares.main_classes import main_classes
 
-from ...engine.job import Piece
 from ...engine.memo import per_thread
 from ...errors import RunError
 from ...formats.columns import square_column
+from ...job.base import Piece
 from ...store.digest import UNIQUE
 
 START, MATES, RELATIVES = "start", "mates", "relatives"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from hashlib import sha256
-from typing import Unpack, cast
+from typing import Unpack
 
 import numpy as np
 import pyarrow as pa
@@ -138,4 +138,4 @@ def hunt(
         known = [] if exclude is None else _known_classes(exclude, reading, settings.progress)
         if exclude is not None:
             job = replace(job, excluded=sha256(",".join(known).encode()).hexdigest(), exclude_name=name_of(exclude))
-        return cast(HuntResult, run_job(job, settings, _Inputs(spool, known), on_rows))
+        return run_job(job, settings, _Inputs(spool, known), on_rows)

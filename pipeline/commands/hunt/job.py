@@ -20,18 +20,17 @@ from magicseeds.core.properties.mates import count_mates
 from magicseeds.core.relatives.random_squares import random_latin_squares
 from magicseeds.core.relatives.search import RelativeSearch
 from magicseeds.core.squares.main_classes import main_classes
-from magicseeds.core.squares.notation import from_string, search_square
+from magicseeds.core.squares.notation import search_square
 from magicseeds.core.stats import mixed_seed
 from magicseeds.core.steps import Steps, as_part, finish
 
 from ...display.amounts import format_approx, format_duration, pluralize
-from ...engine.job import Job, Piece, Plan, Work
 from ...engine.memo import per_thread
-from ...engine.result import Result, Totals
 from ...formats.columns import flaw_in_squares, square_column
+from ...job.base import Job, Piece, Plan, Totals, UnitMetadata
+from ...job.mixins import CostModel, Validator
+from ...job.result import Result
 from ...store.digest import UNIQUE
-from ...store.store import Store
-from ...store.survey import Survey
 
 # These constants define stored blocks, so never retune them.
 MIN_BLOCK_SQUARES, MAX_BLOCK_SQUARES, WANTED_BLOCKS = 1000, 20_000, 64
@@ -74,7 +73,7 @@ class HuntResult(Result):
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"seeds_tested": str(self.seeds_tested)}
 
-    def findings(self) -> Iterator[str]:
+    def _findings(self) -> Iterator[str]:
         classes = pluralize(self.classes, "main class", "main classes")
         rows = f", in {self.rows:,} rows," if self.rows > self.classes else ""
         tested = f"{pluralize(self.seeds_tested, 'relative')} of {pluralize(self.squares, 'Latin square')}"
@@ -83,7 +82,7 @@ class HuntResult(Result):
 
 
 @dataclass(frozen=True)
-class Hunt(Job):
+class Hunt(Job[HuntResult], CostModel, Validator):
     """Without a `digest`, the squares are random. Each block walks its own Markov chain."""
 
     order: int | None
@@ -96,9 +95,9 @@ class Hunt(Job):
     exclude_name: str = field(default="", compare=False)
 
     tag = "hunt"
-    keeps_source = finds_mates = True
+    keeps_source = True
     input_fields = ("digest", "blocks", "excluded")
-    work_keys = ("squares", "seeds")
+    metadata_keys = ("squares", "seeds")
     rate_of = "seeds"
 
     def describe(self) -> str:
@@ -138,7 +137,7 @@ class Hunt(Job):
                 yield (yield from as_part(self._new_finds(seeds, seen, known["square"]), done / size, 0))
             yield (done + 1) / size
         met = known.filter(pc.field("square").isin(pa.array(seen, pa.string())))
-        yield Work(work, pa.concat_tables([own, met]))
+        yield UnitMetadata(work, pa.concat_tables([own, met]))
 
     def _new_finds(self, seeds: np.ndarray, seen: set[str], excluded: pa.ChunkedArray) -> Steps[pa.Table]:
         """Returns a sorted row for each class of the seeds that is not seen or excluded, and adds all to `seen`."""
@@ -155,8 +154,8 @@ class Hunt(Job):
     def summarise(self, totals: Totals) -> HuntResult:
         tally = totals.tally
         classes = sum(key.startswith("class ") for key in tally)
-        if totals.rows.folder and tally["rows"]:
-            classes = pc.count_distinct(pa.concat_tables(totals.rows.pieces())["square"]).as_py()
+        if totals.table.folder and tally["rows"]:
+            classes = pc.count_distinct(pa.concat_tables(totals.table.pieces())["square"]).as_py()
         counts = tally["squares"], tally["seeds"], tally["rows"], classes
         return HuntResult(totals.complete, totals.fraction_done, self.order, *counts)
 
@@ -167,24 +166,11 @@ class Hunt(Job):
     def find_flaw(self, rows: pa.Table) -> str | None:
         return flaw_in_squares(rows["square"], are_seeds=True, order=self.order)
 
-    def report(self, store: Store, survey: Survey, result: HuntResult) -> dict[str, Any]:
-        samples = [
-            (f"Find {number:,}, with {pluralize(row['mates'], 'mate')}", from_string(row["square"]).tolist())
-            for number, row in store.sample_rows(survey)
-        ]
-        return {
-            "template": "gallery.html",
-            "title": "A hunt for seeds with a mate",
-            "note": "A seed is the least of its main class. It is stored row by row, one base-36 digit to a cell.",
-            "totals": [],
-            "samples": samples,
-        }
-
     def rough_seconds(self) -> float:
         return self.blocks * _SOURCE_BLOCK_SECONDS or self.squares * _SQUARE_SECONDS[self.order or 0]
 
-    def cost_notice(self, share: float) -> str | None:
-        seconds = share * self.rough_seconds()
+    def cost_notice(self, fraction: float) -> str | None:
+        seconds = fraction * self.rough_seconds()
         return f"This will take roughly {format_duration(seconds)} of core time." if seconds > _NOTICE_SECONDS else None
 
     def warm_up(self) -> None:

@@ -45,10 +45,10 @@ class LoubereResult(Answer, ExplainedWalk):
         """Returns the square, as `rows` has it."""
         return self.rows
 
-    def held_squares(self, as_seeds: bool) -> np.ndarray:
+    def _held_squares(self, as_seeds: bool) -> np.ndarray:
         return np.ma.masked_equal(self.rows, 0)
 
-    def lines(self) -> Iterator[str]:
+    def _lines(self) -> Iterator[str]:
         walk = self.walk
         yield format_square(np.ma.masked_equal(self.rows, 0))
         yield f"\nStart: row {walk.start_row}, column {walk.start_col}, counting from 0 at the top left."

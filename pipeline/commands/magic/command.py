@@ -1,7 +1,7 @@
 """The function `magic`, which validates its arguments and builds one square or many."""
 
 import re
-from typing import Unpack, cast
+from typing import Literal, Unpack, get_args, overload
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from magicseeds.core.magic.labellings import TooManyLabellings, Wanted
 from magicseeds.core.squares.sums import check_sums
 
 from ... import checks
+from ...choices import MagicMethod
 from ...display.amounts import pluralize
 from ...engine.run import OnRows, run_job
 from ...errors import InputError, RunError
@@ -21,7 +22,7 @@ from ..loubere.command import MAX_WALKED_ORDER, checked_plot
 from ..sources import Source, checked_options
 from .job import MagicListing, MagicResult, PoolInputs
 from .pools import build_pool, default_pool, given_pairs, refuse_too_many
-from .single import METHODS, MagicSquare, check_method, from_order, from_pair, from_source, randomized
+from .single import MagicSquare, check_method, from_order, from_pair, from_source, randomized
 
 MAX_SAMPLE = 10**12
 MAX_UNSTORED, MAX_STORED = 10**11, 10**15  # squares; the first limit is about a day's work
@@ -67,7 +68,7 @@ def _make_many(inputs: PoolInputs, settings: Settings, on_rows: OnRows | None) -
         refuse_too_many(job)
     if settings.out is None and on_rows is None and job.size() * job.order**2 > MAX_CELLS_IN_MEMORY:
         raise InputError(f"{job.size():,} magic squares are too many to hold in memory: give a folder as `out`")
-    return cast(MagicResult, run_job(job, settings, inputs, on_rows))
+    return run_job(job, settings, inputs, on_rows)
 
 
 def _check_square(built: MagicSquare, wanted: Wanted) -> None:
@@ -84,7 +85,7 @@ def _plot(built: MagicSquare, path: str, in_stages: bool) -> None:
     from ..loubere.plot import stages_figure
 
     if not in_stages:
-        title = f"{built.kind_in_words().capitalize()} of order {built.order}\n"
+        title = f"{built._kind_in_words().capitalize()} of order {built.order}\n"
         formula = "" if built.seeds is None else f"{built.order}·A + B + 1. "
         figure = square_figure(built.rows, f"{title}{formula}Each line adds up to {built.rows.trace():,}.", built.seeds)
     elif (walk := named_walk(built.method, built.order)) and np.array_equal((walked := explain(walk)).rows, built.rows):
@@ -96,11 +97,44 @@ def _plot(built: MagicSquare, path: str, in_stages: bool) -> None:
     save_picture(figure, path)
 
 
+class _MagicOptions(SourceOptions, total=False):
+    """The keywords that do not decide the type of the result."""
+
+    method: MagicMethod
+    source: Source | None
+    seed: int | None
+    where: str | None
+    plot: Location | None
+    stages: bool
+    on_rows: OnRows | None
+
+
+@overload
+def magic(order: int | None = None, **options: Unpack[_MagicOptions]) -> MagicSquare: ...
+@overload
+def magic(
+    order: int | None = None, *, all: Literal[True], limit: int | None = None, **options: Unpack[_MagicOptions]
+) -> MagicResult: ...
+@overload
+def magic(
+    order: int | None = None, *, sample: int, limit: int | None = None, **options: Unpack[_MagicOptions]
+) -> MagicResult: ...
+@overload
+def magic(order: int | None = None, *, limit: int, **options: Unpack[_MagicOptions]) -> MagicResult: ...
+@overload
+def magic(
+    order: int | None = None,
+    *,
+    all: bool = False,
+    sample: int | None = None,
+    limit: int | None = None,
+    **options: Unpack[_MagicOptions],
+) -> MagicSquare | MagicResult: ...
 @with_options
 def magic(
     order: int | None = None,
     *,
-    method: str = "auto",
+    method: MagicMethod = "auto",
     source: Source | None = None,
     seed: int | None = None,
     all: bool = False,
@@ -143,7 +177,7 @@ def magic(
         >>> magic(4, all=True, where="pandiagonal").to_numpy().shape
         (128, 4, 4)
     """
-    method = checks.choice("method", method, ("auto", *METHODS))
+    method = checks.choice("method", method, get_args(MagicMethod))
     order = None if order is None else checks.integer("order", order, 1, MAX_WALKED_ORDER)
     settings, reading = checked_options(options)
     sample = None if sample is None else checks.integer("sample", sample, 1, MAX_SAMPLE)

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from shlex import quote
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,18 +15,16 @@ import pyarrow as pa
 from magicseeds.core.magic.direct import direct_choices
 from magicseeds.core.magic.labellings import MAX_NUMBERED, EveryChoice, Labellings, Wanted
 from magicseeds.core.magic.many import Pool, are_magic, flags_of
-from magicseeds.core.squares.sums import magic_constant
 from magicseeds.core.stats import fill_with_fractions, mixed_seed, new_stream, shuffled
 
 from ...display.amounts import pluralize
 from ...display.tables import format_square
 from ...engine.inputs import pack
-from ...engine.job import Job, Piece, Plan
-from ...engine.result import Result, Totals
 from ...formats.columns import numbers_column, numbers_of
+from ...job.base import Job, Piece, Plan, Totals
+from ...job.mixins import CostModel, Validator
+from ...job.result import Result
 from ...store.compatibility import added_field
-from ...store.store import Store
-from ...store.survey import Survey
 
 # These constants define the blocks and the random streams of stored runs, so never retune them.
 _CELLS_PER_BLOCK, _CELLS_PER_PIECE = 32_000_000, 1_600_000
@@ -54,20 +51,20 @@ class MagicResult(Result):
 
     _in_repr = ("order", "rows", "complete")
 
-    def findings(self) -> Iterator[str]:
+    def _findings(self) -> Iterator[str]:
         yield f"Order {self.order}: {pluralize(self.rows, 'magic square')}, {self.made_from}."
         yield f"Pandiagonal: {self.pandiagonal:,}. Associative: {self.associative:,}."
 
-    def lines(self) -> Iterator[str]:
-        yield from super().lines()
-        if self.rows and self.table.read and self.order <= _MAX_ORDER_SHOWN:
-            for square in numbers_of(next(self.table.pieces())["square"][:_SQUARES_SHOWN], self.order):
+    def _lines(self) -> Iterator[str]:
+        yield from super()._lines()
+        if self.rows and self._table.read and self.order <= _MAX_ORDER_SHOWN:
+            for square in numbers_of(next(self._table.pieces())["square"][:_SQUARES_SHOWN], self.order):
                 yield f"\n{format_square(square)}"
             yield ""
 
 
 @dataclass(frozen=True)
-class MagicListing(Job):
+class MagicListing(Job[MagicResult], CostModel, Validator):
     order: int
     pandiagonal: bool = False
     associative: bool = False
@@ -83,10 +80,10 @@ class MagicListing(Job):
 
     tag = "magic"
     keeps_source = True
-    input_fields = ("order", "pairs", "digest", "choices")
 
-    def differs_only_in_input(self, other: Job) -> bool:
-        return self.source_name is not None and super().differs_only_in_input(other)
+    @property
+    def input_fields(self) -> tuple[str, ...]:
+        return () if self.source_name is None else ("order", "pairs", "digest", "choices")
 
     def wanted(self) -> Wanted:
         return Wanted(self.pandiagonal, self.associative)
@@ -175,19 +172,6 @@ class MagicListing(Job):
 
     def made_from(self) -> str:
         return f"{'drawn at random from the labellings of' if self.sample else 'made from'} {self.origin}"
-
-    def report(self, store: Store, survey: Survey, result: MagicResult) -> dict[str, Any]:
-        samples = []
-        for number, row in store.sample_rows(survey):
-            caption = ", ".join([f"Square {number:,}", *(name for name in Wanted._fields if row[name])])
-            samples.append((caption, np.reshape(row["square"], (result.order, result.order)).tolist()))
-        return {
-            "template": "gallery.html",
-            "title": f"{self.wanted().in_words()} magic squares of order {self.order}".strip().capitalize(),
-            "note": f"A square is a list of its numbers by rows. Each line adds up to {magic_constant(self.order):,}.",
-            "totals": [],
-            "samples": samples if result.order <= 30 else samples[:1],
-        }
 
     def summarise(self, totals: Totals) -> MagicResult:
         rows, pandiagonal, associative = (totals.tally[name] for name in ("rows", *Wanted._fields))

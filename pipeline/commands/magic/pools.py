@@ -15,6 +15,7 @@ from magicseeds.core.magic.many import MAX_ORDER, constructed_seeds, pool_of, si
 from magicseeds.core.magic.pairs import NO_PAIR, built_pair, magic_from, why_no_pair
 from magicseeds.core.squares.board import are_orthogonal
 
+from ...choices import Kind
 from ...display.amounts import format_approx, format_size, pluralize
 from ...display.progress import show_progress
 from ...engine.run import iter_rows
@@ -90,7 +91,7 @@ def given_pairs(source: Source, order: int | None, reading: ReadSettings, progre
     )
 
 
-def _listed(order: int, kind: str | None) -> Iterator[np.ndarray]:
+def _listed(order: int, kind: Kind | None) -> Iterator[np.ndarray]:
     return (pairs_of(rows, order) for rows in iter_rows(PairListing(order, kind)))
 
 
@@ -102,7 +103,7 @@ def _listed_pairs(job: MagicListing) -> PairSupply:
             raise InputError(f"it would take hours just to count those squares of order {order}: set a `limit`")
         choices = published.ORTHOGONAL_PAIRS.values[order] * EveryChoice(Labellings(order)).size
         refuse_too_many(replace(job, choices=choices))
-    kind = "centrally_symmetric" if job.associative else None
+    kind: Kind | None = "centrally_symmetric" if job.associative else None
     batches = _listed(order, kind)
     if is_large and (job.pandiagonal or job.sample):
         batches = chain([built_pair(order)[None].astype(np.int8)], _listed(order, "centrally_symmetric"), batches)

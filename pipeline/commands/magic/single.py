@@ -22,7 +22,7 @@ from ...errors import InputError
 from ...formats.columns import split_by_order
 from ...formats.reading.reader import ReadSettings
 from ..mates.command import mates
-from ..sources import Source, full_symbols, opened, prefix_errors, read_few_squares, rows_of_run
+from ..sources import Source, full_symbols, opened, prefix_errors, read_few_squares, table_of_run
 
 METHODS = {
     "seeds": "two orthogonal seeds, as {order}·A + B + 1",
@@ -53,7 +53,7 @@ class MagicSquare(Answer):
     def order(self) -> int:
         return len(self.rows)
 
-    def kind_in_words(self) -> str:
+    def _kind_in_words(self) -> str:
         """Returns a phrase such as "associative magic square"."""
         sums = check_sums(self.rows)
         return f"{Wanted(sums.pandiagonal, sums.associative).in_words()} magic square".strip()
@@ -62,12 +62,12 @@ class MagicSquare(Answer):
         """Returns the square, as `rows` has it."""
         return self.rows
 
-    def held_squares(self, as_seeds: bool) -> np.ndarray:
+    def _held_squares(self, as_seeds: bool) -> np.ndarray:
         if as_seeds and self.seeds is None:
             raise InputError(f"that magic square is not made of seeds: its method is {self.method}")
         return self.seeds if as_seeds and self.seeds is not None else self.rows
 
-    def lines(self, base: int = 0) -> Iterator[str]:
+    def _lines(self, base: int = 0) -> Iterator[str]:
         symbols = ", with symbols from 0" if base and self.seeds is not None else ""
         is_moved = self.method in CLASSICAL and not np.array_equal(self.rows, CLASSICAL[self.method].build(self.order))
         moved = ", with its rows and columns rearranged" if is_moved else ""
@@ -77,7 +77,7 @@ class MagicSquare(Answer):
         if self.seeds is not None:
             for name, seed in zip("AB", self.seeds, strict=True):
                 yield f"\nSeed {name}:\n{format_square(seed + base)}"
-        yield f"\n{self.kind_in_words().capitalize()}, checked to have the sum {self.rows.trace()} in every line:"
+        yield f"\n{self._kind_in_words().capitalize()}, checked to have the sum {self.rows.trace()} in every line:"
         yield format_square(self.rows)
 
 
@@ -98,12 +98,12 @@ def find_a_mate(seed: np.ndarray, progress: bool) -> np.ndarray:
 
 def found_seeds(source: Source) -> Iterator[np.ndarray] | None:
     """Returns the seeds of a run of `hunt` or `graph`, which are not in pairs. For any other source it returns None."""
-    rows = rows_of_run(source)
-    if rows is None or not rows.job.finds_mates:
+    table = table_of_run(source)
+    if table is None or table.job.tag not in ("hunt", "graph"):
         return None
-    if rows.size == 0:
-        raise InputError(f"{rows.folder or 'that result'} has found no seed with a mate")
-    return (seed for piece in rows.pieces() for _, seeds in split_by_order(piece) for seed in seeds)
+    if table.size == 0:
+        raise InputError(f"{table.folder or 'that result'} has found no seed with a mate")
+    return (seed for piece in table.pieces() for _, seeds in split_by_order(piece) for seed in seeds)
 
 
 def from_source(source: Source, order: int | None, reading: ReadSettings, progress: bool) -> MagicSquare:
@@ -114,13 +114,13 @@ def from_source(source: Source, order: int | None, reading: ReadSettings, progre
     with read_few_squares(source, reading, 2, too_many) as batches:
         squares = [(batch.locations[0], full_symbols(batch, reading.base)[0]) for batch in batches]
         order = order or len(squares[0][1])
-        for where, square in squares:
-            with prefix_errors(where):
+        for location, square in squares:
+            with prefix_errors(location):
                 if len(square) != order:
                     raise InputError(f"the square has order {len(square)}, not {order}")
                 check_latin(square, diagonals=True)
-        (_, first), (where, last) = squares[0], squares[-1]
-        with prefix_errors(where):
+        (_, first), (location, last) = squares[0], squares[-1]
+        with prefix_errors(location):
             return from_pair(first, last if len(squares) == 2 else find_a_mate(first, progress))
 
 

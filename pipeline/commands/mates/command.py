@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Unpack, cast
+from typing import Any, NamedTuple, Unpack, get_args
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from magicseeds.core.squares.notation import to_string
 from magicseeds.core.steps import finish
 
 from ... import checks
+from ...choices import NormalForm
 from ...display.amounts import pluralize
 from ...display.answers import Answer, AnswerList
 from ...display.progress import show_progress
@@ -71,7 +72,7 @@ class Mates(Answer):
         """Returns the `examples`."""
         return self.examples
 
-    def held_squares(self, as_seeds: bool) -> np.ndarray:
+    def _held_squares(self, as_seeds: bool) -> np.ndarray:
         return self.examples
 
     def to_json(self) -> dict[str, Any]:
@@ -86,12 +87,12 @@ class Mates(Answer):
             return f"{number} among all Latin squares"
         return f"{number} among seeds" if self.mates else f"{number} among seeds; `latin` tries all Latin squares"
 
-    def headline(self) -> str:
+    def _headline(self) -> str:
         used = f"{self.transversals:,}" if self.latin else f"{self.diagonal_transversals:,} diagonal"
         return f"{self.where}: order {self.order}, {used} transversals, {self._describe_mates()}."
 
-    def lines(self, base: int = 0) -> Iterator[str]:
-        yield self.headline()
+    def _lines(self, base: int = 0) -> Iterator[str]:
+        yield self._headline()
         for number, mate in enumerate(self.examples, 1):
             yield f"\nMate {number}:\n{format_square(mate + base)}"
         if len(self.examples):
@@ -161,10 +162,10 @@ class _Request(NamedTuple):
     settings: Settings
 
 
-def _refuse_too_many(where: str, shown: int) -> None:
+def _refuse_too_many(location: str, shown: int) -> None:
     if shown > MAX_SHOWN:
         raise InputError(
-            f"{where}: over {MAX_SHOWN:,} mates are too many to show: set a `limit`, or store them with `out`"
+            f"{location}: over {MAX_SHOWN:,} mates are too many to show: set a `limit`, or store them with `out`"
         )
 
 
@@ -200,7 +201,7 @@ def _streamed_mates(request: _Request) -> Iterator[Mates]:
 def _fill_from_run(answers: MatesList, run: MatesResult, request: _Request) -> None:
     """Completes the results of the searched squares from the mates that the run has stored."""
     counts, examples = Counter[int](), defaultdict[int, list[np.ndarray]](list)
-    for piece in run.table.pieces():
+    for piece in run._table.pieces():
         for rows, stored in split_by_order(piece):
             indices, starts = np.unique(rows["position"].to_numpy() - 1, return_index=True)
             for index, own in zip(indices.tolist(), np.split(stored, starts[1:]), strict=True):
@@ -233,7 +234,7 @@ def _stored_mates(request: _Request) -> MatesList:
 
             job = spool_input(request.job, recorded(), spool)
         job = replace(job, unsearched=sum(answer.mates is None for answer in answers))
-        answers.run = cast(MatesResult, run_job(job, request.settings, spool))
+        answers.run = run_job(job, request.settings, spool)
     with show_progress("Reading the stored mates", shown=request.settings.progress):
         _fill_from_run(answers, answers.run, request)
     return answers
@@ -247,7 +248,7 @@ def each_mates(
     job = MateListing(
         checks.boolean("latin", latin),
         None if limit is None else checks.integer("limit", limit, 1, 10**18),
-        checks.choice("normal form", normalize, ("diagonal", "row")) == "row",
+        checks.choice("normal form", normalize, get_args(NormalForm)) == "row",
         source_name=name_of(source),
         shows_source=True,
     )
@@ -265,7 +266,7 @@ def mates(
     all: bool = False,
     limit: int | None = None,
     latin: bool = False,
-    normalize: str = "diagonal",
+    normalize: NormalForm = "diagonal",
     **options: Unpack[SourceOptions],
 ) -> MatesList:
     """Counts the diagonal transversals of Latin squares, and their mates: the seeds that are orthogonal to them.

@@ -7,30 +7,26 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
-from itertools import groupby
 from shlex import quote
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from magicseeds.core.magic.pairs import built_pair
 from magicseeds.core.properties.mates import MateSearch, may_be_long
-from magicseeds.core.squares.notation import from_string, search_square, to_string
+from magicseeds.core.squares.notation import search_square, to_string
 from magicseeds.core.squares.symmetry import normalize_first_row
 from magicseeds.core.steps import finish
 
 from ...display.amounts import format_approx, pluralize
-from ...engine.inputs import Spool, unpack
-from ...engine.job import Job, Piece, Plan
-from ...engine.result import Result, Totals
+from ...engine.inputs import Spool
 from ...errors import InputError
 from ...formats.columns import flaw_in_squares, square_column
+from ...job.base import Job, Piece, Plan, Totals
+from ...job.mixins import CostModel, Validator
+from ...job.result import Result
 from ...store.compatibility import added_field
 from ...store.digest import UNIQUE
-from ...store.store import Store
-from ...store.survey import Survey
 from .search import find_mates
 
 MAX_STORED = 10**10  # mates of one square
@@ -61,7 +57,7 @@ class MatesResult(Result):
 
     _in_repr = ("squares", "rows", "complete")
 
-    def findings(self) -> Iterator[str]:
+    def _findings(self) -> Iterator[str]:
         mates = pluralize(self.rows, "Latin mate" if self.latin else "mate")
         limit = f", with at most {self.limit:,} of each" if self.limit else ""
         rest = f" It did not search {self.unsearched:,} more, whose order is too high." if self.unsearched else ""
@@ -69,7 +65,7 @@ class MatesResult(Result):
 
 
 @dataclass(frozen=True)
-class MateListing(Job):
+class MateListing(Job[MatesResult], CostModel, Validator):
     latin: bool = False
     limit: int | None = None  # for each square
     by_first_row: bool = False
@@ -127,24 +123,6 @@ class MateListing(Job):
     def estimated_bytes(self) -> int:
         return self.estimated_rows * 10
 
-    def report(self, store: Store, survey: Survey, result: MatesResult) -> dict[str, Any]:
-        by_position = groupby(store.sample_rows(survey), lambda sample: sample[1]["position"])
-        mates = {position: [from_string(row["square"]).tolist() for _, row in rows] for position, rows in by_position}
-        sources = (source for block in survey.blocks() for source in unpack(store.read_source(block)))
-        squares = {
-            work["position"]: from_string(work["square"]).tolist()
-            for source in sources
-            for work in source.filter(pc.field("position").isin(pa.array(mates, pa.int64()))).to_pylist()
-        }
-        return {
-            "template": "mates/report.html",
-            "title": "Orthogonal mates",
-            "note": "Each row of the dataset is a mate of the square at that position in the source, from 1. "
-            "It is stored row by row, with one base-36 digit for each cell. Symbols start at 0.",
-            "totals": [],
-            "groups": [(position, squares[position], own) for position, own in mates.items()],
-        }
-
     def summarise(self, totals: Totals) -> MatesResult:
         figures = (self.squares, totals.tally["rows"], self.latin, self.limit, self.unsearched)
         return MatesResult(totals.complete, totals.fraction_done, *figures)
@@ -154,7 +132,7 @@ class MateListing(Job):
         finish(search.mates(((0, 1),)))
 
 
-def _loads(job: MateListing, square: np.ndarray, where: str) -> tuple[list[tuple[str, float]], float]:
+def _loads(job: MateListing, square: np.ndarray, location: str) -> tuple[list[tuple[str, float]], float]:
     """Returns the pieces of a square's search with their loads, and the estimated number of its mates."""
     if not may_be_long(len(square), job.latin):
         return [("[]", _MIN_LOAD)], 0
@@ -163,9 +141,9 @@ def _loads(job: MateListing, square: np.ndarray, where: str) -> tuple[list[tuple
     search = MateSearch(square, job.latin)
     choices, mates = search.rough_size()
     if mates > MAX_STORED:
-        raise InputError(f"{where}: about {format_approx(mates)} mates are too many to store: set a `limit`")
+        raise InputError(f"{location}: about {format_approx(mates)} mates are too many to store: set a `limit`")
     if choices > MAX_CHOICES:
-        raise InputError(f"{where}: the whole search would take years of core time: set a `limit`")
+        raise InputError(f"{location}: the whole search would take years of core time: set a `limit`")
     return [(json.dumps(deals), max(load, _MIN_LOAD)) for deals, load in search.large_pieces()], mates
 
 
@@ -176,9 +154,9 @@ def spool_input(job: MateListing, squares: Iterable[tuple[str, np.ndarray, bool]
     """
     digest, position, estimate = sha256(), 0, 0.0
     unit, load = list[dict[str, object]](), 0.0
-    for position, (where, square, needs_search) in enumerate(squares, 1):
+    for position, (location, square, needs_search) in enumerate(squares, 1):
         digest.update(square.tobytes() + b"\xff")
-        pieces, mates = _loads(job, square, where) if needs_search else ([], 0)
+        pieces, mates = _loads(job, square, location) if needs_search else ([], 0)
         estimate += mates
         for deals, share in pieces:
             if unit and load + share > 1:

@@ -120,7 +120,7 @@ def compute_sequence(
     result = OeisResult(
         name, row.rule.name, published.formula, published.offset, row.highest_order, [], later, bfile, squares
     )
-    for line in result.heading():
+    for line in result._heading():
         on_line(line)
     for index in indices:
         order = published.order_of(index)
@@ -132,15 +132,13 @@ def compute_sequence(
         else:
             term = _term(name, index, Request(order, settings.out, options))
         result.terms.append(term)
-        for line in result.lines_of(term):
+        for line in result._lines_of(term):
             on_line(line)
     return result
 
 
 @overload
 def oeis(sequence: None = None, **options: Unpack[RunOptions]) -> OeisSequences: ...
-
-
 @overload
 def oeis(
     sequence: str | int,
@@ -150,8 +148,6 @@ def oeis(
     squares: bool = False,
     **options: Unpack[RunOptions],
 ) -> OeisResult: ...
-
-
 @with_options
 def oeis(
     sequence: str | int | None = None,

@@ -19,9 +19,9 @@ from magicseeds.core.properties.registry import compute_in_steps
 from magicseeds.core.squares.main_classes import main_classes
 from magicseeds.core.steps import Steps, Value
 
+from ...choices import Kind
 from ...display.progress import show_progress
 from ...formats.columns import squares_of
-from ..count.classes import ClassesResult
 from ..count.command import count
 from ..enumerate.command import enumerate_seeds
 from ..pairs import pairs
@@ -57,7 +57,7 @@ def _read_rows(job: Callable[..., Any], on_rows: Callable[[pa.Table], object], *
     if arguments["out"] is None:
         return job(**arguments, on_rows=on_rows)
     result = job(**arguments)
-    for rows in result.table.pieces():
+    for rows in result._table.pieces():
         on_rows(rows)
     return result
 
@@ -73,16 +73,16 @@ def _list_seeds(request: Request, *details: str, **selection: Any) -> np.ndarray
 
 
 @cache
-def count_seeds(request: Request, kind: str | None = None) -> int:
+def count_seeds(request: Request, kind: Kind | None = None) -> int:
     """Counts the normalized seeds, of all or of one kind."""
     return cast(int, count(request.order, kind=kind, **request.options_of("count", kind)).normalized)
 
 
 @cache
-def count_classes(request: Request, kind: str | None = None) -> int:
+def count_classes(request: Request, kind: Kind | None = None) -> int:
     """Counts the main classes, of all seeds or those that hold a seed of one kind."""
     found = count(request.order, kind=kind, classes=True, **request.options_of("count", "classes", kind))
-    return cast(int, cast(ClassesResult, found).main_classes)
+    return cast(int, found.main_classes)
 
 
 @cache
@@ -113,7 +113,7 @@ class Family(NamedTuple):
     spectrum: Callable[[Request, str], Spectrum]
 
 
-def of_kind(name: str, kind: str | None) -> Family:
+def of_kind(name: str, kind: Kind | None) -> Family:
     """Returns the family of a kind, or of all seeds. It is counted without holding its seeds."""
 
     @cache

@@ -48,7 +48,7 @@ class OeisTerm(Answer):
         return None if self.published is None else self.value == self.published
 
     @property
-    def contradicts_stored(self) -> bool:
+    def _contradicts_stored(self) -> bool:
         return self.stored not in (None, self.value)
 
     def to_json(self) -> dict[str, Any]:
@@ -62,19 +62,19 @@ class OeisTerm(Answer):
             "spectrum": None if self.spectrum is None else values,
         }
 
-    def bfile_line(self) -> str:
+    def _bfile_line(self) -> str:
         return f"{self.n} {self.value}"
 
     def _comment(self) -> str:
         if self.agrees is False:
             return f", but the published term is {self.published:,}"
-        if self.contradicts_stored:
+        if self._contradicts_stored:
             return f", but the term stored by us is {self.stored:,}"
         if self.stored is None:
             return ""
         return ", as stored by us too" if self.computed else ", stored by us and not computed now"
 
-    def lines(self, squares: bool = False) -> Iterator[str]:
+    def _lines(self, squares: bool = False) -> Iterator[str]:
         verdict = {True: "agrees", None: "not published", False: "DIFFERS"}[self.agrees]
         yield f"{self.n:>2}  {self.order:>5}  {verdict:<13}  {self.value:,}{self._comment()}"
         if squares and self.square is not None:
@@ -118,11 +118,11 @@ class OeisResult(Answer):
     @property
     def agrees(self) -> bool:
         """Whether no term differs from a published one, or from one stored by us."""
-        return not any(term.agrees is False or term.contradicts_stored for term in self.terms)
+        return not any(term.agrees is False or term._contradicts_stored for term in self.terms)
 
     def to_bfile(self) -> str:
         """Returns the text of an OEIS b-file: a line with each index and its term."""
-        return "".join(f"{term.bfile_line()}\n" for term in self.terms)
+        return "".join(f"{term._bfile_line()}\n" for term in self.terms)
 
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("id", "name", "order", "offset", "highest_order", "agrees")} | {
@@ -132,15 +132,15 @@ class OeisResult(Answer):
             "source": SOURCE,
         }
 
-    def heading(self) -> Iterator[str]:
+    def _heading(self) -> Iterator[str]:
         if not self.bfile:
             yield f"{self.id}: {self.name}, at order {self.order}"
             yield f" n  order  {'OEIS':<13}  a(n)"
 
-    def lines_of(self, term: OeisTerm) -> Iterator[str]:
-        return iter([term.bfile_line()]) if self.bfile else term.lines(self.squares)
+    def _lines_of(self, term: OeisTerm) -> Iterator[str]:
+        return iter([term._bfile_line()]) if self.bfile else term._lines(self.squares)
 
-    def verdict(self) -> Iterator[str]:
+    def _verdict(self) -> Iterator[str]:
         """Yields the lines that sum up the comparison, and name each disagreement."""
         compared = [term for term in self.terms if term.published is not None]
         differing = [term for term in compared if not term.agrees]
@@ -153,7 +153,7 @@ class OeisResult(Answer):
         if unpublished := [f"a({term.n})" for term in self.terms if term.published is None]:
             yield f"Our copy of the OEIS does not have {', '.join(unpublished)}."
         for term in self.terms:
-            if term.contradicts_stored:
+            if term._contradicts_stored:
                 yield f"a({term.n}) DIFFERS from the term stored by us: it is {term.value:,} and not {term.stored:,}."
             elif not term.computed:
                 yield f"a({term.n}) is stored by us, and was not computed now. With `out` it is computed again."
@@ -162,12 +162,12 @@ class OeisResult(Answer):
         if self.terms[-1].order < self.highest_order:
             yield f"With `to` it goes on, up to order {self.highest_order}."
 
-    def lines(self) -> Iterator[str]:
-        yield from self.heading()
+    def _lines(self) -> Iterator[str]:
+        yield from self._heading()
         for term in self.terms:
-            yield from self.lines_of(term)
+            yield from self._lines_of(term)
         if not self.bfile:
-            yield from self.verdict()
+            yield from self._verdict()
 
 
 @dataclass(frozen=True)

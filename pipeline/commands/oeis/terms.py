@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from math import factorial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from magicseeds.core.squares.main_classes import move_count
 from magicseeds.core.squares.symmetry import moves
 from magicseeds.core.steps import Steps
 
-from ..enumerate.base import SeedsInMemory
 from ..enumerate.command import enumerate_seeds
 from ..graph.command import graph
 from .families import ALL, WITH_A_MATE, Family, Request, Spectrum, classes_with_a_mate, count_pairs
@@ -88,7 +87,7 @@ def _largest_class(request: Request) -> Found:
     if request.order >= _FIRST_SAMPLED_ORDER:
         progress = request.options.get("progress")
         sample = enumerate_seeds(request.order, sample=_SAMPLE_SIZE, properties="class_size", progress=progress)
-        columns = cast(SeedsInMemory, sample).columns
+        columns = sample.columns
         best = columns["class_size"].argmax()
         if columns["class_size"][best] == move_count(request.order):
             return Found(int(columns["class_size"][best]), columns["square"][best])

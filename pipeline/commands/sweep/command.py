@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from math import prod
-from typing import Any, Unpack, cast
+from typing import Any, Unpack, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -18,17 +18,17 @@ from magicseeds.core.loubere.walk import AXES, STARTS, VECTOR_FIELDS, Walk, cent
 
 from ... import checks
 from ...checks import Range, format_ranges, parse_ranges, split_items
+from ...choices import WalkFamily
 from ...display.amounts import format_approx, format_size
 from ...display.tables import text_table
-from ...engine.job import Job, Plan
 from ...engine.memo import per_job
-from ...engine.result import Result, Totals
 from ...engine.run import run_job
 from ...errors import InputError
+from ...job.base import Job, Plan, Totals
+from ...job.mixins import CostModel, Validator
+from ...job.result import Result
 from ...options import RunOptions, Settings, with_options
 from ...store.digest import UNIQUE
-from ...store.store import Store
-from ...store.survey import Survey
 
 PARAMETERS = {"extension": ("start", "jump", "dx", "dy"), "general": VECTOR_FIELDS}
 NAMED_VALUES = {"start": STARTS, "jump": AXES}
@@ -48,7 +48,7 @@ class SweepResult(Result):
         orders: For each order, its number of walks, and how many are in each class.
     """
 
-    family: str
+    family: WalkFamily
     orders: list[dict[str, int]]
 
     _in_repr = ("family", "walks", "complete")
@@ -57,14 +57,14 @@ class SweepResult(Result):
     def walks(self) -> int:
         return sum(row["walks"] for row in self.orders)
 
-    def findings(self) -> Iterator[str]:
+    def _findings(self) -> Iterator[str]:
         yield text_table(list(self.orders[0]), ([f"{value:,}" for value in row.values()] for row in self.orders))
 
 
 @dataclass(frozen=True)
-class Sweep(Job):
+class Sweep(Job[SweepResult], CostModel, Validator):
     orders: tuple[int, ...]
-    family: str = "extension"
+    family: WalkFamily = "extension"
     ranges: tuple[tuple[str, tuple[Any, ...]], ...] = ()  # a parameter that is not here takes all its values
 
     tag = "sweep"
@@ -141,11 +141,6 @@ class Sweep(Job):
         [walk] = rows.slice(wrong[0], 1).select(Walk._fields).to_pylist()
         return f"the walk {walk} breaks the rules"
 
-    def report(self, store: Store, survey: Survey, result: SweepResult) -> dict[str, Any]:
-        from .report import page_values  # matplotlib is slow to import
-
-        return page_values(self, store, survey, result)
-
     def summarise(self, totals: Totals) -> SweepResult:
         orders = [
             {"order": order} | {name: totals.tally[f"{order}/{name}"] for name in TOTALS} for order in self.orders
@@ -189,7 +184,7 @@ def _values(name: str, value: object, family: str) -> tuple[Any, ...]:
 def sweep(
     orders: Range | None = None,
     *,
-    family: str = "extension",
+    family: WalkFamily = "extension",
     start: Range | None = None,
     jump: Range | None = None,
     dx: Range | None = None,
@@ -221,7 +216,7 @@ def sweep(
         [8, 32, 72]
     """
     settings = Settings(**options)
-    family = checks.choice("family", family, PARAMETERS)
+    family = checks.choice("family", family, get_args(WalkFamily))
     ranges = dict(zip(PARAMETERS["extension"], (start, jump, dx, dy), strict=True))
     ranges |= zip(PARAMETERS["general"], (start_row, start_col, step_row, step_col, jump_row, jump_col), strict=True)
     if orders is None:
@@ -237,4 +232,4 @@ def sweep(
         raise InputError(f"{walks} walks are too large a sweep to run without `out`, where they would take {size}")
     if skipped := sorted(set(requested) - set(swept)):
         logging.getLogger("magicseeds").info("Skipping even orders, which have no centre: %s.", format_ranges(skipped))
-    return cast(SweepResult, run_job(job, settings))
+    return run_job(job, settings)

@@ -64,8 +64,8 @@ def test_a_hunt_that_finds_nothing_still_says_what_it_tested(tmp_path):
 
 def test_recomputing_checks_the_seeds_tested(tmp_path, monkeypatch):
     hunt(9, squares=5, out=tmp_path)
-    right = job.Work
-    monkeypatch.setattr(job, "Work", lambda sums, source: right(sums + Counter(seeds=1), source))
+    right = job.UnitMetadata
+    monkeypatch.setattr(job, "UnitMetadata", lambda sums, source: right(sums + Counter(seeds=1), source))
     assert not verify(tmp_path, recompute=1).ok
 
 

@@ -24,7 +24,7 @@ SOURCES = {
     "floats": lambda out: enumerate_seeds(4).columns["square"].astype(float),
     "result": lambda out: enumerate_seeds(4),
     "stored result": lambda out: enumerate_seeds(4, out=out),
-    "folder": lambda out: enumerate_seeds(4, out=out).table.folder,
+    "folder": lambda out: enumerate_seeds(4, out=out)._table.folder,
     "mates": lambda out: mates(PAIR[::-1]),
     "inspections": lambda out: inspect(PAIR),
 }

@@ -9,7 +9,7 @@ import pytest
 
 from magicseeds.pipeline import InputError, count, status
 from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
-from magicseeds.pipeline.engine.job import Plan
+from magicseeds.pipeline.job.base import Plan
 
 from support import (
     LONG_COUNT,

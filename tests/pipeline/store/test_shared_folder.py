@@ -83,7 +83,7 @@ def test_a_repair_leaves_a_strangers_manifest(tmp_path):
 @pytest.mark.parametrize("copy", [lambda out: count(5, out=out), lambda out: enumerate_seeds(5, out=out)])
 def test_one_run_copied_over_another(tmp_path, copy):
     count(7, out=tmp_path / "run")
-    digest, other = verify(tmp_path / "run").digest, copy(tmp_path / "other").table.job.describe()
+    digest, other = verify(tmp_path / "run").digest, copy(tmp_path / "other")._table.job.describe()
     shutil.copytree(tmp_path / "other", tmp_path / "run", dirs_exist_ok=True)
     mixed = contents(tmp_path)
     printed = cli_here("verify", tmp_path / "run", "--repair", status=1).stdout

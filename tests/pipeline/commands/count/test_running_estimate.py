@@ -9,7 +9,7 @@ from magicseeds.core.stats import shuffled
 from magicseeds.pipeline import count, status
 from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
 from magicseeds.pipeline.commands.count.halves import HalvesCount
-from magicseeds.pipeline.engine.result import Rows, Totals
+from magicseeds.pipeline.job.base import RunTable, Totals
 from magicseeds.pipeline.store.blockfile import Provenance, UnitRows
 from magicseeds.pipeline.store.opening import prepare_run
 
@@ -25,7 +25,7 @@ def test_the_running_estimate_covers_order_8():
     ]
     for seed in range(100):
         front = sum((tallies[unit] for unit in shuffled(np.arange(40), len(tallies), seed)), Counter())
-        found = job.summarise(Totals(Rows(job, 40), front, False, 0.1, front, len(tallies)))
+        found = job.summarise(Totals(RunTable(job, 40), front, False, 0.1, front, len(tallies)))
         covered += abs(found.running_estimate - published("normalized", 8)) <= 2 * found.running_estimate_error
     assert covered in ABOUT_95
 

@@ -48,7 +48,7 @@ def test_properties_do_not_change_which_seeds_a_sample_has(tmp_path, monkeypatch
     plain = enumerate_seeds(order, sample=size, seed=1).to_arrow()
     assert enumerate_seeds(order, sample=size, seed=1, **columns).to_arrow().select([0, 1]) == plain
     assert enumerate_seeds(order, sample=size, seed=1, out=tmp_path, **columns).to_arrow().select([0, 1]) == plain
-    assert status(tmp_path).table.job.fixed_streams
+    assert status(tmp_path)._table.job.fixed_streams
 
 
 @pytest.mark.slow

@@ -93,7 +93,7 @@ def test_a_sample_is_even():
 
 def test_a_check_of_stored_rows_finds_each_flaw():
     made = magic(5, limit=3)
-    job, rows = made.table.job, made.to_arrow().to_pylist()
+    job, rows = made._table.job, made.to_arrow().to_pylist()
 
     def flaw(**changes):
         return job.find_flaw(pa.Table.from_pylist([*rows, rows[0] | changes], job.schema()))

@@ -1,4 +1,4 @@
-"""A **keeper** is where finished work goes: a `Store`, or `Unstored` for a run without a folder."""
+"""A **sink** receives finished work. It is a `Store`, or a `MemorySink` for a run without a folder."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -7,29 +7,29 @@ from typing import Any, Protocol
 
 import pyarrow as pa
 
-from ..store.blockfile import Footnotes, Provenance, Staged, UnitRows
+from ..job.base import RunTable, Totals
+from ..store.blockfile import BlockMetadata, Provenance, Staged, UnitRows
 from ..store.manifest import Manifest
 from ..store.survey import Survey
-from .result import Result, Rows, Totals
 
 MAX_HELD_UNITS = 20_000  # of a summed job without a folder
 
 Reader = Callable[[], Iterator[pa.Table]]
 
 
-class Keeper(Protocol):
+class ResultSink(Protocol):
     manifest: Manifest
 
     @property
     def location(self) -> str | None: ...
 
     def survey(self) -> Survey:
-        """Finds out how far the run is."""
+        """Scans the finished work."""
 
     def begin(self) -> None:
         """Claims the location for this job, before any work is done."""
 
-    def stage(self, block: int, pieces: Iterable[pa.Table], provenance: Provenance, footnotes: Footnotes) -> Staged:
+    def stage(self, block: int, pieces: Iterable[pa.Table], provenance: Provenance, metadata: BlockMetadata) -> Staged:
         """Takes the rows of a dataset's block, on a worker. They count only once the client publishes them."""
 
     def publish(self, staged: Staged) -> None: ...
@@ -44,14 +44,15 @@ class Keeper(Protocol):
         """Returns a function that yields the surveyed rows, or None if they were discarded."""
 
 
-def result_of(keeper: Keeper, survey: Survey) -> Result:
-    job, plan = keeper.manifest.job, keeper.manifest.plan
-    rows = Rows(job, survey.tally["rows"], keeper.reader(survey), keeper.location)
-    totals = Totals(rows, survey.tally, survey.is_complete(), survey.fraction_done(), survey.front, plan.units)
-    return job.summarise(totals).with_rows(rows)
+def result_of(sink: ResultSink, survey: Survey) -> Any:
+    """Returns the result of the sink's job, whose type only the caller knows."""
+    job, plan = sink.manifest.job, sink.manifest.plan
+    table = RunTable(job, survey.tally["rows"], sink.reader(survey), sink.location)
+    totals = Totals(table, survey.tally, survey.is_complete(), survey.fraction_done(), survey.front, plan.units)
+    return job.summarise(totals)._with_table(table)
 
 
-class Unstored:
+class MemorySink:
     """Adds up a run's rows and discards them, except the few of a summed job. `recompute` yields a dataset again."""
 
     location = None
@@ -63,7 +64,7 @@ class Unstored:
         self._holds_rows = manifest.plan.units <= MAX_HELD_UNITS
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Unstored, (self.manifest,)  # workers need none of the sums
+        return MemorySink, (self.manifest,)  # workers need none of the sums
 
     def survey(self) -> Survey:
         return self._survey
@@ -74,11 +75,11 @@ class Unstored:
     def clean_staging(self, survey: Survey) -> None:
         pass
 
-    def stage(self, block: int, pieces: Iterable[pa.Table], provenance: Provenance, footnotes: Footnotes) -> Staged:
+    def stage(self, block: int, pieces: Iterable[pa.Table], provenance: Provenance, metadata: BlockMetadata) -> Staged:
         tally: Counter[str] = Counter()
         for piece in pieces:
             tally.update(self._job.tally(piece))
-        return Staged(block, "", tally + footnotes.work)
+        return Staged(block, "", tally + metadata.sums)
 
     def publish(self, staged: Staged) -> None:
         self._add(1, staged.tally)
