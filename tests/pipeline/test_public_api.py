@@ -15,10 +15,10 @@ from magicseeds import core, pipeline
 from magicseeds.pipeline import InputError, analyse, count, enumerate_seeds, magic
 
 from support import ROOT
+from support.squares import PAIR
 
 PUBLIC = {name: getattr(package, name) for package in (core, pipeline) for name in package.__all__}
 FUNCTIONS = [name for name, value in PUBLIC.items() if isfunction(value)]
-PAIR = ["0231310213202013", "0312213030211203"]
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

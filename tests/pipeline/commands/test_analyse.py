@@ -1,25 +1,14 @@
 """`analyse`."""
 
-import duckdb
 import numpy as np
 import pytest
 
 from magicseeds.core import InputError, to_string
-from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.pipeline import analyse, enumerate_seeds, run, status, verify
 from magicseeds.pipeline.commands import analyse as analysis
 
 from support import cli_here, cli_json, files_of, published, random_seeds, refusal, table_of
-
-
-def query(folder, columns):
-    [row] = duckdb.sql(f"select {', '.join(columns.values())} from '{folder}/seeds/*.parquet'").fetchall()
-    return dict(zip(columns, row, strict=True))
-
-
-@pytest.fixture(scope="module")
-def order7():
-    return enumerate_seeds(7, properties=list(PROPERTIES)).columns
+from support.files import query_seeds
 
 
 def test_an_analysis_names_its_file_but_the_file_may_move(tmp_path):
@@ -62,7 +51,7 @@ def test_analysing_a_run_from_a_config(tmp_path, monkeypatch):
     )
     run("jobs.toml")
     assert status("mated").rows == published("main_classes_with_a_mate", 7)
-    assert query("mated", {"seeds": "sum(class_size)"}) == {"seeds": published("with_a_mate", 7)}
+    assert query_seeds("mated", {"seeds": "sum(class_size)"}) == {"seeds": published("with_a_mate", 7)}
 
 
 def test_a_latin_square_that_is_no_seed_has_no_main_class():

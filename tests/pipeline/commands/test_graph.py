@@ -21,9 +21,9 @@ from magicseeds.pipeline.store.opening import open_run
 
 import naive
 from support import DATA, ROOT, cli_here, cli_json, files_of, long_case, random_seeds, refusal, table_of
+from support.squares import PAIR
 
 TEN = DATA / "n10_10_mates.txt"
-PAIR = ["0231310213202013", "0312213030211203"]
 
 
 def self_orthogonal(order):

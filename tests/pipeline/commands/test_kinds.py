@@ -14,15 +14,12 @@ from magicseeds.pipeline import analyse, count, enumerate_seeds, estimate, repor
 
 import naive
 from support import cli_json, published, refusal
+from support.squares import sorted_strings
 
 
 @cache
 def every_seed(order):
     return enumerate_seeds(order, properties=list(KINDS)).columns
-
-
-def strings(squares):
-    return sorted(map(to_string, squares))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -42,12 +39,12 @@ def test_the_property_against_the_oracle(kind):
 def test_a_search_gives_what_a_filter_would(kind, order):
     columns = every_seed(order)
     expected = columns["square"][columns[kind]]
-    assert strings(enumerate_seeds(order, kind=kind).columns["square"]) == strings(expected)
+    assert sorted_strings(enumerate_seeds(order, kind=kind).columns["square"]) == sorted_strings(expected)
     classes = enumerate_seeds(order, kind=kind, classes=True, properties="canonical")
     assert classes.seeds == len(expected)
     if 0 < len(expected) < 1000:
         canonical = analyse(expected, properties="canonical").columns["canonical"]
-        assert strings(classes.columns["canonical"]) == sorted(set(strings(canonical)))
+        assert sorted_strings(classes.columns["canonical"]) == sorted(set(sorted_strings(canonical)))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -57,8 +54,8 @@ def test_given_cells(kind):
         names = np.array(chance.sample(range(order), order))
         given = np.where([[chance.random() < 0.3 for _ in seed] for _ in seed], names[seed], -1)
         completions = enumerate_seeds(given=given, where=kind).columns["square"]
-        assert to_string(names[seed]) in strings(completions)
-        assert strings(enumerate_seeds(given=given, kind=kind).columns["square"]) == strings(completions)
+        assert to_string(names[seed]) in sorted_strings(completions)
+        assert sorted_strings(enumerate_seeds(given=given, kind=kind).columns["square"]) == sorted_strings(completions)
         assert count(given=given, kind=kind).count == len(completions)
 
 

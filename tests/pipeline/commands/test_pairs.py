@@ -9,12 +9,7 @@ from magicseeds.pipeline.commands.pairs import PairListing
 
 import naive
 from support import cli_here, cli_json, slow_case, table_of
-
-
-def as_set(squares):
-    found = {square.astype(np.int16).tobytes() for square in squares}
-    assert len(found) == len(squares)
-    return found
+from support.squares import as_set
 
 
 @pytest.mark.parametrize(("order", "count"), [(1, 1), (3, 0), (4, 2), (5, 4), (6, 0), (7, 320)])

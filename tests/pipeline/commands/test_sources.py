@@ -9,8 +9,8 @@ from magicseeds import core, pipeline
 from magicseeds.pipeline import InputError, analyse, count, enumerate_seeds, inspect, loubere, magic, mates
 
 from support import cli_here
+from support.squares import PAIR
 
-PAIR = ["0231310213202013", "0312213030211203"]
 SOURCES = {
     "strings": lambda out: PAIR,
     "generator": lambda out: (text for text in PAIR),

@@ -18,8 +18,7 @@ from magicseeds.pipeline import InputError, RunError, count, graph, loubere, rep
 from magicseeds.pipeline.commands.graph import command as graph_command
 
 from support import refusal, without_privileges
-
-SEED = "0231310213202013"
+from support.squares import SEED
 
 
 @cache

@@ -14,8 +14,8 @@ from magicseeds.pipeline.engine import executors
 from magicseeds.pipeline.engine.executors import ThreadExecutor
 
 from support import files_of, table_of, wait_until
+from support.squares import PAIR
 
-PAIR = ["0231310213202013", "0312213030211203"]
 JOBS = {
     "count": partial(count, 6),
     "halves": partial(count, 5, method="halves"),

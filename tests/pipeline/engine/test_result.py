@@ -20,7 +20,7 @@ from magicseeds.pipeline import (
     sweep,
 )
 
-PAIR = ["0231310213202013", "0312213030211203"]
+from support.squares import PAIR
 
 
 @pytest.mark.parametrize(
@@ -66,19 +66,16 @@ def test_a_users_text_stays_text_in_html(tmp_path):
     assert "<b>" not in found._repr_html_() + found[0]._repr_html_()
 
 
-SEEDS = ["0231310213202013", "0312213030211203"]
-
-
 def test_every_result_with_squares_has_to_numpy(tmp_path):
     results = {
         (8, 5, 5): [enumerate_seeds(5), enumerate_seeds(5, out=tmp_path / "a"), inspect(enumerate_seeds(5))],
-        (2, 4, 4): [analyse(SEEDS, properties="mates"), mates(SEEDS), mates(SEEDS, out=tmp_path / "b").run],
-        (1, 4, 4): [hunt(source=SEEDS), graph(SEEDS), mates(SEEDS)[0]],
+        (2, 4, 4): [analyse(PAIR, properties="mates"), mates(PAIR), mates(PAIR, out=tmp_path / "b").run],
+        (1, 4, 4): [hunt(source=PAIR), graph(PAIR), mates(PAIR)[0]],
         (5, 5): [magic(5), loubere(5), inspect(magic(5))[0]],
         (0, 3, 3): [enumerate_seeds(3)],
     }
     assert all(result.to_numpy().shape == shape for shape, own in results.items() for result in own)
     with pytest.raises(InputError, match="orders 1 and 4"):
-        analyse(["0", *SEEDS], properties="mates").to_numpy()
+        analyse(["0", *PAIR], properties="mates").to_numpy()
     with pytest.raises(InputError, match="no squares"):
         count(4).to_numpy()

@@ -26,8 +26,8 @@ from magicseeds.pipeline.store.folder import LocalFolder
 from magicseeds.pipeline.store.opening import open_run
 
 from support import cli_here, cli_json, files_of
+from support.squares import SEED
 
-SEED = "0231310213202013"
 # No other test has these limits, so the cached plans with small blocks stay here.
 JOBS = {
     "magic": partial(magic, 4, all=True, limit=850),

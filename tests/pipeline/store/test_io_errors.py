@@ -12,21 +12,10 @@ import pytest
 from magicseeds.pipeline import RunError, count, status, verify
 from magicseeds.pipeline.store import blockfile
 from magicseeds.pipeline.store import folder as local
-from magicseeds.pipeline.store import folder as retry
 from magicseeds.pipeline.store.opening import open_run
 
 from support import ROOT, cli_here, without_privileges
-
-
-def plant(folder, *names):
-    for name in names:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(f"my own {name}")
-    return contents(folder)
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+from support.files import contents, write_user_files
 
 
 @pytest.mark.parametrize("name", ["shards", "shards/00000001.parquet", "manifest.json", "."])
@@ -77,7 +66,7 @@ def fail_at_first(monkeypatch, owner, name, code, times):
     ids=lambda value: getattr(value, "__name__", None),
 )
 def test_a_held_or_stale_file_is_retried(tmp_path, monkeypatch, owner, call, code, on_windows):
-    plant(tmp_path, "shards/block", "staging/new", "staging/old")
+    write_user_files(tmp_path, "shards/block", "staging/new", "staging/old")
     folder = local.LocalFolder(str(tmp_path))
     monkeypatch.setattr(local, "_ON_WINDOWS", on_windows)
     failures = fail_at_first(monkeypatch, owner, call, code, times=2)
@@ -90,10 +79,10 @@ def test_a_held_or_stale_file_is_retried(tmp_path, monkeypatch, owner, call, cod
 
 
 def test_a_file_that_stays_held_is_announced_and_then_an_error(tmp_path, monkeypatch, caplog):
-    before = plant(tmp_path, "shards/block", "staging/new")
+    before = write_user_files(tmp_path, "shards/block", "staging/new")
     monkeypatch.setattr(local, "_ON_WINDOWS", True)
     monkeypatch.setattr(local, "BUSY_SECONDS", 0.2)
-    monkeypatch.setattr(retry, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(local, "QUIET_SECONDS", 0)
     fail_at_first(monkeypatch, os, "replace", errno.EACCES, times=1000)
     with pytest.raises(RunError, match=r"cannot write to .*: Permission denied"):
         local.LocalFolder(str(tmp_path)).move("staging/new", "shards/block")
@@ -102,7 +91,7 @@ def test_a_file_that_stays_held_is_announced_and_then_an_error(tmp_path, monkeyp
 
 
 def test_a_denial_is_not_retried_but_on_windows(tmp_path, monkeypatch):
-    plant(tmp_path, "block")
+    write_user_files(tmp_path, "block")
     fail_at_first(monkeypatch, local, "open", errno.EACCES, times=1)
     with pytest.raises(RunError, match="Permission denied"):
         local.LocalFolder(str(tmp_path)).read("block")

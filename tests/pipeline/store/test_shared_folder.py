@@ -14,26 +14,16 @@ from magicseeds.pipeline.store import manifest as claim
 from magicseeds.pipeline.store.opening import prepare_run
 
 from support import cli_here, files_of, published, start
-
-
-def plant(folder, *names):
-    for name in names:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(f"my own {name}")
-    return contents(folder)
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+from support.files import contents, write_user_files
 
 
 def test_the_users_files_survive_every_command(tmp_path):
     names = ["staging/notes.txt", "staging/deep/more.txt", "staging/00000000.parquet.old.tmp", "damaged/list.txt"]
-    mine = plant(tmp_path, *names, "report.html", "seeds/00000000.parquet")
+    mine = write_user_files(tmp_path, *names, "report.html", "seeds/00000000.parquet")
     assert count(5, out=tmp_path).normalized == published("normalized", 5)
     assert report(tmp_path).path == report(tmp_path).path == str(tmp_path / "report-2.html")
     assert verify(tmp_path, repair=True).ok
-    plant(tmp_path, "shards/notes.txt", "shards/old/00000001.parquet")
+    write_user_files(tmp_path, "shards/notes.txt", "shards/old/00000001.parquet")
     found = verify(tmp_path, repair=True)
     assert (len(found.problems), found.repaired) == (2, False)
     assert mine.items() <= contents(tmp_path).items()
@@ -49,7 +39,9 @@ def test_system_files_stop_nothing_and_stay(tmp_path, caplog):
         "Desktop.ini",
         ".nfs00000000004a1f0c00000001",
     ]
-    theirs = plant(tmp_path, *(f"{folder}/{name}" for folder in (".", "shards", "staging") for name in names))
+    theirs = write_user_files(
+        tmp_path, *(f"{folder}/{name}" for folder in (".", "shards", "staging") for name in names)
+    )
     assert count(5, out=tmp_path).normalized == status(tmp_path).normalized == published("normalized", 5)
     found = verify(tmp_path, repair=True)
     assert (found.ok, found.problems, found.repaired) == (True, [], False)
@@ -67,14 +59,14 @@ def test_a_report_that_the_user_changed_is_kept(tmp_path):
 
 @pytest.mark.parametrize("name", ["shards/00000000.parquet", "manifest.json", "staging"])
 def test_a_folder_whose_names_are_taken_is_refused(tmp_path, name):
-    mine = plant(tmp_path, name)
+    mine = write_user_files(tmp_path, name)
     with pytest.raises(InputError, match=name.partition("/")[0]):
         count(5, out=tmp_path)
     assert contents(tmp_path) == mine
 
 
 def test_a_repair_leaves_a_strangers_manifest(tmp_path):
-    mine = plant(tmp_path, "manifest.json", "staging/site.html")
+    mine = write_user_files(tmp_path, "manifest.json", "staging/site.html")
     with pytest.raises(InputError, match="holds no run"):
         verify(tmp_path, repair=True)
     assert contents(tmp_path) == mine
@@ -131,6 +123,6 @@ def test_another_job_takes_the_folder_during_planning(tmp_path):
 
 def test_the_claim_of_a_killed_command_is_waited_out(tmp_path, monkeypatch):
     monkeypatch.setattr(claim, "ABANDONED_SECONDS", 0.3)
-    plant(tmp_path, f"staging/manifest.json.{'0' * 32}.tmp")
+    write_user_files(tmp_path, f"staging/manifest.json.{'0' * 32}.tmp")
     assert count(5, out=tmp_path).complete
     assert not list((tmp_path / "staging").iterdir())

@@ -15,6 +15,7 @@ from magicseeds.pipeline import (
 
 import naive
 from support import cli_here, cli_json, refusal, table_of
+from support.squares import sorted_strings
 
 
 @pytest.mark.parametrize(
@@ -77,15 +78,11 @@ def test_a_limit_counts_the_matching_rows(tmp_path, order7):
     assert table_of(tmp_path / "seeds")["square"].to_pylist() == list(map(to_string, expected))
 
 
-def strings(squares):
-    return sorted(map(to_string, squares))
-
-
 @pytest.mark.parametrize("kind", ["pandiagonal", "self_orthogonal"])
 def test_a_condition_loses_no_class(kind):
     filtered = enumerate_seeds(7, classes=True, where=kind, properties="canonical").columns
     searched = enumerate_seeds(7, classes=True, kind=kind, properties="canonical").columns
-    assert strings(filtered["canonical"]) == strings(searched["canonical"]) != []
+    assert sorted_strings(filtered["canonical"]) == sorted_strings(searched["canonical"]) != []
     assert all(naive.KINDS[kind](rows) for rows in filtered["square"].tolist())
 
 

@@ -1,12 +1,12 @@
 """The properties of a listing reproduce the published values."""
 
-import duckdb
 import pytest
 
 from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.pipeline import enumerate_seeds, verify
 
 from support import published
+from support.files import query_seeds
 
 OF_CLASSES = {
     "normalized": "sum(class_size)",
@@ -25,16 +25,11 @@ OF_CLASSES = {
 }
 
 
-def query(folder, columns):
-    [row] = duckdb.sql(f"select {', '.join(columns.values())} from '{folder}/seeds/*.parquet'").fetchall()
-    return dict(zip(columns, row, strict=True))
-
-
 @pytest.mark.parametrize("order", range(4, 8))
 def test_one_query_over_the_classes_gives_the_published_rows(tmp_path, order):
     result = enumerate_seeds(order, classes=True, properties=list(PROPERTIES), out=tmp_path)
     assert result.rows == published("main_classes", order)
-    assert query(tmp_path, OF_CLASSES) == {name: published(name, order) for name in OF_CLASSES}
+    assert query_seeds(tmp_path, OF_CLASSES) == {name: published(name, order) for name in OF_CLASSES}
     assert verify(tmp_path, recompute=1).ok
 
 
@@ -42,4 +37,4 @@ def test_one_query_over_the_classes_gives_the_published_rows(tmp_path, order):
 def test_what_differs_within_a_class_is_counted_over_the_normalized_seeds(tmp_path, order):
     columns = {name: f"count_if({name})" for name in ("self_orthogonal", "pandiagonal")}
     enumerate_seeds(order, properties=list(columns), out=tmp_path)
-    assert query(tmp_path, columns) == {name: published(name, order) for name in columns}
+    assert query_seeds(tmp_path, columns) == {name: published(name, order) for name in columns}

@@ -4,17 +4,11 @@ import numpy as np
 import pytest
 
 from magicseeds.core import from_string, to_string
-from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.pipeline import enumerate_seeds, status
 from magicseeds.pipeline.commands.enumerate import sample
 
 import naive
 from support import files_of, long_case, random_seeds, table_of
-
-
-@pytest.fixture(scope="module")
-def order7():
-    return enumerate_seeds(7, properties=list(PROPERTIES)).columns
 
 
 @pytest.mark.slow

@@ -16,16 +16,7 @@ from magicseeds.pipeline.commands.pairs import PairListing
 
 import naive
 from support import cli_here, cli_json, refusal, table_of
-
-
-def is_magic(square):
-    return naive.is_magic(square.tolist())
-
-
-def as_set(squares):
-    found = {square.astype(np.int16).tobytes() for square in squares}
-    assert len(found) == len(squares)
-    return found
+from support.squares import as_set, is_magic
 
 
 def test_every_magic_square_of_order_4_from_seeds():

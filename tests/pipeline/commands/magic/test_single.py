@@ -14,6 +14,7 @@ from magicseeds.pipeline import (
 
 import naive
 from support import cli_here, cli_json, random_seeds
+from support.squares import as_set, is_magic
 
 
 def test_a_rearranged_square_is_not_called_the_walk_itself():
@@ -24,16 +25,6 @@ def test_a_rearranged_square_is_not_called_the_walk_itself():
 def test_random_seeds_may_give_the_same_magic_square():
     assert len({magic(6, seed=seed).rows.tobytes() for seed in range(400)}) == 192
     assert "gives a different" not in " ".join((cli_here("magic", "--help").stdout + magic.__doc__).split())
-
-
-def is_magic(square):
-    return naive.is_magic(square.tolist())
-
-
-def as_set(squares):
-    found = {square.astype(np.int16).tobytes() for square in squares}
-    assert len(found) == len(squares)
-    return found
 
 
 @pytest.mark.parametrize("order", [3, 4, 6, 8, 10, 101])

@@ -3,7 +3,6 @@
 import json
 import os
 
-import dask_jobqueue  # noqa: F401  # it loads the defaults that a site's settings change
 import pytest
 
 from magicseeds.pipeline.engine.batch.systems import SYSTEMS, parse_listing

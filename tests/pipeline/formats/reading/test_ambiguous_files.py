@@ -6,21 +6,11 @@ from random import Random
 
 import pytest
 
-from magicseeds.pipeline import InputError, inspect, magic
+from magicseeds.pipeline import InputError, magic
 
 from support import cli_json, refusal
+from support.squares import SEED_ROWS
 from support.writers import flat, joined, with_column_sums, with_row_sums
-
-SEED = [[0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 2, 0], [2, 0, 1, 3]]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def rows_in(text, **options):
-        (tmp_path / "squares.txt").write_text(text)
-        return [found.rows.tolist() for found in inspect(tmp_path / "squares.txt", **options)]
-
-    return rows_in
 
 
 def two_squares(order, seed):
@@ -112,25 +102,25 @@ def test_the_flag_that_a_refusal_names_settles_it():
     "symbols", [("♠", "♣", "♥", "♦"), ("t2", "t9", "t10", "t11"), ("no feed", "oats", "spring wheat", "winter wheat")]
 )
 def test_words_are_numbered_in_natural_order(read, symbols):
-    rows = [[symbols[cell] for cell in row] for row in SEED]
-    other = [[f"x{cell}" for cell in row] for row in SEED]
-    assert read(f"The trial of 2026\n{joined(rows, ',')}\n{joined(other)}\n{joined(SEED)}") == [SEED] * 3
+    rows = [[symbols[cell] for cell in row] for row in SEED_ROWS]
+    other = [[f"x{cell}" for cell in row] for row in SEED_ROWS]
+    assert read(f"The trial of 2026\n{joined(rows, ',')}\n{joined(other)}\n{joined(SEED_ROWS)}") == [SEED_ROWS] * 3
 
 
 def test_comments_and_titles_are_still_no_squares(read):
     titles = "Square 1 of run 7\nSquare 2 of run 7\nSquare 3 of run 7\n"
     comments = "# 0231310213202013\n#0231310213202013\n% 1 2 3 4 5 6 7 8 9\n"
-    assert read(f"{titles}{comments}{joined(SEED)}") == [SEED]
+    assert read(f"{titles}{comments}{joined(SEED_ROWS)}") == [SEED_ROWS]
 
 
 @pytest.mark.parametrize("title", ["Square, first", "square,1", "Square\t1", "See the <table> below", "PAR1 results"])
 @pytest.mark.parametrize("between", [" ", ",", "\t"])
 def test_a_title_that_looks_like_another_format(read, title, between):
-    assert read(f"{title}\n{joined(SEED, between)}") == [SEED]
+    assert read(f"{title}\n{joined(SEED_ROWS, between)}") == [SEED_ROWS]
 
 
 def test_n_lists_of_order_n_are_not_side_by_side(read):
-    squares = [SEED[shift:] + SEED[:shift] for shift in range(4)]
+    squares = [SEED_ROWS[shift:] + SEED_ROWS[:shift] for shift in range(4)]
     assert read(joined([[rows] for rows in squares])) == squares
 
 

@@ -25,10 +25,10 @@ from magicseeds.pipeline import (
 )
 
 from support import cli, cli_json, files_of, refusal
+from support.squares import PAIR
 
-SEEDS = ["0231310213202013", "0312213030211203"]
 DURER = [[16, 3, 2, 13], [5, 10, 11, 8], [9, 6, 7, 12], [4, 15, 14, 1]]
-NOTES = {"id": ["007", "008"], "square": SEEDS, "Note": ['Said "No", twice', None]}
+NOTES = {"id": ["007", "008"], "square": PAIR, "Note": ['Said "No", twice', None]}
 
 
 def save_workbook(path, **sheets):
@@ -52,17 +52,17 @@ def test_our_own_blocks_and_folders(tmp_path):
 
 
 def test_a_folder_is_read_in_natural_order_with_its_partitions(tmp_path):
-    for number, seed in zip((2, 10), SEEDS, strict=True):
+    for number, seed in zip((2, 10), PAIR, strict=True):
         pq.write_to_dataset(pa.table({"square": [seed], "batch": [number]}), tmp_path, ["batch"])
     (tmp_path / "_SUCCESS").touch()
     for hidden in ("_temporary/0", ".ipynb_checkpoints"):
-        pq.write_to_dataset(pa.table({"square": SEEDS, "batch": [2, 10]}), tmp_path / hidden, ["batch"])
+        pq.write_to_dataset(pa.table({"square": PAIR, "batch": [2, 10]}), tmp_path / hidden, ["batch"])
     rows = analyse(tmp_path, properties="mates").to_arrow().to_pydict()
-    assert (rows["square"], rows["batch"]) == (SEEDS, ["2", "10"])
+    assert (rows["square"], rows["batch"]) == (PAIR, ["2", "10"])
 
 
 def test_json_stays_valid_with_a_users_nan_or_infinity(tmp_path):
-    table = pa.table({"square": SEEDS, "score": [np.nan, 0.5], "cost": [0.0, -np.inf]})
+    table = pa.table({"square": PAIR, "score": [np.nan, 0.5], "cost": [0.0, -np.inf]})
     pq.write_table(table, tmp_path / "scores.parquet")
     columns = cli_json("analyse", tmp_path / "scores.parquet", "--with", "mates")["columns"]
     assert (columns["score"], columns["cost"]) == ([None, 0.5], [0.0, None])
@@ -136,14 +136,14 @@ def test_the_users_columns_are_kept(tmp_path, form):
     for out in (None, tmp_path / "run"):
         rows = analyse(source, properties="mates", out=out).to_arrow().to_pydict()
         assert list(rows) == ["square", "position", "mates", "id", "Note"]
-        assert (rows["id"], rows["Note"][0], rows["square"]) == (NOTES["id"], NOTES["Note"][0], SEEDS)
+        assert (rows["id"], rows["Note"][0], rows["square"]) == (NOTES["id"], NOTES["Note"][0], PAIR)
     assert verify(tmp_path / "run", recompute=1).ok
     assert analyse(tmp_path / "run", where="intercalates > 0").to_arrow()["id"].to_pylist() == NOTES["id"]
 
 
 def test_columns_of_any_type_and_name(tmp_path):
     columns = {
-        "square": [np.array(from_string(seed)) for seed in SEEDS],
+        "square": [np.array(from_string(seed)) for seed in PAIR],
         "mates": [99, 99],
         "intercalates": ["many", "few"],
         "position": [5.5, None],
@@ -177,7 +177,7 @@ def test_columns_of_any_type_and_name(tmp_path):
 
 
 def test_skipped_rows_leave_the_others_their_columns(tmp_path):
-    (file := tmp_path / "a.csv").write_text(f'name;seed\na;{SEEDS[0]}\nb;023\nc;{"0" * 16}\n"d\ne";{SEEDS[1]}\n')
+    (file := tmp_path / "a.csv").write_text(f'name;seed\na;{PAIR[0]}\nb;023\nc;{"0" * 16}\n"d\ne";{PAIR[1]}\n')
     rows = analyse(file, properties="mates", skip_bad=True).to_arrow().to_pydict()
     assert (rows["name"], rows["position"]) == (["a", "d\ne"], [1, 4])
     assert "line 3: '023' is not a whole square" in refusal("analyse", file, "--with", "mates")

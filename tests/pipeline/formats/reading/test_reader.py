@@ -18,9 +18,9 @@ from magicseeds.pipeline.formats.reading.reader import INPUT_FORMATS
 from magicseeds.pipeline.formats.writing import OUTPUT_FORMATS, render
 
 from support import DATA, cli, cli_here, cli_json, messages, refusal, shared, writers
+from support.squares import SEED, SEED_ROWS
 
-SEED = [[0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 2, 0], [2, 0, 1, 3]]
-GRID, PACKED = writers.joined(SEED), "0231310213202013"
+GRID = writers.joined(SEED_ROWS)
 ENCODERS = [
     lambda text: text.encode(),
     lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -32,16 +32,6 @@ ENCODERS = [
 ]
 SEPARATORS = ["\n", "\n\n", "\nAnother square, of 3:\n", "\n# saved by hand\n", "\nКвадрат\n\n"]
 SINGLE_WRITERS = writers.NUMBER_WRITERS | writers.SYMBOL_WRITERS
-
-
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    def rows_in(content, **options):
-        file = tmp_path_factory.getbasetemp() / "squares.txt"
-        file.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return [found.rows.tolist() for found in inspect(file, **options)]
-
-    return rows_in
 
 
 def latin_squares(order, count, rng):
@@ -214,10 +204,10 @@ def test_printed_properties_are_not_read_as_squares(read, options):
         (b"\xd0\xcf\x11\xe0\0\0\0\0\x03\x01\0", "not a text file"),
         ('{"a": [[0, 1, 2], [1, 2], [2, 0, 1]]}', "value 1.a: 3 rows of 2 or 3 cells"),
         ('{"a": ' + "[" * 100_000, "not valid JSON"),
-        (f'square,note\n{PACKED},"a\n{PACKED},b\n', "line 2: a quote opens here"),
-        (f'square,note\n{PACKED},a\n{PACKED},"b\n{PACKED},"c\n', "line 3: a quote opens here"),
-        (f'square,note\n{PACKED},"a\nb"\n{PACKED},5" wide\n[],\n', r"line 5: '\[]' is not a whole square"),
-        (f"square,note\n{PACKED},a\n,()\n", "line 3: its square is missing"),
+        (f'square,note\n{SEED},"a\n{SEED},b\n', "line 2: a quote opens here"),
+        (f'square,note\n{SEED},a\n{SEED},"b\n{SEED},"c\n', "line 3: a quote opens here"),
+        (f'square,note\n{SEED},"a\nb"\n{SEED},5" wide\n[],\n', r"line 5: '\[]' is not a whole square"),
+        (f"square,note\n{SEED},a\n,()\n", "line 3: its square is missing"),
     ],
     ids=range(24),
 )
@@ -244,8 +234,8 @@ def test_only_the_squares_columns_of_a_table_are_read(read):
     squares, header = magic(4, limit=3).to_numpy().tolist(), ["note", *(f"cell_{k}" for k in range(16, 0, -1)), "id"]
     rows = [["checked", *writers.flat(square)[::-1], 7] for square in squares]
     assert read(writers.joined([header, *rows, [""] * 18, ["Total", *range(17)]], ",")) == squares
-    assert read(f"square,mates\n{PACKED},1\n,\n,\n") == [SEED]
-    assert read(f"[],[]\n1,{PACKED}\n") == [SEED]
+    assert read(f"square,mates\n{SEED},1\n,\n,\n") == [SEED_ROWS]
+    assert read(f"[],[]\n1,{SEED}\n") == [SEED_ROWS]
 
 
 def test_one_line_says_what_was_read():
@@ -254,8 +244,8 @@ def test_one_line_says_what_was_read():
 
 
 def test_a_legacy_encoding_in_a_title_is_harmless(read):
-    assert read(f"Квадрат 1\n{GRID}\nВторой диагональный латинский квадрат\n{GRID}".encode("cp1251")) == [SEED] * 2
-    assert read(GRID.replace(" ", "\xa0").encode("cp1252")) == [SEED]
+    assert read(f"Квадрат 1\n{GRID}\nВторой диагональный латинский квадрат\n{GRID}".encode("cp1251")) == [SEED_ROWS] * 2
+    assert read(GRID.replace(" ", "\xa0").encode("cp1252")) == [SEED_ROWS]
 
 
 def test_numbers_that_may_be_pairs_are_numbers_unless_the_user_says(read):

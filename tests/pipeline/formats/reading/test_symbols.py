@@ -12,9 +12,9 @@ from magicseeds.core import to_string
 from magicseeds.pipeline import InputError, analyse, count, enumerate_seeds, inspect, magic
 
 from support import cli_here, messages, random_seeds, refusal
+from support.squares import SEED_ROWS
 from support.writers import flat, joined
 
-SEED = [[0, 2, 3, 1], [3, 1, 0, 2], [1, 3, 2, 0], [2, 0, 1, 3]]
 # Each is in the sequence in which it is numbered.
 ALPHABETS = ["a b c e", "P Q R S", "A B a b", "a b α β", "0 1 a b", "1 2 3 x", "♠ ♣ ♥ ♦", "* + - /", "# $ % &"]
 ALPHABETS += ["a1 b2 c3 d4", "aa ab ba bb", "high low mid none", "Oat Rye oat rye", "0.5 1.5 2.5 3.5", "* - a b"]
@@ -57,32 +57,32 @@ def test_any_symbols_are_read_as_typed(save, alphabet, form):
 @pytest.mark.parametrize("between", ["", "\n"])
 @pytest.mark.parametrize("alphabet", ["a b c e", "P Q R S", "A B a b", "♠ ♣ ♥ ♦"])
 def test_any_symbols_may_be_packed(save, alphabet, between):
-    text = between.join(map("".join, spelled(SEED, alphabet)))
-    assert rows_in(save(f"{joined(SEED)}\n{text}\n")) == [SEED] * 2
+    text = between.join(map("".join, spelled(SEED_ROWS, alphabet)))
+    assert rows_in(save(f"{joined(SEED_ROWS)}\n{text}\n")) == [SEED_ROWS] * 2
 
 
 @pytest.mark.parametrize("symbols", [(0, 1, 2, 4), (0, 2, 3, 4), (-1, 0, 1, 2), (1, 5, 7, 11), (2, 3, 4, 5)])
 def test_any_numbers_are_read_as_typed(save, caplog, symbols):
-    rows = np.array(symbols)[SEED].tolist()
+    rows = np.array(symbols)[SEED_ROWS].tolist()
     for source in (rows, save(joined(rows))):
         assert rows_in(source) == [rows]
-        assert analyse(source, properties="mates").to_numpy().tolist() == [SEED]
+        assert analyse(source, properties="mates").to_numpy().tolist() == [SEED_ROWS]
     assert caplog.text.count(f"the symbols {', '.join(map(str, symbols))} are renamed 0 to 3") == 2
 
 
 def test_a_magic_square_is_built_on_a_seed_of_any_numbers():
-    assert magic(source=np.array([1, 5, 7, 11])[SEED]).rows.tolist() == magic(source=SEED).rows.tolist()
+    assert magic(source=np.array([1, 5, 7, 11])[SEED_ROWS]).rows.tolist() == magic(source=SEED_ROWS).rows.tolist()
 
 
 def test_a_given_square_may_still_lack_one_symbol(save):
-    assert count(given=save(joined(np.array([0, 1, 2, -1])[SEED]))).count == 1
-    assert rows_in(save(joined(spelled(SEED, "0 1 2 *"))))[0][0] == [0, 2, None, 1]
+    assert count(given=save(joined(np.array([0, 1, 2, -1])[SEED_ROWS]))).count == 1
+    assert rows_in(save(joined(spelled(SEED_ROWS, "0 1 2 *"))))[0][0] == [0, 2, None, 1]
 
 
 def test_the_renaming_of_letters_is_reported(save):
     assert (
         "numbered the symbols alphabetically"
-        in messages(cli_here("inspect", save(joined(spelled(SEED, "e a b c")))))[0]
+        in messages(cli_here("inspect", save(joined(spelled(SEED_ROWS, "e a b c")))))[0]
     )
 
 
@@ -119,7 +119,7 @@ def test_the_labels_of_a_cayley_table_are_no_cells(save, corner, between, modulu
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_every_array_of_a_file_is_read(tmp_path, pack):
-    arrays = [random_seeds(5, 3), np.array(SEED), random_seeds(7, 2)]
+    arrays = [random_seeds(5, 3), np.array(SEED_ROWS), random_seeds(7, 2)]
     with (tmp_path / "a.npy").open("wb") as file:
         for array in arrays:
             np.save(file, array)
@@ -127,7 +127,7 @@ def test_every_array_of_a_file_is_read(tmp_path, pack):
     np.savez_compressed(tmp_path / "c.npz", *arrays)
     for file in list(tmp_path.iterdir()):
         file.write_bytes(pack(file.read_bytes()))
-        assert rows_in(file) == [*arrays[0].tolist(), SEED, *arrays[2].tolist()]
+        assert rows_in(file) == [*arrays[0].tolist(), SEED_ROWS, *arrays[2].tolist()]
     np.savez(tmp_path / "pickled.npz", np.array([{"a": 1}]))
     with pytest.raises(InputError, match="cannot read"):
         inspect(tmp_path / "pickled.npz")

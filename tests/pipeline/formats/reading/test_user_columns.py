@@ -24,8 +24,8 @@ from magicseeds.core import from_string, to_string
 from magicseeds.pipeline import InputError, analyse, inspect
 
 from support import DATA, cli_here, messages, random_seeds, refusal
+from support.squares import PAIR
 
-SEEDS = ["0231310213202013", "0312213030211203"]
 CASES = json.loads((DATA / "tables" / "expected.json").read_text())
 NAMES = [
     *("id", "#", "# of tries", "who; when; why", "a, b", 'the "best"', "Square", "square 2", "Größe", "x", "y", "7"),
@@ -173,21 +173,21 @@ def test_random_tables_come_back_whole(tmp_path, container):
     ],
 )
 def test_headers_as_people_type_them(tmp_path, text, columns):
-    (file := tmp_path / "a.csv").write_text(text.format(*SEEDS))
-    assert given_back(file) == {"square": SEEDS, **columns}
+    (file := tmp_path / "a.csv").write_text(text.format(*PAIR))
+    assert given_back(file) == {"square": PAIR, **columns}
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (f"note,square,site\na, b,{SEEDS[0]},c\nd,{SEEDS[1]},e\n".encode(), "line 2: it has more fields"),
-        (f'square,size\n{SEEDS[0]},"5" wide\n'.encode(), "line 2: a quote opens here"),
-        (f"square,square\n{SEEDS[0]},{SEEDS[1]}\n".encode(), "choose square or square_2"),
-        (f"Square,SQUARE\n{SEEDS[0]},{SEEDS[1]}\n".encode(), "choose Square or SQUARE"),
-        (("square,note,\n" + f"{SEEDS[0]},a,\n" * 2500 + f"{SEEDS[0]},a,late\n").encode(), "give column 3 a name"),
-        (f"square;name\n{SEEDS[0]};Ватутин\n".encode("cp1251"), "line 2: its encoding is unknown"),
-        (f"square;名前\n{SEEDS[0]};a\n".encode("gbk"), "line 1: its encoding is unknown"),
-        (f"<table><tr><td>square<td>name<tr><td>{SEEDS[0]}<td>Müller".encode("cp1252"), "its encoding is unknown"),
+        (f"note,square,site\na, b,{PAIR[0]},c\nd,{PAIR[1]},e\n".encode(), "line 2: it has more fields"),
+        (f'square,size\n{PAIR[0]},"5" wide\n'.encode(), "line 2: a quote opens here"),
+        (f"square,square\n{PAIR[0]},{PAIR[1]}\n".encode(), "choose square or square_2"),
+        (f"Square,SQUARE\n{PAIR[0]},{PAIR[1]}\n".encode(), "choose Square or SQUARE"),
+        (("square,note,\n" + f"{PAIR[0]},a,\n" * 2500 + f"{PAIR[0]},a,late\n").encode(), "give column 3 a name"),
+        (f"square;name\n{PAIR[0]};Ватутин\n".encode("cp1251"), "line 2: its encoding is unknown"),
+        (f"square;名前\n{PAIR[0]};a\n".encode("gbk"), "line 1: its encoding is unknown"),
+        (f"<table><tr><td>square<td>name<tr><td>{PAIR[0]}<td>Müller".encode("cp1252"), "its encoding is unknown"),
     ],
     ids=range(8),
 )
@@ -199,7 +199,7 @@ def test_what_cannot_be_kept_is_refused_by_name(tmp_path, content, cause):
 @pytest.mark.parametrize("layout", ["square;name\n{};{}\n", "<table><tr><td>square<td>name<tr><td>{}<td>{}"])
 @pytest.mark.parametrize(("encoding", "name"), [("cp1251", "Ватутин"), ("cp1250", "Dvořák"), ("shift_jis", "山田")])
 def test_an_encoding_may_be_given(tmp_path, layout, encoding, name):
-    (file := tmp_path / "table").write_bytes(layout.format(SEEDS[0], name).encode(encoding))
+    (file := tmp_path / "table").write_bytes(layout.format(PAIR[0], name).encode(encoding))
     assert given_back(file, encoding=encoding)["name"] == [name]
     assert name in cli_here("analyse", file, "--with", "mates", "--encoding", encoding).stdout
     for unknown in ("klingon", "rot13"):
@@ -208,7 +208,7 @@ def test_an_encoding_may_be_given(tmp_path, layout, encoding, name):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_the_first_accent_may_come_late(tmp_path, caplog, encoding):
-    text = "square,name\n" + f"{SEEDS[0]},{'x' * 500}\n" * 1000 + f"{SEEDS[1]},Müller\n"
+    text = "square,name\n" + f"{PAIR[0]},{'x' * 500}\n" * 1000 + f"{PAIR[1]},Müller\n"
     (file := tmp_path / "a.csv").write_bytes(text.encode(encoding))
     assert given_back(file)["name"][-1] == "Müller"
     assert ("is read as Windows-1252" in caplog.text) == (encoding == "cp1252")
@@ -226,28 +226,28 @@ def test_the_first_accent_may_come_late(tmp_path, caplog, encoding):
     ids=range(5),
 )
 def test_a_cell_has_the_text_that_a_browser_shows(tmp_path, cells, notes):
-    rows = f"<tr><th>square<th>one<th>two<tr><td>{SEEDS[0]}{cells}<tr><td>{SEEDS[1]}<td>c<td>d"
+    rows = f"<tr><th>square<th>one<th>two<tr><td>{PAIR[0]}{cells}<tr><td>{PAIR[1]}<td>c<td>d"
     (file := tmp_path / "a.html").write_text(f"<h1>Seeds</h1><table><tr><td colspan=3>A title{rows}</table>")
-    assert given_back(file) == {"square": SEEDS, "one": [notes[0], "c"], "two": [notes[1], "d"]}
+    assert given_back(file) == {"square": PAIR, "one": [notes[0], "c"], "two": [notes[1], "d"]}
 
 
 def test_a_row_span_ends_with_its_section(tmp_path):
     head, body = (
         "<thead><tr><th rowspan=5>site<th>square",
-        f"<tbody><tr><td rowspan=0>a<td>{SEEDS[0]}<tr><td>{SEEDS[1]}",
+        f"<tbody><tr><td rowspan=0>a<td>{PAIR[0]}<tr><td>{PAIR[1]}",
     )
     (file := tmp_path / "a.html").write_text(f"<table>{head}{body}")
-    assert given_back(file) == {"square": SEEDS, "site": ["a", "a"]}
+    assert given_back(file) == {"square": PAIR, "site": ["a", "a"]}
 
 
 def test_a_folder_with_links_other_files_and_columns_that_differ(tmp_path, caplog):
     for folder in ("data/code=007", "elsewhere"):
         (tmp_path / folder).mkdir(parents=True)
-    pq.write_table(pa.table({"square": SEEDS[:1], "n": pa.array([1], pa.int8())}), tmp_path / "data/code=007/000000_0")
-    pq.write_table(pa.table({"square": SEEDS[1:], "n": [1000], "new": ["a"]}), tmp_path / "elsewhere/0.parquet")
+    pq.write_table(pa.table({"square": PAIR[:1], "n": pa.array([1], pa.int8())}), tmp_path / "data/code=007/000000_0")
+    pq.write_table(pa.table({"square": PAIR[1:], "n": [1000], "new": ["a"]}), tmp_path / "elsewhere/0.parquet")
     (tmp_path / "data/code=17").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "data/README.md").write_text("Seeds")
-    assert given_back(tmp_path / "data") == {"square": SEEDS, "n": [1, 1000], "new": [None, "a"], "code": ["007", "17"]}
+    assert given_back(tmp_path / "data") == {"square": PAIR, "n": [1, 1000], "new": [None, "a"], "code": ["007", "17"]}
     assert caplog.messages == [f"Skipping what is not Parquet in {tmp_path}/data: README.md."]
     (link := tmp_path / "data/latest").symlink_to(tmp_path / "elsewhere")
     assert "lead to one file twice" in refusal("analyse", tmp_path / "data", "--with", "mates")
@@ -257,8 +257,8 @@ def test_a_folder_with_links_other_files_and_columns_that_differ(tmp_path, caplo
 
 
 def test_a_partition_that_is_in_the_files_too(tmp_path):
-    pl.DataFrame({"square": SEEDS, "batch": [2, 10]}).write_parquet(tmp_path / "data", partition_by="batch")
-    assert given_back(tmp_path / "data") == {"square": SEEDS, "batch": [2, 10]}
+    pl.DataFrame({"square": PAIR, "batch": [2, 10]}).write_parquet(tmp_path / "data", partition_by="batch")
+    assert given_back(tmp_path / "data") == {"square": PAIR, "batch": [2, 10]}
 
 
 @pytest.mark.parametrize("stored", [False, True])
@@ -272,20 +272,20 @@ def test_a_partition_that_is_in_the_files_too(tmp_path):
     ],
 )
 def test_an_index_of_pandas_is_a_column(tmp_path, stored, index, columns):
-    (frame := pd.DataFrame({"square": SEEDS}, index)).to_parquet(file := tmp_path / "a.parquet")
-    assert given_back(file if stored else frame) == {"square": SEEDS, **columns}
+    (frame := pd.DataFrame({"square": PAIR}, index)).to_parquet(file := tmp_path / "a.parquet")
+    assert given_back(file if stored else frame) == {"square": PAIR, **columns}
 
 
 def test_names_that_repeat_in_parquet(tmp_path):
-    table = pa.table([SEEDS[::-1], SEEDS, [1, 2], [3, 4]], ["Square", "square", "n", "n"])
+    table = pa.table([PAIR[::-1], PAIR, [1, 2], [3, 4]], ["Square", "square", "n", "n"])
     pq.write_table(table, file := tmp_path / "a.parquet")
-    assert given_back(file) == given_back(table) == {"square": SEEDS, "Square": SEEDS[::-1], "n": [1, 2], "n_4": [3, 4]}
+    assert given_back(file) == given_back(table) == {"square": PAIR, "Square": PAIR[::-1], "n": [1, 2], "n_4": [3, 4]}
 
 
 @pytest.mark.slow
 def test_nanoseconds_need_no_pandas(tmp_path):
     times = pa.array([1, 1_700_000_000_123_456_789], pa.timestamp("ns"))
-    pq.write_table(pa.table({"square": SEEDS, "time": times}), tmp_path / "a.parquet")
+    pq.write_table(pa.table({"square": PAIR, "time": times}), tmp_path / "a.parquet")
     (tmp_path / "pandas.py").write_text("raise ImportError")
     script = """if True:
         import magicseeds
@@ -306,7 +306,7 @@ def test_only_formulas_that_were_never_calculated_are_refused(tmp_path):
             book.calc_on_load = bool(value)  # a spreadsheet clears this flag when it saves
             sheet = book.add_worksheet()
             sheet.write_row(0, 0, ["square", "score"])
-            sheet.write(1, 0, SEEDS[0])
+            sheet.write(1, 0, PAIR[0])
             sheet.write_formula(1, 1, f"={value}", None, value)
         assert given_back(file)["score"] == [str(value)]
 
@@ -323,16 +323,16 @@ def test_formatted_cells_count_only_next_to_the_values(tmp_path):
 
 
 def test_what_is_left_out_is_named(tmp_path):
-    (file := tmp_path / "a.csv").write_text(f"7,{SEEDS[0]},kept by no header\n")
+    (file := tmp_path / "a.csv").write_text(f"7,{PAIR[0]},kept by no header\n")
     assert "ignored text in line 1" in messages(cli_here("inspect", file))[0]
-    save_xlsx(file := tmp_path / "a.xlsx", [["seed", "id"], [SEEDS[0], "a"]], Random(0))
+    save_xlsx(file := tmp_path / "a.xlsx", [["seed", "id"], [PAIR[0], "a"]], Random(0))
     assert messages(cli_here("inspect", file, "--column", "seed"))[-1] == f"Found no square in {file}, sheet About."
 
 
 @pytest.mark.parametrize("form", ["line", "csv", "markdown", "latex"])
 def test_a_users_text_stays_text_when_it_is_printed(tmp_path, form):
     notes = ["=1+1", "x,=1+1;@y, +z", '","=1', "--!><script>a</script>", "Two\nlines\u2028\tand --> \\end{tabular}"]
-    pq.write_table(pa.table({"square": SEEDS[:1] * 5, "a,=b --><i>": notes}), file := tmp_path / "a.parquet")
+    pq.write_table(pa.table({"square": PAIR[:1] * 5, "a,=b --><i>": notes}), file := tmp_path / "a.parquet")
     printed = cli_here("analyse", file, "--with", "mates", "--format", form).stdout
     for delimiter in ",;\t":
         fields = [field.strip() for row in csv.reader(printed.splitlines(), delimiter=delimiter) for field in row]
@@ -342,4 +342,4 @@ def test_a_users_text_stays_text_when_it_is_printed(tmp_path, form):
         assert not page.css("script, i") and set(page.body.text()) <= set("0123\n")
     assert len(printed.splitlines()) == printed.count("\n")
     (tmp_path / "printed.txt").write_text(printed)
-    assert to_string(inspect(tmp_path / "printed.txt").to_numpy()) == SEEDS[:1] * 5
+    assert to_string(inspect(tmp_path / "printed.txt").to_numpy()) == PAIR[:1] * 5
