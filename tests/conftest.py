@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 # A test that uses one of these needs a system program, many processes or several seconds, so `make test` leaves it out.
 SLOW_FIXTURES = {"baseline", "machine", "order8", "server", "scheduler", "slurm", "text_of", "user_files"}
 
-# With Dask's own monitoring, a cluster that waits for the next test takes a tenth of a core.
+# With Dask's default monitoring, an idle cluster uses a tenth of a core.
 LITTLE_MONITORING = {
     "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.admin.system-monitor.interval": "2s",
@@ -54,7 +54,7 @@ def interruptible():
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    """Cuts listings into blocks of about 200,000 rows, and gives the constants with which `start` does the same."""
+    """Splits listings into blocks of about 200,000 rows. Pass its value to `start` as `constants` for a subprocess."""
     name, seconds = "magicseeds.pipeline.commands.enumerate.listing.BLOCK_SECONDS", 2e-4
     monkeypatch.setattr(name, seconds)
     return {name: seconds}

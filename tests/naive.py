@@ -1,4 +1,4 @@
-"""Slow oracles that are plainly right. They share no code with the kernels."""
+"""Slow, simple reference implementations, used as test oracles. They share no code with the kernels."""
 
 from itertools import chain, combinations, permutations
 from operator import ne
@@ -27,7 +27,7 @@ def fits(rows, r, c, value):
 
 
 def completions(partial):
-    """As strings, in the search order."""
+    """Returns the seeds that complete a partial square, as strings in search order."""
     rows = [[int(value) for value in row] for row in partial]
     empty = [(r, c) for r, c in cells_in_search_order(len(rows)) if rows[r][c] < 0]
 
@@ -63,7 +63,7 @@ def least_turn_or_mirror(rows):
 
 
 def transversals(rows, diagonal):
-    """Each as the column that it takes in each row."""
+    """Returns each transversal as its column index in each row."""
     n = len(rows)
     found = [way for way in permutations(range(n)) if len({rows[r][c] for r, c in enumerate(way)}) == n]
     on_diagonals = [
@@ -95,7 +95,7 @@ def are_orthogonal(first, second):
 
 
 def main_class(rows):
-    """Its normalized seeds as strings, reached by a few moves over and over."""
+    """Returns the normalized seeds of a main class as strings: the orbit of a seed under generators of the moves."""
     n = len(rows)
 
     def swapped(square, *pairs):
@@ -122,7 +122,7 @@ def is_magic(rows):
 
 
 def is_pandiagonal(rows):
-    """For a magic square."""
+    """Returns whether every broken diagonal has the magic sum."""
     n = len(rows)
     for board in (rows, [row[::-1] for row in rows]):
         shifted = [row[r:] + row[:r] for r, row in enumerate(board)]
@@ -137,7 +137,7 @@ def is_associative(rows):
 
 
 def random_latin_square(n, chance):
-    """Any Latin square can come out, though not all equally often."""
+    """Returns a random Latin square. Every square is possible, but the distribution is not uniform."""
     rows = []
     while len(rows) < n:
         row = chance.sample(range(n), n)

@@ -22,7 +22,7 @@ FUNCTIONS = [name for name, value in PUBLIC.items() if isfunction(value)]
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
-def test_each_function_explains_its_keywords_and_has_an_example_that_runs(name, tmp_path, monkeypatch):
+def test_each_docstring_covers_its_parameters_and_its_doctest_passes(name, tmp_path, monkeypatch):
     function = PUBLIC[name]
     arguments = function.__doc__.partition("Args:")[2].partition("Returns:")[0]
     for parameter in signature(function).parameters.values():

@@ -1,4 +1,4 @@
-"""Whatever a manifest can hold is in an archived run. If one of these fails, store a run with `record_later.py`."""
+"""The archived runs cover every job, plan and field. If a test here fails, store a run with `record_later.py`."""
 
 import ast
 import json

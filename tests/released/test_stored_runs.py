@@ -22,7 +22,7 @@ COMPUTED_RUNS = [slow_case(name) if name in SLOW_TO_COMPUTE else name for name i
 
 
 def assert_status(folder, pinned):
-    """A release may have given an estimate that rests on too few hits. That alone may be gone."""
+    """Compares a status with its pin. Only a running estimate from too small a sample may be missing."""
     found = status(folder).to_json()
     if found.get("running_estimate") is None:
         pinned = {key: value for key, value in pinned.items() if not key.startswith("running_estimate")}

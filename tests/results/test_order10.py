@@ -79,7 +79,7 @@ def test_a_page_gives_both_counts_and_the_cost(seeds, classes, hours, page):
     assert f"{hours.sum():.1f}" in docs.figures(page, near="core-hours")
 
 
-def test_the_status_leads_with_the_answer_and_says_what_is_not_checked(seeds):
+def test_the_status_gives_the_total_and_the_unchecked_classes(seeds):
     assert f"{seeds.normalized:,}" in str(seeds).splitlines()[0]
     assert "For 23 there is only one way" in str(seeds)
 

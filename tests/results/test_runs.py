@@ -23,7 +23,7 @@ def figure_of(run):
 
 
 @pytest.mark.parametrize("folder", RUNS, ids=lambda folder: folder.name)
-def test_a_run_is_sound_and_the_docs_give_its_figure_and_digest(folder):
+def test_a_run_verifies_and_the_docs_give_its_figure_and_digest(folder):
     checked = verify(folder)
     rows = docs.table_rows("docs/results.md") + docs.table_rows("docs/order10.md")
     cells = {cell for row in rows if folder.name in row for cell in row}
@@ -33,7 +33,7 @@ def test_a_run_is_sound_and_the_docs_give_its_figure_and_digest(folder):
 
 
 @pytest.mark.parametrize("folder", UNFINISHED, ids=lambda folder: folder.name)
-def test_an_unfinished_run_is_sound_and_the_docs_name_it(folder):
+def test_an_unfinished_run_verifies_and_the_docs_name_it(folder):
     checked = verify(folder)
     assert (checked.ok, checked.complete) == (True, False), checked.problems
     assert f"results/{folder.name}" in docs.plain_text("docs/results.md")

@@ -1,4 +1,4 @@
-"""What many tests need: the command line, published values, and ways to wait."""
+"""Shared test helpers: running the command line, published values, and polling."""
 
 import json
 import logging
@@ -113,7 +113,7 @@ def messages(done):
 
 
 def refusal(*words, through=cli_here, **options):
-    """The one line with which bad input is refused."""
+    """Runs a command that must exit with status 2, and returns its one error line."""
     done = through(*words, status=2, **options)
     assert done.stdout == ""
     [line] = messages(done)
@@ -128,7 +128,7 @@ def start(*words, constants=None, **options):
 
 
 def files_up_to(size):
-    """Returns the options for a process that can write no larger file, as if the disk were full."""
+    """Returns subprocess options that limit the size of files, to simulate a full disk."""
     return {
         "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
         "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # Python 3.11 would keep truncated bytecode
@@ -137,7 +137,7 @@ def files_up_to(size):
 
 @contextmanager
 def without_privileges():
-    """Root may read and write anything, so it acts as another user."""
+    """Switches root to an unprivileged user, so that file permissions apply."""
     user = os.geteuid()
     os.seteuid(user or 65534)
     try:
@@ -181,7 +181,7 @@ def random_seeds(order, size, seed=0):
 
 
 def units_of(fields):
-    """Some units of the job with these manifest fields: a count's shards, or the prefixes of a listing's blocks."""
+    """Returns sample units of a manifest's job: a count's shards, or the prefixes of a listing's blocks."""
     job = job_from_json(fields)
     if job.tag.startswith("enumerate"):
         return [[prefix.tolist() for prefix in job._blocks().get(block)] for block in range(6)]

@@ -1,4 +1,4 @@
-"""Commands whose workers are jobs of the tests' SLURM, and the things that can go wrong with those jobs."""
+"""Runs commands on the tests' SLURM cluster, and injects faults into their batch jobs."""
 
 import json
 import subprocess
@@ -8,7 +8,7 @@ import pytest
 
 from support import start, wait_until
 
-# The first job to come here dies, and the others go on.
+# A prologue that makes only the first job fail.
 DIES_ONCE = "mkdir died-once 2>/dev/null && exit 1"
 
 
@@ -19,9 +19,9 @@ def shell_script(path, *lines):
 
 
 def retiring_once(folder, first_arguments=()):
-    """Gives the keys with which the first job retires at its wall time, and the next one takes as long as it needs.
+    """Returns cluster settings under which only the first job retires at its wall time.
 
-    If every job were so short, a busy machine would spend each one's time on starting it.
+    If every job were that short, on a busy machine each would expire during start-up.
     """
     python = shell_script(
         folder / "python",
@@ -51,7 +51,7 @@ class BatchRun:
         subprocess.run(["scancel", wait_until(self.jobs)[0]], env=self.slurm, check=True)
 
     def end(self, status=0):
-        """Gives what the command printed, once it has ended and left no job behind."""
+        """Waits for the command to exit and its jobs to leave the queue, and returns stdout and stderr."""
         try:
             answer, errors = self.process.communicate(timeout=200)
         except subprocess.TimeoutExpired as timeout:

@@ -48,7 +48,7 @@ def running(*command, **options):
 
 @contextmanager
 def slurm_in(folder):
-    """Gives the environment in which SLURM's commands find it."""
+    """Starts a one-node SLURM cluster, and yields the environment for its commands."""
     munged, controller, node = map(program, ("munged", "slurmctld", "slurmd"))
     if getpass.getuser() != "root":
         pytest.skip("this SLURM runs its jobs as root")

@@ -102,7 +102,7 @@ FILES = {
         ("status nowhere", "holds no run"),
     ],
 )
-def test_one_line_and_nothing_written(tmp_path, command, words):
+def test_bad_input_gives_one_error_line_and_writes_nothing(tmp_path, command, words):
     for name, content in FILES.items():
         (tmp_path / name).write_text(content)
     assert words in refusal(*command.split(), cwd=tmp_path)
@@ -122,7 +122,7 @@ def test_one_line_and_nothing_written(tmp_path, command, words):
         ("sweep", "--orders", 3, "--start", "uncentred"),
     ],
 )
-def test_the_opposite_is_not_suggested(words):
+def test_a_negated_name_gets_no_spelling_suggestion(words):
     assert "did you mean" not in refusal(*words)
 
 
@@ -131,14 +131,14 @@ def test_a_refusal_names_only_arguments_that_its_command_has():
 
 
 @pytest.mark.parametrize(("encoding", "command"), [("cp1251", "enumerate --help"), ("ascii", "inspect magic.txt")])
-def test_output_that_the_encoding_cannot_spell(tmp_path, encoding, command):
+def test_unencodable_output_is_escaped(tmp_path, encoding, command):
     (tmp_path / "magic.txt").write_text("8 1 6\n3 5 7\n4 9 2\n")
     done = cli(*command.split(), cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": encoding})
     assert ("\\x" in done.stdout) == ("--help" not in command)  # help is plain ASCII, so it needs no escapes
 
 
 @pytest.mark.slow
-def test_a_scheduler_that_does_not_answer(tmp_path):
+def test_an_unresponsive_scheduler_is_reported(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         assert "did not answer" in refusal("count", 5, "--scheduler", address, "--out", tmp_path / "run")

@@ -67,11 +67,11 @@ def test_an_interrupt_while_the_cluster_starts_leaves_nothing_open(monkeypatch, 
 
 
 @pytest.mark.slow
-def test_a_terminals_ctrl_c_is_clean_while_worker_processes_start(tmp_path):
+def test_ctrl_c_is_clean_while_worker_processes_start(tmp_path):
     (tmp_path / "local.toml").write_text("[cluster]\nprocesses = 2\n")
     process = start("count", 9, "--config", tmp_path / "local.toml", start_new_session=True)
     wait_until(lambda: has_a_worker_process(process.pid))
-    time.sleep(0.1)  # into their imports
+    time.sleep(0.1)  # so that the signal arrives during their imports
     os.killpg(process.pid, signal.SIGINT)
     _, errors = process.communicate(timeout=60)
     assert process.returncode == 130
@@ -90,7 +90,7 @@ def catches_sigterm(pid):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("words", ["10", "10 --method halves", "9 --method backtrack"])
-def test_a_long_count_says_its_cost_and_can_be_stopped(tmp_path, words):
+def test_a_long_count_prints_its_cost_and_can_be_interrupted(tmp_path, words):
     run = start("count", *words.split(), "--out", tmp_path)
     assert any("of core time" in line for line in run.stderr)
     wait_until((tmp_path / "manifest.json").exists)

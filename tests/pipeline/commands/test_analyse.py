@@ -21,7 +21,7 @@ def test_an_analysis_names_its_file_but_the_file_may_move(tmp_path):
     assert verify(tmp_path / "again").digest == verify(tmp_path / "run").digest
 
 
-def test_canonical_tells_which_squares_are_the_same(tmp_path):
+def test_the_canonical_form_identifies_a_main_class(tmp_path):
     (first, second), small = random_seeds(12, 2), random_seeds(5, 1)[0]
     (tmp_path / "mine.txt").write_text("\n".join(map(to_string, [first, small, second, 11 - first.T[::-1]])))
     found = cli_json("analyse", tmp_path / "mine.txt", "--with", "canonical")["columns"]

@@ -9,15 +9,15 @@ from magicseeds.pipeline.commands.count.quarters import QuartersCount
 
 from support import cli_json, published
 
-ABOUT_95 = range(90, 100)  # of 100 tries; 100 would mean that the errors are too large
+EXPECTED_COVERAGE = range(90, 100)  # of 100 trials; 100 would mean that the standard errors are too large
 
 
 @pytest.mark.slow
-def test_the_estimate_covers_order_8(monkeypatch):
+def test_the_estimate_has_95_percent_coverage(monkeypatch):
     monkeypatch.setattr(BacktrackCount, "max_timed_units", 2)
     tries = [estimate(8, samples=200, seed=seed) for seed in range(100)]
     covered = sum(abs(found.normalized - published("normalized", 8)) <= 2 * found.normalized_error for found in tries)
-    assert covered in ABOUT_95
+    assert covered in EXPECTED_COVERAGE
 
 
 @pytest.mark.slow
@@ -30,7 +30,7 @@ def test_order_10_agrees_with_the_independent_samplers(monkeypatch):
 
 
 @pytest.mark.parametrize("samples", [20, 100])
-def test_no_error_rests_on_a_few_hits(samples):
+def test_a_small_effective_sample_gives_no_standard_error(samples):
     for seed in range(10):
         found = estimate(7, kind="centrally_symmetric", samples=samples, seed=seed)
         if found.normalized_error is None:

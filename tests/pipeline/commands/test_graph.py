@@ -96,7 +96,7 @@ def test_the_tables_agree_with_the_properties(order_8):
     assert numbers == [{number} for number in range(order_8.components)]
 
 
-def test_mates_are_listed_alike_on_both_paths(order_8):
+def test_the_fast_and_slow_paths_list_the_same_mates(order_8):
     seeds = np.array([from_string(each) for each in order_8.to_arrow()["square"].to_pylist()[::25]], np.int8)
     expected = [sorted(map(to_string, found.examples)) for found in mates(seeds, all=True)]
     assert [sorted(map(to_string, own)) for own in finish(mate_search.list_mates(seeds, 1000))] == expected
@@ -116,9 +116,9 @@ def test_a_largest_set_against_the_oracle(order_8):
 
 
 def test_a_start_without_a_mate_is_reported():
-    lonely = random_seeds(10, 1)[0]
-    assert "The start has no mate." in cli_here("graph", "-", input=to_string(lonely)).stdout
-    found = graph([np.loadtxt(TEN), lonely])
+    without_a_mate = random_seeds(10, 1)[0]
+    assert "The start has no mate." in cli_here("graph", "-", input=to_string(without_a_mate)).stdout
+    found = graph([np.loadtxt(TEN), without_a_mate])
     assert (found.classes, found.without_a_mate, found.complete) == (12, [2], True)
     assert "1 of the 2 starts has no mate: square 2." in str(found)
 
@@ -136,7 +136,7 @@ def test_no_squares_give_an_empty_graph(tmp_path):
 
 
 @pytest.mark.parametrize("limit", [1, 5, 12, 35, 36, 37])
-def test_a_limit(tmp_path, stored, limit):
+def test_a_limit_gives_an_induced_subgraph(tmp_path, stored, limit):
     found, whole = graph(TEN, relatives=True, limit=limit, out=tmp_path), stored[1].to_networkx()
     assert (found.classes, found.complete) == (min(limit, 36), limit >= 36)
     assert ("is incomplete" in str(found)) == (limit < 36)
@@ -160,33 +160,33 @@ def test_a_cluster_gives_the_same_run(tmp_path, stored, scheduler):
     assert verify(tmp_path).digest == stored[2]
 
 
-@pytest.mark.parametrize("harm", ["lost", "damaged"])
-def test_it_resumes_without_any_one_file(tmp_path, stored, harm):
+@pytest.mark.parametrize("fault", ["lost", "damaged"])
+def test_a_run_resumes_after_any_one_file_is_lost_or_damaged(tmp_path, stored, fault):
     folder, found, digest = stored
     shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
     files = sorted(tmp_path.glob("*/*.parquet"))
     for file in files:
         others = {other: other.read_bytes() for other in files if other != file and other.parent.name == "search"}
-        if harm == "lost":
+        if fault == "lost":
             file.unlink()
             assert not status(tmp_path).complete and "Unfinished" in str(status(tmp_path))
         else:
             file.write_bytes(file.read_bytes()[:-9])
         checked = verify(tmp_path)
-        assert (checked.ok, checked.complete) == (harm == "lost", False)
+        assert (checked.ok, checked.complete) == (fault == "lost", False)
         assert graph(TEN, relatives=True, out=tmp_path) == found == status(tmp_path)
         assert all(other.read_bytes() == content for other, content in others.items())
     assert verify(tmp_path).digest == digest
 
 
-def test_a_wrong_round_is_found_and_all_that_followed_is_computed_again(tmp_path, stored, monkeypatch):
-    honest = steps._classes_of_relatives
+def test_a_wrong_round_is_found_and_later_rounds_are_recomputed(tmp_path, stored, monkeypatch):
+    original = steps._classes_of_relatives
 
-    def forgetful(square):
-        return (yield from honest(square))[:1]
+    def truncated(square):
+        return (yield from original(square))[:1]
 
     with monkeypatch.context() as patched:
-        patched.setattr(steps, "_classes_of_relatives", forgetful)
+        patched.setattr(steps, "_classes_of_relatives", truncated)
         graph(TEN, relatives=True, out=tmp_path)
     assert verify(tmp_path).ok
     assert not verify(tmp_path, recompute=1, repair=True).ok
@@ -204,7 +204,7 @@ def test_a_table_that_does_not_follow_from_the_search_is_found(tmp_path, stored)
     assert verify(tmp_path).complete
 
 
-def test_refusals(tmp_path, stored, monkeypatch):
+def test_bad_arguments_for_graph_are_refused(tmp_path, stored, monkeypatch):
     assert "--part" in refusal("graph", TEN, "--part", "0/2", "--out", tmp_path)
     assert "--out" in refusal("graph", TEN, "--config", DATA / "local_cluster.toml")
     (tmp_path / "edges").mkdir()
@@ -237,7 +237,7 @@ def test_graphml_and_printed_classes(tmp_path, stored):
     assert file.read_text() == "mine"
 
 
-def test_shapes_are_the_classes_of_isomorphism(order_8):
+def test_shapes_are_the_isomorphism_classes_of_components(order_8):
     linked, expected = order_8.to_networkx(), []
     for component in (linked.subgraph(each).copy() for each in nx.connected_components(linked)):
         if same := next((each for each in expected if nx.is_isomorphic(each[0], component)), None):
@@ -259,7 +259,7 @@ def test_a_config_and_its_report(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_example_that_reaches_further(tmp_path):
+def test_the_reach_example_runs(tmp_path):
     script = (ROOT / "examples" / "reach.py").read_text().replace("ORDER = 9", "ORDER = 7")
     printed = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
     assert "Order 7: 5 main classes with a mate" in printed

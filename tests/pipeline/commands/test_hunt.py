@@ -53,7 +53,7 @@ def test_a_run_in_parts_has_the_rows_and_sums_of_an_unstored_one(tmp_path, execu
     assert verify(tmp_path, recompute=1).ok
 
 
-def test_a_hunt_that_finds_nothing_still_says_what_it_tested(tmp_path):
+def test_a_hunt_without_finds_reports_the_seeds_tested(tmp_path):
     answer = cli_json("hunt", 10, "--squares", 20, "--out", tmp_path)
     assert (answer["squares"], answer["rows"], answer["complete"]) == (20, 0, True)
     assert 200 * 20 < int(answer["seeds_tested"]) < 360 * 20
@@ -115,7 +115,7 @@ def test_finds_are_printed_without_a_folder():
     assert "1 main class with a mate" in done.stderr
 
 
-def test_the_progress_gives_the_finds_a_minute():
+def test_progress_shows_finds_per_minute():
     assert job.Hunt(10, 1).progress_note(Counter(seeds=900, rows=3), 120) == "900 seeds tested, 3 finds, 1.5 a minute"
 
 
@@ -134,5 +134,5 @@ def test_the_progress_gives_the_finds_a_minute():
         ("--from -", "\n".join(" ".join(str((r + c) % 13) for c in range(13)) for r in range(13)), "order 13"),
     ],
 )
-def test_bad_input(words, text, cause):
+def test_bad_arguments_for_hunt_are_refused(words, text, cause):
     assert cause in refusal("hunt", *words.split(), input=text)

@@ -47,7 +47,7 @@ def test_the_two_meanings_of_pandiagonal():
     assert (square.kinds, square.pandiagonal) == ([], True)
 
 
-def test_many_squares_at_once_agree_with_the_sums_of_each():
+def test_batch_inspection_agrees_with_check_sums():
     random = np.random.default_rng(0)
     squares = magic(4, sample=300).to_numpy().astype(int)
     squares[100:, 1, 2] += random.integers(-1, 2, 200)
@@ -71,6 +71,6 @@ def test_rows_are_always_a_masked_array():
     assert not any(key.startswith("_") for key in printed[0])
 
 
-def test_huge_entries_are_judged_exactly():
+def test_sums_of_huge_entries_do_not_overflow():
     big = 2**62
     assert not inspect([[big] * 4, [-big] * 4, [big] * 4, [-big] * 4])[0].semi_magic

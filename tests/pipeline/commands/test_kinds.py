@@ -36,7 +36,7 @@ def test_the_property_against_the_oracle(kind):
 
 @pytest.mark.parametrize("order", [1, 4, 5, 6, 7])
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_search_gives_what_a_filter_would(kind, order):
+def test_a_search_for_a_kind_matches_filtering_all_seeds(kind, order):
     columns = every_seed(order)
     expected = columns["square"][columns[kind]]
     assert sorted_strings(enumerate_seeds(order, kind=kind).columns["square"]) == sorted_strings(expected)
@@ -48,7 +48,7 @@ def test_a_search_gives_what_a_filter_would(kind, order):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_given_cells(kind):
+def test_a_kind_with_given_cells(kind):
     order, chance = 6 if kind == "horizontally_symmetric" else 4 if kind == "doubly_symmetric" else 7, Random(kind)
     for seed in chance.sample(list(enumerate_seeds(order, kind=kind).columns["square"]), 2):
         names = np.array(chance.sample(range(order), order))
@@ -104,5 +104,5 @@ def test_an_estimate_of_a_kind():
         ("count 13 --kind self_orthogonal", "12"),
     ],
 )
-def test_refusals(words, cause):
+def test_bad_arguments_with_a_kind_are_refused(words, cause):
     assert cause in refusal(*words.split())

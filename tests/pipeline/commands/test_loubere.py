@@ -11,7 +11,7 @@ from support import DATA, cli_here, cli_json
 
 
 @pytest.mark.parametrize("start", ["above", "centred"])
-def test_the_21_cases(start):
+def test_the_reference_walks(start):
     cases = json.loads((DATA / "loubere_cases.json").read_text())
     assert len(cases) == 21
     for case in cases:
@@ -33,6 +33,6 @@ def test_a_failure_is_explained_and_drawn(tmp_path):
     assert (tmp_path / "walk.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_any_vectors():
+def test_an_arbitrary_step_and_jump_match_the_oracle():
     answer = cli_json("loubere", 7, "--step", "-8,15", "--jump", "1,0", "--start", "0,3")
     assert (answer["rows"], answer["verdict"]) == (naive.walk(7, 0, 3, -1, 1, 1, 0), "magic")

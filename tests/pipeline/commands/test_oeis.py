@@ -22,7 +22,7 @@ OUR_DISPUTED_TERMS = {
     ("A345760", 1): 1,
     ("A354050", 1): 1,
 }
-# Where the highest order takes minutes or far more, and is a plain count that has its own tests or benchmark.
+# Lower limits for the counts whose highest order takes minutes or more. They have their own tests or benchmarks.
 LONG_ORDERS = {
     name: order
     for names, order in {
@@ -46,14 +46,14 @@ def check_terms(name, to):
 
 
 @pytest.mark.parametrize("name", TABLE)
-def test_every_sequence_as_far_as_is_quick(name):
+def test_every_sequence_at_small_orders(name):
     has_odd_orders_only = ENTRIES[name]["order"] in ("2n+1", "2n-1")  # those families are small
     check_terms(name, min(TABLE[name].default_order, 11 if has_odd_orders_only else 8))
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", TABLE)
-def test_every_sequence_further(name):
+def test_every_sequence_at_large_orders(name):
     check_terms(name, LONG_ORDERS.get(name, TABLE[name].highest_order))
 
 
@@ -70,7 +70,7 @@ def test_the_docs_name_each_disagreement_and_each_sequence_that_is_left_out():
     assert [name for name in " ".join(UNSUPPORTED.values()).split() if name not in page] == []
 
 
-def test_terms_are_computed_and_a_wrong_published_one_is_plain(monkeypatch):
+def test_a_mismatch_with_a_published_term_is_flagged(monkeypatch):
     monkeypatch.setitem(published.SEQUENCES["A274171"].values, 5, 9)
     monkeypatch.delitem(published.SEQUENCES["A274171"].values, 6)
     lines = cli_here("oeis", "A274171", "--to", 6, status=1).stdout.splitlines()
@@ -92,7 +92,7 @@ def test_terms_are_computed_and_a_wrong_published_one_is_plain(monkeypatch):
 def test_a_stored_term_is_never_shown_as_computed(monkeypatch):
     monkeypatch.setitem(TABLE, "A287649", TABLE["A287649"]._replace(default_order=6))
     monkeypatch.delitem(published.SEQUENCES["A287649"].values, 8)
-    monkeypatch.setitem(STORED, "A287649", {8: 77, 12: 99})  # no computation gives these
+    monkeypatch.setitem(STORED, "A287649", {8: 77, 12: 99})  # deliberately wrong values
     lines = cli_here("oeis", "A287649", "--to", 8).stdout.splitlines()
     assert " ".join(lines[5].split()) == "4 8 not published 77, stored by us and not computed now"
     assert "a(6) = 99 is stored by us and not published. It was not computed now." in lines
@@ -120,7 +120,7 @@ def test_a_stored_term_that_is_computed_again_is_compared(tmp_path, monkeypatch,
     assert cli_here("oeis", "A287649", "--to", 6, *out, status=status).stdout.splitlines()[4].endswith(ending)
 
 
-def test_the_list():
+def test_the_list_of_sequences():
     listed = cli_json("oeis")
     assert [each["id"] for each in listed] == sorted(TABLE) == oeis().to_arrow()["id"].to_pylist()
     assert all(each["name"] and each["default_order"] <= each["highest_order"] for each in listed)
@@ -199,7 +199,7 @@ def test_a_spectrum_has_a_seed_for_each_value():
         "https://oeis.org/search?q=id%3AA071607&start=10",
     ],
 )
-def test_an_id_as_people_type_it(typed):
+def test_variant_spellings_of_an_a_number(typed):
     assert oeis(typed, to=1).id == "A071607"
 
 
@@ -249,7 +249,7 @@ def test_out_stores_the_runs_past_the_default_order(tmp_path, monkeypatch, name,
     assert all(status(folder).complete for folder in tmp_path.iterdir())
 
 
-def test_a_config(tmp_path):
+def test_oeis_in_a_config(tmp_path):
     def config(*jobs):
         (tmp_path / "jobs.toml").write_text("".join(f'[[job]]\ncommand = "oeis"\n{job}\n' for job in jobs))
         return tmp_path / "jobs.toml"

@@ -13,7 +13,7 @@ from support.squares import as_set
 
 
 @pytest.mark.parametrize(("order", "count"), [(1, 1), (3, 0), (4, 2), (5, 4), (6, 0), (7, 320)])
-def test_the_pairs_are_each_seed_with_each_mate(order, count):
+def test_pairs_match_the_mates_of_every_seed(order, count):
     seeds = enumerate_seeds(order).columns["square"]
     answers = zip(seeds, mates(seeds, all=True), strict=True)
     expected = [np.array([seed, mate]) for seed, found in answers for mate in found.examples]

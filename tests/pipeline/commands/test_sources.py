@@ -31,7 +31,7 @@ SOURCES = {
 
 
 @pytest.mark.parametrize("form", SOURCES)
-def test_whatever_takes_squares_takes_every_form(tmp_path, form):
+def test_every_command_accepts_every_source_type(tmp_path, form):
     make = SOURCES[form]
     assert [core.to_string(found.rows) for found in inspect(make(tmp_path))] == PAIR
     assert [found.mates for found in mates(make(tmp_path))] == [1, 1]
@@ -46,7 +46,7 @@ def test_a_run_that_is_a_source_is_opened_once(tmp_path):
         assert cli_here(*words.split(), tmp_path).stderr.count("Ignoring") == 1
 
 
-def test_answers_about_one_square_pass_on():
+def test_a_result_is_a_source_for_another_command():
     assert inspect(magic(8))[0].magic
     assert inspect(loubere(5))[0].associative
     assert [found.mates for found in mates(magic(8))] == [824, 824]
@@ -58,14 +58,14 @@ def test_squares_of_several_orders():
 
 
 @pytest.mark.parametrize("nothing", [[], np.empty((0, 4, 4), int), pd.Series([], dtype=str)])
-def test_no_squares_give_no_answers(nothing):
+def test_an_empty_source_gives_an_empty_result(nothing):
     assert len(inspect(nothing)) == len(mates(nothing)) == len(analyse(nothing, properties="mates")) == 0
     with pytest.raises(InputError, match="none was given"):
         count(given=nothing)
 
 
 @pytest.mark.parametrize("bad", [["012"], [PAIR[0], None], [[2.9]], [[1, 2], [3]], 7, None, {"a": 1}, b"0231"])
-def test_what_is_no_square_is_refused(bad):
+def test_an_invalid_source_is_refused(bad):
     with pytest.raises(InputError):
         inspect(bad)
 

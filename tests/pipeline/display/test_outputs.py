@@ -39,7 +39,7 @@ def contents(folder):
 
 
 def read_pdf(file):
-    """A reader starts from the last lines, which give the offset of the table of objects."""
+    """Checks the trailer, which gives the offset of the cross-reference table."""
     *_, keyword, offset, end = (content := file.read_bytes()).splitlines()
     assert (keyword, end, content[int(offset) :][:4]) == (b"startxref", b"%%EOF", b"xref")
 
@@ -127,7 +127,7 @@ def test_an_interrupt_leaves_no_temporary_file(tmp_path, monkeypatch):
     assert contents(tmp_path) == {}
 
 
-def test_links_and_permissions_stay(tmp_path):
+def test_symlinks_and_permissions_are_preserved(tmp_path):
     link, file, plain = tmp_path / "link", tmp_path / "new" / ("x" * 255), tmp_path / "plain"
     link.symlink_to(file)
     plain.touch()
@@ -139,7 +139,7 @@ def test_links_and_permissions_stay(tmp_path):
 
 
 @pytest.mark.parametrize(("file_mode", "folder_mode"), [(0o444, 0o777), (0o666, 0o555)])
-def test_what_is_read_only_is_refused(file_mode, folder_mode):
+def test_a_read_only_file_or_folder_is_refused(file_mode, folder_mode):
     with tempfile.TemporaryDirectory() as folder:
         export(file := Path(folder, "a.graphml"))
         file.chmod(file_mode)

@@ -19,7 +19,7 @@ def clock(monkeypatch):
 @pytest.mark.parametrize(
     ("waited", "outlook"), [(60, "10 shards/s, 3 min"), (61, "590 shards/min, 3.05 min"), (3660, "10 shards/s, 3 min")]
 )
-def test_time_spent_suspended_is_not_taken_for_slow_work(clock, waited, outlook):
+def test_suspended_time_does_not_lower_the_rate(clock, waited, outlook):
     progress = module.Progress("count", "shards", done_before=0)
     progress.wait(SimpleNamespace(wait=lambda seconds: setattr(clock, "now", waited)), 60)
     progress.update(0.25, 600)
@@ -27,7 +27,7 @@ def test_time_spent_suspended_is_not_taken_for_slow_work(clock, waited, outlook)
 
 
 @pytest.mark.parametrize(("found", "rate"), [(9000, "15 shards/s"), (200, "20 shards/min"), (1, "6 shards/hour")])
-def test_a_slow_rate_is_not_rounded_to_nothing(clock, found, rate):
+def test_a_slow_rate_is_not_rounded_to_zero(clock, found, rate):
     progress = module.Progress("count", "shards", done_before=0)
     clock.now = 600
     progress.update(0.5, found)
@@ -57,7 +57,7 @@ def test_the_first_seconds_give_no_long_forecast(clock, seconds, fraction, endin
     assert progress.line().endswith(f", {ending}")
 
 
-def test_a_slow_hour_is_forgotten_once_the_work_speeds_up(clock):
+def test_the_rate_follows_recent_work(clock):
     progress, found = module.Progress("count", "shards", done_before=0), 0
     for shards_in_a_minute in [60] * 60 + [600] * 20:
         found += shards_in_a_minute
@@ -82,7 +82,7 @@ def test_work_that_seldom_reports_keeps_its_time_left(clock):
         ("1/4", Selection("pattern 2", (2,)), "Part 1/4 of pattern 2 of count 10"),
     ],
 )
-def test_progress_names_the_share_that_it_is_about(part, selection, title):
+def test_the_title_names_the_part_and_pattern(part, selection, title):
     settings = Settings(part=part)
     settings.selection = selection
     assert settings.title_for("count 10") == title

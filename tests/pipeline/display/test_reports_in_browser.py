@@ -14,7 +14,7 @@ HOSTILE = "<script>document.title='run'<script><img src=x onerror=alert(1)>"
 WIDTHS = {"phone": 390, "desktop": 1280}
 SCREENSHOTS = ROOT / "build" / "screenshots"
 
-# Lists what sticks out of the page or of its own box, and each number that is split over two lines.
+# Lists the elements that overflow the page or their own box, and each number that is split over two lines.
 FIND_CLIPPED = r"""() => {
     document.querySelectorAll("details").forEach(details => details.open = true);
     const clipped = [...document.querySelectorAll("html, body *")]
@@ -36,7 +36,7 @@ FIND_CLIPPED = r"""() => {
 
 @pytest.fixture(scope="module")
 def text_of():
-    """Opens a report in Chromium, and checks that it needs nothing else, runs nothing, and fits each width."""
+    """Opens a report in Chromium, and checks that it is self-contained, has no scripts, and fits each width."""
 
     def visit(path, name=None):
         with browser.new_page(offline=True) as page:
@@ -58,7 +58,7 @@ def text_of():
         yield visit
 
 
-def test_a_sweep_with_a_hostile_name(tmp_path, text_of):
+def test_a_sweep_report_escapes_html_in_its_folder_name(tmp_path, text_of):
     sweep("3-9", out=tmp_path / HOSTILE)
     text = text_of(cli_json("report", tmp_path / HOSTILE)["path"], "sweep")
     assert HOSTILE in text
@@ -80,7 +80,7 @@ def test_a_count_before_and_after_it_is_finished(tmp_path, text_of):
 
 
 @pytest.mark.parametrize(("order", "words"), [(7, "Square 171,200"), (3, "holds 0 rows")])
-def test_a_dataset(tmp_path, text_of, order, words):
+def test_the_report_of_a_listing(tmp_path, text_of, order, words):
     enumerate_seeds(order, out=tmp_path)
     assert words in text_of(report(tmp_path).path)
 
@@ -113,7 +113,7 @@ def test_the_counts_of_order_10(tmp_path, text_of, name, words):
         ("graph", lambda out: graph(magic(7).seeds, relatives=True, out=out), "The graph of mates"),
     ],
 )
-def test_the_other_reports(tmp_path, text_of, name, run, words):
+def test_the_reports_of_the_other_jobs(tmp_path, text_of, name, run, words):
     text = text_of(report(run(tmp_path)).path, name)
     assert words in text
     assert "Row " not in text

@@ -15,7 +15,7 @@ from support import LONG_COUNT, files_of, published, start, wait_until
 from support.services import free_port, running
 
 
-def test_a_worker_with_other_code(scheduler, monkeypatch):
+def test_a_worker_with_different_code_stops_the_run(scheduler, monkeypatch):
     monkeypatch.setattr(workers, "code_fingerprint", lambda: "another build")
     with pytest.raises(RunError, match="runs other code"):
         count(6, scheduler=scheduler)

@@ -28,7 +28,7 @@ def test_a_shard_that_keeps_failing_is_named_and_the_rest_finish(tmp_path, monke
     assert status(tmp_path).count is None
 
 
-def test_work_that_arrives_twice_counts_once(tmp_path, monkeypatch, executor):
+def test_a_duplicate_result_counts_once(tmp_path, monkeypatch, executor):
     accept = RowCollector.accept
 
     def twice(collector, outcome):

@@ -72,7 +72,7 @@ def test_a_stream_is_the_same_on_any_executor(monkeypatch):
     assert mates(PAIR, dashboard=True).to_arrow() == mates(PAIR).to_arrow()
 
 
-def test_calls_that_run_ahead_stop_at_a_full_buffer_and_when_the_reader_does(monkeypatch):
+def test_prefetching_stops_at_a_full_buffer_and_when_the_reader_stops(monkeypatch):
     monkeypatch.setattr(executors, "MAX_PREFETCH_BYTES", 1000)
     made, threads = [], threading.active_count()
 
@@ -88,7 +88,7 @@ def test_calls_that_run_ahead_stop_at_a_full_buffer_and_when_the_reader_does(mon
     assert threading.active_count() <= threads
 
 
-def test_an_error_in_a_call_that_ran_ahead_comes_in_its_turn():
+def test_an_error_in_a_prefetched_call_is_raised_in_order():
     with closing(ThreadExecutor(2)) as executor:
         items = executor.stream([lambda: [1], lambda: [2], lambda: [1 / 0]])
         assert (next(items), next(items)) == (1, 2)

@@ -60,7 +60,7 @@ def test_rows_can_be_streamed():
     assert pa.concat_tables(pieces) == enumerate_seeds(7).to_arrow()
 
 
-def test_a_users_text_stays_text_in_html(tmp_path):
+def test_user_text_is_escaped_in_html(tmp_path):
     (tmp_path / "<b>.txt").write_text(PAIR[0])
     found = inspect(tmp_path / "<b>.txt")
     assert "<b>" not in found._repr_html_() + found[0]._repr_html_()

@@ -29,36 +29,36 @@ COUNT = (*LONG_COUNT, "--part", "0/128")
 LISTING = ("enumerate", 8, "--limit", 3_000_000)
 
 
-def stamps(table):
+def modification_times(table):
     return {file.name: file.stat().st_mtime_ns for file in files_of(table)}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("command", "table"), [(COUNT, "shards"), (LISTING, "seeds")])
-def test_killed_and_resumed_equals_unbroken(tmp_path, small_blocks, command, table):
-    unbroken, broken, chance = tmp_path / "unbroken", tmp_path / "broken", random.Random(1)
+def test_a_killed_and_resumed_run_equals_an_uninterrupted_one(tmp_path, small_blocks, command, table):
+    unbroken, broken, rng = tmp_path / "unbroken", tmp_path / "broken", random.Random(1)
     answer = cli_json(*command, "--out", unbroken)
     stored = {}
     for _ in range(2):
         process = start(*command, "--out", broken, "--workers", 1, *ON_DASK, constants=small_blocks)
-        wait_until(lambda before=stored: len(stamps(broken / table)) > len(before))
-        time.sleep(chance.uniform(0, 0.1))
+        wait_until(lambda before=stored: len(modification_times(broken / table)) > len(before))
+        time.sleep(rng.uniform(0, 0.1))
         process.kill()
         process.communicate()
-        stored = stamps(broken / table)
+        stored = modification_times(broken / table)
         assert not status(broken).complete
     assert cli_json(*command, "--out", broken) == answer
-    assert stored.items() < stamps(broken / table).items()
+    assert stored.items() < modification_times(broken / table).items()
     first, second = (table_of(run / table) for run in (unbroken, broken))
     assert all(first[name] == second[name] for name in first.column_names if name != "seconds")
     assert not list((broken / "staging").iterdir())
 
 
 @pytest.mark.slow
-def test_a_run_that_was_suspended_goes_on(tmp_path):
-    """Dask takes a worker for dead after five minutes without a word from it, or here after five seconds."""
-    impatient = os.environ | {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "100ms"}
-    process = start(*COUNT, "--out", tmp_path, *ON_DASK, env=impatient)
+def test_a_suspended_run_continues(tmp_path):
+    """Dask drops a worker after five minutes without a heartbeat. Here that timeout is five seconds."""
+    short_timeout = os.environ | {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "100ms"}
+    process = start(*COUNT, "--out", tmp_path, *ON_DASK, env=short_timeout)
     try:
         wait_until(lambda: files_of(tmp_path / "shards"))
         process.send_signal(signal.SIGSTOP)
@@ -73,8 +73,8 @@ def test_a_run_that_was_suspended_goes_on(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("flags", [(), ON_DASK], ids=["threads", "dask"])
-def test_a_disk_that_takes_no_more(tmp_path, flags):
-    cli_here("enumerate", 4)  # compiles while files may still be large
+def test_a_full_disk_stops_the_run_and_it_resumes(tmp_path, flags):
+    cli_here("enumerate", 4)  # compiles the kernels before the limit on file size applies
     command = ("enumerate", 7, "--out", tmp_path, *flags)
     failed = cli(*command, status=1, **files_up_to(50_000))
     assert failed.stderr.splitlines()[-1] == f"magicseeds: cannot write to {tmp_path}: File too large"
@@ -82,7 +82,7 @@ def test_a_disk_that_takes_no_more(tmp_path, flags):
     assert cli_json(*command)["rows"] == published("normalized", 7)
 
 
-def test_damage_is_never_totalled_and_is_computed_again(tmp_path):
+def test_damaged_blocks_are_not_counted_and_are_recomputed(tmp_path):
     count(7, out=tmp_path)
     cut, flipped, copied, original = files_of(tmp_path / "shards")[:4]
     cut.write_bytes(cut.read_bytes()[:-9])

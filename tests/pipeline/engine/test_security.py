@@ -1,4 +1,4 @@
-"""A run admits only itself. These tests reach only the sockets of runs that they start."""
+"""A run requires its own TLS certificate. These tests reach only the sockets of runs that they start."""
 
 import logging
 import os
@@ -67,7 +67,7 @@ def listening(*pids):
 
 
 def first_reply(address, context=None, request=b""):
-    """A Dask server greets whoever it admits, and hangs up on the others."""
+    """A Dask server sends a handshake to a client that it accepts, and disconnects the others."""
     with ExitStack() as stack:
         link = stack.enter_context(socket.create_connection(address, timeout=60))
         try:

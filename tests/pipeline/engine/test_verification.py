@@ -67,7 +67,7 @@ def test_a_wrong_count_is_named_and_only_it_is_redone(tmp_path, monkeypatch, exe
 @pytest.mark.parametrize(
     ("spoil", "words"), [(np.zeros_like, "is not a seed"), (lambda seeds: seeds[::-1].copy(), "different rows")]
 )
-def test_a_wrong_dataset(tmp_path, monkeypatch, executor, spoil, words):
+def test_wrong_rows_in_a_dataset_are_found_and_repaired(tmp_path, monkeypatch, executor, spoil, words):
     right = listing.square_column
     with monkeypatch.context() as patch:
         patch.setattr(listing, "square_column", lambda seeds: right(spoil(seeds)))
@@ -77,7 +77,7 @@ def test_a_wrong_dataset(tmp_path, monkeypatch, executor, spoil, words):
     assert verify(tmp_path, recompute=1).complete
 
 
-def test_copies_and_a_damaged_manifest(tmp_path):
+def test_repair_handles_a_copied_block_and_a_damaged_manifest(tmp_path):
     sweep("3-7", out=tmp_path)
     sound = verify(tmp_path, recompute=1)
     shutil.copy(files_of(tmp_path / "walks")[0], tmp_path / "walks" / "copy.parquet")
@@ -94,10 +94,10 @@ def test_a_digest_does_not_depend_on_wording(tmp_path, monkeypatch):
     assert verify(tmp_path).digest == digest
 
 
-def test_verify_computes_again_on_a_cluster(tmp_path, scheduler, monkeypatch):
+def test_verify_recomputes_on_a_cluster(tmp_path, scheduler, monkeypatch):
     count(6, out=tmp_path / "count")
     enumerate_seeds(6, out=tmp_path / "seeds")
-    monkeypatch.setattr(BacktrackCount, "count_image", None)  # so this process cannot have done it
+    monkeypatch.setattr(BacktrackCount, "count_image", None)  # so that only the workers can recompute
     for run in ("count", "seeds"):
         found = verify(tmp_path / run, recompute=1, scheduler=scheduler)
         assert found.ok

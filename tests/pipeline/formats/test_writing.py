@@ -11,7 +11,7 @@ from support import cli_here
     "words",
     ["magic 6", "magic 4 --limit 2", "loubere 9 --dx 3", "pairs 4", "enumerate 5 --with mates", "inspect -", "mates -"],
 )
-def test_a_table_for_a_document_reads_back(words, form):
+def test_latex_and_markdown_round_trip(words, form):
     def read_back(form):
         printed = cli_here(*words.split(), "--format", form, input="0231310213202013").stdout
         return cli_here("inspect", "-", "--format", "grid", input=printed).stdout

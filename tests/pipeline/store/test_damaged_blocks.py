@@ -28,7 +28,7 @@ from magicseeds.pipeline.store.opening import open_run
 from support import cli_here, cli_json, files_of
 from support.squares import SEED
 
-# No other test has these limits, so the cached plans with small blocks stay here.
+# No other test uses these limits, so the cached plans with small blocks cannot leak into one.
 JOBS = {
     "magic": partial(magic, 4, all=True, limit=850),
     "limit": partial(enumerate_seeds, 7, limit=3001, properties="transversals"),
@@ -152,7 +152,7 @@ def test_a_report_checks_every_byte(tmp_path):
     assert not (tmp_path / "report.html").exists()
 
 
-def test_damaged_rows_are_never_handed_on(tmp_path):
+def test_damaged_rows_are_never_returned(tmp_path):
     result = JOBS["limit"](out=tmp_path / "run")
     damage(file := blocks_in(tmp_path / "run")[-1])
     readers = [result.to_arrow, result.to_pandas, result.to_numpy, status(result).to_arrow]

@@ -19,7 +19,7 @@ from support.files import contents, write_user_files
 
 
 @pytest.mark.parametrize("name", ["shards", "shards/00000001.parquet", "manifest.json", "."])
-def test_what_cannot_be_read_is_an_error(name):
+def test_an_unreadable_file_or_folder_is_an_error(name):
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o755)
         run = Path(folder, "run")
@@ -30,7 +30,7 @@ def test_what_cannot_be_read_is_an_error(name):
                 command(run)
 
 
-def test_a_table_on_a_disk_that_is_away_is_an_error(tmp_path):
+def test_a_table_on_an_unmounted_disk_is_an_error(tmp_path):
     count(5, out=tmp_path)
     shutil.rmtree(tmp_path / "shards")
     (tmp_path / "shards").symlink_to(tmp_path / "unmounted")
@@ -39,7 +39,7 @@ def test_a_table_on_a_disk_that_is_away_is_an_error(tmp_path):
 
 
 def fail_at_first(monkeypatch, owner, name, code, times):
-    """Makes a file operation fail so often, as another file system would. Returns the failures still to come."""
+    """Makes a file operation fail the first `times` calls with an errno. Returns the list of pending failures."""
     real, failures = getattr(owner, name, open), [OSError(code, os.strerror(code))] * times
 
     def failing(*arguments, **options):
@@ -65,7 +65,7 @@ def fail_at_first(monkeypatch, owner, name, code, times):
     ],
     ids=lambda value: getattr(value, "__name__", None),
 )
-def test_a_held_or_stale_file_is_retried(tmp_path, monkeypatch, owner, call, code, on_windows):
+def test_a_locked_or_stale_file_is_retried(tmp_path, monkeypatch, owner, call, code, on_windows):
     write_user_files(tmp_path, "shards/block", "staging/new", "staging/old")
     folder = local.LocalFolder(str(tmp_path))
     monkeypatch.setattr(local, "_ON_WINDOWS", on_windows)
@@ -78,7 +78,7 @@ def test_a_held_or_stale_file_is_retried(tmp_path, monkeypatch, owner, call, cod
     assert contents(tmp_path) == {tmp_path / "shards" / "block": b"my own staging/new"}
 
 
-def test_a_file_that_stays_held_is_announced_and_then_an_error(tmp_path, monkeypatch, caplog):
+def test_a_file_that_stays_locked_gives_a_warning_and_then_an_error(tmp_path, monkeypatch, caplog):
     before = write_user_files(tmp_path, "shards/block", "staging/new")
     monkeypatch.setattr(local, "_ON_WINDOWS", True)
     monkeypatch.setattr(local, "BUSY_SECONDS", 0.2)
@@ -90,7 +90,7 @@ def test_a_file_that_stays_held_is_announced_and_then_an_error(tmp_path, monkeyp
     assert contents(tmp_path) == before
 
 
-def test_a_denial_is_not_retried_but_on_windows(tmp_path, monkeypatch):
+def test_permission_errors_are_retried_only_on_windows(tmp_path, monkeypatch):
     write_user_files(tmp_path, "block")
     fail_at_first(monkeypatch, local, "open", errno.EACCES, times=1)
     with pytest.raises(RunError, match="Permission denied"):

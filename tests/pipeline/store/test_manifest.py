@@ -14,7 +14,7 @@ from support import (
 )
 
 
-def test_another_jobs_folder(tmp_path):
+def test_another_jobs_folder_is_refused(tmp_path):
     count(5, out=tmp_path)
     assert "another job (count 5" in refusal("count", 6, "--out", tmp_path, through=cli)
 
@@ -30,7 +30,7 @@ def test_a_changed_input_is_named(tmp_path, command):
     assert "another job" in cli_here(*words, *other_flag, status=2, cwd=tmp_path).stderr
 
 
-def test_a_newer_format(tmp_path):
+def test_a_newer_format_is_refused(tmp_path):
     count(5, out=tmp_path)
     manifest = tmp_path / "manifest.json"
     fields = {key: value for key, value in json.loads(manifest.read_text()).items() if key != "checksum"}
@@ -54,7 +54,7 @@ def test_a_changed_manifest_is_damage_and_is_repaired(tmp_path, spoil):
     assert (manifest.read_text(), status(tmp_path)) == (sound, result)
 
 
-def test_a_lost_manifest_comes_back_from_the_blocks(tmp_path):
+def test_a_lost_manifest_is_restored_from_the_blocks(tmp_path):
     result, manifest = count(5, out=tmp_path), tmp_path / "manifest.json"
     content = manifest.read_bytes()
     manifest.unlink()

@@ -77,7 +77,7 @@ def test_killed_resumed_and_with_the_server_restarted(server, tmp_path, small_bl
     assert not any(server.SECRET.encode() in content for content in stored)
 
 
-def test_requests_that_a_restart_cuts_off_are_made_again(server):
+def test_requests_that_a_restart_interrupts_are_retried(server):
     folder, finished, rounds = S3Folder("s3://runs/busy"), Event(), [0] * 8
 
     def keep_storing(writer):
@@ -145,7 +145,7 @@ def test_a_damaged_manifest_and_no_block(server):
     assert count(5, out=url).normalized == 8
 
 
-def test_system_files_in_a_bucket_stop_nothing(server):
+def test_system_files_in_a_bucket_are_ignored(server):
     client("s3", server).put_object(Bucket="runs", Key="synced/shards/.DS_Store", Body=b"icons")
     assert verify(count(5, out="s3://runs/synced"), repair=True).problems == []
     assert S3Folder("s3://runs/synced").read("shards/.DS_Store") == b"icons"

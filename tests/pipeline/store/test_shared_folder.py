@@ -30,7 +30,7 @@ def test_the_users_files_survive_every_command(tmp_path):
     assert (tmp_path / "shards" / "notes.txt").exists()
 
 
-def test_system_files_stop_nothing_and_stay(tmp_path, caplog):
+def test_system_files_are_ignored_and_kept(tmp_path, caplog):
     names = [
         ".DS_Store",
         "._00000000.parquet",
@@ -65,7 +65,7 @@ def test_a_folder_whose_names_are_taken_is_refused(tmp_path, name):
     assert contents(tmp_path) == mine
 
 
-def test_a_repair_leaves_a_strangers_manifest(tmp_path):
+def test_repair_leaves_a_foreign_manifest(tmp_path):
     mine = write_user_files(tmp_path, "manifest.json", "staging/site.html")
     with pytest.raises(InputError, match="holds no run"):
         verify(tmp_path, repair=True)
@@ -89,7 +89,7 @@ def test_one_run_copied_over_another(tmp_path, copy):
     assert verify(tmp_path / "run").digest == digest
 
 
-def test_of_jobs_that_claim_one_folder_at_once_just_one_gets_it(tmp_path):
+def test_exactly_one_concurrent_claim_of_a_folder_succeeds(tmp_path):
     for attempt in range(20):
         stores = [prepare_run(str(tmp_path / str(attempt)), BacktrackCount(order)) for order in (4, 5, 6)]
         together = Barrier(len(stores))
@@ -121,7 +121,7 @@ def test_another_job_takes_the_folder_during_planning(tmp_path):
         store.survey()
 
 
-def test_the_claim_of_a_killed_command_is_waited_out(tmp_path, monkeypatch):
+def test_an_abandoned_claim_expires(tmp_path, monkeypatch):
     monkeypatch.setattr(claim, "ABANDONED_SECONDS", 0.3)
     write_user_files(tmp_path, f"staging/manifest.json.{'0' * 32}.tmp")
     assert count(5, out=tmp_path).complete

@@ -28,7 +28,7 @@ def test_the_published_counts_and_classes(kind):
     ("order", "kind"),
     [(6, HORIZONTAL), (7, CENTRAL), (8, DOUBLE), (8, "self_orthogonal"), (7, "pandiagonal"), (6, "pandiagonal")],
 )
-def test_the_classes_are_those_that_are_listed(order, kind):
+def test_the_class_count_matches_the_listing(order, kind):
     found = count(order, kind=kind, classes=True)
     assert found.main_classes == len(enumerate_seeds(order, kind=kind, classes=True))
     assert found.normalized == count(order, kind=kind).normalized
@@ -110,7 +110,7 @@ def test_any_other_run_is_refused_as_the_source(tmp_path, source, cause):
         slow_case("12 --kind self_orthogonal --classes", "only by listing them"),
     ],
 )
-def test_bad_arguments(words, cause):
+def test_bad_arguments_for_classes_and_folding_are_refused(words, cause):
     assert cause in refusal("count", *words.split())
 
 

@@ -19,7 +19,7 @@ def test_published_counts(order):
 
 
 @pytest.mark.parametrize("options", [{"symmetry": False}, {"depth": 0}, {"depth": 9, "symmetry": False}])
-def test_on_a_running_scheduler(scheduler, options):
+def test_a_count_on_a_running_scheduler(scheduler, options):
     assert count(7, scheduler=scheduler, **options).normalized == published("normalized", 7)
 
 
@@ -47,7 +47,7 @@ def test_shards_do_not_depend_on_the_workers(tmp_path):
     assert one == three
 
 
-def test_given(tmp_path):
+def test_a_count_with_given_cells_matches_the_oracle(tmp_path):
     path = tmp_path / "partial.txt"
     path.write_text("\n".join(" ".join(map(str, row)) for row in PARTIAL).replace("-1", "."))
     expected = naive.completions(PARTIAL)
@@ -61,7 +61,7 @@ def test_given(tmp_path):
     ("order", "symmetry", "units", "first"),
     [(7, True, 286, 51), (8, True, 349, 51), (8, False, 576, 51), (9, True, 103193, 7082)],
 )
-def test_plans_stay_as_they_are(order, symmetry, units, first):
+def test_the_backtracking_plans_are_unchanged(order, symmetry, units, first):
     job = BacktrackCount(order, symmetry)
     assert (job.plan().name, job.plan().units, job.shards_of(0)[0][0]) == ("prefixes-1", units, first)
 

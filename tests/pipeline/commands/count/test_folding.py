@@ -10,7 +10,7 @@ HORIZONTAL, DOUBLE, CENTRAL = SYMMETRIC = "horizontally_symmetric", "doubly_symm
 
 @pytest.mark.parametrize("kind", SYMMETRIC)
 @pytest.mark.parametrize("order", range(1, 9))
-def test_folding_agrees_with_the_search(order, kind):
+def test_folding_agrees_with_backtracking(order, kind):
     folded, searched = (count(order, kind=kind, method=method) for method in ("folding", "backtrack"))
     assert (folded.method, searched.method) == ("folding", "backtrack")
     assert (folded.normalized, folded.count) == (searched.normalized, searched.count)
@@ -21,7 +21,7 @@ def test_the_orders_between_12_and_16_have_no_doubly_symmetric_seed(order):
     assert count(order, kind=DOUBLE).normalized == 0
 
 
-def test_auto_folds_a_new_run_and_resumes_a_searched_one(tmp_path):
+def test_auto_chooses_folding_unless_it_resumes_a_backtracking_run(tmp_path):
     assert count(8, kind=CENTRAL).method == "folding"
     assert count(8, kind=CENTRAL, symmetry=False, part="0/100").method == "backtrack"
     count(8, kind=CENTRAL, method="backtrack", out=tmp_path, part="0/2")

@@ -40,7 +40,7 @@ def order8(tmp_path_factory):
     return folder, [count(8, out=folder, pattern=pattern).to_json() for pattern in range(3)]
 
 
-def test_order_6(scheduler):
+def test_order_6_gives_the_published_count(scheduler):
     assert count(6, method="quarters", scheduler=scheduler).normalized == published("normalized", 6)
 
 
@@ -60,7 +60,7 @@ def test_a_finished_pattern_gives_its_classes_and_no_total(order8):
     assert all(row in FILLINGS for row in known(first) + known(second))
 
 
-def test_the_status_of_a_pattern_leads_with_its_sum_and_says_how_many_classes_it_knows(tmp_path):
+def test_the_status_of_a_pattern_gives_its_sum_and_known_classes(tmp_path):
     found = count(8, method="quarters", pattern=0, out=tmp_path)
     assert f"{found.partial_sum:,}" in str(found).splitlines()[1]
     assert f"known for {len(found.fillings)} of the 20 classes" in str(found)
@@ -93,8 +93,8 @@ def test_the_running_estimate_goes_pattern_by_pattern(order8, tmp_path, monkeypa
     assert abs(found.running_estimate - published("normalized", 8)) < 3 * found.running_estimate_error < 3e9
 
 
-def spoil(run, times, with_its_size):
-    """Stores a unit again with one of its shards taken so many more times, under valid checksums."""
+def corrupt_unit(run, times, update_sizes):
+    """Rewrites a unit with `times` extra copies of one shard added to its sums, keeping the checksums valid."""
     store, unit, board = open_run(str(run)), 5, board_of(8, 1)
     units, number = QuartersCount(8).locate(unit)
     place = units.pieces[number][0].shards[-1]
@@ -109,7 +109,7 @@ def spoil(run, times, with_its_size):
         for old, more in zip(map(int, row["sums"]), orbit_sums(board, matrix), strict=True)
     ]
     row["count"] = share_of(board, row["sums"])
-    if with_its_size:
+    if update_sizes:
         row["shards"] += times
         row["footprints"] += times * weight * sizes[0] * sizes[1] * sizes[2]
     store.drop_units(1, {unit})
@@ -119,7 +119,7 @@ def spoil(run, times, with_its_size):
 @pytest.mark.parametrize("times", [-1, 1, 0.01], ids=["lost", "doubled", "changed"])
 def test_a_wrong_shard_fails_the_check(order8, tmp_path, times):
     run = shutil.copytree(order8[0], tmp_path / "run")
-    spoil(run, times, with_its_size=False)
+    corrupt_unit(run, times, update_sizes=False)
     answer = cli_json("status", run, status=1)
     assert (answer["count"], answer["normalized"]) == (None, None)
     assert answer["disagreements"]
@@ -132,7 +132,7 @@ def test_a_wrong_shard_fails_the_check(order8, tmp_path, times):
 
 def test_the_wrong_unit_is_found_and_redone(order8, tmp_path):
     run = shutil.copytree(order8[0], tmp_path / "run")
-    spoil(run, 1, with_its_size=False)
+    corrupt_unit(run, 1, update_sizes=False)
     [problem] = verify(run, recompute=1, repair=True, part="1/12").problems
     assert "unit 5 " in problem
     assert count(8, out=run).normalized == published("normalized", 8)
@@ -140,9 +140,9 @@ def test_the_wrong_unit_is_found_and_redone(order8, tmp_path):
 
 
 @pytest.mark.parametrize("times", [-1, 1], ids=["lost", "doubled"])
-def test_a_unit_with_other_shards_is_not_the_plans(order8, tmp_path, times):
+def test_verify_finds_a_unit_whose_shards_differ_from_the_plan(order8, tmp_path, times):
     run = shutil.copytree(order8[0], tmp_path / "run")
-    spoil(run, times, with_its_size=True)
+    corrupt_unit(run, times, update_sizes=True)
     assert "other shards or weights than the plan" in verify(run).problems[0]
 
 
@@ -156,7 +156,7 @@ def test_each_block_is_of_one_pattern(order8):
     ("order", "units", "pieces"),
     [(6, 8, "8605a12e6963a5e0"), (8, 48, "74eeec345c77c490"), slow_case(10, 4096, "d03993fe62441f73")],
 )
-def test_the_plan_stays_as_it_is(order, units, pieces):
+def test_the_quarters_plan_is_unchanged(order, units, pieces):
     job = QuartersCount(order)
     assert (job.plan().name, job.plan().units) == ("quarters-1", units)
     listed = []

@@ -15,10 +15,10 @@ from magicseeds.pipeline.store.opening import prepare_run
 
 from support import cli_here, published, table_of
 
-ABOUT_95 = range(90, 100)  # of 100 tries; 100 would mean that the errors are too large
+EXPECTED_COVERAGE = range(90, 100)  # of 100 trials; 100 would mean that the standard errors are too large
 
 
-def test_the_running_estimate_covers_order_8():
+def test_the_running_estimate_has_95_percent_coverage():
     job, covered = BacktrackCount(8), 0
     tallies = [
         job.tally(rows) + Counter(units=1) for unit in range(job.plan().units) for rows in job.compute(unit) if rows
@@ -27,7 +27,7 @@ def test_the_running_estimate_covers_order_8():
         front = sum((tallies[unit] for unit in shuffled(np.arange(40), len(tallies), seed)), Counter())
         found = job.summarise(Totals(RunTable(job, 40), front, False, 0.1, front, len(tallies)))
         covered += abs(found.running_estimate - published("normalized", 8)) <= 2 * found.running_estimate_error
-    assert covered in ABOUT_95
+    assert covered in EXPECTED_COVERAGE
 
 
 def test_the_running_estimate_stops_at_the_first_gap(tmp_path, monkeypatch):
@@ -53,7 +53,7 @@ def test_an_unfinished_run_labels_its_figures(tmp_path):
     assert count(8, out=tmp_path).running_estimate is None
 
 
-def test_no_running_estimate_rests_on_a_few_hits(tmp_path):
+def test_a_small_effective_sample_gives_no_running_estimate(tmp_path):
     found = count(7, kind="centrally_symmetric", part="0/6", out=tmp_path)
     assert found.partial_sum > 0
     assert found.running_estimate is None

@@ -39,7 +39,7 @@ def order7():
     return enumerate_seeds(7, properties=list(PROPERTIES)).columns
 
 
-def test_weighting_that_would_mislead_is_warned_of():
+def test_misleading_class_weights_give_a_warning():
     assert "weighting by class_size" in cli_here("enumerate", 5, "--classes", "--where", "pandiagonal").stderr
     assert "class_size" not in cli_here("enumerate", 5, "--classes", "--with", "mates").stderr
 
@@ -67,7 +67,7 @@ def test_a_condition_keeps_the_matching_rows(order7, condition, meaning):
 @pytest.mark.parametrize(
     "condition", ["", "mates", "mates > '1'", "mates + 1 > 0", "exit()", "mates.real > 0", "(" * 400]
 )
-def test_a_condition_is_never_code(condition):
+def test_a_malformed_condition_is_refused_and_not_evaluated(condition):
     with pytest.raises(InputError, match="cannot read the condition"):
         enumerate_seeds(5, where=condition)
 

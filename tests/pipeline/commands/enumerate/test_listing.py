@@ -37,7 +37,7 @@ def squares_in(folder):
     return table_of(folder / "seeds")["square"].to_pylist()
 
 
-def test_every_reader_gets_the_baselines_list(tmp_path, order7):
+def test_each_parquet_library_reads_the_baselines_list(tmp_path, order7):
     assert cli_json("enumerate", 7, "--out", tmp_path)["rows"] == len(order7)
     seeds = str(tmp_path / "seeds")
     assert pq.read_table(seeds)["square"].to_pylist() == order7
@@ -79,7 +79,7 @@ def test_large_orders_with_a_limit(order):
 
 @pytest.mark.slow
 def test_a_closed_pipe_is_quiet():
-    cli_here("enumerate", 4)  # compiles, which it would say
+    cli_here("enumerate", 4)  # compiles the kernels now, so that no notice of it appears below
     command = f"set -o pipefail; {shlex.join(MAGICSEEDS)} enumerate 9 --limit 5000000 | head -1"
     done = subprocess.run(["bash", "-c", command], capture_output=True, text=True)
     notes = [line for line in done.stderr.splitlines() if "time left" not in line]  # a busy machine shows progress
@@ -100,7 +100,7 @@ def test_an_order_without_seeds_is_an_empty_dataset(tmp_path):
     assert (result.complete, result.rows, squares_in(tmp_path)) == (True, 0, [])
 
 
-def test_the_plan_stays_as_it_is():
+def test_the_listing_plan_is_unchanged():
     plan = Listing(7, all_labellings=True).plan()
     assert (plan.name, plan.blocks) == ("runs-of-prefixes-1", 418)
 
@@ -116,6 +116,6 @@ def test_a_printed_search_for_rare_rows_warns_and_shows_progress():
     assert "0 rows after" in progress
 
 
-def test_the_form_with_the_first_row_ascending():
+def test_normalizing_by_the_first_row():
     squares = cli_json("enumerate", 6, "--normalize", "row")["squares"]
     assert sorted(squares) == sorted(naive.completions([list(range(6))] + [[-1] * 6] * 5))

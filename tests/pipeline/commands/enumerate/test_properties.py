@@ -26,7 +26,7 @@ OF_CLASSES = {
 
 
 @pytest.mark.parametrize("order", range(4, 8))
-def test_one_query_over_the_classes_gives_the_published_rows(tmp_path, order):
+def test_aggregates_over_the_classes_match_the_published_values(tmp_path, order):
     result = enumerate_seeds(order, classes=True, properties=list(PROPERTIES), out=tmp_path)
     assert result.rows == published("main_classes", order)
     assert query_seeds(tmp_path, OF_CLASSES) == {name: published(name, order) for name in OF_CLASSES}
@@ -34,7 +34,7 @@ def test_one_query_over_the_classes_gives_the_published_rows(tmp_path, order):
 
 
 @pytest.mark.parametrize("order", range(4, 8))
-def test_what_differs_within_a_class_is_counted_over_the_normalized_seeds(tmp_path, order):
+def test_properties_that_vary_within_a_class_match_the_published_counts(tmp_path, order):
     columns = {name: f"count_if({name})" for name in ("self_orthogonal", "pandiagonal")}
     enumerate_seeds(order, properties=list(columns), out=tmp_path)
     assert query_seeds(tmp_path, columns) == {name: published(name, order) for name in columns}

@@ -25,15 +25,15 @@ GIVEN = "0" + "." * 48
 
 @pytest.fixture(autouse=True)
 def no_charts(monkeypatch):
-    """They take most of a report's time, and say nothing in words."""
+    """Skips the charts, which take most of a report's time and add no text."""
     monkeypatch.setattr("magicseeds.pipeline.commands.enumerate.report.Distribution.figure", lambda self: "")
 
 
-def words_of(run):
+def report_text(run):
     return " ".join(unescape(re.sub("<[^>]*>", " ", Path(report(run).path).read_text())).split())
 
 
-SOME_SEEDS = {
+SUBSETS = {
     "sample": {"order": 7, "sample": 30},
     "limit": {"order": 7, "limit": 30},
     "where": {"order": 7, "classes": True, "where": "mates > 0"},
@@ -42,57 +42,57 @@ SOME_SEEDS = {
 }
 
 
-@pytest.mark.parametrize("name", SOME_SEEDS)
-def test_only_a_complete_set_agrees_or_differs(tmp_path, name):
-    some = enumerate_seeds(**SOME_SEEDS[name], properties=COLUMNS, out=tmp_path / "some")
+@pytest.mark.parametrize("name", SUBSETS)
+def test_a_subset_is_not_compared_with_published_values(tmp_path, name):
+    some = enumerate_seeds(**SUBSETS[name], properties=COLUMNS, out=tmp_path / "some")
     for run in (some, analyse(some, properties="transversals", out=tmp_path / "analysis")):
-        assert not re.search("agrees|differs|Normalized seeds|contradicts", words_of(run))
+        assert not re.search("agrees|differs|Normalized seeds|contradicts", report_text(run))
 
 
-def test_a_part_is_no_complete_set(tmp_path, monkeypatch):
+def test_a_part_is_not_compared_with_published_values(tmp_path, monkeypatch):
     monkeypatch.setattr("magicseeds.pipeline.commands.enumerate.listing.BLOCK_SECONDS", 0.02)
     stored = enumerate_seeds(7, properties="intercalates", part="0/2", out=tmp_path / "part")
     held = enumerate_seeds(7, properties="intercalates", part="0/2")
     assert 0 < len(held) < 171200
     for run in (stored, analyse(held, properties="pandiagonal", out=tmp_path / "analysis")):
-        assert not re.search("agrees|differs", words_of(run))
+        assert not re.search("agrees|differs", report_text(run))
 
 
-def test_a_stored_analysis_that_took_a_sample_for_all_seeds(tmp_path):
+def test_an_old_analysis_of_a_sample_is_not_reported_as_differing(tmp_path):
     shutil.unpack_archive(HERE / "runs" / "analysis-sample-as-whole-finished.zip", tmp_path)
-    assert "differs" not in words_of(tmp_path)
+    assert "differs" not in report_text(tmp_path)
 
 
 def test_a_sample_gives_bounds(tmp_path, monkeypatch):
     sample = enumerate_seeds(7, sample=30, properties="intercalates", out=tmp_path)
     found = sample.to_arrow()["intercalates"].to_pylist()
-    text = words_of(sample)
+    text = report_text(sample)
     assert f"Least {min(found)} 0 A307163 an upper bound Most {max(found)} 30 A307164 a lower bound" in text
     monkeypatch.setitem(published.MAXIMUM["intercalates"].values, 7, max(found) - 1)
-    assert "A307164 contradicts it" in words_of(sample)
+    assert "A307164 contradicts it" in report_text(sample)
 
 
 @pytest.mark.parametrize("kind", [None, *KINDS])
 @pytest.mark.parametrize("order", [1, 4, 5])
-def test_a_complete_set_agrees(tmp_path, kind, order):
+def test_a_complete_listing_agrees_with_published_values(tmp_path, kind, order):
     columns = f"{COLUMNS},transversals,diagonal_transversals,doubly_symmetric,doubly_self_orthogonal"
-    text = words_of(enumerate_seeds(order, kind=kind, classes=True, properties=columns, out=tmp_path))
+    text = report_text(enumerate_seeds(order, kind=kind, classes=True, properties=columns, out=tmp_path))
     assert "differs" not in text
     assert "agrees" in text or kind
 
 
 def test_a_report_says_which_squares_it_is_about(tmp_path):
-    text = words_of(enumerate_seeds(given=GIVEN, sample=9, where="intercalates > 0", out=tmp_path / "sample"))
+    text = report_text(enumerate_seeds(given=GIVEN, sample=9, where="intercalates > 0", out=tmp_path / "sample"))
     assert "of all seeds" not in text
     assert "of the 9 draws met the condition" in text
-    assert "Seeds with" not in words_of(analyse("0123103223013210", properties="mates", out=tmp_path / "latin"))
+    assert "Seeds with" not in report_text(analyse("0123103223013210", properties="mates", out=tmp_path / "latin"))
     completions = count(given="0" + "." * 24, kind="pandiagonal", out=tmp_path / "count")
-    assert "48 completions of that kind" in words_of(completions)
+    assert "48 completions of that kind" in report_text(completions)
 
 
 def test_a_report_of_some_pairs_compares_nothing(tmp_path):
-    assert "agrees" in words_of(pairs(5, out=tmp_path / "all"))
-    assert not re.search("agrees|differs", words_of(pairs(5, limit=1, out=tmp_path / "some")))
+    assert "agrees" in report_text(pairs(5, out=tmp_path / "all"))
+    assert not re.search("agrees|differs", report_text(pairs(5, limit=1, out=tmp_path / "some")))
 
 
 def test_a_report_agrees_with_the_published_tables(tmp_path):

@@ -12,7 +12,7 @@ from support import files_of, long_case, random_seeds, table_of
 
 
 @pytest.mark.slow
-def test_a_sample_has_the_distribution_of_the_whole():
+def test_a_weighted_sample_matches_the_population_distribution():
     names, size = ["transversals", "diagonal_transversals", "intercalates", "class_size"], 20_000
     order7 = enumerate_seeds(7, properties=names).columns
     drawn_rows = enumerate_seeds(7, sample=size, properties=names).columns
@@ -20,10 +20,12 @@ def test_a_sample_has_the_distribution_of_the_whole():
     for name in names:
         shares = np.bincount(order7[name]) / len(order7[name])
         drawn = np.bincount(drawn_rows[name], drawn_rows["weight"], len(shares)) / drawn_rows["weight"].sum()
-        assert np.abs(np.cumsum(drawn - shares)).max() < 1.95 / size**0.5  # Kolmogorov's bound, at 0.1%
+        assert (
+            np.abs(np.cumsum(drawn - shares)).max() < 1.95 / size**0.5
+        )  # the Kolmogorov-Smirnov critical value at the 0.1% level
 
 
-def test_a_sample_depends_on_its_seed_alone(tmp_path):
+def test_a_sample_depends_only_on_its_random_seed(tmp_path):
     enumerate_seeds(12, sample=20, seed=5, out=tmp_path, workers=2)
     stored = table_of(tmp_path / "seeds")["square"].to_pylist()
     assert stored == list(map(to_string, random_seeds(12, 20, 5)))
@@ -37,7 +39,7 @@ def test_a_sample_depends_on_its_seed_alone(tmp_path):
     [(8, 780, {"properties": "canonical"}, 0.1), long_case(10, 1940, {"where": "mates >= 0"}, 1)],
 )
 def test_properties_do_not_change_which_seeds_a_sample_has(tmp_path, monkeypatch, order, size, columns, scale):
-    """The draws alone just fit one block, and with the properties they would not."""
+    """The sample just fits one block without the properties, and would not with them."""
     monkeypatch.setattr(sample, "BLOCK_SECONDS", scale * sample.BLOCK_SECONDS)
     plain = enumerate_seeds(order, sample=size, seed=1).to_arrow()
     assert enumerate_seeds(order, sample=size, seed=1, **columns).to_arrow().select([0, 1]) == plain

@@ -79,7 +79,7 @@ def test_orders_near_the_limit(order, method, where):
     assert "associative" not in (where or "") or (square + square[::-1, ::-1] == order**2 + 1).all()
 
 
-def test_the_named_methods_give_the_squares_of_the_books():
+def test_the_named_methods_give_the_textbook_squares():
     assert magic(5, method="siamese").rows[0].tolist() == [17, 24, 1, 8, 15]
     assert magic(6, method="strachey").rows[:2].tolist() == [[35, 1, 6, 26, 19, 24], [3, 32, 7, 21, 23, 25]]
     assert np.array_equal(magic(7, method="siamese").rows, loubere(7, jump=(1, 0)).rows)
@@ -109,7 +109,7 @@ def test_sample_limit_and_all_agree_on_what_is_possible(order, where):
         assert all(meets(square, where) for square in squares[:: 1 + order // 10])
 
 
-def test_every_square_of_a_direct_construction_is_new(tmp_path):
+def test_a_direct_construction_gives_distinct_squares(tmp_path):
     stored = magic(8, where=BOTH, method="direct", all=True, out=tmp_path)
     squares = stored.to_numpy()
     assert len({square.tobytes() for square in squares}) == len(squares) == 2 * 24**2
@@ -138,11 +138,11 @@ def test_every_square_of_a_direct_construction_is_new(tmp_path):
         ),
     ],
 )
-def test_advice_works(tmp_path, words, advice, instead):
+def test_the_command_that_an_error_suggests_works(tmp_path, words, advice, instead):
     np.savetxt(tmp_path / "12.txt", magic(12, method="seeds").seeds.reshape(24, 12), "%d")
     assert advice in cli_here("magic", *words.split(), cwd=tmp_path, status=2).stderr.splitlines()[-1]
     assert cli_here("magic", *instead.split()).stdout
 
 
-def test_one_special_square_has_the_json_of_any_other():
+def test_a_condition_does_not_change_the_json_keys():
     assert cli_json("magic", 12, "--where", "pandiagonal").keys() == cli_json("magic", 12).keys()

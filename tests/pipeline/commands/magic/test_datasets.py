@@ -34,7 +34,7 @@ def test_every_magic_square_of_order_4_from_seeds():
 
 
 @pytest.mark.parametrize(("order", "count"), [(4, 1152), (5, 57_600)])
-def test_three_readers_read_the_squares(tmp_path, order, count):
+def test_pyarrow_pandas_and_duckdb_read_the_squares(tmp_path, order, count):
     answer = cli_json("magic", order, "--all", "--out", tmp_path)
     assert {"order": order, "rows": count, "complete": True}.items() <= answer.items()
     assert len(set(map(tuple, table_of(tmp_path / "magic")["square"].to_pylist()))) == count
@@ -49,7 +49,7 @@ def test_three_readers_read_the_squares(tmp_path, order, count):
 @pytest.mark.parametrize(
     ("order", "where"), [*product([4, 5], ["pandiagonal", "associative"]), (5, "pandiagonal and associative")]
 )
-def test_where_gives_just_what_a_filter_would(order, where):
+def test_where_matches_filtering_all_squares(order, where):
     every = magic(order, all=True)
     kept = np.all([every.to_arrow()[name].to_numpy() for name in where.split(" and ")], axis=0)
     assert as_set(magic(order, all=True, where=where).to_numpy()) == as_set(every.to_numpy()[kept])
@@ -64,7 +64,7 @@ def test_special_squares_of_larger_orders(order, where):
 
 
 @pytest.mark.parametrize("order", [5, 8, 12, 14, 26, 100])
-def test_a_sample_depends_on_its_seed_alone(tmp_path, monkeypatch, order):
+def test_a_sample_depends_only_on_its_random_seed(tmp_path, monkeypatch, order):
     monkeypatch.setattr(magic_job, "_CELLS_PER_BLOCK", 30 * order**2)
     stored = magic(order, sample=100, seed=1, out=tmp_path)
     squares = stored.to_numpy()
@@ -76,7 +76,7 @@ def test_a_sample_depends_on_its_seed_alone(tmp_path, monkeypatch, order):
     assert verify(stored, recompute=0.5).ok
 
 
-def test_a_sample_is_even():
+def test_a_sample_is_uniform():
     assert as_set(magic(4, sample=1152).to_numpy()) == as_set(magic(4, all=True).to_numpy())
     share = magic(5, sample=4000).pandiagonal / 4000
     assert share == pytest.approx(0.5, abs=0.03)
@@ -123,7 +123,7 @@ def test_printed_squares_hold_their_numbers(form):
         ("pairs 9 --out run", "--kind"),
     ],
 )
-def test_refusals(tmp_path, words, cause):
+def test_bad_arguments_for_magic_and_pairs_are_refused(tmp_path, words, cause):
     assert cause in refusal(*words.split(), cwd=tmp_path)
     assert not (tmp_path / "run").exists()
 

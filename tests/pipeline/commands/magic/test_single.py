@@ -17,7 +17,7 @@ from support import cli_here, cli_json, random_seeds
 from support.squares import as_set, is_magic
 
 
-def test_a_rearranged_square_is_not_called_the_walk_itself():
+def test_the_summary_says_when_a_square_is_rearranged():
     assert "rearranged" not in str(magic(5, method="siamese"))
     assert "rearranged" in str(magic(5, method="siamese", seed=3))
 
@@ -35,7 +35,7 @@ def test_each_random_seed_gives_another_square(order):
 
 
 @pytest.mark.parametrize("order", [1, 4, 5, *range(7, 30), 40, 50, 60, 70, 105, 140, 150])
-def test_seeds_serve_every_order_to_26_and_products(order):
+def test_the_seeds_method_covers_orders_to_26_and_their_products(order):
     built = magic(order, method="seeds")
     first, second = built.seeds.tolist()
     assert naive.is_seed(first) and naive.is_seed(second) and naive.are_orthogonal(first, second)
@@ -53,13 +53,13 @@ def test_a_magic_square_of_every_order(order):
 
 
 @pytest.mark.parametrize(("method", "order"), [("lux", 10), ("complement", 8), ("loubere", 7), ("seeds", 8)])
-def test_each_method_can_be_asked_for(method, order):
+def test_each_method_can_be_selected(method, order):
     built = cli_json("magic", order, "--method", method)
     assert built["method"] == method
     assert is_magic(np.array(built["rows"]))
 
 
-def test_single_squares_are_wide_enough_for_arithmetic():
+def test_single_squares_are_int64():
     first = self_orthogonal_seed(8)
     built, [found] = magic(source=first), mates(first)
     squares = [found.examples, built.rows, built.seeds, inspect(first.astype(np.int8))[0].rows]

@@ -24,7 +24,7 @@ pytestmark = pytest.mark.slow  # the stubs need a shell and its tools
 
 SCHEDULER = "tcp://127.0.0.1:1"  # no job runs, so nothing connects to it
 
-# A job is a file CLUSTER/ID that holds its state. Each cluster counts from 7, and a job goes to the emptiest.
+# A job is a file CLUSTER/ID that holds its state. Ids start at 7, and a job goes to the least busy cluster.
 SBATCH = """
 directive=$(sed -n 's/^#SBATCH \\(--clusters=\\|-M \\)//p' "$1")
 named=${SBATCH_CLUSTERS:-${SLURM_CLUSTERS:-$directive}}
@@ -154,7 +154,7 @@ def test_an_interrupt_does_not_cut_the_cancelling_short(tmp_path, stub, caplog, 
         ),
     ],
 )
-def test_other_systems_follow_their_server_too(tmp_path, monkeypatch, stub, system, keys, output, calls):
+def test_other_systems_address_the_jobs_own_server(tmp_path, monkeypatch, stub, system, keys, output, calls):
     monkeypatch.setenv("LOGNAME", "me")
     for name in ("qsub", "condor_submit"):
         stub(name, f"echo '{output}'")

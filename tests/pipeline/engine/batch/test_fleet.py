@@ -66,7 +66,7 @@ def queue(slurm, name):
 
 @pytest.fixture(scope="module")
 def closed_partition(slurm):
-    """It admits one account. To refuse a QOS, or an account that it knows, SLURM would need its database."""
+    """Creates a partition for one account. Denying a QOS or a known account would need SLURM's accounting database."""
     command = ["scontrol", "create", "PartitionName=closed", "Nodes=ALL", "AllowAccounts=physics"]
     subprocess.run(command, env=slurm, check=True)
 
@@ -75,9 +75,9 @@ def closed_partition(slurm):
 @pytest.mark.parametrize(
     ("keys", "reason"),
     [
-        ({"walltime": "2-0"}, "Partition(TimeLimit|Config)"),  # by which of SLURM's schedulers saw the job last
+        ({"walltime": "2-0"}, "Partition(TimeLimit|Config)"),  # depends on which SLURM scheduler ran last
         ({"walltime": "unlimited", "job_extra_directives": "--hold"}, "JobHeld"),
-        ({"queue": "closed"}, "can't use this partition .closed allows physics|AccountNotAllowed"),  # by its version
+        ({"queue": "closed"}, "can't use this partition .closed allows physics|AccountNotAllowed"),  # varies by version
     ],
 )
 def test_a_job_that_can_never_start(slurm, monkeypatch, keys, reason):
@@ -100,7 +100,7 @@ def test_the_refusal_of_one_partition_among_several_stops_no_run(slurm, monkeypa
     assert caplog.text == ""
 
 
-def test_a_reason_that_passes_costs_no_job(slurm, caplog):
+def test_a_briefly_blocked_job_is_not_cancelled(slurm, caplog):
     with new_fleet(job_name="passing", job_extra_directives="--hold") as fleet:
         [job], [job_id] = fleet._jobs.values(), queue(slurm, "passing")
         wait_until(lambda: job.stuck_since)

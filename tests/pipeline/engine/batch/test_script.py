@@ -45,13 +45,13 @@ def test_each_system_gets_its_own_directives(system, lines):
 
 
 @pytest.mark.parametrize(("system", "walltime"), [("lsf", "02:00"), ("lsf", 120), ("slurm", "0-2"), ("pbs", "120:00")])
-def test_a_short_wall_time_is_read_as_its_system_would(system, walltime):
+def test_an_abbreviated_wall_time_is_parsed_by_its_systems_rules(system, walltime):
     assert "--lifetime 6480s" in script(system, walltime=walltime)
 
 
 @pytest.mark.parametrize("walltime", ["unlimited", "INFINITE", "00:00:00", 0])
 @pytest.mark.parametrize("system", SYSTEMS)
-def test_no_time_limit_is_asked_for_or_refused(system, walltime):
+def test_an_unlimited_wall_time_is_requested_or_refused(system, walltime):
     asked = {"slurm": [f"#SBATCH -t {walltime}"], "sge": ["#$ -l h_rt=INFINITY"], "htcondor": []}
     if system in asked:
         lines = script(system, walltime=walltime).splitlines()
@@ -111,7 +111,7 @@ def test_the_sites_settings_are_kept():
 
 
 @pytest.mark.parametrize("key", ["job_script_prologue", "env_extra", "job_extra_directives", "worker_extra_args"])
-def test_a_string_is_a_list_of_one(key):
+def test_a_string_is_accepted_in_place_of_a_list(key):
     assert "module load python" in script(**{key: "module load python"})
     assert script(**{key: "module load python"}) == script(**{key: ["module load python"]})
 
@@ -148,12 +148,12 @@ def test_a_tls_path_may_hold_backslashes_and_spaces(tmp_path):
         ({"config_name": "absent"}, "names no section"),
     ],
 )
-def test_bad_tables(keys, words):
+def test_a_bad_cluster_table_is_refused(keys, words):
     with pytest.raises(InputError, match=words):
         script(**keys)
 
 
 @pytest.mark.parametrize(("order", "memory"), [(5, "300MB"), (10, "4GB")])
-def test_a_memory_that_the_work_cannot_fit_is_refused(order, memory):
+def test_too_little_memory_is_refused(order, memory):
     with pytest.raises(InputError, match=r"memory in \[cluster\] is .* needs"):
         count(order, config={"kind": "slurm", "cores": 2, "memory": memory})

@@ -1,4 +1,4 @@
-"""Runs on a real SLURM. They mostly wait, so the troubled ones all start together."""
+"""Runs on a real SLURM. They mostly wait, so those with injected faults run concurrently."""
 
 import json
 import os
@@ -44,36 +44,36 @@ def dask_setup(worker):
 
 
 def preloaded(folder, code):
-    (folder / "trouble.py").write_text(code)
-    return ["--preload", "trouble.py"]
+    (folder / "fault.py").write_text(code)
+    return ["--preload", "fault.py"]
 
 
-def slowly(folder, tenths):
+def slow_units(folder, tenths):
     return preloaded(folder, SLOW_UNITS.format(tenths=tenths))
 
 
 def on_another_node(folder):
-    """There, nothing listens at the scheduler's address."""
+    """Returns a Python wrapper that points the worker at a closed port, as if it ran on another node."""
     moved = f'$(echo "$@" | sed -E "s/(127.0.0.1):[0-9]+/\\1:{free_port()}/")'
     return shell_script(folder / "python", f"exec {sys.executable} {moved}")
 
 
-TROUBLES = {
+FAULTS = {
     "limited": lambda folder: {"max_jobs": 3},
     "cancelled-pending": lambda folder: {"job_extra_directives": "--begin=now+6"},
-    "cancelled-running": lambda folder: {"worker_extra_args": slowly(folder, 1)},
+    "cancelled-running": lambda folder: {"worker_extra_args": slow_units(folder, 1)},
     "dies-once": lambda folder: {"job_script_prologue": DIES_ONCE},
     "dies-connected": lambda folder: {"worker_extra_args": preloaded(folder, DIES_CONNECTED)},
     "dies": lambda folder: {"job_script_prologue": ["echo module python/9 not found >&2", "exit 1"]},
     "unreachable": lambda folder: {"python": on_another_node(folder), "death_timeout": 10},
-    "retiring": lambda folder: retiring_once(folder, slowly(folder, 5)),
-    "too-short": lambda folder: {"walltime": "0:06", "worker_extra_args": slowly(folder, 600)},
+    "retiring": lambda folder: retiring_once(folder, slow_units(folder, 5)),
+    "too-short": lambda folder: {"walltime": "0:06", "worker_extra_args": slow_units(folder, 600)},
 }
 FAILING = ("dies", "unreachable", "too-short")
 
 
-def live_through(slurm, folder, name):
-    run = BatchRun(slurm, folder, ("count", 7, "--out", "run"), job_name=name, **TROUBLES[name](folder))
+def run_with_fault(slurm, folder, name):
+    run = BatchRun(slurm, folder, ("count", 7, "--out", "run"), job_name=name, **FAULTS[name](folder))
     try:
         if name == "cancelled-running":
             wait_until(lambda: files_of(folder / "run" / "shards"))
@@ -86,63 +86,63 @@ def live_through(slurm, folder, name):
 
 
 @pytest.fixture(scope="module")
-def troubled(slurm, tmp_path_factory):
+def faulty_runs(slurm, tmp_path_factory):
     count(5)  # compiles the kernels
-    with ThreadPoolExecutor(len(TROUBLES)) as pool:
-        yield {name: pool.submit(live_through, slurm, tmp_path_factory.mktemp(name), name) for name in TROUBLES}
+    with ThreadPoolExecutor(len(FAULTS)) as pool:
+        yield {name: pool.submit(run_with_fault, slurm, tmp_path_factory.mktemp(name), name) for name in FAULTS}
 
 
-def finished(troubled, name):
-    run = troubled[name].result()
+def finished(faulty_runs, name):
+    run = faulty_runs[name].result()
     assert json.loads(run.answer)["normalized"] == str(published("normalized", 7))
     return run
 
 
-def last_line(troubled, name):
-    run = troubled[name].result()
+def last_line(faulty_runs, name):
+    run = faulty_runs[name].result()
     assert run.answer == ""
     return run.errors.splitlines()[-1]
 
 
-def test_a_limit_on_submissions_is_shown_and_the_run_finishes(troubled):
-    assert "QOSMaxSubmitJobPerUserLimit" in finished(troubled, "limited").errors
+def test_a_limit_on_submissions_is_shown_and_the_run_finishes(faulty_runs):
+    assert "QOSMaxSubmitJobPerUserLimit" in finished(faulty_runs, "limited").errors
 
 
-def test_a_job_that_is_cancelled_while_pending_is_replaced(troubled):
-    assert "ended before it connected" in finished(troubled, "cancelled-pending").errors
+def test_a_job_that_is_cancelled_while_pending_is_replaced(faulty_runs):
+    assert "ended before it connected" in finished(faulty_runs, "cancelled-pending").errors
 
 
-def test_a_cancelled_worker_is_replaced(troubled):
-    assert len(list(finished(troubled, "cancelled-running").folder.glob("magicseeds-logs/*.err"))) == 2
+def test_a_cancelled_worker_is_replaced(faulty_runs):
+    assert len(list(finished(faulty_runs, "cancelled-running").folder.glob("magicseeds-logs/*.err"))) == 2
 
 
-def test_a_job_that_dies_at_its_start_is_replaced(troubled):
-    assert "ended before it connected" in finished(troubled, "dies-once").errors
+def test_a_job_that_dies_at_its_start_is_replaced(faulty_runs):
+    assert "ended before it connected" in finished(faulty_runs, "dies-once").errors
 
 
-def test_a_job_that_dies_as_it_connects_is_not_taken_for_unreachable(troubled):
-    assert "Trying again" in finished(troubled, "dies-connected").errors
+def test_a_job_that_dies_as_it_connects_is_not_taken_for_unreachable(faulty_runs):
+    assert "Trying again" in finished(faulty_runs, "dies-connected").errors
 
 
-def test_jobs_that_keep_dying_stop_the_run_with_their_log(troubled):
-    assert "module python/9 not found" in last_line(troubled, "dies")
+def test_jobs_that_keep_dying_stop_the_run_with_their_log(faulty_runs):
+    assert "module python/9 not found" in last_line(faulty_runs, "dies")
 
 
-def test_workers_that_cannot_reach_the_scheduler(troubled):
-    line = last_line(troubled, "unreachable")
+def test_workers_that_cannot_reach_the_scheduler(faulty_runs):
+    line = last_line(faulty_runs, "unreachable")
     assert all(words in line for words in ("set interface or host", "magicseeds-logs/", "ends: "))
 
 
-def test_workers_that_retire_at_their_wall_time_are_replaced(troubled):
-    logs = finished(troubled, "retiring").folder.glob("magicseeds-logs/*.err")
+def test_workers_that_retire_at_their_wall_time_are_replaced(faulty_runs):
+    logs = finished(faulty_runs, "retiring").folder.glob("magicseeds-logs/*.err")
     assert sorted("worker-lifetime-reached" in log.read_text() for log in logs) == [False, True]
 
 
-def test_a_wall_time_that_no_task_fits(troubled):
-    assert "raise walltime" in last_line(troubled, "too-short")
+def test_too_short_a_wall_time_stops_the_run(faulty_runs):
+    assert "raise walltime" in last_line(faulty_runs, "too-short")
 
 
-def test_a_run_says_what_it_waits_for(slurm, tmp_path):
+def test_a_waiting_run_shows_the_pending_reason(slurm, tmp_path):
     run = BatchRun(slurm, tmp_path, ("count", 5), job_name="held", job_extra_directives="--hold")
     line = next(line for line in run.process.stderr if line.startswith("Waiting for workers"))
     run.process.terminate()
@@ -161,7 +161,7 @@ def test_a_dropped_terminal_leaves_no_job_and_stores_what_is_done(slurm, tmp_pat
     def on_the_terminal(*words, **options):
         return subprocess.Popen([*MAGICSEEDS, *map(str, words)], preexec_fn=take_the_terminal, **options)
 
-    # It is slow enough for the fleet to say, to a dead terminal, that it is waiting.
+    # This scancel is slow, so that the fleet writes its waiting notice to the closed terminal.
     shell_script(tmp_path / "scancel", f'touch cancelling; sleep 3.5; exec {shutil.which("scancel")} "$@"')
     environment = slurm | {"PATH": f"{tmp_path}:{slurm['PATH']}", "TERM": "xterm"}
     command = (*LONG_COUNT, "--out", "run")
@@ -214,7 +214,7 @@ def test_a_job_that_slurm_refuses(slurm, tmp_path):
     )
 
 
-def test_verify_computes_again_on_the_batch_system(slurm, tmp_path):
+def test_verify_recomputes_on_the_batch_system(slurm, tmp_path):
     count(6, out=tmp_path / "run")
     command = ("verify", "run", "--recompute", 1)
     answer, _ = BatchRun(slurm, tmp_path, command, job_name="my check", account="a; b").end()
@@ -222,8 +222,8 @@ def test_verify_computes_again_on_the_batch_system(slurm, tmp_path):
     assert list(tmp_path.glob("magicseeds-logs/my check-*.err"))
 
 
-def test_an_array_of_parts(slurm, tmp_path):
-    """It is the shipped script for order 10, made smaller."""
+def test_a_job_array_of_parts_gives_the_count(slurm, tmp_path):
+    """Runs the shipped script for order 10, scaled down to order 7."""
     script = (ROOT / "configs" / "order10.sbatch").read_text()
     for large, small in {"count 10": "count 7", "0-63": "0-1", "/64": "/2"}.items():
         assert large in script

@@ -51,14 +51,14 @@ SLURM_REASONS = {
 
 
 @pytest.mark.parametrize("expected", SLURM_REASONS)
-def test_slurms_reasons_are_told_apart(expected):
+def test_slurm_reason_codes_are_classified(expected):
     reasons = SLURM_REASONS[expected].split()
     assert {reason: classify("slurm", f"1 main PENDING {reason}") for reason in reasons} == dict.fromkeys(
         reasons, expected
     )
 
 
-# The forms that SLURM 17.11 to 26.05 prints in place of a code. Some hold names, which a site may choose freely.
+# The messages that SLURM 17.11 to 26.05 prints in place of a code. Some hold names, which a site may choose freely.
 @pytest.mark.parametrize(
     ("reason", "expected"),
     [
@@ -83,7 +83,7 @@ def test_slurms_reasons_are_told_apart(expected):
         ("ReqNodeNotAvail, UnavailableNodes:twoGpusPerNode[1-3],rack_HOLD", "waiting"),
     ],
 )
-def test_slurms_sentences_are_told_apart(reason, expected):
+def test_slurm_reason_messages_are_classified(reason, expected):
     line = f"1 gpu PENDING {reason}"
     assert classify("slurm", line) == expected
     assert parse_listing(SYSTEMS["slurm"], line)["1"].description == f"PENDING, {reason}"
@@ -116,7 +116,7 @@ def test_slurms_sentences_are_told_apart(reason, expected):
         ("htcondor", "1.0 5 Spooling input data files", "", "waiting"),
     ],
 )
-def test_a_held_job_is_known_on_every_system(system, line, directives, expected):
+def test_a_held_job_is_recognized_on_every_system(system, line, directives, expected):
     assert classify(system, line, directives) == expected
 
 

@@ -1,4 +1,4 @@
-"""Data as analysts have it: Parquet, NumPy, workbooks, data frames, and whole columns of squares."""
+"""Reading squares from Parquet, NumPy, workbooks, data frames, and whole columns of squares."""
 
 import datetime
 import decimal

@@ -60,7 +60,7 @@ def written(form, squares, between):
 
 
 @pytest.mark.parametrize("form", SINGLE_WRITERS)
-def test_every_form_reads_back(read, form):
+def test_every_format_round_trips(read, form):
     rng = Random(form)
     for _ in range(25):
         squares = random_squares(form, rng)
@@ -69,7 +69,7 @@ def test_every_form_reads_back(read, form):
 
 
 @pytest.mark.parametrize("form", writers.PAIR_WRITERS)
-def test_every_form_of_two_squares_reads_back(read, form):
+def test_every_format_of_two_squares_round_trips(read, form):
     rng = Random(form)
     for _ in range(25):
         squares = latin_squares(rng.randint(4, 14), 2, rng)
@@ -79,7 +79,7 @@ def test_every_form_of_two_squares_reads_back(read, form):
 
 @pytest.mark.parametrize("base", [0, 1])
 @pytest.mark.parametrize("form", OUTPUT_FORMATS)
-def test_what_we_print_reads_back(read, form, base):
+def test_our_output_round_trips(read, form, base):
     for order in range(4, 15):
         squares = latin_squares(order, 3, Random(order))
         assert (
@@ -106,7 +106,7 @@ def with_a_stray_space(text, rng):
 @pytest.mark.slow
 @pytest.mark.parametrize("form", [*SINGLE_WRITERS, *writers.PAIR_WRITERS])
 def test_a_typo_of_one_character_loses_no_square(read, form):
-    """A typo may be refused, but every sound file and at least 80% of the harmless typos must be read correctly."""
+    """A typo may be refused, but every valid file and at least 80% of the harmless typos must be read correctly."""
 
     def read_or_none(text):
         with suppress(InputError):
@@ -160,11 +160,11 @@ def check_through_three_commands(file, case):
     ("folder", "name"),
     [(folder, name) for folder in ("forms", "more_forms", "symbol_forms") for name in cases_of(DATA / folder)],
 )
-def test_the_forms_that_people_save(folder, name):
+def test_the_sample_files(folder, name):
     check_through_three_commands(DATA / folder / name, cases_of(DATA / folder)[name])
 
 
-def test_the_communities_files():
+def test_third_party_files():
     folder = shared("formats")
     for name, case in cases_of(folder).items():
         check_through_three_commands(folder / name, case)
@@ -216,7 +216,7 @@ def test_a_bad_square_is_refused_with_its_cause(read, text, words):
         read(text)
 
 
-def test_two_readings_are_refused_with_the_flag_that_chooses():
+def test_an_ambiguous_layout_is_refused_and_names_the_flag():
     rng = Random(0)
     text = writers.joined([rng.sample(range(100), 9) for _ in range(18)])
     line = refusal("inspect", "-", input=text)
@@ -272,7 +272,7 @@ def test_numbers_that_may_be_pairs_are_numbers_unless_the_user_says(read):
         ("7\n", {}, [7]),
     ],
 )
-def test_what_is_an_empty_cell(read, text, options, first_row):
+def test_empty_cell_markers(read, text, options, first_row):
     assert read(text, **options)[0][0] == first_row
 
 

@@ -15,7 +15,7 @@ from support import cli_here, messages, random_seeds, refusal
 from support.squares import SEED_ROWS
 from support.writers import flat, joined
 
-# Each is in the sequence in which it is numbered.
+# Each lists its symbols in the order in which the reader numbers them.
 ALPHABETS = ["a b c e", "P Q R S", "A B a b", "a b α β", "0 1 a b", "1 2 3 x", "♠ ♣ ♥ ♦", "* + - /", "# $ % &"]
 ALPHABETS += ["a1 b2 c3 d4", "aa ab ba bb", "high low mid none", "Oat Rye oat rye", "0.5 1.5 2.5 3.5", "* - a b"]
 WRITERS = {

@@ -1,4 +1,4 @@
-"""A user's table comes back from `analyse` with every row and column, or is refused with the cause."""
+"""`analyse` preserves every row and column of a user's table, or refuses it with the cause."""
 
 import csv
 import gzip
@@ -40,7 +40,7 @@ VALUES = [
 OTHER_SCRIPTS = ["Ватутин", "魔方陣です", "👩‍🎨"]
 
 
-def given_back(source, **options):
+def kept_columns(source, **options):
     """Returns the columns that `analyse` kept, under the names that they were given."""
     columns = analyse(source, properties="intercalates", **options).to_arrow().to_pydict()
     del columns["position"], columns["intercalates"]
@@ -48,9 +48,9 @@ def given_back(source, **options):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_the_tables_that_analysts_save(name):
+def test_the_sample_tables(name):
     try:
-        found = given_back(DATA / "tables" / name)
+        found = kept_columns(DATA / "tables" / name)
     except InputError as error:
         assert CASES[name]["may_refuse"], error
         assert {"uncalculated.xlsx": "cell B2: its formula", "types_differ": "Field code has incompatible"}[
@@ -136,13 +136,13 @@ def random_table(rng, seeds):
 
 
 @pytest.mark.parametrize("container", CONTAINERS)
-def test_random_tables_come_back_whole(tmp_path, container):
+def test_random_tables_round_trip(tmp_path, container):
     rng, seeds = Random(container), to_string(random_seeds(7, 20))
     shown = (lambda text: " ".join(text.split())) if container == "html" else str  # as a browser shows it
     for number in range(60):
         rows, squares = random_table(rng, seeds)
         source = CONTAINERS[container](path := tmp_path / f"table-{number}", rows, rng)
-        found = given_back(path if source is None else source)
+        found = kept_columns(path if source is None else source)
         expected = {shown(name): list(map(shown, values)) for name, *values in zip(*rows, strict=True)}
         expected["square"] = squares
         for name in ("intercalates", "position"):
@@ -172,9 +172,9 @@ def test_random_tables_come_back_whole(tmp_path, container):
         ),
     ],
 )
-def test_headers_as_people_type_them(tmp_path, text, columns):
+def test_variant_spellings_of_headers(tmp_path, text, columns):
     (file := tmp_path / "a.csv").write_text(text.format(*PAIR))
-    assert given_back(file) == {"square": PAIR, **columns}
+    assert kept_columns(file) == {"square": PAIR, **columns}
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def test_what_cannot_be_kept_is_refused_by_name(tmp_path, content, cause):
 @pytest.mark.parametrize(("encoding", "name"), [("cp1251", "Ватутин"), ("cp1250", "Dvořák"), ("shift_jis", "山田")])
 def test_an_encoding_may_be_given(tmp_path, layout, encoding, name):
     (file := tmp_path / "table").write_bytes(layout.format(PAIR[0], name).encode(encoding))
-    assert given_back(file, encoding=encoding)["name"] == [name]
+    assert kept_columns(file, encoding=encoding)["name"] == [name]
     assert name in cli_here("analyse", file, "--with", "mates", "--encoding", encoding).stdout
     for unknown in ("klingon", "rot13"):
         assert "--encoding must name one" in refusal("inspect", file, "--encoding", unknown)
@@ -210,7 +210,7 @@ def test_an_encoding_may_be_given(tmp_path, layout, encoding, name):
 def test_the_first_accent_may_come_late(tmp_path, caplog, encoding):
     text = "square,name\n" + f"{PAIR[0]},{'x' * 500}\n" * 1000 + f"{PAIR[1]},Müller\n"
     (file := tmp_path / "a.csv").write_bytes(text.encode(encoding))
-    assert given_back(file)["name"][-1] == "Müller"
+    assert kept_columns(file)["name"][-1] == "Müller"
     assert ("is read as Windows-1252" in caplog.text) == (encoding == "cp1252")
 
 
@@ -228,7 +228,7 @@ def test_the_first_accent_may_come_late(tmp_path, caplog, encoding):
 def test_a_cell_has_the_text_that_a_browser_shows(tmp_path, cells, notes):
     rows = f"<tr><th>square<th>one<th>two<tr><td>{PAIR[0]}{cells}<tr><td>{PAIR[1]}<td>c<td>d"
     (file := tmp_path / "a.html").write_text(f"<h1>Seeds</h1><table><tr><td colspan=3>A title{rows}</table>")
-    assert given_back(file) == {"square": PAIR, "one": [notes[0], "c"], "two": [notes[1], "d"]}
+    assert kept_columns(file) == {"square": PAIR, "one": [notes[0], "c"], "two": [notes[1], "d"]}
 
 
 def test_a_row_span_ends_with_its_section(tmp_path):
@@ -237,7 +237,7 @@ def test_a_row_span_ends_with_its_section(tmp_path):
         f"<tbody><tr><td rowspan=0>a<td>{PAIR[0]}<tr><td>{PAIR[1]}",
     )
     (file := tmp_path / "a.html").write_text(f"<table>{head}{body}")
-    assert given_back(file) == {"square": PAIR, "site": ["a", "a"]}
+    assert kept_columns(file) == {"square": PAIR, "site": ["a", "a"]}
 
 
 def test_a_folder_with_links_other_files_and_columns_that_differ(tmp_path, caplog):
@@ -247,7 +247,12 @@ def test_a_folder_with_links_other_files_and_columns_that_differ(tmp_path, caplo
     pq.write_table(pa.table({"square": PAIR[1:], "n": [1000], "new": ["a"]}), tmp_path / "elsewhere/0.parquet")
     (tmp_path / "data/code=17").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "data/README.md").write_text("Seeds")
-    assert given_back(tmp_path / "data") == {"square": PAIR, "n": [1, 1000], "new": [None, "a"], "code": ["007", "17"]}
+    assert kept_columns(tmp_path / "data") == {
+        "square": PAIR,
+        "n": [1, 1000],
+        "new": [None, "a"],
+        "code": ["007", "17"],
+    }
     assert caplog.messages == [f"Skipping what is not Parquet in {tmp_path}/data: README.md."]
     (link := tmp_path / "data/latest").symlink_to(tmp_path / "elsewhere")
     assert "lead to one file twice" in refusal("analyse", tmp_path / "data", "--with", "mates")
@@ -258,7 +263,7 @@ def test_a_folder_with_links_other_files_and_columns_that_differ(tmp_path, caplo
 
 def test_a_partition_that_is_in_the_files_too(tmp_path):
     pl.DataFrame({"square": PAIR, "batch": [2, 10]}).write_parquet(tmp_path / "data", partition_by="batch")
-    assert given_back(tmp_path / "data") == {"square": PAIR, "batch": [2, 10]}
+    assert kept_columns(tmp_path / "data") == {"square": PAIR, "batch": [2, 10]}
 
 
 @pytest.mark.parametrize("stored", [False, True])
@@ -273,13 +278,15 @@ def test_a_partition_that_is_in_the_files_too(tmp_path):
 )
 def test_an_index_of_pandas_is_a_column(tmp_path, stored, index, columns):
     (frame := pd.DataFrame({"square": PAIR}, index)).to_parquet(file := tmp_path / "a.parquet")
-    assert given_back(file if stored else frame) == {"square": PAIR, **columns}
+    assert kept_columns(file if stored else frame) == {"square": PAIR, **columns}
 
 
 def test_names_that_repeat_in_parquet(tmp_path):
     table = pa.table([PAIR[::-1], PAIR, [1, 2], [3, 4]], ["Square", "square", "n", "n"])
     pq.write_table(table, file := tmp_path / "a.parquet")
-    assert given_back(file) == given_back(table) == {"square": PAIR, "Square": PAIR[::-1], "n": [1, 2], "n_4": [3, 4]}
+    assert (
+        kept_columns(file) == kept_columns(table) == {"square": PAIR, "Square": PAIR[::-1], "n": [1, 2], "n_4": [3, 4]}
+    )
 
 
 @pytest.mark.slow
@@ -308,7 +315,7 @@ def test_only_formulas_that_were_never_calculated_are_refused(tmp_path):
             sheet.write_row(0, 0, ["square", "score"])
             sheet.write(1, 0, PAIR[0])
             sheet.write_formula(1, 1, f"={value}", None, value)
-        assert given_back(file)["score"] == [str(value)]
+        assert kept_columns(file)["score"] == [str(value)]
 
 
 def test_formatted_cells_count_only_next_to_the_values(tmp_path):
@@ -330,7 +337,7 @@ def test_what_is_left_out_is_named(tmp_path):
 
 
 @pytest.mark.parametrize("form", ["line", "csv", "markdown", "latex"])
-def test_a_users_text_stays_text_when_it_is_printed(tmp_path, form):
+def test_user_text_is_escaped_when_printed(tmp_path, form):
     notes = ["=1+1", "x,=1+1;@y, +z", '","=1', "--!><script>a</script>", "Two\nlines\u2028\tand --> \\end{tabular}"]
     pq.write_table(pa.table({"square": PAIR[:1] * 5, "a,=b --><i>": notes}), file := tmp_path / "a.parquet")
     printed = cli_here("analyse", file, "--with", "mates", "--format", form).stdout
