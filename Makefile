@@ -4,7 +4,7 @@ CONSTRAINTS = constraints.txt
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet --constraint $(CONSTRAINTS)
 
-.PHONY: run test test-all test-lowest lint bench faults
+.PHONY: run test test-all test-lowest lint docs bench faults
 
 run: $(VENV)/.run
 	$(BIN)/magicseeds run quickstart
@@ -31,6 +31,12 @@ lint: $(VENV)/.dev
 	MYPYPATH=build/typed $(BIN)/mypy -p magicseeds -p benchmarks
 	PYTHONPATH=build/typed $(BIN)/lint-imports --no-cache
 
+# A warning, such as a bad link or anchor, is an error. Every page is read again, since its docstrings may have changed.
+SITE = build/site
+docs: $(VENV)/.docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs/site --doctree-dir $(SITE).doctrees . $(SITE)
+	@echo "Open $(SITE)/index.html"
+
 faults: $(VENV)/.dev
 	MAGICSEEDS_FAULT_RUNS=42 $(BIN)/python -m pytest --numprocesses 3 tests/pipeline/engine/test_fault_injection.py
 
@@ -49,6 +55,10 @@ $(VENV)/.run: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
 	$(PIP) --editable .
 	touch $@
 
-$(VENV)/.dev: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
-	$(PIP) --editable '.[dev]'
+$(VENV)/.docs: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
+	$(PIP) --editable '.[docs]'
 	touch $@ $(VENV)/.run
+
+$(VENV)/.dev: pyproject.toml $(CONSTRAINTS) | $(BIN)/python
+	$(PIP) --editable '.[dev,docs]'
+	touch $@ $(VENV)/.run $(VENV)/.docs
