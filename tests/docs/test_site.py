@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from selectolax.lexbor import LexborHTMLParser
 
 import magicseeds
 from magicseeds.pipeline.cli.program import magicseeds as group
@@ -65,12 +66,11 @@ def test_search(site, page, words, found):
     expect(page.get_by_role("main")).to_contain_text(words)
 
 
-def test_the_api_reference_has_every_name_with_its_keywords_and_its_return_type(site, page):
+def test_the_api_reference_has_every_name_with_its_keywords_and_its_return_type(site):
     for name in magicseeds.__all__:
         value = getattr(magicseeds, name)
         [file] = [file for file in (site / "docs" / "api").iterdir() if file.stem in (name, f"class-{name}")]
-        page.goto(file.as_uri())
-        text = page.get_by_role("main").inner_text()
+        text = LexborHTMLParser(file.read_text()).css_first("article").text()
         if inspect.isfunction(value):
             assert [keyword for keyword in inspect.signature(value).parameters if f"{keyword} (" not in text] == [], (
                 name
@@ -80,9 +80,9 @@ def test_the_api_reference_has_every_name_with_its_keywords_and_its_return_type(
             assert "to_pandas()" in text, name
 
 
-def test_the_command_line_reference_has_every_flag(site, page):
-    page.goto((site / "docs" / "commands.html").as_uri())
+def test_the_command_line_reference_has_every_flag(site):
+    document = LexborHTMLParser((site / "docs" / "commands.html").read_text())
     for name, command in group.commands.items():
-        text = page.locator(f"section#magicseeds-{name}").inner_text()
+        text = document.css_first(f"section#magicseeds-{name}").text()
         flags = [flag for each in command.params for flag in each.opts if flag.startswith("--")]
         assert [flag for flag in flags if flag not in text] == [], name
