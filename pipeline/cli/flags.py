@@ -101,12 +101,14 @@ def _help_from(table: str) -> Callable[[str], str]:
 _INPUT_FORMATS = Names(get_args(choices.InputFormat))
 _KINDS = Names(get_args(choices.Kind), describe=_help_from("kinds.table:KINDS"))
 _PROPERTIES = Names(get_args(choices.Property), is_list=True, describe=_help_from("properties.registry:PROPERTIES"))
-_BASE: dict[str, Any] = {"type": click.Choice([0, 1]), "metavar": "0|1"}
+_BASE: dict[str, Any] = {"metavar": "0|1", "shell_complete": Names(("0", "1")).shell_complete}
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-base = click.option("--base", **_BASE, default=0, help="The lowest symbol of printed seeds.  [default: 0]")
+base = click.option(
+    "--base", type=click.Choice([0, 1]), default=0, **_BASE, help="The lowest symbol of printed seeds.  [default: 0]"
+)
 reading = combine(
-    click.option("--input-base", **_BASE, help="The file's lowest symbol, if that is ambiguous."),
+    click.option("--input-base", type=int, **_BASE, help="The file's lowest symbol, if that is ambiguous."),
     click.option(
         "--input-format",
         type=_INPUT_FORMATS,
