@@ -23,8 +23,8 @@ from .. import checks
 from ..display.amounts import format_size, pluralize
 from ..errors import InputError, cause_of
 from ..options import MAX_WORKERS, Settings
-from .batch.fleet import Fleet
-from .batch.script import JobMaker
+from .batch.autoscaler import Autoscaler
+from .batch.script import JobFactory
 from .batch.systems import SYSTEMS
 from .dask_executor import DaskExecutor
 from .executors import local_threads
@@ -55,7 +55,7 @@ def job_script(table: dict[str, Any]) -> str:
     system, rest, security = _parse_table(table)
     if system == "local":
         raise InputError("a local cluster has no job script: set kind in [cluster]")
-    return JobMaker(system, rest, security).script()
+    return JobFactory(system, rest, security).script()
 
 
 def default_workers(worker_bytes: int) -> int:
@@ -65,13 +65,9 @@ def default_workers(worker_bytes: int) -> int:
         return cores
     memory = memory_limit()
     workers = max(min(cores, memory // worker_bytes), 1)
-    log.info(
-        "Using %s on %s: each may need %s, and this process may use %s.",
-        pluralize(workers, "worker"),
-        pluralize(cores, "core"),
-        format_size(worker_bytes),
-        format_size(memory),
-    )
+    using = f"{pluralize(workers, 'worker')} on {pluralize(cores, 'core')}"
+    needed, available = format_size(worker_bytes), format_size(memory)
+    log.info("Using %s: each may need %s, and this process may use %s.", using, needed, available)
     return workers
 
 
@@ -147,7 +143,7 @@ def _show_dashboard(client: Client, host: str) -> None:
     log.warning("Dashboard: %s", format_dashboard_link(host, port) if port else "this scheduler serves none")
 
 
-def _local_workers(
+def _local_executor(
     stack: ExitStack, table: dict[str, Any], security: Security | None, settings: Settings, worker_bytes: int
 ) -> DaskExecutor:
     for key, value in table.items():
@@ -195,18 +191,19 @@ def _connect_client(stack: ExitStack, address: str, security: Security | None) -
         raise InputError(f"cannot use the scheduler at {address}: {cause_of(error)}") from None
 
 
-def _batch_workers(stack: ExitStack, maker: JobMaker, dashboard: bool, worker_bytes: int) -> DaskExecutor:
-    maker.script()  # refuses a bad table before anything is created
-    maker.check_memory(worker_bytes)
-    maker.make_log_directory()
-    security = stack.enter_context(maker.credentials.on_disk())
-    client = _start_cluster(stack, maker.scheduler_options, security, dashboard, workers={})
-    fleet = Fleet(maker, maker.scheduler_options.get("contact_address") or client.cluster.scheduler_address)
-    stack.callback(fleet.close)
-    fleet.start()
-    if maker.is_on_loopback:
+def _batch_executor(stack: ExitStack, factory: JobFactory, dashboard: bool, worker_bytes: int) -> DaskExecutor:
+    factory.script()  # refuses a bad table before anything is created
+    factory.check_memory(worker_bytes)
+    factory.make_log_directory()
+    security = stack.enter_context(factory.credentials.on_disk())
+    client = _start_cluster(stack, factory.scheduler_options, security, dashboard, workers={})
+    address = factory.scheduler_options.get("contact_address") or client.cluster.scheduler_address
+    autoscaler = Autoscaler(factory, address)
+    stack.callback(autoscaler.close)
+    autoscaler.start()
+    if factory.is_on_loopback:
         log.info("Only workers on this machine can join: for others, set interface or host in [cluster].")
-    return DaskExecutor(client, fleet)
+    return DaskExecutor(client, autoscaler)
 
 
 @contextmanager
@@ -220,13 +217,13 @@ def connect(settings: Settings, worker_bytes: int = 0) -> Iterator[DaskExecutor]
         for library in ("distributed", "tornado", "tornado.application"):
             stack.enter_context(_silenced(library))
         if settings.scheduler:
-            workers = DaskExecutor(_connect_client(stack, settings.scheduler, security))
+            executor = DaskExecutor(_connect_client(stack, settings.scheduler, security))
             if settings.dashboard:
-                _show_dashboard(workers.client, get_address_host(settings.scheduler))
+                _show_dashboard(executor.client, get_address_host(settings.scheduler))
         elif system == "local":
-            workers = _local_workers(stack, table, security, settings, worker_bytes)
+            executor = _local_executor(stack, table, security, settings, worker_bytes)
         elif settings.workers:
             raise InputError(f"give either `workers` or a {system} cluster, which has its own")
         else:
-            workers = _batch_workers(stack, JobMaker(system, table, security), settings.dashboard, worker_bytes)
-        yield workers
+            executor = _batch_executor(stack, JobFactory(system, table, security), settings.dashboard, worker_bytes)
+        yield executor

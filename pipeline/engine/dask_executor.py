@@ -7,18 +7,18 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from itertools import count, islice
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import Empty
 from typing import Any
 from uuid import uuid4
 
-from distributed import Client, Future, KilledWorker, Scheduler, Status, get_worker
+from distributed import Client, KilledWorker, Scheduler, Status, get_worker
 
 from magicseeds.core.compiler.fingerprint import CORE, fingerprint
 
 from ..display.amounts import format_duration
 from ..errors import RunError, cause_of
 from ..store.blockfile import this_machine
-from .batch.fleet import Demand, Fleet
+from .batch.autoscaler import Autoscaler, Demand
 from .executors import POLL_SECONDS, Call, Executor, InFlight, Item, TaskOutcome, Watch
 from .task import task_seconds
 
@@ -33,12 +33,12 @@ def code_fingerprint() -> str:
     return fingerprint(CORE, Path(__file__).parents[1])
 
 
-def _run_on_worker(clients_code: str, report_seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
+def _run_on_worker(client_hash: str, report_seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
     """Runs a task with its `Watch`. Dask cannot stop a thread, so the task must check whether it is cancelled."""
-    if clients_code != code_fingerprint():
+    if client_hash != code_fingerprint():
         raise RunError(
             f"the worker on {this_machine()[0]} runs other code than this client "
-            f"({code_fingerprint()}, not {clients_code}): install the same magicseeds on both"
+            f"({code_fingerprint()}, not {client_hash}): install the same magicseeds on both"
         )
     worker = get_worker()
     key = worker.get_current_task()
@@ -67,23 +67,20 @@ def _tasks_by_worker(dask_scheduler: Scheduler) -> dict[str, int]:
 
 
 class DaskExecutor(Executor):
-    def __init__(self, client: Client, fleet: Fleet | None = None) -> None:
+    cores = 0  # as of the last poll
+
+    def __init__(self, client: Client, autoscaler: Autoscaler | None = None) -> None:
         super().__init__()
-        self.client, self._fleet = client, fleet
-        self._cores = self._tasks_done = 0
-        self._ended: SimpleQueue[Future] = SimpleQueue()
+        self.client, self._autoscaler = client, autoscaler
+        self._tasks_done = 0
         self._next_poll = 0.0
         self._last_with_cores = self._last_activity = time.monotonic()
         self._next_notice = self._last_with_cores + MIN_NOTICE_SECONDS
 
-    @property
-    def cores(self) -> int:
-        return self._cores
-
     def has_room(self) -> bool:
-        """The window also covers the cores that batch jobs may yet bring, which tells the fleet to ask for them."""
+        """The window also covers the cores of batch jobs not yet submitted, so that the autoscaler sees the demand."""
         self._poll()
-        return super().has_room() or (self._fleet is not None and len(self) < self._fleet.max_cores)
+        return super().has_room() or (self._autoscaler is not None and len(self) < self._autoscaler.max_cores)
 
     def submit(self, label: Any, function: Callable[..., Any], *arguments: Any, priority: int = 0) -> None:
         key, checks = f"{function.__name__.strip('_')}-{uuid4().hex}", (code_fingerprint(), task_seconds(self.cores))
@@ -138,7 +135,7 @@ class DaskExecutor(Executor):
 
     @contextmanager
     def session(self) -> Iterator[None]:
-        """Receives progress during its block, reports a lost scheduler as such, and cancels the tasks that remain."""
+        """While open, it receives progress and turns a lost scheduler into RunError. On exit it cancels the tasks."""
         try:
             self.client.subscribe_topic(_PROGRESS_TOPIC, lambda event: self._on_progress(*event[1]))
             yield
@@ -162,21 +159,21 @@ class DaskExecutor(Executor):
         if now < self._next_poll:
             return
         self._next_poll = now + POLL_SECONDS
-        self._cores = sum(self.client.nthreads(callback_timeout=SCHEDULER_TIMEOUT).values())
-        if self._fleet:
-            self._fleet.report(Demand(len(self), self._tasks_done, self.client.run_on_scheduler(_tasks_by_worker)))
+        self.cores = sum(self.client.nthreads(callback_timeout=SCHEDULER_TIMEOUT).values())
+        if self._autoscaler:
+            self._autoscaler.report(Demand(len(self), self._tasks_done, self.client.run_on_scheduler(_tasks_by_worker)))
         if self.cores:
             self._last_with_cores, self._next_notice = now, now + MIN_NOTICE_SECONDS
             self._check_not_paused(now)
         else:
             self._last_activity = now
-            self._log_the_wait(now)
+            self._log_waiting(now)
 
-    def _log_the_wait(self, now: float) -> None:
+    def _log_waiting(self, now: float) -> None:
         if now > self._next_notice:
             waited = now - self._last_with_cores
             self._next_notice = now + min(waited, MAX_NOTICE_SECONDS)
-            cause = self._fleet.waiting_for() if self._fleet else "the cluster has none"
+            cause = self._autoscaler.waiting_for() if self._autoscaler else "the cluster has none"
             log.info("Waiting for workers, for %s now: %s.", format_duration(round(waited)), cause)
 
     def _check_not_paused(self, now: float) -> None:

@@ -5,7 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,7 +23,7 @@ Watch = Callable[[Iterable[Any]], Iterator[Any]]
 POLL_SECONDS = 1.0
 DASK_START_SECONDS = 1.0  # roughly; less work than this runs in the process
 ONE_THREAD_SECONDS = 0.2  # less work than this gains nothing from more threads
-MAX_PREFETCH_BYTES = 32 * 2**20  # for each call that runs ahead of a stream's reader
+MAX_PREFETCH_BYTES = 32 * 2**20  # for each prefetched call of a stream
 
 # The variables that give a batch job's cores, in SLURM (two), SGE, LSF and Torque. The first that is set wins.
 _JOB_CORES = ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NSLOTS", "LSB_DJOB_NUMPROC", "PBS_NUM_PPN")
@@ -46,12 +46,12 @@ def local_threads(workers: int | None) -> int:
 
 
 def serial(calls: Iterable[Call[Item]]) -> Generator[Item, None, None]:
-    """Does as `Executor.stream` does, on the calling thread alone."""
+    """Like `Executor.stream`, but on the calling thread alone."""
     return (item for call in calls for item in call())
 
 
 class TaskOutcome(NamedTuple):
-    """A task that has ended."""
+    """The result of a task that has ended."""
 
     label: Any  # as given to `submit`
     value: Any
@@ -73,6 +73,7 @@ class Executor(ABC):
 
     def __init__(self) -> None:
         self._tasks: dict[Any, InFlight] = {}
+        self._ended: SimpleQueue[Any] = SimpleQueue()  # each future is put here when it is done
 
     def __len__(self) -> int:
         """Returns the number of tasks in flight."""
@@ -92,9 +93,9 @@ class Executor(ABC):
 
     @abstractmethod
     def stream(self, calls: Iterable[Call[Item]], delay: float = 0) -> Generator[Item | None, None, None]:
-        """Yields the items of each call in order, with heartbeats, while later calls run ahead.
+        """Yields the items of each call in order, with heartbeats, while later calls are prefetched.
 
-        No call need run ahead during the first `delay` seconds, in case the reader wants only a few items.
+        Prefetching may wait for `delay` seconds, in case the reader wants only a few items.
         """
 
     @abstractmethod
@@ -105,7 +106,7 @@ class Executor(ABC):
         return len(self) < 2 * self.cores + 1
 
     def cancel(self, is_unwanted: Callable[[Any], bool] = lambda label: True) -> None:
-        """Cancels the tasks with such labels."""
+        """Cancels the tasks whose labels match, or all by default."""
         for key in [key for key, task in self._tasks.items() if is_unwanted(task.label)]:
             self._abort(self._tasks.pop(key))
 
@@ -145,7 +146,6 @@ class ThreadExecutor(Executor):
     def __init__(self, workers: int | None) -> None:
         super().__init__()
         self._workers = workers
-        self._ended: SimpleQueue[Future[Any]] = SimpleQueue()
 
     @cached_property
     def cores(self) -> int:
@@ -209,7 +209,7 @@ class ThreadExecutor(Executor):
 
 @contextmanager
 def start_executor(settings: Settings, seconds: float | None, worker_bytes: int = 0) -> Iterator[Executor]:
-    """Starts the executor for so many `seconds` of core time, on threads that each need `worker_bytes`.
+    """Chooses threads or Dask from the estimated CPU time in `seconds`. `worker_bytes` is one thread's peak memory.
 
     Pass None for a stream: its rows must reach this process anyway, so a cluster would only copy them.
     """

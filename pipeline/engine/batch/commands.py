@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...errors import InputError, cause_of
-from .script import JobMaker
+from .script import JobFactory
 from .systems import JobHandle, JobStatus, parse_listing
 
 TIMEOUT_SECONDS = 30  # if the controller is busy, sbatch retries silently for minutes
@@ -63,11 +63,13 @@ async def _run_submitter(command: Sequence[str], shell: bool = False) -> str:
 class Commands:
     """Runs one batch system's commands, for jobs whose workers connect to the address `scheduler`."""
 
-    def __init__(self, maker: JobMaker, scheduler: str) -> None:
-        self._maker, self._scheduler = maker, scheduler
-        self.submitter = maker.job_class.submit_command
+    def __init__(self, factory: JobFactory, scheduler: str) -> None:
+        self._factory, self._scheduler = factory, scheduler
+        self.submitter = factory.job_class.submit_command
         if not shutil.which(self.submitter):
-            raise InputError(f"{self.submitter} is not installed here, so no {maker.system_name} job can be submitted")
+            raise InputError(
+                f"{self.submitter} is not installed here, so no {factory.system_name} job can be submitted"
+            )
 
     def submit(self, name: str) -> JobHandle:
         """Submits a job. Its worker is called `name`, with a numeric suffix if there are several.
@@ -75,7 +77,7 @@ class Commands:
         dask-jobqueue only builds the script and the command. It is never told the job's id, since it would cancel the
         job by id alone, perhaps on the wrong cluster.
         """
-        job = self._maker.new_job(self._scheduler, name)
+        job = self._factory.new_job(self._scheduler, name)
         job._call = _run_submitter
         if getattr(job, "use_stdin", False):  # LSF: dask-jobqueue would discard bsub's error message
             job.submit_command, job.job_id_regexp = "sh -c 'exec bsub 2>&1'", r"Job <(?P<job_id>\d+)>"
@@ -86,15 +88,12 @@ class Commands:
             cause = error if isinstance(error, CommandFailed) else cause_of(error)
             raise CommandFailed(f"{self.submitter} refused the job: {cause}") from None
         try:
-            return self._maker.system.handle(job, output)
+            return self._factory.system.handle(job, output)
         except ValueError:
             raise CommandFailed(f"{self.submitter} printed no job id: {output.strip()!r}") from None
 
     def cancel(self, jobs: Sequence[JobHandle]) -> list[str]:
-        """Cancels jobs, with one command for each cluster.
-
-        Returns a warning for each command that may have left some.
-        """
+        """Cancels jobs, with one command per cluster. Returns a warning for each command that may have left some."""
         warnings = []
         for prefix in dict.fromkeys(job.cancel_command for job in jobs):
             group = [job for job in jobs if job.cancel_command == prefix]
@@ -102,20 +101,17 @@ class Commands:
             try:
                 _run(command, _QUERY_VARIABLES)
             except CommandFailed as failure:
-                if not self._have_ended(group):  # most systems refuse to cancel a job that has ended
+                listing, failures = self.listing(group)
+                if failures or any(listing.values()):  # most systems refuse to cancel a job that has ended
                     warnings.append(f"Jobs may be left in the queue, since `{shlex.join(command)}` failed: {failure}")
         return warnings
-
-    def _have_ended(self, jobs: Sequence[JobHandle]) -> bool:
-        listing, failures = self.listing(jobs)
-        return not failures and not any(listing.values())
 
     def listing(self, jobs: Sequence[JobHandle]) -> tuple[dict[JobHandle, JobStatus | None], list[str]]:
         """Returns the status of each job (None if it has ended), and the errors of any clusters that did not answer.
 
         The jobs of such a cluster are left out of the result.
         """
-        system, directives = self._maker.system, " ".join(self._maker.table.job_extra_directives)
+        system, directives = self._factory.system, " ".join(self._factory.table.job_extra_directives)
         found: dict[JobHandle, JobStatus | None] = {}
         failures = []
         for arguments in dict.fromkeys(job.listing_args for job in jobs):
@@ -138,7 +134,7 @@ class Commands:
         """
         has_id = re.compile(rf"(?<![0-9]){re.escape(job_id)}(?![0-9])")
         with suppress(OSError):  # the log only helps to explain another failure
-            files = [*Path(self._maker.table.log_directory).iterdir(), *Path().glob("OAR.*"), *Path().glob("slurm-*")]
+            files = [*Path(self._factory.table.log_directory).iterdir(), *Path().glob("OAR.*"), *Path().glob("slurm-*")]
             logs = [file for file in files if has_id.search(file.name) and file.stat().st_mtime > submitted - 60]
             for file in sorted(logs, key=lambda file: not re.search(r"err$|\.e\d+$|\.ER$", file.name)):
                 if text := file.read_text(errors="replace").strip():

@@ -32,18 +32,17 @@ def _quote_path(text: str) -> str:
     return text if re.fullmatch(r"([\w/.:-]|\$\w|\$\{\w+\})+", text) else shlex.quote(text)
 
 
-def _job_class(system_name: str) -> Any:
-    module, name = SYSTEMS[system_name].job_class.split(".")
+def _job_class(system: str) -> Any:
+    module, name = SYSTEMS[system].job_class.split(".")
     try:
         return getattr(import_module(f"dask_jobqueue.{module}"), name)
     except ImportError:
-        raise InputError(
-            f"a {system_name} cluster needs dask-jobqueue: install magicseeds with the extra [cluster]"
-        ) from None
+        advice = "install magicseeds with the extra [cluster]"
+        raise InputError(f"a {system} cluster needs dask-jobqueue: {advice}") from None
 
 
-class JobMaker:
-    """A factory for the jobs of one run. `given` is the [cluster] table, without `kind` and `security`."""
+class JobFactory:
+    """Builds the jobs of one run. `given` is the [cluster] table, without `kind` and `security`."""
 
     def __init__(self, system_name: str, given: dict[str, Any], security: Security | None) -> None:
         self.system_name, self.system = system_name, SYSTEMS[system_name]

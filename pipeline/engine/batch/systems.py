@@ -38,10 +38,7 @@ Options = dict[str, Any]  # keyword arguments for a dask-jobqueue job class
 
 
 class JobHandle(NamedTuple):
-    """Identifies a submitted job.
-
-    An id alone is not enough, since it is unique only within one of a site's clusters.
-    """
+    """Identifies a submitted job. Its id alone is unique only within one of a site's clusters."""
 
     job_id: str  # as it appears in listings and in the names of logs
     full_id: str  # as the cancel command takes it
@@ -85,24 +82,17 @@ def _hh_mm_ss(seconds: int) -> str:
 
 
 def _hh_mm(seconds: int) -> str:
-    minutes = -(-seconds // 60)
-    return f"{minutes // 60:02}:{minutes % 60:02}"
+    return _hh_mm_ss(60 * ceil(seconds / 60)).removesuffix(":00")
 
 
 def default_handle(job: Any, output: str) -> JobHandle:
-    """Returns the handle of a dask-jobqueue job from the output of its submission.
-
-    Raises ValueError if that has no id.
-    """
+    """Returns the handle of a dask-jobqueue job from its submission's output. Raises ValueError if that has no id."""
     job_id = job._job_id_from_submit_output(output)
     return JobHandle(job_id, job_id, tuple(shlex.split(job.cancel_command)))
 
 
 def slurm_handle(job: Any, output: str) -> JobHandle:
-    """Parses sbatch's output, which alone names the cluster it chose.
-
-    A site's wrapper may print other numbers first.
-    """
+    """Parses sbatch's output, which alone names the chosen cluster. A site's wrapper may print other numbers first."""
     found = _SBATCH.search(output)
     if found is None:
         raise ValueError(output)
@@ -126,9 +116,8 @@ def htcondor_handle(job: Any, output: str) -> JobHandle:
     chosen = {_CONDOR_FLAGS[flag]: value for flag, value in pairwise(arguments) if flag in _CONDOR_FLAGS}
     flags = tuple(word for pair in chosen.items() for word in pair)
     missing = tuple(word for pair in chosen.items() if pair[0] not in handle.cancel_command for word in pair)
-    return handle._replace(
-        cancel_command=(*handle.cancel_command, *missing), listing_args=flags, cluster=chosen.get("-name")
-    )
+    cancel_command = handle.cancel_command + missing
+    return handle._replace(cancel_command=cancel_command, listing_args=flags, cluster=chosen.get("-name"))
 
 
 def _mebibytes(table: Table) -> int:
@@ -150,10 +139,6 @@ def _finite_walltime(table: Table, seconds: int | None, write: Callable[[int], s
             'give the longest time that the queue allows, such as "48:00:00"'
         )
     return write(seconds) if seconds else None
-
-
-def _slurm(table: Table, seconds: int | None) -> Options:
-    return {}
 
 
 def _pbs(table: Table, seconds: int | None) -> Options:
@@ -179,11 +164,8 @@ def _lsf(table: Table, seconds: int | None) -> Options:
     """LSF's -M only limits memory, so rusage must reserve it. dask-jobqueue adds the quotes around the project."""
     directives = _with_defaults(table, {"rusage": f'-R "rusage[mem={_mebibytes(table)}MB]"'})
     project = table.project and table.project.replace('"', r"\"")
-    return {
-        "walltime": _finite_walltime(table, seconds, _hh_mm),
-        "job_extra_directives": directives,
-        "project": project,
-    }
+    walltime = _finite_walltime(table, seconds, _hh_mm)
+    return {"walltime": walltime, "job_extra_directives": directives, "project": project}
 
 
 def _oar(table: Table, seconds: int | None) -> Options:
@@ -219,7 +201,7 @@ class System(NamedTuple):
 SYSTEMS = {
     "slurm": System(
         "slurm.SLURMJob",
-        _slurm,
+        lambda table, seconds: {},
         listing="squeue {cluster} --noheader --all --user={user} '--format=%i %P %T %r'",
         line=r"(?P<id>\d+) (?P<queues>\S+) (?P<state>\S+) ?(?P<reason>.*)",
         running="RUNNING",

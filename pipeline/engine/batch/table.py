@@ -19,7 +19,7 @@ _DEPRECATED_KEYS = {
     "env_extra": "job_script_prologue",
     "header_skip": "job_directives_skip",
 }
-_IGNORED_SITE_KEYS = ("python", "job_name")  # workers must run the same installation as the client
+_IGNORED_SITE_KEYS = {"python", "job_name"}  # workers must run the same installation as the client
 # What a value must be, for each type of pydantic error.
 _EXPECTED = {
     "int_type": "a whole number",
@@ -154,18 +154,14 @@ def _check_processes(table: Table) -> None:
 
 
 def read_table(model: type[Table], system_name: str, given: dict[str, Any], known: Collection[str]) -> Table:
-    """Merges the user's table with the site's settings and validates it.
-
-    `known` are the keys that the system accepts.
-    """
+    """Merges the user's table with the site's settings, and validates it. The system accepts the keys in `known`."""
     for key in given:
         checks.choice("key of [cluster]", key, known)
     user = _normalize_keys(given)
     section = dask.config.get("jobqueue").get(str(user.get("config_name", system_name)))
     if section is None:
         raise InputError(f"config_name in [cluster] names no section of Dask's jobqueue.yaml: {user['config_name']!r}")
-    site = {key: value for key, value in _normalize_keys(section).items() if key in known}
-    site = {key: value for key, value in site.items() if key not in _IGNORED_SITE_KEYS}
+    site = {key: value for key, value in _normalize_keys(section).items() if key in set(known) - _IGNORED_SITE_KEYS}
     if "host" in user and "interface" not in user:
         site.pop("interface", None)
     try:
@@ -173,9 +169,8 @@ def read_table(model: type[Table], system_name: str, given: dict[str, Any], know
     except ValidationError as errors:
         error = errors.errors()[0]
         if error["type"] == "missing":
-            raise InputError(
-                '[cluster] needs the cores and memory of one job, such as cores = 8 and memory = "16GB"'
-            ) from None
+            example = 'cores = 8 and memory = "16GB"'
+            raise InputError(f"[cluster] needs the cores and memory of one job, such as {example}") from None
         key, expected = str(error["loc"][0]), _EXPECTED.get(error["type"], "of another type")
         origin = "[cluster]" if key in user else "Dask's jobqueue.yaml"
         expected = expected.format(**error.get("ctx", {}))

@@ -11,11 +11,11 @@ from contextlib import closing
 import psutil
 import pytest
 
+from magicseeds.pipeline.engine.batch import autoscaler as autoscaler_module
 from magicseeds.pipeline.engine.batch import commands as module
-from magicseeds.pipeline.engine.batch import fleet as fleet_module
+from magicseeds.pipeline.engine.batch.autoscaler import Autoscaler, Demand
 from magicseeds.pipeline.engine.batch.commands import CommandFailed, Commands
-from magicseeds.pipeline.engine.batch.fleet import Demand, Fleet
-from magicseeds.pipeline.engine.batch.script import JobMaker
+from magicseeds.pipeline.engine.batch.script import JobFactory
 
 from support import wait_until
 from support.batch import shell_script
@@ -44,7 +44,7 @@ SCANCEL = "for id; do case $id in [0-9]*) rm $cluster/$id;; esac; done"
 def stub(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    monkeypatch.setattr(fleet_module, "_MIN_DELAY", 0.1)
+    monkeypatch.setattr(autoscaler_module, "_MIN_DELAY", 0.1)
     for name, lines in {"sbatch": [SBATCH], "squeue": [CHOOSE, SQUEUE], "scancel": [CHOOSE, SCANCEL]}.items():
         shell_script(tmp_path / name, *lines)
     for cluster in ("home", "east", "west"):
@@ -54,7 +54,7 @@ def stub(tmp_path, monkeypatch):
 
 
 def maker(system="slurm", **keys):
-    return JobMaker(system, {"cores": 1, "memory": "1GB"} | keys, None)
+    return JobFactory(system, {"cores": 1, "memory": "1GB"} | keys, None)
 
 
 def queued(folder):
@@ -86,9 +86,9 @@ def test_a_job_is_listed_and_cancelled_on_its_own_cluster(tmp_path, monkeypatch,
 
 
 def test_two_clusters_may_give_the_same_id(tmp_path, caplog):
-    with closing(Fleet(maker(job_extra_directives="--clusters=east,west", min_jobs=2), SCHEDULER)) as fleet:
-        fleet.start()
-        wait_until(lambda: all(f"{cluster}-is-busy" in fleet.waiting_for() for cluster in ("east", "west")))
+    with closing(Autoscaler(maker(job_extra_directives="--clusters=east,west", min_jobs=2), SCHEDULER)) as autoscaler:
+        autoscaler.start()
+        wait_until(lambda: all(f"{cluster}-is-busy" in autoscaler.waiting_for() for cluster in ("east", "west")))
         assert queued(tmp_path) == ["east/7", "home/7", "west/7"]
         (tmp_path / "west" / "7").unlink()
         wait_until(lambda: "job 7 on cluster west ended" in caplog.text and len(queued(tmp_path)) == 3)
@@ -109,21 +109,21 @@ def test_a_cluster_that_is_down_hides_only_its_own_jobs(tmp_path):
 
 
 def test_the_run_continues_while_one_job_is_not_stuck(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(fleet_module, "STUCK_SECONDS", 0)
-    with closing(Fleet(maker(job_extra_directives="--clusters=east,west", max_jobs=2), SCHEDULER)) as fleet:
-        fleet.start()
-        fleet.report(Demand(tasks=2, tasks_done=0, workers={}))
+    monkeypatch.setattr(autoscaler_module, "STUCK_SECONDS", 0)
+    with closing(Autoscaler(maker(job_extra_directives="--clusters=east,west", max_jobs=2), SCHEDULER)) as autoscaler:
+        autoscaler.start()
+        autoscaler.report(Demand(tasks=2, tasks_done=0, workers={}))
         wait_until(lambda: len(queued(tmp_path)) == 3)
         (tmp_path / "east" / "7").write_text("PENDING InvalidAccount")
-        wait_until(lambda: "Continuing without" in caplog.text or fleet._failure)
-        fleet.report(Demand(tasks=1, tasks_done=0, workers={}))
+        wait_until(lambda: "Continuing without" in caplog.text or autoscaler._failure)
+        autoscaler.report(Demand(tasks=1, tasks_done=0, workers={}))
         wait_until(lambda: len(queued(tmp_path)) == 2)
         assert queued(tmp_path) == ["home/7", "west/7"]
 
 
 def test_a_job_that_could_not_be_launched_is_replaced(tmp_path, caplog):
-    with closing(Fleet(maker(), SCHEDULER)) as fleet:
-        fleet.start()
+    with closing(Autoscaler(maker(), SCHEDULER)) as autoscaler:
+        autoscaler.start()
         (tmp_path / "home" / "8").write_text("PENDING launch failed requeued held")
         wait_until(lambda: "Trying again, since job 8 could not be launched" in caplog.text)
 
@@ -132,10 +132,10 @@ def test_an_interrupt_does_not_cut_the_cancelling_short(tmp_path, stub, caplog, 
     """The stub interrupts this process, and cancels the job only after that."""
     caplog.set_level(logging.INFO, "magicseeds")
     stub("scancel", f"kill -INT {os.getpid()}; sleep 0.5", CHOOSE, SCANCEL)
-    fleet = Fleet(maker(), SCHEDULER)
-    fleet.start()
+    autoscaler = Autoscaler(maker(), SCHEDULER)
+    autoscaler.start()
     with pytest.raises(KeyboardInterrupt):
-        fleet.close()
+        autoscaler.close()
     assert queued(tmp_path) == ["home/7"]
     assert "Still cancelling" in caplog.text
 

@@ -161,7 +161,7 @@ def test_a_dropped_terminal_leaves_no_job_and_stores_what_is_done(slurm, tmp_pat
     def on_the_terminal(*words, **options):
         return subprocess.Popen([*MAGICSEEDS, *map(str, words)], preexec_fn=take_the_terminal, **options)
 
-    # This scancel is slow, so that the fleet writes its waiting notice to the closed terminal.
+    # This scancel is slow, so that the autoscaler writes its waiting notice to the closed terminal.
     shell_script(tmp_path / "scancel", f'touch cancelling; sleep 3.5; exec {shutil.which("scancel")} "$@"')
     environment = slurm | {"PATH": f"{tmp_path}:{slurm['PATH']}", "TERM": "xterm"}
     command = (*LONG_COUNT, "--out", "run")

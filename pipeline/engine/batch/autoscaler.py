@@ -1,4 +1,4 @@
-"""Manages the fleet: all the batch jobs of one run.
+"""Scales the number of batch jobs to the work that a run has left.
 
 A control loop compares the jobs that the run needs with those that exist. It submits missing jobs, cancels surplus or
 dead ones, and stops the run with the cause when retrying cannot help. The loop has its own thread, since the batch
@@ -18,12 +18,12 @@ from uuid import uuid4
 from ...display.amounts import format_duration, pluralize
 from ...errors import InputError, RunError, cause_of
 from .commands import CommandFailed, Commands, log_tail
-from .script import JobMaker
+from .script import JobFactory
 from .systems import JobHandle, JobStatus
 
 # The run stops at either of these limits. Both counts are reset whenever a task finishes.
 MAX_FAILED_ATTEMPTS = 4  # jobs that were refused or died
-MAX_WALLTIME_EXPIRIES = 3  # jobs that reached their wall time
+MAX_TIMEOUTS = 3  # jobs that reached their wall time
 
 CONNECT_SECONDS = 300  # how long a running job may take to connect
 STUCK_SECONDS = 90  # how long a job may be stuck; even InvalidAccount can clear, as when SLURM's database restarts
@@ -36,7 +36,7 @@ log = logging.getLogger("magicseeds")
 
 
 class Demand(NamedTuple):
-    """The state of the run, which it reports to the fleet about once a second."""
+    """The state of the run, which it reports to the autoscaler about once a second."""
 
     tasks: int  # running or ready to run
     tasks_done: int
@@ -59,14 +59,14 @@ class _Job:
     has_workers: bool = False
 
 
-class Fleet:
+class Autoscaler:
     """Scales a run's batch jobs to its demand. Call `start`, then `report` regularly, and always `close`."""
 
-    def __init__(self, maker: JobMaker, scheduler: str) -> None:
-        self._maker, self._table, self._commands = maker, maker.table, Commands(maker, scheduler)
+    def __init__(self, factory: JobFactory, scheduler: str) -> None:
+        self._factory, self._table, self._commands = factory, factory.table, Commands(factory, scheduler)
         self._jobs: dict[str, _Job] = {}
         self._demand = Demand(tasks=1, tasks_done=0, workers={})
-        self._failed_attempts = self._walltime_expiries = self._tasks_done = 0
+        self._failed_attempts = self._timeouts = self._tasks_done = 0
         self._has_had_workers = False
         self._backoff, self._next_attempt, self._next_poll = _MIN_DELAY, 0.0, time.time() + _MIN_DELAY
         self._refusal: str | None = None
@@ -74,16 +74,10 @@ class Fleet:
         self._failure: Exception | None = None
         self._closing, self._closed, self._first_attempt_done = Event(), Event(), Event()
         self._thread = Thread(target=self._run, daemon=True)
-
-    @property
-    def max_cores(self) -> int:
-        return self._table.job_limit * self._table.cores
+        self.max_cores = self._table.job_limit * self._table.cores
 
     def start(self) -> None:
-        """Submits the first job and starts the loop.
-
-        A refusal raises InputError, since [cluster] is the likely cause.
-        """
+        """Submits the first job and starts the loop. A refusal is an InputError, as [cluster] is the likely cause."""
         self._thread.start()
         if not self._first_attempt_done.wait(5):
             log.info("Waiting for %s to answer.", self._commands.submitter)
@@ -99,14 +93,10 @@ class Fleet:
     def waiting_for(self) -> str:
         """Returns a phrase that explains why the run has no workers."""
         states = Counter(job.state for job in list(self._jobs.values()))
-        parts = [f"{pluralize(number, 'job')} ({state})" for state, number in states.items()]
-        if self._refusal:
-            parts.append(self._refusal)
-        return (
-            f"{self._maker.system_name} has {'; '.join(parts)}"
-            if states
-            else self._refusal or "a new job is about to be submitted"
-        )
+        if not states:
+            return self._refusal or "a new job is about to be submitted"
+        jobs = [f"{pluralize(number, 'job')} ({state})" for state, number in states.items()]
+        return f"{self._factory.system_name} has {'; '.join(filter(None, [*jobs, self._refusal]))}"
 
     def close(self) -> None:
         """Cancels all jobs. The first KeyboardInterrupt is deferred until that is done, so none stays in the queue."""
@@ -115,7 +105,7 @@ class Fleet:
         try:
             self._closing.set()
             if not self._closed.wait(3):
-                log.info("Waiting for %s to cancel the jobs.", self._maker.system_name)
+                log.info("Waiting for %s to cancel the jobs.", self._factory.system_name)
                 self._closed.wait()
         except KeyboardInterrupt:
             self._closing.set()
@@ -137,7 +127,7 @@ class Fleet:
         except (InputError, RunError) as error:
             self._failure = error
         except Exception as error:  # pass it to the run, which would otherwise wait for ever
-            self._failure = RunError(f"cannot keep track of the {self._maker.system_name} jobs: {cause_of(error)}")
+            self._failure = RunError(f"cannot keep track of the {self._factory.system_name} jobs: {cause_of(error)}")
         finally:
             self._first_attempt_done.set()
             try:
@@ -149,7 +139,7 @@ class Fleet:
         """Updates each job from the workers in the last report."""
         demand, now = self._demand, time.time()
         if self._tasks_done < demand.tasks_done:
-            self._tasks_done, self._failed_attempts, self._walltime_expiries = demand.tasks_done, 0, 0
+            self._tasks_done, self._failed_attempts, self._timeouts = demand.tasks_done, 0, 0
         tasks: dict[str, int] = {}
         for worker, number in demand.workers.items():
             name = "-".join(worker.split("-")[:2])  # with several processes, a number follows the job's name
@@ -205,9 +195,8 @@ class Fleet:
         now = time.time()
         stuck = [job for job in self._jobs.values() if job.stuck_since and now - job.stuck_since > STUCK_SECONDS]
         if stuck and len(stuck) == len(self._jobs):
-            raise RunError(
-                f"{stuck[0].handle} can never start ({stuck[0].state}, for {format_duration(STUCK_SECONDS)})"
-            )
+            job = stuck[0]
+            raise RunError(f"{job.handle} can never start ({job.state}, for {format_duration(STUCK_SECONDS)})")
         for job in stuck:
             self._warn_once(f"Continuing without the jobs that cannot start ({job.state}).")
 
@@ -223,21 +212,19 @@ class Fleet:
     def _retire(self, name: str) -> None:
         """Removes a job whose workers have left, as they do near the wall time.
 
-        If no task finished while they were connected, it counts as a failed attempt or as a wall time expiry.
+        If no task finished while they were connected, it counts as a failed attempt or as a timeout.
         """
-        job, wall_seconds = self._jobs[name], self._maker.wall_seconds
+        job, wall_seconds = self._jobs[name], self._factory.wall_seconds
         if job.tasks_done_before == self._demand.tasks_done:
             seconds_run = job.last_seen - (job.started or job.connected or 0)
             if not wall_seconds or seconds_run <= wall_seconds / 2:
                 self._fail_job(name, "lost its workers before any task ended")
                 return
-            self._walltime_expiries += 1
+            self._timeouts += 1
         self._remove(name)
         self._backoff, self._next_attempt = _MIN_DELAY, 0.0
-        if self._walltime_expiries >= MAX_WALLTIME_EXPIRIES:
-            raise RunError(
-                f"{MAX_WALLTIME_EXPIRIES} jobs in a row ended before any task did: raise walltime in [cluster]"
-            )
+        if self._timeouts >= MAX_TIMEOUTS:
+            raise RunError(f"{MAX_TIMEOUTS} jobs in a row ended before any task did: raise walltime in [cluster]")
 
     def _fail_job(self, name: str, reason: str) -> None:
         """Removes a job that did no work, and adds the end of its log to the cause."""
@@ -249,8 +236,8 @@ class Fleet:
             return
         cause = f"{cause}; its log {found[0]} ends: {log_tail(found[1])}"
         if _UNREACHABLE.search(found[1]) and _CONNECTED not in found[1] and not self._has_had_workers:
-            where = "listens only on this machine" if self._maker.is_on_loopback else "cannot be reached"
-            raise RunError(f"the scheduler {where}: set interface or host in [cluster] to what the nodes see; {cause}")
+            state = "listens only on this machine" if self._factory.is_on_loopback else "cannot be reached"
+            raise RunError(f"the scheduler {state}: set interface or host in [cluster] to what the nodes see; {cause}")
         self._retry_or_stop(cause)
 
     def _retry_or_stop(self, cause: str) -> None:
@@ -270,8 +257,10 @@ class Fleet:
         wanted = min(max(ceil(self._demand.tasks / table.cores), table.min_jobs, 1), table.job_limit)
         if len(self._jobs) > wanted:
             self._cancel_surplus(len(self._jobs) - wanted)
-        began = time.time()
-        while len(self._jobs) < wanted and self._next_attempt <= time.time() < began + 2 and not self._closing.is_set():
+        started = time.time()
+        while (
+            len(self._jobs) < wanted and self._next_attempt <= time.time() < started + 2 and not self._closing.is_set()
+        ):
             try:
                 self._submit()
             except CommandFailed as refusal:
@@ -279,12 +268,11 @@ class Fleet:
 
     def _cancel_surplus(self, surplus: int) -> None:
         """Cancels stuck jobs first, then the newest pending ones, then idle ones."""
-        waiting = [name for name, job in reversed(self._jobs.items()) if job.connected is None]
-        waiting.sort(key=lambda name: self._jobs[name].stuck_since is None)
-        idle = [
-            name for name, job in self._jobs.items() if job.connected and time.time() - job.last_busy > IDLE_SECONDS
-        ]
-        for name in (waiting + idle)[:surplus]:
+        jobs = self._jobs
+        pending = [name for name, job in reversed(jobs.items()) if job.connected is None]
+        pending.sort(key=lambda name: jobs[name].stuck_since is None)
+        idle = [name for name, job in jobs.items() if job.connected and time.time() - job.last_busy > IDLE_SECONDS]
+        for name in (pending + idle)[:surplus]:
             self._remove(name)
 
     def _submit(self) -> None:
