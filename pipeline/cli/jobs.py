@@ -1,6 +1,5 @@
 """The commands that compute: they count or list seeds, find mates, build magic squares and sweep walks."""
 
-import json
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any, get_args
@@ -9,6 +8,7 @@ import click
 
 from magicseeds import pipeline
 
+from .. import formats
 from ..choices import CountMethod, MagicMethod
 from . import flags
 from .completion import DIR, FILE, FILE_OR_DIR, Names
@@ -108,9 +108,7 @@ def _needs_summary(result: Any) -> bool:
 
 
 def _make_dataset(make: Callable[..., Any], as_json: bool, output_format: str, base: int, **arguments: Any) -> None:
-    from ..formats.writing import TextWriter
-
-    printer = TextWriter(sys.stdout.buffer, output_format, base, with_columns=any(arguments["properties"]))
+    printer = formats.TextWriter(sys.stdout.buffer, output_format, base, with_columns=any(arguments["properties"]))
     print_dataset(make, arguments, as_json, printer, _needs_summary)
 
 
@@ -149,9 +147,7 @@ def analyse(**arguments: Any) -> None:
 
 def _print_mate_squares(answers: Iterable[Any], stored: Any, output_format: str, base: int) -> None:
     """Prints only the mates on standard output, and each square's summary on standard error."""
-    from ..formats.writing import TextWriter
-
-    printer = TextWriter(sys.stdout.buffer, output_format, base, with_columns=False)
+    printer = formats.TextWriter(sys.stdout.buffer, output_format, base)
     for answer in answers:
         print(keywords_to_flags(answer._headline()), file=sys.stderr)
         if stored is None:
@@ -207,9 +203,7 @@ def pairs(as_json: bool, output_format: str, base: int, **arguments: Any) -> Non
     Two seeds are orthogonal if, superimposed, they show every pair of symbols once. Both are normalized: their main
     diagonals read 0 to n-1. The output is text or, with --out, Parquet.
     """
-    from ..formats.writing import PairWriter
-
-    printer = PairWriter(sys.stdout.buffer, output_format, base, with_columns=False)
+    printer = formats.PairWriter(sys.stdout.buffer, output_format, base)
     print_dataset(pipeline.pairs, arguments, as_json, printer)
 
 
@@ -237,9 +231,7 @@ def hunt(as_json: bool, output_format: str, base: int, **arguments: Any) -> None
 
     ORDER is from 7 to 10. With --from it is up to 12, and may be left out.
     """
-    from ..formats.writing import TextWriter
-
-    printer = TextWriter(sys.stdout.buffer, output_format, base, with_columns=True)
+    printer = formats.TextWriter(sys.stdout.buffer, output_format, base, with_columns=True)
     print_dataset(pipeline.hunt, arguments, as_json, printer)
 
 
@@ -261,14 +253,12 @@ def graph(as_json: bool, output_format: str | None, base: int, **arguments: Any)
 
     FILE_OR_DIR is a file of seeds of one order up to 12, - for standard input, or the folder of a stored run.
     """
-    from ..formats.writing import TextWriter
-
     result = pipeline.graph(**arguments, progress=True)
     if output_format is None or as_json:
         print_result(result, as_json)
         return
     if len(result):
-        TextWriter(sys.stdout.buffer, output_format, base, with_columns=False).write(result.to_arrow())
+        formats.TextWriter(sys.stdout.buffer, output_format, base).write(result.to_arrow())
     print(result, file=sys.stderr)
 
 
@@ -304,15 +294,13 @@ def magic(as_json: bool, output_format: str | None, base: int, **arguments: Any)
     with --all, --sample or --limit. Above order 8, or where there is no pair, --all takes only one construction, or the
     pairs of --from.
     """
-    from ..formats.writing import MagicWriter
-
-    printer = MagicWriter(sys.stdout.buffer, output_format or "line")
+    printer = formats.MagicWriter(sys.stdout.buffer, output_format or "line")
     if arguments["all"] or arguments["sample"] is not None or arguments["limit"] is not None:
         print_dataset(pipeline.magic, arguments, as_json, printer)
         return
     built: Any = pipeline.magic(**arguments, progress=True)
     if as_json:
-        print(json.dumps(built.to_json()))
+        print_answer(built, as_json)
     elif output_format is None:
         print_each([built], as_json, base)
     else:

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
+from .. import formats
 from .flags import keywords_to_flags
 
 if TYPE_CHECKING:
     from ..display.answers import Answer
-    from ..formats.writing import TextWriter
     from ..job.result import Result
 
 
@@ -31,19 +31,17 @@ def print_dataset(
     make: Callable[..., Any],
     arguments: dict[str, Any],
     as_json: bool,
-    printer: "TextWriter",
+    printer: "formats.TextWriter",
     needs_summary: Callable[[Any], bool] = lambda result: True,
 ) -> None:
     """Runs a job that makes a dataset, and prints either its result or its rows.
 
     After rows as text, the result's findings go to standard error if it `needs_summary`.
     """
-    from ..formats.writing import JsonWriter
-
     if arguments["out"] is not None:
         print_result(make(**arguments, progress=True), as_json)
     elif as_json:
-        writer = JsonWriter(sys.stdout.buffer)
+        writer = formats.JsonWriter(sys.stdout.buffer)
         writer.finish(make(**arguments, on_rows=writer.write, progress=True).to_json())
     else:
         result = make(**arguments, on_rows=printer.write, progress=True)

@@ -51,10 +51,8 @@ def _run_command() -> tuple[int, str]:
         return 0, ""
     except click.ClickException as error:
         return 2, error.format_message()
-    except InputError as error:
-        return 2, keywords_to_flags(str(error))
-    except RunError as error:
-        return 1, keywords_to_flags(str(error))
+    except (InputError, RunError) as error:
+        return 2 if isinstance(error, InputError) else 1, keywords_to_flags(str(error))
     except OSError as error:
         return 1, f"{os.fsdecode(error.filename)}: {cause_of(error)}" if error.filename else cause_of(error)
 

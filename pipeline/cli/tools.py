@@ -10,6 +10,7 @@ import click
 
 from magicseeds import pipeline
 
+from .. import formats
 from ..display.progress import show_progress
 from . import flags
 from .completion import DIR, FILE, Names, complete_config, complete_sequence
@@ -134,13 +135,12 @@ def inspect(as_json: bool, output_format: str | None, base: int, **arguments: An
     It also shows where each check fails. FILE may be - for standard input.
     """
     from ..commands.inspect import each_inspection
-    from ..formats.writing import MagicWriter
 
     with show_progress(f"Reading {arguments['source']}", shown=True, bar=False):
         if output_format is None or as_json:
             print_each(each_inspection(**arguments), as_json, base)
             return
-        printer = MagicWriter(sys.stdout.buffer, output_format)
+        printer = formats.MagicWriter(sys.stdout.buffer, output_format)
         for found in each_inspection(**arguments):
             printer.write_any(found._printed_rows(base))
 
@@ -177,13 +177,11 @@ def loubere(as_json: bool, output_format: str | None, **arguments: Any) -> None:
     By default it starts just above the centre, and jumps 2 up. The walk that most books name after de la Loubere starts
     in the middle of the top row, and jumps 1 down. That is --jump 1,0 here, or magic --method siamese.
     """
-    from ..formats.writing import MagicWriter
-
     walked = pipeline.loubere(**arguments)
     if output_format is None or as_json:
         print_answer(walked, as_json)
     else:
-        MagicWriter(sys.stdout.buffer, output_format).write_any(walked._held_squares(as_seeds=False))
+        formats.MagicWriter(sys.stdout.buffer, output_format).write_any(walked._held_squares(as_seeds=False))
 
 
 @click.command(cls=flags.Command)

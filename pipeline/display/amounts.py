@@ -49,6 +49,4 @@ def format_percent(fraction: float) -> str:
 
 def pluralize(number: int, noun: str, plural: str | None = None) -> str:
     """Formats a number with its noun, as in "1 square" or "2,048 squares"."""
-    if number == 1:
-        return f"1 {noun}"
-    return f"{number:,} {plural or noun + 's'}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {plural or noun + 's'}"

@@ -1,6 +1,6 @@
 """Embeds a checksum in a file that we write for the user, which later shows that it is ours and unedited.
 
-The checksum is the SHA-256 of the rest of the file. It stands in a comment of the file's own format.
+The checksum is the SHA-256 of the rest of the file. It is stored as a comment in the file's own format.
 """
 
 import zlib
@@ -17,10 +17,8 @@ class Checksum(NamedTuple):
     noun: bytes = b"file"
 
     def _comment_for(self, content: bytes) -> bytes:
-        digest = sha256(content).hexdigest().encode()
-        return self.comment(
-            b"Written by magicseeds, which replaces this %b unless it is changed: %b" % (self.noun, digest)
-        )
+        notice = b"Written by magicseeds, which replaces this %b unless it is changed: " % self.noun
+        return self.comment(notice + sha256(content).hexdigest().encode())
 
     def embed(self, content: bytes) -> bytes:
         place = content.rindex(self.before)
@@ -33,8 +31,8 @@ class Checksum(NamedTuple):
         return start >= 0 and content[start:end] == self._comment_for(content[:start] + content[end:])
 
 
-def _png_chunk(kind: bytes, data: bytes) -> bytes:
-    return len(data).to_bytes(4) + kind + data + zlib.crc32(kind + data).to_bytes(4)
+def _png_chunk(chunk_type: bytes, data: bytes) -> bytes:
+    return len(data).to_bytes(4) + chunk_type + data + zlib.crc32(chunk_type + data).to_bytes(4)
 
 
 XML = Checksum(lambda text: b"\n<!-- %b -->\n" % text)

@@ -1,4 +1,4 @@
-"""Writes a file that the user has named: whole or not at all, and never over one that is not ours and unedited."""
+"""Writes an output file atomically. It overwrites only a file that we wrote and that has not been edited."""
 
 import errno
 import logging
@@ -80,8 +80,8 @@ def _copy_permissions(source: Path, target: Path) -> None:
         shutil.copymode(source, target)
 
 
-def _fill(path: Path, content: bytes) -> None:
-    """Writes into an empty file itself, since whoever made it may hold it open, as `NamedTemporaryFile` does."""
+def _write_in_place(path: Path, content: bytes) -> None:
+    """Writes into an existing empty file, since its creator may hold it open, as `NamedTemporaryFile` does."""
     try:
         path.write_bytes(content)
     except BaseException:
@@ -99,7 +99,7 @@ def _write(path: Path, content: bytes) -> None:
             logging.getLogger("magicseeds").info("Writing to the pipe %s, which waits for its reader.", path)
         path.write_bytes(content)
     elif path.exists() and path.stat().st_size == 0:
-        _fill(path, content)
+        _write_in_place(path, content)
     else:
         _replace(path.resolve(), content)  # so that a symbolic link stays one
 

@@ -1,7 +1,7 @@
 """Renders a report as one self-contained HTML page."""
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -12,18 +12,11 @@ from .amounts import format_duration, format_percent, format_size, format_with_e
 _TEMPLATE_FOLDERS = (Path(__file__).parent / "templates", Path(__file__).parents[1] / "commands")
 
 Relation = Literal["equal", "at most", "at least"]  # how a run's value must relate to the published one
-
-
-class _Verdicts(NamedTuple):
-    test: Callable[[Any, Any], bool]
-    if_true: str
-    if_false: str
-
-
+# For each relation: its test, and the verdicts if that passes and if it fails.
 _RELATIONS = {
-    "equal": _Verdicts(operator.eq, "agrees", "differs"),
-    "at most": _Verdicts(operator.le, "a lower bound", "contradicts it"),
-    "at least": _Verdicts(operator.ge, "an upper bound", "contradicts it"),
+    "equal": (operator.eq, "agrees", "differs"),
+    "at most": (operator.le, "a lower bound", "contradicts it"),
+    "at least": (operator.ge, "an upper bound", "contradicts it"),
 }
 
 
@@ -38,18 +31,19 @@ class Comparison(NamedTuple):
 
     @property
     def holds(self) -> bool:
-        return bool(_RELATIONS[self.relation].test(self.value, self.published))
+        test, _, _ = _RELATIONS[self.relation]
+        return self.published is not None and bool(test(self.value, self.published))
 
     @property
     def verdict(self) -> str:
-        words = _RELATIONS[self.relation]
-        return words.if_true if self.holds else words.if_false
+        _, if_true, if_false = _RELATIONS[self.relation]
+        return if_true if self.holds else if_false
 
 
 def compared(
     title: str, value: float, sequence: Sequence | None, order: int | None, relation: Relation = "equal"
 ) -> Comparison:
-    """Looks up the published value for an order. Only a value over the sequence's whole set can be "equal" to it."""
+    """Looks up the published value for an order. Use "equal" only if `value` covers all that the sequence does."""
     if sequence is None or order not in sequence.values:
         return Comparison(title, round(value))
     return Comparison(title, round(value), sequence.values[order], sequence.oeis, relation)

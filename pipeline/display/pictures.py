@@ -17,7 +17,7 @@ from .outputs import check_output, write_output
 
 MAX_NUMBERED_ORDER = 40  # a larger square is only shaded, since its numbers could not be read
 _POINTS_PER_INCH = 72
-# Matplotlib has more formats, but those need other programs, or have no place for a checksum that we can fill.
+# Matplotlib has more formats, but those need other programs, or cannot hold our checksum.
 _FORMATS = {
     "png": checksums.PNG,
     "svg": checksums.XML,

@@ -36,7 +36,7 @@ class Progress:
 
     def __init__(self, title: str, noun: str, done_before: float) -> None:
         self.title, self._noun = title, noun
-        self._began = time.monotonic()
+        self._started = time.monotonic()
         self._checkpoints = deque([_Checkpoint(0, done_before, 0)])  # rates are measured from the first
         self.fraction: float | None = None
         self._found, self.note = 0, ""
@@ -53,14 +53,14 @@ class Progress:
                 self._checkpoints.popleft()
 
     def elapsed(self) -> float:
-        return max(time.monotonic() - self._began, 1e-3)
+        return max(time.monotonic() - self._started, 1e-3)
 
     def wait(self, finished: Event, seconds: float) -> bool:
         """Waits like `finished.wait`. Time spent suspended is excluded from the rate and the time left."""
         due = time.monotonic() + seconds
         is_finished = finished.wait(seconds)
         if (late := time.monotonic() - due) > SUSPENDED_SECONDS:
-            self._began += late
+            self._started += late
         self._add_checkpoint()
         return is_finished
 
@@ -71,16 +71,16 @@ class Progress:
         is_too_early = elapsed < WARM_UP_SECONDS and left > MAX_EXTRAPOLATION * elapsed
         return None if is_too_early else left
 
-    def outlook(self) -> str:
+    def details(self) -> str:
         """Returns the rate and the time left, and any note, as text."""
-        return "; ".join(filter(None, [self._forecast(), self.note]))
+        return "; ".join(filter(None, [self._rate_and_eta(), self.note]))
 
     def _rate(self, per_second: float) -> str:
-        """Formats a rate in the shortest unit of time that keeps two digits of it."""
+        """Formats a rate per second, minute or hour: the first that gives two digits."""
         unit, seconds = next((unit for unit in _RATE_UNITS if per_second * unit[1] >= 10), _RATE_UNITS[-1])
         return f"{format_approx(per_second * seconds)} {self._noun}/{unit}"
 
-    def _forecast(self) -> str:
+    def _rate_and_eta(self) -> str:
         elapsed, since = self.elapsed(), self._checkpoints[0]
         found = f"{format_approx(self._found)} {self._noun}" if self._noun else "still working"
         so_far = f"{found} after {format_duration(max(round(elapsed), 1))}"
@@ -92,9 +92,8 @@ class Progress:
         return f"{rate}, {format_duration(max(round(left), 1))} left"
 
     def line(self) -> str:
-        if self.fraction is None:
-            return f"{self.title}: {self.outlook()}"
-        return f"{self.title}: {format_percent(self.fraction)} done, {self.outlook()}"
+        done = "" if self.fraction is None else f"{format_percent(self.fraction)} done, "
+        return f"{self.title}: {done}{self.details()}"
 
 
 def _log_lines(progress: Progress, finished: Event) -> None:
@@ -111,14 +110,14 @@ def _draw_bar(progress: Progress, finished: Event) -> None:
     from rich.console import Console
 
     title = bars.TextColumn("{task.description}", markup=False)
-    outlook = bars.TextColumn("{task.fields[outlook]}", markup=False)
-    columns = (title, bars.BarColumn(20), bars.TaskProgressColumn(), outlook)
+    details = bars.TextColumn("{task.fields[details]}", markup=False)
+    columns = (title, bars.BarColumn(20), bars.TaskProgressColumn(), details)
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
-        task = bar.add_task(progress.title[:40], total=None, outlook="")
+        task = bar.add_task(progress.title[:40], total=None, details="")
         while not progress.wait(finished, 0.25):
             total = None if progress.fraction is None else 1
             bar.update(task, description=progress.title[:40])
-            bar.update(task, total=total, completed=progress.fraction, outlook=progress.outlook(), refresh=True)
+            bar.update(task, total=total, completed=progress.fraction, details=progress.details(), refresh=True)
 
 
 @contextmanager

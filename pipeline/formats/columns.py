@@ -48,25 +48,25 @@ def numbers_of(column: pa.ChunkedArray, order: int) -> np.ndarray:
     return np.asarray(lists.flatten().to_numpy().reshape(-1, order, order))
 
 
-def pairs_of(rows: pa.Table, order: int) -> np.ndarray:
+def pairs_of(table: pa.Table, order: int) -> np.ndarray:
     """Returns the pairs in the columns `first` and `second`, with shape (k, 2, n, n)."""
-    return np.stack([squares_of(rows["first"], order), squares_of(rows["second"], order)], axis=1)
+    return np.stack([squares_of(table["first"], order), squares_of(table["second"], order)], axis=1)
 
 
-def one_square_per_row(rows: pa.Table) -> pa.Table:
+def one_square_per_row(table: pa.Table) -> pa.Table:
     """Interleaves the two seeds of each pair in one column `square`. A table of single squares is returned as is."""
-    if "square" in rows.column_names:
-        return rows
-    both = pa.chunked_array([*rows["first"].chunks, *rows["second"].chunks], pa.string())
+    if "square" in table.column_names:
+        return table
+    both = pa.chunked_array([*table["first"].chunks, *table["second"].chunks], pa.string())
     return pa.table({"square": both.take(np.arange(len(both)).reshape(2, -1).T.ravel())})
 
 
-def split_by_order(rows: pa.Table) -> Iterator[tuple[pa.Table, np.ndarray]]:
+def split_by_order(table: pa.Table) -> Iterator[tuple[pa.Table, np.ndarray]]:
     """Splits a table wherever the order changes, and yields each slice with its squares as an array."""
-    are_lists = pa.types.is_list(rows["square"].type)
-    lengths = (pc.list_value_length if are_lists else pc.binary_length)(rows["square"]).to_numpy()
+    are_lists = pa.types.is_list(table["square"].type)
+    lengths = (pc.list_value_length if are_lists else pc.binary_length)(table["square"]).to_numpy()
     for first, end in pairwise(np.flatnonzero(np.diff(lengths, prepend=-1, append=-1)).tolist()):
-        group = rows.slice(first, end - first)
+        group = table.slice(first, end - first)
         yield group, (numbers_of if are_lists else squares_of)(group["square"], isqrt(lengths[first]))
 
 
@@ -75,29 +75,29 @@ def stacked(column: pa.ChunkedArray, order: int | None) -> np.ndarray:
     return stacked_arrays([squares for _, squares in split_by_order(pa.table({"square": column}))], order or 0)
 
 
-def stacked_arrays(runs: list[np.ndarray], order: int = 0) -> np.ndarray:
+def stacked_arrays(arrays: list[np.ndarray], order: int = 0) -> np.ndarray:
     """Concatenates arrays of squares. Raises InputError if their orders differ."""
-    if len(orders := {squares.shape[-1] for squares in runs}) > 1:
+    if len(orders := {squares.shape[-1] for squares in arrays}) > 1:
         raise InputError(f"one array cannot hold squares of the orders {min(orders)} and {max(orders)}")
-    if len(runs) < 2:
-        return runs[0] if runs else np.empty((0, order, order), np.int8)
-    return (np.ma.concatenate if any(map(np.ma.is_masked, runs)) else np.concatenate)(runs)
+    if len(arrays) < 2:
+        return arrays[0] if arrays else np.empty((0, order, order), np.int8)
+    return (np.ma.concatenate if any(map(np.ma.is_masked, arrays)) else np.concatenate)(arrays)
 
 
 def storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Returns a user's column in a type that Parquet stores unchanged, and that has a name. Any other becomes text."""
-    own = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    if pa.types.is_timestamp(own) and own.tz is None:
-        return column.cast(pa.timestamp("ms") if own.unit == "s" else own)
-    if pa.types.is_integer(own) or own in (pa.bool_(), pa.float32(), pa.float64(), pa.date32()):
-        return column.cast(own)
+    """Returns a user's column in a primitive type that Parquet stores unchanged. Any other type becomes text."""
+    dtype = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    if pa.types.is_timestamp(dtype) and dtype.tz is None:
+        return column.cast(pa.timestamp("ms") if dtype.unit == "s" else dtype)
+    if pa.types.is_integer(dtype) or dtype in (pa.bool_(), pa.float32(), pa.float64(), pa.date32()):
+        return column.cast(dtype)
     try:
         return column.cast(pa.string())
     except pa.ArrowException:
         try:
             values = column.to_pylist()
         except (ValueError, OverflowError):  # such as lists of times in nanoseconds
-            raise InputError(f"a column of the type {own} cannot be kept: convert it to text, or remove it") from None
+            raise InputError(f"a column of the type {dtype} cannot be kept: convert it to text, or remove it") from None
         return pa.chunked_array([[None if value is None else str(value) for value in values]], pa.string())
 
 

@@ -17,7 +17,7 @@ from ..display.answers import printable
 from .columns import one_square_per_row, split_by_order
 
 
-class Form(NamedTuple):
+class Style(NamedTuple):
     """The separators and symbols of one text format."""
 
     between_cells: str
@@ -35,20 +35,20 @@ _PLAIN_TEXT = re.compile(r"(\w[\w .:/()+-]*)?")
 _UNSAFE = re.compile(r"[,;](?=\s*[=+@-])|[\x7f-\x9f\u2028\u2029]")
 _DIGITS = "0123456789abcdefg"
 OUTPUT_FORMATS = {
-    "line": Form("", "", closing="\n", digits=_DIGITS),
-    "grid": Form(" "),
-    "letters": Form(" ", digits=_DIGITS.upper()),
-    "braces": Form(" ", opening="{\n", closing="\n}\n"),
-    "commas": Form(", ", "},\n {", opening="{{", closing="}}\n\n"),
-    "csv": Form(",", special=",;"),
-    "latex": Form(
+    "line": Style("", "", closing="\n", digits=_DIGITS),
+    "grid": Style(" "),
+    "letters": Style(" ", digits=_DIGITS.upper()),
+    "braces": Style(" ", opening="{\n", closing="\n}\n"),
+    "commas": Style(", ", "},\n {", opening="{{", closing="}}\n\n"),
+    "csv": Style(",", special=",;"),
+    "latex": Style(
         " & ",
         " \\\\ \\hline\n",
         closing=" \\\\ \\hline\n\\end{tabular}\n\n",
         heading=lambda order: f"\\begin{{tabular}}{{|{'c|' * order}}} \\hline\n",
         comment="% {}\n",
     ),
-    "markdown": Form(
+    "markdown": Style(
         " | ",
         " |\n| ",
         opening="| ",
@@ -58,31 +58,31 @@ OUTPUT_FORMATS = {
         special="<>",
     ),
 }
-_NUMBERS_IN_A_LINE = Form(" ", " ", closing="\n")
+_NUMBERS_IN_A_LINE = Style(" ", " ", closing="\n")
 
 
-def _render_names(squares: np.ndarray, form: Form, names: Sequence[str]) -> np.ndarray:
-    """Does as `render` does, for squares that hold indices into `names`."""
+def _render_names(squares: np.ndarray, style: Style, names: Sequence[str]) -> np.ndarray:
+    """Like `render`, but for squares that hold indices into `names`."""
     count, order, _ = squares.shape
-    if " " in form.between_cells and "\n" in form.between_rows:
+    if " " in style.between_cells and "\n" in style.between_rows:
         width = max(map(len, names))
         names = [name.rjust(width) for name in names]
-    endings = (form.between_cells, form.between_rows, form.closing)
+    endings = (style.between_cells, style.between_rows, style.closing)
     texts = np.array([[name + ending for name in names] for ending in endings], "S")
     ending_of = np.zeros((order, order), int)
     ending_of[:, -1], ending_of[-1, -1] = 1, 2
-    opening = np.tile(np.frombuffer((form.heading(order) + form.opening).encode(), np.uint8), (count, 1))
+    opening = np.tile(np.frombuffer((style.heading(order) + style.opening).encode(), np.uint8), (count, 1))
     return np.hstack([opening, np.ascontiguousarray(texts[ending_of, squares]).view(np.uint8).reshape(count, -1)])
 
 
-def render(squares: np.ndarray, form: Form, base: int) -> np.ndarray:
+def render(squares: np.ndarray, style: Style, base: int) -> np.ndarray:
     """Returns the text of each square as one row of bytes, padded with zero bytes. `base` is the lowest symbol."""
     symbols = max(squares.shape[1], int(squares.max()) + 1)
-    names = form.digits[base : base + symbols] or [str(symbol + base) for symbol in range(symbols)]
-    if not form.between_cells:
+    names = style.digits[base : base + symbols] or [str(symbol + base) for symbol in range(symbols)]
+    if not style.between_cells:
         cells = np.frombuffer(f"{names}".encode(), np.uint8)[squares.reshape(len(squares), -1)]
         return np.hstack([cells, np.full((len(squares), 1), ord("\n"), np.uint8)])
-    return _render_names(squares, form, names)
+    return _render_names(squares, style, names)
 
 
 def _unpadded(rendered: np.ndarray) -> bytes:
@@ -93,77 +93,77 @@ def _escaped(character: str) -> str:
     return f"\\u{ord(character):04x}"
 
 
-def _field(form: Form, value: object) -> str:
+def _field(style: Style, value: object) -> str:
     """Returns a value as text. A user's text is quoted and escaped if it could end its field or start a formula."""
     if not isinstance(value, str):
         return "" if value is None else str(value).lower()
     if _PLAIN_TEXT.fullmatch(value):
         return value
     text = _UNSAFE.sub(lambda found: _escaped(found[0]), json.dumps(value, ensure_ascii=False)[1:-1])
-    return f"'{text.translate({ord(character): _escaped(character) for character in form.special})}'"
+    return f"'{text.translate({ord(character): _escaped(character) for character in style.special})}'"
 
 
-def _text(rows: pa.Table, squares: np.ndarray, form: Form, base: int, names: list[str]) -> bytes:
+def _text(table: pa.Table, squares: np.ndarray, style: Style, base: int, names: list[str]) -> bytes:
     """Returns the squares as text, with the columns in `names` as tab-separated fields or as comments."""
-    rendered = render(squares, form, base)
+    rendered = render(squares, style, base)
     if not names:
         return _unpadded(rendered)
     texts = [_unpadded(square).decode() for square in rendered]
-    rows, field = printable(rows), partial(_field, form)
-    values = zip(*(map(field, rows[name].to_pylist()) for name in names), strict=True)
-    if form is OUTPUT_FORMATS["line"]:
+    table, field = printable(table), partial(_field, style)
+    values = zip(*(map(field, table[name].to_pylist()) for name in names), strict=True)
+    if style is OUTPUT_FORMATS["line"]:
         lines = ("\t".join([text[:-1], *row]) + "\n" for text, row in zip(texts, values, strict=True))
     else:
         comments = (" ".join(map("{}={}".format, map(field, names), row)) for row in values)
-        lines = (form.comment.format(comment) + text for text, comment in zip(texts, comments, strict=True))
+        lines = (style.comment.format(comment) + text for text, comment in zip(texts, comments, strict=True))
     return "".join(lines).encode()
 
 
 class TextWriter:
     """Writes Latin squares in one of OUTPUT_FORMATS. With `with_columns`, it also writes the table's other columns."""
 
-    def __init__(self, out: BinaryIO, form: str, base: int, with_columns: bool) -> None:
-        self._out, self._form, self._base, self._with_columns = out, OUTPUT_FORMATS[form], base, with_columns
+    def __init__(self, out: BinaryIO, output_format: str, base: int, with_columns: bool = False) -> None:
+        self._out, self._style, self._base, self._with_columns = out, OUTPUT_FORMATS[output_format], base, with_columns
 
     def write(self, piece: pa.Table) -> None:
         names = piece.column_names[1:] if self._with_columns else []
-        if piece.num_rows == 0 and names and self._form is OUTPUT_FORMATS["line"]:
-            self._out.write("\t".join(_field(self._form, name) for name in piece.column_names).encode() + b"\n")
-        for rows, squares in split_by_order(piece):
-            self._out.write(_text(rows, squares, self._form, self._base, names))
+        if piece.num_rows == 0 and names and self._style is OUTPUT_FORMATS["line"]:
+            self._out.write("\t".join(_field(self._style, name) for name in piece.column_names).encode() + b"\n")
+        for table, squares in split_by_order(piece):
+            self._out.write(_text(table, squares, self._style, self._base, names))
         self._out.flush()
 
     def write_squares(self, squares: np.ndarray) -> None:
         if len(squares):
-            self._out.write(_unpadded(render(squares, self._form, self._base)))
+            self._out.write(_unpadded(render(squares, self._style, self._base)))
             self._out.flush()
 
 
 class MagicWriter(TextWriter):
     """Writes magic squares. Their entries exceed 9, so they are always separated and never written as letters."""
 
-    def __init__(self, out: BinaryIO, form: str) -> None:
-        super().__init__(out, form, base=0, with_columns=False)
-        self._form = _NUMBERS_IN_A_LINE if form == "line" else self._form._replace(digits="")
+    def __init__(self, out: BinaryIO, output_format: str) -> None:
+        super().__init__(out, output_format, base=0)
+        self._style = _NUMBERS_IN_A_LINE if output_format == "line" else self._style._replace(digits="")
 
     def write_any(self, square: np.ndarray) -> None:
         """Writes one square of any whole numbers, with a dot for each masked cell."""
         names = ["." if value is None else str(value) for value in square.ravel().tolist()]
         indices = np.arange(square.size).reshape(1, *square.shape)
-        self._out.write(_unpadded(_render_names(indices, self._form, names)))
+        self._out.write(_unpadded(_render_names(indices, self._style, names)))
 
 
 class PairWriter(TextWriter):
     """Writes pairs of seeds: both on one line in the format `line`, and otherwise one after the other."""
 
     def write(self, piece: pa.Table) -> None:
-        if self._form is not OUTPUT_FORMATS["line"]:
+        if self._style is not OUTPUT_FORMATS["line"]:
             super().write(one_square_per_row(piece))
             return
         if piece.num_rows == 0 and "class_size" in piece.column_names:
             self._out.write("\t".join(piece.column_names).encode() + b"\n")
         for _, seeds in split_by_order(one_square_per_row(piece)):
-            lines = render(seeds, self._form, self._base)
+            lines = render(seeds, self._style, self._base)
             lines[::2, -1] = ord("\t")
             text = lines.tobytes()
             if "class_size" in piece.column_names:
@@ -181,15 +181,13 @@ class JsonWriter:
         self._columns: dict[str, list[object]] = {}
 
     def write(self, piece: pa.Table) -> None:
+        square_columns = ("square",) if "square" in piece.column_names else ("first", "second")
         if piece.num_rows == 0:
-            own = ("square",) if "square" in piece.column_names else ("first", "second")
-            self._columns = {name: [] for name in piece.column_names if name not in own}
+            self._columns = {name: [] for name in piece.column_names if name not in square_columns}
             self._out.write(b'{"squares": [')
             return
-        if "square" in piece.column_names:
-            squares = piece["square"].to_pylist()
-        else:
-            squares = list(zip(piece["first"].to_pylist(), piece["second"].to_pylist(), strict=True))
+        columns = [piece[name].to_pylist() for name in square_columns]
+        squares = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
         self._out.write(((", " if self._has_squares else "") + json.dumps(squares)[1:-1]).encode())
         self._has_squares = True
         piece = printable(piece)

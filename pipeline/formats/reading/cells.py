@@ -26,7 +26,6 @@ WORD = re.compile(r"""[^\s,;|"'\[\]{}()]+""")
 TABLE_RULE = re.compile(r"(?=[-=_─┼\s|:+]*+$).*(?:[-=_─]{2}|:-|-:).*")  # between the rows of a drawn table
 split_words = WORD.findall
 GREEK_PAIR = re.compile(r"\b([0-9]+|[a-zA-Z])([α-ω])\b")
-AMBIGUOUS_NUMBER = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")  # 1.000 may be one or a thousand
 
 Rows = Sequence[Sequence[str]]
 
@@ -80,14 +79,14 @@ def are_packed_rows(words: list[str]) -> bool:
 
 
 def are_cells(words: set[str]) -> bool:
-    """Returns whether the line parser reads these words, and keeps them apart."""
+    """Returns whether the line parser accepts these words as cells, and as distinct ones."""
     cells = {parse_cell(normalize_unicode(word)) for word in words}
     are_pairs = all(map(GREEK_PAIR.fullmatch, words))
     return (None not in cells and len(cells) == len(words)) or are_pairs or are_packed_rows(list(words))
 
 
 def is_flat_size(cells: int) -> bool:
-    """Returns whether so many cells can be a flat square. Fewer than 9 are far more likely a row."""
+    """Returns whether this number of cells can be a flat square. Fewer than 9 are far more likely a row."""
     return isqrt(cells) ** 2 == cells >= 9
 
 

@@ -1,4 +1,4 @@
-"""Opens the formats that need a library. A file has one or more **parts**, such as its sheets or its arrays."""
+"""Opens the formats that need a library. A file has one or more **members**, such as its sheets or its arrays."""
 
 import io
 import logging
@@ -29,41 +29,41 @@ class Binary(NamedTuple):
     content: Iterator[Chunk] | np.ndarray  # a table, or an array of shape (k, n, n)
 
 
-Part = Text | Binary
+Member = Text | Binary
 
 
 @contextmanager
-def _reading_as(form: str, name: str) -> Iterator[None]:
+def _reading_as(container: str, name: str) -> Iterator[None]:
     try:
         yield
     except InputError:
         raise
     except Exception as error:  # on a damaged file, these libraries raise almost anything
-        raise InputError(f"cannot read {name} as {form}: {cause_of(error)}") from None
+        raise InputError(f"cannot read {name} as {container}: {cause_of(error)}") from None
 
 
 def _chunks(name: str, schema: pa.Schema, batches: Callable[[], Iterable[pa.RecordBatch]]) -> Iterator[Chunk]:
-    """Yields a file's rows. pandas keeps a named index that counts up in the metadata alone."""
+    """Yields a file's rows. pandas stores a named RangeIndex only in the metadata, so that is rebuilt here."""
     indexes = (schema.pandas_metadata or {}).get("index_columns", [])
     ranges, end = [index for index in indexes if isinstance(index, dict) and index["name"]], 0
     with _reading_as("parquet", name):
         for batch in batches():
-            rows, numbers = pa.table(batch), np.arange(end, end := end + len(batch))
+            table, numbers = pa.table(batch), np.arange(end, end := end + len(batch))
             for index in ranges:
-                rows = rows.append_column(str(index["name"]), [index["start"] + index["step"] * numbers])
-            names = [_PANDAS_INDEX.sub("index", column) for column in rows.column_names]
-            yield Chunk([f"{name}, row {number + 1}" for number in numbers.tolist()], rows.rename_columns(names))
+                table = table.append_column(str(index["name"]), [index["start"] + index["step"] * numbers])
+            names = [_PANDAS_INDEX.sub("index", column) for column in table.column_names]
+            yield Chunk([f"{name}, row {number + 1}" for number in numbers.tolist()], table.rename_columns(names))
 
 
-def _parquet(file: File) -> Iterator[Part]:
+def _parquet(file: File) -> Iterator[Member]:
     import pyarrow.parquet as pq
 
     parquet = pq.ParquetFile(file.seekable())
     schema = parquet.schema_arrow
     chunks = partial(_chunks, file.name, schema, partial(parquet.iter_batches, CHUNK_ROWS))
     cells = [k for k, name in enumerate(schema.names) if not _PANDAS_INDEX.fullmatch(name)]
-    if (first := next(chunks(), None)) and is_a_grid(first.rows.select(cells)):
-        rows = (row for _, rows in chunks() for row in zip(*map(texts_of, rows.select(cells).columns), strict=True))
+    if (first := next(chunks(), None)) and is_a_grid(first.table.select(cells)):
+        rows = (row for _, table in chunks() for row in zip(*map(texts_of, table.select(cells).columns), strict=True))
         yield grid_text(file.name, rows)
     else:
         yield Binary(file.name, chunks())
@@ -78,7 +78,7 @@ def folder_chunks(name: str) -> Iterator[Chunk]:
         found = ds.dataset(folder, exclude_invalid_files=True)
         others = sorted(path[len(folder) + 1 :] for path in {*ds.dataset(folder, pa.schema([])).files} - {*found.files})
         if damaged := [path for path in others if path.lower().endswith(PARQUET_SUFFIXES)]:
-            raise InputError(f"{name}/{damaged[0]} is damaged, or is no Parquet file")
+            raise InputError(f"{name}/{damaged[0]} is damaged, or is not a Parquet file")
         if len(set(map(os.path.realpath, found.files))) < len(found.files):
             raise InputError(f"links in {name} lead to one file twice, which would repeat its rows: remove one")
         if others:
@@ -95,7 +95,7 @@ def folder_chunks(name: str) -> Iterator[Chunk]:
         yield from _chunks(f"{name}/{file.path[len(folder) + 1 :]}", file.physical_schema, batches)
 
 
-def _array(name: str, array: np.ndarray) -> Part:
+def _array(name: str, array: np.ndarray) -> Member:
     if array.ndim > 2:
         return Binary(name, array.reshape(-1, *array.shape[-2:]))
     if array.dtype.kind in "SU":  # a string is a line, and so is a list of numbers
@@ -103,7 +103,7 @@ def _array(name: str, array: np.ndarray) -> Part:
     return grid_text(name, (row.tolist() for row in np.atleast_2d(array)))
 
 
-def _npy(file: File) -> Iterator[Part]:
+def _npy(file: File) -> Iterator[Member]:
     """Yields each array, since `np.save` can append several to one file. The first is not loaded whole."""
     if file.path:
         yield _array(file.name, first := np.load(file.path, mmap_mode="r"))
@@ -113,14 +113,14 @@ def _npy(file: File) -> Iterator[Part]:
         yield _array(f"{file.name}, array {number}", np.load(stream))
 
 
-def _npz(file: File) -> Iterator[Part]:
+def _npz(file: File) -> Iterator[Member]:
     with open_zip(file) as archive:
         yield from (_array(f"{file.name}, {member}", np.load(archive.open(member))) for member in archive.namelist())
 
 
 _PAGE = rb"(?is)\A[\s\xbb\xbf\xef\xfe\xff]*<(!doctype html|html|head|body|meta|style|img|table|[a-z?].*<table)[\s>]"
-# For each: the pattern that detects it in the first bytes of a file, and the function that yields its parts.
-CONTAINERS: dict[str, tuple[bytes, Callable[[File], Iterator[Part]]]] = {
+# For each: the pattern that detects it in the first bytes of a file, and the function that yields its members.
+CONTAINERS: dict[str, tuple[bytes, Callable[[File], Iterator[Member]]]] = {
     "parquet": (rb"\APAR1[^ -~\s]", _parquet),
     "npy": (rb"\A\x93NUMPY", _npy),
     "npz": (rb"(?s)\APK\x03\x04.{,300}?\.npy", _npz),
@@ -131,11 +131,11 @@ CONTAINERS: dict[str, tuple[bytes, Callable[[File], Iterator[Part]]]] = {
 
 def container_of(file: File) -> str | None:
     head = file.stream.peek().replace(b"\0", b"")  # so that a page in UTF-16 is found too
-    head = head if b"<" in head else head[:HEAD_LENGTH]  # only a page may show itself later
-    return next((form for form, (pattern, _) in CONTAINERS.items() if re.search(pattern, head)), None)
+    head = head if b"<" in head else head[:HEAD_LENGTH]  # only HTML is detected beyond the head
+    return next((container for container, (pattern, _) in CONTAINERS.items() if re.search(pattern, head)), None)
 
 
-def parts_of(file: File, form: str) -> Iterator[Part]:
-    """Yields the parts of a file in one of CONTAINERS."""
-    with _reading_as(form, file.name):
-        yield from CONTAINERS[form][1](file)
+def members_of(file: File, container: str) -> Iterator[Member]:
+    """Yields the members of a file in one of CONTAINERS."""
+    with _reading_as(container, file.name):
+        yield from CONTAINERS[container][1](file)

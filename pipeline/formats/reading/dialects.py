@@ -36,7 +36,7 @@ def _latex(lines: Lines) -> Lines:
         text = re.sub(r"\\(begin\{(array|tabular)\}(\[\w\])?\{(\{[^{}]*\}|[^{}])*\}|cline\{.*?\})", r"\\\\", text)
         text = re.sub(r"\\(begin|end)\{\w+\*?\}|\\cr\b|\\\\\[\w+\]", r"\\\\", text)
         rows = [row.replace("&", "\t") for part in text.split("\\\\") if (row := _without_markup(part))]
-        yield from ((lineno, row) for row in rows or ["--" if line.strip() else ""])  # mere markup counts as a rule
+        yield from ((lineno, row) for row in rows or ["--" if line.strip() else ""])  # markup alone is a table rule
 
 
 def _without_markup(row: str) -> str:

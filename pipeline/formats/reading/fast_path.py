@@ -9,7 +9,7 @@ import numpy as np
 from magicseeds.core.squares.board import EMPTY, are_latin
 from magicseeds.core.squares.notation import from_characters
 
-from .doubts import Notes
+from .diagnostics import ReadLog
 from .values import Batch
 
 _ORDERS = range(4, 16)
@@ -24,7 +24,7 @@ def _packed(lines: list[str], order: int) -> np.ndarray | None:
 
 
 def _latin_paragraphs(lines: list[str], indices: np.ndarray) -> np.ndarray | None:
-    with suppress(ValueError):  # the rows differ in length, or are no whole number of squares
+    with suppress(ValueError):  # the rows differ in length, or do not divide into squares
         rows = np.loadtxt(lines, delimiter="," if "," in lines[0] else None, ndmin=2).clip(0, 99).astype(np.int8)
         values, starts = rows.reshape(-1, order := rows.shape[1], order), indices[np.diff(indices, prepend=-2) > 1]
         if order in _ORDERS and len(rows) == len(lines) and np.array_equal(starts, indices[::order]):
@@ -33,7 +33,7 @@ def _latin_paragraphs(lines: list[str], indices: np.ndarray) -> np.ndarray | Non
     return None
 
 
-def plain_squares(name: str, lineno: int, lines: list[str], notes: Notes) -> Batch | None:
+def plain_squares(name: str, lineno: int, lines: list[str], log: ReadLog) -> Batch | None:
     """Returns the squares if all are packed, or all are paragraphs of numbers that are Latin from 0 or 1."""
     titles = [number for number, line in enumerate(lines, lineno) if line[-1:] == ":" and _TITLE.fullmatch(line)]
     indices = np.setdiff1d(lineno + np.flatnonzero(list(map(len, lines))), titles, assume_unique=True)
@@ -45,6 +45,6 @@ def plain_squares(name: str, lineno: int, lines: list[str], notes: Notes) -> Bat
         values = _latin_paragraphs(filled, indices) if text.strip() and _NUMBERS.fullmatch(text) else None
     if values is None:
         return None
-    notes.note(*titles)
+    log.list_ignored(*titles)
     locations = [f"{name}, line {number}" for number in indices[:: len(filled) // len(values)].tolist()]
     return Batch(locations, values.clip(0).astype(np.int64), values == EMPTY)

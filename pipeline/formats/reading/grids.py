@@ -54,7 +54,7 @@ def _value(name: str, cell: Any, formula: Any, is_uncalculated: bool) -> Any:
     elif isinstance(value, int | float) and MAX_NUMBER <= value < 10 * MAX_NUMBER:
         digits = str(value := int(value))
         if digits.endswith("0") and len(set(digits[:8])) == 4 and is_packed_square(digits):
-            cause = "a sheet keeps 15 digits of a number, so this square may have lost one: store it as text"
+            cause = "a sheet keeps 15 digits of a number, so this square may have undecoded one: store it as text"
     if cause:
         raise InputError(f"{name}, cell {cell.coordinate}: {cause}")
     return value
@@ -66,8 +66,8 @@ def _sheet_rows(name: str, values: Any, formulas: Any, is_uncalculated: bool) ->
         sheet.reset_dimensions()  # the stated ones may be wrong
     for row, cells in zip(values.iter_rows(), formulas.iter_rows(), strict=True):
         _check_cells(name, cells_read := cells_read + max(len(row), 1))
-        own = [_value(name, *both, is_uncalculated) for both in zip(row, cells, strict=True)]
-        rows.append(_in_use(own, (value is not None for value in own), (hasattr(saved, "row") for saved in row)))
+        parsed = [_value(name, *both, is_uncalculated) for both in zip(row, cells, strict=True)]
+        rows.append(_in_use(parsed, (value is not None for value in parsed), (hasattr(saved, "row") for saved in row)))
     return _in_use(rows, (row.count(None) < len(row) for row in rows), map(bool, rows))
 
 
@@ -90,8 +90,8 @@ def _span(cell: Any, name: str) -> int:
 
 
 def _section_rows(name: str, rows: Iterable[Any]) -> Iterator[list[str]]:
-    """Yields the rows of a table's head, body or foot. A cell that spans several places is repeated in each."""
-    spanning: dict[int, tuple[str, int]] = {}  # by column: a text, and the rows left to it
+    """Yields the rows of a table's head, body or foot. A cell with colspan or rowspan is repeated."""
+    spanning: dict[int, tuple[str, int]] = {}  # by column: a text, and how many more rows it spans
     for row in rows:
         cells, column = [cell for cell in row.iter() if cell.tag in ("td", "th")], 0
         is_title = len(cells) == 1 and not spanning
@@ -117,10 +117,10 @@ def page_tables(file: File) -> Iterator[Text]:
     for node in page.css(f"{_BREAKS}, sup"):
         node.insert_before("^" if node.tag == "sup" else " ")
         node.insert_after("" if node.tag == "sup" else " ")
-    texts, lost = [], {} if file.encoding else {0xFFFD: 0xDCFF}  # marks an undecodable byte as in other text
-    for number, table in reversed(list(enumerate(page.css("table"), 1))):  # an inner table is no part of a cell's text
+    texts, undecoded = [], {} if file.encoding else {0xFFFD: 0xDCFF}  # marks an undecodable byte as in other text
+    for number, table in reversed(list(enumerate(page.css("table"), 1))):  # inner tables first, to remove their text
         name, sections = f"{file.name}, table {number}", groupby(table.css("tr"), attrgetter("parent.mem_id"))
         rows = (row for _, section in sections for row in _section_rows(name, section))
-        texts.append(grid_text(name, ([text.translate(lost) for text in row] for row in rows)))
+        texts.append(grid_text(name, ([text.translate(undecoded) for text in row] for row in rows)))
         table.decompose()
     yield from reversed(texts)

@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from ...errors import InputError
 from .cells import HOLE, TABLE_RULE, is_packed_square
-from .doubts import Notes
-from .evidence import is_nearly_a_packed_square
-from .items import Comment, Fault, PackedSquare, Row, Title
+from .diagnostics import ReadLog
+from .heuristics import is_nearly_a_packed_square
+from .items import BadLine, Comment, PackedSquare, Row, Title
 from .lines import parse_line
 from .tables import CHUNK_ROWS, Chunk, are_one_square, raw_square, square_columns
 from .text import Text
@@ -28,7 +28,7 @@ class Header(NamedTuple):
     lineno: int
     delimiter: str
     names: list[str]
-    column: str | None  # that of the squares, or None for the default
+    column: str | None  # the name of the squares' column, or None for the default
     has_squares: bool = False  # a row under it was seen to hold one
 
 
@@ -55,7 +55,7 @@ def _is_data(fields: list[str]) -> bool:
     """Returns whether a line is a square or a row of one, so that no header may follow it."""
     items = parse_line(0, "\t".join(fields).replace("\n", " "))
     rows = [item for item in items if isinstance(item, Row) and not item.fallback and sum(map(bool, item.cells)) > 2]
-    return bool(rows) or any(isinstance(item, PackedSquare | Fault) for item in items)
+    return bool(rows) or any(isinstance(item, PackedSquare | BadLine) for item in items)
 
 
 def _cells(fields: list[str], columns: list[int]) -> list[str]:
@@ -67,10 +67,10 @@ def _has_a_square(fields: list[str], columns: list[int]) -> bool:
 
 
 def _only_packed_column(names: list[str], below: list[str]) -> str | None:
-    """Returns the name over the only packed square in the next row, if these are names."""
-    own = [name for name, field in zip(names, below, strict=False) if len(field) >= 16 and is_packed_square(field)]
-    are_names = len(own) == 1 < len(names) == len(below) and not any(map(is_nearly_a_packed_square, names))
-    return own[0] if are_names and re.search(r"[^\W\d]", own[0]) and names.count(own[0]) == 1 else None
+    """Returns the column name above the only packed square of the next row, if `names` looks like a header."""
+    packed = [name for name, field in zip(names, below, strict=False) if len(field) >= 16 and is_packed_square(field)]
+    are_names = len(packed) == 1 < len(names) == len(below) and not any(map(is_nearly_a_packed_square, names))
+    return packed[0] if are_names and re.search(r"[^\W\d]", packed[0]) and names.count(packed[0]) == 1 else None
 
 
 def _header_with(delimiter: str, text: Text, column: str | None) -> Header:
@@ -98,7 +98,7 @@ def find_header(text: Text, column: str | None) -> Header:
     return max(headers, key=lambda header: (header.has_squares, header.lineno > 0, len(header.names)))
 
 
-def _is_no_row(fields: list[str], header: Header, squares: list[int]) -> bool:
+def _is_ignorable(fields: list[str], header: Header, squares: list[int]) -> bool:
     """Returns whether a line is empty, a rule, a note, a row of totals, or the header again."""
     filled = list(filter(None, _stripped(fields)))
     items = parse_line(0, " ".join(filled[0].split()))[:1] if len(filled) == 1 else []
@@ -107,30 +107,30 @@ def _is_no_row(fields: list[str], header: Header, squares: list[int]) -> bool:
     return filled == list(filter(None, header.names)) or not _has_content(filled)
 
 
-def _rows(text: Text, header: Header, notes: Notes) -> Records:
+def _rows(text: Text, header: Header, log: ReadLog) -> Records:
     """Yields the rows as typed. Spaces are padding only if the header has one after each delimiter."""
     first, delimiter, names, column, _ = header
     squares, last = square_columns(names, column)[0], len(names) - 1
     is_padded = set(re.findall(f"{re.escape(delimiter)}(.)", text.head.split("\n")[first - 1])) == {" "}
     lines = (f"{line}\n" for _, line in islice(text.lines(), first - 1, None))
-    notes.note(*range(1, first))
+    log.list_ignored(*range(1, first))
     for lineno, fields in _records(text.name, lines, first, delimiter, skipinitialspace=is_padded, strict=True):
         if text.is_garbled(",".join(fields)):
             raise InputError(f"{text.name}, line {lineno}: its encoding is unknown: give it, as in `encoding='cp1251'`")
-        if lineno == first or _is_no_row(fields, header, squares):
-            notes.skip(lineno, sum(map(len, fields)), is_listed=lineno > first and _has_content(fields))
+        if lineno == first or _is_ignorable(fields, header, squares):
+            log.skip(lineno, sum(map(len, fields)), is_listed=lineno > first and _has_content(fields))
             continue
         if any(fields[last + 1 :]):
             if sorted(squares) != list(range(last)):  # otherwise only the last column can hold the delimiter
                 raise InputError(f"{text.name}, line {lineno}: it has more fields than the header: quote its text")
             fields[last:] = [delimiter.join(fields[last:])]
-        notes.found_a_square()
+        log.found_a_square()
         yield lineno, _stripped(fields) if is_padded else fields
 
 
-def table_chunks(text: Text, header: Header, notes: Notes) -> Iterator[Chunk]:
+def table_chunks(text: Text, header: Header, log: ReadLog) -> Iterator[Chunk]:
     """Yields the rows under a header, with every field as text. A margin, with neither name nor value, is dropped."""
-    rows, kept = _rows(text, header, notes), list[int]()
+    rows, kept = _rows(text, header, log), list[int]()
     while chunk := list(islice(rows, CHUNK_ROWS)):
         columns = list(zip_longest(header.names, *(fields for _, fields in chunk), fillvalue=""))
         used = [k for k, column in enumerate(columns) if any(column)]

@@ -26,8 +26,8 @@ class EmptyLine(NamedTuple):
     lineno: int
 
 
-class Fault(NamedTuple):
-    """A parse error: text that seems to be meant as a row or a square, but is not a valid one."""
+class BadLine(NamedTuple):
+    """A parse error, as a value: text that seems to be meant as a row or a square, but is not a valid one."""
 
     lineno: int
     cause: str
@@ -46,7 +46,7 @@ class Row(NamedTuple):
     lineno: int
     cells: list[str]
     text: str
-    fallback: Title | Fault | None = None  # set if it has a label: what it is when its neighbours have none
+    fallback: Title | BadLine | None = None  # if it has a label: the item to use if its neighbours have none
     is_beside: bool = False  # it follows another row on the same line, with only spaces between
 
     def is_one_word(self) -> bool:
@@ -58,15 +58,15 @@ class Row(NamedTuple):
         return isinstance(self.fallback, Title) and "=" in self.fallback.text
 
 
-Item = Title | Comment | EmptyLine | Fault | PackedSquare | Row
+Item = Title | Comment | EmptyLine | BadLine | PackedSquare | Row
 
 
 class RawSquare(NamedTuple):
-    """A square whose cells are still text. If `fault` is set, the square could not be read, and that says why."""
+    """A square whose cells are still text. If `error` is set, the square could not be read, and that says why."""
 
-    where: str  # its location, for messages: the file and the first line
+    location: str  # for messages: the file and the first line
     cells: str | list[str] = ""  # row by row; a string is a packed square
-    fault: str | None = None
+    error: str | None = None
     is_renamed: bool = False  # its symbols were letters or words, and are now numbers from 0
 
 

@@ -1,8 +1,8 @@
 """Layouts: the ways in which rows can form squares.
 
 A layout is a function of the lookahead, its first row and `forced`. It consumes nothing, and returns a Candidate if it
-fits the next rows, a Fault if they are a broken instance of it, or else None. `forced` means that the user named the
-layout, so it needs no evidence.
+fits the next rows, a BadLine if they are a broken instance of it, or else None. `forced` means that the user named the
+layout, so the heuristics are skipped.
 """
 
 import re
@@ -16,8 +16,8 @@ from magicseeds.core.squares.sums import magic_constant
 
 from ...display.amounts import pluralize
 from .cells import BLANK, HOLE, PAIR_SEPARATOR, Rows, as_rows, is_latin, split_words
-from .evidence import are_a_latin_rectangle, counts_up, is_plausible, majority, mostly_plausible, sum_of
-from .items import EmptyLine, Fault, Item, Lookahead, Row, Title
+from .heuristics import are_a_latin_rectangle, are_consecutive, is_plausible, majority, mostly_plausible, sum_of
+from .items import BadLine, EmptyLine, Item, Lookahead, Row, Title
 
 MAX_ORDER = 2001
 _MAX_SMALL_ORDER = 40  # of squares that are side by side, are written as triples, or have blank fields as holes
@@ -46,7 +46,7 @@ class Candidate(NamedTuple):
         return self.confidence or (Confidence.PLAUSIBLE if mostly_plausible(self.squares) else Confidence.POSSIBLE)
 
 
-Layout = Callable[[Lookahead, Row, bool], Candidate | Fault | None]
+Layout = Callable[[Lookahead, Row, bool], Candidate | BadLine | None]
 
 
 def _trimmed(cells: list[str]) -> list[str]:
@@ -57,7 +57,7 @@ def _trimmed(cells: list[str]) -> list[str]:
 def _has_holes(rows: list[list[str]]) -> bool:
     """Returns whether the rows are one partial square with blank holes, rather than a full one with blank margins."""
     cells = {cell for row in rows for cell in row}
-    has_index = len(rows[0]) == len(rows) + 1 and counts_up([row[0] for row in rows])
+    has_index = len(rows[0]) == len(rows) + 1 and are_consecutive([row[0] for row in rows])
     if cells & {HOLE, "-1"} or any(len(row) != len(rows) + has_index for row in rows):
         return False
     inner = [trimmed for row in rows if (trimmed := _trimmed(row))]
@@ -65,10 +65,10 @@ def _has_holes(rows: list[list[str]]) -> bool:
 
 
 def _has_labels(rows: list[list[str]]) -> bool:
-    """Returns whether the first row is a header, rather than a row that starts with a hole and then counts up."""
-    if rows[0][0] != BLANK or not counts_up(rows[0][1:]):
+    """Returns whether the first row is a header, rather than a row that starts with a hole and then is consecutive."""
+    if rows[0][0] != BLANK or not are_consecutive(rows[0][1:]):
         return False
-    has_index = counts_up([row[0] for row in rows[1:]])
+    has_index = are_consecutive([row[0] for row in rows[1:]])
     return (has_index and is_plausible([row[1:] for row in rows[1:]])) or not is_plausible(rows)
 
 
@@ -76,7 +76,7 @@ def _resolve_blanks(rows: Iterator[Row]) -> Iterator[Item]:
     head = list(islice(rows, _MAX_SMALL_ORDER + 2))
     if any(BLANK in row.cells for row in head) and _has_holes(cells := [row.cells for row in head]):
         cells[0] = cells[0][1:] if _has_labels(cells) else cells[0]
-        yield from (row._replace(cells=[cell or HOLE for cell in own]) for row, own in zip(head, cells, strict=True))
+        yield from (row._replace(cells=[cell or HOLE for cell in new]) for row, new in zip(head, cells, strict=True))
         return
     for row in chain(head, rows):
         row = row._replace(cells=_trimmed(row.cells)) if BLANK in row.cells else row
@@ -89,50 +89,51 @@ def resolve_blank_fields(items: Iterable[Item]) -> Iterator[Item]:
     return chain.from_iterable(_resolve_blanks(same) if item_type is Row else same for item_type, same in groups)
 
 
-def _ragged(rows: list[Row]) -> Fault | None:
-    """Returns a Fault if the rows differ in length, or if only some have a label."""
+def _ragged(rows: list[Row]) -> BadLine | None:
+    """Returns a BadLine if the rows differ in length, or if only some have a label."""
     first = rows[0]
     for row in rows:
         if len(row.cells) != len(first.cells):
             if any(re.search(r"(^|[,;\t])\s*([,;\t]|$)", each.text) for each in rows):
                 advice = "write . in each empty cell, and leave no cell of a full square blank"
-                return Fault(row.lineno, f"the blank fields make the size of the square ambiguous; {advice}")
+                return BadLine(row.lineno, f"the blank fields make the size of the square ambiguous; {advice}")
             sizes = f"{len(row.cells)} cells in the row, but {len(first.cells)} in line {first.lineno}"
-            return Fault(row.lineno, f"{sizes}, where its square starts")
+            return BadLine(row.lineno, f"{sizes}, where its square starts")
         has_label = row.fallback is not None
         if has_label != (first.fallback is not None) and (has_label or not first.is_assignment()):
-            return Fault(row.lineno, f"only one of this row and line {first.lineno} has a label")
+            return BadLine(row.lineno, f"only one of this row and line {first.lineno} has a label")
     return None
 
 
-def _too_few_rows(ahead: Lookahead, rows: list[Row], used: int) -> Fault:
+def _too_few_rows(ahead: Lookahead, rows: list[Row], used: int) -> BadLine:
     size = f"the square has {pluralize(len(rows), 'row')} of {len(rows[0].cells)} cells"
     match ahead.peek_nonempty(used), ahead.header:
-        case Fault() as fault, _:
-            return fault
+        case BadLine() as error, _:
+            return error
         case _, Title(lineno, word, text) if lineno + 1 == rows[0].lineno and len(split_words(text)) > len(rows) > 1:
-            return Fault(lineno, f"{word[:40]!r} is not a symbol, and without this line {size}")
+            return BadLine(lineno, f"{word[:40]!r} is not a symbol, and without this line {size}")
         case Title(lineno, word), _:
-            return Fault(rows[0].lineno, f"{size} before line {lineno}, where {word[:40]!r} is not a symbol")
+            return BadLine(rows[0].lineno, f"{size} before line {lineno}, where {word[:40]!r} is not a symbol")
         case after, _:
-            return Fault(rows[0].lineno, f"{size} before {f'line {after.lineno}' if after else 'the end of the file'}")
+            end = f"line {after.lineno}" if after else "the end of the file"
+            return BadLine(rows[0].lineno, f"{size} before {end}")
 
 
-def one_below_another(ahead: Lookahead, first: Row, forced: bool) -> Candidate | Fault:
-    """Reads n rows of n cells. This is the usual layout, so its Fault is the one reported when no layout fits."""
+def stacked_rows(ahead: Lookahead, first: Row, forced: bool) -> Candidate | BadLine:
+    """Reads n rows of n cells. This is the usual layout, so its BadLine is the one reported when no layout fits."""
     if (order := len(first.cells)) > MAX_ORDER:
-        return Fault(first.lineno, f"{order} cells exceed the limit of order {MAX_ORDER}")
+        return BadLine(first.lineno, f"{order} cells exceed the limit of order {MAX_ORDER}")
     rows, used = ahead.rows(order)
-    if fault := _ragged(rows):
-        return fault
+    if error := _ragged(rows):
+        return error
     if len(rows) < order:
         return _too_few_rows(ahead, rows, used)
     if rows[-1].lineno > first.lineno and any(row.is_beside for row in rows):
-        return Fault(first.lineno, "squares stand side by side here, with something else between them in some line")
+        return BadLine(first.lineno, "squares stand side by side here, with something else between them in some line")
     after = ahead.peek(used) if used > order else None
     if isinstance(after, Row) or (isinstance(after, Title) and len(split_words(after.text)) == order):
         gap = next(item for index in reversed(range(used)) if isinstance(item := ahead.peek(index), EmptyLine))
-        return Fault(gap.lineno, "the square before this empty line lacks a row")
+        return BadLine(gap.lineno, "the square before this empty line lacks a row")
     return Candidate([[row.cells for row in rows]], used)
 
 
@@ -141,13 +142,13 @@ def _has_a_header(ahead: Lookahead, *widths: int) -> bool:
 
 
 def _without_an_index(ahead: Lookahead, rows: list[Row], forced: bool) -> Candidate | None:
-    """Reads n rows that each have a label and n cells. Labels count up, or in a Cayley table are the symbols."""
+    """Reads n rows that each have a label and n cells. Labels are consecutive, or a Cayley table's symbols."""
     if not rows or len(rows[0].cells) != len(rows) + 1 or _ragged(rows):
         return None
     cells = [row.cells for row in rows]
     labels, square = [row[0] for row in cells], [row[1:] for row in cells]
     are_symbols = len(set(labels) - {HOLE}) == len(rows) and set(labels) in (set(square[0]), set(square[-1]))
-    if not (forced or (are_symbols and (len(rows) > 3 or is_latin(square))) or counts_up(labels, any_start=True)):
+    if not (forced or (are_symbols and (len(rows) > 3 or is_latin(square))) or are_consecutive(labels, any_start=True)):
         return None
     if is_plausible(square):
         return Candidate([square], len(rows), Confidence.LIKELY)
@@ -158,7 +159,7 @@ def _without_an_index(ahead: Lookahead, rows: list[Row], forced: bool) -> Candid
 def _under_a_header(rows: list[Row], forced: bool) -> Candidate | None:
     """Reads the numbers or letters of n columns, and n rows under them."""
     header, width = rows[0].cells, len(rows[0].cells)
-    if not (forced or counts_up(header)) or _ragged(rows[: width + 1]):
+    if not (forced or are_consecutive(header)) or _ragged(rows[: width + 1]):
         return None
     square = [row.cells for row in rows[1 : width + 1]]
     if (header[0].isalpha() and not square[0][0].isalpha()) or (len(rows) == width + 1 and is_plausible(square)):
@@ -172,7 +173,7 @@ def labelled(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
     if not 3 <= (width := len(first.cells)) <= MAX_ORDER:
         return None
     rows = ahead.paragraph(width + 2)
-    is_reduced = counts_up(first.cells) and counts_up([row.cells[0] for row in rows[:width]])
+    is_reduced = are_consecutive(first.cells) and are_consecutive([row.cells[0] for row in rows[:width]])
     may_have_corner = len(rows) >= width and (forced or not is_reduced)
     if may_have_corner and (found := _without_an_index(ahead, rows[1:width], forced and len(rows) == width)):
         return found._replace(used=width, has_header=True)
@@ -200,7 +201,7 @@ def _confidence_in_flat(ahead: Lookahead, width: int, has_id: bool) -> Confidenc
     return Confidence.LAST_RESORT if is_few and ahead.peek_nonempty(ahead.rows(len(rows))[1]) is None else None
 
 
-def one_on_each_line(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
+def one_per_line(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
     """Reads a flat square of any numbers, which may follow an id."""
     width = len(first.cells)
     order, ids = isqrt(width), width - isqrt(width) ** 2
@@ -211,7 +212,7 @@ def one_on_each_line(ahead: Lookahead, first: Row, forced: bool) -> Candidate | 
     return None if confidence is None else Candidate([as_rows(first.cells)], 1, confidence)
 
 
-def _in_groups_beside(ahead: Lookahead, first: Row, is_marked: bool) -> Candidate | None:
+def _grouped_side_by_side(ahead: Lookahead, first: Row, is_marked: bool) -> Candidate | None:
     """Reads squares side by side whose rows are packed, or are each in brackets as Sage prints them."""
     order, rows = len(first.cells), ahead.paragraph(_MAX_SMALL_ORDER**2)
     lines = [list(line) for _, line in groupby(rows, lambda row: row.lineno)][:order]
@@ -227,7 +228,7 @@ def _in_groups_beside(ahead: Lookahead, first: Row, is_marked: bool) -> Candidat
 def side_by_side(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
     """Reads several squares that share their lines, with a wider gap, a bar or a blank field between them."""
     if isinstance(second := ahead.peek(1), Row) and second.lineno == first.lineno:
-        return None if first.is_beside else _in_groups_beside(ahead, first, forced or second.is_beside)
+        return None if first.is_beside else _grouped_side_by_side(ahead, first, forced or second.is_beside)
     if not (forced or BLANK in first.cells or re.search(r"\S  |\S\s*+\||\S \S++\t", first.text)):
         return None
     lines = [list(filter(None, row.cells)) for row in ahead.paragraph(_MAX_SMALL_ORDER + 1)]
@@ -249,8 +250,8 @@ def _are_sums(totals: list[str], lines: Rows) -> bool:
     return all(fit) if may_fit_by_chance else majority(fit)
 
 
-def _summed(ahead: Lookahead, order: int, start: int) -> Candidate | None:
-    """Reads a square of this order whose rows have their first cell at this index."""
+def _sums_layout(ahead: Lookahead, order: int, start: int) -> Candidate | None:
+    """Reads a square of this order with its sums, taking each row from the index `start`."""
     rows, used = ahead.rows(order + 1 if order <= MAX_ORDER else 0)
     if not 3 <= order <= len(rows) or _ragged(rows[:order]):
         return None
@@ -266,28 +267,28 @@ def _summed(ahead: Lookahead, order: int, start: int) -> Candidate | None:
 def with_sums(ahead: Lookahead, first: Row, forced: bool) -> Candidate | None:
     """Reads a square that has the sums of its rows on either side, those of its columns under it, or both."""
     width = len(first.cells)
-    return _summed(ahead, width - 1, 0) or _summed(ahead, width - 1, 1) or _summed(ahead, width, 0)
+    return _sums_layout(ahead, width - 1, 0) or _sums_layout(ahead, width - 1, 1) or _sums_layout(ahead, width, 0)
 
 
-def triples(ahead: Lookahead, first: Row, forced: bool) -> Candidate | Fault | None:
+def triples(ahead: Lookahead, first: Row, forced: bool) -> Candidate | BadLine | None:
     """Reads a row, a column and a symbol for each cell, in row-major order. An orthogonal array has more symbols."""
     if len(first.cells) < 3 or first.cells[0] != first.cells[1] or first.cells[0] not in ("0", "1"):
         return None
     rows, _ = ahead.rows(_MAX_SMALL_ORDER + 1)
     lines = [row.cells[1] for row in takewhile(lambda row: row.cells[1:] and row.cells[0] == first.cells[0], rows)]
-    if not counts_up(lines):
+    if not are_consecutive(lines):
         return None
     rows, used = ahead.rows(len(lines) ** 2)
     if _ragged(rows) or [row.cells[:2] for row in rows] != [[row, column] for row in lines for column in lines]:
         cause = "these look like triples of row, column and symbol, but some cell is out of place"
-        return Fault(first.lineno, cause) if len(first.cells) == 3 else None
+        return BadLine(first.lineno, cause) if len(first.cells) == 3 else None
     squares: list[Rows] = [as_rows(list(cells)) for cells in zip(*(row.cells[2:] for row in rows), strict=True)]
     return Candidate(squares, used, Confidence.CERTAIN)
 
 
-def two_digits_a_cell(ahead: Lookahead, first: Row, forced: bool) -> Candidate | Fault | None:
+def digit_pairs(ahead: Lookahead, first: Row, forced: bool) -> Candidate | BadLine | None:
     """Reads a pair of squares written as 00 11 22. Those could also be numbers, so this applies only if forced."""
-    candidate = one_below_another(ahead, first, forced) if forced else None
+    candidate = stacked_rows(ahead, first, forced) if forced else None
     if not isinstance(candidate, Candidate):
         return candidate
     split = [[PAIR_SEPARATOR.join(cell) if len(cell) == 2 else cell for cell in row] for row in candidate.squares[0]]

@@ -6,7 +6,6 @@ from itertools import chain, pairwise
 from math import isqrt
 
 from .cells import (
-    AMBIGUOUS_NUMBER,
     BLANK,
     GREEK_PAIR,
     HOLE,
@@ -21,12 +20,12 @@ from .cells import (
     parse_cell,
     split_words,
 )
-from .evidence import is_nearly_a_packed_square
-from .items import Comment, EmptyLine, Fault, Item, PackedSquare, Row, Title
+from .heuristics import is_nearly_a_packed_square
+from .items import BadLine, Comment, EmptyLine, Item, PackedSquare, Row, Title
 
 _COMMENT = re.compile(r"(?i)(#(?!n/a|[a-z/0]+[!?])|//|<!--).*|^\s*%.*")  # #N/A and #REF! are bad cells
-_COMMENTED_OUT = re.compile(r"\s*(#|//|<!--|%[a-z]?)+ ")  # a marker and a space are no typo
-_RESULT_NUMBER = re.compile(r"^\s*[#%]([0-9]+) *(?:[=:]|(?= [0-9a-zA-Z.]{16}))")  # as in %1 =, which is no comment
+_COMMENTED_OUT = re.compile(r"\s*(#|//|<!--|%[a-z]?)+ ")  # with a space after it, the marker is deliberate
+_RESULT_NUMBER = re.compile(r"^\s*[#%]([0-9]+) *(?:[=:]|(?= [0-9a-zA-Z.]{16}))")  # as in %1 =, which is not a comment
 _BRACKETS = re.compile(r"[\[\]{}]|^\s*\(")
 _INDEX = re.compile(r"(?<=\w)\[[0-9]*(, ?[0-9]*)?\]")  # as in S[1]
 _LABEL = re.compile(r"\s*+(\[[0-9]+,?\]|[^:=\[{(]{1,30}[:=]|[0-9]+[.)](?= ))(.+)")
@@ -36,6 +35,7 @@ _TUPLE = r"[(\[{<]\s*+([0-9]++|[a-zA-Z])(?=[,;\s])\s*+[,;]?\s*+([0-9]++|[a-zA-Z]
 _TUPLES = re.compile(rf"{_TUPLE}(?:[\s,;|\"]*{_TUPLE}){{2,}}")
 _SHORT_PAIR = re.compile(r"([0-9]{1,2}),([0-9]{1,2})|([a-zA-Z])-?([0-9]{1,2})|([A-Z])-?([a-z])")
 _NUMBER_LIKE = re.compile(r"[-+]?[0-9.,]+(\^\S*|[eE]\+[0-9]+)?|[._*?]")
+_AMBIGUOUS_NUMBER = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")  # 1.000 may be one or a thousand
 _SIMPLE_ROW = re.compile(r" *+[0-9]{1,9}+(?: ++[0-9]{1,9}+)++ *+")
 _SUM_SIGNS = ("=", "->", "=>", "→", ":", "sum", "total")  # between a row and its sum
 
@@ -74,12 +74,12 @@ def _with_pairs_joined(line: str) -> str:
     return _TUPLES.sub(lambda found: re.sub(_TUPLE, rf" \1{PAIR_SEPARATOR}\2 ", found[0]), text)
 
 
-def _unreadable(lineno: int, word: str) -> Fault:
-    return Fault(lineno, f"{word[:40]!r} is neither a whole number nor a whole square")
+def _unreadable(lineno: int, word: str) -> BadLine:
+    return BadLine(lineno, f"{word[:40]!r} is neither a whole number nor a whole square")
 
 
-def _title_or_fault(lineno: int, text: str, fields: list[str], bad_word: str) -> Title | Fault:
-    """Classifies a line that has a word that is not a cell: a Fault if it resembles a row, or else a Title."""
+def _title_or_bad_line(lineno: int, text: str, fields: list[str], bad_word: str) -> Title | BadLine:
+    """Classifies a line that has a word that is not a cell: a BadLine if it resembles a row, or else a Title."""
     filled, words = [field for field in fields if field], split_words(text)
     is_row_like = _count_numbers(filled) >= max(3, len(filled) - 1) or _count_numbers(words) >= max(7, len(words) - 1)
     if is_row_like or re.fullmatch(r"[0-9][.,][0-9]+[eE]\+[1-9][0-9]+", bad_word):
@@ -90,14 +90,14 @@ def _title_or_fault(lineno: int, text: str, fields: list[str], bad_word: str) ->
 def _unlabelled_row(lineno: int, text: str, fields: list[str]) -> Item:
     cells = [parse_cell(field) for field in fields]
     if None in cells:
-        return _title_or_fault(lineno, text, fields, fields[cells.index(None)])
-    unclear = [field for field in fields if AMBIGUOUS_NUMBER.fullmatch(field)]
+        return _title_or_bad_line(lineno, text, fields, fields[cells.index(None)])
+    unclear = [field for field in fields if _AMBIGUOUS_NUMBER.fullmatch(field)]
     if unclear and not any(re.fullmatch(r"[-+]?(0|[0-9]{4,})\.[0-9]{3}", field) for field in fields):
-        return Fault(lineno, f"{unclear[0]!r} may have decimals or thousands: write it without the point")
+        return BadLine(lineno, f"{unclear[0]!r} may have decimals or thousands: write it without the point")
     return Row(lineno, [cell or BLANK for cell in cells], text) if cells else EmptyLine(lineno)
 
 
-def _labelled_row(lineno: int, text: str, fields: list[str], fallback: Title | Fault) -> list[Item]:
+def _labelled_row(lineno: int, text: str, fields: list[str], fallback: Title | BadLine) -> list[Item]:
     """Parses a line as a label followed by a row. Returns `fallback` if it is not that."""
     label = _LABEL.fullmatch(text)
     if label and _count_numbers(split_words(label[1])) <= 1:
@@ -114,7 +114,7 @@ def _labelled_row(lineno: int, text: str, fields: list[str], fallback: Title | F
 
 
 def _packed_items(lineno: int, words: list[str]) -> list[Item]:
-    """Returns the packed squares or rows among a line's words, or a Fault if one has a typo."""
+    """Returns the packed squares or rows among a line's words, or a BadLine if one has a typo."""
     long_words = [word for word in words if len(word) >= MAX_PACKED_ROW or len(words) == 1]
     squares = list(filter(is_packed_square, long_words))
     for word in long_words:
@@ -134,7 +134,7 @@ def _classify(lineno: int, text: str, may_have_label: bool = True) -> list[Item]
     if len(fields) == 1 and is_packed_row(fields[0]) and not is_packed_square(fields[0]):
         return [Row(lineno, list(fields[0]), text)]
     items = _packed_items(lineno, list(filter(None, fields))) or [_unlabelled_row(lineno, text, fields)]
-    if may_have_label and isinstance(items[0], Title | Fault):
+    if may_have_label and isinstance(items[0], Title | BadLine):
         return _labelled_row(lineno, text, fields, items[0])
     return items
 
@@ -184,16 +184,16 @@ def _parse_normalized_line(lineno: int, line: str) -> list[Item]:
     line = _RESULT_NUMBER.sub(r"result \1 =", _with_pairs_joined(line))
     words, text = split_words(line), _COMMENT.sub("", line)
     if len(words) > 3 and words.count("#") > 1 and 0 < _count_numbers(words) == len(words) - words.count("#"):
-        return [Fault(lineno, "# may start a comment or be an empty cell: for a cell, give `empty='#'`")]
+        return [BadLine(lineno, "# may start a comment or be an empty cell: for a cell, give `empty='#'`")]
     if _WRAPPED.match(text):
-        return [Fault(lineno, "a wide square is wrapped here: print it with each row on one line")]
+        return [BadLine(lineno, "a wide square is wrapped here: print it with each row on one line")]
     if _COLUMN_NUMBERS.fullmatch(text):
         return [Title(lineno, words[0], text)]
     is_comment = text != line and not text.strip(' \t"')
     items: list[Item] = [Comment(lineno, line)] if is_comment else _parse_text(lineno, text)
-    is_on_purpose = _COMMENTED_OUT.match(line) or (is_comment and is_packed_square(line.strip(" #%/")))
-    if not is_on_purpose and _hides_a_square(line.lower(), items):
-        return [Fault(lineno, "this line is nearly a square: correct it or remove it")]
+    is_deliberate = _COMMENTED_OUT.match(line) or (is_comment and is_packed_square(line.strip(" #%/")))
+    if not is_deliberate and _hides_a_square(line.lower(), items):
+        return [BadLine(lineno, "this line is nearly a square: correct it or remove it")]
     return items
 
 
@@ -208,7 +208,7 @@ def parse_line(lineno: int, line: str, empty: str | None = None) -> list[Item]:
     try:
         return _parse_normalized_line(lineno, line)
     except csv.Error:
-        return [Fault(lineno, f"a field exceeds the limit of {csv.field_size_limit():,} characters")]
+        return [BadLine(lineno, f"a field exceeds the limit of {csv.field_size_limit():,} characters")]
 
 
 def with_holes(line: str, empty: str) -> str:

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 from ...display.amounts import pluralize
 from ...errors import InputError
-from . import json_form, layouts
+from . import json_format, layouts
 from .assembly import Assembler
-from .containers import CONTAINERS, Binary, Part, container_of, folder_chunks, parts_of
+from .containers import CONTAINERS, Binary, Member, container_of, folder_chunks, members_of
+from .diagnostics import ReadLog
 from .dialects import DIALECTS
-from .doubts import Notes
 from .fast_path import plain_squares
 from .headers import find_header, table_chunks
 from .lines import parse_line
@@ -27,114 +27,114 @@ from .text import LEGACY_ENCODING, Lines, Text, open_file
 from .values import Batch, OnBad, batches_of_array, in_batches
 
 LAYOUTS: dict[str, layouts.Layout] = {
-    "rows": layouts.one_below_another,
-    "lines": layouts.one_on_each_line,
+    "rows": layouts.stacked_rows,
+    "lines": layouts.one_per_line,
     "side-by-side": layouts.side_by_side,
     "labelled": layouts.labelled,
     "sums": layouts.with_sums,
     "triples": layouts.triples,
-    "pairs": layouts.two_digits_a_cell,
+    "pairs": layouts.digit_pairs,
 }
 INPUT_FORMATS = ("auto", *LAYOUTS, *DIALECTS, "words", "table", "json", *CONTAINERS)
-log = logging.getLogger("magicseeds")
+logger = logging.getLogger("magicseeds")
 
 
 class ReadSettings(NamedTuple):
     """The options for reading a source of squares."""
 
     base: int | None = None  # the lowest symbol, or None to detect it
-    form: str = "auto"  # one of INPUT_FORMATS
+    input_format: str = "auto"  # one of INPUT_FORMATS
     empty: str | None = None  # the user's symbol for an empty cell
     column: str | None = None  # the name of a table's column of squares
     encoding: str | None = None  # of a text file, or None to detect it
     on_bad: OnBad | None = None  # if given, each bad square is passed to it and skipped, instead of raising
-    on_summary: Callable[[str], object] = log.info  # receives each file's summary
+    on_summary: Callable[[str], object] = logger.info  # receives each file's summary
 
 
-def _from_lines(name: str, lines: Lines, reading: ReadSettings, notes: Notes) -> Iterator[Batch]:
-    lines = number_words(lines, reading.empty, on_found=lambda: notes.forms.setdefault("words"))
+def _from_lines(name: str, lines: Lines, reading: ReadSettings, log: ReadLog) -> Iterator[Batch]:
+    lines = number_words(lines, reading.empty, on_found=lambda: log.formats.setdefault("words"))
     items = (item for lineno, line in lines for item in parse_line(lineno, line, reading.empty))
-    chosen = {reading.form: LAYOUTS[reading.form]} if reading.form in LAYOUTS else LAYOUTS
-    return in_batches(Assembler(name, layouts.resolve_blank_fields(items), chosen, notes).squares(), reading.on_bad)
+    chosen = {reading.input_format: LAYOUTS[reading.input_format]} if reading.input_format in LAYOUTS else LAYOUTS
+    return in_batches(Assembler(name, layouts.resolve_blank_fields(items), chosen, log).squares(), reading.on_bad)
 
 
-def _from_plain_text(text: Text, reading: ReadSettings, notes: Notes) -> Iterator[Batch]:
+def _from_plain_text(text: Text, reading: ReadSettings, log: ReadLog) -> Iterator[Batch]:
     matching = (name for name, (pattern, _) in DIALECTS.items() if pattern.search(text.head))
-    if dialect := reading.form if reading.form in DIALECTS else next(matching, None):
-        notes.forms[dialect] = None
-        yield from _from_lines(text.name, DIALECTS[dialect][1](text.lines()), reading, notes)
+    if dialect := reading.input_format if reading.input_format in DIALECTS else next(matching, None):
+        log.formats[dialect] = None
+        yield from _from_lines(text.name, DIALECTS[dialect][1](text.lines()), reading, log)
         return
-    is_free = reading.form not in LAYOUTS and reading.empty is None
-    blocks = ((is_free and plain_squares(text.name, *block, notes)) or block for block in text.blocks())
+    may_be_plain = reading.input_format not in LAYOUTS and reading.empty is None
+    blocks = ((may_be_plain and plain_squares(text.name, *block, log)) or block for block in text.blocks())
     for block_type, group in groupby(blocks, type):
         same: Any = group
         if block_type is Batch:
-            notes.forms["plain squares"] = None
+            log.formats["plain squares"] = None
             yield from same
-            notes.found_a_square()
+            log.found_a_square()
         else:
             numbered = (enumerate(lines, lineno) for lineno, lines in same)
-            yield from _from_lines(text.name, chain.from_iterable(numbered), reading, notes)
+            yield from _from_lines(text.name, chain.from_iterable(numbered), reading, log)
 
 
-def _from_json(text: Text, reading: ReadSettings, notes: Notes) -> Iterator[Batch]:
+def _from_json(text: Text, reading: ReadSettings, log: ReadLog) -> Iterator[Batch]:
     if reading.column:
         raise InputError(f"{text.name} is JSON, which has no columns: leave out `column`")
-    whole = json_form.read_whole(text)
+    whole = json_format.read_whole(text)
     try:
-        values = enumerate(json_form.parse_values(whole), 1)
-        found = (json_form.find_squares(value, f"{text.name}, value {k}", reading.empty) for k, value in values)
-        notes.forms["json"] = None
+        values = enumerate(json_format.parse_values(whole), 1)
+        found = (json_format.find_squares(value, f"{text.name}, value {k}", reading.empty) for k, value in values)
+        log.formats["json"] = None
         yield from in_batches(chain.from_iterable(found), reading.on_bad)
     except (json.JSONDecodeError, RecursionError) as error:
-        if reading.form == "json" or isinstance(error, RecursionError):
+        if reading.input_format == "json" or isinstance(error, RecursionError):
             raise InputError(f"{text.name} is not valid JSON: {error}") from None
-        yield from _from_plain_text(Text.of(text.name, io.StringIO(whole)), reading, notes)  # as Python's dicts
+        yield from _from_plain_text(Text.of(text.name, io.StringIO(whole)), reading, log)  # such as a dict's repr
 
 
-def _from_part(part: Part, reading: ReadSettings, notes: Notes) -> Iterable[Batch]:
-    form, empty, column, on_bad = reading.form, reading.empty, reading.column, reading.on_bad
-    if isinstance(part, Binary):
-        if isinstance(part.content, Iterator):
-            return table_batches(part.name, part.content, column, empty, on_bad)
-        return batches_of_array(part.content, f"{part.name}, ")
-    if form == "json" or (form == "auto" and json_form.SIGNATURE.match(part.head)):
-        return _from_json(part, reading, notes)
-    header, is_table = find_header(part, column), form == "table" or bool(column)
-    if not is_table and (form == "rows" or not header.has_squares):
-        return _from_plain_text(part, reading, notes)
+def _from_member(member: Member, reading: ReadSettings, log: ReadLog) -> Iterable[Batch]:
+    input_format, empty, column, on_bad = reading.input_format, reading.empty, reading.column, reading.on_bad
+    if isinstance(member, Binary):
+        if isinstance(member.content, Iterator):
+            return table_batches(member.name, member.content, column, empty, on_bad)
+        return batches_of_array(member.content, f"{member.name}, ")
+    if input_format == "json" or (input_format == "auto" and json_format.SIGNATURE.match(member.head)):
+        return _from_json(member, reading, log)
+    header, is_table = find_header(member, column), input_format == "table" or bool(column)
+    if not is_table and (input_format == "rows" or not header.has_squares):
+        return _from_plain_text(member, reading, log)
     if not header.lineno:
-        notes.error = no_column(part.name, header.names, column)
+        log.error = no_column(member.name, header.names, column)
         return []
-    notes.forms["table"] = None
-    return table_batches(part.name, table_chunks(part, header, notes), header.column, empty, on_bad)
+    log.formats["table"] = None
+    return table_batches(member.name, table_chunks(member, header, log), header.column, empty, on_bad)
 
 
-def _read_part(part: Part, reading: ReadSettings, notes: Notes) -> Iterator[Batch]:
+def _read_member(member: Member, reading: ReadSettings, log: ReadLog) -> Iterator[Batch]:
     orders, is_renamed = Counter[int](), False
-    for batch in _from_part(part, reading, notes):
-        batch = batch.with_zeros_as_gaps() if reading.empty is None and reading.base != 0 else batch
+    for batch in _from_member(member, reading, log):
+        batch = batch.with_zeros_as_holes() if reading.empty is None and reading.base != 0 else batch
         orders[batch.values.shape[1]] += len(batch.values)
-        yield (batch := replace(batch, is_renamed=True) if "words" in notes.forms else batch)
+        yield (batch := replace(batch, is_renamed=True) if "words" in log.formats else batch)
         is_renamed |= batch.is_renamed
     if orders:
         sizes = f"order {min(orders)}" if len(orders) == 1 else f"orders {min(orders)} to {max(orders)}"
-        what = f"{pluralize(orders.total(), 'square')} of {sizes} from {part.name}, as {' and '.join(notes.forms)}"
-        reading.on_summary(f"Read {what}{'; numbered the symbols alphabetically' * is_renamed}{notes.ignored()}.")
-    if notes.is_legacy and "table" in notes.forms:
-        log.warning("%s is read as %s: if its text is wrong, give `encoding`.", part.name, LEGACY_ENCODING)
+        what = f"{pluralize(orders.total(), 'square')} of {sizes} from {member.name}, as {' and '.join(log.formats)}"
+        reading.on_summary(f"Read {what}{'; numbered the symbols alphabetically' * is_renamed}{log.summary()}.")
+    if log.is_legacy and "table" in log.formats:
+        logger.warning("%s is read as %s: if its text is wrong, give `encoding`.", member.name, LEGACY_ENCODING)
 
 
-def _read_parts(name: str, parts: Iterable[Part], reading: ReadSettings, container: str | None) -> Iterator[Batch]:
+def _read_all(name: str, members: Iterable[Member], reading: ReadSettings, container: str | None) -> Iterator[Batch]:
     has_squares, skipped, error = False, list[str](), None
-    for part in (part for part in parts if isinstance(part, Binary) or part.head):
-        notes, batch = Notes(part.name, container, isinstance(part, Text) and part.is_legacy), None
-        for batch in _read_part(part, reading, notes):
+    for member in (member for member in members if isinstance(member, Binary) or member.head):
+        log, batch = ReadLog(member.name, container, isinstance(member, Text) and member.is_legacy), None
+        for batch in _read_member(member, reading, log):
             has_squares = True
             yield batch
         if batch is None:
-            skipped.append(part.name.removeprefix(f"{name}, "))
-            error = error or notes.error or InputError(f"{name} holds no square{notes.hint}")
+            skipped.append(member.name.removeprefix(f"{name}, "))
+            error = error or log.error or InputError(f"{name} holds no square{log.hint}")
     if not has_squares:
         raise error or InputError(f"{name} holds no square")
     if skipped:
@@ -144,8 +144,9 @@ def _read_parts(name: str, parts: Iterable[Part], reading: ReadSettings, contain
 def read_batches(source: str, reading: ReadSettings) -> Iterator[Batch]:
     """Yields the squares of a file, or of a folder of Parquet files, in batches. The source "-" is standard input."""
     if os.path.isdir(os.path.expanduser(source)):
-        yield from _read_parts(source, [Binary(source, folder_chunks(source))], reading, "parquet")
+        yield from _read_all(source, [Binary(source, folder_chunks(source))], reading, "parquet")
         return
     with open_file(source, reading.encoding) as file:
-        container = reading.form if reading.form in CONTAINERS else container_of(file)
-        yield from _read_parts(file.name, parts_of(file, container) if container else [file.text()], reading, container)
+        container = reading.input_format if reading.input_format in CONTAINERS else container_of(file)
+        members = members_of(file, container) if container else [file.text()]
+        yield from _read_all(file.name, members, reading, container)

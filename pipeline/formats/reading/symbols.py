@@ -10,7 +10,7 @@ from .items import RawSquare
 from .text import Lines
 
 _PLAIN_CELLS = re.compile(r"[0-9\s,;]*+(?:\b[a-zA-Z]\b[0-9\s,;]*+)*+")
-_NO_CELLS = re.compile(rf"[\s|,;]*+|{TABLE_RULE.pattern}")
+_BLANK_OR_RULE = re.compile(rf"[\s|,;]*+|{TABLE_RULE.pattern}")
 _WORD, _CHARACTER = re.compile(f"({WORD.pattern})"), re.compile(r"([^\s\"'])")
 _PHRASE = re.compile(rf"({WORD.pattern}(?: {WORD.pattern})*)")
 _MAX_LABELS = 2  # words beside a row
@@ -29,7 +29,7 @@ def _alphabetical_numbers(symbols: Collection[str]) -> dict[str, str]:
     return {symbol: str(number) for number, symbol in enumerate(ordered)}
 
 
-def _usual_numbers(symbols: Collection[str], order: int) -> tuple[dict[str, str], bool]:
+def _standard_numbers(symbols: Collection[str], order: int) -> tuple[dict[str, str], bool]:
     """Returns each symbol as a number or HOLE, and whether a is 0 rather than 10. ValueError says why it cannot."""
     cells = {symbol: parse_cell(symbol) for symbol in sorted(symbols)}
     has_digits = any(cell and cell[-1].isdigit() and cell != "-1" for cell in cells.values())
@@ -42,8 +42,8 @@ def _usual_numbers(symbols: Collection[str], order: int) -> tuple[dict[str, str]
             if int(cell) >= order + has_digits:  # digits may start at 1
                 advice = f"if it is an empty cell, give `empty='{symbol}'`"
                 raise ValueError(f"the letter {symbol!r} is not a symbol of order {order}; {advice}")
-            if twin := next((other for other, number in numbers.items() if number == cell), None):
-                raise ValueError(f"{twin!r} and {symbol!r} may be one symbol or two: write them alike, or apart")
+            if clash := next((other for other, number in numbers.items() if number == cell), None):
+                raise ValueError(f"{clash!r} and {symbol!r} may be one symbol or two: write them alike, or apart")
         numbers[symbol] = cell or HOLE
     return numbers, not has_digits and not LETTERS.keys().isdisjoint(symbols)
 
@@ -52,14 +52,14 @@ def with_numbers(square: RawSquare) -> RawSquare:
     """Replaces a square's symbols with numbers. If it is Latin as typed, they may be anything."""
     cells, symbols, order = list(square.cells), set(square.cells), isqrt(len(square.cells))
     try:
-        numbers, is_renamed = _usual_numbers(symbols, order)
+        numbers, is_renamed = _standard_numbers(symbols, order)
         if len(set(numbers.values())) == len(symbols) or not is_latin(as_rows(cells)):
-            return RawSquare(square.where, [numbers[cell] for cell in cells], None, is_renamed)
+            return RawSquare(square.location, [numbers[cell] for cell in cells], None, is_renamed)
     except ValueError as error:
         if not is_latin(as_rows(cells)):
-            return RawSquare(square.where, fault=str(error))
+            return RawSquare(square.location, error=str(error))
     numbers = _alphabetical_numbers(symbols)
-    return RawSquare(square.where, [numbers[cell] for cell in cells], None, is_renamed=True)
+    return RawSquare(square.location, [numbers[cell] for cell in cells], None, is_renamed=True)
 
 
 def _symbol_pattern(line: str) -> re.Pattern[str]:
@@ -88,14 +88,14 @@ def number_words(lines: Lines, empty: str | None, on_found: Callable[[], object]
     [lines] = tee(lines, 1)  # a further tee of it looks ahead without consuming
     numbers, rows_left = dict[str, str](), 0
     for lineno, line in lines:
-        if not rows_left and not _PLAIN_CELLS.fullmatch(line) and not _NO_CELLS.fullmatch(line):
+        if not rows_left and not _PLAIN_CELLS.fullmatch(line) and not _BLANK_OR_RULE.fullmatch(line):
             ahead = (text for _, text in islice(tee(lines)[1], _MAX_GAP * len(line)))
-            words = _vocabulary(line, filterfalse(_NO_CELLS.fullmatch, ahead))
+            words = _vocabulary(line, filterfalse(_BLANK_OR_RULE.fullmatch, ahead))
             is_split = _symbol_pattern(line) is not _CHARACTER or is_packed_row(line.strip(" \"'"))
             if words and empty not in words and not (is_split and are_cells(words)):
                 numbers, rows_left = _alphabetical_numbers(words), len(words)
                 on_found()
-        if rows_left and not _NO_CELLS.fullmatch(line):
+        if rows_left and not _BLANK_OR_RULE.fullmatch(line):
             space = " " if (pattern := _symbol_pattern(line)) is _CHARACTER else ""
             line, rows_left = space.join(numbers.get(piece, piece) for piece in pattern.split(line)), rows_left - 1
         yield lineno, line

@@ -13,7 +13,7 @@ import pyarrow as pa
 from ...errors import InputError
 from ..columns import storable
 from .cells import HOLE, Rows, as_rows, is_flat_size, is_latin, is_packed_square, parse_cell, split_words
-from .evidence import is_plausible
+from .heuristics import is_plausible
 from .items import RawSquare
 from .lines import with_holes
 from .values import Batch, OnBad, in_batches, is_square_string
@@ -26,10 +26,10 @@ class Chunk(NamedTuple):
     """Consecutive rows of a table, with the location of each."""
 
     locations: list[str]
-    rows: pa.Table
+    table: pa.Table
 
 
-def _called(wanted: str, names: Sequence[str]) -> list[int]:
+def _columns_named(wanted: str, names: Sequence[str]) -> list[int]:
     """Returns the columns with this name, or else those that have it in another case."""
     exact = [k for k, name in enumerate(names) if name == wanted]
     return exact or [k for k, name in enumerate(names) if name.lower() == wanted.lower()]
@@ -38,14 +38,14 @@ def _called(wanted: str, names: Sequence[str]) -> list[int]:
 def square_columns(names: Sequence[str], column: str | None) -> list[list[int]]:
     """Returns the columns of each square in a row, or an empty list. `column` may name several, with commas."""
     wanted = [column] if column and column in names else re.split(" *, *", column or "square")
-    found = [_called(name, names)[:1] for name in wanted]
+    found = [_columns_named(name, names)[:1] for name in wanted]
     if all(found) or column:
         return found if all(found) else []
     series = defaultdict[str, dict[int, int]](dict)
     for k, name in enumerate(names):
         if numbered := re.fullmatch(r"([^\W\d]\D*)([0-9]{1,9})", name):
             series[numbered[1]][k] = int(numbered[2])
-    flat = [own for own in series.values() if is_flat_size(len(own)) and len(own) < sum(map(bool, names))]
+    flat = [group for group in series.values() if is_flat_size(len(group)) and len(group) < sum(map(bool, names))]
     return [sorted(flat[0], key=flat[0].__getitem__)] if len(flat) == 1 else []
 
 
@@ -58,11 +58,11 @@ def texts_of(column: pa.ChunkedArray) -> list[str]:
     return list(storable(column).cast(pa.string()).fill_null("").to_pylist())
 
 
-def is_a_grid(rows: pa.Table) -> bool:
+def is_a_grid(table: pa.Table) -> bool:
     """Returns whether a table is a matrix of cells: one square, or a flat square in each row."""
-    if square_columns(rows.column_names, None) or not (rows.num_columns == len(rows) or is_flat_size(rows.num_columns)):
+    if square_columns(table.column_names, None) or not (table.shape[1] == len(table) or is_flat_size(table.shape[1])):
         return False
-    columns = list(map(texts_of, rows.columns))
+    columns = list(map(texts_of, table.columns))
     return None not in (parse_cell(text) for column in columns for text in column[:1]) or is_latin(columns)
 
 
@@ -72,28 +72,28 @@ def are_one_square(rows: Rows) -> bool:
     return len(rows) >= order > 1 and is_plausible(rows[:order]) and not is_plausible(as_rows(list(rows[0])))
 
 
-def raw_square(where: str, text: str, empty: str | None = None) -> RawSquare:
+def raw_square(location: str, text: str, empty: str | None = None) -> RawSquare:
     """Reads the square in one field: a packed one, its packed rows, or its cells in any brackets."""
     text = (text if empty is None else with_holes(text, empty)).strip(" '")
     if is_square_string(text.lower()):
-        return RawSquare(where, text)
+        return RawSquare(location, text)
     words, lists = split_words(text), re.findall(r"[\[{]([^\[\]{}]*)[\]}]", text)
     if set(map(len, words)) in ({len(words)}, {len(text)}) and is_packed_square(packed := "".join(words)):
-        return RawSquare(where, packed)
+        return RawSquare(location, packed)
     order = isqrt(len(words))
     has_even_rows = len(lists) < 2 or {len(split_words(row)) for row in lists} == {order}
     is_square = len(words) == order * order and order > (0 if lists else 1) and has_even_rows
     if is_square and (None not in map(parse_cell, set(words)) or is_latin(as_rows(words))):
-        return RawSquare(where, words)
-    return RawSquare(where, fault=f"{text[:40]!r} is not a whole square" if text else "its square is missing")
+        return RawSquare(location, words)
+    return RawSquare(location, error=f"{text[:40]!r} is not a whole square" if text else "its square is missing")
 
 
-def _square_texts(where: str, columns: list[pa.ChunkedArray]) -> list[str]:
+def _square_texts(location: str, columns: list[pa.ChunkedArray]) -> list[str]:
     if len(columns) == 1:
         return texts_of(columns[0])
     rows = [[cell or HOLE for cell in row] for row in zip(*map(texts_of, columns), strict=True)]
     if are_one_square(rows):
-        raise InputError(f"{where}: these rows may be one square, or one each: leave out the other columns")
+        raise InputError(f"{location}: these rows may be one square, or one each: leave out the other columns")
     return list(map(" ".join, rows))
 
 
@@ -101,18 +101,18 @@ def table_batches(
     name: str, chunks: Iterable[Chunk], column: str | None, empty: str | None, on_bad: OnBad | None
 ) -> Iterator[Batch]:
     """Yields a table's squares, each with the other columns of its row."""
-    for locations, rows in chunks:
-        names = distinct_names(rows.column_names)
+    for locations, table in chunks:
+        names = distinct_names(table.column_names)
         if not (squares := square_columns(names, column)):
             raise no_column(name, names, column)
-        if not column and len(rivals := _called("square", rows.column_names)) > 1:
-            choices = " or ".join(names[k] for k in rivals)
+        if not column and len(matches := _columns_named("square", table.column_names)) > 1:
+            choices = " or ".join(names[k] for k in matches)
             raise InputError(f"{name} has several columns that are called square: choose {choices} as `column`")
-        texts = zip(*(_square_texts(name, rows.select(own).columns) for own in squares), strict=True)
-        raw = (raw_square(where, text, empty) for where, own in zip(locations, texts, strict=True) for text in own)
+        texts = zip(*(_square_texts(name, table.select(group).columns) for group in squares), strict=True)
+        raw = (raw_square(place, text, empty) for place, row in zip(locations, texts, strict=True) for text in row)
         kept = sorted(set(range(len(names))).difference(*squares))
-        others = pa.table({names[k]: storable(rows[k]) for k in kept})
-        index_of = {where: index for index, where in enumerate(locations)}
+        others = pa.table({names[k]: storable(table[k]) for k in kept})
+        index_of = {location: index for index, location in enumerate(locations)}
         for batch in in_batches(raw, on_bad):
             yield replace(batch, columns=others.take(list(map(index_of.get, batch.locations))) if kept else None)
 
@@ -125,16 +125,16 @@ def _as_arrow(values: Any) -> pa.Array:
 
 
 def frame_as_arrow(frame: Any) -> pa.Table:
-    """Converts a data frame of any library. An index of pandas becomes columns, unless it only counts the rows."""
+    """Converts a data frame of any library. A pandas index becomes columns, unless it is the default one."""
     if not hasattr(frame, "iloc"):
         return pa.table(frame)
-    only_counts = frame.index.names == [None] and list(frame.index) == list(range(len(frame)))
-    frame = frame.reset_index(drop=only_counts, allow_duplicates=True)
+    is_default = frame.index.names == [None] and list(frame.index) == list(range(len(frame)))
+    frame = frame.reset_index(drop=is_default, allow_duplicates=True)
     return pa.table([_as_arrow(values) for _, values in frame.items()], [str(name) for name in frame])
 
 
 def distinct_names(names: list[str]) -> list[str]:
-    """Gives a column whose name is blank or repeated its number, from 1."""
+    """Makes blank and repeated column names unique, by appending the column's number from 1."""
     distinct, taken = dict[str, None](), set(names)
     for number, name in enumerate(names, 1):
         free = name

@@ -20,7 +20,7 @@ _SAMPLE_BYTES = 4_000_000  # the number of leading bytes from which the encoding
 _BLOCK_LENGTH, _MAX_EXTRA_LINES = 250_000, 16
 _GZIP_MAGIC = b"\x1f\x8b"
 
-# Among so many digits, chardet cannot tell legacy encodings apart: given more of them, it reads São Paulo as Chinese.
+# In text that is mostly digits, chardet confuses legacy encodings: with more candidates, it reads São Paulo as Chinese.
 LEGACY_ENCODING = "Windows-1252"
 _UNICODE_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 UNDECODED = re.compile("[\udc80-\udcff]")  # the bytes that `surrogateescape` has kept
@@ -58,7 +58,7 @@ class Text(NamedTuple):
         return not line.isascii() and bool(UNDECODED.search(line) or (self.is_legacy and _NOT_WESTERN.search(line)))
 
     def blocks(self) -> Iterator[tuple[int, list[str]]]:
-        """Yields lists of lines, each with the number of its first line. One ends with a paragraph, if that is near."""
+        """Yields blocks of lines, each with its first line number. A block extends to a nearby empty line."""
         lineno, text = 1, self.head
         while text:
             for _ in range(_MAX_EXTRA_LINES):
@@ -69,8 +69,8 @@ class Text(NamedTuple):
                 raise InputError(f"{self.name} is not a text file: save it as plain text, CSV or .xlsx")
             lines = text.replace("\n\x1a", "\n").removesuffix("\x1a").removesuffix("\n").split("\n")  # ^Z ends a file
             if len(longest := max(lines, key=len)) > MAX_LINE_LENGTH:
-                where = f"{self.name}, line {lineno + lines.index(longest)}"
-                raise InputError(f"{where}: longer than the limit of {MAX_LINE_LENGTH:,} characters")
+                location = f"{self.name}, line {lineno + lines.index(longest)}"
+                raise InputError(f"{location}: longer than the limit of {MAX_LINE_LENGTH:,} characters")
             yield lineno, lines
             lineno, text = lineno + len(lines), self.rest.read(_BLOCK_LENGTH)
 
@@ -79,7 +79,7 @@ class Text(NamedTuple):
 
 
 class File(NamedTuple):
-    """An open file, after any gzip."""
+    """An open file, decompressed if it is gzipped."""
 
     name: str
     stream: io.BufferedReader  # `peek` returns its first _SAMPLE_BYTES

@@ -34,14 +34,14 @@ class Batch:
     is_renamed: bool = False  # its symbols were letters or words, and are now numbers from 0
     columns: pa.Table | None = None  # the other columns of a table, with a row for each square
 
-    def with_zeros_as_gaps(self) -> "Batch":
+    def with_zeros_as_holes(self) -> "Batch":
         """Returns a batch in which 0 is an empty cell in each partial square of the symbols 1 to n."""
         found = have_zeros_as_gaps(self.values, self.empty) & (not self.is_renamed)  # the letter a is never empty
         return replace(self, empty=self.empty | (found[:, None, None] & (self.values == 0)), from_one=found)
 
     def slice(self, start: int, end: int) -> "Batch":
-        own, from_one = slice(start, end), None if self.from_one is None else self.from_one[start:end]
-        return Batch(self.locations[own], self.values[own], self.empty[own], from_one, self.is_renamed)
+        span, from_one = slice(start, end), None if self.from_one is None else self.from_one[start:end]
+        return Batch(self.locations[span], self.values[span], self.empty[span], from_one, self.is_renamed)
 
     def bases(self, base: int | None) -> np.ndarray:
         """Returns each square's lowest symbol: `base` if given, or else 1 if n appears and 0 does not, or else 0."""
@@ -65,20 +65,20 @@ class Batch:
 
 def _in_digits(square: RawSquare) -> list[RawSquare]:
     """Returns a square as numbers or base-36 digits, or two squares if each cell holds a pair."""
-    where, cells, fault, _ = square
-    if fault or (isinstance(cells, list) and _NUMBERS.fullmatch(" ".join(cells))):
+    location, cells, error, _ = square
+    if error or (isinstance(cells, list) and _NUMBERS.fullmatch(" ".join(cells))):
         return [square]
     text = (cells.lower() if cells.isupper() else cells) if isinstance(cells, str) else ""
     if "0" in text and is_square_string(text):
-        return [RawSquare(where, text)]
+        return [RawSquare(location, text)]
     if all(PAIR_SEPARATOR in (parse_cell(cell) or "") for cell in cells):
         halves = zip(*(cell.split(PAIR_SEPARATOR) for cell in cells), strict=True)
-        return [with_numbers(RawSquare(where, list(half))) for half in halves]
+        return [with_numbers(RawSquare(location, list(half))) for half in halves]
     return [with_numbers(square)]
 
 
 def _batch(squares: list[RawSquare]) -> Batch:
-    locations, order = [square.where for square in squares], isqrt(len(squares[0].cells))
+    locations, order = [square.location for square in squares], isqrt(len(squares[0].cells))
     if isinstance(squares[0].cells, str):
         packed = "".join(str(square.cells) for square in squares).encode()
         values = from_characters(np.frombuffer(packed, np.uint8), order)
@@ -96,7 +96,7 @@ def in_batches(raw: Iterable[RawSquare], on_bad: OnBad | None = None) -> Iterato
         while cells and (chunk := list(islice(squares, 1 + _BATCH_CELLS // cells))):
             yield _batch(chunk)
         for bad in squares:
-            error = InputError(f"{bad.where}: {bad.fault}")
+            error = InputError(f"{bad.location}: {bad.error}")
             if on_bad is None:
                 raise error
             on_bad(error)
@@ -121,6 +121,6 @@ def is_square_string(text: str) -> bool:
 
 def batches_of_strings(strings: Iterable[str]) -> Iterator[Batch]:
     squares = [RawSquare(f"square {number}", text) for number, text in enumerate(strings, 1)]
-    for where, text, _, _ in (square for square in squares if not is_square_string(str(square.cells))):
-        raise InputError(f"{where}: {text[:40]!r} is not a square: write its n² cells row by row, one digit each")
+    for location, text, _, _ in (square for square in squares if not is_square_string(str(square.cells))):
+        raise InputError(f"{location}: {text[:40]!r} is not a square: write its n² cells row by row, one digit each")
     return in_batches(squares)

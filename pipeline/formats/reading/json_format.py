@@ -9,7 +9,7 @@ from typing import Any
 
 from ...errors import InputError
 from .cells import HOLE, PAIR_SEPARATOR, as_rows, is_flat_size, is_latin, is_packed_square, parse_cell
-from .evidence import is_nearly_a_packed_square, majority, mostly_plausible
+from .heuristics import is_nearly_a_packed_square, majority, mostly_plausible
 from .items import RawSquare
 from .text import Text
 
@@ -49,39 +49,39 @@ def _is_row(cells: list[str]) -> bool:
     return majority([parse_cell(cell) is not None for cell in cells])
 
 
-def _from_rows(where: str, rows: list[list[str]]) -> Iterator[RawSquare]:
+def _from_rows(location: str, rows: list[list[str]]) -> Iterator[RawSquare]:
     flat, widths = [as_rows(row) for row in rows if is_flat_size(len(row))], sorted(set(map(len, rows)))
     if len(flat) == len(rows) and not is_latin(rows) and mostly_plausible(flat, full=True):
-        yield from (RawSquare(f"{where}[{index}]", row) for index, row in enumerate(rows))
+        yield from (RawSquare(f"{location}[{index}]", row) for index, row in enumerate(rows))
     elif widths == [len(rows)]:
-        yield RawSquare(where, list(chain(*rows)))
+        yield RawSquare(location, list(chain(*rows)))
     elif max(len(rows), widths[-1]) > 2:
-        yield RawSquare(where, fault=f"{len(rows)} rows of {' or '.join(map(str, widths))} cells are not a square")
+        yield RawSquare(location, error=f"{len(rows)} rows of {' or '.join(map(str, widths))} cells are not a square")
 
 
-def _from_list(where: str, items: list[Any], empty: str | None, is_named: bool) -> Iterator[RawSquare]:
+def _from_list(location: str, items: list[Any], empty: str | None, is_named: bool) -> Iterator[RawSquare]:
     lists = (item if type(item) is list and not (len(item) == 2 and type(item[0]) is list) else [] for item in items)
     rows, cells = [[_cell(value, empty) for value in row] for row in lists], [_cell(item, empty) for item in items]
     if majority(list(map(_is_row, rows))) or (len(rows) > 2 and is_latin(rows)):
-        yield from _from_rows(where, rows)
+        yield from _from_rows(location, rows)
     elif is_flat_size(len(cells)) and _is_row(cells):
         if is_named or mostly_plausible([as_rows(cells)], full=True):
-            yield RawSquare(where, cells)
+            yield RawSquare(location, cells)
     else:
         for index, item in enumerate(items):
-            yield from find_squares(item, f"{where}[{index}]", empty)
+            yield from find_squares(item, f"{location}[{index}]", empty)
 
 
-def find_squares(value: Any, where: str, empty: str | None) -> Iterator[RawSquare]:
-    """Yields the squares in a value. `where` is its path, for messages."""
-    is_named = "square" in where.rpartition(".")[2]  # by the last key
+def find_squares(value: Any, location: str, empty: str | None) -> Iterator[RawSquare]:
+    """Yields the squares in a value. `location` is its path, for messages."""
+    is_named = "square" in location.rpartition(".")[2]  # by the last key
     if isinstance(value, dict):
         for key in (key for key in value if key not in _IGNORED_KEYS):
-            yield from find_squares(value[key], f"{where}.{repr(key[:40])[1:-1]}", empty)
+            yield from find_squares(value[key], f"{location}.{repr(key[:40])[1:-1]}", empty)
     elif isinstance(value, str) and len(value) >= 9:
         if is_packed_square(value):
-            yield RawSquare(where, value)
+            yield RawSquare(location, value)
         elif len(value) >= 15 and is_named and is_nearly_a_packed_square(value):
-            yield RawSquare(where, fault=f"{value[:40]!r} is not a complete square")
+            yield RawSquare(location, error=f"{value[:40]!r} is not a complete square")
     elif isinstance(value, list) and value:
-        yield from _from_list(where, value, empty, is_named)
+        yield from _from_list(location, value, empty, is_named)

@@ -1,4 +1,4 @@
-"""Judges which reading is meant. It tolerates a few typos, since people also inspect squares that have mistakes."""
+"""Heuristics for choosing a layout. They tolerate a few typos, since people also inspect squares with mistakes."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ def sum_of(cells: Sequence[str]) -> str | None:
     return str(sum(map(int, cells))) if all(cells) and "".join(cells).replace("-", "").isdigit() else None
 
 
-def counts_up(labels: Sequence[str], any_start: bool = False) -> bool:
+def are_consecutive(labels: Sequence[str], any_start: bool = False) -> bool:
     """Returns whether the labels are a, b, c, … or consecutive numbers: from 0 or 1, unless `any_start`."""
     if len(labels) < 3:
         return False
