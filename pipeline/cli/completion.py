@@ -28,7 +28,7 @@ class Names(StringParamType):
 
     names: tuple[str, ...]
     is_list: bool = False
-    describe: Callable[[str], str] | None = None  # if given, --help lists each name with this text
+    describe: Callable[[str], str | None] | None = None  # if given, --help lists each name with this text
 
     def get_metavar(self, param: Parameter, ctx: Context) -> str:
         return ("," if self.is_list else "|").join(self.names)

@@ -61,6 +61,12 @@ def combine(*decorators: Decorator) -> Decorator:
     return apply
 
 
+def choice(flag: str, values: Names, help: str, metavar: str | None = None) -> Decorator:
+    """Returns a flag that takes one of these values. The first is the default."""
+    default = values.names[0]
+    return click.option(flag, type=values, default=default, metavar=metavar, help=f"{help}  [default: {default}]")
+
+
 def output_format(default: str | None, help: str = "How to print the squares.  [default: line]") -> Decorator:
     formats = click.Choice(["line", "grid", "letters", "braces", "commas", "csv", "latex", "markdown"])
     return click.option("--format", "output_format", type=formats, default=default, help=help)
@@ -90,7 +96,7 @@ class Command(click.Command):
         for flag in self.params:
             if isinstance(flag.type, Names) and flag.type.describe:
                 with formatter.section(f"Values of {flag.opts[0]}"):
-                    formatter.write_dl([(name, flag.type.describe(name)) for name in flag.type.names])
+                    formatter.write_dl([(name, flag.type.describe(name) or "") for name in flag.type.names])
 
 
 def _help_from(table: str) -> Callable[[str], str]:
@@ -99,6 +105,7 @@ def _help_from(table: str) -> Callable[[str], str]:
 
 
 _INPUT_FORMATS = Names(get_args(choices.InputFormat))
+_NORMAL_FORMS = Names(get_args(choices.NormalForm))
 _KINDS = Names(get_args(choices.Kind), describe=_help_from("kinds.table:KINDS"))
 _PROPERTIES = Names(get_args(choices.Property), is_list=True, describe=_help_from("properties.registry:PROPERTIES"))
 _BASE: dict[str, Any] = {"metavar": "0|1", "shell_complete": Names(("0", "1")).shell_complete}
@@ -109,13 +116,7 @@ base = click.option(
 )
 reading = combine(
     click.option("--input-base", type=int, **_BASE, help="The file's lowest symbol, if that is ambiguous."),
-    click.option(
-        "--input-format",
-        type=_INPUT_FORMATS,
-        default="auto",
-        metavar="NAME",
-        help=f"The file's format, if it cannot be detected: {', '.join(_INPUT_FORMATS.names[1:])}.",
-    ),
+    choice("--input-format", _INPUT_FORMATS, f"The file's format: one of {', '.join(_INPUT_FORMATS.names)}.", "NAME"),
     click.option("--empty", metavar="SYMBOL", help="The file's symbol for an empty cell."),
     click.option("--column", metavar="NAME[,NAME]", help="The table's columns that hold squares.  [default: square]"),
     click.option("--encoding", metavar="NAME", help="A text file's encoding, such as cp1251.  [default: detected]"),
@@ -135,11 +136,8 @@ properties = click.option(
 )
 stages = click.option("--stages", is_flag=True, help="With --plot: draw a walk in stages, one panel for each jump.")
 limit = click.option("--limit", type=int, metavar="K", help="Stop after the first K results.")
-normalize = click.option(
-    "--normalize",
-    type=Names(get_args(choices.NormalForm)),
-    default="diagonal",
-    help="Which line reads 0 to n-1: the main diagonal, or the first row as in the OEIS.  [default: diagonal]",
+normalize = choice(
+    "--normalize", _NORMAL_FORMS, "Which line reads 0 to n-1: the main diagonal, or the first row as in the OEIS."
 )
 sample_seed = click.option("--seed", type=int, metavar="S", help="The random seed of the sample.  [default: 0]")
 out = click.option("--out", type=DIR, help="Store the run in this folder or s3:// URL. The same command resumes it.")

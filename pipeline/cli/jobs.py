@@ -1,5 +1,6 @@
 """The commands that compute: they count or list seeds, find mates, build magic squares and sweep walks."""
 
+import json
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any, get_args
@@ -15,12 +16,7 @@ from .completion import DIR, FILE, FILE_OR_DIR, Names
 from .flags import keywords_to_flags
 from .printing import print_answer, print_dataset, print_each, print_result
 
-method = click.option(
-    "--method",
-    type=Names(get_args(CountMethod)),
-    default="auto",
-    help="The counting algorithm.  [default: auto, the fastest for the order]",
-)
+method = flags.choice("--method", Names(get_args(CountMethod)), "The algorithm; auto takes the fastest for the order.")
 _MAGIC_METHODS = {
     "auto": "Seeds where a formula gives them, and otherwise one of the others.",
     "seeds": "From two orthogonal seeds.",
@@ -264,13 +260,7 @@ def graph(as_json: bool, output_format: str | None, base: int, **arguments: Any)
 
 @click.command(cls=flags.Command)
 @click.argument("order", type=int, required=False)
-@click.option(
-    "--method",
-    type=Names(get_args(MagicMethod), describe=_MAGIC_METHODS.__getitem__),
-    default="auto",
-    metavar="NAME",
-    help="How to build it (see below).  [default: auto]",
-)
+@flags.choice("--method", Names(get_args(MagicMethod), describe=_MAGIC_METHODS.get), "The method (see below).", "NAME")
 @click.option("--from", "source", type=FILE_OR_DIR, help="Use this seed, or these pairs of seeds.")
 @click.option("--seed", type=int, metavar="S", help="The random seed, which picks the square or the sample.")
 @click.option("--all", is_flag=True, help="Make the squares of every pair of seeds, under every renaming of symbols.")
@@ -300,7 +290,7 @@ def magic(as_json: bool, output_format: str | None, base: int, **arguments: Any)
         return
     built: Any = pipeline.magic(**arguments, progress=True)
     if as_json:
-        print_answer(built, as_json)
+        print(json.dumps(built.to_json()))
     elif output_format is None:
         print_each([built], as_json, base)
     else:
@@ -313,12 +303,7 @@ def _range(flag: str, help: str) -> flags.Decorator:
 
 @click.command(cls=flags.Command)
 @click.option("--orders", required=True, metavar="RANGE", help="The orders to sweep, such as 3,5,7-15.")
-@click.option(
-    "--family",
-    type=Names(tuple(_FAMILIES), describe=_FAMILIES.__getitem__),
-    default="extension",
-    help="The walks to run (see below).  [default: extension]",
-)
+@flags.choice("--family", Names(tuple(_FAMILIES), describe=_FAMILIES.get), "The walks to run (see below).")
 @click.option(
     "--start",
     type=Names(("centred", "above"), is_list=True),

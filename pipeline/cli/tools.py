@@ -142,7 +142,7 @@ def inspect(as_json: bool, output_format: str | None, base: int, **arguments: An
             return
         printer = formats.MagicWriter(sys.stdout.buffer, output_format)
         for found in each_inspection(**arguments):
-            printer.write_any(found._printed_rows(base))
+            printer.write_integers(found._printed_rows(base))
 
 
 @click.command(cls=flags.Command)
@@ -150,19 +150,12 @@ def inspect(as_json: bool, output_format: str | None, base: int, **arguments: An
 @click.option("--dx", type=int, help="Columns to the right in a step.  [default: 1]")
 @click.option("--dy", type=int, help="Rows up in a step.  [default: 1]")
 @click.option("--step", metavar="R,C", help="Any step, as rows down and columns right, instead of --dx and --dy.")
-@click.option(
-    "--jump",
-    type=Names(("y", "x")),
-    default="y",
-    metavar="y|x|R,C",
-    help="The jump: 2*dy up (y), 2*dx right (x), or rows down and columns right.  [default: y]",
-)
-@click.option(
+@flags.choice("--jump", Names(("y", "x")), "Jump 2*dy up (y), 2*dx right (x), or R down and C right.", "y|x|R,C")
+@flags.choice(
     "--start",
-    type=Names(("centred", "above")),
-    default="centred",
-    metavar="centred|above|R,C",
-    help="Start at the centre plus half the jump, above the centre, or at a row and column from 0.  [default: centred]",
+    Names(("centred", "above")),
+    "Start at the centre plus half the jump, above the centre, or at a row and column from 0.",
+    "centred|above|R,C",
 )
 @click.option("--plot", type=FILE, help="Draw the square and the path, as PNG, SVG or PDF.")
 @flags.stages
@@ -181,7 +174,7 @@ def loubere(as_json: bool, output_format: str | None, **arguments: Any) -> None:
     if output_format is None or as_json:
         print_answer(walked, as_json)
     else:
-        formats.MagicWriter(sys.stdout.buffer, output_format).write_any(walked._held_squares(as_seeds=False))
+        formats.MagicWriter(sys.stdout.buffer, output_format).write_integers(walked._held_squares(as_seeds=False))
 
 
 @click.command(cls=flags.Command)

@@ -146,7 +146,7 @@ class MagicWriter(TextWriter):
         super().__init__(out, output_format, base=0)
         self._style = _NUMBERS_IN_A_LINE if output_format == "line" else self._style._replace(digits="")
 
-    def write_any(self, square: np.ndarray) -> None:
+    def write_integers(self, square: np.ndarray) -> None:
         """Writes one square of any whole numbers, with a dot for each masked cell."""
         names = ["." if value is None else str(value) for value in square.ravel().tolist()]
         indices = np.arange(square.size).reshape(1, *square.shape)
