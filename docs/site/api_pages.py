@@ -1,4 +1,4 @@
-"""A Sphinx extension that writes a page in docs/api/ for each name in `magicseeds.__all__`.
+"""A Sphinx extension that documents `magicseeds.__all__`, with a page in docs/api/ for each function and class.
 
 autodoc reads the docstrings. Left to itself it would show each overload with `**options` unexpanded, so it shows the
 run-time signature without types, and this module puts each type beside its argument or attribute.
@@ -7,9 +7,10 @@ run-time signature without types, and this module puts each type beside its argu
 import inspect
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from textwrap import indent
-from typing import Any
+from typing import Any, get_args, get_origin, get_overloads
 
 from sphinx.application import Sphinx
 from sphinx.util.typing import stringify_annotation
@@ -17,7 +18,9 @@ from sphinx.util.typing import stringify_annotation
 import magicseeds
 from magicseeds.pipeline.commands.sources import Source
 
-PUBLIC = {name: getattr(magicseeds, name) for name in magicseeds.__all__}
+NAMES = {name: getattr(magicseeds, name) for name in magicseeds.__all__}
+CHOICES = {name: value for name, value in NAMES.items() if get_origin(value)}  # the aliases of `Literal`
+PAGES = {name: value for name, value in NAMES.items() if name not in CHOICES}
 ATTRIBUTES = re.compile(r"^Attributes:\n((?: .*\n?)+)", re.MULTILINE)
 ENTRY = re.compile(r"^ {4}(\w+(?:, \w+)*): (.*(?:\n {8}.*)*)", re.MULTILINE)  # as in "rows, columns: Their text."
 TRAILING_UNDERSCORE = re.compile(r"(?<=[a-z])_(?![\w`])")
@@ -30,9 +33,12 @@ In these pages, any of [the ways to give squares](python.md#giving-squares). It 
 
 
 def type_text(annotation: Any) -> str:
-    """Returns a type as Sphinx links it: ours by their public names, and the long union of sources by its alias."""
-    text, source = (stringify_annotation(each, "smart", short_literals=True) for each in (annotation, Source))
-    return re.sub(r"~?magicseeds[\w.]*\.", "", text.replace(source, "Source"))
+    """Returns a type as Sphinx links it: our classes by their public names, and long unions by their aliases."""
+    spell = partial(stringify_annotation, mode="smart", short_literals=True)
+    text, aliases = spell(annotation), {spell(value): name for name, value in (CHOICES | {"Source": Source}).items()}
+    for spelled in sorted(aliases, key=len, reverse=True):  # `Property` includes `Kind`
+        text = text.replace(spelled, aliases[spelled])
+    return re.sub(r"~?magicseeds[\w.]*\.", "", text)
 
 
 def attribute_entries(cls: type) -> dict[str, str]:
@@ -66,7 +72,7 @@ def class_lines(name: str, cls: type) -> Iterator[str]:
     attributes = attribute_entries(cls)
     yield f".. autoclass:: {name}{'' if is_built_by_users else '()'}"
     yield f"   :members:\n   :inherited-members: list, tuple\n   :exclude-members: {', '.join(attributes)}"
-    if bases := [f":class:`{base.__name__}`" for base in cls.__mro__[1:] if base in PUBLIC.values()]:
+    if bases := [f":class:`{base.__name__}`" for base in cls.__mro__[1:] if base in PAGES.values()]:
         yield f"\n   A subclass of {bases[0]}."
     for attribute, text in {} if is_built_by_users else attributes.items():
         yield f"\n   .. attribute:: {attribute}"
@@ -80,9 +86,9 @@ def write_pages(app: Sphinx) -> None:
     folder = Path(app.srcdir, "docs", "api")
     folder.mkdir(exist_ok=True)
     for page in folder.glob("*.rst"):
-        if page.stem not in map(page_name, PUBLIC):
+        if page.stem not in map(page_name, PAGES):
             page.unlink()
-    for name, value in PUBLIC.items():
+    for name, value in PAGES.items():
         body = class_lines(name, value) if inspect.isclass(value) else [f".. autofunction:: {name}"]
         text = "\n".join([name, "=" * len(name), "", ".. currentmodule:: magicseeds", "", *body, ""])
         page = folder / f"{page_name(name)}.rst"
@@ -92,26 +98,31 @@ def write_pages(app: Sphinx) -> None:
 
 def page_name(name: str) -> str:
     """Keeps `mates` and `Mates` apart on a file system that ignores case."""
-    return f"class-{name}" if inspect.isclass(PUBLIC[name]) else name
+    return f"class-{name}" if inspect.isclass(PAGES[name]) else name
 
 
 def append_tables(app: Sphinx, page: str, source: list[str]) -> None:
     if page != "docs/api":
         return
-    classes = [name for name, value in PUBLIC.items() if inspect.isclass(value)]
-    for title, names in {"Functions": [name for name in PUBLIC if name not in classes], "Classes": classes}.items():
+    classes = [name for name, value in PAGES.items() if inspect.isclass(value)]
+    for title, names in {"Functions": [name for name in PAGES if name not in classes], "Classes": classes}.items():
         listed = indent("\n".join(names), "   ")
         pages = "\n".join(f"api/{page_name(name)}" for name in names)
         source[0] += (
             f"\n## {title}\n\n```{{eval-rst}}\n.. currentmodule:: magicseeds\n\n"
             f".. autosummary::\n   :signatures: none\n\n{listed}\n```\n\n```{{toctree}}\n:hidden:\n{pages}\n```\n"
         )
+    source[0] += "\n## Types\n"
+    for name, value in CHOICES.items():
+        values = ", ".join(f'`"{each}"`' for each in get_args(value))
+        source[0] += f"\n```{{py:type}} {name}\n:module: magicseeds\nOne of {values}.\n```\n"
     source[0] += SOURCE_TYPE
 
 
 def prepare(app: Sphinx, what: str, name: str, value: Any, options: Any, lines: list[str]) -> None:
-    """Removes the section that `class_lines` replaces, and keeps a word such as source_ from reading as a link."""
-    lines[:] = TRAILING_UNDERSCORE.sub(r"\\_", ATTRIBUTES.sub("", "\n".join(lines))).split("\n")
+    """Removes the section that `class_lines` replaces, links each mention of a page, and escapes as in source_."""
+    text = TRAILING_UNDERSCORE.sub(r"\\_", ATTRIBUTES.sub("", "\n".join(lines)))
+    lines[:] = re.sub(r"\bdocs/([\w-]+)\.md", r":doc:`/docs/\1`", text).split("\n")
 
 
 def add_argument_types(app: Sphinx, what: str, name: str, value: Any, options: Any, lines: list[str]) -> None:
@@ -127,9 +138,13 @@ def add_argument_types(app: Sphinx, what: str, name: str, value: Any, options: A
 def add_return_type(
     app: Sphinx, what: str, name: str, value: Any, options: Any, arguments: str, returns: str
 ) -> tuple[str, str] | None:
+    """Gives a function the union of what its overloads return."""
     if what not in ("function", "method"):
         return None
-    return arguments, type_text(inspect.signature(value).return_annotation)
+    types = (type_text(inspect.signature(each).return_annotation) for each in get_overloads(value) or [value])
+    return arguments, " | ".join(
+        dict.fromkeys(member for each in types for member in re.split(r" \| (?![^[]*])", each))
+    )
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

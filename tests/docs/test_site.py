@@ -47,7 +47,7 @@ def page(browser, site):
 
 def test_every_page_loads_offline_and_fits_a_phone(site, page):
     files = sorted(set(site.rglob("*.html")) - {site / "index.html"})  # which only redirects
-    assert len(files) > len(magicseeds.__all__)
+    assert site / "docs" / "api" / "count.html" in files
     for file in files:
         page.goto(file.as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, file.name
@@ -67,10 +67,14 @@ def test_search(site, page, words, found):
 
 
 def test_the_api_reference_has_every_name_with_its_keywords_and_its_return_type(site):
+    pages = [site / "docs" / "api.html", *(site / "docs" / "api").iterdir()]
+    entries = {
+        heading.id: heading.parent.text()
+        for file in pages
+        for heading in LexborHTMLParser(file.read_text()).css("dl.py > dt[id]")
+    }
     for name in magicseeds.__all__:
-        value = getattr(magicseeds, name)
-        [file] = [file for file in (site / "docs" / "api").iterdir() if file.stem in (name, f"class-{name}")]
-        text = LexborHTMLParser(file.read_text()).css_first("article").text()
+        value, text = getattr(magicseeds, name), entries[f"magicseeds.{name}"]
         if inspect.isfunction(value):
             assert [keyword for keyword in inspect.signature(value).parameters if f"{keyword} (" not in text] == [], (
                 name
