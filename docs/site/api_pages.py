@@ -138,7 +138,9 @@ def add_argument_types(app: Sphinx, what: str, name: str, value: Any, options: A
 def add_return_type(
     app: Sphinx, what: str, name: str, value: Any, options: Any, arguments: str, returns: str
 ) -> tuple[str, str] | None:
-    """Gives a function the union of what its overloads return."""
+    """Gives a function the union of what its overloads return, and a property its type."""
+    if what == "property":
+        return "", type_text(inspect.signature(value.fget).return_annotation)
     if what not in ("function", "method"):
         return None
     types = (type_text(inspect.signature(each).return_annotation) for each in get_overloads(value) or [value])

@@ -75,7 +75,7 @@ def append_directives(app: Sphinx, page: str, source: list[str]) -> None:
 def polish(app: Sphinx, tree: nodes.document) -> None:
     """Lets digests and the names of tests break in a table, and gives each argument's text a real dash."""
     for code in tree.findall(nodes.literal):
-        if re.fullmatch(r"\w{36,}", code.astext()):
+        if re.fullmatch(r"test_\w+|[0-9a-f]{64}", code.astext()):
             code["classes"].append("breakable")
     for text in [*tree.findall(nodes.Text)]:
         if text == " -- ":

@@ -1,4 +1,4 @@
-"""Follows each tutorial as a reader would. Its Python examples run with those of the other pages."""
+"""Follows each tutorial as a reader would. Another test checks what its Python examples print."""
 
 import os
 import re
@@ -24,6 +24,8 @@ def follow(name, folder, environment):
             done = subprocess.run(["sh", "-ec", block], cwd=folder, env=environment, **options)
             assert done.returncode == 0, done.stdout
             printed = done.stdout
+        elif language == "python":  # it must accept the run that the commands made
+            subprocess.run([sys.executable, "-c", block], cwd=folder, check=True)
         elif language == "text":
             assert block in printed
     assert printed is not None
