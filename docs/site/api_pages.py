@@ -51,6 +51,9 @@ def attribute_entries(cls: type) -> dict[str, str]:
                 *others, last = group.split(", ")
                 entries |= {name: "" for name in others if name not in entries}
                 entries.setdefault(last, " ".join(text.split()))
+    for name, member in inspect.getmembers(cls, lambda member: isinstance(member, property)):
+        if member.__doc__ and not name.startswith("_"):
+            entries.setdefault(name, " ".join(member.__doc__.split()))
     fields = [name for base in ours for name in inspect.get_annotations(base) if not name.startswith("_")]
     return entries | {name: "" for name in fields if name not in entries}
 
@@ -138,9 +141,7 @@ def add_argument_types(app: Sphinx, what: str, name: str, value: Any, options: A
 def add_return_type(
     app: Sphinx, what: str, name: str, value: Any, options: Any, arguments: str, returns: str
 ) -> tuple[str, str] | None:
-    """Gives a function the union of what its overloads return, and a property its type."""
-    if what == "property":
-        return "", type_text(inspect.signature(value.fget).return_annotation)
+    """Gives a function the union of what its overloads return."""
     if what not in ("function", "method"):
         return None
     types = (type_text(inspect.signature(each).return_annotation) for each in get_overloads(value) or [value])
