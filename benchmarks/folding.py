@@ -6,7 +6,7 @@ from functools import partial
 from time import thread_time
 
 from magicseeds.core.folding.burnside import burnside_sums
-from magicseeds.core.folding.counter import count_kept
+from magicseeds.core.folding.counter import count_fixed
 from magicseeds.core.folding.moves import kind_moves
 from magicseeds.core.folding.workspace import Workspace
 from magicseeds.core.steps import finish
@@ -42,20 +42,22 @@ def _compare(ours: Callable[[], int], arguments: tuple[object, ...], rounds: int
     return f"{found[-1]} in {mine:.2f} s, {mine / theirs:.2%} of the baseline's {theirs:.2f} s"
 
 
-def _sum_of_terms(order: int) -> int:
+def _sum_of_summands(order: int) -> int:
     burnside_sums.cache_clear()
     [found], workspace = burnside_sums(order, None), Workspace()
-    return sum(term.moves * finish(count_kept(order, term.generators(), workspace)) for term in found.terms[1:])
+    return sum(
+        summand.moves * finish(count_fixed(order, summand.generators(), workspace)) for summand in found.summands[1:]
+    )
 
 
 def _seeds(order: int, kind: str) -> int:
-    return finish(count_kept(order, kind_moves(order, kind), Workspace()))
+    return finish(count_fixed(order, kind_moves(order, kind), Workspace()))
 
 
 def class_terms() -> Iterator[str]:
-    """Burnside's sum without the identity's term, which is the count of all seeds."""
+    """Burnside's sum without the identity's summand, which is the count of all seeds."""
     for order, rounds in [(9, 5), (10, 1)]:
-        yield f"order {order}: {_compare(partial(_sum_of_terms, order), ('classes', 'any', order), rounds, 'sum')}"
+        yield f"order {order}: {_compare(partial(_sum_of_summands, order), ('classes', 'any', order), rounds, 'sum')}"
 
 
 def folded_counts() -> Iterator[str]:

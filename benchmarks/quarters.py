@@ -7,7 +7,7 @@ from time import thread_time
 
 from magicseeds.core.quarters.board import board_of, sums_from
 from magicseeds.core.quarters.counter import Shard, ShardCounter, Side, whole_shard
-from magicseeds.core.quarters.fillings import orbit_sums, share_of
+from magicseeds.core.quarters.fillings import contribution_of, orbit_sums
 from magicseeds.core.steps import finish
 from magicseeds.pipeline.commands.count.quarters import QuartersCount
 
@@ -39,7 +39,7 @@ def share_and_seconds(counter: ShardCounter, row: Row, splits: slice = slice(Non
     [matrix] = finish(
         counter.count(board, Side(second, board.bands(second)), [Shard(shard.first, shard.splits[splits])])
     )
-    return share_of(board, orbit_sums(board, matrix)), thread_time() - start
+    return contribution_of(board, orbit_sums(board, matrix)), thread_time() - start
 
 
 def _checked_seconds(counter: ShardCounter, row: Row) -> float:

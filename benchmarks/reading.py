@@ -1,7 +1,7 @@
 """Reading files of squares, compared with NumPy's own reader."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -57,7 +57,7 @@ def converting() -> Iterator[str]:
     seeds = np.tile(next(iter_seeds(10, sample=1000))[:1000], (1000, 1, 1))
     strings = to_string(seeds)
     column = pa.array(strings)
-    calls = {
+    calls: dict[str, Callable[[], object]] = {
         "to_string": partial(to_string, seeds),
         "from_string of a list": partial(from_string, strings),
         "from_string of an Arrow column": partial(from_string, column),

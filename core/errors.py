@@ -2,7 +2,7 @@
 
 
 class InputError(ValueError):
-    """Bad input. The message is one line that names the cause, with any keyword in backticks.
+    """Raised for invalid input. It is a `ValueError` whose one-line message names the cause, and any argument.
 
     Example:
         >>> try:

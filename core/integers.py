@@ -101,7 +101,7 @@ def _fits_int64(numbers: np.ndarray) -> bool:
     return np.can_cast(numbers.dtype, np.int64) or int(numbers.max(initial=0)) <= INT64.max
 
 
-def wide_enough(integers: np.ndarray, terms: int) -> np.ndarray:
-    """Casts integers to a type in which no sum or difference of `terms` entries overflows: int64, or Python ints."""
+def widened(integers: np.ndarray, addends: int) -> np.ndarray:
+    """Casts integers to a type in which no sum or difference of `addends` entries overflows: int64, or Python ints."""
     largest = max(int(integers.max()), -int(integers.min()))
-    return integers.astype(np.int64 if largest * terms <= INT64.max else object, copy=False)
+    return integers.astype(np.int64 if largest * addends <= INT64.max else object, copy=False)

@@ -15,7 +15,7 @@ from .backtrack import sampling, search
 from .squares.board import empty_square, normalized_start
 from .squares.fillings import each_filling_class, filling_classes
 from .squares.main_classes import move_count, representatives
-from .squares.notation import search_square
+from .squares.notation import parse_unchecked
 from .steps import finish
 
 Piece = TypeVar("Piece")
@@ -25,7 +25,7 @@ _LISTED_PER_SECOND = 3_000_000
 
 
 class BlockLimits(NamedTuple):
-    """How large the blocks of a listing may be. These define the blocks of stored runs."""
+    """How many table rows the blocks of a listing may have. These define the blocks of stored runs."""
 
     max_rows: int
     affordable_rows: float  # the rows whose properties fit in one block's time
@@ -35,7 +35,7 @@ class BlockLimits(NamedTuple):
 
 
 class Space(Protocol):
-    """What a listing needs of a search space. With `classes`, a row is a main class, and otherwise a seed."""
+    """What a listing needs of a search space. With `classes`, a table row is a main class, and otherwise a seed."""
 
     @property
     def plan_name(self) -> str:
@@ -54,7 +54,7 @@ class Space(Protocol):
         """Estimates the rows of the whole listing."""
 
     def rough_seconds(self, classes: bool) -> float:
-        """Estimates the core time of the whole listing, to within several times."""
+        """Estimates the CPU time of the whole listing, to within a small factor."""
 
     def why_infeasible(self, max_blocks: int) -> str | None:
         """Returns the reason if the search itself is too large to plan or finish, however few rows it gives."""
@@ -63,7 +63,7 @@ class Space(Protocol):
         """Compiles the kernels."""
 
 
-def grouped(pieces: Iterable[tuple[Piece, float]], capacity: float) -> Iterator[list[Piece]]:
+def group_by_capacity(pieces: Iterable[tuple[Piece, float]], capacity: float) -> Iterator[list[Piece]]:
     """Groups consecutive pieces while their sizes fit the capacity. It yields at least one group."""
     group: list[Piece] = []
     load = 0.0
@@ -95,7 +95,7 @@ class SearchSpace:
     def start(self) -> np.ndarray:
         """Returns the partial square whose completions are the seeds."""
         if self.given:
-            return search_square(self.given)
+            return parse_unchecked(self.given)
         return empty_square(self.order) if self.all_labellings else normalized_start(self.order)
 
     def weighted_starts(self) -> tuple[np.ndarray, np.ndarray]:
@@ -110,7 +110,9 @@ class SearchSpace:
         rows = min(rows, limits.row_limit or rows)
         size = min(limits.max_rows, max(int(limits.affordable_rows), rows // limits.max_blocks, limits.min_rows))
         starts = (filling for filling, _ in each_filling_class(self.order)) if classes else [self.start()]
-        return grouped((found for start in starts for found in search.small_prefixes(start, size, tries=128)), size)
+        return group_by_capacity(
+            (found for start in starts for found in search.small_prefixes(start, size, tries=128)), size
+        )
 
     def seeds_in(self, block: list[np.ndarray]) -> Iterator[np.ndarray | None]:
         return (seeds if len(seeds) else None for seeds in search.list_in_steps(block))
@@ -127,7 +129,7 @@ class SearchSpace:
         return self.rough_rows(classes) / _LISTED_PER_SECOND * (10 if classes else 1)  # each class is found many times
 
     def why_infeasible(self, max_blocks: int) -> str | None:
-        return None  # the search takes no longer than its rows
+        return None  # its time is proportional to its output
 
     def warm_up(self, classes: bool) -> None:
         seeds = next(seeds for seeds in search.list_in_steps([normalized_start(4)]) if len(seeds))

@@ -80,14 +80,14 @@ class Estimated(NamedTuple):
     error: float
 
 
-def from_sums(size: int, total: float, squares: float, scale: float = 1, population: float = inf) -> Estimated:
+def from_sums(size: int, total: float, sum_of_squares: float, scale: float = 1, population: float = inf) -> Estimated:
     """Estimates `scale` times the mean, from a sample's size, its sum and the sum of its squares.
 
     Give `population` if the sample was drawn without replacement from that many items. Sums that are Python ints are
     used exactly. For floats, a spread that the rounding of the sums can explain counts as none.
     """
-    spread = size * squares - total * total
-    rounding = 0 if isinstance(spread, int) else 2 * (size + 1) * sys.float_info.epsilon * size * squares
+    spread = size * sum_of_squares - total * total
+    rounding = 0 if isinstance(spread, int) else 2 * (size + 1) * sys.float_info.epsilon * size * sum_of_squares
     variance = spread / (size * max(size - 1, 1)) if spread > rounding else 0
     return Estimated(scale * total / size, scale * sqrt(variance / size * (1 - size / population)))
 
@@ -99,7 +99,7 @@ def from_sample(values: Sequence[float], scale: float) -> Estimated:
     return Estimated(scale * sum(values) / len(values), error)
 
 
-def largest_from(values: Sequence[float]) -> Estimated:
+def estimate_maximum(values: Sequence[float]) -> Estimated:
     """Estimates a population's largest value: the sample's largest, plus the gap between that and the next largest."""
     *_, second, first = sorted([*values[:1], *values])
     return Estimated(2 * first - second, first - second)

@@ -23,11 +23,11 @@ def finish(steps: Steps[Value], stopping: Event | None = None) -> Value:
     raise CancelledError
 
 
-def as_part(steps: Steps[Value], before: float, share: float) -> Steps[Value]:
-    """Runs one part of a larger computation, and rescales its progress to `before + share * fraction`."""
+def as_part(steps: Steps[Value], before: float, span: float) -> Steps[Value]:
+    """Runs one part of a larger computation, and rescales its progress to `before + span * fraction`."""
     while True:
         try:
             fraction = next(steps)
         except StopIteration as end:
             return end.value
-        yield None if fraction is None else before + share * fraction
+        yield None if fraction is None else before + span * fraction

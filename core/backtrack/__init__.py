@@ -1,4 +1,4 @@
-"""Counts and lists the **completions** of a partial square P: the seeds that agree with all its filled cells.
+"""Counts and lists the **completions** of a partial square P: the diagonal Latin squares (DLS) that extend it.
 
     count(P) = the sum, over every way D to fill the open cells of both diagonals, of the number of ways to
                choose one candidate for each row of D such that no column repeats a symbol

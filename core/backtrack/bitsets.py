@@ -1,24 +1,24 @@
 """Searches the last rows with bitsets, once each row has at most 128 candidates.
 
-A **state** is two vectors, with one lane for each open row. They hold the low and the high word of that row's bitset of
-open candidates. The **level** of a state is the number of rows chosen here. A level's states wait in a queue and
-advance together, in order and almost without branches. Choosing a candidate leaves only its own bit in its lane, so a
-finished state identifies its seed.
+A **node** of the search tree is two vectors, with one lane for each open row. They hold the low and the high word of
+that row's bitset of open candidates. Its **level** is the number of rows chosen here. A level's nodes wait in a queue
+and advance together, in order and almost without branches. Choosing a candidate leaves only its own bit in its lane, so
+a finished node identifies its seed.
 
-An array of states is flat int64, with STATE_WORDS entries for each.
+An array of nodes is flat int64, with NODE_WORDS entries for each.
 """
 
 import numpy as np
 
 from ..compiler.bits import append_bits, as_int64, lowest_bit, popcount, unsigned
 from ..compiler.jit import helper, inline
-from ..compiler.simd import and_not, copy_16_bytes, least, load, popcounts, splat, store, zero_lanes
-from .workspace import CANDIDATE_BITS, CANDIDATES, LANES, QUEUE_SIZE, STATE_WORDS, SYMBOL_BITS, SYMBOLS, Workspace
+from ..compiler.simd import and_not, load, load_16_bytes, popcounts, reduce_min_16, splat, store, zero_lanes
+from .workspace import CANDIDATE_BITS, CANDIDATES, LANES, NODE_WORDS, QUEUE_SIZE, SYMBOL_BITS, SYMBOLS, Workspace
 
 # A pick is one choice of a candidate, packed into a word. From the high bits down it holds the lanes that are then
-# done, the state's index, the lane and the candidate. The last two together index the table of conflicts.
-_STATE_SHIFT, _DONE_SHIFT = 10, 20
-_CONFLICT_INDEX_MASK = (1 << _STATE_SHIFT) - 1
+# done, the node's index, the lane and the candidate. The last two together index the table of conflicts.
+_NODE_SHIFT, _DONE_SHIFT = 10, 20
+_CONFLICT_INDEX_MASK = (1 << _NODE_SHIFT) - 1
 _SORTED_ROWS = 4  # in this many last rows a listing also takes the shortest list first, and sorts afterwards
 
 
@@ -29,9 +29,9 @@ def _symbol_in(row: int, column: int) -> int:
 
 
 @inline
-def _state_of(pick: int) -> int:
-    """Returns the index of the state that a pick applies to."""
-    return (pick & ((1 << _DONE_SHIFT) - 1)) >> _STATE_SHIFT
+def _node_of(pick: int) -> int:
+    """Returns the index of the node that a pick applies to."""
+    return (pick & ((1 << _DONE_SHIFT) - 1)) >> _NODE_SHIFT
 
 
 @inline
@@ -49,7 +49,7 @@ def _size_of(bounds: np.ndarray, lists: int, lane: int) -> int:
 
 @helper
 def _find_conflicts(w: Workspace, n: int, depth: int) -> None:
-    """Finds the candidates that each candidate rules out, and builds the first state, with every candidate open.
+    """Finds the candidates that each candidate rules out, and builds the first node, with every candidate open.
 
     Args:
         w: The search's buffers.
@@ -62,20 +62,20 @@ def _find_conflicts(w: Workspace, n: int, depth: int) -> None:
     w.done_masks[0, 0] = 0
     for lane in range(LANES):
         unused = _size_of(bounds, n - depth, lane) == 0
-        w.states[0, lane], w.states[0, LANES + lane] = unused, 0  # an unused lane is never empty
+        w.nodes[0, lane], w.nodes[0, LANES + lane] = unused, 0  # an unused lane is never empty
         w.done_masks[0, 0] |= unused << lane
         for i in range(_size_of(bounds, n - depth, lane)):
             row, word, bit = w.pool[unsigned(bounds[lane] + i)], (i >> 6) * LANES + lane, 1 << (i & 63)
-            w.states[0, unsigned(word)] |= bit
+            w.nodes[0, unsigned(word)] |= bit
             for column in range(n):
-                w.by_symbol[unsigned((column * SYMBOLS + _symbol_in(row, column)) * STATE_WORDS + word)] |= bit
+                w.by_symbol[unsigned((column * SYMBOLS + _symbol_in(row, column)) * NODE_WORDS + word)] |= bit
     for lane in range(LANES):
         for i in range(_size_of(bounds, n - depth, lane)):
             row, low, high = w.pool[unsigned(bounds[lane] + i)], splat(w.conflicts, 0), splat(w.conflicts, 0)
             for column in range(n):
-                by_symbol = (column * SYMBOLS + _symbol_in(row, column)) * STATE_WORDS
+                by_symbol = (column * SYMBOLS + _symbol_in(row, column)) * NODE_WORDS
                 low, high = low | load(w.by_symbol, by_symbol), high | load(w.by_symbol, by_symbol + LANES)
-            conflicts = (lane * CANDIDATES + i) * STATE_WORDS
+            conflicts = (lane * CANDIDATES + i) * NODE_WORDS
             store(w.conflicts, conflicts, low)
             store(w.conflicts, conflicts + LANES, high)
             w.conflicts[unsigned(conflicts + lane)] = w.conflicts[unsigned(conflicts + LANES + lane)] = -1
@@ -84,86 +84,86 @@ def _find_conflicts(w: Workspace, n: int, depth: int) -> None:
 
 @inline
 def _choose_lanes(
-    states: np.ndarray, done_masks: np.ndarray, size: int, tie_breaks: np.ndarray, chosen: np.ndarray
+    nodes: np.ndarray, done_masks: np.ndarray, size: int, tie_breaks: np.ndarray, chosen: np.ndarray
 ) -> None:
-    """Finds the unfinished lane with the fewest candidates in each state.
+    """Finds the unfinished lane with the fewest candidates in each node.
 
     Args:
-        states: The level's states.
-        done_masks: The mask of the finished lanes of each state, of shape (QUEUE_SIZE,).
-        size: The number of states.
+        nodes: The level's nodes.
+        done_masks: The mask of the finished lanes of each node, of shape (QUEUE_SIZE,).
+        size: The number of nodes.
         tie_breaks: `Workspace.tie_breaks`, of shape (2**LANES, LANES).
-        chosen: Receives each state's lane, of shape (QUEUE_SIZE,).
+        chosen: Receives each node's lane, of shape (QUEUE_SIZE,).
     """
-    for state in range(size):
-        sizes = popcounts(load(states, state * STATE_WORDS)) + popcounts(load(states, state * STATE_WORDS + LANES))
-        chosen[unsigned(state)] = least(
-            sizes * splat(states, LANES) + load(tie_breaks, done_masks[unsigned(state)] * LANES)
+    for node in range(size):
+        sizes = popcounts(load(nodes, node * NODE_WORDS)) + popcounts(load(nodes, node * NODE_WORDS + LANES))
+        chosen[unsigned(node)] = reduce_min_16(
+            sizes * splat(nodes, LANES) + load(tie_breaks, done_masks[unsigned(node)] * LANES)
         ) & (LANES - 1)
 
 
 @inline
 def _pick(
-    states: np.ndarray, done_masks: np.ndarray, chosen: np.ndarray, state: int, size: int, picks: np.ndarray
+    nodes: np.ndarray, done_masks: np.ndarray, chosen: np.ndarray, node: int, size: int, picks: np.ndarray
 ) -> tuple[int, int]:
-    """Makes a pick for each open candidate until the queue is full. Returns the next state and the number of picks.
+    """Makes a pick for each open candidate until the queue is full. Returns the next node and the number of picks.
 
     Args:
-        states: The level's states.
-        done_masks: The mask of the finished lanes of each state, of shape (QUEUE_SIZE,).
-        chosen: The lane to pick from in each state, of shape (QUEUE_SIZE,).
-        state: The index of the first state to handle.
-        size: The number of states.
+        nodes: The level's nodes.
+        done_masks: The mask of the finished lanes of each node, of shape (QUEUE_SIZE,).
+        chosen: The lane to pick from in each node, of shape (QUEUE_SIZE,).
+        node: The index of the first node to handle.
+        size: The number of nodes.
         picks: Receives the picks, of shape (2 * QUEUE_SIZE,).
     """
     pick_count = 0
-    while state < size and pick_count <= QUEUE_SIZE - CANDIDATES:
-        lane = chosen[unsigned(state)]
+    while node < size and pick_count <= QUEUE_SIZE - CANDIDATES:
+        lane = chosen[unsigned(node)]
         first = (
-            ((done_masks[unsigned(state)] | (1 << lane)) << _DONE_SHIFT)
-            | (state << _STATE_SHIFT)
+            ((done_masks[unsigned(node)] | (1 << lane)) << _DONE_SHIFT)
+            | (node << _NODE_SHIFT)
             | (lane << CANDIDATE_BITS)
         )
-        pick_count = append_bits(picks, pick_count, first, states[unsigned(state * STATE_WORDS + lane)], 3)
-        pick_count = append_bits(picks, pick_count, first + 64, states[unsigned(state * STATE_WORDS + LANES + lane)], 3)
-        state += 1
-    return state, pick_count
+        pick_count = append_bits(picks, pick_count, first, nodes[unsigned(node * NODE_WORDS + lane)], 3)
+        pick_count = append_bits(picks, pick_count, first + 64, nodes[unsigned(node * NODE_WORDS + LANES + lane)], 3)
+        node += 1
+    return node, pick_count
 
 
 @inline
 def _advance(
-    states: np.ndarray,
+    nodes: np.ndarray,
     conflicts: np.ndarray,
     picks: np.ndarray,
     pick_count: int,
     children: np.ndarray,
     done_masks: np.ndarray,
 ) -> int:
-    """Applies each pick to its state, and keeps the children in which every row has a candidate. Returns how many.
+    """Applies each pick to its node, and keeps the children in which every row has a candidate. Returns how many.
 
     Args:
-        states: The level's states.
+        nodes: The level's nodes.
         conflicts: `Workspace.conflicts`.
         picks: The picks, of shape (2 * QUEUE_SIZE,).
         pick_count: The number of picks.
-        children: Receives the next level's states.
+        children: Receives the next level's nodes.
         done_masks: Receives the masks of their finished lanes, of shape (QUEUE_SIZE,).
     """
     alive = 0
     for k in range(pick_count):
         pick = picks[unsigned(k)]
-        state, ruled_out = _state_of(pick) * STATE_WORDS, (pick & _CONFLICT_INDEX_MASK) * STATE_WORDS
-        low = and_not(load(states, state), load(conflicts, ruled_out))
-        high = and_not(load(states, state + LANES), load(conflicts, ruled_out + LANES))
-        store(children, alive * STATE_WORDS, low)
-        store(children, alive * STATE_WORDS + LANES, high)
+        node, ruled_out = _node_of(pick) * NODE_WORDS, (pick & _CONFLICT_INDEX_MASK) * NODE_WORDS
+        low = and_not(load(nodes, node), load(conflicts, ruled_out))
+        high = and_not(load(nodes, node + LANES), load(conflicts, ruled_out + LANES))
+        store(children, alive * NODE_WORDS, low)
+        store(children, alive * NODE_WORDS + LANES, high)
         done_masks[unsigned(alive)] = pick >> _DONE_SHIFT
         alive += zero_lanes(low | high) == 0
     return alive
 
 
 @inline
-def _count_last_two_rows(states: np.ndarray, conflicts: np.ndarray, picks: np.ndarray, pick_count: int) -> int:
+def _count_last_two_rows(nodes: np.ndarray, conflicts: np.ndarray, picks: np.ndarray, pick_count: int) -> int:
     """Counts the seeds below picks that leave two rows open. The arguments are as in `_advance`.
 
     Each candidate that is left for one of those rows forces the other row.
@@ -172,36 +172,36 @@ def _count_last_two_rows(states: np.ndarray, conflicts: np.ndarray, picks: np.nd
     for k in range(pick_count):
         pick = picks[unsigned(k)]
         lane = lowest_bit(~(pick >> _DONE_SHIFT))
-        state, ruled_out = _state_of(pick) * STATE_WORDS + lane, (pick & _CONFLICT_INDEX_MASK) * STATE_WORDS + lane
-        total += popcount(states[unsigned(state)] & ~conflicts[unsigned(ruled_out)])
-        total += popcount(states[unsigned(state + LANES)] & ~conflicts[unsigned(ruled_out + LANES)])
+        node, ruled_out = _node_of(pick) * NODE_WORDS + lane, (pick & _CONFLICT_INDEX_MASK) * NODE_WORDS + lane
+        total += popcount(nodes[unsigned(node)] & ~conflicts[unsigned(ruled_out)])
+        total += popcount(nodes[unsigned(node + LANES)] & ~conflicts[unsigned(ruled_out + LANES)])
     return total
 
 
 @inline
-def _insert_keys(w: Workspace, lanes: int, states: np.ndarray, size: int, found: int) -> int:
-    """Inserts a key for each finished state into the sorted `w.keys`, and returns the new number of keys.
+def _insert_keys(w: Workspace, lanes: int, nodes: np.ndarray, size: int, found: int) -> int:
+    """Inserts a key for each finished node into the sorted `w.keys`, and returns the new number of keys.
 
-    A key packs the index of each row's candidate. States arrive almost sorted, so an insertion sort is fast.
+    A key packs the index of each row's candidate. Nodes arrive almost sorted, so an insertion sort is fast.
 
     Args:
         w: The search's buffers.
         lanes: The number of lanes in use.
-        states: The finished states.
-        size: The number of states.
+        nodes: The finished nodes.
+        size: The number of nodes.
         found: The number of keys so far.
     """
     keys = w.keys
     if found + size > len(keys):
         w.budget[0] = -1
         return found
-    for state in range(size):
-        key, slot = 0, found + state
-        for word in range(state * STATE_WORDS, state * STATE_WORDS + lanes):
+    for node in range(size):
+        key, slot = 0, found + node
+        for word in range(node * NODE_WORDS, node * NODE_WORDS + lanes):
             key = (
                 (key << CANDIDATE_BITS)
-                + lowest_bit(states[unsigned(word)])
-                + (lowest_bit(states[unsigned(word + LANES)]) & 63)
+                + lowest_bit(nodes[unsigned(word)])
+                + (lowest_bit(nodes[unsigned(word + LANES)]) & 63)
             )
         while slot and keys[unsigned(slot - 1)] > key:
             keys[unsigned(slot)] = keys[unsigned(slot - 1)]
@@ -234,38 +234,38 @@ def _write_seeds(w: Workspace, n: int, depth: int, found: int, out: np.ndarray) 
     for key in w.keys[:found]:
         for r in range(n):
             candidate = (key >> min(CANDIDATE_BITS * (n - 1 - r), 63)) & (CANDIDATES - 1)  # 0 for a placed row
-            copy_16_bytes(out, cell, w.unpacked, (r * CANDIDATES + candidate) * SYMBOLS)
+            store(out, cell, load_16_bytes(w.unpacked, (r * CANDIDATES + candidate) * SYMBOLS))
             cell += n
 
 
 @helper
 def _descend(w: Workspace, lanes: int, level: int, size: int, listing: bool, found: int) -> int:
-    """Searches below the states of one level, and returns `found` plus the number of their seeds.
+    """Searches below the nodes of one level, and returns `found` plus the number of their seeds.
 
     Args:
         w: The search's buffers.
         lanes: The number of lanes in use.
-        level: The level, whose states are `w.states[level]`.
-        size: The number of states.
+        level: The level, whose nodes are `w.nodes[level]`.
+        size: The number of nodes.
         listing: Whether to keep a key for each seed.
         found: The number of seeds found so far.
     """
-    states, done_masks, chosen = w.states[level], w.done_masks[level], w.chosen[level]
+    nodes, done_masks, chosen = w.nodes[level], w.done_masks[level], w.chosen[level]
     rows_left = lanes - level
     if rows_left == 1:
-        return _insert_keys(w, lanes, states, size, found) if listing else found + size
+        return _insert_keys(w, lanes, nodes, size, found) if listing else found + size
     if listing and rows_left > _SORTED_ROWS:
         chosen[:size] = level
     else:
-        _choose_lanes(states, done_masks, size, w.tie_breaks, chosen)
-    state = 0
-    while state < size and w.budget[0] >= 0:
-        state, pick_count = _pick(states, done_masks, chosen, state, size, w.picks)
+        _choose_lanes(nodes, done_masks, size, w.tie_breaks, chosen)
+    node = 0
+    while node < size and w.budget[0] >= 0:
+        node, pick_count = _pick(nodes, done_masks, chosen, node, size, w.picks)
         w.budget[0] -= 2 * pick_count
         if rows_left == 3 and not listing:
-            found += _count_last_two_rows(states, w.conflicts, w.picks, pick_count)
+            found += _count_last_two_rows(nodes, w.conflicts, w.picks, pick_count)
         else:
-            alive = _advance(states, w.conflicts, w.picks, pick_count, w.states[level + 1], w.done_masks[level + 1])
+            alive = _advance(nodes, w.conflicts, w.picks, pick_count, w.nodes[level + 1], w.done_masks[level + 1])
             found = _descend(w, lanes, level + 1, alive, listing, found)
     return found
 

@@ -53,7 +53,7 @@ def diagonal_cell(n: int, step: int) -> tuple[int, int]:
 
 @kernel
 def is_viable(square: np.ndarray, used: np.ndarray) -> bool:
-    """Returns whether each open cell still allows a symbol, and each symbol still fits in every row and column.
+    """Forward checking: returns whether each open cell allows a symbol, and each symbol fits every row and column.
 
     Args:
         square: A partial square, int8 of shape (n, n).

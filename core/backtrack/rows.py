@@ -66,7 +66,7 @@ def _filter_lists(w: Workspace, n: int, depth: int, chosen: int, row: int) -> bo
             begin = end
             for i in range(bounds[k], bounds[k + 1]):
                 pool[unsigned(end)] = candidate = pool[unsigned(i)]
-                end += not has_zero_digit(candidate ^ row, ones)  # a zero digit is a symbol twice in one column
+                end += not has_zero_digit(candidate ^ row, ones, SYMBOL_BITS)  # a zero is a repeat in that column
             if end == begin:
                 return False
             w.bounds[depth + 1, k + (k < chosen)] = end

@@ -1,4 +1,4 @@
-"""Draws random completions of a partial square, each weighted by the inverse of its probability.
+"""Sequential importance sampling: draws completions of a partial square, each weighted by its inverse probability.
 
 The diagonals are drawn cell by cell. Each row is then drawn uniformly from all that fit, which keeps the weights
 close together. A dead end has weight 0, so the mean weight is an unbiased estimate of the count. One draw costs at most
@@ -119,7 +119,7 @@ def weight_cap(square: np.ndarray) -> float:
     return float(weights[np.count_nonzero(weights) // 1000])
 
 
-def draw_evenly(square: np.ndarray, cap: float, tries: int, random_seed: int) -> tuple[np.ndarray, np.ndarray]:
+def draw_uniformly(square: np.ndarray, cap: float, tries: int, random_seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Draws completions almost uniformly, and returns them with their weights.
 
     This is rejection sampling: a draw is kept with probability weight / `cap`. Its weight is then 1, except for the

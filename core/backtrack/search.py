@@ -25,7 +25,7 @@ MIN_SHARDS = 128  # enough to divide among workers, sites and parts
 MAX_SHARDS = 100_000  # few enough for each worker to hold
 SEEDS_PER_SHARD = 50_000_000  # about a second
 
-MAX_AT_A_CHOSEN_DEPTH = 5_000_000
+MAX_SHARDS_AT_DEPTH = 5_000_000
 _LOOKAHEADS = (8, 16, 32)  # a large search exceeds the limit within a few cells, and a shallow count finds that sooner
 
 
@@ -105,13 +105,13 @@ def _exceeds_limit(starts: np.ndarray, cells: np.ndarray, limit: int, used: np.n
 
 
 def _makes_too_many(starts: np.ndarray, cells: list[Cell]) -> bool:
-    """Returns whether filling these cells one by one ever gives more than MAX_AT_A_CHOSEN_DEPTH prefixes."""
+    """Returns whether filling these cells one by one ever gives more than MAX_SHARDS_AT_DEPTH prefixes."""
     order, starts = starts.shape[1], np.ascontiguousarray(starts, np.int8)
-    if not cells or len(starts) * order ** len(cells) <= MAX_AT_A_CHOSEN_DEPTH:
+    if not cells or len(starts) * order ** len(cells) <= MAX_SHARDS_AT_DEPTH:
         return False
     used = np.empty(2 * order + 2, np.int64)
     return any(
-        _exceeds_limit(starts, np.array(cells[:depth]), MAX_AT_A_CHOSEN_DEPTH, used, np.zeros((3, depth), np.int64))
+        _exceeds_limit(starts, np.array(cells[:depth]), MAX_SHARDS_AT_DEPTH, used, np.zeros((3, depth), np.int64))
         for depth in [*(depth for depth in _LOOKAHEADS if depth < len(cells)), len(cells)]
     )
 
@@ -120,7 +120,7 @@ def prefix_shards(starts: np.ndarray, weights: np.ndarray, depth: int | None) ->
     """Fills `depth` more cells of each start in every way, and returns those prefixes with their starts' weights.
 
     Without a depth, it fills as many cells as suit the size of the search. It raises InputError, before it builds any
-    prefix, if this depth or a smaller one has more than MAX_AT_A_CHOSEN_DEPTH of them.
+    prefix, if this depth or a smaller one has more than MAX_SHARDS_AT_DEPTH of them.
     """
     if len(starts) == 0:
         return starts, weights
@@ -128,7 +128,7 @@ def prefix_shards(starts: np.ndarray, weights: np.ndarray, depth: int | None) ->
     if depth is None:
         enough = min(max(MIN_SHARDS, len(starts) * rough_count(starts[0], 256) // SEEDS_PER_SHARD), MAX_SHARDS)
     elif _makes_too_many(starts, cells):
-        raise InputError(f"`depth` {depth} makes over {MAX_AT_A_CHOSEN_DEPTH:,} shards: choose a smaller one")
+        raise InputError(f"`depth` {depth} makes over {MAX_SHARDS_AT_DEPTH:,} shards: choose a smaller one")
     for cell in cells:
         if enough is not None and len(starts) >= enough:
             break

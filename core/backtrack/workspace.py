@@ -10,8 +10,8 @@ from ..squares.board import MAX_SEARCH_ORDER
 LANES = 8  # rows that one vector of bitsets covers
 CANDIDATE_BITS = 7
 CANDIDATES = 1 << CANDIDATE_BITS  # the most candidates that the bitset of one row covers
-STATE_WORDS = 2 * LANES  # words in one state
-QUEUE_SIZE = 256  # the most states queued at one level; more would overflow the CPU cache
+NODE_WORDS = 2 * LANES  # words in one node
+QUEUE_SIZE = 256  # the most nodes queued at one level; more would overflow the CPU cache
 SYMBOL_BITS = 4  # a candidate row packs its symbols into one word
 SYMBOLS = 1 << SYMBOL_BITS
 MAX_LISTED = 400_000  # seeds in one kernel call
@@ -28,11 +28,11 @@ class Workspace(NamedTuple):
     pool: np.ndarray  # the lists of candidate rows
     bounds: np.ndarray  # [depth, k]: where the k-th list of that depth starts in the pool
     placed: np.ndarray  # [depth]: the candidate chosen from a list
-    by_symbol: np.ndarray  # a state for each column and symbol: the candidates with that symbol in that column
-    conflicts: np.ndarray  # a state for each lane and candidate: the candidates that it rules out
-    states: np.ndarray  # [level]: its queue of states
-    done_masks: np.ndarray  # [level, state]: a bit for each lane whose candidate is chosen
-    chosen: np.ndarray  # [level, state]: the lane to choose a candidate in next
+    by_symbol: np.ndarray  # a node for each column and symbol: the candidates with that symbol in that column
+    conflicts: np.ndarray  # a node for each lane and candidate: the candidates that it rules out
+    nodes: np.ndarray  # [level]: its queue of nodes
+    done_masks: np.ndarray  # [level, node]: a bit for each lane whose candidate is chosen
+    chosen: np.ndarray  # [level, node]: the lane to choose a candidate in next
     tie_breaks: np.ndarray  # [done_masks, lane]: the lane's index, plus a penalty if it is done
     picks: np.ndarray  # the picks that are about to be applied; see `bitsets`
     keys: np.ndarray  # the seeds found and not yet written, each as its candidates' indices
@@ -49,9 +49,9 @@ def new_workspace() -> Workspace:
         pool=np.empty(POOL_SIZE, np.int64),
         bounds=np.zeros((rows, rows), np.int64),
         placed=np.zeros(rows, np.int64),
-        by_symbol=aligned(rows * SYMBOLS * STATE_WORDS, np.int64),
-        conflicts=aligned(LANES * CANDIDATES * STATE_WORDS, np.int64),
-        states=aligned((LANES, QUEUE_SIZE * STATE_WORDS), np.int64),
+        by_symbol=aligned(rows * SYMBOLS * NODE_WORDS, np.int64),
+        conflicts=aligned(LANES * CANDIDATES * NODE_WORDS, np.int64),
+        nodes=aligned((LANES, QUEUE_SIZE * NODE_WORDS), np.int64),
         done_masks=np.zeros((LANES, QUEUE_SIZE), np.int64),
         chosen=np.zeros((LANES, QUEUE_SIZE), np.int64),
         tie_breaks=_TIE_BREAKS,

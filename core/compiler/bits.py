@@ -38,9 +38,19 @@ def unsigned(_: Any, index: Any) -> Any:
 
 
 @inline
-def has_zero_digit(word: int, ones: int) -> bool:
-    """Returns whether one of a word's 4-bit digits is 0. `ones` has a 1 in each digit that should be tested."""
-    return ((word - ones) & ~word & (ones << 3)) != 0  # only a zero digit starts a borrow
+def has_zero_digit(word: int, ones: int, bits: int) -> bool:
+    """Returns whether one of a word's digits of `bits` bits is 0. `ones` has a 1 in each digit to test."""
+    return ((word - ones) & ~word & (ones << (bits - 1))) != 0  # only a zero digit starts a borrow
+
+
+@inline
+def sum_over_bits(word: int, values: np.ndarray) -> int:
+    """Returns the sum of the values at the positions of a word's set bits."""
+    total = 0
+    while word:
+        total += values[unsigned(lowest_bit(word))]
+        word &= word - 1
+    return total
 
 
 @inline

@@ -1,4 +1,4 @@
-"""Vector operations for sums and matrices of small unsigned numbers. Like those of `simd`, they are target-neutral.
+"""Vector operations for sums and matrices of narrow integers. Like those of `simd`, they are target-neutral.
 
 A **tile** is 8 adjacent 16-bit entries from each of 32 rows. Once it is transposed, each of its columns is one vector.
 """
@@ -10,7 +10,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from .simd import REGISTER_BYTES, VECTOR_BYTES, Vector, broadcast, call_llvm, lane_by_lane, vector_pointer
+from .simd import REGISTER_BYTES, VECTOR_BYTES, Vector, broadcast, call_llvm, elementwise, vector_pointer
 
 TILE = VECTOR_BYTES // 2  # the 16-bit lanes of a vector
 TILE_ROWS, TILE_COLUMNS = 32, 8
@@ -19,10 +19,10 @@ _INDEX = ir.IntType(64)
 
 
 def _llvm_operation(name: str) -> Any:
-    return lane_by_lane(lambda builder, left, right: call_llvm(builder, name, left.type, left, right))
+    return elementwise(lambda builder, left, right: call_llvm(builder, name + ".{}", left.type, left, right))
 
 
-add_saturated = _llvm_operation("uadd.sat")  # a sum that is too large becomes the largest number that fits
+add_saturated = _llvm_operation("uadd.sat")  # clamps to the lane's maximum, and never wraps
 maximum = _llvm_operation("umax")
 minimum = _llvm_operation("umin")
 
@@ -50,42 +50,19 @@ def as_lanes_of(_: Any, array: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def greatest(_: Any, vector: Any) -> Any:
-    """Returns the maximum of the lanes, which must be narrower than 64 bits."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.zext(call_llvm(builder, "vector.reduce.umax", vector.llvm().element, *args), ir.IntType(64))
-
-    return types.int64(vector), emit
-
-
-@intrinsic
-def any_lane_is(_: Any, vector: Any, value: Any) -> Any:
-    """Returns whether some lane equals a value."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        equal = builder.icmp_unsigned("==", args[0], broadcast(builder, vector.llvm(), args[1]))
-        return call_llvm(builder, "vector.reduce.or", ir.IntType(1), equal)
-
-    return types.boolean(vector, types.int64), emit
-
-
-@intrinsic
 def prefetch(_: Any, array: Any, offset: Any) -> Any:
     """Prefetches an element's cache line into the L2 cache. The offset may be out of bounds."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         data, number = context.make_array(array)(context, builder, args[0]).data, ir.IntType(32)
         address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
-        function_type = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
-        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
-        builder.call(function, [address, number(0), number(2), number(1)])
+        call_llvm(builder, "prefetch.p0", ir.VoidType(), address, number(0), number(2), number(1))
 
     return types.void(array, types.int64), emit
 
 
 @intrinsic
-def store_past_caches(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+def store_non_temporal(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     """Stores a vector with a non-temporal hint, which bypasses the caches. Its address must be 64-byte aligned."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:

@@ -10,20 +10,14 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 from .bits import append_bits, popcount
 from .jit import inline
-from .simd import FEATURES, VECTOR_BYTES, Vector, broadcast, splat, store, vector_pointer
+from .simd import FEATURES, VECTOR_BYTES, Vector, broadcast, call_llvm, splat, store, vector_pointer
 
 AVAILABLE = FEATURES.issuperset({"avx512bw", "avx512vbmi2"})
 OVERRUN = 64  # entries that may be written past the end of the list
-
-
-def _call(builder: Any, name: str, returns: Any, *args: Any) -> Any:
-    signature = ir.FunctionType(returns, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.x86.avx512.{name}"), args)
 
 
 @intrinsic
@@ -36,20 +30,16 @@ def first_positions(_: Any, array: Any, word: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         chosen = builder.bitcast(args[1], ir.VectorType(ir.IntType(1), 64))
-        packed = _call(builder, "mask.compress.v64i8", every, every(list(range(64))), every(list(range(64))), chosen)
+        ascending = every(list(range(64)))
+        packed = call_llvm(builder, "x86.avx512.mask.compress.{}", every, ascending, ascending, chosen)
         first = ir.VectorType(ir.IntType(32), positions.lanes)(list(range(positions.lanes)))
         return builder.zext(builder.shuffle_vector(packed, packed, first), positions.llvm())
 
     return positions(array, types.int64), emit
 
 
-def _positions_in(byte: int) -> list[int]:
-    """Returns the positions of a byte's set bits, padded with zeros to 8 entries."""
-    positions = [bit for bit in range(8) if (byte >> bit) & 1]
-    return positions + [0] * (8 - len(positions))
-
-
-_POSITIONS = np.array([_positions_in(byte) for byte in range(256)], np.uint16)
+# [byte]: the positions of its set bits, and then those of the others as padding
+_POSITIONS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").astype(np.uint16)
 
 
 @intrinsic

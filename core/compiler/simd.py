@@ -75,6 +75,7 @@ def _load_function(size: int) -> Any:
 
 
 load = _load_function(VECTOR_BYTES)
+load_16_bytes = _load_function(16)
 load_register = _load_function(REGISTER_BYTES)  # for sets that seldom fill a whole vector
 
 
@@ -88,24 +89,12 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     return types.void(array, types.int64, Vector(array.dtype, vector.size)), emit
 
 
-@intrinsic
-def copy_16_bytes(_: Any, target: Any, target_offset: Any, source: Any, source_offset: Any) -> Any:
-    """Copies 16 bytes from one contiguous array to another. The offsets count elements."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        vector_type = Vector(source.dtype, 16).llvm()
-        copied = builder.load(vector_pointer(context, builder, source, args[2], args[3], 16), align=1, typ=vector_type)
-        builder.store(copied, vector_pointer(context, builder, target, args[0], args[1], 16), align=1)
-
-    return types.void(target, types.int64, source, types.int64), emit
-
-
 def call_llvm(builder: Any, name: str, returns: Any, *args: Any) -> Any:
-    """Calls the LLVM intrinsic of this name for the vector type of the first argument."""
-    vector_type = args[0].type
+    """Calls an LLVM intrinsic. A {} in its name stands for the vector type of the first argument."""
+    if "{}" in name:
+        name = name.format(f"v{args[0].type.count}{args[0].type.element}")
     signature = ir.FunctionType(returns, [arg.type for arg in args])
-    full_name = f"llvm.{name}.v{vector_type.count}{vector_type.element}"
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), args)
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}"), args)
 
 
 def broadcast(builder: Any, vector_type: Any, value: Any) -> Any:
@@ -124,25 +113,27 @@ def splat(_: Any, array: Any, value: Any) -> Any:
 @intrinsic
 def popcounts(_: Any, vector: Any) -> Any:
     """Returns a vector of the number of bits that are set in each lane."""
-    return vector(vector), lambda context, builder, signature, args: call_llvm(builder, "ctpop", vector.llvm(), *args)
+    return vector(vector), lambda context, builder, _, args: call_llvm(builder, "ctpop.{}", vector.llvm(), *args)
 
 
-def _min_lane_function(bits: int) -> Any:
-    """Returns an intrinsic that finds a vector's minimum. It truncates the lanes to `bits`, which is faster."""
+def _reduction(operation: str, bits: int | None = None) -> Any:
+    """Returns an intrinsic that reduces unsigned lanes to one number, after truncating or extending them to `bits`."""
 
     @intrinsic
-    def least_lane(_: Any, vector: Any) -> Any:
+    def reduce_lanes(_: Any, vector: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            narrow = builder.trunc(args[0], ir.VectorType(ir.IntType(bits), vector.lanes))
-            return builder.zext(call_llvm(builder, "vector.reduce.umin", ir.IntType(bits), narrow), ir.IntType(64))
+            lane = ir.IntType(bits or vector.dtype.bitwidth)
+            resize = builder.trunc if lane.width < vector.dtype.bitwidth else builder.zext
+            lanes = resize(args[0], ir.VectorType(lane, vector.lanes))
+            return builder.zext(call_llvm(builder, f"vector.reduce.{operation}.{{}}", lane, lanes), ir.IntType(64))
 
         return types.int64(vector), emit
 
-    return least_lane
+    return reduce_lanes
 
 
-least = _min_lane_function(16)
-least_of_wide = _min_lane_function(32)
+reduce_add, reduce_max = _reduction("add", 64), _reduction("umax")
+reduce_min_16, reduce_min_32 = _reduction("umin", 16), _reduction("umin", 32)  # narrower lanes are faster
 
 
 @intrinsic
@@ -156,18 +147,7 @@ def zero_lanes(_: Any, vector: Any) -> Any:
     return types.int64(vector), emit
 
 
-@intrinsic
-def total_of(_: Any, vector: Any) -> Any:
-    """Returns the sum of the lanes, taken as unsigned."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        wide = builder.zext(args[0], ir.VectorType(ir.IntType(64), vector.lanes))
-        return call_llvm(builder, "vector.reduce.add", ir.IntType(64), wide)
-
-    return types.int64(vector), emit
-
-
-def lane_by_lane(instruction: Callable[..., Any]) -> Any:
+def elementwise(instruction: Callable[..., Any]) -> Any:
     """Returns an intrinsic that applies an LLVM instruction elementwise to two vectors."""
 
     @intrinsic
@@ -179,14 +159,14 @@ def lane_by_lane(instruction: Callable[..., Any]) -> Any:
 
 def _overload_operator(python_operator: Callable[..., Any], instruction: Callable[..., Any]) -> None:
     """Makes a Python operator work on vectors in kernels."""
-    apply = lane_by_lane(instruction)
+    apply = elementwise(instruction)
 
     @overload(python_operator, jit_options={"forceinline": True, "_nrt": False})
     def _(left, right):  # type: ignore[no-untyped-def]  # Numba wants it to match the lambda
         return (lambda left, right: apply(left, right)) if isinstance(left, Vector) else None
 
 
-and_not = lane_by_lane(lambda builder, left, right: builder.and_(left, builder.not_(right)))
+and_not = elementwise(lambda builder, left, right: builder.and_(left, builder.not_(right)))
 _overload_operator(operator.or_, ir.IRBuilder.or_)
 _overload_operator(operator.add, ir.IRBuilder.add)
 _overload_operator(operator.mul, ir.IRBuilder.mul)

@@ -1,15 +1,16 @@
-"""Counts the normalized seeds that a group of moves only renames (see docs/folding.md).
+"""Counts the normalized seeds that a group of moves fixes (see docs/folding.md).
 
-Such a seed is a partition of the board into diagonal transversals that the group permutes. An orbit of cells is a
-**folded cell**, and an orbit of disjoint transversals is an **option**, so the seed is an exact cover of the folded
-cells by options. For each filling of the diagonals, the options are split into two **halves**, and the count is
+A move **fixes** a seed if its image only renames the symbols: in the literature, the move is then an autotopism, or an
+autoparatopism if it transposes. Such a seed is a partition of the board into diagonal transversals that the group
+permutes. An orbit of cells is a **folded cell**, and an orbit of disjoint transversals is an **option**, so the seed is
+an exact cover of the folded cells by options. For each filling, the options are split into two **halves**, and
 
-    Σ over sets S of folded cells:  f₁(S) · f₂(the other cells),
+    count = Σ over sets S of folded cells:  f₁(S) · f₂(the other cells),
 
-where f(S) is the number of ways for a half to cover exactly S. A **cut** splits the board into a top and a bottom. The
-two parts of an option depend on each other only through a **state**, which stands for the lines that its top leaves
-free. So f, as a matrix of bottom sets by top sets, is a sum of outer products: one for each choice of states.
+where f(S) is the number of ways for a half to cover exactly S. A **bisection** splits the board into a top and a
+bottom. An option's two parts interact only through its **boundary**: the lines that its top leaves free. So f, as a
+matrix of bottom sets by top sets, is a sum of outer products, one for each choice of boundaries.
 
-`moves` and `board` fold the board, `cases` chooses fillings, cuts and halves, `options` and `profiles` list what the
-kernel in `join` needs, and `counter` drives it. `burnside` turns such counts into numbers of main classes.
+`moves` and `board` fold the board, `cases` chooses fillings, bisections and halves, `options` and `profiles` prepare
+the kernel in `join`, and `counter` drives it. `burnside` turns such counts into numbers of main classes.
 """

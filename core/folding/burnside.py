@@ -1,7 +1,7 @@
-"""Burnside's lemma: a group's number of orbits is the mean, over its moves, of the number of seeds that a move keeps.
+"""Burnside's lemma: a group's number of orbits is the mean, over its moves, of the number of seeds that a move fixes.
 
 For the main classes that hold a seed of a symmetric kind, the seeds are those of that kind, and the moves are those
-that preserve it. Conjugate moves keep equally many, so the sum needs one **term** for each conjugacy class.
+that preserve it. Conjugate moves fix equally many, so the sum needs one summand for each conjugacy class.
 """
 
 from collections import Counter
@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 from ..kinds.table import KINDS
 from ..squares.symmetry import EVERY_VIEW, PLAIN, TRANSPOSED, with_opposites
-from .moves import Move, compose, generated_group, kind_moves, may_keep_seeds, move_of, parts_of
+from .moves import Move, compose, generated_group, kind_moves, may_fix_seeds, move_of, parts_of
 
-# A cycle of pairs of opposite lines: its length, and whether going round it once exchanges the lines of a pair.
+# A cycle of pairs of opposite lines: its length, and whether one circuit exchanges the lines of a pair.
 Cycle = tuple[int, bool]
 
 
-class Term(NamedTuple):
-    """The seeds of a kind that a move keeps. `moves` is the number of moves that it stands for."""
+class Summand(NamedTuple):
+    """One conjugacy class of moves: a representative `move` and its size `moves`, acting on the seeds of a kind."""
 
     kind: str | None
     move: Move
@@ -30,14 +30,14 @@ class Term(NamedTuple):
 
 
 class Sum(NamedTuple):
-    """One use of the lemma. The main classes are the total of `sign` times the orbits, over one or three of these.
+    """An orbit count by Burnside's lemma, over a group of `moves` moves. It adds to the main classes with `sign`.
 
-    Its first term is the identity's, which keeps every seed of the kind. Terms that can keep no seed are left out.
+    The first summand is the identity's, which fixes every seed of the kind. Those that can fix no seed are left out.
     """
 
     sign: int
     moves: int
-    terms: list[Term]
+    summands: list[Summand]
 
 
 def _cycle_types(pairs: int, highest: Cycle) -> Iterator[tuple[Cycle, ...]]:
@@ -71,7 +71,7 @@ def _cycle_type(lines: list[int]) -> list[tuple[int, bool]]:
 
 
 def _sum(order: int, kind: str | None) -> Sum:
-    """Returns the sum over the moves that preserve a kind. Moves that differ by one of the kind's own share a term."""
+    """Returns the sum over the moves that preserve a kind. Moves that differ by its symmetries share a summand."""
     views, pairs = KINDS[kind].views if kind else EVERY_VIEW, order // 2
     own, permutations = generated_group(order, kind_moves(order, kind)), 2**pairs * factorial(pairs)
 
@@ -81,17 +81,17 @@ def _sum(order: int, kind: str | None) -> Sum:
             if view != PLAIN and views == EVERY_VIEW:  # conjugating by another view multiplies it by the half turn
                 yield view, *_cycle_type(lines[::-1])
 
-    terms: dict[frozenset[object], Term] = {}
+    summands: dict[frozenset[object], Summand] = {}
     for view in views:
         for cycles in _cycle_types(pairs, (pairs, True)):
             centralizer = prod(
                 (2 * length) ** times * factorial(times) for (length, _), times in Counter(cycles).items()
             )
             move = move_of(_permutation(order, cycles), view)
-            term = terms.setdefault(key := frozenset(labels(move)), Term(kind, move, 0))
-            terms[key] = term._replace(moves=term.moves + permutations // centralizer)
-    identity, *others = terms.values()
-    possible = [term for term in others if may_keep_seeds(order, generated_group(order, term.generators()))]
+            summand = summands.setdefault(key := frozenset(labels(move)), Summand(kind, move, 0))
+            summands[key] = summand._replace(moves=summand.moves + permutations // centralizer)
+    identity, *others = summands.values()
+    possible = [summand for summand in others if may_fix_seeds(order, generated_group(order, summand.generators()))]
     return Sum(1, len(views) * permutations, [identity, *possible])
 
 
@@ -100,10 +100,10 @@ def burnside_sums(order: int, kind: str | None) -> list[Sum]:
     """Returns the sums that give the main classes of all seeds, or those that hold a seed of a symmetric kind.
 
     Transposing does not preserve the horizontally symmetric seeds. Two orbits of them lie in one main class only if
-    they are doubly symmetric, so the orbits of those seeds are taken away, and their main classes added.
+    they are doubly symmetric, so the orbits of those seeds are subtracted, and their main classes added.
     """
     if kind != "horizontally_symmetric":
         return [_sum(order, kind)]
     double = _sum(order, "doubly_symmetric")
-    upright = [term for term in double.terms if not parts_of(term.move)[1] & TRANSPOSED]
+    upright = [summand for summand in double.summands if not parts_of(summand.move)[1] & TRANSPOSED]
     return [_sum(order, kind), Sum(-1, double.moves // 2, upright), double]

@@ -17,7 +17,7 @@ from ..steps import finish
 from .board import Board
 from .cases import Case, cases
 from .join import Half, half_of
-from .moves import Move, may_keep_seeds
+from .moves import Move, may_fix_seeds
 from .options import Options, Parts, list_options
 from .orbits import NO_COLUMN, choose_sets, symmetries_on
 from .profiles import Side, packed
@@ -44,7 +44,7 @@ class CaseCounter:
 
     def __init__(self, board: Board, case: Case) -> None:
         self.board, self.case = board, case
-        is_top = board.plain_counts[:, case.cut].any(axis=1)
+        is_top = board.plain_counts[:, case.bisection].any(axis=1)
         shared = board.plain_counts[is_top].any(axis=0) & board.plain_counts[~is_top].any(axis=0)
         first = case.halves[0]
         diagonal = board.diagonal_counts[np.unique(first)].sum(axis=0)
@@ -58,7 +58,7 @@ class CaseCounter:
         """The slices of the lowest profile of each orbit."""
         top, bottom = self.top, self.bottom
         _, tops, bottoms = np.intersect1d(top.profiles, self._needed - bottom.profiles, True, return_indices=True)
-        profiles, images = top.profiles[tops], top.profile_of(self.symmetries.images(top.examples[tops]))
+        profiles, images = top.profiles[tops], top.profile_of(self.symmetries.images(top.examples[tops]).T)
         entries = -(-top.sizes[tops] // (images == profiles).sum(axis=0)) * bottom.sizes[bottoms]
         is_lowest = (images >= profiles).all(axis=0)
         return [
@@ -92,56 +92,56 @@ class CaseCounter:
     def _number(self, profile: int, workspace: Workspace) -> np.ndarray:
         return workspace.number(self.top, self.bottom, (profile, self._needed - profile))
 
-    def _choose(self, part: Slice, workspace: Workspace) -> tuple[np.ndarray, int]:
+    def _choose(self, piece: Slice, workspace: Workspace) -> tuple[np.ndarray, int]:
         """Gives a slice's top sets their columns. Returns all the sets of its profile, and the number of columns."""
-        sets = self._number(part.profile, workspace)
-        arguments = part.share, part.shares, workspace.columns, workspace.weights
+        sets = self._number(piece.profile, workspace)
+        arguments = piece.share, piece.shares, workspace.columns, workspace.weights
         return sets, choose_sets(self.symmetries, self.top.ranking, sets, *arguments)
 
-    def count(self, part: Slice, workspace: Workspace) -> Generator[None, None, int]:
+    def count(self, piece: Slice, workspace: Workspace) -> Generator[None, None, int]:
         """Returns a slice's count, without the case's weight."""
         if not self.halves:
             return 0
-        _, columns = self._choose(part, workspace)
+        _, columns = self._choose(piece, workspace)
         return self._factor * (yield from workspace.join(self.halves, columns))
 
-    def count_image(self, part: Slice, workspace: Workspace, rng: Random) -> Generator[None, None, int]:
+    def count_image(self, piece: Slice, workspace: Workspace, rng: Random) -> Generator[None, None, int]:
         """Counts a slice by another search: with a random symmetric image of it, and the traces in a random order."""
-        sets, columns = self._choose(part, workspace)
+        sets, columns = self._choose(piece, workspace)
         if not (self.halves and columns):
             return 0
-        images = rng.choice(self.symmetries.images(sets[workspace.columns[: len(sets)] != NO_COLUMN]))
+        images = rng.choice(self.symmetries.images(sets[workspace.columns[: len(sets)] != NO_COLUMN]).T)
         column_of = {cells: column for column, cells in enumerate(images.tolist())}
         sets = self._number(int(self.top.profile_of(images[0])), workspace)
         workspace.columns[: len(sets)] = [column_of.get(cells, NO_COLUMN) for cells in sets.tolist()]
         halves = [half_of(rng.sample(lists, len(lists))) for lists in self._options]
         return self._factor * (yield from workspace.join(halves, columns))
 
-    def sample(self, part: Slice, workspace: Workspace, fraction: float, rng: Random) -> tuple[float, float]:
-        """Estimates a slice's count and its core seconds without bias, from a random fraction of each half's states."""
+    def sample(self, piece: Slice, workspace: Workspace, fraction: float, rng: Random) -> tuple[float, float]:
+        """Estimates a slice's count and CPU seconds without bias, from a random fraction of each half's boundaries."""
         if not self.halves:
             return 0, 0
         halves, scales = [], []
         for first, *others in self._options:
-            states = len(first.profiles)
-            kept = sorted(rng.sample(range(states), ceil(fraction * states)))
+            boundaries = len(first.profiles)
+            kept = sorted(rng.sample(range(boundaries), ceil(fraction * boundaries)))
             halves.append(half_of([first.only(np.array(kept)), *others]))
-            scales.append(states / len(kept))
+            scales.append(boundaries / len(kept))
         began = thread_time()
-        found = self._factor * finish(workspace.join(halves, self._choose(part, workspace)[1]))
+        found = self._factor * finish(workspace.join(halves, self._choose(piece, workspace)[1]))
         return found * prod(scales), (thread_time() - began) * sum(scales) / 2
 
 
 def case_counters(order: int, generators: Sequence[Move]) -> list[CaseCounter]:
     """Returns a counter for each case of the group that some moves generate."""
     board = Board(order, generators)
-    return [CaseCounter(board, case) for case in cases(board)] if may_keep_seeds(order, board.group) else []
+    return [CaseCounter(board, case) for case in cases(board)] if may_fix_seeds(order, board.group) else []
 
 
-def count_kept(order: int, generators: Sequence[Move], workspace: Workspace) -> Generator[None, None, int]:
-    """Returns the number of normalized seeds that each of some moves only renames."""
+def count_fixed(order: int, generators: Sequence[Move], workspace: Workspace) -> Generator[None, None, int]:
+    """Returns the number of normalized seeds that all of these moves fix."""
     total = 0
     for counter in case_counters(order, generators):
-        for part in counter.slices if counter.halves else []:
-            total += counter.case.weight * (yield from counter.count(part, workspace))
+        for piece in counter.slices if counter.halves else []:
+            total += counter.case.weight * (yield from counter.count(piece, workspace))
     return total

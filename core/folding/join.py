@@ -1,8 +1,8 @@
-"""The kernel that tabulates one half: the ways in which its options cover each bottom set with each of some top sets.
+"""The kernel that tabulates one half: the number of ways for its options to cover each bottom set and top set.
 
-It searches the choices of one state for each trace that add up to a profile. For each choice it unites the top parts,
-and the bottom parts, and adds the outer product of the two results to the table. The top sets are the table's columns,
-so that product is a vector operation for each bottom set.
+It backtracks over the traces, choosing a boundary for each, until every line has its target number of top cells. For
+each choice it lists the disjoint unions of top parts and of bottom parts, and adds their outer product to the table.
+The top sets are the table's columns, so that product is a vector operation for each bottom set.
 """
 
 from math import prod
@@ -15,26 +15,26 @@ from ..compiler.jit import helper, inline, kernel
 from ..compiler.lanes import prefetch
 from ..compiler.simd import VECTOR_BYTES, load, splat, store, zero_lanes
 from .options import Options
-from .profiles import BOTTOM, DIGIT_STARTS, TOP, Index, bisect
+from .profiles import BOTTOM, DIGIT_STARTS, TOP, Index, lower_bound
 
 LANES = VECTOR_BYTES // 4
 MAX_LISTS = 16
-_PREFETCHED_ROWS = 4
+_PREFETCHED_SETS = 4
 _WORK_PER_CALL = 1 << 27  # in vector operations; well under a second
 DONE, PAUSED, FULL = 0, 1, 2
 
 
 class Half(NamedTuple):
-    """The options of a half's traces, end to end.
+    """The options of a half's traces, concatenated.
 
     Attributes:
-        first_states: Where the states of each trace start, and where the last end.
-        profiles: The profile of each state.
-        first_parts: For each side, where the parts of each state start, and where the last end.
+        first_boundaries: Where the boundaries of each trace start, and where the last end.
+        profiles: The profile of each boundary.
+        first_parts: For each side, where the parts of each boundary start, and where the last end.
         cells, weights: The parts.
     """
 
-    first_states: np.ndarray
+    first_boundaries: np.ndarray
     profiles: np.ndarray
     first_parts: np.ndarray
     cells: np.ndarray
@@ -42,43 +42,43 @@ class Half(NamedTuple):
 
 
 def half_of(lists: list[Options]) -> Half:
-    """Joins the options of some traces. Raises OverflowError unless all their sums of products fit in 63 bits."""
-    sizes = [[np.bincount(options.sides[side].states) for options in lists] for side in (TOP, BOTTOM)]
+    """Concatenates the traces' options. Raises OverflowError unless all their sums of products fit in 63 bits."""
+    sizes = [[np.bincount(options.sides[side].boundaries) for options in lists] for side in (TOP, BOTTOM)]
     parts = [options.sides[side] for side in (TOP, BOTTOM) for options in lists]
-    totals = [[np.bincount(side.states, side.weights) for side in options.sides] for options in lists]
+    totals = [[np.bincount(side.boundaries, side.weights) for side in options.sides] for options in lists]
     if prod(float(top @ bottom) for top, bottom in totals) > 2.0**62:
         raise OverflowError("a half has too many options for 64 bits")
     firsts = np.concatenate([[0], *sizes[TOP], *sizes[BOTTOM]]).cumsum()
-    states = len(firsts) // 2
+    boundaries = len(firsts) // 2
     return Half(
         np.cumsum([0] + [len(options.profiles) for options in lists]),
         np.concatenate([options.profiles for options in lists]),
-        np.stack([firsts[: states + 1], firsts[states:]]),
+        np.stack([firsts[: boundaries + 1], firsts[boundaries:]]),
         np.concatenate([side.cells for side in parts]),
         np.concatenate([side.weights for side in parts]),
     )
 
 
 class Search(NamedTuple):
-    """The state of the search, which is kept between calls of the kernel. Level k has a state for k traces.
+    """The state of the search, which is kept between calls of the kernel. Level k has a boundary for k traces.
 
     Attributes:
-        states: The state that is tried at each level.
+        boundaries: The boundary that is tried at each level.
         left: What remains of the profile at each level.
-        cells, weights, sizes: The unions of disjoint parts of the states so far, by side and level, and their numbers.
+        cells, weights, sizes: The disjoint unions of the parts chosen so far, by side and level, and their counts.
         sums: The total weight of each set on one side, which is zero between uses.
         touched: The sets whose sum is not zero.
-        row: The sums of the top sets that are columns of the table, and after them a spare entry for the others.
+        top_sums: The sums of the top sets that are columns of the table, and after them a spare entry for the others.
     """
 
-    states: np.ndarray
+    boundaries: np.ndarray
     left: np.ndarray
     cells: np.ndarray
     weights: np.ndarray
     sizes: np.ndarray
     sums: np.ndarray
     touched: np.ndarray
-    row: np.ndarray
+    top_sums: np.ndarray
 
 
 @inline
@@ -99,19 +99,19 @@ def _disjoint(cells: np.ndarray, at: int, count: int, part: int) -> int:
 
 @helper
 def _extend(half: Half, search: Search, side: int, level: int) -> bool:
-    """Makes the next level's unions from this level's and its state. Returns False if they may not fit.
+    """Makes the next level's unions from this level's and its boundary. Returns False if they may not fit.
 
     Args:
         half: The options.
-        search: Holds this level's unions and its state, and receives the next level's unions.
+        search: Holds this level's unions and its boundary, and receives the next level's unions.
         side: TOP or BOTTOM.
         level: The number of traces that the unions place so far.
     """
-    cells, weights, state = search.cells, search.weights, search.states[level]
+    cells, weights, boundary = search.cells, search.weights, search.boundaries[level]
     capacity = len(cells) // (2 * MAX_LISTS)
     source, count = (2 * level + side) * capacity, search.sizes[side, level]
     first = end = source + 2 * capacity
-    for part in range(half.first_parts[side, state], half.first_parts[side, state + 1]):
+    for part in range(half.first_parts[side, boundary], half.first_parts[side, boundary + 1]):
         if end + count + 64 > first + capacity:
             return False
         added, weight = half.cells[part], half.weights[part]
@@ -128,7 +128,7 @@ def _extend(half: Half, search: Search, side: int, level: int) -> bool:
 
 @helper
 def _sum_unions(half: Half, search: Search, side: int, level: int, index: Index, flipped: int) -> int:
-    """Unites the last level's unions with its state's parts, into `sums`. Returns the number of `touched` sets.
+    """Extends the last level's unions by its boundary's parts, into `sums`. Returns the number of `touched` sets.
 
     Args:
         half, search, side: As in `_extend`.
@@ -137,12 +137,12 @@ def _sum_unions(half: Half, search: Search, side: int, level: int, index: Index,
         flipped: 0 to number the cells that a union covers, or all bits to number the others.
     """
     cells, weights, sums, touched = search.cells, search.weights, search.sums, search.touched
-    state = search.states[level]
+    boundary = search.boundaries[level]
     offsets, ranks, low_bits = index.offsets, index.ranks, index.low_bits & 63
     source, count = (2 * level + side) * (len(cells) // (2 * MAX_LISTS)), search.sizes[side, level]
     found, low_mask = 0, (1 << low_bits) - 1
     for at in range(source, source + count, 64):
-        for part in range(half.first_parts[side, state], half.first_parts[side, state + 1]):
+        for part in range(half.first_parts[side, boundary], half.first_parts[side, boundary + 1]):
             added, weight = half.cells[unsigned(part)], half.weights[unsigned(part)]
             word = _disjoint(cells, at, source + count - at, added)
             while word:
@@ -157,22 +157,22 @@ def _sum_unions(half: Half, search: Search, side: int, level: int, index: Index,
 
 
 @inline
-def _take_row(search: Search, found: int, columns: np.ndarray, width: int) -> int:
-    """Moves the sums of the top sets into `row`, and returns the total of those that have a column.
+def _take_top_sums(search: Search, found: int, columns: np.ndarray, width: int) -> int:
+    """Moves the sums of the top sets into `top_sums`, and returns the total of those that have a column.
 
     Args:
-        search: Holds the `sums`, which are cleared, and receives the `row`.
+        search: Holds the `sums`, which are cleared, and receives the `top_sums`.
         found: The number of `touched` top sets.
         columns: The column of each top set, as in `tabulate`.
         width: The table's number of columns, a multiple of LANES.
     """
-    row, sums, total = search.row, search.sums, 0
+    top_sums, sums, total = search.top_sums, search.sums, 0
     for lane in range(0, width, LANES):
-        store(row, lane, splat(row, 0))
+        store(top_sums, lane, splat(top_sums, 0))
     for position in range(found):
         number = search.touched[position]
         column = min(columns[number], width)
-        row[column] = sums[number]
+        top_sums[column] = sums[number]
         total += sums[number] * (column < width)
         sums[number] = 0
     return total
@@ -180,31 +180,31 @@ def _take_row(search: Search, found: int, columns: np.ndarray, width: int) -> in
 
 @inline
 def _add_product(search: Search, found: int, table: np.ndarray) -> int:
-    """Adds `row`, times the sum of each bottom set, to that set's row of the table. Returns the total of the sums.
+    """Adds `top_sums`, times the sum of each bottom set, to that set's row of the table. Returns the total of the sums.
 
     Args:
-        search: Holds the `row`, and the `sums`, which are cleared.
+        search: Holds the `top_sums`, and the `sums`, which are cleared.
         found: The number of `touched` bottom sets.
         table: The table to update, uint32 of shape (bottom sets, width).
     """
-    row, sums, width, total = search.row, search.sums, table.shape[1], 0
+    top_sums, sums, width, total = search.top_sums, search.sums, table.shape[1], 0
     for position in range(found):
         number = search.touched[position]
-        times, at = splat(row, sums[number]), as_int64(number) * width
-        ahead = as_int64(search.touched[position + _PREFETCHED_ROWS]) * width
+        times, at = splat(top_sums, sums[number]), as_int64(number) * width
+        ahead = as_int64(search.touched[position + _PREFETCHED_SETS]) * width
         for lane in range(0, width, LANES):
             prefetch(table, ahead + lane)
-            store(table, at + lane, load(table, at + lane) + load(row, lane) * times)
+            store(table, at + lane, load(table, at + lane) + load(top_sums, lane) * times)
         total += sums[number]
         sums[number] = 0
     return total
 
 
 @inline
-def _first_state(half: Half, level: int, left: int) -> int:
-    """Returns the first state to try at a level. At the last level it must have exactly the profile `left`."""
-    low, high = half.first_states[level], half.first_states[level + 1]
-    return bisect(half.profiles, low, high, left) if level == len(half.first_states) - 2 else low
+def _first_boundary(half: Half, level: int, left: int) -> int:
+    """Returns the first boundary to try at a level. At the last level it must have exactly the profile `left`."""
+    low, high = half.first_boundaries[level], half.first_boundaries[level + 1]
+    return lower_bound(half.profiles, low, high, left) if level == len(half.first_boundaries) - 2 else low
 
 
 @kernel
@@ -232,23 +232,23 @@ def tabulate(
     Returns:
         DONE, PAUSED or FULL, the level to resume from, and the exact sum of what it added to the table.
     """
-    states, left, last = search.states, search.left, len(half.first_states) - 2
+    boundaries, left, last = search.boundaries, search.left, len(half.first_boundaries) - 2
     if level < 0:
-        level, states[0] = 0, _first_state(half, as_int64(0), left[0])
+        level, boundaries[0] = 0, _first_boundary(half, as_int64(0), left[0])
     built = work = added = as_int64(0)  # the unions are up to date for `built` levels
     while work < _WORK_PER_CALL:
-        state = states[level]
+        boundary = boundaries[level]
         work += 1
-        if state == half.first_states[level + 1] or half.profiles[state] > left[level]:
+        if boundary == half.first_boundaries[level + 1] or half.profiles[boundary] > left[level]:
             if level == 0:
                 return DONE, level, added
             level -= 1
             built = min(built, level)
         elif level < last:
-            rest = left[level] - half.profiles[state]
-            if (rest ^ left[level] ^ half.profiles[state]) & DIGIT_STARTS == 0:
+            rest = left[level] - half.profiles[boundary]
+            if (rest ^ left[level] ^ half.profiles[boundary]) & DIGIT_STARTS == 0:
                 level += 1
-                left[level], states[level] = rest, _first_state(half, level, rest)
+                left[level], boundaries[level] = rest, _first_boundary(half, level, rest)
                 continue
         else:
             while built < last:
@@ -257,18 +257,18 @@ def tabulate(
                 built += 1
             found = _sum_unions(half, search, as_int64(TOP), last, top, flipped[TOP])
             work += 4 * found
-            top_total = _take_row(search, found, columns, table.shape[1]) if found else 0
+            top_total = _take_top_sums(search, found, columns, table.shape[1]) if found else 0
             if top_total:
                 found = _sum_unions(half, search, as_int64(BOTTOM), last, bottom, flipped[BOTTOM])
                 added += top_total * _add_product(search, found, table)
                 work += found * (4 + table.shape[1] // LANES)
-        states[level] += 1
+        boundaries[level] += 1
     return PAUSED, level, added
 
 
 @kernel
 def multiply(tables: np.ndarray, sums: np.ndarray) -> tuple[int, int]:
-    """Writes the scalar product of each column of two tables to `sums`.
+    """Writes the dot product of each column of two tables to `sums`.
 
     Args:
         tables: The two halves' tables, uint32 of shape (2, bottom sets, width).

@@ -32,7 +32,7 @@ def parts_of(move: Move) -> tuple[list[int], int]:
 
 
 def move_name(move: Move) -> str:
-    """Returns where the rows go and where the columns go, in hexadecimal, and a T if they then change places."""
+    """Returns the permutations of the rows and of the columns in hexadecimal, with a T if the move transposes."""
     order = len(move) // 2
     digits = "".join(f"{line % order:x}" for line in move)
     return f"{digits[:order]} {digits[order:]}{' T' if move[0] >= order else ''}"
@@ -43,7 +43,7 @@ def compose(last: Move, first: Move) -> Move:
 
 
 def random_conjugate(move: Move, rng: Random) -> Move:
-    """Returns a move that keeps as many seeds, of any symmetric kind too, but folds the board differently."""
+    """Returns a move that fixes as many seeds, of any symmetric kind too, but folds the board differently."""
     order = len(move) // 2
     upper = [rng.choice((line, order - 1 - line)) for line in rng.sample(range(order // 2), order // 2)]
     by = move_of(with_opposites(order, upper))
@@ -59,20 +59,20 @@ def generated_group(order: int, generators: Iterable[Move]) -> list[Move]:
 
 
 def kind_moves(order: int, kind: str | None) -> tuple[Move, ...]:
-    """Returns the moves, except the identity, that only rename every seed of a symmetric kind."""
+    """Returns the moves, except the identity, that fix every seed of a symmetric kind."""
     cells = np.arange(order * order).reshape(order, order)
     images = [reflect(cells) for reflect in (KINDS[kind].renamings if kind else ())]
     return tuple((*(image[:, 0] // order).tolist(), *(order + image[0] % order).tolist()) for image in images)
 
 
 def moved_cells(moves: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """Returns a row for each move, with the flat cell that each of `cells` goes to."""
+    """Returns the image of each flat cell under each move, of shape (moves, cells)."""
     order = moves.shape[1] // 2
     one, other = moves[:, cells // order].astype(np.int16), moves[:, order + cells % order].astype(np.int16)
     return np.minimum(one, other) * order + np.maximum(one, other) - order
 
 
-def may_keep_seeds(order: int, group: list[Move]) -> bool:
+def may_fix_seeds(order: int, group: list[Move]) -> bool:
     """Returns False if a move fixes too many cells. They would form a subsquare, which has at most half the order."""
     cells = np.arange(order * order)
     fixed = (moved_cells(np.array(group), cells) == cells).sum(axis=1)
@@ -81,7 +81,7 @@ def may_keep_seeds(order: int, group: list[Move]) -> bool:
 
 @cache
 def _listed_moves(order: int) -> tuple[np.ndarray, np.ndarray]:
-    """Returns the moves as rows, and their inverses. Above MAX_LISTED_ORDER, only those that keep the upper rows up."""
+    """Returns the moves and their inverses. Above MAX_LISTED_ORDER, only those that exchange no opposite lines."""
     if order <= MAX_LISTED_ORDER:
         lines, _ = line_moves(order)
     else:
@@ -92,7 +92,7 @@ def _listed_moves(order: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def normalizer(order: int, generators: Iterable[Move], group: list[Move]) -> np.ndarray:
-    """Returns the listed moves that conjugate a group to itself, as rows. They permute the seeds that it keeps."""
+    """Returns the listed moves that conjugate a group to itself. They permute the seeds that it fixes."""
     moves, inverses = _listed_moves(order)
     base = [*range(order // 2), order]  # the images of these lines determine a move
     digits = np.int64(2 * order) ** np.arange(len(base))

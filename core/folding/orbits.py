@@ -1,66 +1,37 @@
 """The action of a case's symmetries on top sets, and the choice of one set from each orbit."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from ..compiler.bits import unsigned
 from ..compiler.jit import inline, kernel
+from ..squares.bit_sets import SetAction, image_of, set_action
 from .board import Board
 from .cases import MAX_SIDE_CELLS, Case
 from .moves import moved_cells
-from .profiles import Ranking, Side, subset_sums
+from .profiles import Ranking, Side
 
 NO_COLUMN = 2**32 - 1
+_SET_BYTES = MAX_SIDE_CELLS // 8
 
 
-class Symmetries(NamedTuple):
-    """The distinct actions. A set's image is the exclusive or of `flips` and the images of its four bytes.
-
-    A symmetry that exchanges the halves flips every bit, since the first half covers what the second does not.
-    """
-
-    by_byte: np.ndarray
-    flips: np.ndarray
-
-    def images(self, sets: np.ndarray) -> np.ndarray:
-        """Returns a row for each symmetry, with the image of each set."""
-        images = self.flips[:, None]
-        for byte in range(4):
-            images = images ^ self.by_byte[:, byte, sets >> 8 * byte & 0xFF]
-        return images
-
-
-def symmetries_on(top: Side, board: Board, case: Case) -> Symmetries:
-    """Returns the action of a case's symmetries on the sets of its top."""
+def symmetries_on(top: Side, board: Board, case: Case) -> SetAction:
+    """Returns the distinct actions of a case's symmetries on the sets of its top."""
     bits = np.zeros((len(case.symmetries), MAX_SIDE_CELLS + 1), np.uint32)
     moved = board.number[moved_cells(case.symmetries, board.plain[top.cells])]
     bits[:, : len(top.cells)], bits[:, -1] = 1 << top.cells.searchsorted(moved), case.exchanges * top.all_cells
     actions = np.array(sorted(set(map(tuple, bits.tolist()))), np.uint32)
-    return Symmetries(subset_sums(actions[:, :-1].reshape(-1, 4, 8)), actions[:, -1].copy())
-
-
-@inline
-def _image(symmetries: Symmetries, symmetry: int, cells: int) -> int:
-    """Returns the image of a top set under the symmetry with this index."""
-    image: int = symmetries.flips[symmetry]
-    for byte in range(4):
-        image ^= symmetries.by_byte[symmetry, byte, unsigned(cells >> 8 * byte & 0xFF)]
-    return image
+    return set_action(actions[:, :-1], actions[:, -1].copy())
 
 
 @inline
 def _counts(ranking: Ranking, cells: int) -> int:
-    """Returns a set's packed number of cells in a line of each band."""
-    counts: int = (
-        ranking.low_counts[cells & (1 << ranking.low_bits) - 1] + ranking.high_counts[cells >> ranking.low_bits]
-    )
-    return counts
+    """Returns a set's packed number of cells in each of the board's `folded_lines`."""
+    low, high = cells & (1 << ranking.low_bits) - 1, cells >> ranking.low_bits
+    return int(ranking.low_counts[low] + ranking.high_counts[high])
 
 
 @kernel
 def choose_sets(
-    symmetries: Symmetries,
+    symmetries: SetAction,
     ranking: Ranking,
     sets: np.ndarray,
     share: int,
@@ -80,10 +51,10 @@ def choose_sets(
     for number in range(len(sets)):
         weights[number] = 0  # the symmetries that fix the set, or -1 once it has a lower image
     for symmetry in range(len(symmetries.flips)):
-        if _counts(ranking, _image(symmetries, symmetry, sets[0])) == _counts(ranking, sets[0]):
+        if _counts(ranking, image_of(symmetries, symmetry, sets[0], _SET_BYTES)) == _counts(ranking, sets[0]):
             for number in range(len(sets)):
                 if weights[number] >= 0:
-                    image = _image(symmetries, symmetry, sets[number])
+                    image = image_of(symmetries, symmetry, sets[number], _SET_BYTES)
                     weights[number] = -1 if image < sets[number] else weights[number] + (image == sets[number])
     lowest = chosen = 0
     for number in range(len(sets)):

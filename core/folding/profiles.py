@@ -1,8 +1,8 @@
-"""The two sides of a cut, and a perfect hash of the sets of cells that the first half may cover on each.
+"""The two sides of a bisection, and a perfect hash of the sets of cells that the first half may cover on each.
 
-A half with k symbols has k cells in every line. A band is **shared** if both sides have cells in it, and a set's
-**profile** is its number of cells in one line of each shared band. So the profile of a top set determines that of the
-bottom sets that can go with it. Counts are packed as hexadecimal digits, and the profile is the low ones.
+A half with k symbols has k cells in every line. A folded line is **shared** if both sides have cells in it, and a set's
+**profile** is its number of cells in each shared line. So the profile of a top set determines that of the bottom sets
+that are compatible with it. Counts are packed as hexadecimal digits, and the profile is the low ones.
 """
 
 from typing import NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 
 from ..compiler.bits import as_int64, unsigned
 from ..compiler.jit import inline, kernel
+from ..squares.bit_sets import subset_sums
 from .board import Board
 
 TOP, BOTTOM = 0, 1
@@ -27,19 +28,11 @@ def fits(part: np.ndarray | int, whole: np.ndarray | int) -> np.ndarray:
     return np.asarray((part ^ whole ^ (whole - part)) & DIGIT_STARTS == 0)
 
 
-def subset_sums(values: np.ndarray) -> np.ndarray:
-    """Returns the sum of each subset of the values on the last axis, indexed by the subset's bits."""
-    sums = np.zeros((*values.shape[:-1], 1 << values.shape[-1]), values.dtype)
-    for bit in range(values.shape[-1]):
-        np.add(sums[..., : 1 << bit], values[..., bit, None], out=sums[..., 1 << bit : 2 << bit])
-    return sums
-
-
 class Ranking(NamedTuple):
     """The tables that number a side's sets. A set is split into low and high bits, and high parts are grouped by count.
 
     Attributes:
-        own: The counts that every set must have in the bands that are not shared.
+        own: The counts that every set must have in the folded lines that are not shared.
         low_counts, high_counts: The counts of every low part, and of every high part.
         lows, highs: The parts that some set may have. The high ones are sorted by their counts.
         groups, group_starts: The distinct counts of those high parts, and where each starts and the last ends.
@@ -66,7 +59,7 @@ class Index(NamedTuple):
 
 
 @inline
-def bisect(values: np.ndarray, low: int, high: int, wanted: int) -> int:
+def lower_bound(values: np.ndarray, low: int, high: int, wanted: int) -> int:
     """Returns the first position from `low` to `high` whose value is at least `wanted`, in ascending values."""
     while low < high:
         middle = (low + high) >> 1
@@ -87,7 +80,7 @@ def number_sets(ranking: Ranking, profile: int, offsets: np.ndarray, sets: np.nd
     size = 0
     for low in ranking.lows:
         wanted = ranking.own + profile - ranking.low_counts[low]
-        group = bisect(ranking.groups, as_int64(0), len(ranking.groups) - 1, wanted)
+        group = lower_bound(ranking.groups, as_int64(0), len(ranking.groups) - 1, wanted)
         if ranking.groups[group] == wanted:
             offsets[low] = size
             for position in range(ranking.group_starts[group], ranking.group_starts[group + 1]):
@@ -97,23 +90,23 @@ def number_sets(ranking: Ranking, profile: int, offsets: np.ndarray, sets: np.nd
 
 
 class Side:
-    """The top or the bottom of a cut.
+    """The top or the bottom of a bisection.
 
     Attributes:
         cells: The indices of its folded cells. A set of them has one bit for each, and `all_cells` is all of them.
         full_profile: The profile of all those cells.
-        own_bands: A mask of the bands that have cells on this side only.
+        own_lines: A mask of the folded lines that have cells on this side only.
         profiles: Each profile that the first half's sets can have, ascending.
         sizes, examples: The number of sets with each of those, and one of them. `max_sets` is the highest number.
     """
 
     def __init__(self, board: Board, cells: np.ndarray, shared: np.ndarray, needed: np.ndarray) -> None:
-        """`shared` is a mask of bands, and `needed` has the first half's number of plain cells in a line of each."""
+        """`shared` is a mask of folded lines, and `needed` has the first half's number of plain cells in each."""
         counts = board.plain_counts[cells]
-        self.cells, self.all_cells, self.own_bands = cells, (1 << len(cells)) - 1, counts.any(axis=0) & ~shared
-        bands = np.concatenate([shared.nonzero()[0], self.own_bands.nonzero()[0]])
+        self.cells, self.all_cells, self.own_lines = cells, (1 << len(cells)) - 1, counts.any(axis=0) & ~shared
+        lines = np.concatenate([shared.nonzero()[0], self.own_lines.nonzero()[0]])
         self._profile_mask = 16 ** int(shared.sum()) - 1
-        self.ranking = ranking = self._ranking(packed(counts[:, bands]), int(packed(needed[bands])))
+        self.ranking = ranking = self._ranking(packed(counts[:, lines]), int(packed(needed[lines])))
         low_groups, low_firsts, low_sizes = np.unique(
             ranking.low_counts[ranking.lows], return_index=True, return_counts=True
         )

@@ -16,13 +16,13 @@ def _new_search(capacity: int, sets: int) -> Search:
     cells, weights = aligned(2 * MAX_LISTS * capacity, np.uint32), np.zeros(2 * MAX_LISTS * capacity, np.int64)
     sizes = np.zeros((2, MAX_LISTS), np.int64)
     sizes[:, 0] = weights[0] = weights[capacity] = 1  # level 0 has the empty union
-    states, left = np.zeros((2, MAX_LISTS), np.int64)
+    boundaries, left = np.zeros((2, MAX_LISTS), np.int64)
     sums, touched = np.zeros(sets, np.int64), np.zeros(sets + LANES, np.uint32)
-    return Search(states, left, cells, weights, sizes, sums, touched, aligned(sets + 2 * LANES, np.uint32))
+    return Search(boundaries, left, cells, weights, sizes, sums, touched, aligned(sets + 2 * LANES, np.uint32))
 
 
 class Workspace:
-    """Joins the halves on one slice at a time: `number` its sets, fill `columns` and `weights`, and then `join`.
+    """Joins the halves on one slice at a time. Call `number`, fill `columns` and `weights`, and then call `join`.
 
     Attributes:
         columns: The column of each top set in the tables.
@@ -42,7 +42,7 @@ class Workspace:
         """Numbers the sets of each side that have its profile, and returns the top ones."""
         if (sets := max(top.max_sets, bottom.max_sets)) > len(self.columns):
             self._allocate(sets)
-        self._rows = number_sets(bottom.ranking, profiles[1], self._offsets[1], self._sets)
+        self._bottom_sets = number_sets(bottom.ranking, profiles[1], self._offsets[1], self._sets)
         self._indexes = [
             Index(offsets, side.ranking.ranks, side.ranking.low_bits)
             for offsets, side in zip(self._offsets, (top, bottom), strict=True)
@@ -64,7 +64,7 @@ class Workspace:
             if status == FULL:
                 self._capacity *= 4
                 larger = _new_search(self._capacity, len(self.columns))
-                self._search = larger._replace(states=self._search.states, left=self._search.left)
+                self._search = larger._replace(boundaries=self._search.boundaries, left=self._search.left)
         return total
 
     def join(self, halves: list[Half], columns: int) -> Generator[None, None, int]:
@@ -73,9 +73,9 @@ class Workspace:
         Raises OverflowError if a number does not fit its type.
         """
         width = columns + -columns % LANES
-        if (size := 2 * self._rows * width) > len(self._tables):
+        if (size := 2 * self._bottom_sets * width) > len(self._tables):
             self._tables = aligned(size * 5 // 4, np.uint32)
-        tables, totals = self._tables[:size].reshape(2, self._rows, width), []
+        tables, totals = self._tables[:size].reshape(2, self._bottom_sets, width), []
         for half, profile, flipped, table in zip(halves, self._profiles, self._flipped, tables, strict=True):
             table.fill(0)
             totals.append((yield from self._tabulate(half, profile, flipped, table)))

@@ -13,7 +13,7 @@ the entry points.
 The cost grows with the number of ways to place a half, and not with the number of seeds. Order 9 has 2,226 shards, of
 up to about a second each. Order 10 takes far longer than by quarters; docs/benchmarks.md has the figures.
 
-The method is this project's own use of meet-in-the-middle. docs/halves.md explains it and defines its terms. These
+The method is this project's own use of meet-in-the-middle. docs/halves.md explains it and defines its words. These
 sources give the counts that it is checked against, and the earlier method, which enumerates the squares.
 
 Sources:

@@ -1,4 +1,4 @@
-"""The board of one order: its two halves, its fixed and free cells, and the rule of the centre cells.
+"""The board of one order: its two halves, its fixed and free cells, and the symmetry breaking at the centre.
 
 The **cross** is the central row and column, or two of each in an even order. The **fixed cells** are those of the cross
 and the anti-diagonal, and the **free cells** are the rest; neither includes the main diagonal. A set of fixed cells is
@@ -8,7 +8,7 @@ and a lower **part** of up to four rows. A part's **number** is a perfect hash o
 In an even order, the **centre cells** are the two where the anti-diagonal meets the cross. Any two pairs of opposite
 symbols, other than the cross's own, could form the first half, and by symmetry every choice gives the same count. So a
 seed is counted only under the choices that hold the symbols of both its centre cells, with a weight that compensates
-for the others. This halves the number of shards. The weight depends on the seed's **case**: whether those two symbols
+for the others. This halves the number of shards. The weight depends on the seed's case: whether those two symbols
 are opposite or unrelated.
 """
 
@@ -118,7 +118,7 @@ def centre_cells(order: int) -> int:
 
 
 def case_weights(order: int) -> dict[int, Fraction]:
-    """Returns each case's weight: the number of choices of two pairs, over those that hold the centre's symbols."""
+    """Returns each case's weight: the choices of two pairs, divided by those that contain the centre's symbols."""
     pairs = order // 2 - 1
     return {OPPOSITE: Fraction(comb(pairs, 2), pairs - 1), UNRELATED: Fraction(comb(pairs, 2))}
 

@@ -1,9 +1,9 @@
 """The join: places one more symbol in every way that each footprint of a table leaves open.
 
-An upper and a lower part of the symbol's transversals are compatible when their columns are. A **step** adds one such
+An upper and a lower part of the symbol's transversals are compatible when their columns are. An **edge** adds one such
 part to a part of the table, and leads from that part's offset to the result's offset in the other table. So for one
-patch and one set of columns, every upper step combines with every lower step. The cost is one addition or
-multiplication for each such pair of steps.
+patch and one set of columns, every upper edge combines with every lower edge. The cost is one addition or
+multiplication for each such pair of edges.
 """
 
 from functools import lru_cache
@@ -15,13 +15,13 @@ from ..compiler.bits import as_int64, lowest_bit, unsigned
 from ..compiler.jit import helper, inline, kernel
 from ..compiler.lanes import TILE_COLUMNS, TILE_ROWS, multiply_pairs, transpose_tile
 from ..compiler.matches import OVERRUN, append_matches
-from ..compiler.simd import aligned, and_not, load, splat, total_of
+from ..compiler.simd import aligned, and_not, load, reduce_add, splat
 from .geometry import PART, PART_BITS, PART_ROWS, bits_of, geometry_of
 from .layout import ABSENT, MAX_WIDTH, WIDTH_BITS, Layout
 from .transversals import transversals_of
 
 PADDING = 64  # entries that a vector may read past the end of a table
-_MAX_STEPS = 24 * MAX_WIDTH  # four columns go to four rows in 24 ways
+_MAX_EDGES = 24 * MAX_WIDTH  # four columns go to four rows in 24 ways
 _LAST_LANES = np.repeat(np.array([0, 0xFFFF], np.uint16), TILE_ROWS)  # the vector at k has its last k lanes set
 
 
@@ -37,10 +37,10 @@ class JoinBuffers(NamedTuple):
     """The buffers of a join."""
 
     covering: np.ndarray  # [side, word, cell]: the patch's parts that have that cell
-    matches: np.ndarray  # [step]: the number of the symbol's part and the index of the table's part, packed together
-    sources: np.ndarray  # [side, step]: the offset in this table
-    targets: np.ndarray  # [side, step]: the offset in the other table
-    columns: np.ndarray  # [this table or the other, column, row]: the rows of 32 upper steps
+    matches: np.ndarray  # [edge]: the number of the symbol's part and the index of the table's part, packed together
+    sources: np.ndarray  # [side, edge]: the offset in this table
+    targets: np.ndarray  # [side, edge]: the offset in the other table
+    columns: np.ndarray  # [this table or the other, column, row]: the rows of 32 upper edges
 
 
 @lru_cache(maxsize=4096)
@@ -64,12 +64,12 @@ def placements_of(order: int, group: int) -> Placements:
 
 def new_join_buffers() -> JoinBuffers:
     """Returns buffers that serve a join of any order."""
-    steps = (2, _MAX_STEPS + max(OVERRUN, TILE_ROWS))
+    edges = (2, _MAX_EDGES + max(OVERRUN, TILE_ROWS))
     return JoinBuffers(
         np.zeros((2, MAX_WIDTH // 64, PART_BITS + 1), np.int64),
-        np.zeros(steps[1], np.uint32),
-        np.zeros(steps, np.uint32),
-        np.zeros(steps, np.uint32),
+        np.zeros(edges[1], np.uint32),
+        np.zeros(edges, np.uint32),
+        np.zeros(edges, np.uint32),
         aligned((2, MAX_WIDTH + TILE_COLUMNS, TILE_ROWS), np.uint16),
     )
 
@@ -94,7 +94,7 @@ def _index_parts(cells: np.ndarray, covering: np.ndarray) -> None:
 
 
 @inline
-def _list_steps(
+def _list_edges(
     buffers: JoinBuffers,
     layout: Layout,
     patch: int,
@@ -105,52 +105,52 @@ def _list_steps(
     board_numbers: int,
     part_offsets: np.ndarray,
 ) -> int:
-    """Lists the steps of one side of a patch, and returns how many there are.
+    """Lists the edges of one side of a patch, and returns how many there are.
 
     Args:
-        buffers: Its `covering` must index this patch. Its `sources` and `targets` receive the steps.
+        buffers: Its `covering` must index this patch. Its `sources` and `targets` receive the edges.
         layout: The layout of the source table.
         patch: The index of the patch.
         side: 0 for the upper parts, or 1 for the lower.
         placements: The parts of the joined symbol's transversals.
         column_set: Which set of columns of `placements` to use.
-        complement: If false, a step leads to the cells that the part and the symbol cover. If true, it leads to all the
-            other cells.
-        board_numbers: The number of the part that has every cell of this side.
+        complement: Whether an edge leads to the cells that the part and the symbol leave, and not to those they cover.
+        board_numbers: As in `join`.
         part_offsets: Shape (2, part numbers). The offset of each part in the other table, or ABSENT.
     """
     first, size = layout.starts[side, patch], layout.starts[side, patch + 1] - layout.starts[side, patch]
-    matches, bits, steps = buffers.matches, placements.bits[side], 0
+    matches, bits, edges = buffers.matches, placements.bits[side], 0
     for word in range((size + 63) >> 6):
         covering = buffers.covering[side, word]
         for k in range(placements.starts[side, column_set], placements.starts[side, column_set + 1]):
             taken = covering[PART_BITS]
             for row in range(PART_ROWS):
                 taken |= covering[bits[unsigned(k), row]]
-            steps = append_matches(
-                matches, steps, placements.numbers[side, unsigned(k)] * MAX_WIDTH + 64 * word, ~taken
+            edges = append_matches(
+                matches, edges, placements.numbers[side, unsigned(k)] * MAX_WIDTH + 64 * word, ~taken
             )
     numbers, sources, targets = layout.numbers[side, first:], buffers.sources[side], buffers.targets[side]
     width = layout.starts[1, patch + 1] - layout.starts[1, patch]
     offset, stride = (0, 1) if side else (layout.offsets[patch], width)
-    for step in range(steps):
-        part = matches[unsigned(step)] & (MAX_WIDTH - 1)
-        number = numbers[unsigned(part)] + (matches[unsigned(step)] >> WIDTH_BITS)
-        target = part_offsets[side, unsigned(board_numbers - number if complement else number)]
-        if target == ABSENT:  # all these steps lead to one patch, and the other table lacks it
+    whole_side = board_numbers >> PART_BITS if side else board_numbers & PART
+    for edge in range(edges):
+        part = matches[unsigned(edge)] & (MAX_WIDTH - 1)
+        number = numbers[unsigned(part)] + (matches[unsigned(edge)] >> WIDTH_BITS)
+        target = part_offsets[side, unsigned(whole_side - number if complement else number)]
+        if target == ABSENT:  # all these edges lead to one patch, and the other table lacks it
             return 0
-        sources[unsigned(step)], targets[unsigned(step)] = offset + part * stride, target
-    return steps
+        sources[unsigned(edge)], targets[unsigned(edge)] = offset + part * stride, target
+    return edges
 
 
 @helper
 def _add(buffers: JoinBuffers, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray) -> int:
-    """Adds the source entry of each pair of steps to its target entry, and returns the sum that it added.
+    """Adds the source entry of each pair of edges to its target entry, and returns the sum that it added.
 
     Args:
-        buffers: Holds the steps.
-        uppers: The number of upper steps.
-        lowers: The number of lower steps.
+        buffers: Holds the edges.
+        uppers: The number of upper edges.
+        lowers: The number of lower edges.
         table: Shape (entries,). The source table.
         other: Shape (other entries,). The target table, which is updated.
     """
@@ -166,7 +166,7 @@ def _add(buffers: JoinBuffers, uppers: int, lowers: int, table: np.ndarray, othe
 
 @helper
 def _multiply(buffers: JoinBuffers, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray) -> int:
-    """Returns the sum, over all pairs of steps, of the source entry times the target entry.
+    """Returns the sum, over all pairs of edges, of the source entry times the target entry.
 
     The arguments are those of `_add`, but `other` is only read.
     """
@@ -205,22 +205,22 @@ def _transpose(table: np.ndarray, rows: np.ndarray, span: tuple[int, int], colum
 def _multiply_vectors(
     buffers: JoinBuffers, uppers: int, lowers: int, table: np.ndarray, other: np.ndarray, batch: int
 ) -> int:
-    """Returns the same as `_multiply`, but processes 32 upper steps at once.
+    """Returns the same as `_multiply`, but processes 32 upper edges at once.
 
-    Their rows are transposed first, so that a lower step loads just one vector from each table.
+    Their rows are transposed first, so that a lower edge loads just one vector from each table.
 
     Args:
-        buffers: Holds the steps, and the space for the transposed rows.
-        uppers: The number of upper steps.
-        lowers: The number of lower steps.
+        buffers: Holds the edges, and the space for the transposed rows.
+        uppers: The number of upper edges.
+        lowers: The number of lower edges.
         table: Shape (entries,). The source table, with entries below 2¹⁵.
         other: Shape (other entries,). The target table, with entries below 2¹⁵.
-        batch: How many lower steps a 32-bit lane can sum without overflow.
+        batch: How many lower edges a 32-bit lane can sum without overflow.
     """
     sources, targets = buffers.sources[1, :lowers], buffers.targets[1, :lowers]
     own_columns, other_columns = buffers.columns[0], buffers.columns[1]
     source_span, target_span, total = _span(sources), _span(targets), 0
-    # The last tile is padded with copies of a real step, whose products are masked out.
+    # The last tile is padded with copies of a real edge, whose products are masked out.
     buffers.sources[0, uppers : uppers + TILE_ROWS] = buffers.sources[0, 0]
     buffers.targets[0, uppers : uppers + TILE_ROWS] = buffers.targets[0, 0]
     for first_upper in range(0, uppers, TILE_ROWS):
@@ -234,7 +234,7 @@ def _multiply_vectors(
                 sums = sums + multiply_pairs(
                     factors, load(other_columns, as_int64(targets[unsigned(lower)]) * TILE_ROWS)
                 )
-            total += total_of(sums)
+            total += reduce_add(sums)
     return total
 
 
@@ -246,8 +246,7 @@ def join(
     placements: Placements,
     board_numbers: int,
     multiplying: bool,
-    use_vectors: bool,
-    vector_steps: int,
+    vector_edges: int,
     part_offsets: np.ndarray,
     other: np.ndarray,
 ) -> int:
@@ -261,8 +260,8 @@ def join(
         board_numbers: The numbers of the two parts that have every free cell, the lower one shifted by PART_BITS.
         multiplying: If true, each entry is multiplied by the entry of `other` for the remaining cells. If false, it is
             added to the entry of `other` for the covered cells.
-        use_vectors: Whether all entries are below 2¹⁵, so that vectors can multiply them.
-        vector_steps: How many lower steps a 32-bit lane can sum without overflow.
+        vector_edges: How many lower edges a 32-bit lane can sum without overflow, or 0 if an entry may reach 2¹⁵,
+            which is too large for vectors.
         part_offsets: Shape (2, part numbers). The offset of each part in `other`, or ABSENT.
         other: Shape (other entries + PADDING,). The table to multiply by or to add to.
 
@@ -278,36 +277,20 @@ def join(
                 layout.cells[side, layout.starts[side, patch] : layout.starts[side, patch + 1]], buffers.covering[side]
             )
         for column_set in range(placements.starts.shape[1] - 1):
-            uppers = _list_steps(
-                buffers,
-                layout,
-                patch,
-                as_int64(0),
-                placements,
-                column_set,
-                multiplying,
-                board_numbers & PART,
-                part_offsets,
+            uppers = _list_edges(
+                buffers, layout, patch, as_int64(0), placements, column_set, multiplying, board_numbers, part_offsets
             )
             if uppers == 0:
                 continue
-            lowers = _list_steps(
-                buffers,
-                layout,
-                patch,
-                as_int64(1),
-                placements,
-                column_set,
-                multiplying,
-                board_numbers >> PART_BITS,
-                part_offsets,
+            lowers = _list_edges(
+                buffers, layout, patch, as_int64(1), placements, column_set, multiplying, board_numbers, part_offsets
             )
             if lowers == 0:
                 continue
             if not multiplying:
                 total += _add(buffers, uppers, lowers, table, other)
-            elif use_vectors:
-                total += _multiply_vectors(buffers, uppers, lowers, table, other.view(np.uint16), vector_steps)
+            elif vector_edges:
+                total += _multiply_vectors(buffers, uppers, lowers, table, other.view(np.uint16), vector_edges)
             else:
                 total += _multiply(buffers, uppers, lowers, table, other)
     return total

@@ -1,7 +1,7 @@
 """Lays out a table: a footprint's index is the offset of its upper part plus the offset of its lower part.
 
 An upper and a lower part are compatible exactly when their column sums add up to the half's totals. So the table is a
-matrix for each set of column sums, with no gaps and no hashing. Such a matrix is a **patch**.
+matrix for each set of column sums, with no gaps and no hashing. Such a block of the table is a **patch**.
 """
 
 from functools import cache

@@ -8,6 +8,7 @@ that swaps the halves fixes the shard, one table is the image of the other.
 
 import numpy as np
 
+from ..squares.bit_sets import subset_sums
 from .geometry import Half, bits_of
 from .layout import MAX_WIDTH
 from .shards import Moves, moves_of
@@ -22,10 +23,8 @@ def _orbit_weights(moves: Moves, stabilizer: np.ndarray, half: Half, held: int) 
     """
     if len(stabilizer) == 1:
         return None
-    images = moves.cell_images(1 << np.array(bits_of(held)))[:, stabilizer]
-    keys = np.zeros((1, len(stabilizer)), np.int64)  # [key, move]: its image
-    for compressed in 1 << np.bitwise_count(held & (images - 1)).astype(np.int64):
-        keys = np.concatenate([keys, keys | compressed])
+    images = moves.images(1 << np.array(bits_of(held)))[:, stabilizer]
+    keys = subset_sums(1 << np.bitwise_count(held & (images.T - 1)).astype(np.int64)).T  # [key, move]: its image
     stays_left = np.isin(moves.symbols[stabilizer, half.tabulated[0]], half.tabulated[:2])
     keys = np.where(stays_left, keys, keys ^ (len(keys) - 1))
     own = keys[:, :1]
@@ -81,7 +80,7 @@ def count_odd(workspace: Workspace, shard: int) -> int:
     if len(swaps):
         image = second_table._replace(ways=second_table.ways.astype(np.uint32))
         _add_image(workspace, _averaged(workspace, first_table, stabilizer), swaps[0], image)
-        second_table.ways[:] = image.ways  # an average is at most its largest term, so it fits 16 bits
+        second_table.ways[:] = image.ways  # an average is at most the maximum, so it fits 16 bits
     else:
         workspace.fill(second_table, second, complement, _orbit_weights(moves, stabilizer, second, complement))
         if len(stabilizer) > 1:

@@ -1,7 +1,7 @@
 """Lists the shards, one from each orbit under the moves that preserve the split into halves.
 
 A shard is a **colouring**: the set of the fixed cells that the first half holds. In an even order it also has the bit
-of its case. The shards with the same colouring of the cross form a **family**.
+of its case. Shards are listed by their colouring of the cross.
 """
 
 from functools import cache
@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import unsigned
 from ..compiler.jit import kernel
+from ..squares.bit_sets import SetAction, image_of, set_action
 from ..squares.symmetry import line_permutations
 from .geometry import CASE_BITS, Geometry, bits_of, case_weights, centre_cells, geometry_of
 
-_CHUNKS, _CHUNK_BITS = 6, 7  # order 10 has 42 fixed cells
+_SHARD_BYTES = 6  # order 10 has 42 fixed cells, and two bits for the case
 
 
 class Moves(NamedTuple):
@@ -25,26 +25,14 @@ class Moves(NamedTuple):
     transposes: np.ndarray
     swaps: np.ndarray  # whether it exchanges the halves
     free: np.ndarray  # [move, free bit]: where that cell goes
-    fixed: np.ndarray  # [chunk, the bits of that chunk, move]: where those cells go
-    flips: np.ndarray  # an XOR mask: all the fixed cells for a move that swaps, and else 0
-
-    def cell_images(self, cells: int | np.ndarray) -> np.ndarray:
-        """Returns the image of each set of fixed cells under each move, which is the last axis."""
-        chunks = (self.fixed[k, (cells >> (k * _CHUNK_BITS)) & ((1 << _CHUNK_BITS) - 1)] for k in range(_CHUNKS))
-        return sum(chunks, np.zeros(1, np.int64))
+    fixed: SetAction  # on the sets of fixed cells. A shard keeps the bit of its case.
 
     def images(self, shards: int | np.ndarray) -> np.ndarray:
-        """Returns the image of each shard under each move, which is the last axis. A shard keeps its case."""
-        return (self.cell_images(shards) ^ self.flips) | np.asarray(shards & CASE_BITS)[..., None]
-
-    def least_images(self, shards: np.ndarray) -> np.ndarray:
-        """Returns the least colouring of each colouring's orbit, without holding all the images at once."""
-        least = np.empty_like(shards)
-        _find_least_images(self.fixed, self.flips, shards, least)
-        return least
+        """Returns the image of each shard under each move, which is the last axis."""
+        return self.fixed.images(shards)
 
 
-class Family(NamedTuple):
+class CrossShards(NamedTuple):
     """The shards with one colouring of the cross, one from each orbit."""
 
     shards: np.ndarray
@@ -53,22 +41,12 @@ class Family(NamedTuple):
 
 
 @kernel
-def _find_least_images(fixed: np.ndarray, flips: np.ndarray, shards: np.ndarray, least: np.ndarray) -> None:
-    """Finds the smallest image of each colouring under the moves.
-
-    Args:
-        fixed: Shape (chunks, 2⁷, moves). The lookup table `Moves.fixed`.
-        flips: Shape (moves,). The masks `Moves.flips`.
-        shards: Shape (shards,). The colourings.
-        least: Shape (shards,). Receives the smallest image of each.
-    """
-    for i, shard in enumerate(shards):
-        best = shard
-        for move in range(len(flips)):
-            image = flips[move]
-            for k in range(_CHUNKS):
-                image ^= fixed[k, unsigned((shard >> (k * _CHUNK_BITS)) & ((1 << _CHUNK_BITS) - 1)), unsigned(move)]
-            best = min(best, image)
+def _find_least_images(action: SetAction, colourings: np.ndarray, least: np.ndarray) -> None:
+    """Writes the least image of each colouring to `least`, without holding all the images at once."""
+    for i, colouring in enumerate(colourings):
+        best = colouring
+        for move in range(len(action.flips)):
+            best = min(best, image_of(action, move, colouring, _SHARD_BYTES))
         least[i] = best
 
 
@@ -85,18 +63,19 @@ def moves_of(order: int) -> Moves:
         for transpose in (False, True)
     ]
     free = np.zeros((len(kept), len(board.numbers)), np.int64)
-    fixed = np.zeros((_CHUNKS, 1 << _CHUNK_BITS, len(kept)), np.int64)
+    fixed = np.tile(CASE_BITS & 1 << np.arange(8 * _SHARD_BYTES), (len(kept), 1))
     for move, (permutation, transpose) in enumerate(kept):
         for (r, c), bit in (board.free | board.fixed).items():
             image = (permutation[c], permutation[r]) if transpose else (permutation[r], permutation[c])
             if image in board.free:
                 free[move, bit] = board.free[image]
             else:
-                chunk, position = divmod(bit, _CHUNK_BITS)
-                fixed[chunk, :, move] |= ((np.arange(1 << _CHUNK_BITS) >> position) & 1) << board.fixed[image]
+                fixed[move, bit] = 1 << board.fixed[image]
     symbols, transposes = (np.array(column) for column in zip(*kept, strict=True))
     swaps = np.isin(symbols[:, 0], list(second))
-    return Moves(symbols, transposes, swaps, free, fixed, swaps * board.all_fixed)
+    by_byte, flips = set_action(fixed, swaps * board.all_fixed)
+    # Every use goes through all the moves for one set, so they are adjacent in memory.
+    return Moves(symbols, transposes, swaps, free, SetAction(np.asfortranarray(by_byte), flips))
 
 
 def _colour_line(colourings: np.ndarray, decided: int, line: int, quota: int) -> np.ndarray:
@@ -128,11 +107,12 @@ def crosses_of(order: int) -> np.ndarray:
     row_colourings = _colour_cross(board, np.array([centre]), centre, by_rows=True)
     row_colourings = np.unique((moves.images(row_colourings) & rows)[:, ~moves.transposes].min(axis=1))
     crosses = _colour_cross(board, row_colourings, rows, by_rows=False)
-    return np.unique(moves._replace(flips=moves.flips & cross).least_images(crosses))
+    _find_least_images(moves.fixed._replace(flips=moves.fixed.flips & cross), crosses, least := np.empty_like(crosses))
+    return np.unique(least)
 
 
-def family_of(order: int, cross: int) -> Family:
-    """Returns the family of shards that have this colouring of the cross."""
+def shards_with_cross(order: int, cross: int) -> CrossShards:
+    """Returns the shards that have this colouring of the cross."""
     board, moves = geometry_of(order), moves_of(order)
     anti_diagonal = sum(1 << bit for (r, c), bit in board.fixed.items() if r + c == order - 1)
     decided = board.fixed_in(board.cross, board.cross)
@@ -140,19 +120,19 @@ def family_of(order: int, cross: int) -> Family:
     images = moves.images(shards)
     names, firsts = np.unique(images.min(axis=1), return_index=True)
     stabilizer_sizes = (images == shards[:, None]).sum(axis=1)
-    shards, orbits = shards[firsts], len(moves.flips) // stabilizer_sizes[firsts]
+    shards, orbits = shards[firsts], len(moves.swaps) // stabilizer_sizes[firsts]
     if order % 2:
-        return Family(shards, orbits, names)
+        return CrossShards(shards, orbits, names)
     cases = [
         (shards | case, orbits * weight.numerator // weight.denominator, names | case)  # order 8's orbits are all even
         for case, weight in case_weights(order).items()
     ]
-    return Family(*map(np.concatenate, zip(*cases, strict=True)))
+    return CrossShards(*map(np.concatenate, zip(*cases, strict=True)))
 
 
 @cache
 def all_shards(order: int) -> tuple[np.ndarray, np.ndarray]:
     """Returns the least shard of each orbit, ascending, and their weights. Order 10 has too many to hold."""
-    families = [family_of(order, cross) for cross in crosses_of(order).tolist()]
-    names = np.concatenate([family.names for family in families])
-    return np.sort(names), np.concatenate([family.weights for family in families])[np.argsort(names)]
+    by_cross = [shards_with_cross(order, cross) for cross in crosses_of(order).tolist()]
+    _, weights, names = map(np.concatenate, zip(*by_cross, strict=True))
+    return np.sort(names), weights[np.argsort(names)]

@@ -1,4 +1,4 @@
-"""Builds a table: the number of ways for up to four symbols to cover each set of free cells.
+"""Builds a table: the number of ways for up to four symbols to cover each **footprint**, or set of free cells.
 
 A **left union** places the first two symbols, and a **right union** the other two. Bitsets test 512 left unions against
 a right one at once. Each disjoint pair, a **match**, costs one addition to the table.
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import as_int64, lowest_bit, popcount, unsigned
+from ..compiler.bits import as_int64, lowest_bit, popcount, sum_over_bits, unsigned
 from ..compiler.jit import helper, inline, kernel
 from ..compiler.matches import append_matches
 from ..compiler.simd import aligned, and_not, load, splat, store
@@ -188,7 +188,6 @@ def tabulate(
     transversals: Transversals,
     symbols: tuple[int, int, int, int],
     held: int,
-    weighted: bool,
     weights: np.ndarray,
     part_offsets: np.ndarray,
     table: np.ndarray,
@@ -200,8 +199,7 @@ def tabulate(
         transversals: The transversals of every symbol.
         symbols: The two left symbols, and then the two right ones. Symbol n stands for no symbol.
         held: The mask of the fixed cells that the four symbols hold.
-        weighted: Whether to use `weights`.
-        weights: Shape (2^(held cells),). A multiplier for each key of the left symbols.
+        weights: Shape (2^(held cells),). A multiplier for each key of the left symbols. If it is empty, they are all 1.
         part_offsets: Shape (2, part numbers). The offset of each part in the table.
         table: Shape (entries + PADDING,), all zero. Receives the ways.
 
@@ -212,7 +210,7 @@ def tabulate(
     right_keys = chain_pairs(buffers.right, transversals, symbols[2], symbols[3], held)
     added = 0
     for key in buffers.left.keys[:keys]:
-        weight, others = as_int64(weights[key]) if weighted else 1, key ^ ((1 << popcount(held)) - 1)
+        weight, others = as_int64(weights[key]) if len(weights) else 1, key ^ ((1 << popcount(held)) - 1)
         if weight and buffers.right.heads[others]:
             lefts = list_unions(buffers.left, transversals, as_int64(key))
             rights = list_unions(buffers.right, transversals, others)
@@ -223,16 +221,6 @@ def tabulate(
     unchain_pairs(buffers.left, keys)
     unchain_pairs(buffers.right, right_keys)
     return added
-
-
-@inline
-def _sum_over(cells: int, values: np.ndarray) -> int:
-    """Returns the sum of the values of a set's cells."""
-    total = 0
-    while cells:
-        total += values[unsigned(lowest_bit(cells))]
-        cells &= cells - 1
-    return total
 
 
 @kernel
@@ -258,9 +246,9 @@ def add_image(
     for patch in range(layout.patches[0]):
         entry, width = layout.offsets[patch], layout.starts[1, patch + 1] - layout.starts[1, patch]
         for k in range(width):
-            lower_images[k] = _sum_over(layout.cells[1, layout.starts[1, patch] + k] << PART_BITS, image_numbers)
+            lower_images[k] = sum_over_bits(layout.cells[1, layout.starts[1, patch] + k] << PART_BITS, image_numbers)
         for part in range(layout.starts[0, patch], layout.starts[0, patch + 1]):
-            upper_image = _sum_over(as_int64(layout.cells[0, part]), image_numbers)
+            upper_image = sum_over_bits(as_int64(layout.cells[0, part]), image_numbers)
             for k in range(width):
                 numbers = upper_image + lower_images[k]
                 indices[k] = uppers[unsigned(numbers & PART)] + lowers[unsigned(numbers >> PART_BITS)]

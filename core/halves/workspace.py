@@ -1,6 +1,6 @@
 """Builds and joins tables in reusable buffers, and checks that nothing overflows."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -76,18 +76,9 @@ class Workspace:
         if len(table.ways) == PADDING:
             return 0
         no_symbol = self.board.order
-        a, b, c, d = (*half.tabulated, *[no_symbol] * 4)[:4]
-        weighted, weights = weights is not None, np.empty(0, np.uint8) if weights is None else weights
-        added = tabulate(
-            self._match_buffers,
-            self.transversals,
-            (a, b, c, d),
-            held,
-            weighted,
-            weights,
-            table.part_offsets,
-            table.ways,
-        )
+        symbols = cast(tuple[int, int, int, int], (*half.tabulated, *[no_symbol] * 4)[:4])
+        weights = np.empty(0, np.uint8) if weights is None else weights
+        added = tabulate(self._match_buffers, self.transversals, symbols, held, weights, table.part_offsets, table.ways)
         check_overflow(added == table.ways.sum(dtype=np.int64), "a table")  # an entry that overflowed lowers the sum
         return added
 
@@ -100,8 +91,7 @@ class Workspace:
             placements_of(self.board.order, group),
             board_numbers=self._board_numbers,
             multiplying=False,
-            use_vectors=False,
-            vector_steps=1,
+            vector_edges=0,
             part_offsets=target.part_offsets,
             other=target.ways,
         )
@@ -116,8 +106,8 @@ class Workspace:
         check_overflow(ways * (end - first) < 2 ** (63 - _DIGIT_BITS), "a sum of products")
         source_max = int(source.ways.max())
         for position, (digits, largest) in enumerate(factor.digits):
-            # A 32-bit lane takes two products from each step.
-            steps = (2**31 - 1) // max(source_max * largest, 1)
+            # A 32-bit lane takes two products from each edge.
+            edges = (2**31 - 1) // max(source_max * largest, 1)
             product = join(
                 self._join_buffers,
                 source.layout,
@@ -125,8 +115,7 @@ class Workspace:
                 placements,
                 board_numbers=self._board_numbers,
                 multiplying=True,
-                use_vectors=source_max < 2**_DIGIT_BITS,
-                vector_steps=steps,
+                vector_edges=edges if source_max < 2**_DIGIT_BITS else 0,
                 part_offsets=factor.part_offsets,
                 other=digits,
             )

@@ -2,8 +2,8 @@
 
     seeds of a kind = the sum, over the starts, of weight × the partitions of the board into that start's options
 
-A **start** is a filling of the diagonals, or just the main diagonal, and its weight is the number of starts that
-symmetry makes equivalent to it. `table` defines the kinds, `lists` builds each symbol's options, and `space` chooses
+A **start** is a filling of the diagonals, or just the main diagonal. Its weight is the size of its orbit under the
+moves that preserve the kind. `table` defines the kinds, `lists` builds each symbol's options, and `space` chooses
 the starts. The search itself is in `partitions`. See docs/kinds.md.
 
 Cost: listing one symbol's options takes at most about n! steps. The search is exponential in the order.

@@ -93,8 +93,8 @@ def _list_options(
 
 def _line_masks(kind: Kind, order: int) -> np.ndarray:
     """Returns the `lines` argument of `_list_options`: columns, the anti-diagonal, and perhaps broken diagonals."""
-    numbers = [np.indices((order, order))[1], *(broken_diagonals(order) if kind.on_a_torus else [])]
-    lines = sum(1 << (number + COLUMNS * family) for family, number in enumerate(numbers))
+    numbers = [np.indices((order, order))[1], *(broken_diagonals(order) if kind.toroidal else [])]
+    lines = sum(1 << (number + COLUMNS * direction) for direction, number in enumerate(numbers))
     return np.asarray(lines + _ON_THE_ANTI_DIAGONAL * mirror(np.eye(order, dtype=np.int64)))
 
 

@@ -18,8 +18,8 @@ import numpy as np
 
 from ..partitions.options import Lists, Rule, as_seeds, columns_of, least_of_orbits, moved_options
 from ..partitions.search import all_partitions
-from ..partitions.sizes import Deals, Size, after_deals, pieces, rough_size
-from ..space import BlockLimits, grouped
+from ..partitions.sizes import SharePath, Size, lists_of_piece, pieces, rough_size
+from ..space import BlockLimits, group_by_capacity
 from ..squares.board import EMPTY, empty_square, may_be_renamings, normalized_start
 from ..squares.fillings import (
     anti_diagonal_images,
@@ -30,7 +30,7 @@ from ..squares.fillings import (
     stabilizer_mask,
 )
 from ..squares.main_classes import main_classes, move_count, representatives
-from ..squares.notation import search_square
+from ..squares.notation import parse_unchecked
 from ..squares.symmetry import EVERY_VIEW, moves, normalize, sorted_squares
 from ..stats import shuffled
 from ..steps import finish
@@ -39,24 +39,24 @@ from .table import KINDS, Kind, mirror, transpose
 
 # These define the blocks of stored runs, so never retune them.
 CHOICES_PER_SHARD = 100_000_000  # about a second
-_CHOICES_WITH_A_LIMIT = 10_000_000  # in a piece of a listing with a row limit, so that the first rows come soon
+_CHOICES_WITH_ROW_LIMIT = 10_000_000  # in a piece of a listing with a row limit, so that the first rows come soon
 _MAX_SORTED = 200_000  # seeds in a piece, roughly
 _SAMPLED_STARTS = 6
 
 MAX_CHOICES = 10**15  # in a search: some years of core time
 _SEED_SECONDS = 1e-6  # to build and sort a seed that the search finds
 _BATCH_IMAGES = 100_000
-_BATCH_ROWS = 50_000
+_BATCH_SEEDS = 50_000
 
 
-SearchPiece = tuple[int, Deals]  # the index of a start, and the deals that lead to the piece
+SearchPiece = tuple[int, SharePath]  # the index of a start, and the path to the piece
 
 
 class Start(NamedTuple):
     """A partial square from which a search starts."""
 
     square: np.ndarray  # a filling, or only the main diagonal
-    fillings: int  # how many fillings it stands for, by symmetry
+    fillings: int  # the size of its class of fillings
 
 
 def _symbol_of(option: np.ndarray, order: int) -> int:
@@ -88,17 +88,17 @@ class KindSpace:
         return kind_rule(self.kind, self.order)
 
     def _given(self) -> np.ndarray:
-        return search_square(self.given) if self.given else empty_square(self.order)
+        return parse_unchecked(self.given) if self.given else empty_square(self.order)
 
     def _free_symbols(self) -> np.ndarray:
         return np.setdiff1d(np.arange(self.order), self._given())
 
     def labellings(self) -> int:
-        """Returns how many ways to name its symbols each normalized seed stands for."""
+        """Returns the number of labellings that each normalized seed represents."""
         return factorial(len(self._free_symbols())) if self.given or self.all_labellings else 1
 
     def _has_classes_of_fillings(self) -> bool:
-        return self.use_symmetry and self.given is None and not self.kind.on_a_torus
+        return self.use_symmetry and self.given is None and not self.kind.toroidal
 
     def _each_start(self) -> Iterator[Start]:
         kind, given = self.kind, self._given()
@@ -114,7 +114,7 @@ class KindSpace:
         return list(self._each_start())
 
     def weight(self, start: int) -> int:
-        """Returns how many seeds each seed found from this start stands for."""
+        """Returns the number of seeds that each seed found from this start represents."""
         return self.starts()[start].fillings * self.labellings()
 
     @lru_cache(maxsize=4)  # noqa: B019
@@ -151,7 +151,7 @@ class KindSpace:
     def random_image(self, lists: Lists, rng: Random) -> Lists:
         """Applies a random move that preserves the kind, and so preserves the count of the search."""
         order = self.order
-        if self.kind.on_a_torus:
+        if self.kind.toroidal:
             lines = np.roll(range(order), rng.randrange(order))[:: rng.choice((1, -1))]
             cells = lines[:, None] * order + lines
             move = rng.choice((cells, cells.T))
@@ -163,32 +163,32 @@ class KindSpace:
     def blocks(self, limits: BlockLimits, classes: bool) -> Iterator[list[SearchPiece]]:
         """The starts are shuffled, since the first ones are the most symmetric, and often have no seeds."""
         sized = (
-            ((start, deals), load)
+            ((start, path), load)
             for start in shuffled(np.arange(len(self.starts())), len(self.starts())).tolist()
-            for deals, load in pieces(self.rule(), self.lists(start), self._max_piece(start, limits, classes))
+            for path, load in pieces(self.rule(), self.lists(start), self._max_piece(start, limits, classes))
         )
-        return grouped(sized, capacity=1)
+        return group_by_capacity(sized, capacity=1)
 
     def _max_piece(self, start: int, limits: BlockLimits, classes: bool) -> Size:
         """Returns the largest size that a piece of one start's search may have. Stored runs depend on this."""
-        if classes and self.kind.on_a_torus:  # those classes are found among all the seeds at once
+        if classes and self.kind.toroidal:  # those classes are found among all the seeds at once
             return Size(inf, inf)
         total = Size(0, 0) if limits.row_limit else self.rough_size()
         rows = min(limits.max_rows, max(limits.affordable_rows, limits.min_rows))
         seeds = max(rows / (1 if classes else self.weight(start)), total.partitions / limits.max_blocks, 1)
         choices = (
-            _CHOICES_WITH_A_LIMIT if limits.row_limit else max(CHOICES_PER_SHARD, total.choices / limits.max_blocks)
+            _CHOICES_WITH_ROW_LIMIT if limits.row_limit else max(CHOICES_PER_SHARD, total.choices / limits.max_blocks)
         )
         return Size(choices, min(seeds, _MAX_SORTED))
 
     def seeds_in(self, block: list[SearchPiece]) -> Iterator[np.ndarray | None]:
-        for start, deals in block:
-            seeds = yield from self.seeds_of(after_deals(self.rule(), self.lists(start), deals))
+        for start, path in block:
+            seeds = yield from self.seeds_of(lists_of_piece(self.rule(), self.lists(start), path))
             yield from self._expanded(start, seeds)
 
     def classes_in(self, block: list[SearchPiece]) -> Iterator[tuple[np.ndarray, np.ndarray] | None]:
-        for start, deals in block:
-            if len(seeds := (yield from self.seeds_of(after_deals(self.rule(), self.lists(start), deals)))):
+        for start, path in block:
+            if len(seeds := (yield from self.seeds_of(lists_of_piece(self.rule(), self.lists(start), path)))):
                 yield (yield from kind_representatives(self.kind, seeds))
 
     def rough_rows(self, classes: bool) -> int:
@@ -224,7 +224,7 @@ class KindSpace:
         return sorted_squares(as_seeds(self.rule(), (yield from all_partitions(self.rule(), lists))))
 
     def _expanded(self, start: int, seeds: np.ndarray) -> Iterator[np.ndarray]:
-        """Yields, in batches, all the seeds that some seeds of one start stand for."""
+        """Yields, in batches, all the seeds that these seeds of one start represent."""
         for images in self._images(self.starts()[start], seeds):
             yield from self._labelled(images) if self.given or self.all_labellings else [images]
 
@@ -234,7 +234,7 @@ class KindSpace:
         if start.fillings > 1 and len(seeds):
             keys = filling_keys(anti_diagonal_images(anti_diagonals(start.square), self.kind.views))
             chosen = moves(self.order, self.kind.views)[np.unique(keys, return_index=True)[1]]
-        size = max(_BATCH_ROWS // len(chosen), 1)
+        size = max(_BATCH_SEEDS // len(chosen), 1)
         for first in range(0, len(seeds), size):
             flat = seeds[first : first + size].reshape(-1, self.order**2)
             yield normalize(flat[:, chosen].reshape(-1, self.order, self.order))
@@ -246,10 +246,10 @@ class KindSpace:
         names[np.arange(len(seeds))[:, None], seeds[:, given != EMPTY]] = given[given != EMPTY]
         names[names == EMPTY] = np.tile(free, len(seeds))
         named = names[np.arange(len(seeds))[:, None, None], seeds]
-        size = max(_BATCH_ROWS // self.labellings(), 1)
+        size = max(_BATCH_SEEDS // self.labellings(), 1)
         for first in range(0, len(seeds), size):
             labellings = permutations(free.tolist())
-            while chosen := list(islice(labellings, _BATCH_ROWS)):
+            while chosen := list(islice(labellings, _BATCH_SEEDS)):
                 renamings = np.tile(np.arange(order, dtype=np.int8), (len(chosen), 1))
                 renamings[:, free] = chosen
                 yield renamings[:, named[first : first + size]].swapaxes(0, 1).reshape(-1, order, order)
@@ -261,11 +261,11 @@ def kind_representatives(kind: Kind, seeds: np.ndarray) -> Generator[None, None,
     For a kind on a torus, `seeds` must be all the seeds of the kind, sorted. Otherwise they must share one filling, the
     smallest of its class under the moves that preserve the kind.
     """
-    if kind.on_a_torus:
+    if kind.toroidal:
         canonical, _ = yield from main_classes(seeds)
         _, firsts, sizes = np.unique(canonical, axis=0, return_index=True, return_counts=True)
         return seeds[np.sort(firsts)], sizes[firsts.argsort()]
-    if kind.is_kept_by_every_move:
+    if kind.is_class_invariant:
         return (yield from representatives(seeds))
     in_every_view = kind.holds(mirror(seeds)) & kind.holds(transpose(seeds))
     keys = filling_keys(anti_diagonal_images(anti_diagonals(seeds[0])))
@@ -277,14 +277,14 @@ def kind_representatives(kind: Kind, seeds: np.ndarray) -> Generator[None, None,
 
 
 def views_of_class(seeds: np.ndarray, names: list[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yields members of each seed's main class, in which the named kinds are as frequent as in the whole class.
+    """Yields a subset of each seed's main class that has the same proportion of each named kind as the whole class.
 
     Each batch is the indices of k seeds, and their normalized images, of shape (k, images, n, n). A seed's first image
     is the seed itself.
     """
     count, order, _ = seeds.shape
     chosen = moves(order)
-    if not (any(KINDS[name].on_a_torus for name in names) and gcd(order, 6) == 1):  # no other order has such seeds
+    if not (any(KINDS[name].toroidal for name in names) and gcd(order, 6) == 1):  # no other order has such seeds
         chosen = chosen[:: len(chosen) // len(EVERY_VIEW)]
     size = max(_BATCH_IMAGES // len(chosen), 1)
     for indices in np.split(np.arange(count), range(size, count, size)):

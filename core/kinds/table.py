@@ -45,9 +45,9 @@ class Kind(NamedTuple):
 
     Attributes:
         help: One sentence that defines it.
-        renamings: The reflections that only rename the seed's symbols. With the identity, they must form a group.
+        renamings: The reflections that fix the seed, up to renaming. With the identity, they must form a group.
         orthogonal_to: The reflections of the seed that it is orthogonal to.
-        on_a_torus: Whether no broken diagonal may repeat a symbol. Most permutations of lines do not preserve that.
+        toroidal: Whether no broken diagonal may repeat a symbol, as in a Knut Vik design. Most moves do not keep that.
         views: The views, as `squares.symmetry` defines them, that preserve the kind.
         highest_order: The highest order that the search takes.
         highest_folded: The highest order that can be counted by folding, or 0 for a kind that is not **symmetric**.
@@ -56,14 +56,14 @@ class Kind(NamedTuple):
     help: str
     renamings: tuple[Reflection, ...] = ()
     orthogonal_to: tuple[Reflection, ...] = ()
-    on_a_torus: bool = False
+    toroidal: bool = False
     views: tuple[int, ...] = EVERY_VIEW
     highest_order: int = MAX_SEARCH_ORDER
     highest_folded: int = 0
 
     @property
-    def is_kept_by_every_move(self) -> bool:
-        return self.views == EVERY_VIEW and not self.on_a_torus
+    def is_class_invariant(self) -> bool:
+        return self.views == EVERY_VIEW and not self.toroidal
 
     def holds(self, squares: np.ndarray) -> np.ndarray:
         """Returns a mask of the Latin squares, of shape (k, n, n), that are of this kind."""
@@ -72,7 +72,7 @@ class Kind(NamedTuple):
             passing = passing[may_be_renamings(squares[passing], reflect(squares[passing]))]
         for reflect in self.orthogonal_to:
             passing = passing[are_orthogonal(squares[passing], reflect(squares[passing]))]
-        for lines in broken_diagonals(squares.shape[1]) if self.on_a_torus else []:
+        for lines in broken_diagonals(squares.shape[1]) if self.toroidal else []:
             passing = passing[are_orthogonal(squares[passing], lines)]
         return np.isin(np.arange(len(squares)), passing)
 
@@ -101,5 +101,5 @@ KINDS = {
         highest_folded=16,
     ),
     "centrally_symmetric": Kind("A half turn only renames its symbols.", renamings=(half_turn,), highest_folded=12),
-    "pandiagonal": Kind("No broken diagonal repeats a symbol.", on_a_torus=True, highest_order=13),
+    "pandiagonal": Kind("No broken diagonal repeats a symbol.", toroidal=True, highest_order=13),
 }

@@ -79,6 +79,32 @@ def _line_fails(square: np.ndarray, row: int, col: int, down: int, right: int) -
 
 
 @helper
+def is_pandiagonal(square: np.ndarray) -> bool:
+    """Returns whether every broken diagonal of a magic square adds up to the magic constant."""
+    n = len(square)
+    for shift in range(1, n):
+        right, left = 0, 0
+        for row in range(n):
+            column = row + shift if row + shift < n else row + shift - n
+            right += square[row, column]
+            left += square[row, n - 1 - column]
+        if 2 * right != n * (n * n + 1) or left != right:
+            return False
+    return True
+
+
+@helper
+def is_associative(square: np.ndarray) -> bool:
+    """Returns whether all pairs of opposite cells add up to n² + 1."""
+    n = len(square)
+    for row in range(n):
+        for column in range(n):
+            if square[row, column] + square[n - 1 - row, n - 1 - column] != n * n + 1:
+                return False
+    return True
+
+
+@helper
 def _set_flags(square: np.ndarray, complete: bool, flags: np.ndarray) -> None:
     """Classifies one square by its sums.
 
@@ -94,13 +120,8 @@ def _set_flags(square: np.ndarray, complete: bool, flags: np.ndarray) -> None:
         rows = rows or _line_fails(square, i, zero, zero, one)
         columns = columns or _line_fails(square, zero, i, one, zero)
     main, anti = _line_fails(square, zero, zero, one, one), _line_fails(square, zero, left, one, left)
-    magic = pandiagonal = associative = not (rows or columns or main or anti)
-    for i in range(n if magic else 0):
-        pandiagonal = pandiagonal and not (
-            _line_fails(square, zero, i, one, one) or _line_fails(square, zero, i, one, left)
-        )
-        for j in range(n):
-            associative &= square[i, j] + square[n - 1 - i, n - 1 - j] == n * n + 1
+    magic = not (rows or columns or main or anti)
+    pandiagonal, associative = magic and is_pandiagonal(square), magic and is_associative(square)
     for index, flag in enumerate(
         (complete, not (rows or columns), magic, pandiagonal, associative, rows, columns, main, anti)
     ):

@@ -1,6 +1,6 @@
 """Walks one square, classifies it by its sums, and explains the verdict to a reader who knows no algebra.
 
-The explanation is derived from the walk's parameters. It speaks of **loops**: repeating the step leads back to the
+The explanation is derived from the walk's parameters. It speaks of **loops**: repeating the step returns to the
 first cell, and then the walk jumps and starts the next loop.
 """
 
@@ -127,13 +127,13 @@ def _about_diagonals(walk: Walk, prediction: Prediction) -> list[str]:
         ("main diagonal", "right", prediction.main_diagonal),
         ("anti-diagonal", "left", prediction.anti_diagonal),
     ):
-        family = f"{n} diagonals that run down to the {side}, wrapping round the edges"
+        diagonals = f"{n} diagonals that run down to the {side}, wrapping round the edges"
         if period > 1:
             few, which = ("only one adds", "that one") if period == n else (f"only {n // period} add", "one of them")
             outcome = "is not" if offset % period else "is"
-            sentences.append(f"Of the {family}, {few} up to {total}. From this start, the {name} {outcome} {which}.")
+            sentences.append(f"Of the {diagonals}, {few} up to {total}. From this start, the {name} {outcome} {which}.")
         elif prediction.magic:
-            sentences.append(f"All {family}, add up to {total}.")
+            sentences.append(f"All {diagonals}, add up to {total}.")
     if not prediction.magic and (walk.start_row % n, walk.start_col % n) == start_above(n):
         sentences.append("Starting above the centre suits the classic jump of 2 up, but this walk has another jump.")
     return sentences

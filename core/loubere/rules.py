@@ -1,24 +1,29 @@
 """Predicts what a walk will make, from a few greatest common divisors. docs/loubere.md states the rules."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import numpy.typing as npt
 
 from .walk import Walk, reduced
 
 _MAX_PREDICTED_ORDER = 2**30  # the rules multiply numbers below 2n, and int64 must hold the products
 _MAX_TABULATED_ORDER = 2**16
 
+# Arrays for many walks, and scalars for one.
+Integers: TypeAlias = npt.NDArray[np.int64] | Any
+Flags: TypeAlias = npt.NDArray[np.bool_] | Any
+
 
 class Diagonal(NamedTuple):
-    """A diagonal of a semi-magic walk adds up exactly when `period` divides `offset`."""
+    """A diagonal of a semi-magic walk adds up to the magic constant exactly when `period` divides `offset`."""
 
-    period: Any
-    offset: Any
+    period: Integers
+    offset: Integers
 
 
 class Prediction(NamedTuple):
-    """The result of `predict` for a walk. For many walks, the fields hold arrays.
+    """The result of `predict` for a walk. The fields hold scalars for one walk, and NumPy arrays for many.
 
     Attributes:
         determinant: The determinant of the step and the jump, each taken modulo n.
@@ -37,15 +42,15 @@ class Prediction(NamedTuple):
         5
     """
 
-    determinant: Any
-    filled: Any
+    determinant: Integers
+    filled: Integers
     main_diagonal: Diagonal
     anti_diagonal: Diagonal
-    complete: Any
-    semi_magic: Any
-    magic: Any
-    pandiagonal: Any
-    associative: Any
+    complete: Flags
+    semi_magic: Flags
+    magic: Flags
+    pandiagonal: Flags
+    associative: Flags
 
 
 def predict(walk: Walk) -> Prediction:

@@ -5,7 +5,7 @@ instead. Where that cell is taken too, it stops.
 """
 
 from math import gcd
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,12 +17,14 @@ AXES = ("y", "x")
 STARTS = ("centred", "above")
 _MAX_BUILT_ORDER = 2**15  # its square takes 8 GiB
 
+IntOrArray: TypeAlias = int | Any  # a type checker reads it as an int, and also lets a caller pass an array
+
 
 class Walk(NamedTuple):
-    """The parameters of a walk. Rows run down and columns right, from 0, and all are taken modulo the order.
+    """The parameters of a Loubère walk, which fills a square with 1, 2, 3, … by a fixed step and a fixed jump.
 
-    The fields are whole numbers, which `walk_square` and `predict` check. For `predict`, all but the order may be
-    arrays that broadcast together, and then they stand for many walks.
+    Rows run down and columns right, from 0, modulo the order. The fields are integers, which `walk_square` and
+    `predict` check. For `predict`, all but the order may be arrays that broadcast together, to describe many walks.
 
     Args:
         order: The number of rows and columns, 1 or more.
@@ -39,12 +41,12 @@ class Walk(NamedTuple):
     """
 
     order: int
-    start_row: Any
-    start_col: Any
-    step_row: Any
-    step_col: Any
-    jump_row: Any
-    jump_col: Any
+    start_row: IntOrArray
+    start_col: IntOrArray
+    step_row: IntOrArray
+    step_col: IntOrArray
+    jump_row: IntOrArray
+    jump_col: IntOrArray
 
 
 VECTOR_FIELDS = Walk._fields[1:]
@@ -91,8 +93,8 @@ def extension_jump(step_row: Any, step_col: Any, along_x: Any) -> tuple[Any, Any
     return 2 * step_row * (1 - along_x), 2 * step_col * along_x
 
 
-def walk_square(walk: Walk) -> np.ndarray:
-    """Walks one square, in about n² steps.
+def walk_square(walk: Walk) -> np.ndarray[tuple[int, int], np.dtype[np.int64]]:
+    """Builds the square that a walk fills, in O(n²) time.
 
     Args:
         walk: One walk, of an order up to 32,768.

@@ -2,8 +2,8 @@
 
     M = n·A + B + 1
 
-M is magic if A and B are orthogonal seeds with symbols from 0. Every line holds each symbol of both seeds once, so all
-lines have the same sum, and orthogonality makes all the entries different. See docs/magic.md.
+M is magic if A and B are orthogonal seeds (ODLS) with symbols from 0. Every line holds each symbol of both seeds once,
+so all lines have the same sum, and orthogonality makes all the entries different. See docs/magic.md.
 
 Cost: about n² steps for a square, and n² log n to build and check a pair.
 

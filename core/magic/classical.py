@@ -20,7 +20,7 @@ _WALKS = {"loubere": ((-1, 1), (-2, 0)), "siamese": ((-1, 1), (1, 0)), "knight":
 
 
 def named_walk(method: str, order: int) -> Walk | None:
-    """Returns the walk that a method takes at an odd order, or None if the method is no walk."""
+    """Returns the walk that a method takes at an odd order, or None if the method is not a walk."""
     if method not in _WALKS:
         return None
     step, jump = _WALKS[method]
@@ -62,7 +62,7 @@ def _strachey(order: int) -> np.ndarray:
 
 
 class Method(NamedTuple):
-    """A classical method. It builds the orders that leave one of its `remainders` modulo 4."""
+    """A classical method. It builds the orders that are congruent to one of its `remainders` modulo 4."""
 
     build: Callable[[int], np.ndarray]
     remainders: tuple[int, ...]

@@ -16,7 +16,7 @@ _FIRST_RANKS = ((), (1, 3, 4, -2, -6), (1, 2, 3, 5, -4, -6), (1, 2, -3))
 
 
 def why_none_exists(order: int, wanted: Wanted) -> str | None:
-    """Returns the reason why no magic square of 1 to n² is as wanted, or None if one is."""
+    """Returns the reason why no magic square of 1 to n² has the wanted properties, or None if one has."""
     if order == 2:
         return "there is no magic square of order 2: two of its numbers would have to be equal"
     if order % 4 == 2 and any(wanted):
@@ -83,7 +83,7 @@ class BalancedLabellings:
 
 
 def direct_choices(order: int, wanted: Wanted) -> EveryChoice:
-    """Returns labellings that make wanted squares of `digit_squares`, taken in either sequence."""
+    """Returns the labellings under which the two `digit_squares`, in either order, make the wanted squares."""
     if gcd(order, 6) == 1:  # then the digit squares are pandiagonal seeds
         return EveryChoice(Labellings(order, symmetric=wanted.associative))
     if wanted.pandiagonal and (wanted.associative or order % 2):

@@ -1,6 +1,6 @@
 """The labellings of a pair of normalized seeds, and those that make a pandiagonal or associative magic square.
 
-A **labelling** gives each symbol of a seed a new name, and a **choice** is one labelling for each seed of a pair. Every
+A **labelling** is a permutation of a seed's symbols, and a **choice** is one labelling for each seed of a pair. Every
 choice makes n·A + B + 1 a different magic square. Labellings and choices are numbered, so that any range or sample of
 them can be generated directly.
 """
@@ -18,11 +18,11 @@ from ..stats import fill_with_fractions, mixed_seed, new_stream, shuffled
 MAX_NUMBERED = 2**62  # choices are numbered in int64; beyond this they are drawn at random
 _MAX_LABELLINGS_TO_MATCH = factorial(10)
 
-Both = tuple[np.ndarray, np.ndarray]  # labellings of the first seeds and of the second, one in each row
+LabellingPairs = tuple[np.ndarray, np.ndarray]  # those of the first seeds and of the second, each of shape (k, n)
 
 
 class Wanted(NamedTuple):
-    """What the magic squares must also be."""
+    """The extra properties that the magic squares must have."""
 
     pandiagonal: bool = False
     associative: bool = False
@@ -101,11 +101,11 @@ class EveryChoice(NamedTuple):
     def size(self) -> int:
         return self.labellings.size**2
 
-    def at(self, numbers: np.ndarray) -> Both:
+    def at(self, numbers: np.ndarray) -> LabellingPairs:
         first, second = np.divmod(numbers, min(self.labellings.size, MAX_NUMBERED))
         return self.labellings.at(first), self.labellings.at(second)
 
-    def drawn(self, count: int, random_seed: int) -> Both:
+    def drawn(self, count: int, random_seed: int) -> LabellingPairs:
         both = self.labellings.drawn(2 * count, random_seed)
         return both[:count], both[count:]
 
@@ -145,7 +145,7 @@ class PandiagonalChoices:
         self._ends, self._highs = np.cumsum((high - low)[self._firsts]), high[self._firsts]
         self.size = int((high - low).sum())
 
-    def at(self, numbers: np.ndarray) -> Both:
+    def at(self, numbers: np.ndarray) -> LabellingPairs:
         groups = np.searchsorted(self._ends, numbers, "right")
         seconds = self._seconds[self._highs[groups] - (self._ends[groups] - numbers)]
         return self._labellings.at(self._firsts[groups]), self._labellings.at(seconds)

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiler.bits import unsigned
-from ..compiler.jit import helper, kernel
+from ..compiler.jit import kernel
+from ..loubere.classify import is_associative, is_pandiagonal
 from ..squares.sums import magic_constant
 from ..squares.symmetry import normalize
-from .labellings import MAX_NUMBERED, Both, Choices, EveryChoice, TooManyLabellings, Wanted, choices_of
+from .labellings import MAX_NUMBERED, Choices, EveryChoice, LabellingPairs, TooManyLabellings, Wanted, choices_of
 from .pairs import built_pair, pandiagonal_pair, why_no_pair
 
 MAX_ORDER = 100
@@ -39,38 +40,12 @@ def _fill(
             out[i, cell] = n * firsts[i, unsigned(first[cell])] + seconds[i, unsigned(second[cell])] + 1
 
 
-def squares_from(pairs: np.ndarray, pair_indices: np.ndarray, labellings: Both) -> np.ndarray:
-    """Returns a magic square for each of `pair_indices`, under the labellings in the same row."""
+def squares_from(pairs: np.ndarray, pair_indices: np.ndarray, labellings: LabellingPairs) -> np.ndarray:
+    """Returns a magic square for each of `pair_indices`, under the labellings with the same index."""
     order = pairs.shape[-1]
     out = np.empty((len(pair_indices), order * order), np.int16)
     _fill(np.array(pairs).reshape(len(pairs), 2, order * order), pair_indices, *labellings, out)
     return out.reshape(-1, order, order)
-
-
-@helper
-def _is_pandiagonal(square: np.ndarray) -> bool:
-    """Returns whether every broken diagonal of a magic square adds up to the magic constant."""
-    n = len(square)
-    for shift in range(1, n):
-        right, left = 0, 0
-        for row in range(n):
-            column = row + shift if row + shift < n else row + shift - n
-            right += square[row, column]
-            left += square[row, n - 1 - column]
-        if 2 * right != n * (n * n + 1) or left != right:
-            return False
-    return True
-
-
-@helper
-def _is_associative(square: np.ndarray) -> bool:
-    """Returns whether all pairs of opposite cells add up to n² + 1."""
-    n = len(square)
-    for row in range(n):
-        for column in range(n):
-            if square[row, column] + square[n - 1 - row, n - 1 - column] != n * n + 1:
-                return False
-    return True
 
 
 @kernel
@@ -82,7 +57,7 @@ def _find_flags(squares: np.ndarray, out: np.ndarray) -> None:
         out: Receives whether each is pandiagonal in row 0, and associative in row 1. It is bool of shape (2, k).
     """
     for i in range(len(squares)):
-        out[0, i], out[1, i] = _is_pandiagonal(squares[i]), _is_associative(squares[i])
+        out[0, i], out[1, i] = is_pandiagonal(squares[i]), is_associative(squares[i])
 
 
 def flags_of(squares: np.ndarray) -> dict[str, np.ndarray]:
@@ -127,10 +102,10 @@ class Pool(NamedTuple):
         choice_numbers = numbers - self.starts[pair_indices]
         firsts, seconds = np.empty((2, len(numbers), order), np.int16)
         by_pair = pair_indices.argsort()
-        for rows in np.split(by_pair, np.flatnonzero(np.diff(pair_indices[by_pair])) + 1):
-            choices = choices_of(self.pairs[pair_indices[rows[0]]], wanted)
+        for chosen in np.split(by_pair, np.flatnonzero(np.diff(pair_indices[by_pair])) + 1):
+            choices = choices_of(self.pairs[pair_indices[chosen[0]]], wanted)
             assert choices is not None
-            firsts[rows], seconds[rows] = choices.at(choice_numbers[rows])
+            firsts[chosen], seconds[chosen] = choices.at(choice_numbers[chosen])
         return squares_from(self.pairs, pair_indices, (firsts, seconds))
 
     def squares_drawn(self, numbers: np.ndarray, choices: EveryChoice, random_seed: int) -> np.ndarray:
@@ -138,7 +113,7 @@ class Pool(NamedTuple):
         return squares_from(self.pairs, self.pair_indices_of(numbers), choices.drawn(len(numbers), random_seed))
 
 
-def sized(batches: Iterable[np.ndarray], wanted: Wanted) -> Iterator[tuple[bytes, int]]:
+def pairs_with_sizes(batches: Iterable[np.ndarray], wanted: Wanted) -> Iterator[tuple[bytes, int]]:
     """Yields the bytes of each distinct normalized pair in some batches, with the number of its wanted squares."""
     seen: set[bytes] = set()
     for batch in batches:
@@ -163,6 +138,6 @@ def constructed_seeds(order: int, wanted: Wanted) -> tuple[np.ndarray, Choices] 
 
 
 def pool_of(order: int, pairs: list[bytes], sizes: list[int]) -> Pool:
-    """Returns the pool of the pairs and sizes that `sized` yielded."""
+    """Returns the pool of the pairs and sizes that `pairs_with_sizes` yielded."""
     starts = [min(start, MAX_NUMBERED) for start in accumulate(sizes, initial=0)][:-1]
     return Pool(np.frombuffer(b"".join(pairs), np.int8).reshape(-1, 2, order, order), np.array(starts, np.int64))

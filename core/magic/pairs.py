@@ -20,7 +20,7 @@ from ..squares.symmetry import images, moves, normalize
 from .starters import hole_order, stored_orders, stored_pair
 
 NO_PAIR = (2, 3, 6)  # the orders without an orthogonal pair of seeds
-_BATCH_ROWS = 50_000
+_BATCH_PAIRS = 50_000
 
 
 def magic_from(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -52,17 +52,17 @@ def _prime_powers(number: int) -> dict[int, int]:
 def _linear_seed(prime: int, power: int) -> np.ndarray:
     """Returns a seed of order prime**power that is orthogonal to its transpose.
 
-    Its cells hold x·row + column, in the polynomials over a prime field modulo one that has none of the roots 0, 1
+    Its cells hold x·row + column in the ring GF(prime)[x] / (p), where the polynomial p has none of the roots 0, 1
     and −1. Then x, x + 1 and x − 1 are invertible, which makes it Latin, diagonal and self-orthogonal.
     """
     exponents = np.arange(power)
-    low_terms = next(
-        np.array(terms)
-        for terms in product(range(prime), repeat=power)
-        if all((root**power + np.dot(terms, root**exponents)) % prime for root in (0, 1, -1))
+    low_coefficients = next(
+        np.array(coefficients)
+        for coefficients in product(range(prime), repeat=power)
+        if all((root**power + np.dot(coefficients, root**exponents)) % prime for root in (0, 1, -1))
     )
     digits = np.arange(prime**power)[:, None] // prime**exponents % prime
-    times_x = np.pad(digits[:, :-1], ((0, 0), (1, 0))) - digits[:, -1:] * low_terms
+    times_x = np.pad(digits[:, :-1], ((0, 0), (1, 0))) - digits[:, -1:] * low_coefficients
     return np.asarray(sum((times_x[:, k, None] + digits[:, k]) % prime * prime**k for k in range(power)))
 
 
@@ -151,7 +151,7 @@ def moved_pairs(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yields a main class's pairs in batches, given the result of `class_of` for a seed and some of its mates."""
     count, order, _ = mates.shape
-    size = max(_BATCH_ROWS // max(count, 1), 1)
+    size = max(_BATCH_PAIRS // max(count, 1), 1)
     for start in range(0, len(firsts), size):
         seconds = mates.reshape(count, order * order)[:, to_firsts[start : start + size]].swapaxes(0, 1)
         yield firsts[start : start + size].repeat(count, axis=0), normalize(seconds.reshape(-1, order, order))

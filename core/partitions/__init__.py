@@ -1,7 +1,7 @@
 """Partitions the board into transversals. This is the search behind the kinds of seed, and behind mates.
 
 The cells of one symbol take one cell from each row and column. So each symbol has a list of such sets, its **options**,
-and a square is one option from each list, no two of which clash. A **rule** says what clashes.
+and a square is one option from each list, no two of which conflict, or **clash**. A **rule** says what clashes.
 
     count(lists) = the sum, over each option t of the shortest list, of count(the other lists without t's clashes)
     count(no lists) = 1

@@ -2,7 +2,7 @@
 
 A **level** is one depth of the search. A **frame** gives a bit to each option that was open when the frame was made,
 and deeper levels share it until few options are left. Each list has a lane, and word w of its bitset is at w * lanes +
-lane, so one vector instruction handles eight lists. A **state** is such a bitset of the open options.
+lane, so one vector instruction handles eight lists. A level's **node** is such a bitset of its open options.
 
 A frame also has a bitset for each cell, of the options that use that cell. Combining a few of those gives the options
 that fit a chosen one.
@@ -29,7 +29,7 @@ _CACHE_WORDS = 1 << 19
 #   CACHE, SLOTS    the frame's row of the cache, and the number of entries in that row
 #   DONE_LANES      a mask of the lanes that are unused, or whose option is chosen
 #   LISTS           the number of lists that are still open
-#   NEXT_WORD       the word of the state in which to look for the next option to try
+#   NEXT_WORD       the word of the node in which to look for the next option to try
 #   CHOSEN          the option that is being tried
 #   TRIED, BRANCHES the number of options tried so far, and the number to try in all
 FIRST, LANES, WORDS, CACHE, SLOTS, DONE_LANES, LISTS, NEXT_WORD, CHOSEN, TRIED, BRANCHES = range(11)
@@ -42,7 +42,7 @@ class Workspace(NamedTuple):
 
     depth: np.ndarray  # [0]: the current level, or -1 once the search is over
     levels: np.ndarray  # [level, field]
-    states: np.ndarray  # [level, word]
+    nodes: np.ndarray  # [level, word]
     options: np.ndarray  # [64 * (FIRST + word) + bit]
     by_cell: np.ndarray  # [n * n * FIRST + cell * WORDS + word]: the options that use a cell
     cache: np.ndarray  # [CACHE, slot * WORDS + word]: the options that fit the one whose number is in `tags`
@@ -71,7 +71,7 @@ def new_workspace(longest: int) -> Workspace:
     return Workspace(
         depth=np.zeros(1, np.int64),
         levels=np.zeros((MAX_LISTS, BRANCHES + 1), np.int64),
-        states=aligned((MAX_LISTS, words), np.int64),
+        nodes=aligned((MAX_LISTS, words), np.int64),
         options=np.empty(64 * in_all_frames, np.int64),
         by_cell=aligned(COLUMNS**2 * in_all_frames, np.int64),
         cache=aligned((MAX_LISTS, max(_CACHE_WORDS, words)), np.int64),
@@ -84,7 +84,7 @@ def new_workspace(longest: int) -> Workspace:
 
 @helper
 def start_frame(w: Workspace, n: int, depth: int, first: int, lists: int, longest: int) -> None:
-    """Gives a level an empty frame of its own. The level's state is not changed.
+    """Gives a level an empty frame of its own. The level's node is not changed.
 
     Args:
         w: The search's buffers.
@@ -124,13 +124,13 @@ def put_option(w: Workspace, n: int, level: np.ndarray, lane: int, number: int, 
 
 @helper
 def open_every_option(w: Workspace, n: int, depth: int) -> None:
-    """Sets the state of level `depth` to all the options of its new frame: those that use a cell of the first row."""
-    level, state = w.levels[depth], w.states[depth]
+    """Sets the node of level `depth` to all the options of its new frame: those that use a cell of the first row."""
+    level, node = w.levels[depth], w.nodes[depth]
     for word in range(0, level[WORDS], VECTOR):
-        held = splat(state, 0)
+        held = splat(node, 0)
         for cell in range(n):
             held = held | load(w.by_cell, n * n * level[FIRST] + cell * level[WORDS] + word)
-        store(state, word, held)
+        store(node, word, held)
 
 
 @helper
@@ -145,12 +145,12 @@ def renumber(w: Workspace, n: int, depth: int, longest: int, row: int) -> None:
         row: SAME_LISTS to keep the lists. Otherwise a row, each of whose open cells gets a list of the options that use
             it.
     """
-    level, state, new_lanes, numbers = w.levels[depth], w.states[depth], w.renumbering[0], w.renumbering[1]
+    level, node, new_lanes, numbers = w.levels[depth], w.nodes[depth], w.renumbering[0], w.renumbering[1]
     first, lanes, words, lists = level[FIRST], level[LANES], level[WORDS], 0
     start_frame(w, n, depth, first + words, level[LISTS], longest)
     new_lanes[:], numbers[:] = -1, 0
     for word in range(words):
-        bits = state[unsigned(word)]
+        bits = node[unsigned(word)]
         while bits:
             option = w.options[unsigned(64 * (first + word) + lowest_bit(bits))]
             key = unsigned(word & (lanes - 1) if row == SAME_LISTS else column_of(option, row))
@@ -163,20 +163,20 @@ def renumber(w: Workspace, n: int, depth: int, longest: int, row: int) -> None:
 
 
 @helper
-def rarest_row(w: Workspace, n: int, depth: int) -> tuple[int, int]:
+def most_constrained_row(w: Workspace, n: int, depth: int) -> tuple[int, int]:
     """Returns the row whose open cells have the fewest open options at level `depth`, and its longest list's size.
 
     The cells with the fewest options count most. A row with an open cell that no option uses is a dead end, so it is
     returned at once.
     """
-    level, state = w.levels[depth], w.states[depth]
+    level, node = w.levels[depth], w.nodes[depth]
     best_score, best_row, best_longest = np.inf, 0, 0
     for row in range(n):
         score, open_cells, longest = 0.0, 0, 0
         for cell in range(row * n, row * n + n):
             by_cell, size = n * n * level[FIRST] + cell * level[WORDS], 0
             for word in range(level[WORDS]):
-                size += popcount(state[unsigned(word)] & w.by_cell[unsigned(by_cell + word)])
+                size += popcount(node[unsigned(word)] & w.by_cell[unsigned(by_cell + word)])
             if size:
                 score, open_cells, longest = score - 1 / (size * size), open_cells + 1, max(longest, size)
         if open_cells < level[LISTS]:

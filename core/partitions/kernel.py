@@ -1,10 +1,10 @@
-"""The search kernel, which can pause and resume. `frames` defines its levels, frames and states."""
+"""The search kernel, which can pause and resume. `frames` defines its levels, frames and nodes."""
 
 import numpy as np
 
 from ..compiler.bits import as_int64, lowest_bit, popcount, unsigned
 from ..compiler.jit import helper, inline, kernel
-from ..compiler.simd import least_of_wide, load, popcounts, splat, store
+from ..compiler.simd import load, popcounts, reduce_min_32, splat, store
 from .frames import (
     BRANCHES,
     CHOSEN,
@@ -21,9 +21,9 @@ from .frames import (
     WORDS,
     Workspace,
     fitting_options,
+    most_constrained_row,
     open_every_option,
     put_option,
-    rarest_row,
     renumber,
     start_frame,
     words_for,
@@ -35,27 +35,27 @@ _MIN_BRANCHES_TO_RENUMBER = 32  # a level with fewer branches is not worth a new
 
 @inline
 def _narrow(w: Workspace, level: np.ndarray, source: int, mask: np.ndarray, offset: int, target: int, done: int) -> int:
-    """ANDs a state with a mask. Returns the shortest open list of the result, as its size * MAX_LISTS + its lane.
+    """ANDs a node with a mask. Returns the shortest open list of the result, as its size * MAX_LISTS + its lane.
 
     Args:
         w: The search's buffers.
         level: The row of `w.levels` that describes the frame.
-        source: The index of the level whose state is read.
-        mask: An array that holds the mask: `w.cache` or `w.states`.
+        source: The index of the level whose node is read.
+        mask: An array that holds the mask: `w.cache` or `w.nodes`.
         offset: The mask's flat offset in that array.
-        target: The index of the level whose state receives the result.
+        target: The index of the level whose node receives the result.
         done: A bit mask of the lanes to ignore.
     """
-    states, shortest = w.states, 2 * DONE
-    source, target = source * states.shape[1], target * states.shape[1]
+    nodes, shortest = w.nodes, 2 * DONE
+    source, target = source * nodes.shape[1], target * nodes.shape[1]
     for lane in range(0, level[LANES], VECTOR):
-        sizes, word = splat(states, 0), lane
+        sizes, word = splat(nodes, 0), lane
         while word < level[WORDS]:
-            kept = load(states, source + word) & load(mask, offset + word)
-            store(states, target + word, kept)
+            kept = load(nodes, source + word) & load(mask, offset + word)
+            store(nodes, target + word, kept)
             sizes, word = sizes + popcounts(kept), word + level[LANES]
         tie_breaks = load(w.tie_breaks, ((done >> lane) & 255) * VECTOR)
-        shortest = min(shortest, least_of_wide(sizes * splat(states, MAX_LISTS) + tie_breaks) + lane)
+        shortest = min(shortest, reduce_min_32(sizes * splat(nodes, MAX_LISTS) + tie_breaks) + lane)
     return shortest
 
 
@@ -63,17 +63,17 @@ def _narrow(w: Workspace, level: np.ndarray, source: int, mask: np.ndarray, offs
 def _shortest_list(w: Workspace, depth: int) -> int:
     """Returns the shortest open list of level `depth`, encoded as `_narrow` does."""
     level = w.levels[depth]
-    return _narrow(w, level, depth, w.states, depth * w.states.shape[1], depth, level[DONE_LANES])
+    return _narrow(w, level, depth, w.nodes, depth * w.nodes.shape[1], depth, level[DONE_LANES])
 
 
 @helper
-def _longest_size(level: np.ndarray, state: np.ndarray) -> int:
-    """Returns the size of the longest open list in a level's state."""
+def _longest_size(level: np.ndarray, node: np.ndarray) -> int:
+    """Returns the size of the longest open list in a level's node."""
     longest = 0
     for lane in range(level[LANES]):
         size = 0
         for word in range(lane, level[WORDS], level[LANES]):
-            size += popcount(state[unsigned(word)])
+            size += popcount(node[unsigned(word)])
         longest = max(longest, 0 if (level[DONE_LANES] >> lane) & 1 else size)
     return longest
 
@@ -91,7 +91,7 @@ def _open_level(w: Workspace, rule: Rule, depth: int, shortest: int) -> None:
     Args:
         w: The search's buffers.
         rule: Which options clash.
-        depth: The new level's index. Its state must be ready.
+        depth: The new level's index. Its node must be ready.
         shortest: Its shortest list, as `_narrow` returned it.
     """
     above, level = w.levels[unsigned(depth - 1)], w.levels[unsigned(depth)]
@@ -102,9 +102,9 @@ def _open_level(w: Workspace, rule: Rule, depth: int, shortest: int) -> None:
     if shortest >= _MIN_BRANCHES_TO_RENUMBER * MAX_LISTS and level[LISTS] > 2 and level[WORDS] > VECTOR:
         # With only the identity copy, each open cell needs exactly one option, so any row can define the lists.
         if len(rule.copies) == 1:
-            row, longest = rarest_row(w, rule.order, depth)
+            row, longest = most_constrained_row(w, rule.order, depth)
         else:
-            row, longest = SAME_LISTS, _longest_size(level, w.states[depth])
+            row, longest = SAME_LISTS, _longest_size(level, w.nodes[depth])
         if 2 * words_for(level[LISTS], longest) <= level[WORDS]:
             renumber(w, rule.order, depth, longest, row)
             shortest = _shortest_list(w, depth)
@@ -114,17 +114,17 @@ def _open_level(w: Workspace, rule: Rule, depth: int, shortest: int) -> None:
 @inline
 def _choose_next(w: Workspace, rule: Rule, depth: int) -> int:
     """Tries a level's options until one leaves no list empty. Returns what `_narrow` does, or 0 if none is left."""
-    level, state = w.levels[unsigned(depth)], w.states[unsigned(depth)]
+    level, node = w.levels[unsigned(depth)], w.nodes[unsigned(depth)]
     word = level[NEXT_WORD]
     done = level[DONE_LANES] | (1 << (word & (level[LANES] - 1)))
     while level[TRIED] < level[BRANCHES]:
-        while state[unsigned(word)] == 0:
+        while node[unsigned(word)] == 0:
             word += level[LANES]
-        bits = state[unsigned(word)]
+        bits = node[unsigned(word)]
         number = 64 * word + lowest_bit(bits)
         level[TRIED] += 1
         shortest = _narrow(w, level, depth, w.cache, fitting_options(w, rule, level, number), depth + 1, done)
-        state[unsigned(word)] = bits & (bits - 1)
+        node[unsigned(word)] = bits & (bits - 1)
         if shortest >= MAX_LISTS:
             level[NEXT_WORD], level[CHOSEN] = word, w.options[unsigned(64 * level[FIRST] + number)]
             return shortest
@@ -134,15 +134,15 @@ def _choose_next(w: Workspace, rule: Rule, depth: int) -> int:
 @inline
 def _count_last_two(w: Workspace, rule: Rule, depth: int) -> int:
     """Returns the number of partitions below level `depth`, which has exactly two open lists."""
-    level, state, total = w.levels[unsigned(depth)], w.states[unsigned(depth)], 0
+    level, node, total = w.levels[unsigned(depth)], w.nodes[unsigned(depth)], 0
     lanes, words, lane = level[LANES], level[WORDS], level[NEXT_WORD]
     other = lowest_bit(~(level[DONE_LANES] | (1 << lane)))
     for word in range(lane, words, lanes):
-        bits = state[unsigned(word)]
+        bits = node[unsigned(word)]
         while bits:
             fitting, other_word = fitting_options(w, rule, level, 64 * word + lowest_bit(bits)), other
             while other_word < words:
-                total += popcount(state[unsigned(other_word)] & w.cache.flat[unsigned(fitting + other_word)])
+                total += popcount(node[unsigned(other_word)] & w.cache.flat[unsigned(fitting + other_word)])
                 other_word += lanes
             bits &= bits - 1
     return total

@@ -126,7 +126,7 @@ def _list_to_split(lists: Lists, shares: int) -> int:
     return sizes.index(min((size for size in sizes if size >= shares), default=max(sizes)))
 
 
-def dealt(rule: Rule, lists: Lists, share: int, shares: int) -> Lists:
+def split_round_robin(rule: Rule, lists: Lists, share: int, shares: int) -> Lists:
     """Splits one list round-robin, and returns the lists of one share. This defines stored units: never change it."""
     index = _list_to_split(lists, shares)
     subset = lists[index][share::shares].copy()

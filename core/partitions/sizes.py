@@ -1,7 +1,7 @@
-"""Estimates the size of a search from random paths down its tree, and splits a search into pieces of a given size.
+"""Estimates the size of a search by Knuth's random probes of its tree, and splits a search into pieces of a given size.
 
-A **deal** (share, shares) splits one list round-robin into `shares` parts, and keeps part number `share`. A **piece**
-of a search is what remains after a series of deals.
+A pair (share, shares) splits one list round-robin into `shares` parts, and selects part number `share`. A **piece** is
+the subproblem that a sequence of such pairs selects, and that sequence is its **path**.
 """
 
 from collections.abc import Iterator
@@ -14,14 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..stats import fill_with_fractions, new_stream
-from .options import Lists, Rule, after_choosing, dealt, shortest_of
+from .options import Lists, Rule, after_choosing, shortest_of, split_round_robin
 from .search import search
 
-_RANDOM_PATHS = 12
+_PROBES = 12
 _SAMPLE_BUDGET = 40_000_000  # some hundredths of a second
 _MAX_SAMPLE_OPTIONS = 50_000
 
-Deals = tuple[tuple[int, int], ...]
+SharePath = tuple[tuple[int, int], ...]
 
 
 class Size(NamedTuple):
@@ -33,10 +33,10 @@ class Size(NamedTuple):
 
 def rough_size(rule: Rule, lists: Lists) -> Size:
     """Estimates a search's size. It defines stored blocks, so it uses nothing that tuning the kernel may change."""
-    draws, choices, partitions = np.empty((_RANDOM_PATHS, len(lists))), 0.0, 0.0
+    draws, choices, partitions = np.empty((_PROBES, len(lists))), 0.0, 0.0
     fill_with_fractions(new_stream(0), draws.ravel())
     for fractions in draws.tolist():
-        remaining, weight = lists, 1 / _RANDOM_PATHS
+        remaining, weight = lists, 1 / _PROBES
         while weight and len(remaining) > 1:
             options = remaining[index := shortest_of(remaining)]
             weight *= len(options)
@@ -47,8 +47,8 @@ def rough_size(rule: Rule, lists: Lists) -> Size:
     return Size(choices, partitions)
 
 
-def pieces(rule: Rule, lists: Lists, max_size: Size, before: Deals = ()) -> Iterator[tuple[Deals, float]]:
-    """Yields the deals of pieces that cover a search, each with its rough size as a fraction of `max_size`."""
+def pieces(rule: Rule, lists: Lists, max_size: Size, before: SharePath = ()) -> Iterator[tuple[SharePath, float]]:
+    """Yields the paths of pieces that cover a search, each with its rough size as a fraction of `max_size`."""
     size = rough_size(rule, lists)
     load = max(size.choices / max_size.choices, size.partitions / max_size.partitions)
     open_sizes = [len(options) for options in lists if len(options) > 1]
@@ -57,17 +57,17 @@ def pieces(rule: Rule, lists: Lists, max_size: Size, before: Deals = ()) -> Iter
         return
     shares = min(ceil(load), *open_sizes)
     for share in range(shares):
-        deals = (*before, (share, shares))
+        path = (*before, (share, shares))
         if shares >= load:
-            yield deals, load / shares
+            yield path, load / shares
         else:
-            yield from pieces(rule, dealt(rule, lists, share, shares), max_size, deals)
+            yield from pieces(rule, split_round_robin(rule, lists, share, shares), max_size, path)
 
 
-def after_deals(rule: Rule, lists: Lists, deals: Deals) -> Lists:
-    """Returns the lists of the piece that these deals select."""
-    for share, shares in deals:
-        lists = dealt(rule, lists, share, shares)
+def lists_of_piece(rule: Rule, lists: Lists, path: SharePath) -> Lists:
+    """Returns the lists of the piece that this path selects."""
+    for share, shares in path:
+        lists = split_round_robin(rule, lists, share, shares)
     return lists
 
 

@@ -1,6 +1,6 @@
 """The properties of Latin squares: those that a dataset can have as columns, and those that `inspect` reports.
 
-    transversals = the pairs of an upper and a lower half that together use every column and symbol once
+    transversals = the pairs of an upper and a lower half-transversal that together use every column and symbol once
     mates = the partitions of the board into n diagonal transversals
 
 Cost: at most about n! / (n // 2)! steps for a square's transversals, and n⁴ for its intercalates. Mates are exponential

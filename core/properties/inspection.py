@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from ..integers import wide_enough
+from ..integers import widened
 from ..kinds.table import KINDS
 from ..squares.board import are_orthogonal, clash_in, find_clash, lines_of, lines_that_repeat, ranks_of
-from ..squares.sums import broken_diagonal_sums, commonest, magic_constant, opposite_sums
+from ..squares.sums import broken_diagonal_sums, magic_constant, modes, opposite_sums
 
 # Each check's key, and its label in text.
 CHECKS = {
@@ -104,10 +104,10 @@ def _sum_failures(values: np.ndarray, ranks: np.ndarray) -> dict[str, Reasons]:
     A line should add up to the magic constant in a square of 1 to n², and otherwise to the most common sum.
     """
     order = values.shape[1]
-    values = wide_enough(values, terms=max(order, 2))
+    values = widened(values, addends=max(order, 2))
     normal, (names, _, lines) = _why_not_normal(values, ranks), _lines(values)
     totals = lines.sum(axis=2)
-    targets = np.where([reason is None for reason in normal], magic_constant(order), commonest(totals[:, :-2]))
+    targets = np.where([reason is None for reason in normal], magic_constant(order), modes(totals[:, :-2]))
     magic: Reasons = [None] * len(values)
     semi_magic = magic.copy()
     for square, line, total in _first_failures(totals != targets[:, None], totals):
@@ -152,7 +152,7 @@ class Inspection:
         return self._entries if self._empty is None else self.rows
 
     @property
-    def digit_kinds(self) -> list[str]:
+    def digit_verdicts(self) -> list[str]:
         """For each of the two digit squares, "a seed", "Latin" or "not Latin". It is empty if there are no digits."""
         return [
             "not Latin" if find_clash(digits, diagonals=False) else "Latin" if find_clash(digits) else "a seed"

@@ -1,11 +1,11 @@
 """Counts and lists the mates of Latin squares.
 
-A mate of a Latin square is a seed that is orthogonal to it, up to renaming. The cells of each of its symbols are a
-diagonal transversal of the square, so the mates are partitions of the board, and `partitions` finds them. A **Latin
-mate** may be any Latin square, and so is made of any transversals.
+A mate of a Latin square is a seed that is orthogonal to it, up to renaming; a seed and its mate are a pair of ODLS. The
+cells of each of its symbols are a diagonal transversal of the square, so the mates are partitions of the board, and
+`partitions` finds them (the Euler–Parker method). A **Latin mate** is any Latin square, made of any transversals.
 
-`try_quickly` is the fast path for many ordinary squares. `MateSearch` takes one square of any difficulty, and splits
-its search into pieces that workers can share.
+`count_mates_quickly` is the fast path for many ordinary squares. `MateSearch` takes one square of any difficulty, and
+splits its search into pieces that workers can share.
 """
 
 from collections.abc import Generator, Iterator
@@ -20,7 +20,7 @@ from ..partitions.frames import Workspace
 from ..partitions.kernel import advance, begin
 from ..partitions.options import Rule, as_latin_squares, as_seeds, column_of, columns_of, rule_of
 from ..partitions.search import all_partitions, count_partitions, search, workspace_for
-from ..partitions.sizes import Deals, Size, after_deals, pieces, rough_size
+from ..partitions.sizes import SharePath, Size, lists_of_piece, pieces, rough_size
 from ..squares.symmetry import sorted_squares
 from ..steps import Steps, as_part
 from .transversals import HalfBuffers, batches, find_transversals, list_transversals, new_half_buffers
@@ -41,9 +41,9 @@ def may_be_long(order: int, latin: bool) -> bool:
     return order >= (9 if latin else 11)
 
 
-def share_of(deals: Deals) -> float:
-    """Returns the fraction of a search that a piece stands for, taking the shares of each deal as equal."""
-    return 1 / prod(shares for _, shares in deals)
+def fraction_of(path: SharePath) -> float:
+    """Returns the fraction of a search that a piece covers, assuming that the shares of each split are equal."""
+    return 1 / prod(shares for _, shares in path)
 
 
 class MateSearch:
@@ -62,26 +62,26 @@ class MateSearch:
     def rough_size(self) -> Size:
         return rough_size(self.rule, self.lists)
 
-    def large_pieces(self) -> Iterator[tuple[Deals, float]]:
+    def large_pieces(self) -> Iterator[tuple[SharePath, float]]:
         """Yields a bounded number of pieces, each with its rough size, of 1 at most."""
         choices = max(self.rough_size().choices / _MAX_PIECES, _PIECE_SIZE.choices)
         return pieces(self.rule, self.lists, _PIECE_SIZE._replace(choices=choices))
 
-    def pieces(self, within: Deals = ()) -> Iterator[Deals]:
+    def pieces(self, within: SharePath = ()) -> Iterator[SharePath]:
         """Splits the search, or one of its large pieces, into pieces of about a second."""
         if not may_be_long(self.order, self.latin):
             return iter([within])
         return (
-            deals for deals, _ in pieces(self.rule, after_deals(self.rule, self.lists, within), _PIECE_SIZE, within)
+            path for path, _ in pieces(self.rule, lists_of_piece(self.rule, self.lists, within), _PIECE_SIZE, within)
         )
 
-    def count(self, deals: Deals) -> Generator[None, None, int]:
+    def count(self, path: SharePath) -> Generator[None, None, int]:
         """Returns the number of mates in a piece."""
-        return count_partitions(self.rule, after_deals(self.rule, self.lists, deals))
+        return count_partitions(self.rule, lists_of_piece(self.rule, self.lists, path))
 
-    def mates(self, deals: Deals) -> Generator[None, None, np.ndarray]:
+    def mates(self, path: SharePath) -> Generator[None, None, np.ndarray]:
         """Returns a piece's mates, sorted. Their main diagonals ascend, or the first rows of Latin mates."""
-        partitions = yield from all_partitions(self.rule, after_deals(self.rule, self.lists, deals))
+        partitions = yield from all_partitions(self.rule, lists_of_piece(self.rule, self.lists, path))
         return sorted_squares((as_latin_squares if self.latin else as_seeds)(self.rule, partitions))
 
 
@@ -123,16 +123,17 @@ def _sort_into_lists(found: np.ndarray, diagonal: bool, sizes: np.ndarray, ends:
 
 
 @kernel
-def _try_each(
+def _search_each(
     buffers: HalfBuffers,
     w: Workspace,
     rule: Rule,
     squares: np.ndarray,
     diagonal: bool,
     scratch: np.ndarray,
+    partitions: np.ndarray,
     out: np.ndarray,
-) -> None:
-    """Counts each square's transversals, and its mates if that is within the limits of the fast path.
+) -> int:
+    """Searches squares on the fast path, while `partitions` has room. Returns how many it has searched.
 
     Args:
         buffers: Buffers from `new_half_buffers(n)`.
@@ -141,60 +142,45 @@ def _try_each(
         squares: Latin squares, int8 of shape (k, n, n).
         diagonal: True for mates, and False for Latin mates.
         scratch: Scratch space, int64 of shape (4, _MAX_QUICK_TRANSVERSALS).
+        partitions: Receives the mates of one square after another, int64 of shape (capacity, n). If the capacity is
+            0, they are only counted.
         out: Receives each square's number of transversals, and of mates or GAVE_UP, int64 of shape (k, 2).
     """
     found, options, sizes, ends = scratch[0], scratch[1], scratch[2][: rule.order], scratch[3]
+    used, room = 0, min(len(partitions), _MAX_QUICK_MATES)
     for i in range(len(squares)):
+        if used + room > len(partitions):
+            return i
         size = find_transversals(buffers, squares[i], diagonal, found)
         out[i, 0], out[i, 1] = size, GAVE_UP if size > len(found) else 0
         if rule.order <= size <= len(found) and _sort_into_lists(found[:size], diagonal, sizes, ends, options):
             begin(w, rule, options, sizes)
-            mates = advance(w, rule, as_int64(_QUICK_BUDGET), scratch[:0])
+            mates = advance(w, rule, as_int64(_QUICK_BUDGET), partitions[used : used + room])
             out[i, 1] = mates if w.depth[0] < 0 else GAVE_UP
-
-
-def try_quickly(squares: np.ndarray, latin: bool = False) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
-    """Returns the number of each square's transversals that a mate can use, and its number of mates or GAVE_UP."""
-    count, order, _ = squares.shape
-    buffers, rule = new_half_buffers(order), rule_of(order)
-    scratch, out = np.empty((4, _MAX_QUICK_TRANSVERSALS), np.int64), np.empty((count, 2), np.int64)
-    with workspace_for(_MAX_QUICK_TRANSVERSALS) as workspace:
-        for batch in batches(squares):
-            _try_each(buffers, workspace, rule, np.ascontiguousarray(squares[batch]), not latin, scratch, out[batch])
-            yield
-    return out[:, 0].copy(), out[:, 1].copy()
-
-
-@kernel
-def _list_each(
-    buffers: HalfBuffers,
-    w: Workspace,
-    rule: Rule,
-    squares: np.ndarray,
-    scratch: np.ndarray,
-    partitions: np.ndarray,
-    counts: np.ndarray,
-) -> int:
-    """Lists the mates of squares on the fast path, while there is room. Returns how many squares it has tried.
-
-    Args:
-        buffers, w, rule, squares, scratch: As for `_try_each`.
-        partitions: Receives the mates of one square after another, int64 of shape (at least _MAX_QUICK_MATES, n).
-        counts: Receives each square's number of mates or GAVE_UP, int64 of shape (k,).
-    """
-    found, options, sizes, ends, used = scratch[0], scratch[1], scratch[2][: rule.order], scratch[3], 0
-    for i in range(len(squares)):
-        if used + _MAX_QUICK_MATES > len(partitions):
-            return i
-        diagonal = len(found) > 0  # True, but a literal would compile the callees a second time
-        size = find_transversals(buffers, squares[i], diagonal, found)
-        counts[i] = GAVE_UP if size > len(found) else 0
-        if rule.order <= size <= len(found) and _sort_into_lists(found[:size], diagonal, sizes, ends, options):
-            begin(w, rule, options, sizes)
-            mates = advance(w, rule, as_int64(_QUICK_BUDGET), partitions[used : used + _MAX_QUICK_MATES])
-            counts[i] = mates if w.depth[0] < 0 else GAVE_UP
-            used += max(counts[i], 0)
+            used += max(out[i, 1], 0) if room else 0
     return len(squares)
+
+
+def _search_batches(squares: np.ndarray, latin: bool, partitions: np.ndarray, out: np.ndarray) -> Iterator[np.ndarray]:
+    """Calls `_search_each` until `out` is filled. After each call it yields the numbers of mates that it wrote."""
+    buffers, rule, first = new_half_buffers(squares.shape[1]), rule_of(squares.shape[1]), 0
+    scratch = np.empty((4, _MAX_QUICK_TRANSVERSALS), np.int64)
+    with workspace_for(_MAX_QUICK_TRANSVERSALS) as workspace:
+        while first < len(squares):
+            batch = np.ascontiguousarray(squares[first:][next(batches(squares))])
+            searched = _search_each(buffers, workspace, rule, batch, not latin, scratch, partitions, out[first:])
+            yield out[first : first + searched, 1]
+            first += searched
+
+
+def count_mates_quickly(
+    squares: np.ndarray, latin: bool = False
+) -> Generator[None, None, tuple[np.ndarray, np.ndarray]]:
+    """Returns the number of each square's transversals that a mate can use, and its number of mates or GAVE_UP."""
+    out = np.empty((len(squares), 2), np.int64)
+    for _ in _search_batches(squares, latin, np.empty((0, 0), np.int64), out):
+        yield
+    return out[:, 0].copy(), out[:, 1].copy()
 
 
 def _list_slowly(square: np.ndarray, limit: int) -> Steps[np.ndarray]:
@@ -211,18 +197,14 @@ def _list_slowly(square: np.ndarray, limit: int) -> Steps[np.ndarray]:
 def list_mates(squares: np.ndarray, limit: int) -> Steps[list[np.ndarray]]:
     """Returns each square's normalized mates, in no fixed order. A search may stop once it has more than `limit`."""
     count, order, _ = squares.shape
-    buffers, rule, listed = new_half_buffers(order), rule_of(order), list[np.ndarray]()
-    scratch, counts = np.empty((4, _MAX_QUICK_TRANSVERSALS), np.int64), np.empty(count, np.int64)
+    rule, listed, out = rule_of(order), [], np.empty((count, 2), np.int64)
     partitions = np.empty((16 * _MAX_QUICK_MATES, order), np.int64)
-    while (first := len(listed)) < count:
-        batch = np.ascontiguousarray(squares[first:][next(batches(squares))])
-        with workspace_for(_MAX_QUICK_TRANSVERSALS) as workspace:
-            tried = _list_each(buffers, workspace, rule, batch, scratch, partitions, counts[first:])
-        ends = counts[first : first + tried].clip(0).cumsum()
+    for counts in _search_batches(squares, False, partitions, out):
+        ends = counts.clip(0).cumsum()
         seeds = as_seeds(rule, partitions[: ends[-1]])
         listed += [seeds[start:end] for start, end in pairwise([0, *ends.tolist()])]
         yield None
-    hard = np.flatnonzero(counts == GAVE_UP)
+    hard = np.flatnonzero(out[:, 1] == GAVE_UP)
     for done, index in enumerate(hard):
         listed[index] = yield from as_part(_list_slowly(squares[index], limit), done / len(hard), 1 / len(hard))
     return listed
@@ -230,7 +212,7 @@ def list_mates(squares: np.ndarray, limit: int) -> Steps[list[np.ndarray]]:
 
 def count_mates(squares: np.ndarray) -> Steps[tuple[np.ndarray, np.ndarray]]:
     """Returns each square's number of diagonal transversals, and its number of mates."""
-    transversals, mates = yield from try_quickly(squares)
+    transversals, mates = yield from count_mates_quickly(squares)
     hard = np.flatnonzero(mates == GAVE_UP)
     for done, index in enumerate(hard):
         full_search, mates[index] = MateSearch(squares[index]), 0

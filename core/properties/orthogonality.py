@@ -51,7 +51,7 @@ def _test_images(seeds: np.ndarray, every_move: np.ndarray, seen: np.ndarray, ou
 
 
 def are_extended_self_orthogonal(seeds: np.ndarray) -> Generator[None, None, np.ndarray]:
-    """Returns whether each seed has a mate in its own main class. The time does not depend on its number of mates."""
+    """Returns whether each seed has a mate in its own main class (ESODLS). It tests the images, and lists no mates."""
     count, order, _ = seeds.shape
     flat, every_move = np.ascontiguousarray(seeds).reshape(count, order * order), moves(order)
     seen, out, size = np.empty(256, np.int64), np.empty(count, bool), _TESTS_PER_CALL // len(every_move)
@@ -67,7 +67,7 @@ def _find_pairs(
 ) -> tuple[int, int]:
     """Lists the orthogonal pairs (i, j) with first <= i < j, for as many i as fit one call.
 
-    The cells of one symbol in j must be a transversal of i. So one test rules out a **group**: consecutive seeds that
+    The cells of one symbol in j must be a transversal of i. So one test rules out a group of consecutive seeds that
     have symbol 0 in the same cells. Returns the next i, and the number of pairs.
 
     Args:
@@ -100,7 +100,7 @@ def _find_pairs(
 
 
 def largest_orthogonal_set(seeds: np.ndarray) -> Generator[None, None, np.ndarray]:
-    """Returns a largest set of mutually orthogonal seeds among these distinct int8 ones.
+    """Returns a largest set of mutually orthogonal seeds (MODLS) among these distinct int8 ones.
 
     The choice does not depend on their order. Runs of `graph` store it, so never change it.
     """

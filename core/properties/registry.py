@@ -86,12 +86,13 @@ def _in_one_step(function: Callable[[np.ndarray], np.ndarray]) -> Callable[[np.n
     return compute
 
 
-def _transversals(squares: np.ndarray) -> Columns:
-    return ((yield from transversals.count_transversals(squares, diagonal=False)),)
+def _one_column(function: Callable[..., Steps[np.ndarray]], **options: bool) -> Callable[[np.ndarray], Columns]:
+    """Makes a property's `compute` from a long computation that returns its values."""
 
+    def compute(squares: np.ndarray) -> Columns:
+        return ((yield from function(squares, **options)),)
 
-def _diagonal_transversals(squares: np.ndarray) -> Columns:
-    return ((yield from transversals.count_transversals(squares, diagonal=True)),)
+    return compute
 
 
 def _mates(squares: np.ndarray) -> Columns:
@@ -104,21 +105,17 @@ def _class_size(squares: np.ndarray) -> Columns:
     return (sizes,)
 
 
-def _extended_self_orthogonal(squares: np.ndarray) -> Columns:
-    return ((yield from are_extended_self_orthogonal(squares)),)
-
-
 PROPERTIES = {
     "transversals": Property(
         int,
         "The number of ways to take one cell from each row and column, with every symbol once.",
-        _transversals,
+        _one_column(transversals.count_transversals, diagonal=False),
         _transversals_cost,
     ),
     "diagonal_transversals": Property(
         int,
         "The number of transversals that take one cell from each diagonal.",
-        _diagonal_transversals,
+        _one_column(transversals.count_transversals, diagonal=True),
         _transversals_cost,
     ),
     "intercalates": Property(int, "The number of 2x2 Latin subsquares.", _in_one_step(intercalates)),
@@ -139,13 +136,13 @@ PROPERTIES = {
         needs_seed=True,
     ),
     **{
-        name: Property(bool, kind.help, _in_one_step(kind.holds), constant_on_a_class=kind.is_kept_by_every_move)
+        name: Property(bool, kind.help, _in_one_step(kind.holds), constant_on_a_class=kind.is_class_invariant)
         for name, kind in KINDS.items()
     },
     "extended_self_orthogonal": Property(
         bool,
         "It is orthogonal to a seed of its own main class.",
-        _extended_self_orthogonal,
+        _one_column(are_extended_self_orthogonal),
         _every_image_cost,
         highest_order=MAX_SEARCH_ORDER,
         needs_seed=True,

@@ -1,7 +1,7 @@
 """Finds a Latin square's transversals: the sets of one cell from each row and column that hold every symbol once.
 
-It meets in the middle: it lists the **halves**, which are the choices for the upper rows and for the lower rows, and
-joins them through a hash table. That costs at most about n! / (n // 2)! steps, and as many words of memory.
+It meets in the middle: it lists the partial transversals of the upper rows and of the lower rows, or half-transversals,
+and joins them through a hash table. That costs at most about n! / (n // 2)! steps, and as many words of memory.
 
 A transversal is one word, with four bits for the column that it takes in each row. Half of one is a word too: its low
 bits say which columns, symbols and diagonals it takes, and its high bits hold its columns.

@@ -17,12 +17,13 @@ from typing import Any
 
 import numpy as np
 
+from ..squares.bit_sets import subset_sums
+
 ORDERS = (6, 8, 10)
 MAX_COLUMNS = max(ORDERS)
 DIGIT_BITS = 4
 
-_SETS = np.arange(1 << MAX_COLUMNS)
-SUMS_OF = np.asarray(sum(((_SETS >> column) & 1) << (DIGIT_BITS * column) for column in range(MAX_COLUMNS)))
+SUMS_OF = subset_sums(1 << DIGIT_BITS * np.arange(MAX_COLUMNS))  # by a row's mask of columns
 ONES = int(SUMS_OF[-1])
 GUARDS = 8 * ONES  # a digit that goes below 0 or past 7 has this bit
 

@@ -7,8 +7,8 @@ A footprint S of a shard is a band of its second side, a band of its first side 
               Σ_{slices of the second strip}                 _sum_over_slices
               Σ_S f_d(S) · f_e(the other cells)              Products.matrix
 
-A **strip** is a range of bands whose dense table fits the budget. A **slice** is a range of a strip's bands whose
-**completions**, the values of f, fit the budget. How a shard is divided never changes the result.
+A **strip** is a range of bands whose dense table fits the budget. It is sliced further, until the values of f fit the
+budget too. How a shard is divided never changes the result.
 """
 
 from collections.abc import Generator, Iterator
@@ -20,13 +20,13 @@ from ..steps import Steps, as_part
 from .board import Board
 from .buffers import Buffer
 from .cuts import BandHash, band_hash_of
+from .incidence import Incidence, IncidenceBuilder
 from .links import Linker, middles_of
 from .packing import PANEL, Dense, NarrowOverflow
 from .products import Half, NarrowProducts, WideProducts
-from .terms import TermLister, Terms
 
 MIB = 2**20
-SECOND_TABLE_BYTES, FIRST_TABLE_BYTES, COMPLETION_BYTES = 768 * MIB, 384 * MIB, 1024 * MIB
+SECOND_TABLE_BYTES, FIRST_TABLE_BYTES, F_BYTES = 768 * MIB, 384 * MIB, 1024 * MIB
 # The splits of a group share their links, but in a large shard a smaller group fits the CPU caches better.
 MIN_SPLITS, MAX_SPLITS = 6, 20
 
@@ -71,10 +71,10 @@ class ShardCounter:
         self.order = order
         self._narrow = NarrowProducts(order)
         self._first_buffer, self._second_buffer = Buffer(), Buffer()
-        self._first_lister, self._second_lister = TermLister(), TermLister()
+        self._first_builder, self._second_builder = IncidenceBuilder(), IncidenceBuilder()
         self._first_linker, self._second_linker = Linker(), Linker()
         self._cached_table: tuple[tuple[Products, Board, bytes], _Strip] | None = None
-        self._cached_terms: tuple[tuple[Board, bytes], Terms] | None = None
+        self._cached_incidence: tuple[tuple[Board, bytes], Incidence] | None = None
 
     def count(self, board: Board, second: Side, shards: list[Shard]) -> Steps[list[np.ndarray]]:
         """Returns the matrix M of each shard. The shards share their second side, and so its dense tables.
@@ -104,16 +104,16 @@ class ShardCounter:
             except NarrowOverflow:
                 return [None] * len(shards)
             for index, shard in enumerate(shards):
-                share = len(bands) * shard.size() / size
+                fraction = len(bands) * shard.size() / size
                 try:
                     if matrices[index] is not None:
                         matrix = yield from as_part(
-                            self._sum_over_first_strips(products, board, strip, shard), done, share
+                            self._sum_over_first_strips(products, board, strip, shard), done, fraction
                         )
                         matrices[index] = matrices[index] + matrix
                 except NarrowOverflow:
                     matrices[index] = None
-                done += share
+                done += fraction
         return matrices
 
     def _sum_over_first_strips(
@@ -123,37 +123,38 @@ class ShardCounter:
         total, done = np.zeros((len(board.derangements),) * 2, object), 0
         for bands, band_hash in self._strips(products, board, shard.first, FIRST_TABLE_BYTES):
             first = _Strip(bands, (yield from products.tabulate(board, bands, band_hash, self._first_buffer)))
-            first_terms = self._first_lister.list_terms(board, bands)
-            split_bytes = len(bands) * len(second.bands) * len(board.derangements) * products.completion_bytes
-            limit = min(max(COMPLETION_BYTES // (2 * split_bytes), MIN_SPLITS), MAX_SPLITS)
+            incidence = self._first_builder.build(board, bands)
+            split_bytes = len(bands) * len(second.bands) * len(board.derangements) * products.f_bytes
+            limit = min(max(F_BYTES // (2 * split_bytes), MIN_SPLITS), MAX_SPLITS)
             for splits in split_groups(shard.splits, limit):
-                total += yield from self._sum_over_slices(products, board, second, first, first_terms, splits)
+                total += yield from self._sum_over_slices(products, board, second, first, incidence, splits)
                 done += len(bands) * len(splits)
                 yield done / shard.size()
         return total
 
     def _sum_over_slices(
-        self, products: Products, board: Board, second: _Strip, first: _Strip, first_terms: Terms, splits: np.ndarray
+        self, products: Products, board: Board, second: _Strip, first: _Strip, incidence: Incidence, splits: np.ndarray
     ) -> Generator[None, None, np.ndarray]:
         """Returns the matrix for two strips and one split group, summed over the slices of the second strip.
 
-        Each half takes its terms from one side and its dense table from the other.
+        Each half takes its incidence matrix from one side and its dense table from the other. `incidence` is the first
+        strip's.
         """
         middles, turned_middles = middles_of(board, splits), middles_of(board, board.opposite(splits[:, ::-1]))
         second_half_links = self._first_linker.link(
-            board, first_terms, turned_middles, second.dense.band_hash, second.dense.carries
+            board, incidence, turned_middles, second.dense.band_hash, second.dense.carries
         )
         yield
-        band_bytes = (len(first.bands) + PANEL) * len(splits) * len(board.derangements) * products.completion_bytes
+        band_bytes = (len(first.bands) + PANEL) * len(splits) * len(board.derangements) * products.f_bytes
         total = np.zeros((len(board.derangements),) * 2, object)
-        for part in _even_slices(len(second.bands), COMPLETION_BYTES // band_bytes):
-            second_terms = self._second_terms(board, second.bands[part])
+        for part in _even_slices(len(second.bands), F_BYTES // band_bytes):
+            second_incidence = self._second_incidence(board, second.bands[part])
             yield
             first_half_links = self._second_linker.link(
-                board, second_terms, middles, first.dense.band_hash, first.dense.carries
+                board, second_incidence, middles, first.dense.band_hash, first.dense.carries
             )
-            first_half = Half(second_terms, first_half_links, first.dense, 0, len(first.bands))
-            second_half = Half(first_terms, second_half_links, second.dense, part.start, second_terms.bands)
+            first_half = Half(second_incidence, first_half_links, first.dense, 0, len(first.bands))
+            second_half = Half(incidence, second_half_links, second.dense, part.start, second_incidence.bands)
             total += (yield from products.matrix(second_half, first_half)).T.astype(object)
         return total
 
@@ -170,19 +171,17 @@ class ShardCounter:
         key = (products, board, bands.tobytes())
         if self._cached_table is None or self._cached_table[0] != key:
             self._cached_table = None
-            self._cached_table = (
-                key,
-                _Strip(bands, (yield from products.tabulate(board, bands, band_hash, self._second_buffer))),
-            )
+            dense = yield from products.tabulate(board, bands, band_hash, self._second_buffer)
+            self._cached_table = (key, _Strip(bands, dense))
         return self._cached_table[1]
 
-    def _second_terms(self, board: Board, bands: np.ndarray) -> Terms:
-        """Returns the terms of a slice. The latest are cached, since most shards use the whole side as one slice."""
+    def _second_incidence(self, board: Board, bands: np.ndarray) -> Incidence:
+        """Returns a slice's incidence matrices. The latest are cached, since most shards take a side as one slice."""
         key = (board, bands.tobytes())
-        if self._cached_terms is None or self._cached_terms[0] != key:
-            self._cached_terms = None
-            self._cached_terms = (key, self._second_lister.list_terms(board, bands))
-        return self._cached_terms[1]
+        if self._cached_incidence is None or self._cached_incidence[0] != key:
+            self._cached_incidence = None
+            self._cached_incidence = (key, self._second_builder.build(board, bands))
+        return self._cached_incidence[1]
 
 
 def _even_slices(size: int, limit: int) -> Iterator[slice]:

@@ -1,8 +1,8 @@
 """Cuts, and a perfect hash that gives each one a slot in a dense table.
 
 A **cut** is one word with a 12-bit **field** for each symbol of a half: the mask of the columns that it takes in some
-rows. A lower band has a diagonal cell only in pattern 2, and the field of the symbol that takes it also has the bit
-MARK.
+rows. Transfer-matrix methods call this a signature. A lower band has a diagonal cell only in pattern 2, and the field
+of the symbol that takes it also has the bit MARK.
 
 The symbols of a lower band are interchangeable. So a cut's **key** is the sum of a random code for each field, which
 does not depend on their order. Every cut that can be looked up is known in advance, and the hash has no collisions
@@ -16,6 +16,7 @@ import numpy as np
 
 from ..compiler.bits import as_int64, unsigned
 from ..compiler.jit import helper, inline, kernel
+from ..squares.bit_sets import subset_sums
 from ..stats import shuffled
 from .board import DIGIT_BITS, GUARDS, MAX_COLUMNS, ONES, SUMS_OF
 
@@ -42,7 +43,7 @@ class BandHash(NamedTuple):
     """The hash for the cuts of the lower bands with one set of sums."""
 
     shared: PerfectHash
-    positions: np.ndarray  # [column]: its position in the sorted sums that the shared hash is built for
+    column_bits: np.ndarray  # [column]: 1 << its position in the sorted sums that the shared hash is built for
     codes: np.ndarray  # [field]: its code, by the board's own columns
 
 
@@ -175,27 +176,14 @@ def _find_pilots(
 
 @kernel
 def _find_keys(cuts: np.ndarray, codes: np.ndarray, keys: np.ndarray) -> None:
-    """Computes the key of each cut.
-
-    Args:
-        cuts: Shape (cuts,).
-        codes: Shape (2 · MARK,). The random code of each field.
-        keys: Shape (cuts,). Receives the keys.
-    """
+    """Writes the key of each cut to `keys`, given the random code of each field."""
     for position in range(len(cuts)):
         keys[position] = key_of(cuts[position], codes)
 
 
 @kernel
 def _find_slots(cuts: np.ndarray, codes: np.ndarray, perfect_hash: PerfectHash, by_slot: np.ndarray) -> None:
-    """Writes each cut to its slot.
-
-    Args:
-        cuts: Shape (cuts,).
-        codes: Shape (2 · MARK,). The random code of each field.
-        perfect_hash: The hash that was built for these cuts.
-        by_slot: Shape (slots,). Receives the cuts.
-    """
+    """Writes each cut to its slot of `by_slot`, under the hash that was built for these cuts and codes."""
     for cut in cuts:
         by_slot[slot_of(key_of(cut, codes), perfect_hash.pilots, perfect_hash.slots)] = cut
 
@@ -231,7 +219,5 @@ def _shared_hash(digits: tuple[int, ...], is_marked: bool) -> PerfectHash:
 def band_hash_of(digits: list[int], is_marked: bool) -> BandHash:
     """Returns the hash for these column sums. The shared hash has them descending, but a marked column first."""
     columns = sorted(range(len(digits)), key=lambda c: (not (is_marked and c == MARKED_COLUMN), -digits[c]))
-    positions, moved = np.argsort(columns), np.zeros(1, np.int64)
-    for position in [*positions.tolist(), *range(len(digits), MAX_COLUMNS + 1)]:
-        moved = np.concatenate([moved, moved | (1 << position)])
-    return BandHash(_shared_hash(tuple(digits[c] for c in columns), is_marked), positions, CODES[moved])
+    bits = 1 << np.append(np.argsort(columns), range(len(digits), MAX_COLUMNS + 1))
+    return BandHash(_shared_hash(tuple(digits[c] for c in columns), is_marked), bits, CODES[subset_sums(bits)])

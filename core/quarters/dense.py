@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import as_int64, lowest_bit, popcount, unsigned
+from ..compiler.bits import as_int64, lowest_bit, popcount, sum_over_bits, unsigned
 from ..compiler.jit import helper, inline, kernel
-from ..compiler.lanes import add_saturated, greatest, prefetch
-from ..compiler.simd import aligned, load, splat, store
+from ..compiler.lanes import add_saturated, prefetch
+from ..compiler.simd import aligned, load, reduce_max, splat, store
 from .board import DIGIT_BITS, MAX_COLUMNS, SUMS_OF, Board
 from .cuts import (
     CODES,
@@ -53,7 +53,7 @@ class Scratch(NamedTuple):
     """The buffers in which a dense table is built."""
 
     tables: np.ndarray  # [height, slot, lane]; all zero between uses
-    positions: np.ndarray  # [height, column]: its position in that table's descending sums
+    column_bits: np.ndarray  # [height, column]: 1 << its position in that table's descending sums
     entries: np.ndarray  # [height]: the index of that table's hash in the lookup tables
     extensions: np.ndarray  # [field of the smaller table]: see `_list_extensions`
     pending: np.ndarray  # [slot in the larger table or in the smaller, addition]
@@ -108,7 +108,7 @@ def _choose_entry(lookup: Lookup, scratch: Scratch, height: int, sums: int) -> N
 
     Args:
         lookup: The lookup tables.
-        scratch: Its `entries` receives the hash's index, and its `positions` each column's position in that hash.
+        scratch: Its `entries` receives the hash's index, and its `column_bits` each column's bit in that hash.
         height: The height of the table.
         sums: The packed column sums of its rows.
     """
@@ -116,24 +116,14 @@ def _choose_entry(lookup: Lookup, scratch: Scratch, height: int, sums: int) -> N
     for wanted in range(height, -1, -1):
         for column in range(MAX_COLUMNS):
             if ((sums >> (DIGIT_BITS * column)) & 15) == wanted:
-                scratch.positions[height, column] = position
+                scratch.column_bits[height, column] = 1 << position
                 position, twos, threes = position + 1, twos + (wanted == 2), threes + (wanted == 3)
     scratch.entries[height] = lookup.entry_of[height, twos, threes]
 
 
-@inline
-def _permuted(columns: int, positions: np.ndarray) -> int:
-    """Returns a mask of columns with each column moved to its entry of `positions`."""
-    permuted = 0
-    while columns:
-        permuted |= 1 << positions[unsigned(lowest_bit(columns))]
-        columns &= columns - 1
-    return permuted
-
-
 @helper
 def _list_extensions(
-    lookup: Lookup, scratch: Scratch, height: int, row: int, marked: int, positions: np.ndarray
+    lookup: Lookup, scratch: Scratch, height: int, row: int, marked: int, column_bits: np.ndarray
 ) -> None:
     """Lists how a row can extend each field: the field's code with each cell added, and a mask of the cells it lacks.
 
@@ -143,20 +133,18 @@ def _list_extensions(
         height: The height of the smaller table, to which the row is added.
         row: The mask of the row's columns.
         marked: The column of the row's diagonal cell, or _UNMARKED.
-        positions: Shape (columns,). The position of each column in the larger table's hash.
+        column_bits: Shape (columns,). The bit of each column in the larger table's hash.
     """
     for columns in lookup.fields[height]:
         if columns == 0:
             break
-        extension, field = (
-            scratch.extensions[unsigned(_permuted(columns, scratch.positions[height]))],
-            _permuted(columns, positions),
-        )
+        extension = scratch.extensions[unsigned(sum_over_bits(columns, scratch.column_bits[height]))]
+        field = sum_over_bits(columns, column_bits)
         extension[_ALLOWED], cells = 0, row
         for cell in range(popcount(row)):
             column = lowest_bit(cells)
             mark = MARK if column == marked else 0
-            extension[cell] = CODES[unsigned(field | (1 << positions[column]) | mark)]
+            extension[cell] = CODES[unsigned(field | column_bits[column] | mark)]
             extension[_ALLOWED] |= ((~columns >> column) & 1) << cell
             cells &= cells - 1
     scratch.extensions[0, _ALLOWED] = (1 << FIELDS) - 1  # an empty field rules nothing out
@@ -193,7 +181,7 @@ def _add_row(lookup: Lookup, scratch: Scratch, height: int, pilots: np.ndarray, 
     cuts = lookup.cuts[lookup.slot_starts[entry] : lookup.slot_starts[entry + 1]]
     smaller, lanes = scratch.tables[height], larger.shape[1]
     for slot in range(len(cuts)):
-        if greatest(load(smaller, slot * lanes)) == 0:
+        if reduce_max(load(smaller, slot * lanes)) == 0:
             continue
         cut = cuts[slot]
         for word in range(2):
@@ -277,19 +265,14 @@ def _fill(
         for height in range(1, full_height - _shared_rows(bands, band)):
             row = rows[full_height - 1 - height]
             if height + 1 == full_height:
-                _list_extensions(lookup, scratch, height, row, marked, band_hash.positions)
-                _add_row(lookup, scratch, height, band_hash.shared.pilots, table)
+                _list_extensions(lookup, scratch, height, row, marked, band_hash.column_bits)
+                pilots, larger = band_hash.shared.pilots, table
             else:
                 entry = scratch.entries[height + 1]
+                _list_extensions(lookup, scratch, height, row, as_int64(_UNMARKED), scratch.column_bits[height + 1])
+                pilots = lookup.pilots[lookup.pilot_starts[entry] : lookup.pilot_starts[entry + 1]]
                 larger = scratch.tables[height + 1, : lookup.slot_starts[entry + 1] - lookup.slot_starts[entry]]
-                _list_extensions(lookup, scratch, height, row, as_int64(_UNMARKED), scratch.positions[height + 1])
-                _add_row(
-                    lookup,
-                    scratch,
-                    height,
-                    lookup.pilots[lookup.pilot_starts[entry] : lookup.pilot_starts[entry + 1]],
-                    larger,
-                )
+            _add_row(lookup, scratch, height, pilots, larger)
 
 
 def fill_table(
@@ -297,12 +280,5 @@ def fill_table(
 ) -> None:
     """Adds each band's partitions to its lane of a table of shape (slots, lanes of a vector), with saturation."""
     rows = np.column_stack([board.lower_rows[box][bands[:, box - 1]] for box in range(1, board.boxes)])
-    _fill(
-        lookup_of(board.order),
-        scratch,
-        rows,
-        lanes,
-        band_hash,
-        MARKED_COLUMN if board.pattern > 1 else _UNMARKED,
-        table,
-    )
+    marked = MARKED_COLUMN if board.pattern > 1 else _UNMARKED
+    _fill(lookup_of(board.order), scratch, rows, lanes, band_hash, marked, table)

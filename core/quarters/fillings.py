@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..squares.fillings import anti_diagonal_images
+from ..squares.fillings import anti_diagonal_images, filling_keys
 from .board import Board, board_of
 
 
@@ -20,7 +20,7 @@ class Orbit(NamedTuple):
     """Entries of the matrix that the plan's moves map to one another. A run computes only their sum."""
 
     entries: list[tuple[int, int]]  # each is a derangement of the first half, and one of the second
-    share: int  # what each of their seeds adds to the count, for one choice of the column boxes
+    weight: int  # what each of their seeds adds to the count, for one choice of the column boxes
 
 
 class FillingClass(NamedTuple):
@@ -95,12 +95,12 @@ def orbit_sums(board: Board, matrix: np.ndarray) -> list[int]:
     return [sum(rows[first][second] for first, second in orbit.entries) for orbit in orbits_of(board)]
 
 
-def share_of(board: Board, sums: list[int]) -> int:
+def contribution_of(board: Board, sums: list[int]) -> int:
     """Returns Σ 2^(k − c) · M[d, e], from the sum of each orbit.
 
     A filling with c cycles has 2^c colourings, and each colouring counted stands for 2^k by the half-turns of boxes.
     """
-    return sum(orbit.share * total for orbit, total in zip(orbits_of(board), sums, strict=True))
+    return sum(orbit.weight * total for orbit, total in zip(orbits_of(board), sums, strict=True))
 
 
 def _anti_diagonal(board: Board, first: int, second: int) -> np.ndarray:
@@ -118,8 +118,8 @@ def classes_of(board: Board) -> list[FillingClass]:
     classes = []
     for orbit in orbits_of(board):
         images = anti_diagonal_images(_anti_diagonal(board, *orbit.entries[0]))
-        keys = np.unique(images @ 10 ** np.arange(board.order)[::-1])
-        classes.append(FillingClass(f"{keys[0]:0{board.order}d}", len(keys)))
+        keys = filling_keys(images)
+        classes.append(FillingClass("".join(map(str, images[keys.argmin()])), len(np.unique(keys))))
     return classes
 
 

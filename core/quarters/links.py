@@ -1,17 +1,17 @@
-"""Lists the links, which are the middle factor of f = terms · links · dense table.
+"""Lists the links, which are the middle factor of f = incidence · links · dense table.
 
 A **middle** is a cut of the two middle rows. An upper cut and a disjoint middle determine a lower cut, whose row of the
 dense table must be added to a sum for that upper cut and each split that has the middle.
 
-A **link** is one word that names a row and two such sums. The sums are those of a **batch** of upper cuts, with one sum
-for each cut and split. A row that counts several times has a link for each time.
+A **link** is one word that names a table row and two such sums. The sums are those of a **batch** of upper cuts, with
+one sum for each cut and split. A table row that is added several times has a link for each time.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import as_int64, unsigned
+from ..compiler.bits import as_int64, has_zero_digit, unsigned
 from ..compiler.jit import helper, inline, kernel
 from ..compiler.lanes import prefetch
 from ..compiler.matches import OVERRUN, append_sparse_matches
@@ -19,7 +19,7 @@ from ..compiler.simd import VECTOR_BYTES, aligned, and_not, load, splat, store
 from .board import Board
 from .buffers import Buffer
 from .cuts import FIELD, FIELD_BITS, FIELDS, BandHash, field_of, key_of, slot_of
-from .terms import Terms, colourings_of, middle_diagonals, row_cuts
+from .incidence import Incidence, assignments_of, middle_diagonals, row_cuts
 
 SUM_BITS = 16  # a link names each of its two sums in this many bits, and its row of the dense table in the upper 32
 SUM_BYTES = 2 * VECTOR_BYTES  # a sum has a byte for each band of a panel
@@ -28,7 +28,7 @@ HALF_BITS = 5  # a field's columns are looked up in two halves
 WORDS = VECTOR_BYTES // 8
 
 SUMS_IN_A_BATCH = 128  # they stay in the L1 cache
-ROW_SHIFT = 2 * SUM_BITS
+TABLE_ROW_SHIFT = 2 * SUM_BITS
 LOOK_AHEAD = 48  # the prefetch distance, so this many links may be read past the last
 _BUFFER_FULL = -1
 _MIDDLE_BITS = 16  # a split has at most 24 × 24 middle cuts, and there are at most 70 splits
@@ -41,7 +41,7 @@ class Middles(NamedTuple):
 
     splits: int
     cuts: np.ndarray
-    ways: np.ndarray  # [middle]: how many colourings each of its splits has with this cut
+    ways: np.ndarray  # [middle]: how many assignments each of its splits has with this cut
     links: np.ndarray  # [middle, link]: the offsets of its sums, in pairs; an odd one is paired with a dummy sum
     link_counts: np.ndarray
     conflicts: np.ndarray  # [vector, half of a field, its columns, word]: a bitset of the middles that take one
@@ -60,11 +60,11 @@ class _Scratch(NamedTuple):
 
     disjoint: np.ndarray  # a bitset of the middles of one vector that are disjoint from the upper cut
     found: np.ndarray  # each disjoint pair of an upper cut of the batch and a middle, packed in one number
-    rows: np.ndarray  # the row of the dense table that each of those leads to
+    table_rows: np.ndarray  # the row of the dense table that each of those leads to
     repeats: np.ndarray  # how many times that row counts
 
 
-def _colourings(board: Board, rows: np.ndarray, diagonals: int) -> np.ndarray:
+def _assignments(board: Board, rows: np.ndarray, diagonals: int) -> np.ndarray:
     """Returns the cuts of each row that include these diagonal cells, with shape (rows, ways)."""
     cuts = row_cuts(board, rows)
     return cuts[(cuts & diagonals) == diagonals].reshape(len(rows), -1)
@@ -85,7 +85,7 @@ def _conflicts(cuts: np.ndarray) -> np.ndarray:
 
 def middles_of(board: Board, splits: np.ndarray) -> Middles:
     """Returns the middles of some splits, which have shape (splits, 2): an upper and a lower row each."""
-    uppers, lowers = (_colourings(board, splits[:, side], middle_diagonals(board)[side]) for side in range(2))
+    uppers, lowers = (_assignments(board, splits[:, side], middle_diagonals(board)[side]) for side in range(2))
     split, upper, lower = np.nonzero((uppers[:, :, None] & lowers[:, None, :]) == 0)
     cuts, middle = np.unique(uppers[split, upper] | lowers[split, lower], return_inverse=True)
     ways = np.bincount(middle * len(splits) + split, minlength=len(cuts) * len(splits)).reshape(-1, len(splits))
@@ -106,17 +106,11 @@ cuts_in_a_batch = inline(_cuts_in_a_batch)  # for kernels
 
 
 @inline
-def _has_empty_field(cut: int) -> bool:
-    """Returns whether any of the five fields is zero."""
-    return ((cut - _FIELD_ONES) & ~cut & (_FIELD_ONES << (FIELD_BITS - 1))) != 0
-
-
-@inline
 def _has_equal_fields(cut: int) -> bool:
     """Returns whether two fields are equal. Rotating five fields by one and by two compares every pair."""
     by_one = ((cut >> FIELD_BITS) | (cut << (4 * FIELD_BITS))) & _ALL_FIELDS
     by_two = ((cut >> (2 * FIELD_BITS)) | (cut << (3 * FIELD_BITS))) & _ALL_FIELDS
-    return _has_empty_field(cut ^ by_one) | _has_empty_field(cut ^ by_two)
+    return has_zero_digit(cut ^ by_one, _FIELD_ONES, FIELD_BITS) | has_zero_digit(cut ^ by_two, _FIELD_ONES, FIELD_BITS)
 
 
 @helper
@@ -164,7 +158,7 @@ def _cut_and_middle(found: int) -> tuple[int, int]:
 
 
 @inline
-def _find_rows(
+def _find_table_rows(
     middles: Middles, cuts: np.ndarray, full_cut: int, band_hash: BandHash, size: int, scratch: _Scratch
 ) -> None:
     """Finds each pair's row of the dense table, and how many times that row counts.
@@ -172,15 +166,15 @@ def _find_rows(
     Args:
         middles: The middles.
         cuts: Shape (cuts in the batch,). The upper cuts.
-        full_cut: The derangement's entry of `Colourings.full_cuts`.
+        full_cut: The derangement's entry of `Assignments.full_cuts`.
         band_hash: The hash of the dense table.
         size: The number of pairs.
-        scratch: Holds the pairs in `found`. Its `rows` and `repeats` receive the results.
+        scratch: Holds the pairs in `found`. Its `table_rows` and `repeats` receive the results.
     """
     for k in range(size):
         cut_index, middle = _cut_and_middle(scratch.found[unsigned(k)])
         lower_cut = full_cut ^ cuts[cut_index] ^ middles.cuts[middle]
-        scratch.rows[unsigned(k)] = slot_of(
+        scratch.table_rows[unsigned(k)] = slot_of(
             key_of(lower_cut, band_hash.codes), band_hash.shared.pilots, band_hash.shared.slots
         )
         scratch.repeats[unsigned(k)] = (
@@ -198,24 +192,22 @@ def _write_links(
         middles: The middles.
         found: The number of pairs in `scratch`.
         carries: Shape (rows of the dense table,). The spare row that continues each row, or 0.
-        scratch: Holds the pairs, with their rows and repeats.
+        scratch: Holds the pairs, with their table rows and repeats.
         links: Shape (capacity,). Receives the links.
         size: The number of links so far.
     """
-    capacity, sums_of_a_cut = (
-        len(links) - MAX_LINKS - LOOK_AHEAD,
-        (middles.splits + 1) * SUM_BYTES * (1 + (1 << SUM_BITS)),
-    )
+    capacity = len(links) - MAX_LINKS - LOOK_AHEAD
+    sums_of_a_cut = (middles.splits + 1) * SUM_BYTES * (1 + (1 << SUM_BITS))
     for k in range(found):
-        prefetch(carries, scratch.rows[unsigned(k)])
+        prefetch(carries, scratch.table_rows[unsigned(k)])
     for k in range(found):
         cut_index, middle = _cut_and_middle(scratch.found[unsigned(k)])
-        row, remaining = scratch.rows[unsigned(k)], scratch.repeats[unsigned(k)]
+        row, remaining = scratch.table_rows[unsigned(k)], scratch.repeats[unsigned(k)]
         count, pairs = middles.link_counts[middle], load(middles.links, as_int64(middle) * MAX_LINKS)
         while True:
             if size > capacity:
                 return _BUFFER_FULL
-            store(links, size, pairs + splat(links, (row << ROW_SHIFT) + as_int64(cut_index) * sums_of_a_cut))
+            store(links, size, pairs + splat(links, (row << TABLE_ROW_SHIFT) + as_int64(cut_index) * sums_of_a_cut))
             size, remaining = size + count, remaining - 1
             if remaining == 0:
                 row, remaining = as_int64(carries[unsigned(row)]), scratch.repeats[unsigned(k)]
@@ -227,7 +219,7 @@ def _write_links(
 @kernel
 def _link(
     middles: Middles,
-    terms: Terms,
+    incidence: Incidence,
     full_cuts: np.ndarray,
     band_hash: BandHash,
     carries: np.ndarray,
@@ -238,7 +230,7 @@ def _link(
 
     Args:
         middles: The middles of one group of splits.
-        terms: The terms, of which only the upper cuts are used.
+        incidence: The incidence matrices, of which only the upper cuts are used.
         full_cuts: Shape (derangements,). XOR with an upper cut and a middle turns one into the lower cut.
         band_hash: The hash of the dense table.
         carries: Shape (rows of the dense table,). The spare row that continues each row, or 0.
@@ -247,13 +239,13 @@ def _link(
     """
     size, batch_size = as_int64(0), cuts_in_a_batch(middles.splits)
     for derangement in range(len(full_cuts)):
-        cuts = terms.cuts[terms.cut_starts[derangement] : terms.cut_starts[derangement + 1]]
+        cuts = incidence.cuts[incidence.cut_starts[derangement] : incidence.cut_starts[derangement + 1]]
         batches = (len(cuts) + batch_size - 1) // batch_size
         for batch in range(batches):
             out.starts[derangement, batch] = size
             own_cuts = cuts[batch * batch_size : (batch + 1) * batch_size]
             found = _find_middles(middles, own_cuts, scratch.disjoint, scratch.found)
-            _find_rows(middles, own_cuts, full_cuts[derangement], band_hash, found, scratch)
+            _find_table_rows(middles, own_cuts, full_cuts[derangement], band_hash, found, scratch)
             size = _write_links(middles, found, carries, scratch, out.links, size)
             if size == _BUFFER_FULL:
                 return _BUFFER_FULL
@@ -261,10 +253,10 @@ def _link(
     return size
 
 
-def max_cuts(terms: Terms, splits: int) -> int:
+def max_cuts(incidence: Incidence, splits: int) -> int:
     """Returns the largest number of cuts of any derangement, rounded up to whole batches."""
     batch_size = _cuts_in_a_batch(splits)
-    return -(-int(np.diff(terms.cut_starts).max()) // batch_size) * batch_size
+    return -(-int(np.diff(incidence.cut_starts).max()) // batch_size) * batch_size
 
 
 class Linker:
@@ -273,21 +265,21 @@ class Linker:
     def __init__(self) -> None:
         self._links, self._starts, self._lists, self._middles = Buffer(), Buffer(), Buffer(), Buffer()
 
-    def link(self, board: Board, terms: Terms, middles: Middles, band_hash: BandHash, carries: np.ndarray) -> Links:
-        """Returns the links from the upper cuts of `terms` to a dense table with this hash and these carries."""
+    def link(
+        self, board: Board, incidence: Incidence, middles: Middles, band_hash: BandHash, carries: np.ndarray
+    ) -> Links:
+        """Returns the links from the upper cuts of `incidence` to a dense table with this hash and these carries."""
         batch_size = _cuts_in_a_batch(middles.splits)
         starts = self._starts.array(
-            (len(board.derangements), max_cuts(terms, middles.splits) // batch_size + 1), np.int64
+            (len(board.derangements), max_cuts(incidence, middles.splits) // batch_size + 1), np.int64
         )
         longest = batch_size * len(middles.cuts) + OVERRUN
         lists = self._lists.array((2, longest), np.int64)
         scratch = _Scratch(aligned(WORDS, np.int64), self._middles.array((longest,), np.uint32), *lists)
-        capacity = 10 * middles.splits * int(terms.cut_starts[-1]) + 1000  # a first guess, doubled until it is enough
+        full_cuts = assignments_of(board).full_cuts
+        capacity = 10 * middles.splits * int(incidence.cut_starts[-1]) + 1000  # a guess, doubled until it is enough
         while True:
             links = Links(middles.splits, self._links.at_least(capacity, np.int64), starts)
-            if (
-                _link(middles, terms, colourings_of(board).full_cuts, band_hash, carries, scratch, links)
-                != _BUFFER_FULL
-            ):
+            if _link(middles, incidence, full_cuts, band_hash, carries, scratch, links) != _BUFFER_FULL:
                 return links
             capacity = 2 * len(links.links)

@@ -1,7 +1,7 @@
 """Packs the dense table in four bits an entry, since fetching its cache lines is what limits the speed.
 
 A **panel** is the table of 128 bands, in which a cut's entries fill one cache line. The few entries above 15 **carry**
-their excess to a chain of **spare rows**, which follow the rows of the slots.
+their excess to a chain of **spare rows**, which follow the rows of the slots. Here a row is always one of the table.
 """
 
 from collections.abc import Generator
@@ -11,8 +11,8 @@ import numpy as np
 
 from ..compiler.bits import as_int64, unsigned
 from ..compiler.jit import helper, kernel
-from ..compiler.lanes import TILE, greatest, minimum, shift_left
-from ..compiler.simd import VECTOR_BYTES, load, splat, store
+from ..compiler.lanes import TILE, minimum, shift_left
+from ..compiler.simd import VECTOR_BYTES, load, reduce_max, splat, store
 from .board import Board
 from .buffers import Buffer
 from .cuts import BandHash
@@ -54,7 +54,7 @@ def _carry(excess: np.ndarray, row: int, shift: int, panel: np.ndarray, carries:
         carries: Shape (slots + spare rows,). The next row of each row's chain, or 0. It is extended as needed.
         used: The number of rows in use, which is the index of the next free spare row.
     """
-    while greatest(load(excess, 0)):
+    while reduce_max(load(excess, 0)):
         if carries[row] == 0:
             if used == len(panel):
                 return _BUFFER_FULL
@@ -88,7 +88,7 @@ def _pack(table: np.ndarray, shift: int, limit: int, panel: np.ndarray, carries:
         taken = minimum(entries, splat(table, MAX_NIBBLE))
         store(panel, slot * LANES, (load(panel, slot * LANES) | shift_left(taken, shift)) if shift else taken)
         store(table, slot * LANES, entries - taken)
-        largest = greatest(entries)
+        largest = reduce_max(entries)
         if largest > limit:
             return _TOO_LARGE
         if largest > MAX_NIBBLE:

@@ -1,7 +1,7 @@
-"""The last stage: the dot product of the two halves' completions, for every pair of derangements.
+"""The last stage: the dot product of the two halves' f, for every pair of derangements.
 
 The first half's upper bands are the second half's lower bands, so a tile of one is multiplied by a transposed tile of
-the other. A **tile** has the completions of 32 upper bands by 32 lower bands.
+the other. A **tile** has the values of f of 32 upper bands by 32 lower bands.
 """
 
 from typing import Any
@@ -17,7 +17,7 @@ GROUP = 4  # derangements that are processed together; their number is padded to
 MAX_FACTOR = 2**15 - 1
 TOTAL_LANES = VECTOR_BYTES // 8
 _TILE_SIZE = TILE * TILE
-_PADDED_TILE = _TILE_SIZE + TILE  # tiles a power of two apart would compete for the same cache sets
+PADDED_TILE = _TILE_SIZE + TILE  # tiles a power of two apart would compete for the same cache sets
 _WORDS = np.zeros(1, np.uint32)
 _ROW_STARTS = np.arange(0, _TILE_SIZE, TILE, dtype=np.uint32)
 
@@ -34,9 +34,9 @@ def _load_group(tiles: np.ndarray, start: int) -> tuple[Any, Any, Any, Any]:
     """Loads the same row of four transposed tiles."""
     return (
         load(tiles, start),
-        load(tiles, start + _PADDED_TILE),
-        load(tiles, start + 2 * _PADDED_TILE),
-        load(tiles, start + 3 * _PADDED_TILE),
+        load(tiles, start + PADDED_TILE),
+        load(tiles, start + 2 * PADDED_TILE),
+        load(tiles, start + 3 * PADDED_TILE),
     )
 
 
@@ -68,7 +68,7 @@ def _pair_four_by_four(
     Args:
         tiles: Shape (derangements, TILE, TILE). A tile of the stored half for each derangement.
         group: The first of the four derangements of `tiles`.
-        transposed: Shape (derangements, _PADDED_TILE). The transposed tiles of the streamed half.
+        transposed: Shape (derangements, PADDED_TILE). The transposed tiles of the streamed half.
         other_group: The first of the four derangements of `transposed`.
         first: The first row of the tiles to use.
         end: One past the last row.
@@ -76,7 +76,7 @@ def _pair_four_by_four(
     """
     a, b, c, d = _zeros(), _zeros(), _zeros(), _zeros()
     for row in range(first, end):
-        rows, start = _load_group(transposed, other_group * _PADDED_TILE + row * TILE), group * _TILE_SIZE + row * TILE
+        rows, start = _load_group(transposed, other_group * PADDED_TILE + row * TILE), group * _TILE_SIZE + row * TILE
         a = _added(a, load(tiles, start), rows)
         b = _added(b, load(tiles, start + _TILE_SIZE), rows)
         c = _added(c, load(tiles, start + 2 * _TILE_SIZE), rows)
@@ -96,7 +96,7 @@ def _pair_one_by_four(
     for own in range(group, group + GROUP):
         sums = _zeros()
         for row in range(first, end):
-            rows = _load_group(transposed, other_group * _PADDED_TILE + row * TILE)
+            rows = _load_group(transposed, other_group * PADDED_TILE + row * TILE)
             sums = _added(sums, load(tiles, own * _TILE_SIZE + row * TILE), rows)
         _add_to_totals(sums, totals, own * len(totals) + other_group)
 
@@ -113,7 +113,7 @@ def _pair_tiles(
     Args:
         tiles: Shape (derangements, TILE, TILE). The stored half's tiles. Those after them in memory are prefetched.
         rows: The number of rows in use.
-        transposed: Shape (derangements, _PADDED_TILE). The transposed tiles of the streamed half.
+        transposed: Shape (derangements, PADDED_TILE). The transposed tiles of the streamed half.
         safe_rows: How many rows a 32-bit lane can sum without overflow.
         upcoming: The tiles that will be transposed next, which are prefetched too.
         totals: Shape (derangements, derangements, TOTAL_LANES). The sums to update.
@@ -137,11 +137,6 @@ def _transpose(tile: np.ndarray, transposed: np.ndarray) -> None:
         transpose_tile(transposed, column * TILE, tile, _ROW_STARTS, column)
 
 
-def transposed_shape(derangements: int) -> tuple[int, ...]:
-    """Returns the shape of the scratch space that `pair` needs."""
-    return (derangements, _PADDED_TILE)
-
-
 @kernel
 def pair(
     stored: np.ndarray,
@@ -152,15 +147,15 @@ def pair(
     transposed: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    """Adds the dot products of the two halves' completions for one split.
+    """Adds the dot products of the two halves' f for one split.
 
     Args:
-        stored: Shape (lower tiles, upper tiles, derangements, TILE, TILE). The completions of one half.
+        stored: Shape (lower tiles, upper tiles, derangements, TILE, TILE). The values of f of one half.
         first_tile: The tile of `stored`'s upper bands at which the lower bands of `streamed` start.
         uppers: The number of upper bands in `stored`.
-        streamed: The other half's completions for one panel of its lower bands, with the same axes.
+        streamed: The other half's values of f for one panel of its lower bands, with the same axes.
         safe_rows: How many rows a 32-bit lane can sum without overflow.
-        transposed: Scratch space, of the shape that `transposed_shape` returns.
+        transposed: Shape (derangements, PADDED_TILE). Scratch space.
         totals: Shape (derangements of `stored`, derangements of `streamed`, TOTAL_LANES). The sums to update. A dot
             product is the sum over the last axis.
     """

@@ -1,4 +1,4 @@
-"""The kernel that goes through a square's relatives, and tries each for a mate."""
+"""The kernel that enumerates a square's relatives, and tests each for a mate."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from ..compiler.bits import as_int64, hashed, lowest_bit, unsigned
 from ..compiler.jit import inline, kernel
 from ..compiler.simd import aligned, store, zero_lanes
 from ..partitions.options import COLUMN_BITS, column_of
-from .pairing import BLOCK, WORD_BITS, WORDS, Pairing, candidates, new_pairing, pair_rows_off, sort_by_parity
+from .pairing import CHUNK, WORD_BITS, WORDS, Pairing, are_symmetric, candidates, new_pairing, sort_by_parity
 from .trial import NO_MATE, UNDECIDED, Trial, make_sets, new_trial, try_for_a_mate
 
 _WORK_PER_CALL = 1 << 27  # in vector operations; well under a second
@@ -20,9 +20,9 @@ class Workspace(NamedTuple):
     """The kernel's buffers.
 
     Attributes:
-        transversals: Those of the square, packed, as they lie in each of its conjugates.
+        transversals: Those of the square, packed, in the coordinates of each of its conjugates.
         position: The size of the trial's sets, and the conjugate and the transversal to resume from.
-        candidates: Room for one block.
+        candidates: Room for one chunk.
         relatives: A row for each relative of the last call, with its conjugate and the numbers of its diagonals.
         verdicts: Whether each of those has a mate, or is undecided.
     """
@@ -85,17 +85,17 @@ def _list_relatives(w: Workspace, order: int, count: int, share: int, shares: in
                 position[_CONJUGATE], position[_NUMBER] = conjugate, one
                 return listed, False
             parity, tried = pairing.parities[one], pairing.tried[one]
-            for block in range((tried + BLOCK - 1) // BLOCK):
-                others = candidates(pairing, order, packed[one], parity, block)
+            for chunk in range((tried + CHUNK - 1) // CHUNK):
+                others = candidates(pairing, order, packed[one], parity, chunk)
                 store(w.candidates, 0, others)
                 words, work = zero_lanes(others) ^ (1 << WORDS) - 1, work + order * order
                 while words:
-                    bits, first = w.candidates[lowest_bit(words)], block * BLOCK + lowest_bit(words) * WORD_BITS
+                    bits, first = w.candidates[lowest_bit(words)], chunk * CHUNK + lowest_bit(words) * WORD_BITS
                     while bits and first + lowest_bit(bits) < tried:
                         other, bits = pairing.members[parity, first + lowest_bit(bits)], bits & bits - 1
                         out[listed, 0], out[listed, 1], out[listed, 2] = conjugate, one, other
                         if shares == 1 or _share_of(in_square[one], in_square[other], shares) == share:
-                            listed += pair_rows_off(order, packed[one], packed[other])
+                            listed += are_symmetric(order, packed[one], packed[other])
                     words &= words - 1
         position[_NUMBER] = 0
     return listed, True

@@ -1,8 +1,8 @@
-"""Finds the transversals that pair the rows off with a given one.
+"""Finds the transversals that are symmetric to a given one, so that the two can become the diagonals.
 
 Such a pair differs by n // 2 transpositions, which fixes the parity of one as a permutation, given the other's. So the
-transversals of each parity are kept apart, as bitsets in **blocks** of one register. Those test the first few rows, and
-leave about one **candidate** for the full test.
+transversals of each parity are kept apart, as bitsets in chunks of one register. Those test the first few rows, and
+leave about one candidate for the full test.
 """
 
 from typing import Any, NamedTuple
@@ -15,17 +15,17 @@ from ..compiler.simd import REGISTER_BYTES, aligned, and_not, load_register
 from ..partitions.options import COLUMN_BITS, column_of
 
 WORDS, WORD_BITS = REGISTER_BYTES // 8, 64
-BLOCK = WORDS * WORD_BITS
+CHUNK = WORDS * WORD_BITS
 ROW = 16  # the stride from one row of cells to the next
 FILTER_ROWS = 4
-_BLOCK_WORDS = ROW * ROW * WORDS
+_CHUNK_WORDS = ROW * ROW * WORDS
 
 
 class Pairing(NamedTuple):
     """The transversals of one conjugate, by parity.
 
     Attributes:
-        through: For each block, the set of its transversals through each cell. Even blocks have the even parity.
+        through: For each chunk, the set of its transversals through each cell. Even chunks have the even parity.
         members: For each parity, the numbers of its transversals.
         parities, tried: For each transversal, the parity of those that it tries, and how many of them, from the first.
             So each pair is tried once.
@@ -39,7 +39,7 @@ class Pairing(NamedTuple):
 
 def new_pairing(count: int) -> Pairing:
     """Returns the buffers for `count` transversals."""
-    through = aligned(2 * (count // BLOCK + 1) * _BLOCK_WORDS, np.int64)
+    through = aligned(2 * (count // CHUNK + 1) * _CHUNK_WORDS, np.int64)
     return Pairing(through, np.zeros((2, count), np.int64), np.zeros(count, np.int64), np.zeros(count, np.int64))
 
 
@@ -53,10 +53,10 @@ def sort_by_parity(pairing: Pairing, order: int, packed: np.ndarray) -> None:
             inverted, taken = inverted ^ taken >> column_of(own, row), taken | 1 << column_of(own, row)
         parity = popcount(inverted) & 1  # of the number of inversions
         position = evens + parity * (odds - evens)
-        first = (position // BLOCK * 2 + parity) * _BLOCK_WORDS
-        if position % BLOCK == 0:
+        first = (position // CHUNK * 2 + parity) * _CHUNK_WORDS
+        if position % CHUNK == 0:
             through[first : first + order * ROW * WORDS] = 0
-        first += position % BLOCK // WORD_BITS
+        first += position % CHUNK // WORD_BITS
         for row in range(order):
             through[unsigned(first + (row * ROW + column_of(own, row)) * WORDS)] |= 1 << position % WORD_BITS
         pairing.members[unsigned(parity), unsigned(position)] = number
@@ -69,13 +69,13 @@ def sort_by_parity(pairing: Pairing, order: int, packed: np.ndarray) -> None:
 
 @inline
 def _with_an_opposite(through: np.ndarray, first: int, order: int, own: int, row: int) -> tuple[Any, Any]:
-    """Returns a block's transversals in which a row has an opposite, and those in which that is the row itself.
+    """Returns a chunk's transversals in which a row has an opposite, and those in which that is the row itself.
 
     A row's **opposite** is the row with which it exchanges columns between `own` and the other transversal.
 
     Args:
         through: `Pairing.through`.
-        first: The block's offset in it.
+        first: The chunk's offset in it.
         order: The order n.
         own: The packed transversal to pair with.
         row: The row.
@@ -89,17 +89,17 @@ def _with_an_opposite(through: np.ndarray, first: int, order: int, own: int, row
 
 
 @inline
-def candidates(pairing: Pairing, order: int, own: int, parity: int, block: int) -> Any:
-    """Returns the set of a block's transversals that pair the first rows off with a packed one.
+def candidates(pairing: Pairing, order: int, own: int, parity: int, chunk: int) -> Any:
+    """Returns the set of a chunk's transversals that are symmetric to a packed one in the first rows.
 
     Args:
         pairing: The transversals of the conjugate.
         order: The order n.
         own: The packed transversal.
         parity: The parity of the transversals to test.
-        block: The index of the block, among those of that parity.
+        chunk: The index of the chunk, among those of that parity.
     """
-    through, first = pairing.through, (2 * block + parity) * _BLOCK_WORDS
+    through, first = pairing.through, (2 * chunk + parity) * _CHUNK_WORDS
     others, met = _with_an_opposite(through, first, order, own, as_int64(0))
     for row in range(1, min(order, FILTER_ROWS)):
         paired, meeting = _with_an_opposite(through, first, order, own, row)
@@ -108,8 +108,8 @@ def candidates(pairing: Pairing, order: int, own: int, parity: int, block: int) 
 
 
 @inline
-def pair_rows_off(order: int, one: int, other: int) -> bool:
-    """Returns whether two packed transversals pair the rows off: the map between their columns is its own inverse."""
+def are_symmetric(order: int, one: int, other: int) -> bool:
+    """Returns whether two packed transversals are symmetric: the map between their columns is an involution."""
     forward = backward = meetings = 0
     for row in range(order):
         own, others = column_of(one, row), column_of(other, row)

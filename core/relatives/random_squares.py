@@ -42,7 +42,7 @@ def _toggle(lines: np.ndarray, a: int, a2: int, b: int, b2: int, entries: int) -
 def _walk(cube: np.ndarray, stream: np.ndarray, steps: int, square: np.ndarray) -> None:
     """Advances the chain by `steps` proper states, and writes the last as a square.
 
-    It counts only proper states, since stopping at the first one after a number of moves would be biased.
+    It counts only proper states, since stopping at the first one after a number of transitions would be biased.
 
     Args:
         cube: A proper state, int64 of shape (3, n, n): the masks of the symbols, columns and rows. It is advanced.

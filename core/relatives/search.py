@@ -7,7 +7,7 @@ import numpy as np
 
 from ..partitions.options import columns_of
 from ..partitions.search import search
-from ..properties.mates import GAVE_UP, MateSearch, try_quickly
+from ..properties.mates import GAVE_UP, MateSearch, count_mates_quickly
 from ..properties.transversals import find_transversals, new_half_buffers
 from ..squares.main_classes import main_classes
 from .kernel import new_workspace, try_relatives
@@ -24,12 +24,12 @@ class Found(NamedTuple):
 
 
 def conjugates(square: np.ndarray) -> np.ndarray:
-    """Returns a Latin square, and those in which its symbols have changed places with its columns and with its rows."""
+    """Returns a Latin square and two conjugates: with its symbols exchanged with its columns, and with its rows."""
     return np.stack([square, square.argsort(axis=1), square.argsort(axis=0)]).astype(np.int8)
 
 
 def relatives_from(squares: np.ndarray, mains: np.ndarray, antis: np.ndarray) -> np.ndarray:
-    """Moves two transversals of each square onto its diagonals. Each is given as its column in every row."""
+    """Diagonalizes each square along two symmetric transversals, each given as its column in every row."""
     order, each = mains.shape[1], np.arange(len(squares))[:, None]
     opposites, lines = mains.argsort(axis=1)[each, antis], np.arange(order)
     by_pair = (np.sign(lines - opposites) * (order - np.minimum(lines, opposites))).argsort(axis=1)
@@ -49,7 +49,7 @@ def _decide(seeds: np.ndarray, known: dict[bytes, bool]) -> Generator[None, None
     """Returns whether each seed has a mate. Relatives often share a main class, so `known` caches its verdict."""
     least, _ = yield from main_classes(seeds)
     new = {seed.tobytes(): index for index, seed in enumerate(least) if seed.tobytes() not in known}
-    _, counts = yield from try_quickly(least[list(new.values())])
+    _, counts = yield from count_mates_quickly(least[list(new.values())])
     for (key, index), mates in zip(new.items(), counts.tolist(), strict=True):
         known[key] = (yield from _has_a_mate(least[index])) if mates == GAVE_UP else mates > 0
     return [known[seed.tobytes()] for seed in least]
@@ -81,8 +81,8 @@ class RelativeSearch:
             tried, is_promising, is_done = try_relatives(self._buffers, square, count, share, shares, begins)
             tested, begins = tested + tried, False
             if is_promising:
-                rows = np.flatnonzero(self._buffers.verdicts[:tried] != NO_MATE)
-                verdicts, (which, ones, others) = self._buffers.verdicts[rows], self._buffers.relatives[rows].T
+                kept = np.flatnonzero(self._buffers.verdicts[:tried] != NO_MATE)
+                verdicts, (which, ones, others) = self._buffers.verdicts[kept], self._buffers.relatives[kept].T
                 packed, has_a_mate = self._buffers.transversals, verdicts != UNDECIDED
                 mains, antis = (columns_of(packed[which, numbers], self.order) for numbers in (ones, others))
                 seeds = relatives_from(conjugates(square)[which], mains, antis)

@@ -1,4 +1,4 @@
-"""Tries a relative for a mate, by a short search that needs no set-up of its own.
+"""Tests a relative for a mate, by a short search that needs no set-up of its own.
 
 A set of transversals is a few vectors. Lane c has the transversals through cell c of the first row, 32 in each vector,
 so a mate takes one bit from each lane. A transversal's **slot** is the position of its bit in such a set.
@@ -13,7 +13,7 @@ import numpy as np
 
 from ..compiler.bits import append_bits, as_int64, lowest_bit, popcount, unsigned
 from ..compiler.jit import inline
-from ..compiler.simd import aligned, and_not, least, load, popcounts, splat, store, zero_lanes
+from ..compiler.simd import aligned, and_not, load, popcounts, reduce_min_16, splat, store, zero_lanes
 from ..partitions.options import column_of
 from .pairing import ROW
 
@@ -25,7 +25,7 @@ _SLOT_BITS = 16
 
 
 class Trial(NamedTuple):
-    """The sets of one square's transversals, and scratch space. Each array holds its sets end to end.
+    """The sets of one square's transversals, and scratch space. Each array holds its sets consecutively.
 
     Attributes:
         slots: The slot of each transversal.
@@ -117,7 +117,7 @@ def _list_branches(trial: Trial, size: int, alive: int, room: int) -> int:
     unions, live, lanes, count = trial.unions, trial.live, trial.lanes, as_int64(0)
     for k in range(alive):
         sizes = popcounts(load(unions, live[k] * LANES)) - splat(unions, 1)  # so an empty lane is the highest
-        lanes[k] = lowest_bit(zero_lanes(sizes - splat(unions, least(sizes))))
+        lanes[k] = lowest_bit(zero_lanes(sizes - splat(unions, reduce_min_16(sizes))))
     for k in range(alive):
         for at in range(lanes[k], size, LANES):
             bits = as_int64(trial.nodes[unsigned(live[k] * size + at)])

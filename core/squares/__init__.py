@@ -1,7 +1,7 @@
 """Squares as arrays and as strings: their lines, their sums and their symmetries.
 
     moves of order n = 4 · 2^m · m!, with m = n // 2
-    size of a seed's main class = moves / the moves that only rename that seed's symbols
+    size of a seed's main class = moves / the moves that fix that seed, up to renaming
 
 Cost: finding a seed's main class takes one comparison for each move. Most checks take about n² steps.
 

@@ -139,12 +139,12 @@ def are_partial_latin(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
 
 
 def are_full_latin(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
-    """Returns a mask of the squares that are full and Latin as they stand."""
+    """Returns a mask of the squares that are Latin and have no empty cell."""
     return np.asarray(~empty.any(axis=(1, 2)) & are_partial_latin(values, empty))
 
 
-def with_minus_ones(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
-    """Returns `empty` with the cells that hold −1 added, in each square whose other cells are partial Latin."""
+def mark_minus_ones_empty(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
+    """Adds the cells that hold −1 to the mask `empty`, in each square whose other cells form a partial Latin square."""
     marked = empty | (values == -1)
     possible = np.flatnonzero((marked & ~empty).any(axis=(1, 2)) & (values.min(axis=(1, 2)) == -1))
     if len(possible):
@@ -182,7 +182,7 @@ def as_squares_with_gaps(rows: object) -> tuple[np.ndarray, np.ndarray]:
     shape = (-1, *values.shape[-2:])
     values, missing = values.reshape(shape), missing.reshape(shape)
     values[missing] = EMPTY
-    return values, with_minus_ones(values, missing)
+    return values, mark_minus_ones_empty(values, missing)
 
 
 def as_squares(rows: object) -> np.ndarray:
@@ -209,7 +209,7 @@ def check_latin(square: np.ndarray, diagonals: bool) -> None:
         raise InputError(f"the square is {'no seed' if diagonals else 'not Latin'}: {clash}")
 
 
-def suspects(squares: np.ndarray, diagonals: bool) -> np.ndarray:
+def possibly_not_latin(squares: np.ndarray, diagonals: bool) -> np.ndarray:
     """Returns the indices of the squares that may fail `check_latin`. It is much faster than checking each."""
     if squares.shape[1] > 15:
         return np.arange(len(squares))
@@ -240,7 +240,7 @@ def _pairs_seen(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def are_orthogonal(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Returns a mask of the pairs of squares, with symbols from 0, that show every pair of symbols when overlaid."""
+    """Returns a mask of the pairs of squares, with symbols from 0, that are orthogonal."""
     return np.asarray(_pairs_seen(first, second).all(axis=(1, 2)))
 
 

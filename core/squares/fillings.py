@@ -1,4 +1,4 @@
-"""Fillings, the normalized partial squares with just their two diagonals full, and their classes under the moves."""
+"""Fillings (X-fillings), the normalized partial squares with only both diagonals full, and their classes."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -48,7 +48,7 @@ def anti_diagonal_images(anti: np.ndarray, views: tuple[int, ...] = EVERY_VIEW) 
 
 
 def stabilizer_mask(anti: np.ndarray, views: tuple[int, ...] = EVERY_VIEW) -> np.ndarray:
-    """Returns a mask of the rows of `symmetry.moves` that only rename the filling with this anti-diagonal."""
+    """Returns a mask of the `symmetry.moves` that fix the filling with this anti-diagonal."""
     return np.asarray((anti_diagonal_images(anti, views) == anti).all(axis=1))
 
 

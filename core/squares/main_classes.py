@@ -1,6 +1,6 @@
 """Finds the main class of a seed: the normalized seeds that the moves of `symmetry.py` turn it into.
 
-The least image identifies the class. The class's size is the number of moves divided by the number that give that
+The least image is the canonical form. The class's size is the number of moves divided by the number that give that
 image. One seed costs a comparison for each of the 4 · 2^m · m! moves, m = n // 2. Most end within a few cells.
 """
 
@@ -36,7 +36,7 @@ def _all_moves(order: int) -> Moves:
 
 @lru_cache(maxsize=64)
 def _stabilizer(anti: tuple[int, ...], views: tuple[int, ...]) -> Moves:
-    """Returns the moves with these views that only rename the filling with this anti-diagonal."""
+    """Returns the moves with these views that fix the filling with this anti-diagonal."""
     every = _all_moves(len(anti))
     fixing = stabilizer_mask(np.array(anti)) & np.isin(every.views, views)
     return Moves(*(column[fixing] for column in every))

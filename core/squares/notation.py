@@ -1,15 +1,19 @@
 """Squares as strings: their cells by rows, one base-36 digit each, with a dot for an empty cell."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from math import isqrt
-from typing import Any
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 import numpy.typing as npt
 
 from ..errors import InputError
 from .board import EMPTY, as_squares, first_cell
+
+# A type checker tells one square from many by their nesting, or by the number of axes in an array's type.
+_Square: TypeAlias = Sequence[Sequence[float | None]] | np.ndarray[tuple[int, int], Any]
+_Squares: TypeAlias = Sequence[_Square] | np.ndarray[tuple[int, int, int], Any]
 
 _DIGITS = np.frombuffer(b"0123456789abcdefghijklmnopqrstuvwxyz.", np.uint8)  # EMPTY indexes the dot
 _MAX_SYMBOL = 35
@@ -33,7 +37,7 @@ def from_characters(characters: np.ndarray, order: int) -> np.ndarray:
     return _VALUES[characters].reshape(-1, order, order)
 
 
-def search_square(text: str) -> np.ndarray:
+def parse_unchecked(text: str) -> np.ndarray:
     """Returns the int8 square, as kernels take it, of a string that we wrote ourselves. There is no validation."""
     return from_characters(np.frombuffer(text.encode(), np.uint8), isqrt(len(text)))[0]
 
@@ -46,7 +50,7 @@ def read_digits(text: object) -> np.ndarray:
         raise InputError(f"the string holds {stray[0]!r}, but a cell is one of 0 to 9, a to z, or a dot if it is empty")
     if not text or isqrt(len(text)) ** 2 != len(text):
         raise InputError(f"the string has {len(text)} characters, but a square has 1, 4, 9, 16, ... cells")
-    return search_square(text).astype(np.int64)
+    return parse_unchecked(text).astype(np.int64)
 
 
 def _to_strings(squares: np.ndarray) -> list[str]:
@@ -62,7 +66,13 @@ def _to_strings(squares: np.ndarray) -> list[str]:
     return [text[start : start + order * order] for start in range(0, len(text), order * order)]
 
 
-def to_string(square: npt.ArrayLike) -> Any:
+@overload
+def to_string(square: _Square) -> str: ...
+@overload
+def to_string(square: _Squares) -> list[str]: ...
+@overload
+def to_string(square: npt.ArrayLike) -> Any: ...
+def to_string(square: Any) -> Any:
     """Writes a square as a string: its cells by rows, one base-36 digit each, with a dot for an empty cell.
 
     Args:
@@ -81,12 +91,8 @@ def to_string(square: npt.ArrayLike) -> Any:
         >>> to_string([[[0, 1], [1, 0]], [[1, 0], [0, 1]]])
         ['0110', '1001']
     """
-    if (
-        type(square) is np.ndarray
-        and square.dtype.kind == "i"
-        and square.ndim == 3
-        and square.shape[1] == square.shape[2] > 0
-    ):
+    is_integer_array = type(square) is np.ndarray and square.dtype.kind == "i"
+    if is_integer_array and square.ndim == 3 and square.shape[1] == square.shape[2] > 0:
         return _to_strings(square)  # fast path: no copy in int64
     square = np.asarray(square).tolist() if getattr(square, "ndim", None) == 1 else square  # a column of arrays
     strings = _to_strings(as_squares(square))
@@ -125,6 +131,10 @@ def _from_many_strings(texts: list[Any]) -> np.ndarray:
     return np.array(each, np.int8)
 
 
+@overload
+def from_string(text: str) -> np.ndarray[tuple[int, int], np.dtype[np.int64]]: ...  # type: ignore[overload-overlap]
+@overload
+def from_string(text: Iterable[str]) -> np.ndarray[tuple[int, int, int], np.dtype[np.int8]]: ...
 def from_string(text: str | Iterable[str]) -> np.ndarray:
     """Reads a square of symbols from its string, or many from a whole `square` column of a dataset.
 

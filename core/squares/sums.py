@@ -11,7 +11,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ..errors import InputError
-from ..integers import read_integers, whole_number, wide_enough
+from ..integers import read_integers, whole_number, widened
 from .board import EMPTY, first_cell
 from .notation import read_digits
 
@@ -19,9 +19,15 @@ DIRECTIONS = ("rows", "columns", "main_diagonal", "anti_diagonal")
 
 
 class Line(NamedTuple):
-    """A row, a column or a diagonal, with its sum."""
+    """A row, a column or a diagonal, with its sum.
 
-    kind: str  # one of DIRECTIONS
+    Attributes:
+        kind: Its direction: "rows", "columns", "main_diagonal" or "anti_diagonal".
+        number: The index of the row or column, from 0. It is 0 for a diagonal.
+        total: The sum of its entries.
+    """
+
+    kind: str
     number: int
     total: int
 
@@ -33,7 +39,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Sums:
-    """What `check_sums` found out about a square.
+    """The result of `check_sums`: which magic properties a square has, and which lines fail.
 
     Attributes:
         target: What every line should add up to.
@@ -65,7 +71,7 @@ def magic_constant(order: int) -> int:
 
 def line_sums(square: np.ndarray) -> list[Line]:
     """Returns every row, then every column, then the two diagonals, each with its sum."""
-    square = wide_enough(square, terms=len(square))
+    square = widened(square, addends=len(square))
     totals = (square.sum(axis=1), square.sum(axis=0), [square.trace()], [square[:, ::-1].trace()])
     return [
         Line(direction, number, int(total))
@@ -75,7 +81,7 @@ def line_sums(square: np.ndarray) -> list[Line]:
 
 
 def broken_diagonal_sums(squares: np.ndarray) -> np.ndarray:
-    """Adds up the broken diagonals of squares of shape (k, n, n), which must be `wide_enough` for that.
+    """Adds up the broken diagonals of squares of shape (k, n, n), which must have been `widened`.
 
     Those that go down to the right come first, from the top left cell on. The others follow, from the top right.
     """
@@ -85,11 +91,11 @@ def broken_diagonal_sums(squares: np.ndarray) -> np.ndarray:
 
 
 def opposite_sums(squares: np.ndarray) -> np.ndarray:
-    """Adds each cell to the one opposite it through the centre. The squares must be `wide_enough` for that."""
+    """Adds each cell to the one opposite it through the centre. The squares must have been `widened`."""
     return np.asarray(squares + squares[:, ::-1, ::-1])
 
 
-def commonest(totals: np.ndarray) -> np.ndarray:
+def modes(totals: np.ndarray) -> np.ndarray:
     """Returns the mode of each row of a two-dimensional array. Of several modes it returns the least."""
     ascending, indices = np.sort(totals, axis=1), np.arange(totals.shape[1])
     starts_a_run = np.insert(ascending[:, 1:] != ascending[:, :-1], 0, True, axis=1)
@@ -118,7 +124,7 @@ def check_sums(square: npt.ArrayLike | str, target: int | None = None) -> Sums:
         square: n rows of n whole numbers of any size, as lists or an array, or a string as `to_string` writes it.
             Entries may repeat, and -1 is a number like any other.
         target: What each line should add up to. The default is the magic constant for a square of 1 to n², and
-            for any other square the commonest sum of its rows and columns.
+            for any other square the most frequent sum of its rows and columns.
 
     Returns:
         A `Sums`, with the target, the lines that miss it, and a flag for each magic property.
@@ -136,10 +142,10 @@ def check_sums(square: npt.ArrayLike | str, target: int | None = None) -> Sums:
     normal = np.array_equal(np.sort(values, axis=None), np.arange(1, values.size + 1))
     if target is None:
         totals = np.array([[line.total for line in lines[:-2]]], object)
-        target = magic_constant(len(values)) if normal else commonest(totals)[0]
+        target = magic_constant(len(values)) if normal else modes(totals)[0]
     target = whole_number("target", target)
     failing = [line for line in lines if line.total != target]
-    squares = wide_enough(values[None], terms=max(len(values), 2))
+    squares = widened(values[None], addends=max(len(values), 2))
     opposite = opposite_sums(squares)
     return Sums(
         target,

@@ -1,4 +1,4 @@
-"""The moves that turn a seed into another of its main class.
+"""The moves that turn a seed into another of its main class: M-transformations, rotations and reflections.
 
 The four **views** of a square are itself, its mirror image and their transposes. A move takes one view, and applies one
 permutation to both its rows and its columns, in a way that keeps both diagonals. The result is an **image**. There are
@@ -19,7 +19,7 @@ EVERY_VIEW = (PLAIN, MIRRORED, TRANSPOSED, MIRRORED | TRANSPOSED)
 
 
 def with_opposites(order: int, upper: list[int]) -> list[int]:
-    """Extends where the upper half of the lines go to a permutation that keeps opposite lines opposite."""
+    """Extends the images of the upper half of the lines to a permutation that commutes with reversal."""
     return upper + [order // 2] * (order % 2) + [order - 1 - line for line in reversed(upper)]
 
 
@@ -39,7 +39,7 @@ def line_moves(order: int) -> tuple[np.ndarray, np.ndarray]:
 
 @cache
 def moves(order: int, views: tuple[int, ...] = EVERY_VIEW) -> np.ndarray:
-    """Returns a row for each move, with the flat cell that each cell of the image comes from. Row 0 is the identity."""
+    """Returns the source of each flat cell of each image, of shape (moves, n²). Move 0 is the identity."""
     lines, _ = line_moves(order)
     plain = lines[:, :, None] * np.uint8(order) + lines[:, None, :]
     every = [plain, plain[:, :, ::-1], plain.transpose(0, 2, 1), plain[:, :, ::-1].transpose(0, 2, 1)]

@@ -11,7 +11,7 @@ import numpy as np
 from magicseeds.core.backtrack.sampling import draw_completions
 from magicseeds.core.space import SearchSpace
 from magicseeds.core.squares.board import normalized_start
-from magicseeds.core.stats import from_sample, largest_from, mixed_seed
+from magicseeds.core.stats import estimate_maximum, from_sample, mixed_seed
 
 from .. import checks
 from ..choices import CountMethod, Kind
@@ -119,7 +119,7 @@ def _projected(job: CountJob, costs: list[UnitCost]) -> tuple[float, float, floa
     units, files = job.plan().units, job.plan().blocks
     memory: tuple[float, float] = (job.worker_bytes(), 0)  # a method with a fixed memory budget reports no tables
     if any(cost.table_bytes for cost in costs) or not job.worker_bytes():
-        memory = largest_from([WORKER_BYTES + cost.table_bytes for cost in costs])
+        memory = estimate_maximum([WORKER_BYTES + cost.table_bytes for cost in costs])
     storage = from_sample([cost.stored_bytes + FILE_BYTES * files / units for cost in costs], units)
     return (*from_sample([cost.seconds for cost in costs], units), *memory, *storage)
 

@@ -65,7 +65,7 @@ class Inspection(Answer, inspection.Inspection):
             yield f"  {'orthogonal':<15}{'yes' if self.orthogonal_to_previous else 'no'}, to the square before it"
         if self.digits is not None:
             formula = f"{self.order}·A + B + {rows.min()}"
-            for name, digits, verdict in zip("AB", self.digits, self.digit_kinds, strict=True):
+            for name, digits, verdict in zip("AB", self.digits, self.digit_verdicts, strict=True):
                 yield f"\nDigit square {name} of {formula}, which is {verdict}:\n{format_square(digits)}"
 
 
@@ -98,7 +98,7 @@ def _drawn(found: Iterator[Inspection], path: str) -> Inspection:
     if only is None or second is not None:
         raise InputError(f"`plot` draws one square, but {f'{second.where} is a second' if second else 'there is none'}")
     kind = next((words for name, words in _TITLES.items() if getattr(only, name)), "Square")
-    seeds = only.digits if set(only.digit_kinds) == {"a seed"} else None
+    seeds = only.digits if set(only.digit_verdicts) == {"a seed"} else None
     save_picture(square_figure(only.rows, f"{kind} of order {only.order}", seeds), path)
     return only
 

@@ -16,7 +16,7 @@ import pyarrow as pa
 
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.magic.pairs import built_pair, class_of, moved_pairs
-from magicseeds.core.properties.mates import MAX_ORDER, MateSearch, try_quickly
+from magicseeds.core.properties.mates import MAX_ORDER, MateSearch, count_mates_quickly
 from magicseeds.core.squares.board import are_orthogonal
 from magicseeds.core.steps import finish
 
@@ -150,7 +150,7 @@ class PairListing(Job[PairsResult], CostModel, Validator):
             yield None
             if rows is not None:
                 seeds = squares_of(rows["square"], self.order)
-                _, mates = yield from try_quickly(seeds)
+                _, mates = yield from count_mates_quickly(seeds)
                 yield from seeds[mates != 0]
 
     def _pairs_of_a_class(self, seed: np.ndarray, unit: int) -> Iterator[Piece]:

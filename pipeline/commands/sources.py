@@ -19,8 +19,8 @@ from magicseeds.core.squares.board import (
     as_partial_square,
     as_squares_with_gaps,
     check_latin,
+    possibly_not_latin,
     ranks_of,
-    suspects,
 )
 from magicseeds.core.squares.notation import to_string
 from magicseeds.core.squares.sums import check_sums
@@ -271,7 +271,7 @@ def full_symbols(batch: Batch, base: int | None) -> np.ndarray:
 def latin_symbols(batch: Batch, base: int | None, diagonals: bool) -> np.ndarray:
     """Returns a batch's squares with symbols from 0. Each must be Latin, and with `diagonals` a seed."""
     squares = full_symbols(batch, base)
-    for index in suspects(squares, diagonals):
+    for index in possibly_not_latin(squares, diagonals):
         with prefix_errors(batch.locations[index]):
             check_latin(squares[index], diagonals)
     return squares.astype(np.int8)

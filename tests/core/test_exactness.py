@@ -13,8 +13,8 @@ from magicseeds import core
 from magicseeds.core import InputError, Walk, check_sums, from_string, predict, to_string, walk_square
 from magicseeds.core.properties.inspection import Inspection, inspect_squares
 from magicseeds.core.squares.board import as_squares, as_squares_with_gaps
-from magicseeds.core.squares.notation import search_square
-from magicseeds.core.squares.sums import commonest
+from magicseeds.core.squares.notation import parse_unchecked
+from magicseeds.core.squares.sums import modes
 
 import naive
 
@@ -61,8 +61,8 @@ def test_from_string_refuses(text):
     ("text", "rows"), [("0110", [[0, 1], [1, 0]]), ("122.", [[1, 2], [2, -1]]), (".", [[-1]]), ("1", [[1]])]
 )
 def test_from_string_keeps_the_symbols_as_written(text, rows):
-    assert from_string(text).tolist() == search_square(text).tolist() == rows
-    assert (from_string(text).dtype, search_square(text).dtype) == (np.int64, np.int8)
+    assert from_string(text).tolist() == parse_unchecked(text).tolist() == rows
+    assert (from_string(text).dtype, parse_unchecked(text).dtype) == (np.int64, np.int8)
 
 
 def test_every_digit_round_trips():
@@ -155,7 +155,7 @@ def test_line_sums_are_exact(cells):
 
 @given(st.lists(st.integers(-2, 2), min_size=1, max_size=12))
 def test_the_commonest_total_is_the_least_of_the_most_frequent(totals):
-    assert commonest(np.array([totals])).tolist() == [min(multimode(totals))]
+    assert modes(np.array([totals])).tolist() == [min(multimode(totals))]
 
 
 def inspected(square):

@@ -9,7 +9,7 @@ import pytest
 
 from magicseeds.core.folding import counter as counters
 from magicseeds.core.folding.burnside import burnside_sums
-from magicseeds.core.folding.counter import case_counters, count_kept
+from magicseeds.core.folding.counter import case_counters, count_fixed
 from magicseeds.core.folding.moves import kind_moves, move_of, random_conjugate
 from magicseeds.core.folding.workspace import Workspace
 from magicseeds.core.published import CLASSES, SEEDS
@@ -25,7 +25,7 @@ WORKSPACE = Workspace()
 
 
 def kept(order, *moves):
-    return finish(count_kept(order, moves, WORKSPACE))
+    return finish(count_fixed(order, moves, WORKSPACE))
 
 
 def every_move(order):
@@ -71,19 +71,21 @@ def test_every_move_agrees_with_the_search(order, kind):
 
 
 @pytest.mark.parametrize("kind", SYMMETRIC[1:])
-def test_every_term_of_order_8_agrees_with_the_search(kind):
+def test_every_summand_of_order_8_agrees_with_the_search(kind):
     [found] = burnside_sums(8, kind)
-    for term in found.terms:
-        move = random_conjugate(term.move, Random(8))
-        assert kept(8, *term.generators()) == kept(8, *kind_moves(8, kind), move) == only_renamed(listed(8, kind), move)
+    for summand in found.summands:
+        move = random_conjugate(summand.move, Random(8))
+        assert (
+            kept(8, *summand.generators()) == kept(8, *kind_moves(8, kind), move) == only_renamed(listed(8, kind), move)
+        )
 
 
-def test_the_terms_stand_for_every_move():
+def test_the_summands_stand_for_every_move():
     [found] = burnside_sums(6, None)
     counts = [only_renamed(listed(6), move) for move in every_move(6)]
-    by_terms = [only_renamed(listed(6), term.move) for term in found.terms for _ in range(term.moves)]
+    by_summands = [only_renamed(listed(6), summand.move) for summand in found.summands for _ in range(summand.moves)]
     assert found.moves == len(counts)
-    assert sorted(filter(None, by_terms)) == sorted(filter(None, counts))
+    assert sorted(filter(None, by_summands)) == sorted(filter(None, counts))
 
 
 @pytest.mark.parametrize("kind", SYMMETRIC)
@@ -100,16 +102,16 @@ def test_the_doubly_symmetric_seeds_of_order_16():
 @pytest.mark.parametrize("order", [*range(1, 9), slow_case(9)])
 def test_the_published_main_classes(order):
     [found] = burnside_sums(order, None)
-    others = sum(term.moves * kept(order, term.move) for term in found.terms[1:])
-    assert found.terms[0].moves * SEEDS[None].values[order] + others == CLASSES[None].values[order] * found.moves
+    others = sum(summand.moves * kept(order, summand.move) for summand in found.summands[1:])
+    assert found.summands[0].moves * SEEDS[None].values[order] + others == CLASSES[None].values[order] * found.moves
 
 
 @pytest.mark.slow
-def test_the_terms_of_order_10_are_the_baselines():
+def test_the_summands_of_order_10_are_the_baselines():
     with (DATA / "order10_moves.csv").open() as file:
         rows = list(csv.DictReader(file))
     [found] = burnside_sums(10, None)
-    ours = [(term.moves, count) for term in found.terms[1:] if (count := kept(10, term.move))]
+    ours = [(summand.moves, count) for summand in found.summands[1:] if (count := kept(10, summand.move))]
     assert sorted(ours) == sorted((int(row["class_size"]), int(row["kept"])) for row in rows)
     for row in rows:
         assert kept(10, (*map(int, row["rows"]), *(10 + int(line) for line in row["columns"]))) == int(row["kept"])

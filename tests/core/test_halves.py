@@ -11,7 +11,7 @@ import pytest
 from magicseeds.core.backtrack.search import list_in_steps
 from magicseeds.core.halves import layout
 from magicseeds.core.halves.geometry import OPPOSITE, UNRELATED, case_weights, geometry_of
-from magicseeds.core.halves.shards import all_shards, crosses_of, family_of, moves_of
+from magicseeds.core.halves.shards import all_shards, crosses_of, moves_of, shards_with_cross
 from magicseeds.core.halves.transversals import transversals_of
 from magicseeds.core.halves.workspace import Factor, Workspace
 from magicseeds.core.squares.board import normalized_start
@@ -107,7 +107,7 @@ def test_a_table_of_several_digits(monkeypatch):
 def test_shards_of_one_orbit_have_equal_counts(order):
     rng = Random(order)
     for _ in range(1 if order == 10 else 4):
-        shard = rng.choice(family_of(order, rng.choice(crosses_of(order).tolist())).shards.tolist())
+        shard = rng.choice(shards_with_cross(order, rng.choice(crosses_of(order).tolist())).shards.tolist())
         shard = CHEAP | UNRELATED if order == 10 else shard
         related = rng.sample(moves_of(order).images(shard).tolist(), 2)
         assert counts(order, [shard]) == counts(order, related[:1]) == counts(order, related[1:])
@@ -115,7 +115,7 @@ def test_shards_of_one_orbit_have_equal_counts(order):
 
 def test_sharing_tables_changes_no_count():
     for cross in Random(8).sample(crosses_of(8).tolist(), 5):
-        shards = family_of(8, cross).shards.tolist()
+        shards = shards_with_cross(8, cross).shards.tolist()
         assert counts(8, shards) == [count for shard in shards for count in counts(8, [shard])]
 
 
@@ -128,7 +128,7 @@ def test_an_entry_that_overflows_raises():
 
 
 def test_a_units_tables_are_freed_without_the_garbage_collector():
-    shards = family_of(8, int(crosses_of(8)[0])).shards.tolist()
+    shards = shards_with_cross(8, int(crosses_of(8)[0])).shards.tolist()
     counts(8, shards)
     gc.collect()
     gc.disable()

@@ -17,9 +17,9 @@ from magicseeds.core.quarters.fillings import (
     box_permutations,
     class_counts,
     classes_of,
+    contribution_of,
     orbit_sums,
     orbits_of,
-    share_of,
 )
 from magicseeds.core.quarters.units import Units, shards_of
 from magicseeds.core.squares.board import normalized_start
@@ -45,7 +45,7 @@ def share(counter, row):
     second = board.turned(4 * board.ones - sums_from(row["upper"]))
     shard = whole_shard(board, second, sums_from(row["middle"]))
     [matrix] = finish(counter.count(board, Side(second, board.bands(second)), [shard]))
-    return share_of(board, orbit_sums(board, matrix))
+    return contribution_of(board, orbit_sums(board, matrix))
 
 
 def name(row):
@@ -90,7 +90,7 @@ def test_a_shard_divided_to_fit_memory_has_the_same_count(monkeypatch):
     for budget in ("SECOND_TABLE_BYTES", "FIRST_TABLE_BYTES"):
         with monkeypatch.context() as patch:
             patch.setattr(counting, budget, 1)
-            patch.setattr(counting, "COMPLETION_BYTES", 1)
+            patch.setattr(counting, "F_BYTES", 1)
             assert share(ShardCounter(10), SMALL[3]) == int(SMALL[3]["share"])
 
 

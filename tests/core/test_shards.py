@@ -36,8 +36,8 @@ def test_a_depth_is_refused_just_when_it_or_a_smaller_one_passes_the_limit(monke
     for depth, cell in enumerate(open_cells(prefixes[0]), 1):
         prefixes, _ = branch(prefixes, cell)
         widest = max(widest, len(prefixes))
-        monkeypatch.setattr(shards, "MAX_AT_A_CHOSEN_DEPTH", widest)
+        monkeypatch.setattr(shards, "MAX_SHARDS_AT_DEPTH", widest)
         assert np.array_equal(prefix_shards(*starts, depth)[0], prefixes)
-        monkeypatch.setattr(shards, "MAX_AT_A_CHOSEN_DEPTH", widest - 1)
+        monkeypatch.setattr(shards, "MAX_SHARDS_AT_DEPTH", widest - 1)
         with pytest.raises(InputError):
             prefix_shards(*starts, depth)

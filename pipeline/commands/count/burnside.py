@@ -4,8 +4,8 @@ from collections.abc import Generator
 from dataclasses import dataclass, replace
 from random import Random
 
-from magicseeds.core.folding.burnside import Term, burnside_sums
-from magicseeds.core.folding.counter import count_kept
+from magicseeds.core.folding.burnside import Summand, burnside_sums
+from magicseeds.core.folding.counter import count_fixed
 from magicseeds.core.folding.moves import move_name, random_conjugate
 
 from ...engine.memo import per_job
@@ -19,9 +19,11 @@ class BurnsideCount(ClassCount):
     tag = "count-classes"
 
     @per_job
-    def _terms(self) -> list[Term]:
+    def _terms(self) -> list[Summand]:
         """Returns the distinct terms of all the sums, except the first, which is the number of seeds."""
-        return list(dict.fromkeys(term for row in burnside_sums(self.order, self.seed_kind) for term in row.terms))[1:]
+        return list(dict.fromkeys(term for row in burnside_sums(self.order, self.seed_kind) for term in row.summands))[
+            1:
+        ]
 
     def terms_plan(self) -> tuple[str, int]:
         return "burnside-1", len(self._terms())
@@ -34,12 +36,12 @@ class BurnsideCount(ClassCount):
         found = self._terms()[term]
         if rng:
             found = found._replace(move=random_conjugate(found.move, rng))
-        return count_kept(self.order, found.generators(), thread_workspace(self.order))
+        return count_fixed(self.order, found.generators(), thread_workspace(self.order))
 
     def with_classes(self, result: ClassesResult, counts: dict[int, int]) -> ClassesResult:
         planned = burnside_sums(self.order, self.seed_kind)
-        kept: dict[Term, int | None] = {self._terms()[term]: count for term, count in counts.items()}
-        kept[planned[0].terms[0]] = result.partial_sum if result.complete or self.seeds else None
+        kept: dict[Summand, int | None] = {self._terms()[term]: count for term, count in counts.items()}
+        kept[planned[0].summands[0]] = result.partial_sum if result.complete or self.seeds else None
         sums = [
             BurnsideSum(
                 terms[0].kind, sign, moves, [BurnsideTerm(move_name(t.move), t.moves, kept.get(t)) for t in terms]

@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from magicseeds.core.folding.counter import CaseCounter, Slice, case_counters, count_kept
+from magicseeds.core.folding.counter import CaseCounter, Slice, case_counters, count_fixed
 from magicseeds.core.folding.moves import kind_moves
 from magicseeds.core.folding.workspace import Workspace
 from magicseeds.core.stats import shuffled
@@ -33,7 +33,7 @@ thread_workspace = per_thread(lambda order: Workspace())
 
 
 def warm_up_folding() -> None:
-    finish(count_kept(4, kind_moves(4, "doubly_symmetric"), Workspace()))
+    finish(count_fixed(4, kind_moves(4, "doubly_symmetric"), Workspace()))
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class FoldingCount(ShardwiseCount):
 
     @per_job
     def _units(self) -> list[list[int]]:
-        """Deals the shuffled slices to the units."""
+        """SharePath the shuffled slices to the units."""
         size, entries = len(self._slices()), sum(part.entries for _, part in self._slices())
         units = min(size, max(MIN_UNITS, entries // ENTRIES_PER_UNIT))
         shards = shuffled(np.arange(size), size).tolist() if size else []

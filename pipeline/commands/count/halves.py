@@ -13,7 +13,7 @@ import numpy as np
 from magicseeds.core.halves.even import count_even, sample_cost
 from magicseeds.core.halves.geometry import ORDERS
 from magicseeds.core.halves.odd import count_odd
-from magicseeds.core.halves.shards import Family, all_shards, crosses_of, family_of, moves_of
+from magicseeds.core.halves.shards import CrossShards, all_shards, crosses_of, moves_of, shards_with_cross
 from magicseeds.core.halves.workspace import Workspace
 from magicseeds.core.stats import shuffled
 
@@ -39,12 +39,12 @@ class HalvesCount(ShardwiseCount):
         units = len(all_shards(self.order)[0] if self.order % 2 else crosses_of(self.order))
         return shuffled(np.arange(units), units)
 
-    def _family(self, unit: int) -> Family:
+    def _family(self, unit: int) -> CrossShards:
         index = self._unit_sequence()[unit]
         if self.order % 2 == 0:
-            return family_of(self.order, int(crosses_of(self.order)[index]))
+            return shards_with_cross(self.order, int(crosses_of(self.order)[index]))
         shard, weight = (column[index : index + 1] for column in all_shards(self.order))
-        return Family(shard, weight, shard)
+        return CrossShards(shard, weight, shard)
 
     def plan(self) -> Plan:
         return count_plan("halves-1" if self.order % 2 else "halves-with-centre-1", len(self._unit_sequence()))

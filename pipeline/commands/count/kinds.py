@@ -11,7 +11,7 @@ from random import Random
 import numpy as np
 
 from magicseeds.core.kinds.space import CHOICES_PER_SHARD, KindSpace
-from magicseeds.core.partitions.options import Lists, dealt
+from magicseeds.core.partitions.options import Lists, split_round_robin
 from magicseeds.core.partitions.search import count_partitions
 from magicseeds.core.partitions.sizes import sample
 from magicseeds.core.stats import shuffled
@@ -76,7 +76,10 @@ class KindCount(ShardwiseCount):
 
     def _searches(self, shard: int) -> list[tuple[int, Lists]]:
         (start, share), rule = divmod(shard, self._shares()), self.space().rule()
-        return [(weight, dealt(rule, lists, share, self._shares())) for weight, lists in self.space().searches(start)]
+        return [
+            (weight, split_round_robin(rule, lists, share, self._shares()))
+            for weight, lists in self.space().searches(start)
+        ]
 
     def _count(self, searches: list[tuple[int, Lists]]) -> Generator[None, None, int]:
         total = 0
@@ -105,4 +108,4 @@ class KindCount(ShardwiseCount):
 
     def warm_up(self) -> None:
         small = KindSpace(4, "self_orthogonal")
-        finish(count_partitions(small.rule(), dealt(small.rule(), small.lists(0), 0, 1)))
+        finish(count_partitions(small.rule(), split_round_robin(small.rule(), small.lists(0), 0, 1)))

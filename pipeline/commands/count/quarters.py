@@ -17,7 +17,7 @@ import pyarrow as pa
 
 from magicseeds.core.quarters.board import ORDERS, Board, board_of
 from magicseeds.core.quarters.counter import ShardCounter, Side, whole_shard
-from magicseeds.core.quarters.fillings import ClassCount, box_permutations, class_counts, orbits_of, share_of
+from magicseeds.core.quarters.fillings import ClassCount, box_permutations, class_counts, contribution_of, orbits_of
 from magicseeds.core.quarters.units import Units, sample_seconds
 from magicseeds.core.squares.fillings import filling_classes
 from magicseeds.core.stats import from_sums
@@ -249,7 +249,7 @@ class QuartersCount(CountJob):
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
         (units, number), began = self.locate(unit), thread_time()
         sums = yield from units.count(_thread_counter(self.order), number, box_permutations(units.board)[0])
-        found = {"count": share_of(units.board, sums), "sums": sums, "seconds": thread_time() - began}
+        found = {"count": contribution_of(units.board, sums), "sums": sums, "seconds": thread_time() - began}
         yield pa.Table.from_pylist([self._planned_columns(unit) | found], self.schema())
 
     def tally(self, rows: pa.Table) -> Counter[str]:
@@ -260,7 +260,10 @@ class QuartersCount(CountJob):
         if rows.select(list(planned)).to_pylist() != [planned]:
             return [f"unit {unit} has other shards or weights than the plan"]
         stored = [int(total) for total in rows["sums"][0].as_py()]
-        if len(stored) != len(orbits_of(units.board)) or share_of(units.board, stored) != rows["count"][0].as_py():
+        if (
+            len(stored) != len(orbits_of(units.board))
+            or contribution_of(units.board, stored) != rows["count"][0].as_py()
+        ):
             return [f"the count of unit {unit} is not what its sums add up to"]
         if recompute:
             boxes = rng.choice(box_permutations(units.board)[1:])

@@ -10,7 +10,7 @@ from itertools import count
 
 import pyarrow as pa
 
-from magicseeds.core.backtrack.sampling import draw_evenly, weight_cap
+from magicseeds.core.backtrack.sampling import draw_uniformly, weight_cap
 from magicseeds.core.properties.registry import rough_seconds
 from magicseeds.core.space import SearchSpace
 from magicseeds.core.squares.board import normalized_start
@@ -93,7 +93,9 @@ class Sample(Enumeration):
         first, end = (in_stream * edge // self._segments() for edge in (segment, segment + 1))
         start, drawn = self.space().start(), 0
         for batch in count():
-            rows = self.rows_of(*draw_evenly(start, self.cap(), _DRAWS_PER_BATCH, mixed_seed(self.seed, stream, batch)))
+            rows = self.rows_of(
+                *draw_uniformly(start, self.cap(), _DRAWS_PER_BATCH, mixed_seed(self.seed, stream, batch))
+            )
             wanted = rows[max(first - drawn, 0) : end - drawn]
             yield wanted if wanted.num_rows else None
             drawn += rows.num_rows
@@ -112,4 +114,4 @@ class Sample(Enumeration):
 
     def warm_up(self) -> None:
         super().warm_up()
-        draw_evenly(normalized_start(4), 1, 1, 0)
+        draw_uniformly(normalized_start(4), 1, 1, 0)

@@ -20,7 +20,7 @@ from magicseeds.core.properties.mates import count_mates
 from magicseeds.core.relatives.random_squares import random_latin_squares
 from magicseeds.core.relatives.search import RelativeSearch
 from magicseeds.core.squares.main_classes import main_classes
-from magicseeds.core.squares.notation import search_square
+from magicseeds.core.squares.notation import parse_unchecked
 from magicseeds.core.stats import mixed_seed
 from magicseeds.core.steps import Steps, as_part, finish
 
@@ -120,7 +120,7 @@ class Hunt(Job[HuntResult], CostModel, Validator):
     def _work_of(self, unit: int, own: pa.Table) -> tuple[int, Iterator[tuple[np.ndarray, int, int]]]:
         """Returns how many searches a block has, and the square, the share and the shares of each."""
         if self.digest:
-            return len(own), ((search_square(row["square"]), row["share"], row["shares"]) for row in own.to_pylist())
+            return len(own), ((parse_unchecked(row["square"]), row["share"], row["shares"]) for row in own.to_pylist())
         size = min(self._block_squares(), self.squares - unit * self._block_squares())
         squares = random_latin_squares(self.order or 0, mixed_seed(self.seed, unit))
         return size, ((square, 0, 1) for square in islice(squares, size))

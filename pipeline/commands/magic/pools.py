@@ -11,7 +11,7 @@ import numpy as np
 from magicseeds.core import published
 from magicseeds.core.magic.direct import digit_squares, direct_choices
 from magicseeds.core.magic.labellings import EveryChoice, Labellings
-from magicseeds.core.magic.many import MAX_ORDER, constructed_seeds, pool_of, sized
+from magicseeds.core.magic.many import MAX_ORDER, constructed_seeds, pairs_with_sizes, pool_of
 from magicseeds.core.magic.pairs import NO_PAIR, built_pair, magic_from, why_no_pair
 from magicseeds.core.squares.board import are_orthogonal
 
@@ -157,7 +157,7 @@ def build_pool(job: MagicListing, supply: PairSupply, shown: bool) -> PoolInputs
     seen, has_enough = 0, False
     enough = (job.sample if supply.is_too_long else None) if job.sample else job.limit
     with show_progress("Gathering pairs", "pairs", shown=shown) as progress:
-        for seen, (pair, size) in enumerate(sized(supply.batches, job.wanted()), 1):
+        for seen, (pair, size) in enumerate(pairs_with_sizes(supply.batches, job.wanted()), 1):
             if seen > MAX_PAIRS:
                 raise InputError(f"over {MAX_PAIRS:,} pairs are past the limit")
             if size:

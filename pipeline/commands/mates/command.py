@@ -14,7 +14,13 @@ from typing import Any, NamedTuple, Unpack, get_args
 import numpy as np
 
 from magicseeds.core.properties import transversals
-from magicseeds.core.properties.mates import MAX_ORDER, MAX_ORDER_WITH_A_LIMIT, MateSearch, may_be_long, try_quickly
+from magicseeds.core.properties.mates import (
+    MAX_ORDER,
+    MAX_ORDER_WITH_A_LIMIT,
+    MateSearch,
+    count_mates_quickly,
+    may_be_long,
+)
 from magicseeds.core.squares.notation import to_string
 from magicseeds.core.steps import finish
 
@@ -128,7 +134,7 @@ def _screen_batch(squares: np.ndarray, locations: list[str], job: MateListing) -
     order = squares.shape[1]
     is_searchable = order <= (MAX_ORDER_WITH_A_LIMIT if job.limit else MAX_ORDER)
     if order <= MAX_ORDER:
-        usable, counts = finish(try_quickly(squares, job.latin))
+        usable, counts = finish(count_mates_quickly(squares, job.latin))
     else:
         usable = finish(transversals.count_transversals(squares, diagonal=not job.latin))
         counts = usable if is_searchable else np.zeros_like(usable)

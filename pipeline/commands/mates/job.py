@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from magicseeds.core.magic.pairs import built_pair
 from magicseeds.core.properties.mates import MateSearch, may_be_long
-from magicseeds.core.squares.notation import search_square, to_string
+from magicseeds.core.squares.notation import parse_unchecked, to_string
 from magicseeds.core.squares.symmetry import normalize_first_row
 from magicseeds.core.steps import finish
 
@@ -104,7 +104,7 @@ class MateListing(Job[MatesResult], CostModel, Validator):
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
         works = [work for rows in source for work in rows.to_pylist()]
         for done, work in enumerate(works):
-            search, within = MateSearch(search_square(work["square"]), self.latin), json.loads(work["deals"])
+            search, within = MateSearch(parse_unchecked(work["square"]), self.latin), json.loads(work["deals"])
             searched = 0.0
             for found in find_mates(search, tuple(map(tuple, within)), self.limit):
                 if found and found.mates is not None:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from magicseeds.core.partitions.sizes import Deals
-from magicseeds.core.properties.mates import MateSearch, share_of
+from magicseeds.core.partitions.sizes import SharePath
+from magicseeds.core.properties.mates import MateSearch, fraction_of
 
 from ...engine.executors import Call, serial
 
@@ -30,15 +30,15 @@ class Found(NamedTuple):
 Stream = Callable[[Iterable[Call[Found | None]]], Generator[Found | None, None, None]]
 
 
-def _search_piece(search: MateSearch, within: Deals, deals: Deals, listing: bool) -> Iterator[Found | None]:
+def _search_piece(search: MateSearch, within: SharePath, deals: SharePath, listing: bool) -> Iterator[Found | None]:
     mates = (yield from search.mates(deals)) if listing else None
     number = (yield from search.count(deals)) if mates is None else len(mates)
     own = deals[len(within) :]
-    yield Found(number, mates, share_of(own), all(share == shares - 1 for share, shares in own))
+    yield Found(number, mates, fraction_of(own), all(share == shares - 1 for share, shares in own))
 
 
 def find_mates(
-    search: MateSearch, within: Deals = (), limit: int | None = None, listed: float = inf, stream: Stream = serial
+    search: MateSearch, within: SharePath = (), limit: int | None = None, listed: float = inf, stream: Stream = serial
 ) -> Generator[Found | None, None, None]:
     """Yields the mates of each piece of a search, in an order that does not depend on threads. None is a heartbeat.
 

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from magicseeds.core.kinds.table import transpose
-from magicseeds.core.properties import families
+from magicseeds.core.properties import structured
 from magicseeds.core.properties.orthogonality import are_extended_self_orthogonal
 from magicseeds.core.properties.registry import compute_in_steps
 from magicseeds.core.squares.main_classes import main_classes
@@ -201,9 +201,9 @@ def _horizontal_browns(request: Request) -> Members:
     """The moves that do not transpose keep this family, so it has half a class for each orientation that is in it."""
     seeds = _horizontally_symmetric_classes(request)
     orientations = np.concatenate([seeds, transpose(seeds)])
-    browns = orientations[families.are_horizontal_browns(orientations)]
+    browns = orientations[structured.are_horizontal_browns(orientations)]
     representatives, sizes = _one_of_each_class(request, browns)
-    halves = 1 + families.are_horizontal_browns(transpose(representatives))
+    halves = 1 + structured.are_horizontal_browns(transpose(representatives))
     return Members(representatives, int(sizes @ halves) // 2)
 
 
@@ -226,7 +226,7 @@ def _among_pandiagonal(name: str, test: Callable[[np.ndarray], np.ndarray]) -> F
 
 
 def _diagonalized_cyclic(request: Request) -> Members:
-    return _whole_classes(request, request.finish("diagonalizing", families.diagonalized_cyclic(request.order)))
+    return _whole_classes(request, request.finish("diagonalizing", structured.diagonalized_cyclic(request.order)))
 
 
 ALL = of_kind("seeds", None)
@@ -245,7 +245,7 @@ WITH_A_MATE = _listed("seeds with a mate", _with_a_mate)
 EXTENDED_SELF_ORTHOGONAL = _listed("extended self-orthogonal seeds", _extended_self_orthogonal)
 BROWNS = _listed("Brown's seeds", _browns)
 HORIZONTAL_BROWNS = _listed("horizontal Brown's seeds", _horizontal_browns)
-CYCLIC = _among_pandiagonal("cyclic seeds", families.are_cyclic)
-HORIZONTALLY_SEMICYCLIC = _among_pandiagonal("horizontally semicyclic seeds", families.are_horizontally_semicyclic)
-SEMICYCLIC = _among_pandiagonal("semicyclic pandiagonal seeds", families.are_semicyclic)
+CYCLIC = _among_pandiagonal("cyclic seeds", structured.are_cyclic)
+HORIZONTALLY_SEMICYCLIC = _among_pandiagonal("horizontally semicyclic seeds", structured.are_horizontally_semicyclic)
+SEMICYCLIC = _among_pandiagonal("semicyclic pandiagonal seeds", structured.are_semicyclic)
 DIAGONALIZED_CYCLIC = _listed("diagonalized cyclic seeds", _diagonalized_cyclic)

@@ -9,7 +9,7 @@ from math import isqrt
 import numpy as np
 import pyarrow as pa
 
-from magicseeds.core.squares.board import EMPTY, as_squares_with_gaps, have_zeros_as_gaps, with_minus_ones
+from magicseeds.core.squares.board import EMPTY, as_squares_with_gaps, have_zeros_as_gaps, mark_minus_ones_empty
 from magicseeds.core.squares.notation import from_characters
 
 from ...errors import InputError
@@ -86,7 +86,9 @@ def _batch(squares: list[RawSquare]) -> Batch:
     text = " ".join(chain.from_iterable(square.cells for square in squares))
     values = np.fromstring(text.replace(HOLE, "0"), np.int64, sep=" ").reshape(-1, order, order)
     empty = np.array(text.split()) == HOLE if HOLE in text else np.zeros(values.size, bool)
-    return Batch(locations, values, with_minus_ones(values, empty.reshape(values.shape)), None, squares[0].is_renamed)
+    return Batch(
+        locations, values, mark_minus_ones_empty(values, empty.reshape(values.shape)), None, squares[0].is_renamed
+    )
 
 
 def in_batches(raw: Iterable[RawSquare], on_bad: OnBad | None = None) -> Iterator[Batch]:

@@ -14,7 +14,7 @@ def test_inspect_names_the_first_failure():
     square = magic(5).rows
     [whole] = inspect(square)
     assert whole.magic
-    assert whole.digit_kinds == ["a seed", "a seed"]
+    assert whole.digit_verdicts == ["a seed", "a seed"]
     assert np.array_equal(5 * whole.digits[0] + whole.digits[1] + 1, square)
     square[3, 2] = square[0, 0]
     [broken] = inspect(square)

@@ -118,9 +118,9 @@ def test_a_sum_that_is_not_divisible_gives_no_result(tmp_path, monkeypatch):
     def one_too_many(order, generators, workspace):
         return (yield from right(order, generators, workspace)) + (generators[-1][:7] == tuple(range(7)))
 
-    right = burnside.count_kept
+    right = burnside.count_fixed
     with monkeypatch.context() as patch:
-        patch.setattr(burnside, "count_kept", one_too_many)
+        patch.setattr(burnside, "count_fixed", one_too_many)
         with pytest.raises(RunError, match="not divisible by 192"):
             count(7, classes=True, out=tmp_path)
     found = status(tmp_path)

@@ -11,7 +11,7 @@ import pytest
 
 from magicseeds.core.quarters.board import board_of
 from magicseeds.core.quarters.counter import ShardCounter, Side, whole_shard
-from magicseeds.core.quarters.fillings import orbit_sums, share_of
+from magicseeds.core.quarters.fillings import contribution_of, orbit_sums
 from magicseeds.core.steps import finish
 from magicseeds.pipeline import RunError, count, report, status, verify
 from magicseeds.pipeline.commands.count.quarters import QuartersCount
@@ -108,7 +108,7 @@ def corrupt_unit(run, times, update_sizes):
         int(old + times * weight * more)
         for old, more in zip(map(int, row["sums"]), orbit_sums(board, matrix), strict=True)
     ]
-    row["count"] = share_of(board, row["sums"])
+    row["count"] = contribution_of(board, row["sums"])
     if update_sizes:
         row["shards"] += times
         row["footprints"] += times * weight * sizes[0] * sizes[1] * sizes[2]

@@ -1,7 +1,7 @@
-"""Lists the terms, which are the sparse factor of f = terms · links · dense table.
+"""Builds the incidence matrix, which is the sparse factor of f = incidence · links · dense table.
 
-A **colouring** of an upper band assigns each of its cells to a symbol of the half. Each colouring gives a **term**: the
-index of its cut, among the distinct upper cuts of its derangement.
+An **assignment** gives each cell of an upper band to a symbol of the half. For each derangement, the **incidence
+matrix** counts the assignments of each band that have each cut.
 
 Fields are assigned by role, so that the middle rows are the same for every derangement. Field 0 is the symbol with box
 0's main-diagonal cell, and field 1 is the symbol with box 0's anti-diagonal cell.
@@ -21,12 +21,12 @@ from .board import Board
 from .buffers import Buffer
 from .cuts import FIELD_BITS, MARK, MARKED_COLUMN
 
-TERM_LOOK_AHEAD = 48  # the prefetch distance, so this many terms may be read past the last
+INDEX_LOOK_AHEAD = 48  # the prefetch distance, so this many indices may be read past the last
 _BUFFER_FULL = -1
-_MAX_COLOURINGS = 24 * 6**3  # a row with one diagonal cell has 24 ways, and a row with two has 6
+_MAX_ASSIGNMENTS = 24 * 6**3  # a row with one diagonal cell has 24 ways, and a row with two has 6
 
 
-class Colourings(NamedTuple):
+class Assignments(NamedTuple):
     """The ways for a half's symbols to fill each single upper row, for each derangement."""
 
     cuts: np.ndarray  # [derangement, box − 1, index of the opposite row in `lower_rows`, way]
@@ -35,20 +35,20 @@ class Colourings(NamedTuple):
     full_cuts: np.ndarray  # [derangement]: XOR with an upper and a middle cut turns this into the lower cut
 
 
-class Terms(NamedTuple):
-    """The terms of some upper bands, for each derangement."""
+class Incidence(NamedTuple):
+    """The incidence matrix of some upper bands for each derangement, in compressed sparse row (CSR) form."""
 
     bands: int
-    terms: np.ndarray  # the index of each colouring's cut within its derangement, in order of first use
-    term_starts: np.ndarray  # [derangement, band]: its first term; the bands are padded to whole tiles
+    indices: np.ndarray  # the index of each assignment's cut within its derangement, in order of first use
+    band_starts: np.ndarray  # [derangement, band]: its first index; the bands are padded to whole tiles
     cuts: np.ndarray  # the distinct upper cuts, which include the reserved column
     cut_starts: np.ndarray  # [derangement]: its first cut
 
 
 class _Scratch(NamedTuple):
-    """The buffers of `_list_terms`."""
+    """The buffers of `_build`."""
 
-    partial: np.ndarray  # [rows done]: the colourings of the band's first rows
+    partial: np.ndarray  # [rows done]: the assignments of the band's first rows
     sizes: np.ndarray
     hash_table: np.ndarray  # [slot]: the index of a cut plus one, or 0, with linear probing
 
@@ -73,8 +73,8 @@ def middle_diagonals(board: Board) -> tuple[int, int]:
 
 
 @cache
-def colourings_of(board: Board) -> Colourings:
-    """Returns the colourings of every upper row of a board."""
+def assignments_of(board: Board) -> Assignments:
+    """Returns the assignments of every upper row of a board."""
     boxes, derangements = board.boxes, board.derangements
     shape = (len(derangements), boxes - 1, max(map(len, board.lower_rows)))
     cuts, counts = np.zeros((*shape, factorial(boxes - 1)), np.int64), np.zeros(shape, np.int64)
@@ -96,7 +96,7 @@ def colourings_of(board: Board) -> Colourings:
             counts[number, box - 1, : len(valid)] = valid.sum(axis=1)
     everything = sum(board.all_columns << (FIELD_BITS * field) for field in range(boxes))
     marks = (reserved >> MARKED_COLUMN) * MARK
-    return Colourings(cuts, counts, reserved, (everything ^ reserved) | marks)
+    return Assignments(cuts, counts, reserved, (everything ^ reserved) | marks)
 
 
 @inline
@@ -111,11 +111,11 @@ def _add_row(before: np.ndarray, ways: np.ndarray, after: np.ndarray) -> int:
 
 
 @helper
-def _colour_band(colourings: Colourings, derangement: int, bands: np.ndarray, band: int, scratch: _Scratch) -> None:
-    """Lists the cuts of a band's colourings, reusing the leading rows that it shares with the previous band.
+def _assign_band(assignments: Assignments, derangement: int, bands: np.ndarray, band: int, scratch: _Scratch) -> None:
+    """Lists the cuts of a band's assignments, reusing the leading rows that it shares with the previous band.
 
     Args:
-        colourings: The colourings of single rows.
+        assignments: The assignments of single rows.
         derangement: The index of the derangement.
         bands: Shape (bands, k − 1). Each band's rows, as indices into `Board.lower_rows`.
         band: The index of the band. The previous call must have been for the band before it, unless it is 0.
@@ -126,20 +126,22 @@ def _colour_band(colourings: Colourings, derangement: int, bands: np.ndarray, ba
         first += 1
     for row in range(first, bands.shape[1]):
         index = bands[band, row]
-        ways = colourings.cuts[derangement, row, index, : colourings.counts[derangement, row, index]]
+        ways = assignments.cuts[derangement, row, index, : assignments.counts[derangement, row, index]]
         scratch.sizes[row + 1] = _add_row(scratch.partial[row, : scratch.sizes[row]], ways, scratch.partial[row + 1])
 
 
 @helper
-def _number_cuts(found: np.ndarray, hash_table: np.ndarray, cuts: np.ndarray, distinct: int, terms: np.ndarray) -> int:
-    """Converts cuts to terms, and returns the new number of distinct cuts.
+def _number_cuts(
+    found: np.ndarray, hash_table: np.ndarray, cuts: np.ndarray, distinct: int, indices: np.ndarray
+) -> int:
+    """Converts cuts to their indices, and returns the new number of distinct cuts.
 
     Args:
-        found: Shape (colourings,). The cuts to convert.
+        found: Shape (assignments,). The cuts to convert.
         hash_table: Shape (a power of two,). The index plus one of each distinct cut, or 0. New cuts are inserted.
         cuts: Shape (capacity,). The distinct cuts. New ones are appended.
         distinct: The number of distinct cuts so far.
-        terms: Shape (at least colourings,). Receives the index of each cut in `found`.
+        indices: Shape (at least assignments,). Receives the index of each cut in `found`.
     """
     for index in range(len(found)):
         cut = found[index]
@@ -150,58 +152,58 @@ def _number_cuts(found: np.ndarray, hash_table: np.ndarray, cuts: np.ndarray, di
             cuts[unsigned(distinct)] = cut
             distinct += 1
             hash_table[slot] = distinct
-        terms[index] = hash_table[slot] - 1
+        indices[index] = hash_table[slot] - 1
     return distinct
 
 
 @kernel
-def _list_terms(colourings: Colourings, bands: np.ndarray, scratch: _Scratch, out: Terms) -> int:
-    """Lists the terms of every derangement and band, and returns their number, or _BUFFER_FULL.
+def _build(assignments: Assignments, bands: np.ndarray, scratch: _Scratch, out: Incidence) -> int:
+    """Builds the incidence matrix of every derangement, and returns the number of indices, or _BUFFER_FULL.
 
     Args:
-        colourings: The colourings of single rows.
-        bands: Shape (bands, k − 1). Lower bands from `Board.bands`, whose opposites are coloured.
+        assignments: The assignments of single rows.
+        bands: Shape (bands, k − 1). Lower bands from `Board.bands`, whose opposites are the upper bands.
         scratch: Scratch space.
-        out: Receives the terms and the distinct cuts.
+        out: Receives the indices and the distinct cuts.
     """
-    size, height, capacity = 0, bands.shape[1], len(out.terms) - TERM_LOOK_AHEAD
-    for derangement in range(len(colourings.reserved)):
+    size, height, capacity = 0, bands.shape[1], len(out.indices) - INDEX_LOOK_AHEAD
+    for derangement in range(len(assignments.reserved)):
         cuts, distinct = out.cuts[out.cut_starts[derangement] :], as_int64(0)
         scratch.hash_table[:] = 0
-        scratch.partial[0, 0], scratch.sizes[0] = colourings.reserved[derangement], 1
+        scratch.partial[0, 0], scratch.sizes[0] = assignments.reserved[derangement], 1
         for band in range(len(bands)):
-            _colour_band(colourings, derangement, bands, band, scratch)
+            _assign_band(assignments, derangement, bands, band, scratch)
             found = scratch.partial[height, : scratch.sizes[height]]
             if size + len(found) > capacity or 2 * (distinct + len(found)) > len(scratch.hash_table):
                 return _BUFFER_FULL
-            out.term_starts[derangement, band] = size
-            distinct = _number_cuts(found, scratch.hash_table, cuts, distinct, out.terms[size:])
+            out.band_starts[derangement, band] = size
+            distinct = _number_cuts(found, scratch.hash_table, cuts, distinct, out.indices[size:])
             size += len(found)
-        out.term_starts[derangement, len(bands) :] = size
+        out.band_starts[derangement, len(bands) :] = size
         out.cut_starts[derangement + 1] = out.cut_starts[derangement] + distinct
     return size
 
 
-class TermLister:
-    """Lists terms in reusable buffers, so each result invalidates the previous one."""
+class IncidenceBuilder:
+    """Builds incidence matrices in reusable buffers, so each result invalidates the previous one."""
 
     def __init__(self) -> None:
-        self._terms, self._cuts, self._hash_table = Buffer(), Buffer(), Buffer()
-        self._partial = np.empty((5, _MAX_COLOURINGS + 1), np.int64)
+        self._indices, self._cuts, self._hash_table = Buffer(), Buffer(), Buffer()
+        self._partial = np.empty((5, _MAX_ASSIGNMENTS + 1), np.int64)
 
-    def list_terms(self, board: Board, bands: np.ndarray) -> Terms:
-        """Returns the terms of the upper bands that are opposite to these lower bands."""
+    def build(self, board: Board, bands: np.ndarray) -> Incidence:
+        """Returns the incidence matrices of the upper bands that are opposite to these lower bands."""
         count, padded = len(board.derangements), -(-len(bands) // TILE) * TILE
         capacity = 1 << (40 * len(bands) + 2000).bit_length()  # a first guess at twice the cuts of a derangement
         while True:
             scratch = _Scratch(self._partial, np.zeros(5, np.int64), self._hash_table.array((capacity,), np.uint32))
-            terms = Terms(
+            incidence = Incidence(
                 len(bands),
-                self._terms.at_least(4 * count * capacity, np.uint32),
+                self._indices.at_least(4 * count * capacity, np.uint32),
                 np.zeros((count, padded + 1), np.int64),
                 self._cuts.array((count * capacity // 2,), np.int64),
                 np.zeros(count + 1, np.int64),
             )
-            if _list_terms(colourings_of(board), bands, scratch, terms) != _BUFFER_FULL:
-                return terms
+            if _build(assignments_of(board), bands, scratch, incidence) != _BUFFER_FULL:
+                return incidence
             capacity *= 2

@@ -1,6 +1,6 @@
-"""Families of seeds that the OEIS counts, and that have no search of their own.
+"""Brown's, cyclic and semicyclic seeds, which the OEIS counts, and which have no search of their own.
 
-Brown's seeds are picked from the horizontally symmetric ones, and the cyclic and semicyclic ones from the pandiagonal
+Brown's seeds are filtered from the horizontally symmetric ones, and the cyclic and semicyclic ones from the pandiagonal
 ones. Each test takes seeds of shape (k, n, n), and returns a mask.
 
 Sources:
@@ -41,13 +41,13 @@ def are_cyclic(seeds: np.ndarray) -> np.ndarray:
 
 
 def are_semicyclic(seeds: np.ndarray) -> np.ndarray:
-    """A semicyclic seed is not cyclic, but some shift round the torus only renames it. The order must be 1 or prime."""
+    """A semicyclic seed is not cyclic, but some toroidal shift only renames it. The order must be 1 or prime."""
     directions = [(0, 1), *((1, columns) for columns in range(seeds.shape[1]))]
     return np.asarray(np.any([_shift_only_renames(seeds, *step) for step in directions], axis=0) & ~are_cyclic(seeds))
 
 
 def _pairings(lines: list[int]) -> Iterator[list[int]]:
-    """Yields each way to pair off all the lines but the first, as a sequence with it central and partners opposite."""
+    """Yields each perfect matching of all lines but the first, as an ordering with it central and partners opposite."""
     if len(lines) == 1:
         yield lines
     for partner in lines[1:-1]:
@@ -58,7 +58,7 @@ def _pairings(lines: list[int]) -> Iterator[list[int]]:
 def _cyclic_transversals(order: int) -> np.ndarray:
     """Returns transversals of the addition table modulo an odd order, through its corner, as the column of each row.
 
-    Multiplying all lines by a unit only renames the table, so it keeps the least transversal of each such orbit.
+    Multiplying all lines by a unit is an autotopism of the table, so it returns the least transversal of each orbit.
     """
     lines = np.arange(order)
     packed = list_transversals(np.add.outer(lines, lines) % order, diagonal=False)
@@ -70,7 +70,7 @@ def _cyclic_transversals(order: int) -> np.ndarray:
 
 
 def diagonalized_cyclic(order: int) -> Steps[np.ndarray]:
-    """Returns seeds that are the addition table modulo an odd order with its lines permuted: some of every main class.
+    """Returns diagonalizations of the cyclic square of an odd order, with at least one from each main class.
 
     Two transversals can be moved onto the diagonals if they share one cell, and exchange their columns in pairs of the
     other rows. Shifts only rename the table, so the shared cell can be its corner.
