@@ -1,3 +1,5 @@
+"""Walking, predicting and classifying Loubère walks, against the oracle."""
+
 import numpy as np
 import pytest
 from hypothesis import given

@@ -51,7 +51,7 @@ def differ(values):
 
 
 LINE = "(row|column)"
-FAMILY = r"(\d+) diagonals that run down to the (right|left), wrapping round the edges"
+DIAGONALS = r"(\d+) diagonals that run down to the (right|left), wrapping round the edges"
 CLAIMS = {
     "A square of one cell is magic, whatever the walk": lambda s: s.rows.tolist() == [[1]],
     r"The walk stops after (\d+) of the (\d+) cells, wherever it starts": lambda s, filled, size: (
@@ -117,13 +117,13 @@ CLAIMS = {
         s.rows[s.n // 2, s.n // 2] == middle == np.median(s.rows) and (s.rows + s.rows[::-1, ::-1] == total).all()
     ),
     r"That makes both diagonals add up to (\d+) too": lambda s, total: s.rows.trace() == s.rows[::-1].trace() == total,
-    rf"Of the {FAMILY}, only (\d+|one) adds? up to (\d+)\. From this start, the (main |anti-)diagonal "
+    rf"Of the {DIAGONALS}, only (\d+|one) adds? up to (\d+)\. From this start, the (main |anti-)diagonal "
     "(is|is not) (?:that one|one of them)": lambda s, n, side, count, total, name, outcome: (
         (n, total, name) == (s.n, s.total, "main " if side == "right" else "anti-")
         and s.add_up(side).sum() == (1 if count == "one" else count) < n
         and s.add_up(side)[0] == (outcome == "is")
     ),
-    rf"All {FAMILY}, add up to (\d+)": lambda s, n, side, total: s.lines(side).sum(axis=1).tolist() == [total] * n,
+    rf"All {DIAGONALS}, add up to (\d+)": lambda s, n, side, total: s.lines(side).sum(axis=1).tolist() == [total] * n,
     "Starting above the centre suits the classic jump of 2 up, but this walk has another jump": lambda s: (
         s.rows[s.n // 2 - 1, s.n // 2] == 1
         and ((s.jump - (-2, 0)) % s.n).any()

@@ -1,3 +1,5 @@
+"""The limit on the number of shards that a chosen depth makes."""
+
 import tracemalloc
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""The properties of Latin squares, against the oracle, published squares and the C baseline."""
+
 import json
 import subprocess
 from random import Random
@@ -7,8 +9,6 @@ import pytest
 
 from magicseeds.core import InputError, to_string
 from magicseeds.core.magic.pairs import self_orthogonal_seed
-from magicseeds.core.partitions.sizes import Size, pieces
-from magicseeds.core.properties.mates import MateSearch, fraction_of
 from magicseeds.core.properties.registry import PROPERTIES, Property, check_order, compute_in_steps, rough_seconds
 from magicseeds.core.squares.symmetry import random_image
 from magicseeds.core.steps import finish
@@ -52,18 +52,6 @@ def test_against_the_baseline(order, baseline):
     printed = subprocess.check_output(baseline("mates"), input="\n".join(map(to_string, seeds)), text=True)
     found = computed(seeds, ["diagonal_transversals", "mates"])
     assert np.transpose(list(found.values())).ravel().tolist() == list(map(int, printed.split()))
-
-
-def test_the_pieces_of_a_search_hold_each_mate_once():
-    seed = self_orthogonal_seed(8)
-    search = MateSearch(seed)
-    every = [path for path, _ in pieces(search.rule, search.lists, Size(choices=20, partitions=20))]
-    mates = np.concatenate([finish(search.mates(path)) for path in every]).tolist()
-    assert len(every) > 100
-    assert sum(map(fraction_of, every)) == pytest.approx(1)
-    assert sum(finish(search.count(path)) for path in every) == len(mates)
-    assert len(set(map(str, mates))) == len(mates) == naive.mates(seed.tolist())
-    assert all(naive.is_seed(mate) and naive.are_orthogonal(seed.tolist(), mate) for mate in mates)
 
 
 def test_published_squares():

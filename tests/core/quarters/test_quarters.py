@@ -1,3 +1,5 @@
+"""Counting by quarters, against backtracking and stored shards of order 10."""
+
 import csv
 from collections import Counter
 from itertools import pairwise, product

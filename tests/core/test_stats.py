@@ -1,10 +1,13 @@
+"""Estimates with their standard errors, and random permutations."""
+
 from statistics import stdev
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from magicseeds.core.stats import from_sample, from_sums
+from magicseeds.core.stats import from_sample, from_sums, shuffled
 
 
 @given(st.floats(1e-9, 1e30), st.integers(1, 2000))
@@ -19,3 +22,8 @@ def test_a_small_spread_among_large_values_is_kept():
     expected = pytest.approx(stdev(values) / 2)
     assert from_sample(list(map(float, values)), 1).error == expected
     assert from_sums(4, sum(values), sum(value * value for value in values)).error == expected
+
+
+@given(st.integers(0, 3000))
+def test_shuffled_is_a_permutation(size):
+    assert sorted(shuffled(np.arange(size), size)) == list(range(size))

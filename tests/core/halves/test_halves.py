@@ -1,3 +1,5 @@
+"""Counting by halves, against backtracking, the published counts and the C baseline."""
+
 import csv
 import gc
 import subprocess

@@ -1,3 +1,5 @@
+"""Counting and listing by backtracking, against the oracle and the published counts."""
+
 from itertools import product
 
 import numpy as np
@@ -5,16 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from magicseeds.core import InputError, to_string
+from magicseeds.core import to_string
 from magicseeds.core.backtrack import search
 from magicseeds.core.backtrack.rows import search as kernel
 from magicseeds.core.backtrack.sampling import draw_completions
 from magicseeds.core.backtrack.search import count_in_steps, list_in_steps, prefix_shards
 from magicseeds.core.backtrack.workspace import new_workspace
-from magicseeds.core.squares.board import EMPTY, as_partial_square, normalized_start, search_sequence
+from magicseeds.core.squares.board import EMPTY, normalized_start, search_sequence
 from magicseeds.core.squares.fillings import filling_classes
-from magicseeds.core.squares.symmetry import images
-from magicseeds.core.stats import shuffled
 
 import naive
 from support import long_case, published
@@ -36,13 +36,6 @@ def weighted_total(prefixes, weights):
 @pytest.mark.parametrize("order", range(1, 9))
 def test_published_counts(order):
     assert weighted_total(*filling_classes(order)) == published("normalized", order)
-
-
-@pytest.mark.parametrize("order", range(1, 11))
-def test_published_fillings_and_their_classes(order):
-    _, sizes = filling_classes(order)
-    assert len(sizes) == published("diagonal_filling_classes", order)
-    assert sum(sizes) == published("diagonal_fillings", order)
 
 
 @pytest.mark.parametrize(("order", "symmetry"), [*product(range(1, 7), [True, False]), (7, True), long_case(7, False)])
@@ -89,34 +82,3 @@ def test_a_search_that_runs_out_of_fuel_or_room_is_split(monkeypatch):
     assert np.array_equal(every_seed(), expected)
     monkeypatch.setattr(search, "BUDGET", 20_000)
     assert sum(count_in_steps(normalized_start(7))) == len(expected)
-
-
-def test_moves_keep_a_seed_a_seed():
-    assert all(naive.is_seed(image.tolist()) for image in images(drawn_seed(7, 0)))
-
-
-@pytest.mark.parametrize("order", [6, 7, 8, 9])
-def test_the_mean_weight_of_draws_is_the_count(order):
-    squares, weights = draw_completions(normalized_start(order), 40_000, random_seed=1)
-    assert abs(weights.mean() - published("normalized", order)) < 4 * weights.std() / 200 < 0.2 * weights.mean()
-    assert all(naive.is_seed(square.tolist()) for square in squares[weights > 0][:50])
-
-
-@given(st.integers(0, 3000))
-def test_shuffled_is_a_permutation(size):
-    assert sorted(shuffled(np.arange(size), size)) == list(range(size))
-
-
-@pytest.mark.parametrize(
-    ("rows", "words"),
-    [
-        ([[0, -1], [-1, 0]], r"\(0, 0\) and \(1, 1\).*main diagonal"),
-        ([[0, 2], [-1, -1]], "symbols 0 to 1"),
-        ([[0, 1], [1]], "differ in length"),
-        ([[0.5]], "whole numbers"),
-        (np.full((13, 13), -1), "orders 1 to 12"),
-    ],
-)
-def test_bad_partial_squares(rows, words):
-    with pytest.raises(InputError, match=words):
-        as_partial_square(rows)

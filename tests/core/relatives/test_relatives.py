@@ -2,7 +2,6 @@
 
 from collections import Counter
 from itertools import combinations, islice
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -19,7 +18,7 @@ from magicseeds.core.steps import finish
 from magicseeds.pipeline import enumerate_seeds
 
 import naive
-from support import long_case
+from support import DATA, long_case
 
 
 def naive_relatives(square):
@@ -71,7 +70,7 @@ def test_seeds_with_a_mate_agree_with_the_naive_oracle(order):
 
 
 FIND = "021456387318702456572638140265380714830147265704265831153874602486021573647513028"
-WITH_A_MATE = {9: FIND, 10: (Path(__file__).parents[1] / "data/n10_10_mates.txt").read_text()}
+WITH_A_MATE = {9: FIND, 10: (DATA / "n10_10_mates.txt").read_text()}
 
 
 @pytest.mark.parametrize("order", [9, long_case(10)])

@@ -24,7 +24,7 @@ SYMMETRIC = ["horizontally_symmetric", "doubly_symmetric", "centrally_symmetric"
 WORKSPACE = Workspace()
 
 
-def kept(order, *moves):
+def fixed(order, *moves):
     return finish(count_fixed(order, moves, WORKSPACE))
 
 
@@ -56,7 +56,7 @@ def only_renamed(seeds, move):
 def test_every_move_agrees_with_the_naive_oracle(order):
     start = np.where(np.eye(order), np.arange(order), -1)
     seeds = np.array([list(map(int, text)) for text in naive.completions(start)], int).reshape(-1, order, order)
-    assert [kept(order, move) for move in every_move(order)] == [
+    assert [fixed(order, move) for move in every_move(order)] == [
         only_renamed(seeds, move) for move in every_move(order)
     ]
 
@@ -67,7 +67,7 @@ def test_every_move_agrees_with_the_naive_oracle(order):
 )
 def test_every_move_agrees_with_the_search(order, kind):
     for move in every_move(order):
-        assert kept(order, *kind_moves(order, kind), move) == only_renamed(listed(order, kind), move), move
+        assert fixed(order, *kind_moves(order, kind), move) == only_renamed(listed(order, kind), move), move
 
 
 @pytest.mark.parametrize("kind", SYMMETRIC[1:])
@@ -76,7 +76,9 @@ def test_every_summand_of_order_8_agrees_with_the_search(kind):
     for summand in found.summands:
         move = random_conjugate(summand.move, Random(8))
         assert (
-            kept(8, *summand.generators()) == kept(8, *kind_moves(8, kind), move) == only_renamed(listed(8, kind), move)
+            fixed(8, *summand.generators())
+            == fixed(8, *kind_moves(8, kind), move)
+            == only_renamed(listed(8, kind), move)
         )
 
 
@@ -91,18 +93,18 @@ def test_the_summands_stand_for_every_move():
 @pytest.mark.parametrize("kind", SYMMETRIC)
 def test_the_published_counts(kind):
     for order, expected in SEEDS[kind].values.items():
-        assert order > 12 or kept(order, *kind_moves(order, kind)) == expected
+        assert order > 12 or fixed(order, *kind_moves(order, kind)) == expected
 
 
 @pytest.mark.slow
 def test_the_doubly_symmetric_seeds_of_order_16():
-    assert kept(16, *kind_moves(16, "doubly_symmetric")) == SEEDS["doubly_symmetric"].values[16]
+    assert fixed(16, *kind_moves(16, "doubly_symmetric")) == SEEDS["doubly_symmetric"].values[16]
 
 
 @pytest.mark.parametrize("order", [*range(1, 9), slow_case(9)])
 def test_the_published_main_classes(order):
     [found] = burnside_sums(order, None)
-    others = sum(summand.moves * kept(order, summand.move) for summand in found.summands[1:])
+    others = sum(summand.moves * fixed(order, summand.move) for summand in found.summands[1:])
     assert found.summands[0].moves * SEEDS[None].values[order] + others == CLASSES[None].values[order] * found.moves
 
 
@@ -111,10 +113,10 @@ def test_the_summands_of_order_10_are_the_baselines():
     with (DATA / "order10_moves.csv").open() as file:
         rows = list(csv.DictReader(file))
     [found] = burnside_sums(10, None)
-    ours = [(summand.moves, count) for summand in found.summands[1:] if (count := kept(10, summand.move))]
+    ours = [(summand.moves, count) for summand in found.summands[1:] if (count := fixed(10, summand.move))]
     assert sorted(ours) == sorted((int(row["class_size"]), int(row["kept"])) for row in rows)
     for row in rows:
-        assert kept(10, (*map(int, row["rows"]), *(10 + int(line) for line in row["columns"]))) == int(row["kept"])
+        assert fixed(10, (*map(int, row["rows"]), *(10 + int(line) for line in row["columns"]))) == int(row["kept"])
 
 
 @pytest.mark.parametrize(("order", "kind"), [(8, "horizontally_symmetric"), (9, "centrally_symmetric")])

@@ -1,4 +1,4 @@
-"""The other families of seeds that the OEIS counts, against their definitions."""
+"""Brown's, cyclic and semicyclic seeds, against their definitions."""
 
 from itertools import permutations
 
