@@ -81,7 +81,7 @@ def may_fix_seeds(order: int, group: list[Move]) -> bool:
 
 @cache
 def _listed_moves(order: int) -> tuple[np.ndarray, np.ndarray]:
-    """Returns the moves and their inverses. Above MAX_LISTED_ORDER, only those that exchange no opposite lines."""
+    """Returns the moves and their inverses. Above MAX_LISTED_ORDER, only those that permute the upper lines."""
     if order <= MAX_LISTED_ORDER:
         lines, _ = line_moves(order)
     else:

@@ -209,7 +209,7 @@ class KindSpace:
     def why_infeasible(self, max_blocks: int) -> str | None:
         for size in self._lower_bounds():
             if size.partitions > max_blocks * _MAX_SORTED:
-                return f"order {self.order} has too many {self.name} seeds to go through one by one"
+                return f"order {self.order} has too many {self.name} seeds to list"
             if size.choices > MAX_CHOICES:
                 return f"the search for the {self.name} seeds of order {self.order} would take years of core time"
         return None

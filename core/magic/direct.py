@@ -22,7 +22,7 @@ def why_none_exists(order: int, wanted: Wanted) -> str | None:
     if order % 4 == 2 and any(wanted):
         cells = "the cells in its odd rows and odd columns" if wanted.pandiagonal else "each of its quarters"
         total = order * order * (order * order + 1) // 2
-        reason = f"{cells} would have to add up to a quarter of {total:,}, which is no whole number"
+        reason = f"{cells} would have to add up to a quarter of {total:,}, which is not a whole number"
     elif order == 3 and wanted.pandiagonal:
         reason = "each of its cells would have to hold 5"
     elif order == 4 and all(wanted):

@@ -8,7 +8,7 @@ from ..compiler.bits import as_int64, hashed, lowest_bit, unsigned
 from ..compiler.jit import inline, kernel
 from ..compiler.simd import aligned, store, zero_lanes
 from ..partitions.options import COLUMN_BITS, column_of
-from .pairing import CHUNK, WORD_BITS, WORDS, Pairing, are_symmetric, candidates, new_pairing, sort_by_parity
+from .pairing import CHUNK, WORD_BITS, WORDS, Pairing, can_be_diagonals, candidates, new_pairing, sort_by_parity
 from .trial import NO_MATE, UNDECIDED, Trial, make_sets, new_trial, try_for_a_mate
 
 _WORK_PER_CALL = 1 << 27  # in vector operations; well under a second
@@ -95,7 +95,7 @@ def _list_relatives(w: Workspace, order: int, count: int, share: int, shares: in
                         other, bits = pairing.members[parity, first + lowest_bit(bits)], bits & bits - 1
                         out[listed, 0], out[listed, 1], out[listed, 2] = conjugate, one, other
                         if shares == 1 or _share_of(in_square[one], in_square[other], shares) == share:
-                            listed += are_symmetric(order, packed[one], packed[other])
+                            listed += can_be_diagonals(order, packed[one], packed[other])
                     words &= words - 1
         position[_NUMBER] = 0
     return listed, True

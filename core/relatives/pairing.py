@@ -1,4 +1,4 @@
-"""Finds the transversals that are symmetric to a given one, so that the two can become the diagonals.
+"""Finds the transversals that are symmetrically placed to a given one, so that the two can become the diagonals.
 
 Such a pair differs by n // 2 transpositions, which fixes the parity of one as a permutation, given the other's. So the
 transversals of each parity are kept apart, as bitsets in chunks of one register. Those test the first few rows, and
@@ -90,7 +90,7 @@ def _with_an_opposite(through: np.ndarray, first: int, order: int, own: int, row
 
 @inline
 def candidates(pairing: Pairing, order: int, own: int, parity: int, chunk: int) -> Any:
-    """Returns the set of a chunk's transversals that are symmetric to a packed one in the first rows.
+    """Returns the set of a chunk's transversals that are symmetrically placed to a packed one in the first rows.
 
     Args:
         pairing: The transversals of the conjugate.
@@ -108,8 +108,8 @@ def candidates(pairing: Pairing, order: int, own: int, parity: int, chunk: int) 
 
 
 @inline
-def are_symmetric(order: int, one: int, other: int) -> bool:
-    """Returns whether two packed transversals are symmetric: the map between their columns is an involution."""
+def can_be_diagonals(order: int, one: int, other: int) -> bool:
+    """Returns whether two packed transversals are symmetrically placed, so that they differ by an involution."""
     forward = backward = meetings = 0
     for row in range(order):
         own, others = column_of(one, row), column_of(other, row)

@@ -29,7 +29,7 @@ def conjugates(square: np.ndarray) -> np.ndarray:
 
 
 def relatives_from(squares: np.ndarray, mains: np.ndarray, antis: np.ndarray) -> np.ndarray:
-    """Diagonalizes each square along two symmetric transversals, each given as its column in every row."""
+    """Diagonalizes each square along two symmetrically placed transversals, given as their column in each row."""
     order, each = mains.shape[1], np.arange(len(squares))[:, None]
     opposites, lines = mains.argsort(axis=1)[each, antis], np.arange(order)
     by_pair = (np.sign(lines - opposites) * (order - np.minimum(lines, opposites))).argsort(axis=1)

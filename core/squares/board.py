@@ -204,7 +204,7 @@ def check_latin(square: np.ndarray, diagonals: bool) -> None:
     """Raises InputError with the reason unless a square is Latin, and with `diagonals` also a seed."""
     _check_symbols(square)
     if cell := first_cell(square == EMPTY):
-        raise InputError(f"cell {cell} is empty, but this takes full squares")
+        raise InputError(f"cell {cell} is empty, but a full square is required")
     if clash := find_clash(square, diagonals):
         raise InputError(f"the square is {'no seed' if diagonals else 'not Latin'}: {clash}")
 

@@ -73,7 +73,7 @@ def test_listing_is_sorted_and_as_long_as_the_count(order, cells_kept):
     assert len(seeds) == sum(count_in_steps(square)) > 0
 
 
-def test_a_search_that_runs_out_of_fuel_or_room_is_split(monkeypatch):
+def test_a_search_that_runs_out_of_budget_or_buffer_space_is_split(monkeypatch):
     def every_seed():
         return np.concatenate([seeds.copy() for seeds in list_in_steps([normalized_start(7)])])
 
