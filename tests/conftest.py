@@ -1,6 +1,8 @@
 import os
+import shutil
 import signal
 import subprocess
+import sys
 
 import pytest
 from hypothesis import settings
@@ -12,7 +14,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 # A test that uses one of these needs a system program, many processes or several seconds, so `make test` leaves it out.
-SLOW_FIXTURES = {"baseline", "machine", "order8", "server", "scheduler", "slurm", "text_of", "user_files"}
+SLOW_FIXTURES = {"baseline", "installed", "machine", "order8", "server", "scheduler", "slurm", "text_of", "user_files"}
 
 # With Dask's default monitoring, an idle cluster uses a tenth of a core.
 LITTLE_MONITORING = {
@@ -69,6 +71,16 @@ def baseline(tmp_path_factory):
         return binary
 
     return build
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """A folder that the package's wheel is installed in."""
+    folder, ignored = tmp_path_factory.mktemp("wheel"), shutil.ignore_patterns(".*", "build", "results", "*.egg-info")
+    source = shutil.copytree(ROOT, folder / "source", ignore=ignored)
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", folder / "site", source]
+    subprocess.run(install, check=True)
+    return folder / "site"
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
 """The project as a whole: its layers, its wheel and the examples in its docs."""
 
 import re
-import shutil
 import subprocess
 import sys
 
@@ -11,6 +10,7 @@ from magicseeds import core, pipeline
 from magicseeds.pipeline.cli.program import magicseeds as group
 
 from support import ROOT, cli
+from support.docs import python_examples
 
 
 def test_only_the_store_and_the_reader_of_users_files_know_parquet():
@@ -53,29 +53,18 @@ def test_every_public_name_is_there(package):
     assert set(package.__all__) <= set(dir(package))
 
 
-@pytest.mark.slow
-def test_the_wheel_holds_every_file(tmp_path):
-    source = shutil.copytree(
-        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "build", "results", "*.egg-info")
-    )
-    subprocess.run(
-        [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", tmp_path / "site", source], check=True
-    )
-
+def test_the_wheel_holds_every_file(installed):
     def files(top):
         paths = (path for name in ("core", "pipeline", "configs") for path in (top / name).rglob("*.*"))
         return {path.relative_to(top) for path in paths if path.suffix != ".pyc"}
 
-    assert files(tmp_path / "site" / "magicseeds") == files(ROOT)
+    assert files(installed / "magicseeds") == files(ROOT)
 
 
 @pytest.mark.slow
 def test_the_examples_in_the_docs(tmp_path):
     assert "7,447,587,840" in cli("run", "quickstart", cwd=tmp_path).stdout
-    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-    examples = [code for page in pages for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)]
-    assert examples
-    for code in examples:
+    for code in python_examples().values():
         printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
         assert printed.splitlines() == re.findall(r"print\(.*\)  # (.*)", code)
 

@@ -119,8 +119,8 @@ def run(file: Location, **options: Unpack[RunOptions]) -> list[Result | OeisResu
     Example:
         >>> from pathlib import Path
         >>> _ = Path("jobs.toml").write_text("[[job]] \\n command = 'count' \\n order = 5")
-        >>> [result.normalized for result in run("jobs.toml")]
-        [8]
+        >>> [result.to_json()["normalized"] for result in run("jobs.toml")]
+        ['8']
     """
     return [job.result for job in run_each(file, options)]
 

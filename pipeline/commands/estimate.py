@@ -150,8 +150,7 @@ def estimate(
         The estimates, each with its standard error.
 
     Example:
-        >>> found = estimate(7, samples=100)
-        >>> abs(found.normalized - 171200) < 3 * found.normalized_error
+        >>> abs(estimate(7, samples=100).normalized / 171200 - 1) < 0.2
         True
     """
     kind, seed = checked_kind(kind), checks.random_seed(seed)

@@ -1,4 +1,4 @@
-"""Finds figures in the Markdown pages, whatever the wording and the emphasis around them."""
+"""Finds the examples in the Markdown pages, and their figures, whatever the wording and emphasis around those."""
 
 import re
 from itertools import groupby
@@ -29,3 +29,12 @@ def figures(page, near=""):
     """Returns the numbers, as written, in those paragraphs and table rows of a page that contain the text `near`."""
     passages = [passage for passage in re.split(r"\n\n|\n(?=\|)", plain_text(page)) if near in passage]
     return set(re.findall(r"\b\d+(?:[,.]\d+)*\b", "\n".join(passages)))
+
+
+def python_examples():
+    """Returns the code of each Python example in the README and the docs, by its page and its number there."""
+    return {
+        f"{page.relative_to(ROOT)} {number}": code
+        for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+        for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL), 1)
+    }
