@@ -1,4 +1,4 @@
-"""Everything that keeps the runs of earlier releases opening and resuming.
+"""Identifies the runs of earlier releases, so that they open and resume. Their jobs still compute their rows.
 
 People cite digests, so the label of a job must never change.
 """
