@@ -96,7 +96,7 @@ def report(folder: str, as_json: bool) -> None:
     help="Also recompute this fraction of the work, from 0 to 1.",
 )
 @click.option("--repair", is_flag=True, help="Move bad files to DIR/damaged, so that resuming the run recomputes them.")
-@click.option("--keep", metavar="TAG", help="With --repair, if DIR mixes several runs: the one to keep.")
+@click.option("--keep", metavar="ID", help="With --repair, if DIR mixes several runs: the one to keep.")
 @click.option("--seed", type=int, metavar="S", help="With --recompute: the random seed that picks the work.")
 @flags.part
 @flags.cluster

@@ -187,7 +187,7 @@ def verify(
         folder: The run's folder or s3:// URL, or the result of the job that wrote it.
         recompute: The fraction of the work to recompute, from 0 to 1.
         repair: Move bad files to damaged/, so that repeating the run's command recomputes only those results.
-        keep: With `repair`, in a folder that mixes several runs: the tag of the one to keep.
+        keep: With `repair`, in a folder that mixes several runs: the id of the one to keep.
         seed: The random seed, to make the choice of what to recompute repeatable.
 
     Returns:
@@ -227,7 +227,7 @@ def _verified(
             repaired = True
         else:
             problems.append(f"{unexpected_file}; move it away, since Parquet readers load every file there")
-    blocks = [block for block in survey.rows if block % settings.parts == settings.part]
+    blocks = [block for block in survey.row_counts if block % settings.parts == settings.part]
     audits = run_audits(store, blocks, settings)
     if fraction:
         recompute_fraction(store, audits, fraction, rng, settings)

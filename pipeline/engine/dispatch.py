@@ -20,17 +20,17 @@ from .task import Outcome, Task, run_task, task_seconds
 
 MAX_ATTEMPTS = 4  # for one unit; an attempt is one error, or as many lost workers as Dask allows
 MAX_TASK_UNITS = 2000
-SAVE_SECONDS = 20  # the interval between flushes, and so the most finished work that a kill can lose
+FLUSH_SECONDS = 20  # the interval between flushes, and so the most finished work that a kill can lose
 
 
 class Backlog:
-    """The units that are still to run. It batches them into tasks, or with `singly` gives each its own."""
+    """The units that are still to run. It batches them into tasks, unless each needs its own input."""
 
-    def __init__(self, survey: Survey, settings: Settings, singly: bool = False) -> None:
+    def __init__(self, survey: Survey, settings: Settings, has_input: bool = False) -> None:
         plan, job = survey.manifest.plan, survey.manifest.job
         selected = settings.selection.blocks if settings.selection else range(plan.blocks)
-        share = selected[settings.part :: settings.parts]
-        blocks = takewhile(job.has_unit, count()) if plan.limit else share
+        own = selected[settings.part :: settings.parts]
+        blocks = takewhile(job.has_unit, count()) if plan.limit else own
         self._unstarted: Iterator[int] = (
             unit
             for block in blocks
@@ -38,17 +38,17 @@ class Backlog:
             for unit in plan.units_of(block)
             if unit not in survey.begun.get(block, ())
         )
-        self.size = sum(len(plan.units_of(block)) for block in share)  # 0 if only a limit ends the job
-        self.done = sum(len(plan.units_of(block)) for block in share if block in survey.finished)
-        self.done += sum(len(units) for block, units in survey.begun.items() if block in share)
-        self.given_up: dict[int, str] = {}
+        self.size = sum(len(plan.units_of(block)) for block in own)  # 0 if only a limit ends the job
+        self.done = sum(len(plan.units_of(block)) for block in own if block in survey.finished)
+        self.done += sum(len(units) for block, units in survey.begun.items() if block in own)
+        self.abandoned: dict[int, str] = {}
         self._requeued: deque[int] = deque()
         self._retries: deque[int] = deque()
         self._failures: Counter[int] = Counter()
-        self._batch, self._max_batch = 1, 1 if singly else MAX_TASK_UNITS
+        self._batch, self._max_batch = 1, 1 if has_input else MAX_TASK_UNITS
 
-    def take(self, cores: int, fresh: bool) -> list[int]:
-        """Returns the units of the next task: retries first, and unstarted units only with `fresh`.
+    def take(self, cores: int, allow_new: bool) -> list[int]:
+        """Returns the units of the next task: retries first, and unstarted units only with `allow_new`.
 
         Tasks shrink towards the end, so that no core is left with a long one.
         """
@@ -57,7 +57,7 @@ class Backlog:
         batch = max(1, min(self._batch, (self.size - self.done) // (4 * cores)))
         if self._requeued:
             return [self._requeued.popleft() for _ in range(min(batch, len(self._requeued)))]
-        return list(islice(self._unstarted, batch if fresh else 0))
+        return list(islice(self._unstarted, batch if allow_new else 0))
 
     def finished(self, units: int, seconds: float, cores: int) -> None:
         """Records finished units, and adapts the batch size to how long they took."""
@@ -76,7 +76,7 @@ class Backlog:
             if self._failures[unit] < MAX_ATTEMPTS:
                 self._retries.append(unit)
             else:
-                self.given_up[unit] = cause
+                self.abandoned[unit] = cause
 
 
 class Collector:
@@ -94,8 +94,8 @@ class Collector:
             self.sink.publish(staged)
         return []
 
-    def save(self, everything: bool) -> None:
-        """Flushes buffered work: all of it, or what has waited long enough."""
+    def flush(self, force: bool) -> None:
+        """Flushes buffered work: with `force` all of it, and otherwise what has waited long enough."""
 
 
 class LimitCollector(Collector):
@@ -121,7 +121,7 @@ class LimitCollector(Collector):
         """Publishes the blocks that are next in order. Returns the block to run again, if one crosses the limit."""
         while self.rows_wanted:
             if self._next in self.survey.finished:
-                self.rows_wanted -= self.survey.rows[self._next]
+                self.rows_wanted -= self.survey.row_counts[self._next]
             elif (staged := self._waiting.pop(self._next, None)) is None:
                 break
             elif staged.tally["rows"] > self.rows_wanted:
@@ -133,14 +133,14 @@ class LimitCollector(Collector):
         return []
 
 
-class RowCollector(Collector):
+class SumCollector(Collector):
     """Buffers the rows of a summed job, and stores a block when it is full or has waited long enough."""
 
     def __init__(self, sink: ResultSink, survey: Survey) -> None:
         super().__init__(sink, survey)
         self._buffered: dict[int, dict[int, UnitRows]] = {}
         self._stored = {block: len(units) for block, units in survey.begun.items()}
-        self._last_save = time.monotonic()
+        self._last_flush = time.monotonic()
 
     def accept(self, outcome: Outcome) -> list[int]:
         assert outcome.rows is not None
@@ -150,12 +150,12 @@ class RowCollector(Collector):
             buffered[unit] = UnitRows(outcome.rows.slice(start, size), outcome.provenance)
         return []
 
-    def save(self, everything: bool) -> None:
-        if time.monotonic() - self._last_save > SAVE_SECONDS:
-            everything, self._last_save = True, time.monotonic()
+    def flush(self, force: bool) -> None:
+        if time.monotonic() - self._last_flush > FLUSH_SECONDS:
+            force, self._last_flush = True, time.monotonic()
         for block, buffered in list(self._buffered.items()):
             units = self._stored.get(block, 0) + len(buffered)
-            if everything or units == len(self.sink.manifest.plan.units_of(block)):
+            if force or units == len(self.sink.manifest.plan.units_of(block)):
                 self.sink.extend(block, buffered)
                 self._stored[block] = units
                 del self._buffered[block]
@@ -164,7 +164,7 @@ class RowCollector(Collector):
 def collector_for(sink: ResultSink, survey: Survey) -> Collector:
     if limit := sink.manifest.plan.limit:
         return LimitCollector(sink, survey, limit)
-    return RowCollector(sink, survey) if sink.manifest.job.is_summed else Collector(sink, survey)
+    return SumCollector(sink, survey) if sink.manifest.job.is_summed else Collector(sink, survey)
 
 
 class Dispatcher:
@@ -189,17 +189,17 @@ class Dispatcher:
             while self._collector.rows_wanted != 0 and self._fill_window():
                 if ended := self._executor.next_outcome():
                     self._receive(ended)
-                self._collector.save(everything=False)
+                self._collector.flush(force=False)
                 progress.update(self.fraction_done(), self._tally[self._manifest.job.rate_of])
                 progress.note = self._manifest.job.progress_note(self._tally, progress.elapsed())
         finally:
-            self._collector.save(everything=True)
+            self._collector.flush(force=True)
 
     def _fill_window(self) -> bool:
         """Submits tasks while there is room for them. Returns False if none is in flight."""
         while self._executor.has_room():
             cores = self._executor.cores
-            if not (units := self._backlog.take(max(cores, 1), fresh=self._collector.last_needed is None)):
+            if not (units := self._backlog.take(max(cores, 1), allow_new=self._collector.last_needed is None)):
                 break
             source = self._inputs.packed(units[0]) if self._inputs else None
             span = range(units[0], units[-1] + 1)  # Dask's logs hold on to recent tasks, so keep them small

@@ -32,14 +32,14 @@ from ..store.survey import Problem
 from .dispatch import Backlog, Collector, Dispatcher
 from .executors import Executor, start_executor
 from .inputs import Inputs, pack, unpack
-from .run import check_cluster_has_out, check_complete, check_none_given_up, unit_pieces
+from .run import check_cluster_has_out, check_complete, check_none_abandoned, unit_pieces
 
 _STALE = "it does not follow from the earlier rounds"  # it followed from a wrong block, which has been repaired since
 log = logging.getLogger("magicseeds")
 
 
 class Frontier(ABC, Generic[AnyResult]):
-    """What the client knows of a search so far, and so what is left to do."""
+    """The client's state of a search: what has been found, and what is left to do."""
 
     @abstractmethod
     def absorb(self, rows: pa.Table) -> None:
@@ -172,12 +172,12 @@ class _StoringRunner(_Runner):
         stored = self._stored_rows(work, progress)
         settings = copy(self._settings)
         settings.selection = Selection("a round", tuple(work.blocks))
-        backlog = Backlog(self._survey, settings, singly=True)
+        backlog = Backlog(self._survey, settings, has_input=True)
         if backlog.done < backlog.size:
             self._tables_are_current = False
             collector = Collector(self._store, self._survey)
             Dispatcher(self._executor, backlog, collector, work, self._started).run(progress)
-            check_none_given_up(self._job, backlog)
+            check_none_abandoned(self._job, backlog)
         for block in work.blocks:
             yield from stored.pop(block) if block in stored else self._store.read_rows([block])
 

@@ -1,4 +1,4 @@
-"""Runs a job: into its store, from wherever that has got to, or as a stream of rows to the caller."""
+"""Runs a job: into its store, where it may resume, or as a stream of rows to the caller."""
 
 import logging
 from collections import Counter
@@ -56,7 +56,7 @@ def iter_rows(job: Job, part: int = 0, parts: int = 1) -> Iterator[pa.Table]:
 
 
 def unit_pieces(job: Job, unit: int, source: bytes | None) -> Iterator[Piece]:
-    """Yields a unit's pieces, with each fraction raised by the unit's number, so that it places them in the plan."""
+    """Yields a unit's pieces, with each fraction raised by the unit's number, to give a position in the plan."""
     yield float(unit)
     for piece in up_to(job.compute(unit, unpack(source)), job.row_limit()):
         yield unit + piece if isinstance(piece, float) else piece
@@ -149,7 +149,7 @@ def _check_stored(store: Store, settings: Settings) -> tuple[Survey, Any]:
     result = None
     with store.checked.show_progress("Checking the stored files", settings.progress):
         survey = store.survey()
-        if survey.is_complete():  # some totals read every row, which spares those blocks a second reading
+        if survey.is_complete():  # some totals read every row, so those blocks need not be read twice
             with suppress(DamagedRun):
                 result = result_of(store, survey)
         survey.damaged += store.check_rest(block for block in survey.blocks() if _is_own(block, settings))
@@ -166,7 +166,7 @@ def _run_into_sink(job: Job[AnyResult], settings: Settings, inputs: Inputs | Non
     with show_progress("Planning", shown=settings.progress):
         sink = _sink_for(job, settings, notice)
     survey, result = _check_stored(sink, settings) if isinstance(sink, Store) else (sink.survey(), None)
-    backlog = Backlog(survey, settings, singly=inputs is not None)
+    backlog = Backlog(survey, settings, has_input=inputs is not None)
     if (sink.manifest.plan.limit or backlog.done < backlog.size) and not survey.is_complete():
         if survey.units_done:
             log.info("Resuming %s from %s of the whole run.", settings.out, format_percent(survey.fraction_done()))
@@ -205,10 +205,10 @@ def _dispatch(
             dispatcher.run(progress)
 
 
-def check_none_given_up(job: Job, backlog: Backlog) -> None:
-    if backlog.given_up:
-        unit, cause = min(backlog.given_up.items())
-        others = f", and so do {len(backlog.given_up) - 1} more" if len(backlog.given_up) > 1 else ""
+def check_none_abandoned(job: Job, backlog: Backlog) -> None:
+    if backlog.abandoned:
+        unit, cause = min(backlog.abandoned.items())
+        others = f", and so do {len(backlog.abandoned) - 1} more" if len(backlog.abandoned) > 1 else ""
         raise RunError(f"{job.name_of(unit)} keeps failing ({cause}){others}; the rest of the work is done")
 
 
@@ -218,7 +218,7 @@ def check_complete(survey: Survey, location: str | None) -> None:
 
 
 def _check_finished(job: Job, backlog: Backlog, survey: Survey, settings: Settings) -> None:
-    check_none_given_up(job, backlog)
+    check_none_abandoned(job, backlog)
     if survey.damaged:
         raise RunError(f"{survey.damaged[0]}; the same command computes it again")
     if settings.runs_whole_job:

@@ -113,7 +113,7 @@ def audit_derived(store: Store, survey: Survey, audits: list[Audit]) -> dict[str
     """Returns the problem of each derived table that is damaged, or is not what a finished run's blocks give."""
     job, files = store.job, {store.derived_file(table): table for table in store.manifest.derived_tables}
     problems = {files[problem.file]: problem for problem in survey.damaged if problem.file in files}
-    are_blocks_valid = len(audits) == len(survey.rows) and not any(audit.problems for audit in audits)
+    are_blocks_valid = len(audits) == len(survey.row_counts) and not any(audit.problems for audit in audits)
     if isinstance(job, JobInRounds) and are_blocks_valid and survey.is_complete() and job.plan() == store.plan:
         expected = job.derive(store.read_rows(survey.blocks()))
         for file, table in files.items():

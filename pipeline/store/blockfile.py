@@ -78,7 +78,7 @@ class Staged(NamedTuple):
 
 @dataclass
 class BlockMetadata:
-    """What a dataset's block stores beside its rows. The unit may still change it while it yields those."""
+    """What a dataset's unit adds to its block's footer. The unit may update it until its last row."""
 
     source: bytes | None = None
     sums: Counter[str] = field(default_factory=Counter)  # sums that the rows do not show

@@ -28,14 +28,14 @@ def is_system_file(file_name: str) -> bool:
     return bool(_SYSTEM_FILE.fullmatch(file_name))
 
 
-def report_file(choice: int) -> str:
-    """Returns report.html, or for later choices the fallbacks for when a user's file has that name."""
-    return "report.html" if choice == 1 else f"report-{choice}.html"
+def report_file(attempt: int) -> str:
+    """Returns report.html, or on later attempts a fallback for when a user's file has that name."""
+    return "report.html" if attempt == 1 else f"report-{attempt}.html"
 
 
-def staged_file(target: str, tag: str = "") -> str:
-    """Returns a unique temporary name for a file. Its random part starts with the hexadecimal `tag`."""
-    return f"{STAGING}/{target.rpartition('/')[2]}.{tag}{uuid4().hex[len(tag) :]}.tmp"
+def staged_file(target: str, prefix: str = "") -> str:
+    """Returns a unique temporary name for a file. Its random part starts with the hexadecimal `prefix`."""
+    return f"{STAGING}/{target.rpartition('/')[2]}.{prefix}{uuid4().hex[len(prefix) :]}.tmp"
 
 
 def staged_target(file_name: str) -> str | None:

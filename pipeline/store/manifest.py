@@ -18,7 +18,7 @@ from .folder import Folder, exists, move_into_place
 FORMAT = 1
 MAX_MANIFEST_BYTES = 2**24  # ten times the manifest of the largest sweep
 ABANDONED_SECONDS = 5  # a staged manifest this old belongs to a process that has died
-_TAG_DIGITS = 16
+_PREFIX_DIGITS = 16
 
 
 class Damaged(Exception):
@@ -97,7 +97,7 @@ def read_manifest(folder: Folder) -> Manifest | None:
         raise Damaged("it is not JSON") from None
 
 
-def looks_like_ours(content: bytes) -> bool:
+def looks_like_manifest(content: bytes) -> bool:
     """Returns whether a damaged manifest is recognisably ours: it starts as ours do, or has most of our keys."""
     opening = b'{\n  "format": 1,\n  "job": {\n    "kind": "'
     keys = (b'"format"', b'"job"', b'"kind"', b'"plan"', b'"units"', b'"blocks"', b'"checksum"')
@@ -112,11 +112,11 @@ def claim(folder: Folder, manifest: Manifest) -> None:
     staged manifests of other jobs, and moves its own into place only if there are none. Two processes cannot both miss
     each other, since each writes before it lists. If they see each other, both withdraw and retry after a random delay.
     """
-    tag, first_seen = manifest.checksum()[:_TAG_DIGITS], dict[str, float]()
+    prefix, first_seen = manifest.checksum()[:_PREFIX_DIGITS], dict[str, float]()
     while (stored := read_manifest(folder)) is None:
-        staged = layout.staged_file(layout.MANIFEST, tag)
+        staged = layout.staged_file(layout.MANIFEST, prefix)
         folder.write(staged, manifest.to_bytes())
-        competitors = _competing_claims(folder, tag)
+        competitors = _competing_claims(folder, prefix)
         if competitors and not first_seen:
             logging.getLogger("magicseeds").info("Another job is starting in %s; waiting.", folder.location)
         ages = [time.monotonic() - first_seen.setdefault(name, time.monotonic()) for name in competitors]
@@ -129,9 +129,9 @@ def claim(folder: Folder, manifest: Manifest) -> None:
         raise conflict_error(stored, manifest.job, folder)
 
 
-def _competing_claims(folder: Folder, own_tag: str) -> list[str]:
+def _competing_claims(folder: Folder, own_prefix: str) -> list[str]:
     manifests = (name for name in folder.sizes(layout.STAGING) if layout.staged_target(name) == layout.MANIFEST)
-    return [name for name in manifests if not name.startswith(f"{layout.MANIFEST}.{own_tag}")]
+    return [name for name in manifests if not name.startswith(f"{layout.MANIFEST}.{own_prefix}")]
 
 
 def conflict_error(stored: Manifest, job: Job, folder: Folder) -> InputError:

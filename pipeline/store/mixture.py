@@ -39,14 +39,14 @@ def _files_by_run(folder: Folder) -> dict[Manifest, list[str]]:
     return runs
 
 
-def _tag(manifest: Manifest) -> str:
+def _short_id(manifest: Manifest) -> str:
     """Returns the short checksum by which the user picks a run."""
     return manifest.checksum()[:6]
 
 
 def _describe_runs(runs: dict[Manifest, list[str]]) -> str:
     return " and ".join(
-        f"{_tag(run)} ({run.job.describe()}; plan {run.plan.name}; "
+        f"{_short_id(run)} ({run.job.describe()}; plan {run.plan.name}; "
         f"{pluralize(sum(name != layout.MANIFEST for name in files), 'block')})"
         for run, files in runs.items()
     )
@@ -58,18 +58,18 @@ def check_single_run(folder: Folder) -> None:
         largest = max(runs, key=lambda run: len(runs[run]))
         raise MixedRuns(
             f"{folder.location} mixes the files of {len(runs)} runs: {_describe_runs(runs)}. Nothing was moved. "
-            f"To keep one run, give its tag, as in `verify(repair=True, keep='{_tag(largest)}')`"
+            f"To keep one run, give its id, as in `verify(repair=True, keep='{_short_id(largest)}')`"
         )
 
 
-def keep_only(folder: Folder, tag: str) -> list[str]:
-    """Quarantines the files of every run but the one with this tag, and returns their names."""
+def keep_only(folder: Folder, run_id: str) -> list[str]:
+    """Quarantines the files of every run but the one with this id, and returns their names."""
     runs = _files_by_run(folder)
-    if tag not in map(_tag, runs):
+    if run_id not in map(_short_id, runs):
         raise InputError(
-            f"`keep` must be the tag of a run in {folder.location}, which holds {_describe_runs(runs) or 'none'}"
+            f"`keep` must be the id of a run in {folder.location}, which holds {_describe_runs(runs) or 'none'}"
         )
-    others = [name for run, files in runs.items() if _tag(run) != tag for name in files]
+    others = [name for run, files in runs.items() if _short_id(run) != run_id for name in files]
     for name in others:
         quarantine(folder, name)
     return others

@@ -14,7 +14,7 @@ from ..registry import JOBS
 from . import blockfile, layout
 from .compatibility import earlier_forms
 from .folder import Folder, folder_at, quarantine
-from .manifest import MAX_MANIFEST_BYTES, Damaged, Manifest, conflict_error, looks_like_ours, read_manifest
+from .manifest import MAX_MANIFEST_BYTES, Damaged, Manifest, conflict_error, looks_like_manifest, read_manifest
 from .mixture import check_single_run, keep_only, manifests_in_blocks
 from .store import Store
 from .survey import Problem, damage_error
@@ -25,9 +25,8 @@ def _manifest_in_blocks(folder: Folder) -> Manifest | None:
 
 
 def _refuse_foreign_manifest(folder: Folder, damage: Damaged) -> None:
-    if _manifest_in_blocks(folder) is None and not looks_like_ours(
-        folder.read(layout.MANIFEST, MAX_MANIFEST_BYTES) or b""
-    ):
+    content = folder.read(layout.MANIFEST, MAX_MANIFEST_BYTES) or b""
+    if _manifest_in_blocks(folder) is None and not looks_like_manifest(content):
         raise InputError(f"{folder.location} holds no run, yet has a {layout.MANIFEST}: {damage}") from None
 
 

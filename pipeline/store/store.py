@@ -128,17 +128,14 @@ class Store:
     def _write_units(self, block: int, done: dict[int, UnitRows]) -> None:
         units = sorted(done)
         rows = pa.concat_tables([done[unit].rows for unit in units]).combine_chunks()
-        makers = {
-            provenance: index
-            for index, provenance in enumerate(sorted({provenance for _, provenance in done.values()}))
-        }
+        makers = sorted({provenance for _, provenance in done.values()})
         record = Record(
             manifest=self._manifest_json,
             block=block,
             units=units,
             unit_rows=[done[unit].rows.num_rows for unit in units],
-            unit_makers=[makers[done[unit].provenance] for unit in units],
-            makers=list(makers),
+            unit_makers=[makers.index(done[unit].provenance) for unit in units],
+            makers=makers,
             tally=self.job.tally(rows),
             written=time.time(),
         )
@@ -184,7 +181,7 @@ class Store:
         """Yields evenly spaced rows of the dataset, each with its number from 1."""
         total, first = survey.tally["rows"], 0
         wanted = sorted({(total - 1) * k // (_SAMPLES - 1) for k in range(_SAMPLES)})
-        for block, size in survey.rows.items():
+        for block, size in survey.row_counts.items():
             if here := [number for number in wanted if first <= number < first + size]:
                 seen = first
                 for rows in self.read_rows([block]):
@@ -245,14 +242,14 @@ class Store:
         for block, record in self._records(numbers, survey.size <= MAX_FULL_CHECK_BYTES and not footers_only):
             if isinstance(record, Problem):
                 survey.damaged.append(record)
-                survey.rows[block] = 0
+                survey.row_counts[block] = 0
             else:
                 survey.add(record)
         self._survey_derived(survey)
         return survey
 
     def check_rest(self, blocks: Iterable[int]) -> list[Problem]:
-        """Checks every byte of those blocks that nothing has read whole yet, and returns the damaged ones."""
+        """Checks every byte of those blocks that are not yet fully checked, and returns the damaged ones."""
         rest = [block for block in blocks if block not in self.checked]
         self.checked.expected = len(self.checked) + len(rest)
         return [found for _, found in self._records(rest, check_every_byte=True) if isinstance(found, Problem)]
@@ -304,8 +301,8 @@ def put_report(folder: Folder, page: str) -> str:
 
     It replaces an earlier report only if the checksum at its end shows that we wrote it and nobody has edited it.
     """
-    for choice in count(1):
-        name = layout.report_file(choice)
+    for attempt in count(1):
+        name = layout.report_file(attempt)
         present = folder.read(name)
         if present is None or HTML.matches(present):
             break

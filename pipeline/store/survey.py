@@ -42,7 +42,7 @@ class Survey:
     front: Counter[str] = field(default_factory=Counter)  # its tally, and its number of "units"
     units_done: int = 0
     size: int = 0  # in bytes
-    rows: dict[int, int] = field(default_factory=dict)  # block -> its number of rows; 0 if it is damaged
+    row_counts: dict[int, int] = field(default_factory=dict)  # by block; 0 if it is damaged
     finished: set[int] = field(default_factory=set)
     begun: dict[int, set[int]] = field(default_factory=dict)  # unfinished block -> its finished units
     last_block: int | None = None
@@ -56,7 +56,7 @@ class Survey:
         # A block with no file belongs to another part, so it is not a gap.
         if not self.begun:
             self.front.update(record.front or {**record.tally, "units": len(record.units)})
-        self.rows[record.block] = sum(record.unit_rows)
+        self.row_counts[record.block] = sum(record.unit_rows)
         self.units_done += len(record.units)
         if len(record.units) == len(self.manifest.plan.units_of(record.block)):
             self.finished.add(record.block)

@@ -21,7 +21,7 @@ from .results import ClassesResult, CountResult
 
 
 def _finished_count(source: Location | Result, order: int | None, kind: Kind | None) -> CountResult:
-    """Returns the result of the run that gives the number of seeds, once it is known to be the right one."""
+    """Returns the result of the run that gives the number of seeds, after checking that it counts the right seeds."""
     from ..runs import status
 
     found = source if isinstance(source, Result) else status(checks.path_or_name("source", source))

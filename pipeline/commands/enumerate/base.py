@@ -162,7 +162,7 @@ class SeedsJob(Job[SeedsResult], CostModel, Validator):
         return self.weighted_by() == "class_size" and bool(self.varying_in_class(columns_in(condition)))
 
     def condition(self) -> str | None:
-        """Returns all that the rows were filtered by."""
+        """Returns the whole condition on the rows: the job's own, and its source's."""
         if self.source_where and self.where:
             return f"({self.source_where}) and ({self.where})"
         return self.source_where or self.where
@@ -180,7 +180,7 @@ class SeedsJob(Job[SeedsResult], CostModel, Validator):
         return [name for name in dict.fromkeys(named) if name not in self.base_columns()]
 
     def own_columns(self) -> tuple[str, ...]:
-        """Returns the columns whose meaning we know, which is all but the user's."""
+        """Returns the names of all columns but the user's own."""
         return (*self.base_columns(), *self.added_columns())
 
     def seconds_per_row(self, order: int) -> float:
@@ -228,13 +228,13 @@ class SeedsJob(Job[SeedsResult], CostModel, Validator):
             if piece is None or not (self.added_columns() or self.where):
                 yield None if piece is None else pa.table(piece.columns, schema=self.schema())
                 continue
-            done, row_share = 0, self.row_fraction(piece)
+            done, per_row = 0, self.row_fraction(piece)
             for rows, squares in split_by_order(piece):
                 size = int(min(1 + _BATCH_SECONDS / self.seconds_per_row(squares.shape[1]), _BATCH_ROWS))
                 for first in range(0, len(squares), size):
                     batch = rows.slice(first, size)
                     steps = self._annotated(batch, squares[first : first + size])
-                    yield (yield from as_part(steps, done * row_share, batch.num_rows * row_share))
+                    yield (yield from as_part(steps, done * per_row, batch.num_rows * per_row))
                     done += batch.num_rows
 
     def find_flaw(self, rows: pa.Table) -> str | None:

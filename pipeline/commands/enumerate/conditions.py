@@ -97,7 +97,7 @@ def _required(node: ast.expr) -> list[str]:
 
 
 def required_by(condition: str | None) -> list[str]:
-    """Returns the columns that are plainly true in every row that meets the condition."""
+    """Returns the boolean columns that the condition requires to be true, through `and` alone."""
     return _required(ast.parse(condition, mode="eval").body) if condition else []
 
 

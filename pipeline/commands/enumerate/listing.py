@@ -24,7 +24,7 @@ from .base import BLOCK_SECONDS, SeedsJob
 
 MIN_BLOCK_ROWS = 100  # it defines stored blocks, so never retune it
 
-MAX_PLANNED_BLOCKS = 1_000_000  # every worker repeats the search that cuts the blocks, and holds its result
+MAX_PLANNED_BLOCKS = 1_000_000  # every worker repeats the search that splits it into blocks, and holds its result
 MAX_SEARCHED = 10**11  # rows, if disk space does not limit them: about a day's work
 _NOTICE_SECONDS = 600
 
@@ -83,8 +83,8 @@ class Enumeration(SeedsJob):
         row_bytes = self.order - 2 + len(self.schema())  # zstd leaves 7 bytes of an order-8 square
         return 0 if self.where else self.estimated_rows() * row_bytes
 
-    def share_searched(self) -> float:
-        """Estimates the share of the search that the limit needs. With a condition, that may be all of it."""
+    def fraction_searched(self) -> float:
+        """Estimates the fraction of the search that the limit needs. With a condition, that may be all of it."""
         return 1 if self.where or not self.limit else min(self.limit / max(self.candidates(), 1), 1)
 
 
@@ -141,7 +141,7 @@ class Listing(Enumeration):
 
     def rough_seconds(self) -> float:
         whole = self.space().rough_seconds(self.classes) + self.candidates() * self.seconds_per_row(self.order)
-        return self.share_searched() * whole
+        return self.fraction_searched() * whole
 
     def _advice(self) -> str:
         """Returns advice on how to get such rows with a shorter search."""
@@ -181,7 +181,7 @@ class Listing(Enumeration):
         if not count.may_be_long():
             seconds = fraction * self.rough_seconds()
         else:
-            seconds = fraction * (self.rough_seconds() + self.share_searched() * count.sampled_seconds().value)
+            seconds = fraction * (self.rough_seconds() + self.fraction_searched() * count.sampled_seconds().value)
         if seconds < _NOTICE_SECONDS:
             return None
         cost = f"about {format_duration(seconds)} of core time, based on a quick sample"

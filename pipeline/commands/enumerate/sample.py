@@ -106,7 +106,7 @@ class Sample(Enumeration):
         return self.size
 
     def rough_seconds(self) -> float:
-        return self.share_searched() * self.size * (self._draw_seconds() + self.seconds_per_row(self.order))
+        return self.fraction_searched() * self.size * (self._draw_seconds() + self.seconds_per_row(self.order))
 
     def cost_notice(self, fraction: float) -> str | None:
         kinds = self.required_kinds()

@@ -1,8 +1,7 @@
 """The client's side of `graph`: the classes that are known, and the choice of each round's work.
 
-Classes wait in a queue, and each round finds the mates of those that wait. Only when none does, a round finds the
-relatives of the classes whose **family** (a seed with all its relatives) has not been expanded. All of this defines
-stored blocks, so a change needs a new plan name.
+The search is breadth-first: each round finds the mates of the queued classes. When the queue is empty, a round
+**expands** classes, by finding their relatives. All of this defines stored blocks, so a change needs a new plan name.
 """
 
 from collections import defaultdict
@@ -19,8 +18,8 @@ from ...formats.columns import squares_of
 from .result import CLASSES, EDGES, GraphResult, GraphTables
 from .steps import MATES, RELATIVES, ROWS, START, work_of
 
-# What a unit takes, by order.
-_CLASSES_PER_UNIT, _FAMILIES_PER_UNIT = {9: 1000, 10: 250, 11: 4, 12: 1}, {9: 64, 10: 32, 11: 1, 12: 1}
+# The size of a unit, by order: its classes in a round of mates, or its groups of possible relatives.
+_CLASSES_PER_UNIT, _GROUPS_PER_UNIT = {9: 1000, 10: 250, 11: 4, 12: 1}, {9: 64, 10: 32, 11: 1, 12: 1}
 _PER_SMALL_UNIT = 250
 
 
@@ -82,13 +81,13 @@ class GraphFrontier(Frontier[GraphResult]):
         return [work_of(MATES, squares[first : first + size]) for first in range(0, len(squares), size)]
 
     def _round_of_relatives(self) -> list[pa.Table]:
-        """Classes that may be of one family go to the same unit, which then expands that family once."""
+        """Classes that may be relatives of one another go to the same unit, which then expands only one of them."""
         if not self._unexpanded:
             return []
         by_key, squares = defaultdict(list), squares_of(pa.chunked_array([list(self._unexpanded)]), self._order)
         for square, key in zip(self._unexpanded, cycle_invariants(squares).tolist(), strict=True):
             by_key[key].append(square)
-        groups, size = list(by_key.values()), _FAMILIES_PER_UNIT.get(self._order, _PER_SMALL_UNIT)
+        groups, size = list(by_key.values()), _GROUPS_PER_UNIT.get(self._order, _PER_SMALL_UNIT)
         return [work_of(RELATIVES, list(chain(*groups[first : first + size]))) for first in range(0, len(groups), size)]
 
     def replay(self, pieces: Iterable[pa.Table]) -> None:

@@ -21,7 +21,7 @@ MAX_DRAWN = 300  # classes of one component
 
 @dataclass
 class Shape:
-    """The first component of a shape, and how many there are. Its nodes have a `colour` that isomorphisms keep."""
+    """The first component of a shape, and how many there are. Each node's `colour` is an isomorphism invariant."""
 
     graph: nx.Graph
     component: int

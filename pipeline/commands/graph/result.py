@@ -36,7 +36,7 @@ class GraphTables(NamedTuple):
 
 
 def checked_graphml(file: Location) -> str:
-    """Returns the file to export to, once it is known that we can."""
+    """Returns the file to export to, after checking that it may be written."""
     check_output(name := checks.path_or_name("graphml", file), XML)
     return name
 
@@ -47,7 +47,7 @@ class GraphResult(Result):
 
     Attributes:
         complete: Whether nothing more can be reached. It is False if the limit stopped the search.
-        fraction_done: 1 once the run is finished, and until then a rough share of the work that is known so far.
+        fraction_done: 1 once the run is finished, and until then a rough fraction of the work that is known so far.
         order: The order of the seeds, or None if the source has none.
         starts: How many squares the source has.
         without_a_mate: The positions in the source, from 1, of those that have no mate.

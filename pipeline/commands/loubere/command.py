@@ -83,7 +83,7 @@ def _parse_vector(name: str, value: object, names: tuple[str, ...] = ()) -> tupl
 
 
 def checked_plot(plot: Location | None, stages: bool) -> str | None:
-    """Returns the file to draw in, once it is known that we can."""
+    """Returns the file to draw in, after checking that it may be written."""
     if checks.boolean("stages", stages) and plot is None:
         raise InputError("`stages` is a way to draw the walk: give a file as `plot`")
     if plot is None:

@@ -249,7 +249,7 @@ def _stored_mates(request: _Request) -> MatesList:
 def each_mates(
     source: Source, all: bool, limit: int | None, latin: bool, normalize: str, **options: Unpack[SourceOptions]
 ) -> Iterator[Mates] | MatesList:
-    """Does as `mates` does, but without `out` it returns an iterator, so each result can be printed as it is found."""
+    """Like `mates`, but without `out` it returns an iterator, so each result can be printed as it is found."""
     settings, reading = checked_options(options)
     job = MateListing(
         checks.boolean("latin", latin),

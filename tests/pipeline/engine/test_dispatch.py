@@ -6,7 +6,7 @@ import pytest
 
 from magicseeds.pipeline import RunError, count, status, verify
 from magicseeds.pipeline.commands.count.backtrack import BacktrackCount
-from magicseeds.pipeline.engine.dispatch import RowCollector
+from magicseeds.pipeline.engine.dispatch import SumCollector
 
 from support import published, table_of
 
@@ -29,13 +29,13 @@ def test_a_shard_that_keeps_failing_is_named_and_the_rest_finish(tmp_path, monke
 
 
 def test_a_duplicate_result_counts_once(tmp_path, monkeypatch, executor):
-    accept = RowCollector.accept
+    accept = SumCollector.accept
 
     def twice(collector, outcome):
         accept(collector, outcome)
-        collector.save(everything=True)
+        collector.flush(force=True)
         return accept(collector, outcome)
 
-    monkeypatch.setattr(RowCollector, "accept", twice)
+    monkeypatch.setattr(SumCollector, "accept", twice)
     assert count(7, out=tmp_path, **executor).normalized == published("normalized", 7)
     assert verify(tmp_path).ok
