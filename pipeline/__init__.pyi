@@ -1,81 +1,44 @@
-from .choices import CountMethod, InputFormat, Kind, MagicMethod, Property
-from .commands.analyse import analyse
-from .commands.config import job_script, run
-from .commands.count.command import count
-from .commands.count.quarters import QuartersResult
-from .commands.count.results import ClassesResult, CountResult
-from .commands.enumerate.base import SeedsInMemory, SeedsResult
-from .commands.enumerate.command import enumerate_seeds, iter_seeds
-from .commands.estimate import Estimate, estimate
-from .commands.graph.command import graph
-from .commands.graph.result import GraphResult
-from .commands.hunt.command import hunt
-from .commands.hunt.job import HuntResult
-from .commands.inspect import Inspection, Inspections, inspect
-from .commands.loubere.command import LoubereResult, loubere
-from .commands.magic.command import magic
-from .commands.magic.job import MagicResult
-from .commands.magic.single import MagicSquare
-from .commands.mates.command import Mates, MatesList, mates
-from .commands.mates.job import MatesResult
-from .commands.oeis.command import oeis
-from .commands.oeis.results import OeisResult, OeisSequence, OeisSequences, OeisTerm
-from .commands.pairs import PairsResult, pairs
-from .commands.runs import Report, Verification, report, status, verify
-from .commands.sweep.command import SweepResult, sweep
-from .errors import InputError, RunError
-from .job.result import Result
-
-__all__ = [
-    "ClassesResult",
-    "CountMethod",
-    "CountResult",
-    "Estimate",
-    "GraphResult",
-    "HuntResult",
-    "InputError",
-    "InputFormat",
-    "Inspection",
-    "Inspections",
-    "Kind",
-    "LoubereResult",
-    "MagicMethod",
-    "MagicResult",
-    "MagicSquare",
-    "Mates",
-    "MatesList",
-    "MatesResult",
-    "OeisResult",
-    "OeisSequence",
-    "OeisSequences",
-    "OeisTerm",
-    "PairsResult",
-    "Property",
-    "QuartersResult",
-    "Report",
-    "Result",
-    "RunError",
-    "SeedsInMemory",
-    "SeedsResult",
-    "SweepResult",
-    "Verification",
-    "analyse",
-    "count",
-    "enumerate_seeds",
-    "estimate",
-    "graph",
-    "hunt",
-    "inspect",
-    "iter_seeds",
-    "job_script",
-    "loubere",
-    "magic",
-    "mates",
-    "oeis",
-    "pairs",
-    "report",
-    "run",
-    "status",
-    "sweep",
-    "verify",
-]
+from .choices import (
+    CountMethod as CountMethod,
+    InputFormat as InputFormat,
+    Kind as Kind,
+    MagicMethod as MagicMethod,
+    Property as Property,
+)
+from .commands.analyse import analyse as analyse
+from .commands.config import job_script as job_script, run as run
+from .commands.count.command import count as count
+from .commands.count.quarters import QuartersResult as QuartersResult
+from .commands.count.results import ClassesResult as ClassesResult, CountResult as CountResult
+from .commands.enumerate.base import SeedsInMemory as SeedsInMemory, SeedsResult as SeedsResult
+from .commands.enumerate.command import enumerate_seeds as enumerate_seeds, iter_seeds as iter_seeds
+from .commands.estimate import Estimate as Estimate, estimate as estimate
+from .commands.graph.command import graph as graph
+from .commands.graph.result import GraphResult as GraphResult
+from .commands.hunt.command import hunt as hunt
+from .commands.hunt.job import HuntResult as HuntResult
+from .commands.inspect import Inspection as Inspection, Inspections as Inspections, inspect as inspect
+from .commands.loubere.command import LoubereResult as LoubereResult, loubere as loubere
+from .commands.magic.command import magic as magic
+from .commands.magic.job import MagicResult as MagicResult
+from .commands.magic.single import MagicSquare as MagicSquare
+from .commands.mates.command import Mates as Mates, MatesList as MatesList, mates as mates
+from .commands.mates.job import MatesResult as MatesResult
+from .commands.oeis.command import oeis as oeis
+from .commands.oeis.results import (
+    OeisResult as OeisResult,
+    OeisSequence as OeisSequence,
+    OeisSequences as OeisSequences,
+    OeisTerm as OeisTerm,
+)
+from .commands.pairs import PairsResult as PairsResult, pairs as pairs
+from .commands.runs import (
+    Report as Report,
+    Verification as Verification,
+    report as report,
+    status as status,
+    verify as verify,
+)
+from .commands.sweep.command import SweepResult as SweepResult, sweep as sweep
+from .errors import InputError as InputError, RunError as RunError
+from .job.result import Result as Result

@@ -11,6 +11,7 @@ import tomllib
 from collections.abc import Callable, Mapping
 from functools import wraps
 from importlib.resources import files
+from importlib.util import find_spec
 from inspect import Parameter, cleandoc, signature
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypedDict, TypeVar, Unpack, cast, get_args
@@ -87,7 +88,7 @@ class ClusterOptions(TypedDict, total=False):
     scheduler: Annotated[str | None, "The address of a running Dask scheduler to use instead."]
     config: Annotated[Config | None, "A TOML file with a [cluster] table, or such a table, to start a cluster from."]
     part: Annotated[Part | None, '"I/M" or (I, M), to do only part I of M: every M-th block, from block I.']
-    dashboard: Annotated[bool | None, "Serve Dask's dashboard on localhost, and log its address."]
+    dashboard: Annotated[bool | None, "Serve Dask's dashboard on localhost. It needs the extra [dashboard]."]
     progress: Annotated[bool | None, "Show the progress on standard error."]
 
 
@@ -162,6 +163,8 @@ class Settings:
         self.part, self.parts = _parse_part(given.get("part", (0, 1)))
         self.dashboard = checks.boolean("dashboard", given.get("dashboard", False))
         self.progress = checks.boolean("progress", given.get("progress", False))
+        if self.dashboard and not self.scheduler and not find_spec("bokeh"):  # a running scheduler serves its own
+            raise InputError("`dashboard` needs Bokeh: install magicseeds with the extra [dashboard]")
 
     @property
     def runs_whole_job(self) -> bool:

@@ -27,16 +27,7 @@ from ..options import InMemoryOptions, Location, SourceOptions, with_options
 from ..store.compatibility import added_field
 from ..store.digest import GIVEN, Digest
 from .enumerate.base import BLOCK_SECONDS, Properties, SeedsInMemory, SeedsJob, SeedsResult, checked_columns, run_seeds
-from .sources import (
-    Source,
-    batches_of,
-    checked_options,
-    latin_symbols,
-    name_of,
-    opened,
-    prefix_errors,
-    table_of_run,
-)
+from .sources import Source, batches_of, checked_options, latin_symbols, name_of, opened, prefix_errors, table_of_run
 
 RowBatches = Iterator[tuple[pa.Table, int]]  # rows whose squares all have one order, and that order
 log = logging.getLogger("magicseeds")

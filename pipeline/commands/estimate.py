@@ -20,7 +20,7 @@ from ..display.answers import Answer
 from ..display.progress import show_progress
 from ..errors import InputError
 from ..formats.reading.reader import ReadSettings
-from .count.base import CountJob, UnitCost, has_enough_hits
+from .count.base import CountJob, UnitCost, has_effective_sample_size
 from .count.methods import MAX_COUNT_ORDER, count_job
 from .sources import checked_kind, order_and_given
 
@@ -98,7 +98,7 @@ def _take_samples(
 def _seeds_from(samples: list[float], scale: int) -> tuple[float, float | None]:
     """Returns the estimated number of seeds and its standard error, or None if that would be unreliable."""
     value, error = from_sample(samples, scale)
-    return value, error if has_enough_hits(sum(samples), sum(sample**2 for sample in samples)) else None
+    return value, error if has_effective_sample_size(sum(samples), sum(sample**2 for sample in samples)) else None
 
 
 def _count_samples(order: int, seed: int) -> Iterator[float]:

@@ -27,7 +27,7 @@ from ..engine.memo import per_job
 from ..engine.run import OnRows, run_job
 from ..errors import InputError
 from ..formats.columns import flaw_in_squares, pairs_of, square_column, squares_of
-from ..job.base import Job, Piece, Plan, Totals
+from ..job.base import Job, Piece, Plan, Totals, as_flags
 from ..job.mixins import CostModel, Validator
 from ..job.result import Result
 from ..options import RunOptions, Settings, with_options
@@ -81,12 +81,7 @@ class PairListing(Job[PairsResult], CostModel, Validator):
     tag = "pairs"
 
     def describe(self) -> str:
-        command = f"pairs {self.order}"
-        if self.seed_kind:
-            command += f" --kind {self.seed_kind}"
-        if self.classes:
-            command += " --classes"
-        return f"{command} --limit {self.limit}" if self.limit else command
+        return f"pairs {self.order}{as_flags(kind=self.seed_kind, classes=self.classes, limit=self.limit)}"
 
     def schema(self) -> pa.Schema:
         columns = [pa.field(name, pa.string(), metadata=UNIQUE) for name in ("first", "second")]

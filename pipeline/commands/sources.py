@@ -63,13 +63,13 @@ def checked_reading(
     base = None if input_base is None else checks.integer("input_base", input_base, 0, 1)
     if empty is not None and (isinstance(empty, bool) or len(str(empty).split()) != 1):
         raise InputError(f"`empty` must be one symbol, such as x or 0, not {empty!r}")
-    form = checks.choice("input format", str(input_format).lower().replace("_", "-"), INPUT_FORMATS)
+    known_format = checks.choice("input format", str(input_format).lower().replace("_", "-"), INPUT_FORMATS)
     try:
         io.TextIOWrapper(io.BytesIO(), "utf-8" if encoding is None else str(encoding))
     except (LookupError, ValueError):
         raise InputError(f"`encoding` must name one, such as utf-8, cp1251 or shift_jis, not {encoding!r}") from None
     empty, column, encoding = (None if value is None else str(value) for value in (empty, column, encoding))
-    return ReadSettings(base, form, empty and empty.strip(), column, encoding)
+    return ReadSettings(base, known_format, empty and empty.strip(), column, encoding)
 
 
 def checked_options(options: Mapping[str, object]) -> tuple[Settings, ReadSettings]:

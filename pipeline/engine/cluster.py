@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from importlib.machinery import ModuleSpec
-from importlib.util import find_spec
 from multiprocessing import resource_tracker
 from tempfile import gettempdir
 from typing import Any, TypeVar
@@ -209,8 +208,6 @@ def _batch_executor(stack: ExitStack, factory: JobFactory, dashboard: bool, work
 @contextmanager
 def connect(settings: Settings, worker_bytes: int = 0) -> Iterator[DaskExecutor]:
     """Yields an executor on the cluster that the settings ask for. `worker_bytes` is one thread's peak memory."""
-    if settings.dashboard and not settings.scheduler and not find_spec("bokeh"):  # a running scheduler serves its own
-        raise InputError("`dashboard` needs Bokeh: install magicseeds with the extra [dashboard]")
     system, table, security = _parse_table(settings.cluster)
     with ExitStack() as stack:
         # Dask logs tracebacks for errors that we handle, or report in one line.

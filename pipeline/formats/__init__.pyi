@@ -1,4 +1,6 @@
-from .writing import JsonWriter as JsonWriter
-from .writing import MagicWriter as MagicWriter
-from .writing import PairWriter as PairWriter
-from .writing import TextWriter as TextWriter
+from .writing import (
+    JsonWriter as JsonWriter,
+    MagicWriter as MagicWriter,
+    PairWriter as PairWriter,
+    TextWriter as TextWriter,
+)

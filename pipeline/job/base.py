@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from shlex import quote
 from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 import pyarrow as pa
@@ -154,3 +155,9 @@ class Job(ABC, Generic[Result_co]):
     def progress_note(self, tally: Counter[str], seconds: float) -> str:
         """Returns extra text for the progress line, from the tally so far and the elapsed time."""
         return ""
+
+
+def as_flags(**values: object) -> str:
+    """Formats flags for `Job.describe`, each after a space. It leaves out those that are None, False or ""."""
+    given = {name.strip("_"): value for name, value in values.items() if value is not False and value not in (None, "")}
+    return "".join(f" --{name}" if value is True else f" --{name} {quote(str(value))}" for name, value in given.items())

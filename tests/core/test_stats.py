@@ -4,8 +4,7 @@ from statistics import stdev
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from magicseeds.core.stats import from_sample, from_sums, shuffled
 

@@ -8,7 +8,7 @@ import pytest
 from magicseeds.core import from_string
 from magicseeds.core.published import SEQUENCES
 from magicseeds.pipeline import count, graph, status, verify
-from magicseeds.pipeline.commands.oeis import families
+from magicseeds.pipeline.commands.oeis import subsets
 from magicseeds.pipeline.commands.oeis.table import STORED, TABLE
 
 import naive
@@ -50,14 +50,14 @@ def ours():
 
 def test_the_stored_terms_are_all_the_unpublished_ones_that_the_runs_give(ours, monkeypatch):
     known = ours | {("seeds", "doubly_symmetric", 10): count(10, kind="doubly_symmetric").normalized}
-    monkeypatch.setattr(families, "count_seeds", lambda request, kind: known["seeds", kind, request.order])
-    monkeypatch.setattr(families, "count_classes", lambda request, kind: known["classes", kind, request.order])
+    monkeypatch.setattr(subsets, "count_seeds", lambda request, kind: known["seeds", kind, request.order])
+    monkeypatch.setattr(subsets, "count_classes", lambda request, kind: known["classes", kind, request.order])
     terms = {}
     for name, row in TABLE.items():
         published = SEQUENCES[name]
         for order in set(map(published.order_of, published.indices_to(row.highest_order))) - published.values.keys():
             with suppress(KeyError):  # no run gives it
-                value = row.rule.compute(families.Request(order)).value
+                value = row.rule.compute(subsets.Request(order)).value
                 terms.setdefault(name, {})[order] = value
     assert terms == STORED
 

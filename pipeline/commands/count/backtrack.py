@@ -14,7 +14,7 @@ from magicseeds.core.squares.symmetry import random_image
 from magicseeds.core.stats import shuffled
 
 from ...engine.memo import per_job
-from ...job.base import Plan
+from ...job.base import Plan, as_flags
 from .base import ROW_BYTES, UNIT_SECONDS, ShardwiseCount, UnitCost, count_plan
 
 _SAMPLE_SECONDS = 0.1
@@ -37,14 +37,10 @@ class BacktrackCount(ShardwiseCount):
         return SearchSpace(self.order, self.given, use_symmetry=self.symmetry)
 
     def describe(self) -> str:
-        command = f"count {self.order} --method backtrack"
-        if self.depth is not None:
-            command += f" --depth {self.depth}"
+        command = f"count {self.order} --method backtrack{as_flags(depth=self.depth)}"
         if self.given:
-            command += f" --given - <<< {self.given}"
-        elif not self.symmetry:
-            command += " --no-symmetry"
-        return command
+            return f"{command} --given - <<< {self.given}"
+        return command if self.symmetry else f"{command} --no-symmetry"
 
     def is_normalized(self) -> bool:
         return self.given is None

@@ -41,19 +41,16 @@ _SCHEMA = pa.schema(
     ]
 )
 
-MIN_HITS = 10  # the smallest effective sample size that gives a standard error
+MIN_EFFECTIVE_SAMPLES = 10  # for a standard error
 _NOTICE_SAMPLES, _NOTICE_SECONDS = 16, 3600
 _MIN_TIMED_SECONDS = 100  # a count that may take this long is timed first, to warn of its cost
 UNIT_SECONDS = 2e-4  # the overhead of a unit
 ROW_BYTES = 12  # on disk, as measured at orders 9 and 10
 
 
-def has_enough_hits(total: float, squares: float) -> bool:
-    """Returns whether a sample with this sum and sum of squares gives a reliable standard error.
-
-    Its effective size, total² / squares, must reach MIN_HITS. Zeros and relatively tiny values add nothing to that.
-    """
-    return total > 0 and total * total >= MIN_HITS * squares
+def has_effective_sample_size(total: float, sum_of_squares: float) -> bool:
+    """Returns whether a sample gives a reliable standard error. Zeros and tiny values add nothing to its size."""
+    return total > 0 and total * total >= MIN_EFFECTIVE_SAMPLES * sum_of_squares
 
 
 class UnitCost(NamedTuple):
@@ -62,7 +59,7 @@ class UnitCost(NamedTuple):
     seconds: float
     table_bytes: int
     stored_bytes: int
-    seeds: float | None = None  # the unit's term of the count, if the same sample estimates that too
+    seeds: float | None = None  # the unit's contribution to the count, if the same sample estimates that too
     is_exact: bool = False  # whether `seeds` is exact
 
 
@@ -79,7 +76,7 @@ class CountJob(Job[CountResult], CostModel, Validator):
     @property
     @abstractmethod
     def method(self) -> CountMethod:
-        """The name that `method` has for it."""
+        """Its name as the argument `method`."""
 
     @abstractmethod
     def sample_costs(self, random_seed: int) -> Iterator[UnitCost]:
@@ -131,7 +128,7 @@ class CountJob(Job[CountResult], CostModel, Validator):
     def summarise(self, totals: Totals) -> CountResult:
         result = self.exact_result(totals)
         front, units = totals.front, totals.units
-        if totals.complete or not has_enough_hits(front["seeds"], front["squares"]):
+        if totals.complete or not has_effective_sample_size(front["seeds"], front["squares"]):
             return result
         value, error = from_sums(front["units"], front["seeds"], front["squares"], units, units)
         return replace(

@@ -11,7 +11,7 @@ from magicseeds.core.folding.moves import move_name, random_conjugate
 from ...engine.memo import per_job
 from .classes import ClassCount
 from .folding import thread_workspace, warm_up_folding
-from .results import BurnsideSum, BurnsideTerm, ClassesResult
+from .results import BurnsideSum, BurnsideSummand, ClassesResult
 
 
 @dataclass(frozen=True)
@@ -19,35 +19,31 @@ class BurnsideCount(ClassCount):
     tag = "count-classes"
 
     @per_job
-    def _terms(self) -> list[Summand]:
-        """Returns the distinct terms of all the sums, except the first, which is the number of seeds."""
-        return list(dict.fromkeys(term for row in burnside_sums(self.order, self.seed_kind) for term in row.summands))[
-            1:
-        ]
+    def _summands(self) -> list[Summand]:
+        """Returns the distinct summands of all the sums, except the first, which is the number of seeds."""
+        sums = burnside_sums(self.order, self.seed_kind)
+        return list(dict.fromkeys(summand for row in sums for summand in row.summands))[1:]
 
-    def terms_plan(self) -> tuple[str, int]:
-        return "burnside-1", len(self._terms())
+    def summands_plan(self) -> tuple[str, int]:
+        return "burnside-1", len(self._summands())
 
-    def label_of(self, term: int) -> tuple[str, int]:
-        kind, move, moves = self._terms()[term]
+    def label_of(self, summand: int) -> tuple[str, int]:
+        kind, move, moves = self._summands()[summand]
         return f"{move_name(move)} on {kind}" if kind else move_name(move), moves
 
-    def count_term(self, term: int, rng: Random | None) -> Generator[None, None, int]:
-        found = self._terms()[term]
+    def count_summand(self, summand: int, rng: Random | None) -> Generator[None, None, int]:
+        found = self._summands()[summand]
         if rng:
             found = found._replace(move=random_conjugate(found.move, rng))
         return count_fixed(self.order, found.generators(), thread_workspace(self.order))
 
     def with_classes(self, result: ClassesResult, counts: dict[int, int]) -> ClassesResult:
-        planned = burnside_sums(self.order, self.seed_kind)
-        kept: dict[Summand, int | None] = {self._terms()[term]: count for term, count in counts.items()}
-        kept[planned[0].summands[0]] = result.partial_sum if result.complete or self.seeds else None
-        sums = [
-            BurnsideSum(
-                terms[0].kind, sign, moves, [BurnsideTerm(move_name(t.move), t.moves, kept.get(t)) for t in terms]
-            )
-            for sign, moves, terms in planned
-        ]
+        planned, sums = burnside_sums(self.order, self.seed_kind), []
+        fixed: dict[Summand, int | None] = {self._summands()[index]: count for index, count in counts.items()}
+        fixed[planned[0].summands[0]] = result.partial_sum if result.complete or self.seeds else None
+        for sign, moves, summands in planned:
+            counted = [BurnsideSummand(move_name(each.move), each.moves, fixed.get(each)) for each in summands]
+            sums.append(BurnsideSum(summands[0].kind, sign, moves, counted))
         if not result.complete:
             return replace(result, sums=sums)
         failures = [

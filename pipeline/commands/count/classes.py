@@ -1,7 +1,7 @@
 """The base class of the jobs that count main classes, and the job that lists the classes to do so.
 
 Such a job also needs the number of seeds. Unless that is given, its first units are those of an ordinary count, with
-the same rows. Its other units are **terms**, of one row each, which the column `term` names.
+the same rows. Its other units are **summands**, of one row each, which the column `term` names.
 """
 
 from abc import abstractmethod
@@ -20,7 +20,7 @@ from magicseeds.core.steps import Steps
 from ...choices import CountMethod, Kind
 from ...engine.memo import per_job
 from ...errors import InputError
-from ...job.base import Piece, Plan, RunTable, Totals
+from ...job.base import Piece, Plan, RunTable, Totals, as_flags
 from ..enumerate.listing import MAX_PLANNED_BLOCKS, Listing
 from .base import CountJob, UnitCost, count_plan
 from .methods import count_job
@@ -37,20 +37,20 @@ class ClassCount(CountJob):
     rate_of = "rows"
 
     @abstractmethod
-    def terms_plan(self) -> tuple[str, int]:
-        """Returns the name of the way in which the terms are numbered, and how many there are."""
+    def summands_plan(self) -> tuple[str, int]:
+        """Returns the name of the summands' plan, and their number."""
 
     @abstractmethod
-    def label_of(self, term: int) -> tuple[str, int]:
-        """Returns a term's name and its weight."""
+    def label_of(self, summand: int) -> tuple[str, int]:
+        """Returns a summand's name and its weight."""
 
     @abstractmethod
-    def count_term(self, term: int, rng: Random | None) -> Generator[None, None, int]:
-        """Counts a term. With `rng` it does so for a check, and by another search if it can."""
+    def count_summand(self, summand: int, rng: Random | None) -> Generator[None, None, int]:
+        """Counts a summand. With `rng`, for a check, it counts a symmetric image if it can."""
 
     @abstractmethod
     def with_classes(self, result: ClassesResult, counts: dict[int, int]) -> ClassesResult:
-        """Adds to a result what follows from the counts of the finished terms."""
+        """Adds to a result what follows from the counts of the finished summands."""
 
     @property
     def method(self) -> CountMethod:
@@ -60,8 +60,8 @@ class ClassCount(CountJob):
         return self.seed_kind
 
     def describe(self) -> str:
-        kind = f" --kind {self.seed_kind}" if self.seed_kind else ""
-        return f"count {self.order}{kind} --classes {'--from DIR' if self.seeds else f'--method {self.method}'}"
+        seeds = "--from DIR" if self.seeds else f"--method {self.method}"
+        return f"count {self.order}{as_flags(kind=self.seed_kind)} --classes {seeds}"
 
     @per_job
     def _seed_count(self) -> CountJob | None:
@@ -71,33 +71,33 @@ class ClassCount(CountJob):
         return job.plan().units if (job := self._seed_count()) else 0
 
     def plan(self) -> Plan:
-        (name, terms), job = self.terms_plan(), self._seed_count()
-        return count_plan(f"{job.plan().name}+{name}" if job else name, self._seed_units() + terms)
+        (name, summands), job = self.summands_plan(), self._seed_count()
+        return count_plan(f"{job.plan().name}+{name}" if job else name, self._seed_units() + summands)
 
     def schema(self) -> pa.Schema:
         schema = job.schema() if (job := self._seed_count()) else super().schema()
         return schema.append(pa.field("term", pa.string()))
 
     def name_of(self, unit: int) -> str:
-        job, term = self._seed_count(), unit - self._seed_units()
-        return job.name_of(unit) if job and term < 0 else f"term {term}"
+        job, summand = self._seed_count(), unit - self._seed_units()
+        return job.name_of(unit) if job and summand < 0 else f"summand {summand}"
 
-    def _term_row(self, unit: int, count: int, seconds: float) -> dict[str, Any]:
-        name, weight = self.label_of(term := unit - self._seed_units())
+    def _summand_row(self, unit: int, count: int, seconds: float) -> dict[str, Any]:
+        name, weight = self.label_of(own := unit - self._seed_units())
         blank: dict[str, Any] = {column.name: [] if pa.types.is_list(column.type) else 0 for column in self.schema()}
-        return blank | {"shard": term, "weight": weight, "count": count, "seconds": seconds, "unit": unit, "term": name}
+        return blank | {"shard": own, "weight": weight, "count": count, "seconds": seconds, "unit": unit, "term": name}
 
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
-        job, term = self._seed_count(), unit - self._seed_units()
-        if job and term < 0:
+        job, summand = self._seed_count(), unit - self._seed_units()
+        if job and summand < 0:
             for piece in job.compute(unit):
                 if isinstance(piece, pa.Table):
                     piece = piece.append_column("term", pa.nulls(len(piece), pa.string()))
                 yield piece
-        elif term < self.terms_plan()[1]:
+        elif summand < self.summands_plan()[1]:
             began = thread_time()
-            count = yield from self.count_term(term, None)
-            yield pa.Table.from_pylist([self._term_row(unit, count, thread_time() - began)], self.schema())
+            count = yield from self.count_summand(summand, None)
+            yield pa.Table.from_pylist([self._summand_row(unit, count, thread_time() - began)], self.schema())
 
     @staticmethod
     def _seed_rows(rows: pa.Table) -> pa.Table:
@@ -113,15 +113,15 @@ class ClassCount(CountJob):
         return super().find_flaw(self._seed_rows(rows))
 
     def check_unit(self, unit: int, rows: pa.Table, recompute: list[int], rng: Random) -> Steps[list[str]]:
-        job, term = self._seed_count(), unit - self._seed_units()
-        if job and term < 0:
+        job, summand = self._seed_count(), unit - self._seed_units()
+        if job and summand < 0:
             return (yield from job.check_unit(unit, self._seed_rows(rows), recompute, rng))
         stored = rows.to_pylist()
-        planned = [self._term_row(unit, row["count"], row["seconds"]) for row in stored[:1]]
-        if stored != planned or len(stored) != (term < self.terms_plan()[1]):
-            return [f"term {term} has another name or weight than in the plan"]
-        if recompute and (count := (yield from self.count_term(term, rng))) != stored[0]["count"]:
-            return [f"term {term} is stored as {stored[0]['count']}, but counting it again gives {count}"]
+        planned = [self._summand_row(unit, row["count"], row["seconds"]) for row in stored[:1]]
+        if stored != planned or len(stored) != (summand < self.summands_plan()[1]):
+            return [f"summand {summand} has another name or weight than in the plan"]
+        if recompute and (count := (yield from self.count_summand(summand, rng))) != stored[0]["count"]:
+            return [f"summand {summand} is stored as {stored[0]['count']}, but a recount gives {count}"]
         return []
 
     def summarise(self, totals: Totals) -> ClassesResult:
@@ -132,7 +132,7 @@ class ClassCount(CountJob):
             failures, totals = [], replace(totals, tally=totals.tally + Counter(seeds=int(self.seeds or 0)))
         done = [int(key.removeprefix("done ")) for key in totals.tally if key.startswith("done ")]
         result = ClassesResult(**vars(self.exact_result(totals)), failures=failures)
-        result = self.with_classes(result, {term: totals.tally[f"term {term}"] for term in done})
+        result = self.with_classes(result, {summand: totals.tally[f"term {summand}"] for summand in done})
         return replace(result, main_classes=None, count=None, normalized=None) if result.failures else result
 
     def sample_costs(self, random_seed: int) -> Iterator[UnitCost]:
@@ -155,7 +155,7 @@ class ClassCount(CountJob):
 
 @dataclass(frozen=True)
 class ListedClassCount(ClassCount):
-    """Counts the classes of a kind that is not symmetric. A term is the classes in one block of their listing."""
+    """Counts the classes of a kind that is not symmetric. A summand is the classes in one block of their listing."""
 
     tag = "count-listed-classes"
 
@@ -166,15 +166,15 @@ class ListedClassCount(ClassCount):
         if cause := self._listing().space().why_infeasible(MAX_PLANNED_BLOCKS):
             raise InputError(f"the main classes of this kind can be counted only by listing them, and {cause}")
 
-    def terms_plan(self) -> tuple[str, int]:
+    def summands_plan(self) -> tuple[str, int]:
         return self._listing().plan().name, self._listing().plan().units
 
-    def label_of(self, term: int) -> tuple[str, int]:
+    def label_of(self, summand: int) -> tuple[str, int]:
         return "listed classes", 1
 
-    def count_term(self, term: int, rng: Random | None) -> Generator[None, None, int]:
+    def count_summand(self, summand: int, rng: Random | None) -> Generator[None, None, int]:
         classes = 0
-        for rows in self._listing().base_rows(term, ()):
+        for rows in self._listing().base_rows(summand, ()):
             classes += 0 if rows is None else len(rows)
             yield
         return classes

@@ -56,7 +56,7 @@ class FoldingCount(ShardwiseCount):
 
     @per_job
     def _units(self) -> list[list[int]]:
-        """SharePath the shuffled slices to the units."""
+        """Splits the shuffled slices among the units, round-robin."""
         size, entries = len(self._slices()), sum(part.entries for _, part in self._slices())
         units = min(size, max(MIN_UNITS, entries // ENTRIES_PER_UNIT))
         shards = shuffled(np.arange(size), size).tolist() if size else []

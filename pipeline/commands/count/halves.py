@@ -35,11 +35,11 @@ class HalvesCount(ShardwiseCount):
 
     @per_job
     def _unit_sequence(self) -> np.ndarray:
-        """Returns the shuffled units. Each is a shard or, at even orders, a family of shards that share tables."""
+        """Returns the shuffled units. Each is a shard or, at even orders, all the shards with one cross."""
         units = len(all_shards(self.order)[0] if self.order % 2 else crosses_of(self.order))
         return shuffled(np.arange(units), units)
 
-    def _family(self, unit: int) -> CrossShards:
+    def _unit_shards(self, unit: int) -> CrossShards:
         index = self._unit_sequence()[unit]
         if self.order % 2 == 0:
             return shards_with_cross(self.order, int(crosses_of(self.order)[index]))
@@ -50,8 +50,8 @@ class HalvesCount(ShardwiseCount):
         return count_plan("halves-1" if self.order % 2 else "halves-with-centre-1", len(self._unit_sequence()))
 
     def shards_of(self, unit: int) -> list[tuple[int, int]]:
-        family = self._family(unit)
-        return list(zip(family.names.tolist(), family.weights.tolist(), strict=True))
+        own = self._unit_shards(unit)
+        return list(zip(own.names.tolist(), own.weights.tolist(), strict=True))
 
     def count_shards(self, shards: list[int]) -> Generator[None, None, list[int]]:
         if self.order % 2 == 0:
@@ -60,14 +60,18 @@ class HalvesCount(ShardwiseCount):
         return [count_odd(_thread_workspace(self.order), shard) for shard in shards]
 
     def count_unit(self, unit: int) -> Generator[None, None, list[int]]:
-        return self.count_shards(self._family(unit).shards.tolist())
+        return self.count_shards(self._unit_shards(unit).shards.tolist())
 
     def count_image(self, shard: int, rng: Random) -> Generator[None, None, int]:
         [count] = yield from self.count_shards([rng.choice(moves_of(self.order).images(shard).tolist())])
         return count
 
     def sample_cost(self, unit: int, rng: Random) -> UnitCost:
-        workspace, shards, began = _thread_workspace(self.order), self._family(unit).shards.tolist(), thread_time()
+        workspace, shards, began = (
+            _thread_workspace(self.order),
+            self._unit_shards(unit).shards.tolist(),
+            thread_time(),
+        )
         if self.order % 2 == 0:
             return UnitCost(*sample_cost(workspace, shards, rng), ROW_BYTES * len(shards))
         count_odd(workspace, shards[0])

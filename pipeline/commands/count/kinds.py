@@ -75,11 +75,9 @@ class KindCount(ShardwiseCount):
         return [(shard, self.space().weight(shard // self._shares())) for shard in self._shards()[unit : unit + 1]]
 
     def _searches(self, shard: int) -> list[tuple[int, Lists]]:
-        (start, share), rule = divmod(shard, self._shares()), self.space().rule()
-        return [
-            (weight, split_round_robin(rule, lists, share, self._shares()))
-            for weight, lists in self.space().searches(start)
-        ]
+        (start, share), shares, rule = divmod(shard, self._shares()), self._shares(), self.space().rule()
+        searches = self.space().searches(start)
+        return [(weight, split_round_robin(rule, lists, share, shares)) for weight, lists in searches]
 
     def _count(self, searches: list[tuple[int, Lists]]) -> Generator[None, None, int]:
         total = 0

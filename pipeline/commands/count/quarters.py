@@ -29,7 +29,7 @@ from ...display.tables import text_table
 from ...engine.memo import per_job, per_thread
 from ...job.base import Piece, Plan, Totals
 from ...options import Selection
-from .base import EXACT, CountJob, UnitCost, has_enough_hits
+from .base import EXACT, CountJob, UnitCost, has_effective_sample_size
 from .results import CountResult
 
 # These constants define stored units, so never retune them. Each pattern has blocks in proportion to its cost.
@@ -151,10 +151,10 @@ def _pattern(pattern: int, blocks: list[range], rows: list[dict[str, Any]]) -> P
     values = {row["unit"]: row["weight"] * int(row["count"]) for row in rows}
     units, front = sum(map(len, blocks)), _front(blocks, values)
     known = Pattern(pattern, len(values), units, sum(values.values()))
-    total, squares = sum(front), sum(value**2 for value in front)
-    if len(front) < units and not has_enough_hits(total, squares):
+    total, sum_of_squares = sum(front), sum(value**2 for value in front)
+    if len(front) < units and not has_effective_sample_size(total, sum_of_squares):
         return known
-    value, error = from_sums(len(front), total, squares, units, units)
+    value, error = from_sums(len(front), total, sum_of_squares, units, units)
     return known._replace(estimate=value, estimate_error=error, estimate_units=len(front))
 
 
@@ -260,10 +260,8 @@ class QuartersCount(CountJob):
         if rows.select(list(planned)).to_pylist() != [planned]:
             return [f"unit {unit} has other shards or weights than the plan"]
         stored = [int(total) for total in rows["sums"][0].as_py()]
-        if (
-            len(stored) != len(orbits_of(units.board))
-            or contribution_of(units.board, stored) != rows["count"][0].as_py()
-        ):
+        is_whole = len(stored) == len(orbits_of(units.board))
+        if not is_whole or contribution_of(units.board, stored) != rows["count"][0].as_py():
             return [f"the count of unit {unit} is not what its sums add up to"]
         if recompute:
             boxes = rng.choice(box_permutations(units.board)[1:])

@@ -58,28 +58,28 @@ class CountResult(Result):
             yield f"Running estimate of the whole sum, from {self._estimate_basis()}: {estimate}"
 
 
-class BurnsideTerm(NamedTuple):
-    """So many `moves` each keep `kept` normalized seeds. That is None until it has been counted."""
+class BurnsideSummand(NamedTuple):
+    """One conjugacy class of moves: its size, and the number of normalized seeds that each of its moves fixes."""
 
     move: str
     moves: int
-    kept: int | None
+    kept: int | None  # the fixed seeds, or None until they are counted
 
 
 class BurnsideSum(NamedTuple):
-    """The mean over some moves of the seeds of a kind that each keeps, which is their number of orbits."""
+    """An orbit count by Burnside's lemma: `total` over `moves`, for the seeds of a kind."""
 
     kind: str | None
-    sign: int  # whether its orbits are added to the main classes, or taken away
+    sign: int  # 1 if its orbits are added to the main classes, and -1 if they are subtracted
     moves: int
-    terms: list[BurnsideTerm]
+    terms: list[BurnsideSummand]
 
     @property
     def total(self) -> int:
-        return sum(term.moves * (term.kept or 0) for term in self.terms)
+        return sum(each.moves * (each.kept or 0) for each in self.terms)
 
     def to_json(self) -> dict[str, Any]:
-        terms = [term._asdict() | {"kept": None if term.kept is None else str(term.kept)} for term in self.terms]
+        terms = [each._asdict() | {"kept": None if each.kept is None else str(each.kept)} for each in self.terms]
         return self._asdict() | {"terms": terms}
 
 
@@ -90,7 +90,7 @@ class ClassesResult(CountResult):
     Attributes:
         main_classes: The main classes of all seeds, or those that hold a seed of the kind. It is None until the run
             is complete.
-        sums: Burnside's sums, each with its terms. There are none if the classes were listed.
+        sums: Burnside's sums, each with its summands in `terms`. There are none if the classes were listed.
         failures: A line for each check that fails.
     """
 

@@ -10,7 +10,6 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from shlex import quote
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -28,7 +27,7 @@ from ...display.amounts import pluralize
 from ...engine.inputs import Spool
 from ...engine.run import OnRows, run_job
 from ...formats.columns import flaw_in_squares, split_by_order, square_column, squares_of
-from ...job.base import Job, Piece, Totals
+from ...job.base import Job, Piece, Totals, as_flags
 from ...job.mixins import CostModel, Validator
 from ...job.result import Result
 from ...options import Settings
@@ -187,8 +186,7 @@ class SeedsJob(Job[SeedsResult], CostModel, Validator):
         return rough_seconds(order, self.added_columns())
 
     def describe_columns(self) -> str:
-        words = f" --with {','.join(self.properties)}" if self.properties else ""
-        return f"{words} --where {quote(self.where)}" if self.where else words
+        return as_flags(with_=",".join(self.properties), where=self.where)
 
     def schema(self) -> pa.Schema:
         return pa.schema(

@@ -17,7 +17,7 @@ from ...display.amounts import format_approx, format_duration, format_size
 from ...engine.memo import LazyList, per_job
 from ...errors import InputError
 from ...formats.columns import square_column
-from ...job.base import MAX_BLOCKS, Plan
+from ...job.base import MAX_BLOCKS, Plan, as_flags
 from ...registry import BLOCK_ROWS
 from ..count.kinds import KindCount
 from .base import BLOCK_SECONDS, SeedsJob
@@ -48,12 +48,8 @@ class Enumeration(SeedsJob):
         """Estimates the number of rows before the condition and the limit."""
 
     def describe(self) -> str:
-        command = f"enumerate {self.order}{self.selection_flags()}"
-        if self.limit:
-            command += f" --limit {self.limit}"
-        if self.by_first_row:
-            command += " --normalize row"
-        command += self.describe_columns()
+        flags = as_flags(limit=self.limit, normalize=self.by_first_row and "row")
+        command = f"enumerate {self.order}{self.selection_flags()}{flags}{self.describe_columns()}"
         return f"{command} --given - <<< {self.given}" if self.given else command
 
     def plan_of(self, name: str, count_blocks: Callable[[], int]) -> Plan:
@@ -105,8 +101,7 @@ class Listing(Enumeration):
         return SearchSpace(self.order, self.given, self.all_labellings)
 
     def selection_flags(self) -> str:
-        kind = f" --kind {self.seed_kind}" if self.seed_kind else ""
-        return kind + " --all" * self.all_labellings + " --classes" * self.classes
+        return as_flags(kind=self.seed_kind, all=self.all_labellings, classes=self.classes)
 
     def base_columns(self) -> tuple[str, ...]:
         return ("square", "class_size") if self.classes else ("square",)

@@ -93,9 +93,8 @@ class Sample(Enumeration):
         first, end = (in_stream * edge // self._segments() for edge in (segment, segment + 1))
         start, drawn = self.space().start(), 0
         for batch in count():
-            rows = self.rows_of(
-                *draw_uniformly(start, self.cap(), _DRAWS_PER_BATCH, mixed_seed(self.seed, stream, batch))
-            )
+            random_seed = mixed_seed(self.seed, stream, batch)
+            rows = self.rows_of(*draw_uniformly(start, self.cap(), _DRAWS_PER_BATCH, random_seed))
             wanted = rows[max(first - drawn, 0) : end - drawn]
             yield wanted if wanted.num_rows else None
             drawn += rows.num_rows

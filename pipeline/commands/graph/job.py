@@ -14,7 +14,7 @@ from magicseeds.core.magic.pairs import built_pair
 from ...display.amounts import pluralize
 from ...engine.rounds import JobInRounds
 from ...formats.columns import flaw_in_squares, squares_of
-from ...job.base import Piece, Plan
+from ...job.base import Piece, Plan, as_flags
 from ...job.mixins import CostModel, Validator
 from .frontier import GraphFrontier
 from .result import GraphResult
@@ -36,7 +36,7 @@ class GraphSearch(JobInRounds[GraphResult], CostModel, Validator):
     rate_of = "classes"
 
     def describe(self) -> str:
-        flags = (" --relatives" if self.relatives else "") + (f" --limit {self.limit}" if self.limit else "")
+        flags = as_flags(relatives=self.relatives, limit=self.limit)
         source = f"{pluralize(self.squares, 'square')}, digest {self.digest[:12]}"
         return f"graph {quote(self.source_name or '-')}{flags}  # {source}"
 

@@ -21,7 +21,7 @@ from ...display.amounts import pluralize
 from ...display.tables import format_square
 from ...engine.inputs import pack
 from ...formats.columns import numbers_column, numbers_of
-from ...job.base import Job, Piece, Plan, Totals
+from ...job.base import Job, Piece, Plan, Totals, as_flags
 from ...job.mixins import CostModel, Validator
 from ...job.result import Result
 from ...store.compatibility import added_field
@@ -89,13 +89,9 @@ class MagicListing(Job[MagicResult], CostModel, Validator):
         return Wanted(self.pandiagonal, self.associative)
 
     def describe(self) -> str:
-        command = f"magic {self.order} " + (f"--sample {self.sample} --seed {self.seed}" if self.sample else "--all")
-        if self.limit:
-            command += f" --limit {self.limit}"
-        if condition := self.wanted().in_words():
-            command += f" --where {quote(condition)}"
-        if self.direct:
-            command += " --method direct"
+        many = as_flags(sample=self.sample, seed=self.seed) if self.sample else " --all"
+        flags = as_flags(limit=self.limit, where=self.wanted().in_words(), method=self.direct and "direct")
+        command = f"magic {self.order}{many}{flags}"
         return command if self.source_name is None else f"{command} --from {quote(self.source_name)}"
 
     def schema(self) -> pa.Schema:

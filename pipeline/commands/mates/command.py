@@ -188,7 +188,7 @@ def _search(screened: _Screened, request: _Request, executor: Executor) -> Mates
             for found in filter(None, pieces):
                 if found.mates is not None and total < request.shown:
                     examples.append(job.in_normal_form(found.mates[: request.shown - total]))
-                total, done, is_complete = total + found.number, done + found.share, found.is_last
+                total, done, is_complete = total + found.number, done + found.fraction, found.is_last
                 progress.update(max(done, total / job.limit) if job.limit else done, total)
                 _refuse_too_many(answer.where, min(total, request.shown))
     except KeyboardInterrupt:

@@ -22,7 +22,7 @@ from ...display.amounts import format_approx, pluralize
 from ...engine.inputs import Spool
 from ...errors import InputError
 from ...formats.columns import flaw_in_squares, square_column
-from ...job.base import Job, Piece, Plan, Totals
+from ...job.base import Job, Piece, Plan, Totals, as_flags
 from ...job.mixins import CostModel, Validator
 from ...job.result import Result
 from ...store.compatibility import added_field
@@ -33,7 +33,7 @@ MAX_STORED = 10**10  # mates of one square
 MAX_CHOICES = 10**15  # in the search of one square
 _MIN_LOAD = 0.001  # it defines stored blocks, so never retune it
 _BLOCK_SECONDS = 0.5  # roughly
-# A unit's input has one row for each piece.
+# A unit's input has one row for each piece. The stored column `deals` has its `SharePath`, as JSON.
 _WORK = pa.schema({"position": pa.int64(), "square": pa.string(), "deals": pa.string()})
 
 
@@ -82,13 +82,8 @@ class MateListing(Job[MatesResult], CostModel, Validator):
     input_fields = ("digest", "squares", "blocks")
 
     def describe(self) -> str:
-        command = f"mates {quote(self.source_name or '-')}"
-        if self.latin:
-            command += " --latin"
-        if self.limit:
-            command += f" --limit {self.limit}"
-        if self.by_first_row:
-            command += " --normalize row"
+        flags = as_flags(latin=self.latin, limit=self.limit, normalize=self.by_first_row and "row")
+        command = f"mates {quote(self.source_name or '-')}{flags}"
         return f"{command}  # {pluralize(self.squares, 'square')}, digest {self.digest[:12]}"
 
     def schema(self) -> pa.Schema:
@@ -111,7 +106,7 @@ class MateListing(Job[MatesResult], CostModel, Validator):
                     positions, mates = np.full(found.number, work["position"]), self.in_normal_form(found.mates)
                     sources = [pa.repeat(work["square"], found.number)] * self.shows_source
                     yield pa.table([positions, square_column(mates), *sources], schema=self.schema())
-                    searched += found.share
+                    searched += found.fraction
                 yield (done + searched) / len(works)
 
     def find_flaw(self, rows: pa.Table) -> str | None:
@@ -144,7 +139,7 @@ def _loads(job: MateListing, square: np.ndarray, location: str) -> tuple[list[tu
         raise InputError(f"{location}: about {format_approx(mates)} mates are too many to store: set a `limit`")
     if choices > MAX_CHOICES:
         raise InputError(f"{location}: the whole search would take years of core time: set a `limit`")
-    return [(json.dumps(deals), max(load, _MIN_LOAD)) for deals, load in search.large_pieces()], mates
+    return [(json.dumps(path), max(load, _MIN_LOAD)) for path, load in search.large_pieces()], mates
 
 
 def spool_input(job: MateListing, squares: Iterable[tuple[str, np.ndarray, bool]], spool: Spool) -> MateListing:
@@ -158,11 +153,11 @@ def spool_input(job: MateListing, squares: Iterable[tuple[str, np.ndarray, bool]
         digest.update(square.tobytes() + b"\xff")
         pieces, mates = _loads(job, square, location) if needs_search else ([], 0)
         estimate += mates
-        for deals, share in pieces:
-            if unit and load + share > 1:
+        for path, piece_load in pieces:
+            if unit and load + piece_load > 1:
                 spool.add_unit([pa.Table.from_pylist(unit, _WORK)])
                 unit, load = [], 0
-            unit.append({"position": position, "square": to_string(square), "deals": deals})
-            load += share
+            unit.append({"position": position, "square": to_string(square), "deals": path})
+            load += piece_load
     spool.add_unit([pa.Table.from_pylist(unit, _WORK)])
     return replace(job, digest=digest.hexdigest(), squares=position, blocks=len(spool), estimated_rows=int(estimate))

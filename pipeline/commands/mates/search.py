@@ -19,7 +19,7 @@ class Found(NamedTuple):
 
     number: int
     mates: np.ndarray | None  # None if they were only counted
-    share: float  # of the search
+    fraction: float  # of the search
     is_last: bool  # whether the search is now complete
 
     @property
@@ -30,10 +30,10 @@ class Found(NamedTuple):
 Stream = Callable[[Iterable[Call[Found | None]]], Generator[Found | None, None, None]]
 
 
-def _search_piece(search: MateSearch, within: SharePath, deals: SharePath, listing: bool) -> Iterator[Found | None]:
-    mates = (yield from search.mates(deals)) if listing else None
-    number = (yield from search.count(deals)) if mates is None else len(mates)
-    own = deals[len(within) :]
+def _search_piece(search: MateSearch, within: SharePath, path: SharePath, listing: bool) -> Iterator[Found | None]:
+    mates = (yield from search.mates(path)) if listing else None
+    number = (yield from search.count(path)) if mates is None else len(mates)
+    own = path[len(within) :]
     yield Found(number, mates, fraction_of(own), all(share == shares - 1 for share, shares in own))
 
 
@@ -50,13 +50,12 @@ def find_mates(
         stream: An executor's `stream`, to search several pieces at once.
     """
     total = 0
-    calls = (partial(_search_piece, search, within, deals, total < listed) for deals in search.pieces(within))
+    calls = (partial(_search_piece, search, within, path, total < listed) for path in search.pieces(within))
     with closing(stream(calls)) as pieces:
         for found in pieces:
             if found and limit and found.number > (remaining := limit - total):
-                found = Found(
-                    remaining, None if found.mates is None else found.mates[:remaining], found.share, is_last=False
-                )
+                kept = None if found.mates is None else found.mates[:remaining]
+                found = Found(remaining, kept, found.fraction, is_last=False)
             total += found.number if found else 0
             yield found
             if total == limit:

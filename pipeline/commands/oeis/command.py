@@ -15,8 +15,8 @@ from magicseeds.core.squares.symmetry import normalize_first_row
 from ... import checks
 from ...errors import InputError
 from ...options import RunOptions, Settings, with_options
-from .families import Request
 from .results import OeisResult, OeisSequence, OeisSequences, OeisTerm
+from .subsets import Request
 from .table import DISPUTED, STORED, TABLE, UNSUPPORTED
 
 # A number alone, or an A-number or a b-file's name anywhere in the text. U+0430 is Cyrillic, and looks like "a".

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from . import terms
-from .families import (
+from .subsets import (
     ALL,
     BROWNS,
     CENTRALLY_SYMMETRIC,
@@ -176,7 +176,7 @@ DISPUTED = {
     ("A354050", 1): _ZERO_IS_A_VALUE,
 }
 
-# The other sequences of `published.SEQUENCES`, by what they are about.
+# The sequences about seeds that we cannot compute, by their subject.
 UNSUPPORTED = {
     "loops": "A307166 A307167 A307170 A307171",
     "Latin subrectangles": "A307839 A307840 A307841 A307842",

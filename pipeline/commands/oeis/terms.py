@@ -1,4 +1,4 @@
-"""The rules by which terms are computed: counts, classes, extremes and spectra, most of them for any family."""
+"""The rules by which terms are computed: counts, classes, extremes and spectra, most of them for any subset."""
 
 from collections.abc import Callable
 from functools import cache
@@ -14,14 +14,14 @@ from magicseeds.core.steps import Steps
 
 from ..enumerate.command import enumerate_seeds
 from ..graph.command import graph
-from .families import ALL, WITH_A_MATE, Family, Request, Spectrum, classes_with_a_mate, count_pairs
+from .subsets import ALL, WITH_A_MATE, Request, Spectrum, Subset, classes_with_a_mate, count_pairs
 
 _FIRST_SAMPLED_ORDER, _SAMPLE_SIZE = 8, 100
 _BATCH_MOVES = 4096
 
 
-class Found(NamedTuple):
-    """A term's value, with the seeds that show it."""
+class Computed(NamedTuple):
+    """A term's value, with the seeds that attain it."""
 
     value: int
     square: np.ndarray | None = None  # of an extreme
@@ -32,57 +32,57 @@ class Rule(NamedTuple):
     """What a sequence's terms are, and the function that computes one."""
 
     name: str
-    compute: Callable[[Request], Found]
+    compute: Callable[[Request], Computed]
     has_squares: bool = False
 
 
 def _count(name: str, function: Callable[[Request], int]) -> Rule:
-    return Rule(name, lambda request: Found(function(request)))
+    return Rule(name, lambda request: Computed(function(request)))
 
 
 def labelled(rule: Rule, squares: int = 1) -> Rule:
-    """Turns a count of normalized objects, each of so many squares, into that with the symbols named in every way."""
+    """Turns a count of normalized seeds, or tuples of `squares` seeds, into the count over all labellings."""
 
-    def compute(request: Request) -> Found:
+    def compute(request: Request) -> Computed:
         found = rule.compute(request)
         return found._replace(value=found.value * factorial(request.order) ** squares)
 
     return rule._replace(name=rule.name.replace("normalized ", ""), compute=compute)
 
 
-def normalized(family: Family) -> Rule:
-    return _count(f"normalized {family.name}", family.seeds)
+def normalized(subset: Subset) -> Rule:
+    return _count(f"normalized {subset.name}", subset.seeds)
 
 
-def classes(family: Family) -> Rule:
-    return _count(f"main classes of {family.name}", family.classes)
+def classes(subset: Subset) -> Rule:
+    return _count(f"main classes of {subset.name}", subset.classes)
 
 
-def _extreme(name: str, pick: Callable[[Spectrum], int], column: str, family: Family) -> Rule:
-    def compute(request: Request) -> Found:
-        spectrum = family.spectrum(request, column)
-        return Found(pick(spectrum), spectrum[pick(spectrum)]) if spectrum else Found(0)  # as the OEIS has it
+def _extreme(name: str, pick: Callable[[Spectrum], int], column: str, subset: Subset) -> Rule:
+    def compute(request: Request) -> Computed:
+        spectrum = subset.spectrum(request, column)
+        return Computed(pick(spectrum), spectrum[pick(spectrum)]) if spectrum else Computed(0)  # as the OEIS has it
 
     return Rule(name, compute, has_squares=True)
 
 
-def fewest(column: str, family: Family) -> Rule:
-    return _extreme(f"fewest {column.replace('_', ' ')} among {family.name}", min, column, family)
+def fewest(column: str, subset: Subset) -> Rule:
+    return _extreme(f"fewest {column.replace('_', ' ')} among {subset.name}", min, column, subset)
 
 
-def most(column: str, family: Family) -> Rule:
-    return _extreme(f"most {column.replace('_', ' ')} among {family.name}", max, column, family)
+def most(column: str, subset: Subset) -> Rule:
+    return _extreme(f"most {column.replace('_', ' ')} among {subset.name}", max, column, subset)
 
 
-def distinct(column: str, family: Family) -> Rule:
-    def compute(request: Request) -> Found:
-        spectrum = family.spectrum(request, column)
-        return Found(len(spectrum), spectrum=spectrum)
+def distinct(column: str, subset: Subset) -> Rule:
+    def compute(request: Request) -> Computed:
+        spectrum = subset.spectrum(request, column)
+        return Computed(len(spectrum), spectrum=spectrum)
 
-    return Rule(f"distinct numbers of {column.replace('_', ' ')} among {family.name}", compute, has_squares=True)
+    return Rule(f"distinct numbers of {column.replace('_', ' ')} among {subset.name}", compute, has_squares=True)
 
 
-def _largest_class(request: Request) -> Found:
+def _largest_class(request: Request) -> Computed:
     """No class has more seeds than there are moves, so one random seed whose class has that many settles the term."""
     if request.order >= _FIRST_SAMPLED_ORDER:
         progress = request.options.get("progress")
@@ -90,7 +90,7 @@ def _largest_class(request: Request) -> Found:
         columns = sample.columns
         best = columns["class_size"].argmax()
         if columns["class_size"][best] == move_count(request.order):
-            return Found(int(columns["class_size"][best]), columns["square"][best])
+            return Computed(int(columns["class_size"][best]), columns["square"][best])
     return most("class_size", ALL).compute(request)
 
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from magicseeds.core import Walk, check_sums, predict, walk_square
 from magicseeds.core.loubere.classify import CLASSES, FAILURES, classify

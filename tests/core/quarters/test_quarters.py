@@ -9,9 +9,7 @@ import numpy as np
 import pytest
 
 from magicseeds.core.backtrack.search import count_in_steps
-from magicseeds.core.quarters import counter as counting
-from magicseeds.core.quarters import packing
-from magicseeds.core.quarters import products as narrow
+from magicseeds.core.quarters import counter as counting, packing, products as narrow
 from magicseeds.core.quarters.board import SUMS_OF, board_of, sums_from
 from magicseeds.core.quarters.counter import ShardCounter, Side, whole_shard
 from magicseeds.core.quarters.cuts import FIELD, FIELD_BITS, MARK, all_cuts, build_hash, cuts_by_slot

@@ -3,8 +3,7 @@
 from statistics import multimode
 
 import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from magicseeds.core import check_sums
 from magicseeds.core.squares.sums import modes

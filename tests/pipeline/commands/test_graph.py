@@ -10,8 +10,7 @@ import numpy as np
 import pytest
 
 from magicseeds import InputError, analyse, enumerate_seeds, from_string, graph, mates, run, status, to_string, verify
-from magicseeds.core.properties import mates as mate_search
-from magicseeds.core.properties import orthogonality
+from magicseeds.core.properties import mates as mate_search, orthogonality
 from magicseeds.core.published import SEQUENCES
 from magicseeds.core.steps import finish
 from magicseeds.pipeline import RunError, report

@@ -10,8 +10,7 @@ from threading import current_thread, main_thread
 import pytest
 
 from magicseeds.pipeline import RunError, count, status, verify
-from magicseeds.pipeline.store import blockfile
-from magicseeds.pipeline.store import folder as local
+from magicseeds.pipeline.store import blockfile, folder as local
 from magicseeds.pipeline.store.opening import open_run
 
 from support import ROOT, cli_here, without_privileges

@@ -12,8 +12,7 @@ import botocore.session
 import pytest
 
 from magicseeds.pipeline import InputError, RunError, count, report, status, verify
-from magicseeds.pipeline.store import folder as retry
-from magicseeds.pipeline.store import s3
+from magicseeds.pipeline.store import folder as retry, s3
 from magicseeds.pipeline.store.s3 import S3Folder
 
 from support import ON_DASK, cli, cli_json, long_case, refusal, start, wait_until

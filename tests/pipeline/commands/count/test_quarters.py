@@ -83,7 +83,7 @@ def test_verify_and_the_report_show_the_check(order8):
 
 
 def test_the_running_estimate_goes_pattern_by_pattern(order8, tmp_path, monkeypatch):
-    monkeypatch.setattr("magicseeds.pipeline.commands.count.base.MIN_HITS", 1)
+    monkeypatch.setattr("magicseeds.pipeline.commands.count.base.MIN_EFFECTIVE_SAMPLES", 1)
     run, job = shutil.copytree(order8[0], tmp_path / "run"), QuartersCount(8)
     for pattern in (1, 2):
         (run / "shards" / f"{job.blocks_of(pattern)[-1]:08d}.parquet").unlink()

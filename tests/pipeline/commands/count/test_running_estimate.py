@@ -31,7 +31,7 @@ def test_the_running_estimate_has_95_percent_coverage():
 
 
 def test_the_running_estimate_stops_at_the_first_gap(tmp_path, monkeypatch):
-    monkeypatch.setattr("magicseeds.pipeline.commands.count.base.MIN_HITS", 1)
+    monkeypatch.setattr("magicseeds.pipeline.commands.count.base.MIN_EFFECTIVE_SAMPLES", 1)
     job = HalvesCount(8)
     store, maker = prepare_run(str(tmp_path), job), Provenance("host", "", 0, 1)
     store.begin()

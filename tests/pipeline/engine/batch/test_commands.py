@@ -11,8 +11,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from magicseeds.pipeline.engine.batch import autoscaler as autoscaler_module
-from magicseeds.pipeline.engine.batch import commands as module
+from magicseeds.pipeline.engine.batch import autoscaler as autoscaler_module, commands as module
 from magicseeds.pipeline.engine.batch.autoscaler import Autoscaler, Demand
 from magicseeds.pipeline.engine.batch.commands import CommandFailed, Commands
 from magicseeds.pipeline.engine.batch.script import JobFactory

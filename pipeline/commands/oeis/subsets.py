@@ -1,7 +1,7 @@
-"""The families of seeds that sequences are about, and the jobs that count and list them.
+"""The subsets of seeds that sequences are about, and the jobs that count and list them.
 
-A **family** is some of the seeds of each order: all of them, those of a kind, those with a mate, and so on. Many
-sequences rest on the same job, so each job's summary is cached for the life of the process.
+A **subset** is some of the seeds of each order: all of them, those of a kind, those with a mate, and so on. Many
+sequences need the same job, so each job's summary is cached for the life of the process.
 """
 
 from collections.abc import Callable, Mapping
@@ -43,7 +43,7 @@ class Request:
         return {**self.options, "out": self.out and f"{self.out.rstrip('/')}/{name}"}
 
     def finish(self, title: str, steps: Steps[Value]) -> Value:
-        """Runs a computation that is no job, and shows its progress."""
+        """Runs a computation outside the engine, and shows its progress."""
         with show_progress(f"Order {self.order}, {title}", shown=bool(self.options.get("progress"))) as progress:
             while True:
                 try:
@@ -97,8 +97,8 @@ def _add_values(spectrum: Spectrum, values: np.ndarray, seeds: np.ndarray) -> No
         spectrum.setdefault(int(value), seeds[first].copy())
 
 
-class Family(NamedTuple):
-    """A family, with the functions that measure it at the order of a request.
+class Subset(NamedTuple):
+    """A subset, with the functions that measure it at the order of a request.
 
     Attributes:
         name: Its seeds, in the plural.
@@ -113,8 +113,8 @@ class Family(NamedTuple):
     spectrum: Callable[[Request, str], Spectrum]
 
 
-def of_kind(name: str, kind: Kind | None) -> Family:
-    """Returns the family of a kind, or of all seeds. It is counted without holding its seeds."""
+def of_kind(name: str, kind: Kind | None) -> Subset:
+    """Returns the subset of a kind, or of all seeds. It is counted without holding its seeds."""
 
     @cache
     def spectrum(request: Request, column: str) -> Spectrum:
@@ -128,20 +128,20 @@ def of_kind(name: str, kind: Kind | None) -> Family:
         _read_rows(enumerate_seeds, add, order=request.order, kind=kind, classes=True, properties=properties, **options)
         return found
 
-    return Family(
+    return Subset(
         name, lambda request: count_seeds(request, kind), lambda request: count_classes(request, kind), spectrum
     )
 
 
 class Members(NamedTuple):
-    """A family's seeds of one order."""
+    """A subset's seeds of one order."""
 
     representatives: np.ndarray  # one from each main class that holds any
     seeds: int  # the number of normalized ones
 
 
-def _listed(name: str, list_members: Callable[[Request], Members]) -> Family:
-    """Returns a family that has few enough main classes to hold in memory."""
+def _listed(name: str, list_members: Callable[[Request], Members]) -> Subset:
+    """Returns a subset that has few enough main classes to hold in memory."""
     members = cache(list_members)
 
     def spectrum(request: Request, column: str) -> Spectrum:
@@ -150,7 +150,7 @@ def _listed(name: str, list_members: Callable[[Request], Members]) -> Family:
             _add_values(found, request.finish(column, compute_in_steps(seeds, [column]))[column], seeds)
         return found
 
-    return Family(
+    return Subset(
         name, lambda request: members(request).seeds, lambda request: len(members(request).representatives), spectrum
     )
 
@@ -172,7 +172,7 @@ def _one_of_each_class(request: Request, seeds: np.ndarray) -> tuple[np.ndarray,
 
 
 def _whole_classes(request: Request, seeds: np.ndarray) -> Members:
-    """Returns the members of a family that is made of the main classes of these seeds."""
+    """Returns the members of a subset that is made of the main classes of these seeds."""
     representatives, sizes = _one_of_each_class(request, seeds)
     return Members(representatives, int(sizes.sum()))
 
@@ -198,7 +198,7 @@ def _horizontally_symmetric_classes(request: Request) -> np.ndarray:
 
 
 def _horizontal_browns(request: Request) -> Members:
-    """The moves that do not transpose keep this family, so it has half a class for each orientation that is in it."""
+    """Only the moves that do not transpose preserve this subset, so each orientation contributes class_size / 2."""
     seeds = _horizontally_symmetric_classes(request)
     orientations = np.concatenate([seeds, transpose(seeds)])
     browns = orientations[structured.are_horizontal_browns(orientations)]
@@ -216,7 +216,7 @@ def _pandiagonal_seeds(request: Request) -> np.ndarray:
     return _list_seeds(request, "pandiagonal", kind="pandiagonal")
 
 
-def _among_pandiagonal(name: str, test: Callable[[np.ndarray], np.ndarray]) -> Family:
+def _among_pandiagonal(name: str, test: Callable[[np.ndarray], np.ndarray]) -> Subset:
     def members(request: Request) -> Members:
         seeds = _pandiagonal_seeds(request)
         seeds = seeds[test(seeds)]
