@@ -96,7 +96,7 @@ def main(folder: str) -> None:
     while True:
         reached = graph(finds, relatives=True).to_numpy().reshape(-1, ORDER, ORDER)
         known = np.concatenate([known, reached])
-        print(f"{len(known):,} classes after {time.process_time():,.0f} s of core time", flush=True)
+        print(f"{len(known):,} classes after {time.process_time():,.0f} s of CPU time", flush=True)
         if len(reached) + len(backlog) == 0:
             break
         newest, waiting = unseen(reached, expanded), backlog[:BACKLOG_PER_ROUND]

@@ -43,7 +43,7 @@ _CHOICES_WITH_ROW_LIMIT = 10_000_000  # in a piece of a listing with a row limit
 _MAX_SORTED = 200_000  # seeds in a piece, roughly
 _SAMPLED_STARTS = 6
 
-MAX_CHOICES = 10**15  # in a search: some years of core time
+MAX_CHOICES = 10**15  # in a search: some years of CPU time
 _SEED_SECONDS = 1e-6  # to build and sort a seed that the search finds
 _BATCH_IMAGES = 100_000
 _BATCH_SEEDS = 50_000
@@ -211,7 +211,7 @@ class KindSpace:
             if size.partitions > max_blocks * _MAX_SORTED:
                 return f"order {self.order} has too many {self.name} seeds to list"
             if size.choices > MAX_CHOICES:
-                return f"the search for the {self.name} seeds of order {self.order} would take years of core time"
+                return f"the search for the {self.name} seeds of order {self.order} would take years of CPU time"
         return None
 
     def warm_up(self, classes: bool) -> None:

@@ -38,11 +38,13 @@ class Estimate(Answer):
     """The result of `estimate`. Each `_error` is one standard error.
 
     Attributes:
-        kind: The kind of seed that was estimated, or None for all seeds.
+        order, kind: What was estimated. `kind` is None for all seeds.
+        samples, timed_samples: The number of samples behind the count, and behind the costs.
         normalized: The estimated number of normalized seeds.
         normalized_error: It is None if a few samples dominate the estimate, which may then be far off.
         method: The method whose cost is projected. It and the costs are None where no method can count the order.
-        core_seconds, worker_bytes, storage_bytes: The processor time, the memory of a worker, and the run's size.
+        core_seconds, worker_bytes, storage_bytes: The CPU time, the memory of a worker, and the run's size.
+        core_seconds_error, worker_bytes_error, storage_bytes_error: Their errors.
     """
 
     order: int
@@ -74,7 +76,7 @@ class Estimate(Answer):
             yield "No method can count this order exactly, so there is no cost estimate."
         else:
             yield f"Counting them by {self.method}, projected from {self.timed_samples:,} of its units on this machine:"
-            yield f"  core time          {format_duration(self.core_seconds or 0, self.core_seconds_error or 0)}"
+            yield f"  CPU time           {format_duration(self.core_seconds or 0, self.core_seconds_error or 0)}"
             yield f"  memory per worker  {format_size(self.worker_bytes or 0, self.worker_bytes_error or 0)}"
             yield f"  storage            {format_size(self.storage_bytes or 0, self.storage_bytes_error or 0)}"
         yield "Each ± is one standard error."

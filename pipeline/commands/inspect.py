@@ -26,7 +26,7 @@ class Inspection(Answer, inspection.Inspection):
     """What `inspect` found for one square.
 
     Attributes:
-        where: The square's file and line.
+        where, order: The square's file and line, and its order.
         rows: The square, masked where a cell is empty. A Latin square has its symbols from 0.
         latin, seed, normal, semi_magic, magic, pandiagonal, associative: Whether it is each of these.
         failures: For each of those that it is not, the first place where it fails.

@@ -69,7 +69,7 @@ def status(folder: Run) -> Result:
 
 
 class Report(NamedTuple, Generic[AnyResult]):
-    """The result of `report`: the page's path, and the run's result."""
+    """The result of `report`: the page's `path`, and the run's `result`."""
 
     path: str
     result: AnyResult

@@ -5,7 +5,8 @@ import re
 import subprocess
 import sys
 import tomllib
-from inspect import Parameter, isfunction, signature
+from dataclasses import fields, is_dataclass
+from inspect import Parameter, getmembers, isfunction, signature
 
 import numpy as np
 import pytest
@@ -34,6 +35,19 @@ def test_each_docstring_covers_its_parameters_and_its_doctest_passes(name, tmp_p
     assert tried > failed == 0
 
 
+@pytest.mark.parametrize("result", [value for value in PUBLIC.values() if is_dataclass(value)])
+def test_each_field_of_a_result_is_explained(result):
+    docs = "\n".join(base.__doc__ or "" for base in result.__mro__)
+    names = [field.name for field in fields(result) if not field.name.startswith("_")]
+    assert [name for name in names if not re.search(rf"(?m)^ +[\w, ]*\b{name}\b[\w, ]*:|`{name}`", docs)] == []
+
+
+@pytest.mark.parametrize("result", [value for value in PUBLIC.values() if is_dataclass(value)])
+def test_the_public_methods_of_a_result_only_convert_it(result):
+    methods = [name for name, _ in getmembers(result, isfunction) if not name.startswith(("_", "to_"))]
+    assert methods == (["edge_table", "write_graphml"] if result is pipeline.GraphResult else [])
+
+
 def test_an_unknown_keyword_is_refused():
     with pytest.raises(TypeError, match=r"count.. got an unexpected keyword argument 'wrokers'"):
         count(5, wrokers=2)
@@ -48,6 +62,7 @@ def test_an_unknown_keyword_is_refused():
         lambda: count(7, method="halves", symmetry=False),
         lambda: enumerate_seeds(5, all=True, classes=True),
         lambda: enumerate_seeds(9),
+        lambda: enumerate_seeds(5, seed=1),
         lambda: enumerate_seeds(5, scheduler="tcp://127.0.0.1:1"),
         lambda: analyse(PAIR),
         lambda: magic(),

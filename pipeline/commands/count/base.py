@@ -160,7 +160,7 @@ class ShardwiseCount(CountJob):
         return self.rough_seconds() > _MIN_TIMED_SECONDS
 
     def sampled_seconds(self) -> Estimated:
-        """Estimates the core time of the whole count by timing a few units."""
+        """Estimates the CPU time of the whole count by timing a few units."""
         self.warm_up()
         times = [cost.seconds for cost in islice(self.sample_costs(0), _NOTICE_SAMPLES)]
         return from_sample(times, self.plan().units)
@@ -173,7 +173,7 @@ class ShardwiseCount(CountJob):
         if not self.may_be_long():
             return None
         seconds, error = (fraction * figure for figure in self.sampled_seconds())
-        cost = f"{format_duration(seconds, error)} of core time, based on a quick sample"
+        cost = f"{format_duration(seconds, error)} of CPU time, based on a quick sample"
         return f"This will take {cost}." if seconds > _NOTICE_SECONDS else None
 
     def name_of(self, unit: int) -> str:

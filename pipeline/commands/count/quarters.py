@@ -75,8 +75,8 @@ class QuartersResult(CountResult):
     """The result of `count` by quarters. If its classes disagree, it gives no total.
 
     Attributes:
-        patterns: The progress of each pattern, with its exact sum and its estimate.
-        fillings: The classes of fillings that the finished patterns give exactly.
+        patterns: For each pattern: its `units_done` of its `units`, its exact `partial_sum`, and its `estimate`.
+        fillings: The classes of fillings that are known exactly, each with its `filling`, `class_size` and `count`.
         filling_classes: How many classes of fillings the order has.
         disagreements: A line for each class whose computations gave different counts.
     """
@@ -292,7 +292,7 @@ class QuartersCount(CountJob):
             return None
         seconds = format_duration(fraction * self.rough_seconds())
         advice = f"To measure that here, run `estimate({self.order})`."
-        return f"This will take about {seconds} of core time on a recent server. {advice}"
+        return f"This will take about {seconds} of CPU time on a recent server. {advice}"
 
     def warm_up(self) -> None:
         board = board_of(min(ORDERS), 0)

@@ -14,7 +14,7 @@ class CountResult(Result):
     """The result of `count`. Its rows are the shards of a stored run.
 
     Attributes:
-        kind: The kind of seed that was counted, or None for all seeds.
+        order, method, kind: What was counted, and how. `kind` is None for all seeds.
         count: All the seeds, or the completions of a given square. It is None until the run is complete.
         normalized: The seeds whose main diagonal reads 0 to n − 1. Each stands for n! seeds. It is None until the
             run is complete, and with a given square.
@@ -90,7 +90,7 @@ class ClassesResult(CountResult):
     Attributes:
         main_classes: The main classes of all seeds, or those that hold a seed of the kind. It is None until the run
             is complete.
-        sums: Burnside's sums, each with its summands in `terms`. There are none if the classes were listed.
+        sums: Burnside's sums, each with its `total` and its number of `moves`. Listed classes have none.
         failures: A line for each check that fails.
     """
 

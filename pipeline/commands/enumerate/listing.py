@@ -179,7 +179,7 @@ class Listing(Enumeration):
             seconds = fraction * (self.rough_seconds() + self.fraction_searched() * count.sampled_seconds().value)
         if seconds < _NOTICE_SECONDS:
             return None
-        cost = f"about {format_duration(seconds)} of core time, based on a quick sample"
+        cost = f"about {format_duration(seconds)} of CPU time, based on a quick sample"
         if self.limit and (self.where or not self.candidates()):
             return f"The whole search would take {cost}. If such seeds are rare, `limit` saves little of that."
         return f"This will take {cost}."

@@ -171,7 +171,7 @@ class Hunt(Job[HuntResult], CostModel, Validator):
 
     def cost_notice(self, fraction: float) -> str | None:
         seconds = fraction * self.rough_seconds()
-        return f"This will take roughly {format_duration(seconds)} of core time." if seconds > _NOTICE_SECONDS else None
+        return f"This will take roughly {format_duration(seconds)} of CPU time." if seconds > _NOTICE_SECONDS else None
 
     def warm_up(self) -> None:
         found = finish(RelativeSearch(4).with_a_mate(built_pair(4)[0]))

@@ -33,6 +33,8 @@ class LoubereResult(Answer, ExplainedWalk):
         walk: Its order, start, step and jump.
         rows: The square, with 0 in the cells that the walk never reached.
         verdict: "magic", "semi_magic", "not_magic" or "incomplete". `reason` says why.
+        failing_lines: The lines that miss the magic constant, each with its `kind`, `number` and `total`.
+        pandiagonal, associative: Whether the square is each of these.
         magic_start: A start that would make the square magic, if it is only semi-magic.
     """
 

@@ -150,9 +150,9 @@ def magic(
 
     Args:
         order: From 1 to 2001, but not 2. For many squares it is at most 100. With `source` it may be left out.
-        method: "seeds"; "direct" for the construction of the special squares; the walks "loubere", "siamese" and
-            "knight" at odd orders; "lux" and "strachey" at 6, 10, 14, …; "complement" at multiples of 4. "auto" takes
-            seeds where a formula gives them, and otherwise a classical method, or for `where` and for many "direct".
+        method: At odd orders the walks "loubere", "siamese" and "knight"; at 6, 10, 14, … "lux" and "strachey"; at
+            multiples of 4 "complement". "seeds" combines two seeds, and "direct" builds pandiagonal and associative
+            squares. "auto" prefers seeds. Failing that it takes "direct" for `where` or many, or a classical method.
         source: A pair of orthogonal seeds to build on, or one seed to find a mate for. For many squares it may
             have any number of pairs, as a run of `pairs` has.
         seed: The random seed. It picks one square or a sample. At a low order, many numbers pick the same one.
@@ -167,8 +167,7 @@ def magic(
         on_rows: A function that gets the squares as they are made, as in `enumerate_seeds`.
 
     Returns:
-        One square has its `rows`, and the two `seeds` that make it, if any do. Many are a result with `len`,
-        `to_arrow()`, `to_pandas()` and `to_numpy()`, which says in `made_from` which pairs they come from.
+        A `MagicSquare`. With `all`, `sample` or `limit`, a `MagicResult`, whose table has a row for each square.
 
     Example:
         >>> square = magic(5)

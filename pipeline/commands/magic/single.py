@@ -51,6 +51,7 @@ class MagicSquare(Answer):
 
     @property
     def order(self) -> int:
+        """The number of rows."""
         return len(self.rows)
 
     def _kind_in_words(self) -> str:

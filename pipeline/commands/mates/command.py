@@ -51,7 +51,7 @@ class Mates(Answer):
     """What `mates` found for one square.
 
     Attributes:
-        where: The square's file and line.
+        where, order, diagonal_transversals: The square's file and line, its order, and its diagonal transversals.
         mates: Its orthogonal seeds, or with `latin` its orthogonal Latin squares, up to renaming. It is None past
             order 12, or with a limit past order 13.
         complete: False if the search stopped early, so that there may be more.

@@ -138,7 +138,7 @@ def _loads(job: MateListing, square: np.ndarray, location: str) -> tuple[list[tu
     if mates > MAX_STORED:
         raise InputError(f"{location}: about {format_approx(mates)} mates are too many to store: set a `limit`")
     if choices > MAX_CHOICES:
-        raise InputError(f"{location}: the whole search would take years of core time: set a `limit`")
+        raise InputError(f"{location}: the whole search would take years of CPU time: set a `limit`")
     return [(json.dumps(path), max(load, _MIN_LOAD)) for path, load in search.large_pieces()], mates
 
 

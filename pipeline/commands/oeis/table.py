@@ -29,7 +29,7 @@ class Row(NamedTuple):
 
     Attributes:
         rule: What its terms are, and how to compute one.
-        default_order: The last order whose term takes under about ten seconds of core time.
+        default_order: The last order whose term takes under about ten seconds of CPU time.
         highest_order: The last order whose term we can compute at all.
     """
 

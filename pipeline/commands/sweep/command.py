@@ -45,6 +45,7 @@ class SweepResult(Result):
     """The result of `sweep`. Its rows are the walks; without `out`, they are recomputed on demand.
 
     Attributes:
+        family: The family of the walks.
         orders: For each order, its number of walks, and how many are in each class.
     """
 
@@ -55,6 +56,7 @@ class SweepResult(Result):
 
     @property
     def walks(self) -> int:
+        """The number of walks, of all orders together."""
         return sum(row["walks"] for row in self.orders)
 
     def _findings(self) -> Iterator[str]:

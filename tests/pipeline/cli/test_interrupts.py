@@ -92,7 +92,7 @@ def catches_sigterm(pid):
 @pytest.mark.parametrize("words", ["10", "10 --method halves", "9 --method backtrack"])
 def test_a_long_count_prints_its_cost_and_can_be_interrupted(tmp_path, words):
     run = start("count", *words.split(), "--out", tmp_path)
-    assert any("of core time" in line for line in run.stderr)
+    assert any("of CPU time" in line for line in run.stderr)
     wait_until((tmp_path / "manifest.json").exists)
     run.send_signal(signal.SIGINT)
     run.communicate(timeout=30)

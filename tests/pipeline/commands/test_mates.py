@@ -146,7 +146,7 @@ def test_order_13_with_a_limit():
 
 
 def test_what_cannot_be_stored_is_refused(tmp_path):
-    assert "years of core time: set a --limit" in refusal("mates", "-", "--out", tmp_path / "run", input=ENDLESS)
+    assert "years of CPU time: set a --limit" in refusal("mates", "-", "--out", tmp_path / "run", input=ENDLESS)
     with pytest.raises(InputError, match="needs `out`"):
         mates(ENDLESS, part="0/2")
 

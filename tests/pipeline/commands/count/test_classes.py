@@ -128,7 +128,7 @@ def test_a_sum_that_is_not_divisible_gives_no_result(tmp_path, monkeypatch):
     assert "no result" in str(found)
     assert "There is no result" in Path(report(tmp_path).path).read_text()
     assert not verify(tmp_path).ok
-    assert "counting it again gives 0" in verify(tmp_path, recompute=1, repair=True).problems[0]
+    assert "a recount gives 0" in verify(tmp_path, recompute=1, repair=True).problems[0]
     assert count(7, classes=True, out=tmp_path).main_classes == 972
 
 
