@@ -47,7 +47,7 @@ def stored_job(location: str) -> Job | None:
 
 
 def is_plain_parquet(location: str) -> bool:
-    """Returns whether a local folder is no run, but has Parquet files, directly or in partitions such as order=5."""
+    """Returns whether a local folder is not a run, but has Parquet files, directly or in partitions such as order=5."""
     path = Path(location).expanduser()
     files = (file for file in path.glob("*") if file.suffix.lower() in PARQUET_SUFFIXES)
     return not (path / layout.MANIFEST).exists() and any(chain(files, path.glob("*=*/*")))

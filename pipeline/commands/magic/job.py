@@ -150,7 +150,7 @@ class MagicListing(Job[MagicResult], CostModel, Validator):
         except pa.ArrowInvalid:
             return f"a square is not of order {self.order}"
         if len(wrong := np.flatnonzero(~are_magic(squares))):
-            return f"{squares[wrong[0]].tolist()} is no magic square of 1 to {self.order**2}"
+            return f"{squares[wrong[0]].tolist()} is not a magic square of 1 to {self.order**2}"
         for name, holds in flags_of(np.array(squares)).items():
             if not np.array_equal(holds, rows[name].to_numpy()):
                 return f"the column {name} does not agree with the squares"

@@ -91,8 +91,8 @@ def test_a_check_of_stored_rows_finds_each_flaw():
 
     square = rows[0]["square"]
     assert flaw() is None
-    assert "no magic square" in flaw(square=[square[1], square[0], *square[2:]])
-    assert "no magic square" in flaw(square=[13] * 25)
+    assert "not a magic square" in flaw(square=[square[1], square[0], *square[2:]])
+    assert "not a magic square" in flaw(square=[13] * 25)
     assert "not of order 5" in flaw(square=square[1:])
     assert "associative" in flaw(associative=not rows[0]["associative"])
     seed = to_string(self_orthogonal_seed(5))
