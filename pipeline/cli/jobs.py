@@ -54,7 +54,7 @@ _FAMILIES = {
     type=int,
     shell_complete=Names(("0", "1", "2")).shell_complete,
     metavar="P",
-    help="With --method quarters: compute only this summand of the count: 0, 1 or, above order 6, 2.",
+    help="With --method quarters: compute only this pattern: 0, 1 or, above order 6, 2.",
 )
 @flags.job
 def count(as_json: bool, **arguments: Any) -> None:
