@@ -152,7 +152,8 @@ def estimate(
         The estimates, each with its standard error.
 
     Example:
-        >>> abs(estimate(7, samples=100).normalized / 171200 - 1) < 0.2
+        >>> found = estimate(7, samples=100)
+        >>> found.normalized_error is not None and abs(found.normalized - 171200) < 3 * found.normalized_error
         True
     """
     kind, seed = checked_kind(kind), checks.random_seed(seed)

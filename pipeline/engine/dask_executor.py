@@ -19,7 +19,7 @@ from ..display.amounts import format_duration
 from ..errors import RunError, cause_of
 from ..store.blockfile import this_machine
 from .batch.autoscaler import Autoscaler, Demand
-from .executors import POLL_SECONDS, Call, Executor, InFlight, Item, TaskOutcome, Watch
+from .executors import POLL_SECONDS, Call, EndedTask, Executor, InFlight, Item, Watch
 from .task import task_seconds
 
 SCHEDULER_TIMEOUT = 60  # seconds without an answer, after which the scheduler counts as lost
@@ -88,7 +88,7 @@ class DaskExecutor(Executor):
         self._tasks[key] = InFlight(label, future)
         future.add_done_callback(self._ended.put)
 
-    def next_outcome(self) -> TaskOutcome | None:
+    def next_ended(self) -> EndedTask | None:
         self._poll()
         try:
             future = self._ended.get(timeout=POLL_SECONDS)
@@ -102,14 +102,14 @@ class DaskExecutor(Executor):
             future.add_done_callback(self._ended.put)
             return None
         except KilledWorker:
-            return TaskOutcome(self._tasks.pop(future.key).label, None, is_lost=True)
+            return EndedTask(self._tasks.pop(future.key).label, None, is_lost=True)
         except (RunError, CancelledError):
             raise
         except Exception as error:
             raise RunError(f"the cluster cannot run this job ({cause_of(error)}): check its magicseeds") from error
         self._tasks_done, self._last_activity = self._tasks_done + 1, time.monotonic()
         future.release()
-        return TaskOutcome(self._tasks.pop(future.key).label, value, is_lost=value is None)  # its worker was closing
+        return EndedTask(self._tasks.pop(future.key).label, value, is_lost=value is None)  # its worker was closing
 
     def stream(self, calls: Iterable[Call[Item]], delay: float = 0) -> Generator[Item | None, None, None]:
         """A call's items arrive all at once, when it ends."""
@@ -121,7 +121,7 @@ class DaskExecutor(Executor):
                         self.submit(number, _all_items, call, priority=-number)
                     if len(self) == 0:
                         return
-                    if ended := self.next_outcome():
+                    if ended := self.next_ended():
                         if ended.is_lost:
                             raise RunError("a task keeps losing its worker")
                         arrived[ended.label] = ended.value

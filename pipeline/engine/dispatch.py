@@ -13,7 +13,7 @@ from ..display.progress import Progress
 from ..options import Settings
 from ..store.blockfile import Staged, UnitRows
 from ..store.survey import Survey
-from .executors import Executor, TaskOutcome
+from .executors import EndedTask, Executor
 from .inputs import Inputs
 from .sink import ResultSink
 from .task import Outcome, Task, run_task, task_seconds
@@ -187,7 +187,7 @@ class Dispatcher:
     def run(self, progress: Progress) -> None:
         try:
             while self._collector.rows_wanted != 0 and self._fill_window():
-                if ended := self._executor.next_outcome():
+                if ended := self._executor.next_ended():
                     self._receive(ended)
                 self._collector.flush(force=False)
                 progress.update(self.fraction_done(), self._tally[self._manifest.job.rate_of])
@@ -208,7 +208,7 @@ class Dispatcher:
             self._executor.submit(units, run_task, task, priority=-units[0])
         return len(self._executor) > 0
 
-    def _receive(self, ended: TaskOutcome) -> None:
+    def _receive(self, ended: EndedTask) -> None:
         if ended.is_lost:
             self._backlog.failed(ended.label, "every worker that ran it died")
             return

@@ -50,7 +50,7 @@ def serial(calls: Iterable[Call[Item]]) -> Generator[Item, None, None]:
     return (item for call in calls for item in call())
 
 
-class TaskOutcome(NamedTuple):
+class EndedTask(NamedTuple):
     """The result of a task that has ended."""
 
     label: Any  # as given to `submit`
@@ -88,7 +88,7 @@ class Executor(ABC):
         """Starts `function(watch, *arguments)`, where `watch` is a `Watch`."""
 
     @abstractmethod
-    def next_outcome(self) -> TaskOutcome | None:
+    def next_ended(self) -> EndedTask | None:
         """Waits for a task to end, but only for about a second."""
 
     @abstractmethod
@@ -170,12 +170,12 @@ class ThreadExecutor(Executor):
         self._tasks[task.future] = task
         task.future.add_done_callback(self._ended.put)
 
-    def next_outcome(self) -> TaskOutcome | None:
+    def next_ended(self) -> EndedTask | None:
         try:
             task = self._tasks.pop(self._ended.get(timeout=POLL_SECONDS), None)
         except Empty:
             return None
-        return None if task is None else TaskOutcome(task.label, task.future.result())
+        return None if task is None else EndedTask(task.label, task.future.result())
 
     def stream(self, calls: Iterable[Call[Item]], delay: float = 0) -> Generator[Item | None, None, None]:
         """The first call runs on the reader's thread, so a short stream starts no other."""

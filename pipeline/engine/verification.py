@@ -245,7 +245,7 @@ def recompute_fraction(store: Store, audits: list[Audit], fraction: float, rng: 
                 executor.submit(task, _find_flaws, store, task[1])
             if len(executor) == 0:
                 return
-            if ended := executor.next_outcome():
+            if ended := executor.next_ended():
                 audit, work = ended.label
                 if ended.is_lost:
                     raise RunError(f"every worker that tried to recompute {audit.file} died")

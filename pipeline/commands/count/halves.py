@@ -67,13 +67,10 @@ class HalvesCount(ShardwiseCount):
         return count
 
     def sample_cost(self, unit: int, rng: Random) -> UnitCost:
-        workspace, shards, began = (
-            _thread_workspace(self.order),
-            self._unit_shards(unit).shards.tolist(),
-            thread_time(),
-        )
+        workspace, shards = _thread_workspace(self.order), self._unit_shards(unit).shards.tolist()
         if self.order % 2 == 0:
             return UnitCost(*sample_cost(workspace, shards, rng), ROW_BYTES * len(shards))
+        began = thread_time()
         count_odd(workspace, shards[0])
         return UnitCost(thread_time() - began, 0, ROW_BYTES)
 

@@ -75,7 +75,8 @@ class KindCount(ShardwiseCount):
         return [(shard, self.space().weight(shard // self._shares())) for shard in self._shards()[unit : unit + 1]]
 
     def _searches(self, shard: int) -> list[tuple[int, Lists]]:
-        (start, share), shares, rule = divmod(shard, self._shares()), self._shares(), self.space().rule()
+        shares, rule = self._shares(), self.space().rule()
+        start, share = divmod(shard, shares)
         searches = self.space().searches(start)
         return [(weight, split_round_robin(rule, lists, share, shares)) for weight, lists in searches]
 
