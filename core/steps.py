@@ -31,3 +31,13 @@ def as_part(steps: Steps[Value], before: float, span: float) -> Steps[Value]:
         except StopIteration as end:
             return end.value
         yield None if fraction is None else before + span * fraction
+
+
+def as_heartbeats(steps: Steps[Value]) -> Steps[Value]:
+    """Runs a part whose share of a larger computation is unknown, so that its fractions would mislead."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value
+        yield None

@@ -4,6 +4,7 @@ from .choices import (
     Kind as Kind,
     MagicMethod as MagicMethod,
     Property as Property,
+    SpectrumProperty as SpectrumProperty,
 )
 from .commands.analyse import analyse as analyse
 from .commands.config import job_script as job_script, run as run
@@ -39,6 +40,8 @@ from .commands.runs import (
     status as status,
     verify as verify,
 )
+from .commands.spectrum.command import spectrum as spectrum
+from .commands.spectrum.result import PublishedSpectrum as PublishedSpectrum, SpectrumResult as SpectrumResult
 from .commands.sweep.command import SweepResult as SweepResult, sweep as sweep
 from .errors import InputError as InputError, RunError as RunError
 from .job.result import Result as Result

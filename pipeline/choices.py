@@ -13,6 +13,7 @@ Property: TypeAlias = Literal[
     "transversals", "diagonal_transversals", "intercalates", "mates", "class_size", Kind, "brown",
     "extended_self_orthogonal", "canonical",
 ]  # fmt: skip
+SpectrumProperty: TypeAlias = Literal["intercalates", "transversals", "diagonal_transversals", "mates"]
 CountMethod: TypeAlias = Literal["auto", "quarters", "halves", "folding", "backtrack"]
 MagicMethod: TypeAlias = Literal[
     "auto", "seeds", "direct", "loubere", "siamese", "knight", "lux", "strachey", "complement"

@@ -47,6 +47,7 @@ JOBS = {
     "pairs": Entry(".pairs:PairListing", "pairs", ".galleries:pairs_page"),
     "magic": Entry(".magic.job:MagicListing", "magic", ".galleries:magic_page"),
     "graph": Entry(".graph.job:GraphSearch", "search", ".graph.report:page_values", derived=("classes", "edges")),
+    "spectrum": Entry(".spectrum.job:SpectrumSearch", "search", ".spectrum.report:page_values", derived=("spectrum",)),
     "sweep": Entry(".sweep.command:Sweep", "walks", ".sweep.report:page_values"),
 }
 TABLES = tuple(dict.fromkeys(entry.table for entry in JOBS.values()))

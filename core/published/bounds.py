@@ -7,6 +7,8 @@ import json
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from . import SEQUENCES, Sequence
+
 Measure = Literal["least", "most", "values"]  # a property's minimum, its maximum, and its number of distinct values
 
 
@@ -38,6 +40,13 @@ _BOUNDS = {
     for oeis, entry in _ENTRIES.items()
     for order, value in entry["bounds"].items()
 }
+_SEQUENCES = {(entry["property"], entry["measure"], entry["with_a_mate"]): oeis for oeis, entry in _ENTRIES.items()}
+SUBJECTS = {oeis: subject for subject, oeis in _SEQUENCES.items()}
+
+
+def sequence_of(property_name: str, measure: Measure, *, with_a_mate: bool = False) -> Sequence | None:
+    """Returns the sequence of one measure of a property, with its exact terms, or None if the OEIS has none."""
+    return SEQUENCES.get(_SEQUENCES.get((property_name, measure, with_a_mate), ""))
 
 
 def best_bound(property_name: str, measure: Measure, order: int, *, with_a_mate: bool = False) -> Bound | None:

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import as_int64, hashed, lowest_bit, unsigned
+from ..compiler.bits import as_int64, hashed, unsigned
 from ..compiler.jit import inline, kernel
-from ..compiler.simd import aligned, store, zero_lanes
 from ..partitions.options import COLUMN_BITS, column_of
-from .pairing import CHUNK, WORD_BITS, WORDS, Pairing, can_be_diagonals, candidates, new_pairing, sort_by_parity
+from .pairing import CHUNK, Pairing, list_partners, new_pairing, sort_by_parity
 from .trial import NO_MATE, UNDECIDED, Trial, make_sets, new_trial, try_for_a_mate
 
 _WORK_PER_CALL = 1 << 27  # in vector operations; well under a second
@@ -22,14 +21,12 @@ class Workspace(NamedTuple):
     Attributes:
         transversals: Those of the square, packed, in the coordinates of each of its conjugates.
         position: The size of the trial's sets, and the conjugate and the transversal to resume from.
-        candidates: Room for one chunk.
         relatives: A row for each relative of the last call, with its conjugate and the numbers of its diagonals.
         verdicts: Whether each of those has a mate, or is undecided.
     """
 
     transversals: np.ndarray
     position: np.ndarray
-    candidates: np.ndarray
     relatives: np.ndarray
     verdicts: np.ndarray
     pairing: Pairing
@@ -41,7 +38,6 @@ def new_workspace(count: int) -> Workspace:
     return Workspace(
         transversals=np.zeros((3, count), np.int64),
         position=np.zeros(3, np.int64),
-        candidates=aligned(WORDS, np.int64),
         relatives=np.zeros((2 * count, 3), np.int64),
         verdicts=np.zeros(2 * count, np.int64),
         pairing=new_pairing(count),
@@ -84,19 +80,10 @@ def _list_relatives(w: Workspace, order: int, count: int, share: int, shares: in
             if work > _WORK_PER_CALL or listed + count > len(out):
                 position[_CONJUGATE], position[_NUMBER] = conjugate, one
                 return listed, False
-            parity, tried = pairing.parities[one], pairing.tried[one]
-            for chunk in range((tried + CHUNK - 1) // CHUNK):
-                others = candidates(pairing, order, packed[one], parity, chunk)
-                store(w.candidates, 0, others)
-                words, work = zero_lanes(others) ^ (1 << WORDS) - 1, work + order * order
-                while words:
-                    bits, first = w.candidates[lowest_bit(words)], chunk * CHUNK + lowest_bit(words) * WORD_BITS
-                    while bits and first + lowest_bit(bits) < tried:
-                        other, bits = pairing.members[parity, first + lowest_bit(bits)], bits & bits - 1
-                        out[listed, 0], out[listed, 1], out[listed, 2] = conjugate, one, other
-                        if shares == 1 or _share_of(in_square[one], in_square[other], shares) == share:
-                            listed += can_be_diagonals(order, packed[one], packed[other])
-                    words &= words - 1
+            work += (pairing.tried[one] + CHUNK - 1) // CHUNK * order * order
+            for other in pairing.partners[: list_partners(pairing, order, packed, one)]:
+                out[listed, 0], out[listed, 1], out[listed, 2] = conjugate, one, other
+                listed += shares == 1 or _share_of(in_square[one], in_square[other], shares) == share
         position[_NUMBER] = 0
     return listed, True
 

@@ -24,8 +24,11 @@ class Found(NamedTuple):
 
 
 def conjugates(square: np.ndarray) -> np.ndarray:
-    """Returns a Latin square and two conjugates: with its symbols exchanged with its columns, and with its rows."""
-    return np.stack([square, square.argsort(axis=1), square.argsort(axis=0)]).astype(np.int8)
+    """Returns a Latin square and two conjugates: with its symbols exchanged with its columns, and with its rows.
+
+    For a stack of squares it returns three stacks.
+    """
+    return np.stack([square, square.argsort(axis=-1), square.argsort(axis=-2)]).astype(np.int8)
 
 
 def relatives_from(squares: np.ndarray, mains: np.ndarray, antis: np.ndarray) -> np.ndarray:

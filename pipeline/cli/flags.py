@@ -111,6 +111,9 @@ _PROPERTIES = Names(get_args(choices.Property), is_list=True, describe=_help_fro
 _BASE: dict[str, Any] = {"metavar": "0|1", "shell_complete": Names(("0", "1")).shell_complete}
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+as_list = click.option(
+    "--list", "as_list", is_flag=True, help="Print each value of a spectrum with its seed, as a file for the OEIS."
+)
 base = click.option(
     "--base", type=click.Choice([0, 1]), default=0, **_BASE, help="The lowest symbol of printed seeds.  [default: 0]"
 )

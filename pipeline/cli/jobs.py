@@ -10,11 +10,11 @@ import click
 from magicseeds import pipeline
 
 from .. import formats
-from ..choices import CountMethod, MagicMethod
+from ..choices import CountMethod, MagicMethod, SpectrumProperty
 from . import flags
 from .completion import DIR, FILE, FILE_OR_DIR, Names
 from .flags import keywords_to_flags
-from .printing import print_answer, print_dataset, print_each, print_result
+from .printing import check_list_or_json, print_answer, print_dataset, print_each, print_list, print_result
 
 method = flags.choice("--method", Names(get_args(CountMethod)), "The algorithm; auto takes the fastest for the order.")
 _MAGIC_METHODS = {
@@ -263,6 +263,35 @@ def graph(as_json: bool, output_format: str | None, base: int, **arguments: Any)
 
 
 @click.command(cls=flags.Command)
+@click.argument("order", type=int)
+@click.argument("property", type=Names(get_args(SpectrumProperty)), metavar="PROPERTY")
+@click.option(
+    "--squares", type=int, metavar="K", help="Evaluate about K Latin squares.  [default: a minute on one core]"
+)
+@click.option("--seed", type=int, metavar="S", help="The random seed of the search.  [default: 0]")
+@click.option("--from", "source", type=FILE_OR_DIR, help="Start from these squares too, and keep their values.")
+@click.option("--with-mate", is_flag=True, help="Keep only seeds that have an orthogonal mate, up to order 12.")
+@flags.as_list
+@flags.reading
+@flags.out
+@flags.cluster
+def spectrum(as_json: bool, as_list: bool, **arguments: Any) -> None:
+    """Search for the least, the most and all values of a property.
+
+    It keeps one seed for each value that it finds, and compares them with the published records. No search shows that
+    it has found them all, so its figures are bounds.
+
+    PROPERTY is intercalates (ORDER from 4 to 36), transversals or diagonal_transversals (to 14), or mates (to 11).
+    """
+    check_list_or_json(as_list, as_json)
+    result = pipeline.spectrum(**arguments, progress=True)
+    if as_list:
+        print_list(result)
+    else:
+        print_result(result, as_json)
+
+
+@click.command(cls=flags.Command)
 @click.argument("order", type=int, required=False)
 @flags.choice("--method", Names(get_args(MagicMethod), describe=_MAGIC_METHODS.get), "The method (see below).", "NAME")
 @click.option("--from", "source", type=FILE_OR_DIR, help="Use this seed, or these pairs of seeds.")
@@ -334,4 +363,4 @@ def sweep(as_json: bool, **arguments: Any) -> None:
     print_result(pipeline.sweep(**arguments, progress=True), as_json)
 
 
-COMMANDS = [count, estimate, enumerate_, analyse, mates, hunt, graph, pairs, magic, sweep]
+COMMANDS = [count, estimate, enumerate_, analyse, mates, hunt, graph, spectrum, pairs, magic, sweep]

@@ -5,10 +5,13 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
+import click
+
 from .. import formats
 from .flags import keywords_to_flags
 
 if TYPE_CHECKING:
+    from ..commands.spectrum.result import SpectrumResult
     from ..display.answers import Answer
     from ..job.result import Result
 
@@ -25,6 +28,17 @@ def print_result(result: "Result", as_json: bool, report: str | None = None) -> 
         print(f"Stored in {result._table.folder}", flush=True)
     if report:
         print(f"Report: {report}", flush=True)
+
+
+def check_list_or_json(as_list: bool, as_json: bool) -> None:
+    if as_list and as_json:
+        raise click.UsageError("give either --list or --json")
+
+
+def print_list(result: "SpectrumResult") -> None:
+    """Prints a spectrum's list, and its figures on standard error."""
+    print(result, file=sys.stderr)
+    sys.stdout.write(result.to_oeis_list())
 
 
 def print_dataset(

@@ -14,7 +14,7 @@ from .. import formats
 from ..display.progress import show_progress
 from . import flags
 from .completion import DIR, FILE, Names, complete_config, complete_sequence
-from .printing import print_answer, print_each, print_result
+from .printing import check_list_or_json, print_answer, print_each, print_list, print_result
 
 if TYPE_CHECKING:
     from ..commands.oeis.results import OeisResult
@@ -74,14 +74,26 @@ def status(folder: str, as_json: bool) -> int:
     return 1 if result._flaws() else 0
 
 
+def _spectrum_in(folder: str) -> "pipeline.SpectrumResult":
+    if not isinstance(result := pipeline.status(folder), pipeline.SpectrumResult):
+        raise click.UsageError(f"--list is for a run of spectrum, but {folder} holds {result._table.job.describe()}")
+    return result
+
+
 @click.command(cls=flags.Command)
 @click.argument("folder", type=DIR)
+@flags.as_list
 @flags.as_json
-def report(folder: str, as_json: bool) -> None:
+def report(folder: str, as_json: bool, as_list: bool) -> None:
     """Write a stored run's report to DIR/report.html.
 
-    It checks every byte of the run. The report is one self-contained page, which opens offline.
+    It checks every byte of the run. The report is one self-contained page, which opens offline. With --list it prints a
+    run of spectrum as text instead.
     """
+    check_list_or_json(as_list, as_json)
+    if as_list:
+        print_list(_spectrum_in(folder))
+        return
     path, result = pipeline.report(folder, progress=True)
     print(json.dumps({"path": path}) if as_json else f"{result}\nReport: {path}")
 

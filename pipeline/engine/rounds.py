@@ -57,6 +57,14 @@ class Frontier(ABC, Generic[AnyResult]):
     def found(self) -> int:
         """Returns the number that the progress line shows."""
 
+    def fraction_done(self) -> float | None:
+        """Returns how much of the search is done, if that can be known."""
+        return None
+
+    def note(self) -> str:
+        """Returns any text for the end of the progress line."""
+        return ""
+
     @abstractmethod
     def tables(self) -> dict[str, pa.Table]:
         """Returns the derived tables, by their names in the registry."""
@@ -100,16 +108,17 @@ def _round_from(first: int, inputs: Sequence[pa.Table]) -> _Round:
 
 
 class _RoundProgress(Progress):
-    """Shows a round's progress in the title of the whole search's, whose own fraction cannot be known."""
+    """Shows a round's progress in the title of the whole search's."""
 
-    def __init__(self, whole: Progress, title: str, found: int) -> None:
+    def __init__(self, whole: Progress, title: str, frontier: Frontier) -> None:
         super().__init__(title, "", 0)
-        self._whole, self._found = whole, found
+        self._whole, self._found, self._before = whole, frontier.found(), frontier.fraction_done()
+        whole.note = frontier.note()
         self.update(0, 0)
 
     def update(self, fraction: float | None, found: int) -> None:
         self._whole.title = f"{self.title} at {format_percent(fraction or 0)}"
-        self._whole.update(None, self._found)
+        self._whole.update(self._before, self._found)
 
 
 class _Runner:
@@ -208,7 +217,7 @@ def run_rounds(job: JobInRounds[AnyResult], settings: Settings, inputs: Inputs, 
         runner = _StoringRunner(job, settings, stack, store) if store else _Runner(job, settings, stack)
         while work.blocks:
             number += 1
-            pieces = runner.rows_of(work, _RoundProgress(progress, f"{job.tag}, round {number}", frontier.found()))
+            pieces = runner.rows_of(work, _RoundProgress(progress, f"{job.tag}, round {number}", frontier))
             frontier.absorb(pa.concat_tables([job.schema().empty_table(), *pieces]))
             work = _round_from(work.blocks.stop, frontier.next_round())
         runner.finish(frontier, work.blocks.stop)
