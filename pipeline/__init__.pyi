@@ -25,6 +25,7 @@ from .commands.magic.job import MagicResult as MagicResult
 from .commands.magic.single import MagicSquare as MagicSquare
 from .commands.mates.command import Mates as Mates, MatesList as MatesList, mates as mates
 from .commands.mates.job import MatesResult as MatesResult
+from .commands.oeis.bounds import OeisBound as OeisBound
 from .commands.oeis.command import oeis as oeis
 from .commands.oeis.results import (
     OeisResult as OeisResult,

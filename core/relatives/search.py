@@ -66,19 +66,20 @@ class RelativeSearch:
         self._transversal_buffers = new_transversal_buffers(order, diagonal=False)
         self._none = np.empty((0, order, order), np.int8)
 
-    def _list_transversals(self, square: np.ndarray) -> int:
+    def list_transversals(self, square: np.ndarray) -> int:
+        """Lists a square's transversals in the buffers, and returns their number."""
         count = find_transversals(self._transversal_buffers, square, self._buffers.transversals[0])
         if count <= self._buffers.transversals.shape[1]:
             return count
         self._buffers = new_workspace(2 * count)
-        return self._list_transversals(square)
+        return self.list_transversals(square)
 
     def with_a_mate(self, square: np.ndarray, share: int = 0, shares: int = 1) -> Generator[None, None, Found]:
         """Tests the relatives of a Latin square, or only one of `shares` disjoint shares of them."""
         square = np.ascontiguousarray(square, np.int8)
         if self.order == 1:  # its two diagonals are one transversal
             return Found(int(share == 0), square[None][: share == 0])
-        count, tested, found, begins, is_done = self._list_transversals(square), 0, [], True, False
+        count, tested, found, begins, is_done = self.list_transversals(square), 0, [], True, False
         known: dict[bytes, bool] = {}
         while not is_done:
             yield

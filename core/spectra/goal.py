@@ -41,7 +41,7 @@ class Goal(NamedTuple):
     def step_cost(self) -> float:
         """Returns the nominal microseconds of one step of a walk. A search is paced by these, and never by a clock."""
         if self.by_intercalates():
-            return 1.2 + self.order * self.order / 200
+            return 0.9 + self.order * self.order / 400
         return self.transversal_cost()
 
     def collecting_cost(self) -> float:

@@ -113,6 +113,10 @@ class Search:
         if (square := self._walks.resized_product(target)) is not None:
             yield self._walk_from(square, target)
 
+    def _annealed_start(self) -> Iterator[Trace]:
+        target = self._either_end() if self._goal.needs_mates() or self._draws.one_in(3) else 0
+        yield self._walk_from(self._walks.annealed_square(few=target == 0), target)
+
     def _push_an_end(self) -> Iterator[Trace]:
         key = self._parent(near_the_ends)
         yield self._walk_from(self._elites[key], self._outwards(key), key)
@@ -145,12 +149,13 @@ class Search:
     def _modes(self) -> list[_Mode]:
         """Each starts as if part of a walk were done, or a short unit would always take the same few modes."""
         percentages = {  # for intercalates, for transversals, and where mates matter
-            self._symmetric_start: (25, 25, 25),
+            self._symmetric_start: (25, 20, 20),
             self._product_start: (15, 8, 8),
             self._resized_start: (20, 4, 2),
-            self._push_an_end: (15, 17, 5),
-            self._explore: (12, 20, 10),
-            self._fill: (10, 18, 10),
+            self._annealed_start: (0, 12, 8),
+            self._push_an_end: (15, 15, 5),
+            self._explore: (12, 17, 9),
+            self._fill: (10, 16, 8),
             self._from_a_seed: (3, 8, 40),
         }
         column = 2 if self._goal.needs_mates() else int(not self._goal.by_intercalates())
@@ -158,6 +163,7 @@ class Search:
         return [
             _Mode(walks, shares[column] / 100, walk_cost * self._draws.below(100) / 100)
             for walks, shares in percentages.items()
+            if shares[column]
         ]
 
     def _keep_elites(self, trace: Trace) -> None:

@@ -10,6 +10,7 @@ from .draws import Draws
 from .goal import Goal
 from .groups import random_subgroup, trivial_group
 from .orbits import set_group
+from .phases import annealed_square, annealing_cost
 from .starts import contracted, factors_of, product, prolonged
 from .symmetries import new_matcher
 from .walk import ANY_SWITCHES, REDRAWS, SHORT_TRADES, TWISTS, Route, new_walker, walk
@@ -33,7 +34,7 @@ class Walks:
 
     def __init__(self, goal: Goal, draws: Draws) -> None:
         self.goal, self._draws = goal, draws
-        self.squares = self._walks = 0
+        self.squares, self._overhead = 0, 0.0
         self.max_steps = min(max(int(_MAX_WALK_COST / goal.step_cost()), _MIN_STEPS), _MAX_STEPS)
         self.walker = new_walker(goal.order, goal.by_intercalates(), self.max_steps)
         self._patience = _PATIENCE_FOR_CHEAP_STEPS if goal.by_intercalates() else _PATIENCE
@@ -42,8 +43,7 @@ class Walks:
 
     def cost(self) -> float:
         """Returns the nominal microseconds that the walks have taken, at this order and at the nearby ones."""
-        own = self.squares * self.goal.step_cost() + cost_of(self.walker.orbits.cover) + self._walks * _PYTHON_COST
-        return own + sum(nearby.cost() for nearby in vars(self).get("_nearby", {}).values())
+        return self.squares * self.goal.step_cost() + cost_of(self.walker.orbits.cover) + self._overhead
 
     def _run(self, square: np.ndarray, group: np.ndarray, route: Route) -> Trace:
         walker = self.walker
@@ -51,7 +51,7 @@ class Walks:
         if route.step == REDRAWS:
             set_group(walker.orbits, group)
         size, best = walk(walker, group, route, self._draws.stream, self.max_steps)
-        self.squares, self._walks = self.squares + size, self._walks + 1
+        self.squares, self._overhead = self.squares + size, self._overhead + _PYTHON_COST
         return Trace(walker.squares[:size], walker.keys[:size], walker.earlier_visits[:size], best)
 
     def random_subgroup(self, square: np.ndarray) -> np.ndarray:
@@ -65,6 +65,10 @@ class Walks:
             return self._run(square, group, Route(REDRAWS, 0, target, slack, _PATIENCE))
         step = ANY_SWITCHES if self._draws.one_in(4) else SHORT_TRADES
         return self._run(square, group, Route(step, 0, target, slack, self._patience))
+
+    def annealed_square(self, few: bool) -> np.ndarray:
+        self._overhead += annealing_cost(self.goal.order)
+        return annealed_square(self.goal.order, few, self._draws)
 
     def from_a_product(self, target: int) -> Trace:
         """Builds a random product, and twists its blocks towards a target."""
@@ -92,8 +96,12 @@ class Walks:
     def resized_product(self, target: int) -> np.ndarray | None:
         """Returns a square that is much like a good product of a nearby order, or None if that fails."""
         composite = [order for order in self._nearby if any(order % factor == 0 for factor in range(2, order))]
-        square = self._nearby[self._draws.choice(composite)]._good_product(target) if composite else None
+        if not composite:
+            return None
+        before = sum(nearby.cost() for nearby in self._nearby.values())
+        square: np.ndarray | None = self._nearby[self._draws.choice(composite)]._good_product(target)
         while square is not None and len(square) != self.goal.order:
             resize, change = (prolonged, 1) if len(square) < self.goal.order else (contracted, -1)
             square = resize(self._nearby.get(len(square) + change, self).walker.orbits, square, self._draws)
+        self._overhead += sum(nearby.cost() for nearby in self._nearby.values()) - before
         return square

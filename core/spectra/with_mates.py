@@ -14,7 +14,6 @@ import numpy as np
 from ..partitions.options import as_seeds
 from ..partitions.search import Step, search
 from ..properties.mates import GAVE_UP, MateSearch, count_mates_quickly
-from ..properties.transversals import count_transversals
 from ..relatives.search import RelativeSearch
 from ..squares.main_classes import main_classes
 from ..steps import Steps
@@ -148,7 +147,7 @@ class EveryRelativeCollector(MateCollector):
         self._search = RelativeSearch(goal.order)
 
     def _collect_with_a_mate(self, square: np.ndarray) -> Steps[None]:
-        (count,) = (yield from count_transversals(square[None], diagonal=False)).tolist()
+        count = self._search.list_transversals(square)
         richness = count / {9: 400, 10: 1300}.get(self.goal.order, 200)
         shares = 1 + int(richness * richness * richness * richness)
         tested, seeds = yield from self._search.with_a_mate(square, self.draws.below(shares), shares)

@@ -57,8 +57,8 @@ class Frontier(ABC, Generic[AnyResult]):
     def found(self) -> int:
         """Returns the number that the progress line shows."""
 
-    def fraction_done(self) -> float | None:
-        """Returns how much of the search is done, if that can be known."""
+    def fraction_done(self, of_round: float = 0) -> float | None:
+        """Returns how much of the search is done with this fraction of the next round, if that can be known."""
         return None
 
     def note(self) -> str:
@@ -108,17 +108,18 @@ def _round_from(first: int, inputs: Sequence[pa.Table]) -> _Round:
 
 
 class _RoundProgress(Progress):
-    """Shows a round's progress in the title of the whole search's."""
+    """Shows a round's progress as part of the whole search's or, if that cannot be known, in its title."""
 
     def __init__(self, whole: Progress, title: str, frontier: Frontier) -> None:
         super().__init__(title, "", 0)
-        self._whole, self._found, self._before = whole, frontier.found(), frontier.fraction_done()
+        self._whole, self._found, self._frontier = whole, frontier.found(), frontier
         whole.note = frontier.note()
         self.update(0, 0)
 
     def update(self, fraction: float | None, found: int) -> None:
-        self._whole.title = f"{self.title} at {format_percent(fraction or 0)}"
-        self._whole.update(self._before, self._found)
+        done = self._frontier.fraction_done(fraction or 0)
+        self._whole.title = f"{self.title} at {format_percent(fraction or 0)}" if done is None else self.title
+        self._whole.update(done, self._found)
 
 
 class _Runner:

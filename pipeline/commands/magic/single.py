@@ -98,10 +98,12 @@ def find_a_mate(seed: np.ndarray, progress: bool) -> np.ndarray:
 
 
 def found_seeds(source: Source) -> Iterator[np.ndarray] | None:
-    """Returns the seeds of a run of `hunt` or `graph`, which are not in pairs. For any other source it returns None."""
+    """Returns the seeds of a run of `hunt`, `graph` or `spectrum`, which are not in pairs, and None for any other."""
     table = table_of_run(source)
-    if table is None or table.job.tag not in ("hunt", "graph"):
+    if table is None or table.job.tag not in ("hunt", "graph", "spectrum"):
         return None
+    if not getattr(table.job, "with_mate", True):
+        raise InputError(f"the seeds of {table.folder or 'that result'} need not have a mate: search with `with_mate`")
     if table.size == 0:
         raise InputError(f"{table.folder or 'that result'} has found no seed with a mate")
     return (seed for piece in table.pieces() for _, seeds in split_by_order(piece) for seed in seeds)

@@ -15,6 +15,7 @@ from magicseeds.core.squares.symmetry import normalize_first_row
 from ... import checks
 from ...errors import InputError
 from ...options import RunOptions, Settings, with_options
+from .bounds import bounds_of
 from .results import OeisResult, OeisSequence, OeisSequences, OeisTerm
 from .subsets import Request
 from .table import DISPUTED, STORED, TABLE, UNSUPPORTED
@@ -117,9 +118,8 @@ def compute_sequence(
         raise InputError("`part` cannot go with oeis: a term needs all of its run")
     stored = _stored_terms(name)
     later = [term for term in stored.values() if term.n > indices[-1]]
-    result = OeisResult(
-        name, row.rule.name, published.formula, published.offset, row.highest_order, [], later, bfile, squares
-    )
+    heading = name, row.rule.name, published.formula, published.offset, row.highest_order
+    result = OeisResult(*heading, [], later, bfile, squares, bounds_of(name))
     for line in result._heading():
         on_line(line)
     for index in indices:
@@ -163,7 +163,8 @@ def oeis(
     its own folder below `out`. `part` is refused.
 
     Some unpublished terms are stored by us (docs/results.md). Past the default order, such a term is given as stored,
-    with `computed` false. With `out` it is computed again, and compared with the stored one.
+    with `computed` false. With `out` it is computed again, and compared with the stored one. Past the exact terms
+    of an extreme value or the size of a spectrum, `bounds` has the published bounds and ours.
 
     Args:
         sequence: An A-number, such as "A274171" or 274171, or its URL. Leave it out for the list.

@@ -12,6 +12,7 @@ from magicseeds.core.squares.notation import to_string
 from ...display.amounts import pluralize
 from ...display.answers import Answer, AnswerList
 from ...display.tables import format_square
+from .bounds import OeisBound, lines_of_bounds
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -95,6 +96,7 @@ class OeisResult(Answer):
         highest_order: The last order that `oeis` can compute.
         terms: An `OeisTerm` for each index, from the offset on.
         later_stored: An `OeisTerm` for each later term that is stored by us and not published. None was computed.
+        bounds: Of an extreme value or the size of a spectrum: an `OeisBound` for each later term that has one.
         bfile, squares: The arguments of those names. They change only the text.
     """
 
@@ -107,6 +109,7 @@ class OeisResult(Answer):
     later_stored: list[OeisTerm]
     bfile: bool
     squares: bool
+    bounds: list[OeisBound]
 
     _in_repr = ("id", "values", "agrees")
 
@@ -128,6 +131,7 @@ class OeisResult(Answer):
         return {name: getattr(self, name) for name in ("id", "name", "order", "offset", "highest_order", "agrees")} | {
             "terms": [term.to_json() for term in self.terms],
             "later_stored": [term.to_json() for term in self.later_stored],
+            "bounds": [bound.to_json() for bound in self.bounds],
             "bfile": self.to_bfile() if self.bfile else None,
             "source": SOURCE,
         }
@@ -161,6 +165,7 @@ class OeisResult(Answer):
             yield f"a({term.n}) = {term.value:,} is stored by us and not published. It was not computed now."
         if self.terms[-1].order < self.highest_order:
             yield f"With `to` it goes on, up to order {self.highest_order}."
+        yield from lines_of_bounds(self.bounds, self.squares)
 
     def _lines(self) -> Iterator[str]:
         yield from self._heading()

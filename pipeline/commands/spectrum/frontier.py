@@ -47,9 +47,11 @@ class SpectrumFrontier(Frontier[SpectrumResult]):
         if held:
             self.absorb(pa.concat_tables(held))
 
+    def _round_end(self) -> int:
+        return next((end for end in self._ends if end > self._units), self._units)
+
     def next_round(self) -> list[pa.Table]:
-        end = next((end for end in self._ends if end > self._units), self._units)
-        draws = Draws(mixed_seed(self._random_seed, -1, self._units))
+        draws, end = Draws(mixed_seed(self._random_seed, -1, self._units)), self._round_end()
         return [as_rows(unit, self._archive.sample(_SAMPLE_SIZE, draws)) for unit in range(self._units, end)]
 
     def is_over(self) -> bool:
@@ -58,8 +60,12 @@ class SpectrumFrontier(Frontier[SpectrumResult]):
     def found(self) -> int:
         return int(self._archive.visits.sum())
 
-    def fraction_done(self) -> float:
-        return self._done[self._units] / self._done[-1]
+    def values(self) -> int:
+        return len(self._archive.seeds)
+
+    def fraction_done(self, of_round: float = 0) -> float:
+        before, after = self._done[self._units], self._done[self._round_end()]
+        return (before + of_round * (after - before)) / self._done[-1]
 
     def note(self) -> str:
         seeds = self._archive.seeds
