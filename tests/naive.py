@@ -72,17 +72,19 @@ def transversals(rows, diagonal):
     return [way for way, times in zip(found, on_diagonals, strict=True) if times == [1, 1] or not diagonal]
 
 
-def mates(rows, diagonal=True):
-    def partitions(ways, column):
-        if column == len(rows):
-            return 1
-        return sum(
-            partitions([other for other in ways if all(map(ne, way, other))], column + 1)
-            for way in ways
-            if way[0] == column
-        )
+def partitions(ways, n, column=0):
+    """Counts the sets of n disjoint transversals among some."""
+    if column == n:
+        return 1
+    return sum(
+        partitions([other for other in ways if all(map(ne, way, other))], n, column + 1)
+        for way in ways
+        if way[0] == column
+    )
 
-    return partitions(transversals(rows, diagonal), 0)
+
+def mates(rows, diagonal=True):
+    return partitions(transversals(rows, diagonal), len(rows))
 
 
 def intercalates(rows):

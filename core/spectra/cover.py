@@ -160,6 +160,17 @@ def _scarcest_item(cover: Cover) -> int:
 
 
 @inline
+def _random_live_option(cover: Cover, item: int, stream: np.ndarray) -> int:
+    """Returns the position of one of an open item's live options, or 0 if it has none."""
+    count, position = as_int64(cover.counts[unsigned(item)]), -1
+    skipped = random_below(stream, count) if count > 1 else count - 1
+    while skipped >= 0:
+        position += 1
+        skipped -= cover.is_live[unsigned(cover.options_of[unsigned(item), unsigned(position)])]
+    return max(position, 0)
+
+
+@inline
 def _choose_next(cover: Cover) -> bool:
     """Chooses the next live option of the deepest level's item, and returns whether there was one."""
     level = cover.levels[unsigned(cover.sizes[_DEPTH])]
@@ -184,7 +195,7 @@ def solve(cover: Cover, stream: np.ndarray, max_backtracks: int) -> int:
             return int(cover.sizes[_DEPTH])
         level = cover.levels[unsigned(cover.sizes[_DEPTH])]
         level[_ITEM], level[_TRIED] = item, 0
-        level[_FIRST] = random_below(stream, max(as_int64(cover.degrees[item]), 1))
+        level[_FIRST] = _random_live_option(cover, item, stream)
         while not _choose_next(cover):
             if cover.sizes[_DEPTH] == given or not max_backtracks:
                 return 0

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from magicseeds.pipeline import count, enumerate_seeds, graph, hunt, magic, mates, pairs, report, sweep
+from magicseeds.pipeline import count, enumerate_seeds, graph, hunt, magic, mates, pairs, report, spectrum, sweep
 
 from support import ROOT, cli_json, program
 
@@ -111,6 +111,7 @@ def test_the_counts_of_order_10(tmp_path, text_of, name, words):
         ("pairs", lambda out: pairs(7, out=out), "Pair 320: second"),
         ("hunt", lambda out: hunt(7, out=out), "Find 1,"),
         ("graph", lambda out: graph(magic(7).seeds, relatives=True, out=out), "The graph of mates"),
+        ("spectrum", lambda out: spectrum(20, "intercalates", squares=9000, out=out), "The extreme seeds"),
     ],
 )
 def test_the_reports_of_the_other_jobs(tmp_path, text_of, name, run, words):
