@@ -47,7 +47,7 @@ class Goal(NamedTuple):
     def collecting_cost(self) -> float:
         """Returns the nominal microseconds that go into making seeds, for each step."""
         if self.needs_mates():
-            return 4 * self.transversal_cost()
+            return self.transversal_cost() * (0.3 if self.by_intercalates() else 4)
         return self.step_cost() * (0.1 if self.value_is_key() else 2)
 
     def square_cost(self) -> float:

@@ -148,10 +148,12 @@ class EveryRelativeCollector(MateCollector):
 
     def _collect_with_a_mate(self, square: np.ndarray) -> Steps[None]:
         count = self._search.list_transversals(square)
-        richness = count / {9: 400, 10: 1300}.get(self.goal.order, 200)
-        shares = 1 + int(richness * richness * richness * richness)
+        # A relative's cost grows steeply with the transversals, so it tests only a share of a rich square's.
+        scale, power = {9: (500, 3), 10: (1300, 5)}.get(self.goal.order, (250, 2))
+        each = count**power / scale**power
+        shares = 1 + int(each)
         tested, seeds = yield from self._search.with_a_mate(square, self.draws.below(shares), shares)
-        self.cost += 100 + count * count / 7000 + tested * richness * richness
+        self.cost += 100 + count * count / 7000 + tested * (0.2 + each)
         if len(seeds):
             yield from self._keep_pairs(seeds := self._some(seeds))
             yield from self._try(seeds[0])
