@@ -49,7 +49,19 @@ html_show_search_summary = False  # it fetches each page, which a browser forbid
 
 NAVIGATION = {
     "Start": ["Overview </README>", "tutorial-cluster", "tutorial-dataset", "tutorial-sweep"],
-    "Guides": ["python", "datasets", "sampling", "kinds", "oeis", "magic", "hunting", "graph", "loubere", "cluster"],
+    "Guides": [
+        "python",
+        "datasets",
+        "sampling",
+        "kinds",
+        "oeis",
+        "magic",
+        "hunting",
+        "graph",
+        "spectra",
+        "loubere",
+        "cluster",
+    ],
     "Results": ["results", "order10", "benchmarks"],
     "Reference": ["reference", "commands", "api", "squares", "store", "guarantees", "security", "glossary"],
     "Algorithms": ["backtracking", "halves", "quarters", "folding", "estimates"],

@@ -35,6 +35,11 @@ RUNS = {
     "uniform-sample": "enumerate 20 --sample 20 --seed 1",
     "uniform-sample-listed": "enumerate 7 --sample 5000 --limit 4500 --normalize row",
     "uniform-sample-where": "enumerate 12 --sample 1100 --seed 2 --with transversals --where intercalates>45",
+    "spectrum": "spectrum 9 transversals --squares 40000 --seed 1",
+    "spectrum-from": "spectrum 10 diagonal_transversals --squares 3000 --from ten.txt",
+    "spectrum-products": "spectrum 15 intercalates --squares 200000",
+    "spectrum-mates": "spectrum 8 mates --squares 20000",
+    "spectrum-with-mate": "spectrum 11 transversals --with-mate --squares 2500",
 }
 
 if __name__ == "__main__":

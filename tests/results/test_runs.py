@@ -15,7 +15,8 @@ import naive
 from support import DATA, ROOT, docs
 
 UNFINISHED = [ROOT / "results" / "centrally_symmetric-12"]
-RUNS = sorted(folder for folder in (ROOT / "results").iterdir() if folder.is_dir() and folder not in UNFINISHED)
+NOT_RUNS = [ROOT / "results" / "spectra"]
+RUNS = sorted({folder for folder in (ROOT / "results").iterdir() if folder.is_dir()} - {*UNFINISHED, *NOT_RUNS})
 
 
 def figure_of(run):

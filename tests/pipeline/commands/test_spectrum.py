@@ -40,6 +40,7 @@ ORACLES = {
     "diagonal_transversals": lambda rows: len(naive.transversals(rows, True)),
     "mates": naive.mates,
 }
+SECONDS_AT_ORDER_8 = {("transversals", True): 25, ("diagonal_transversals", True): 8, ("mates", True): 8}
 STORED = {"order": 9, "property": "diagonal_transversals", "squares": 75_000, "seed": 3}
 
 
@@ -68,7 +69,7 @@ def stored(tmp_path_factory):
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("order", [4, 5, 6, 7, slow_case(8)])
 def test_it_finds_the_exact_spectrum(order, name, with_mate):
-    seconds = {7: 0.6, 8: 8 if with_mate else 3}.get(order, 0.2)
+    seconds = {7: 0.6, 8: SECONDS_AT_ORDER_8.get((name, with_mate), 3)}.get(order, 0.2)
     found = spectrum(order, name, with_mate=with_mate, squares=seconds_worth(seconds, order, name, with_mate))
     assert values_of(found) == (ORDER_8 if order == 8 else listed_spectra(order))[name + "-with-mate" * with_mate]
     assert found.published.values in (None, found.values) and found.published.bounds == []
