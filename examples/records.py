@@ -17,6 +17,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from magicseeds import spectrum
+from magicseeds.core.published.bounds import best_bound
 from magicseeds.core.spectra.goal import Goal
 from magicseeds.pipeline.commands.spectrum.result import MEASURES, comparison_of
 from magicseeds.pipeline.commands.spectrum.schedule import default_squares
@@ -70,8 +71,8 @@ def extremes_of(file: Path) -> dict[str, object]:
 
 def cell(record: dict, measure: str) -> str:
     """Returns the published bound and ours, which is bold if it is better and in italics if it is worse."""
-    goal = Goal(record["order"], record["property"], record["with_mate"])
-    if record[measure] is None or not (bound := comparison_of(goal, measure, record[measure]).bound):
+    bound = best_bound(record["property"], measure, record["order"], with_a_mate=record["with_mate"])
+    if record[measure] is None or not bound:
         return " | "
     mark = "**" if bound.is_beaten_by(record[measure]) else "" if bound.value == record[measure] else "*"
     return f"{bound.value:,} | {mark}{record[measure]:,}{mark}"
