@@ -266,7 +266,7 @@ def graph(as_json: bool, output_format: str | None, base: int, **arguments: Any)
 @click.argument("order", type=int)
 @click.argument("property", type=Names(get_args(SpectrumProperty)), metavar="PROPERTY")
 @click.option(
-    "--squares", type=int, metavar="K", help="Evaluate about K Latin squares.  [default: a minute on one core]"
+    "--squares", type=int, metavar="K", help="Evaluate about K Latin squares.  [default: 1 to 3 core-minutes]"
 )
 @click.option("--seed", type=int, metavar="S", help="The random seed of the search.  [default: 0]")
 @click.option("--from", "source", type=FILE_OR_DIR, help="Start from these squares too, and keep their values.")

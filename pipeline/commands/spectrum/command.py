@@ -73,7 +73,7 @@ def spectrum(
     Args:
         order: From 4 to 36 for intercalates, to 14 for either kind of transversals, and to 11 for mates.
         property: "intercalates", "transversals", "diagonal_transversals" or "mates".
-        squares: About how many Latin squares to evaluate. The default takes about a minute on one core.
+        squares: About how many Latin squares to evaluate. The default takes one core a minute or a few.
         seed: The random seed. The default is 0, and another gives another search.
         source: Latin squares to start from too: a file, a run's folder, a result, strings or arrays. The value of each
             seed among them is kept, so this goes on from an earlier search.
