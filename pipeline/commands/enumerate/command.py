@@ -103,7 +103,7 @@ def iter_seeds(order: int | None = None, **options: Unpack[_IterOptions]) -> Ite
         order: As in `enumerate_seeds`.
 
     Returns:
-        Arrays of shape (k, n, n). Their type is int8, to save memory: widen them before arithmetic.
+        Arrays of shape (k, n, n). Their type is int8 to save memory, so widen them before arithmetic.
 
     Example:
         >>> sum(len(seeds) for seeds in iter_seeds(6))
