@@ -45,7 +45,8 @@ def test_each_field_of_a_result_is_explained(result):
 @pytest.mark.parametrize("result", [value for value in PUBLIC.values() if is_dataclass(value)])
 def test_the_public_methods_of_a_result_only_convert_it(result):
     methods = [name for name, _ in getmembers(result, isfunction) if not name.startswith(("_", "to_"))]
-    assert methods == (["edge_table", "write_graphml"] if result is pipeline.GraphResult else [])
+    second_tables = {pipeline.GraphResult: ["edge_table", "write_graphml"], pipeline.SpectrumResult: ["pair_table"]}
+    assert methods == second_tables.get(result, [])
 
 
 def test_an_unknown_keyword_is_refused():

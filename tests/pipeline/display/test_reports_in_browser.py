@@ -23,7 +23,8 @@ FIND_CLIPPED = r"""() => {
         .map(box => `${box.tagName} ${box.textContent.slice(0, 30)}`);
     const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), range = document.createRange();
     while (texts.nextNode()) {
-        if (texts.currentNode.parentElement.closest(".name, .facts code")) continue;  // paths may break anywhere
+        // Paths and the strings of squares may break anywhere.
+        if (texts.currentNode.parentElement.closest(".name, .facts code, figcaption code")) continue;
         for (const number of texts.currentNode.data.matchAll(/[0-9][0-9,]*[0-9]/g)) {
             range.setStart(texts.currentNode, number.index);
             range.setEnd(texts.currentNode, number.index + number[0].length);
