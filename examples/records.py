@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 from magicseeds import spectrum
 from magicseeds.core.published.bounds import best_bound
 from magicseeds.core.spectra.goal import Goal
-from magicseeds.pipeline.commands.spectrum.result import MEASURES, comparison_of
+from magicseeds.pipeline.commands.spectrum.result import MEASURES
 from magicseeds.pipeline.commands.spectrum.schedule import default_squares
 
 ROOT = Path(__file__).parents[1]
@@ -58,7 +58,8 @@ def improve(name: str, minutes: float, others: list[Path], workers: int | None) 
 
 
 def is_too_large(goal: Goal) -> bool:
-    return (comparison_of(goal, "values", 0).published or 0) > MAX_VALUES
+    bound = best_bound(goal.property, "values", goal.order, with_a_mate=goal.with_mate)
+    return bound is not None and bound.value > MAX_VALUES
 
 
 def extremes_of(file: Path) -> dict[str, object]:

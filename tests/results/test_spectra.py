@@ -29,7 +29,7 @@ def stored(record):
 
 @numba.njit
 def backtrack(square, diagonal, row, columns, symbols, on_main, on_anti):
-    """Counts transversals row by row. `naive` tries all n! permutations, which takes too long from order 10."""
+    """Counts transversals row by row. `naive` tries all n! permutations, which takes too long from order 11."""
     n, count = len(square), 0
     if row == n:
         return int(not diagonal or (on_main == 1 and on_anti == 1))
@@ -42,28 +42,16 @@ def backtrack(square, diagonal, row, columns, symbols, on_main, on_anti):
     return count
 
 
-def naive_mates(rows):
-    def extend(way):
-        if len(way) == len(rows):
-            meetings = [sum(c == r for r, c in enumerate(way)), sum(r + c == len(rows) - 1 for r, c in enumerate(way))]
-            return [way] * (meetings == [1, 1])
-        taken = {rows[r][c] for r, c in enumerate(way)}
-        fitting = (c for c, symbol in enumerate(rows[len(way)]) if c not in way and symbol not in taken)
-        return [whole for c in fitting for whole in extend((*way, c))]
-
-    return naive.partitions(extend(()), len(rows))
-
-
 def naive_value(name, square):
     if name == "intercalates":
         return naive.intercalates(square.tolist())
     if name == "mates":
-        return naive_mates(square.tolist())
+        return naive.mates(square.tolist())
     return backtrack(square, name == "diagonal_transversals", 0, 0, 0, 0, 0)
 
 
 def case_of(record):
-    is_slow = record["property"] != "intercalates" and record["order"] > 12
+    is_slow = record["property"] == "mates" or (record["property"] != "intercalates" and record["order"] > 12)
     return slow_case(record) if is_slow else record
 
 
