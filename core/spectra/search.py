@@ -20,14 +20,15 @@ from .groups import trivial_group
 from .starts import symmetric_square
 from .walk import MAX_KEY, RARE_KEYS
 from .walks import Trace, Walks
-from .with_mates import EveryRelativeCollector, LikelyRelativeCollector
+from .with_mates import EveryRelativeCollector, LikelyRelativeCollector, NeighbourCollector
 
 _PARENTS_PER_DRAW = 16
 
 
 def new_collector(goal: Goal, sample: Archive, draws: Draws) -> Collector:
     if goal.needs_mates():
-        return (EveryRelativeCollector if goal.order <= 10 else LikelyRelativeCollector)(goal, sample, draws)
+        by_order = {11: LikelyRelativeCollector, 12: NeighbourCollector}
+        return by_order.get(goal.order, EveryRelativeCollector)(goal, sample, draws)
     return (KeyCollector if goal.value_is_key() else DiagonalTransversalCollector)(goal, sample, draws)
 
 

@@ -157,3 +157,17 @@ def twist_blocks(square: np.ndarray, size: int, stream: np.ndarray, out: np.ndar
             if rows >> top // size & columns >> left // size & 1:
                 bottom, right = top + size, left + size
                 _twist_block(square[top:bottom, left:right], out[top:bottom, left:right], role, sign, shift)
+
+
+def neighbours(seed: np.ndarray) -> np.ndarray:
+    """Returns the seeds that differ from one in just one intercalate, which has no cell on a diagonal."""
+    diagonal = np.eye(len(seed), dtype=bool)
+    is_free = ~(diagonal | diagonal[::-1])
+    # Indexed by two rows and two columns: whether the cells at the first and the last corner match.
+    match = (seed[:, None, :, None] == seed[None, :, None]) & is_free[:, None, :, None] & is_free[None, :, None]
+    corners = np.argwhere(match & match.swapaxes(2, 3))
+    top, bottom, left, right = corners[(corners[:, 0] < corners[:, 1]) & (corners[:, 2] < corners[:, 3])].T
+    out, each = np.repeat(seed[None], len(top), axis=0), np.arange(len(top))
+    for column in (left, right):
+        out[each, top, column], out[each, bottom, column] = seed[bottom, column], seed[top, column]
+    return out

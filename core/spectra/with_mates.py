@@ -24,12 +24,14 @@ from .goal import Goal
 from .groups import random_subgroup
 from .points import INDEX, ROLE
 from .symmetries import new_matcher
+from .trades import neighbours
 from .walks import Trace
 
 _STEP_WORDS, _STEP_COST, _SEARCH_COST = 1_000_000, 500, 200  # a search's budget for a step, and nominal microseconds
 _MAX_SEEDS = 64  # from one square or one search, since they are much alike
 _PATIENCES = [8] * 8 + [60] * 3 + [400]  # in steps of a search; the rare long ones reach the mates of poorer seeds
 _CHEAP_COUNT_STEPS = 100
+_NEIGHBOUR_STEPS, _MAX_NEIGHBOURS, _MAX_FAILURES = 30, 16, 2
 
 
 class MateCollector(CountingCollector):
@@ -76,8 +78,8 @@ class MateCollector(CountingCollector):
                 self.cost += _STEP_COST * (step.fraction_done < 1)
                 yield step, as_seeds(mates.rule, self._some(step.partitions))
 
-    def _find_a_mate(self, seed: np.ndarray) -> Steps[np.ndarray | None]:
-        for _, mates in self._steps(seed, listing=True):
+    def _find_a_mate(self, seed: np.ndarray, max_steps: int | None = None) -> Steps[np.ndarray | None]:
+        for _, mates in islice(self._steps(seed, listing=True), max_steps):
             if len(mates):
                 return np.asarray(mates[0])
             yield None
@@ -198,3 +200,28 @@ class LikelyRelativeCollector(MateCollector):
             if tried > 1 + 2 * (len(self.seeds) - known) or self.cost > self.max_cost:
                 return
             yield from self._try(seed)
+
+
+class NeighbourCollector(LikelyRelativeCollector):
+    """At order 12 a rich seed has so many mates that its `neighbours` are likely to have some too."""
+
+    def revisit(self, seed: np.ndarray) -> Steps[None]:
+        yield from super().revisit(seed)
+        parents = [seed]
+        while parents and self.cost <= self.max_cost:
+            parents += yield from self._keep_neighbours(parents.pop())
+
+    def _keep_neighbours(self, parent: np.ndarray) -> Steps[list[np.ndarray]]:
+        """Keeps the neighbours with a new value and a mate that is quick to find, and returns them."""
+        seeds, kept, failures = self._some(neighbours(parent), _MAX_NEIGHBOURS), [], 0
+        values = yield from property_of(seeds, self.goal.property)
+        self.cost += 300 + len(seeds) * self.goal.step_cost()
+        for value, seed in zip(values.tolist(), seeds, strict=True):
+            if self.is_known[value]:
+                continue
+            if (mate := (yield from self._find_a_mate(seed, _NEIGHBOUR_STEPS))) is not None:
+                yield from self._keep_pair(value, seed, mate)
+                kept.append(seed)
+            elif (failures := failures + 1) > _MAX_FAILURES:
+                break
+        return kept

@@ -40,6 +40,7 @@ RUNS = {
     "spectrum-products": "spectrum 15 intercalates --squares 200000",
     "spectrum-mates": "spectrum 8 mates --squares 20000",
     "spectrum-with-mate": "spectrum 11 transversals --with-mate --squares 2500",
+    "spectrum-neighbours": "spectrum 12 transversals --with-mate --squares 2500",
 }
 
 if __name__ == "__main__":

@@ -63,11 +63,19 @@ class SpectrumFrontier(Frontier[SpectrumResult]):
     def values(self) -> int:
         return len(self._archive.seeds)
 
-    def fraction_done(self, of_round: float = 0) -> float:
+    def _is_in_source(self) -> bool:
+        return self._units < self._ends[0]
+
+    def fraction_done(self, of_round: float = 0) -> float | None:
+        """The source's round evaluates no squares of the budget, so it shows its own progress."""
+        if self._is_in_source():
+            return None
         before, after = self._done[self._units], self._done[self._round_end()]
         return (before + of_round * (after - before)) / self._done[-1]
 
     def note(self) -> str:
+        if self._is_in_source():
+            return "finding the source's values"
         seeds = self._archive.seeds
         return f"{len(seeds):,} values from {min(seeds):,} to {max(seeds):,}" if seeds else "no value yet"
 
@@ -82,7 +90,7 @@ class SpectrumFrontier(Frontier[SpectrumResult]):
         values = sorted_keys(self._archive.seeds).tolist()
         return SpectrumResult(
             complete=finished,
-            fraction_done=self.fraction_done(),
+            fraction_done=self.fraction_done() or 0.0,
             order=self._goal.order,
             property=self._goal.property,
             with_mate=self._goal.with_mate,

@@ -59,7 +59,7 @@ class SpectrumSearch(JobInRounds[SpectrumResult], CostModel, Validator):
         return ROWS
 
     def plan(self) -> Plan:
-        return Plan("rounds-of-walks-1")
+        return Plan("walks-and-neighbours-1" if self.with_mate and self.order == 12 else "rounds-of-walks-1")
 
     def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
         goal, given, random_seed = self.goal(), pa.concat_tables(source), mixed_seed(self.seed, unit)

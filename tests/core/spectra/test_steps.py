@@ -10,7 +10,7 @@ from magicseeds.core.chain.moves import cyclic_square
 from magicseeds.core.properties.transversals import count_transversals
 from magicseeds.core.relatives.counts import RelativeCounter
 from magicseeds.core.relatives.search import conjugates, relatives_from
-from magicseeds.core.spectra import groups, orbits, phases, starts, walk
+from magicseeds.core.spectra import groups, orbits, phases, starts, trades, walk
 from magicseeds.core.spectra.cover import new_cover
 from magicseeds.core.spectra.diagonals import draw_diagonals, draw_transversal
 from magicseeds.core.spectra.draws import Draws
@@ -190,3 +190,16 @@ def test_the_relatives_that_a_symmetry_keeps():
     negated = {way: tuple(-way[-r % 7] % 7 for r in range(7)) for way in every}
     pairs = [pair for pair in combinations(every, 2) if are_placed(*pair)]
     assert 0 < kept.sum() == sum({negated[way] for way in pair} == set(pair) for pair in pairs) < len(pairs)
+
+
+@pytest.mark.parametrize("order", [7, 8, 11, 12])
+def test_the_neighbours_are_the_switches_of_the_intercalates_off_the_diagonals(order):
+    expected, found = [], []
+    for seed in random_seeds(order, 5):
+        for rows, columns in all_tuples(combinations(range(order), 2), repeat=2):
+            switched, cells = seed.copy(), np.ix_(rows, columns)
+            switched[cells] = seed[cells][::-1]
+            if is_latin(switched) and all(column not in (row, order - 1 - row) for row in rows for column in columns):
+                expected.append(switched.tolist())
+        found += trades.neighbours(seed).tolist()
+    assert found == expected and found and all(map(naive.is_seed, found))

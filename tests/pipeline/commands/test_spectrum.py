@@ -1,6 +1,7 @@
 """`spectrum`: the exact spectra of small orders, its stored runs, its sources, its text and its report."""
 
 import json
+import re
 import shutil
 from functools import cache
 
@@ -42,6 +43,9 @@ ORACLES = {
 }
 SECONDS_AT_ORDER_8 = {("transversals", True): 25, ("diagonal_transversals", True): 8, ("mates", True): 8}
 STORED = {"order": 9, "property": "diagonal_transversals", "squares": 75_000, "seed": 3}
+EARLY_PROGRESS = {
+    f"magicseeds.pipeline.display.progress.SECONDS_{name}": 0.2 for name in ("TO_FIRST_LINE", "BETWEEN_LINES")
+}
 
 
 @cache
@@ -239,11 +243,16 @@ def test_the_report(stored):
 
 @pytest.mark.slow
 def test_the_progress_shows_the_values_so_far():
-    constants = {
-        f"magicseeds.pipeline.display.progress.SECONDS_{name}": 0.2 for name in ("TO_FIRST_LINE", "BETWEEN_LINES")
-    }
-    with start("spectrum", 8, "intercalates", constants=constants) as process:
+    with start("spectrum", 8, "intercalates", constants=EARLY_PROGRESS) as process:
         assert any("61 values from 0 to 112" in line and "% done" in line for line in process.stderr)
+        process.kill()
+
+
+@pytest.mark.slow
+def test_the_progress_moves_while_a_source_is_searched(tmp_path):
+    enumerate_seeds(12, sample=300, out=tmp_path)
+    with start("spectrum", 12, "transversals", "--with-mate", "--from", tmp_path, constants=EARLY_PROGRESS) as process:
+        assert any(re.search(r"round 1 at [1-9].*finding the source's values", line) for line in process.stderr)
         process.kill()
 
 
