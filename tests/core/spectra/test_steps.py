@@ -11,11 +11,14 @@ from magicseeds.core.properties.transversals import count_transversals
 from magicseeds.core.relatives.counts import RelativeCounter
 from magicseeds.core.relatives.search import conjugates, relatives_from
 from magicseeds.core.spectra import groups, orbits, phases, starts, trades, walk
+from magicseeds.core.spectra.archive import Archive
 from magicseeds.core.spectra.cover import new_cover
 from magicseeds.core.spectra.diagonals import draw_diagonals, draw_transversal
 from magicseeds.core.spectra.draws import Draws
+from magicseeds.core.spectra.goal import Goal
 from magicseeds.core.spectra.points import ROLE, TABLE_SIZE
 from magicseeds.core.spectra.symmetries import draw_symmetry, new_matcher, set_square
+from magicseeds.core.spectra.with_mates import NeighbourCollector
 from magicseeds.core.squares.board import EMPTY
 from magicseeds.core.steps import finish
 
@@ -203,3 +206,11 @@ def test_the_neighbours_are_the_switches_of_the_intercalates_off_the_diagonals(o
                 expected.append(switched.tolist())
         found += trades.neighbours(seed).tolist()
     assert found == expected and found and all(map(naive.is_seed, found))
+
+
+@pytest.mark.parametrize("name", ["intercalates", "transversals", "diagonal_transversals"])
+def test_a_seed_with_no_neighbours_can_be_revisited(name):
+    seed = (np.arange(7)[:, None] * 2 + np.arange(7) * 6).astype(np.int8) % 7
+    collector = NeighbourCollector(Goal(7, name, with_mate=True), Archive(), Draws(0))
+    finish(collector.revisit(seed))
+    assert len(trades.neighbours(seed)) == 0 and collector.seeds
