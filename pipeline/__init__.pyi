@@ -2,18 +2,34 @@ from .choices import (
     CountMethod as CountMethod,
     InputFormat as InputFormat,
     Kind as Kind,
+    MagicKind as MagicKind,
     MagicMethod as MagicMethod,
+    MagicProperty as MagicProperty,
     Property as Property,
     SpectrumProperty as SpectrumProperty,
 )
-from .commands.analyse import analyse as analyse
+from .commands.analyse.command import analyse as analyse
 from .commands.config import job_script as job_script, run as run
 from .commands.count.command import count as count
 from .commands.count.quarters import QuartersResult as QuartersResult
-from .commands.count.results import ClassesResult as ClassesResult, CountResult as CountResult
-from .commands.enumerate.base import SeedsInMemory as SeedsInMemory, SeedsResult as SeedsResult
+from .commands.count.results import (
+    ClassesResult as ClassesResult,
+    CountResult as CountResult,
+    MagicCountResult as MagicCountResult,
+)
 from .commands.enumerate.command import enumerate_seeds as enumerate_seeds, iter_seeds as iter_seeds
-from .commands.estimate import CompletionsEstimate as CompletionsEstimate, Estimate as Estimate, estimate as estimate
+from .commands.enumerate.results import (
+    MagicSquaresInMemory as MagicSquaresInMemory,
+    MagicSquaresResult as MagicSquaresResult,
+    SeedsInMemory as SeedsInMemory,
+    SeedsResult as SeedsResult,
+)
+from .commands.estimate.command import estimate as estimate
+from .commands.estimate.results import (
+    CompletionsEstimate as CompletionsEstimate,
+    Estimate as Estimate,
+    MagicEstimate as MagicEstimate,
+)
 from .commands.graph.command import graph as graph
 from .commands.graph.result import GraphResult as GraphResult
 from .commands.hunt.command import hunt as hunt

@@ -13,8 +13,10 @@ Property: TypeAlias = Literal[
     "transversals", "diagonal_transversals", "intercalates", "mates", "class_size", Kind, "brown",
     "extended_self_orthogonal", "canonical",
 ]  # fmt: skip
+MagicKind: TypeAlias = Literal["associative", "pandiagonal", "ultramagic"]
+MagicProperty: TypeAlias = Literal["pandiagonal", "associative", "most_perfect", "bimagic", "from_seeds"]
 SpectrumProperty: TypeAlias = Literal["intercalates", "transversals", "diagonal_transversals", "mates"]
-CountMethod: TypeAlias = Literal["auto", "quarters", "halves", "folding", "backtrack"]
+CountMethod: TypeAlias = Literal["auto", "quarters", "halves", "folding", "backtrack", "series"]
 MagicMethod: TypeAlias = Literal[
     "auto", "seeds", "direct", "loubere", "siamese", "knight", "lux", "strachey", "complement"
 ]

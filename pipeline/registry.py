@@ -25,6 +25,7 @@ def load(name: str) -> Any:
 
 _count = partial(Entry, table="shards", report=".count.report:page_values")
 _seeds = partial(Entry, table="seeds", report=".enumerate.report:page_values")
+_magic = partial(Entry, table="magic", report=".galleries:all_magic_page")
 _listing = partial(_seeds, ".enumerate.listing:Listing")
 
 JOBS = {
@@ -35,13 +36,17 @@ JOBS = {
     "count-folding": _count(".count.folding:FoldingCount"),
     "count-classes": _count(".count.burnside:BurnsideCount"),
     "count-listed-classes": _count(".count.classes:ListedClassCount"),
+    "count-magic": _count(".count.magic:MagicCount", report=".count.report:magic_page_values"),
     "enumerate": _listing(implied={"classes": False}),
     "enumerate-classes": _listing(implied={"classes": True}),
     "enumerate-kind": _listing(implied={"classes": False, "block_rows": BLOCK_ROWS}),
     "enumerate-kind-classes": _listing(implied={"classes": True, "block_rows": BLOCK_ROWS}),
     "enumerate-sample": _seeds(".enumerate.weighted_sample:WeightedSample"),
     "enumerate-uniform": _seeds(".enumerate.sample:UniformSample"),
-    "analyse": _seeds(".analyse:Analysis"),
+    "enumerate-magic": _magic(".enumerate.magic:MagicSearchListing"),
+    "enumerate-magic-sample": _magic(".enumerate.magic:MagicSample"),
+    "analyse": _seeds(".analyse.job:Analysis"),
+    "analyse-magic": _magic(".analyse.job:MagicAnalysis"),
     "mates": Entry(".mates.job:MateListing", "mates", ".galleries:mates_page"),
     "hunt": Entry(".hunt.job:Hunt", "seeds", ".galleries:hunt_page"),
     "pairs": Entry(".pairs:PairListing", "pairs", ".galleries:pairs_page"),

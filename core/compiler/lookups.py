@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from llvmlite import ir
+from numba import types
 from numba.extending import intrinsic
 
 from .lanes import concatenated, shuffled
-from .simd import FEATURES, call_llvm, elementwise
+from .simd import FEATURES, broadcast, call_llvm, elementwise
 
 
 def _where_zero(builder: Any, test: Any, chosen: Any, other: Any) -> Any:
@@ -73,3 +74,15 @@ def _look_up(builder: Any, table: Any, indices: Any) -> Any:
 
 
 look_up = elementwise(_look_up)  # look_up(table, indices) is table[indices % lanes]
+
+
+@intrinsic
+def look_up_in_word(_: Any, word: Any, indices: Any) -> Any:
+    """Returns the bytes of a word at some indices, which must be below 8."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        entries = min(_WAY.entries, indices.lanes)
+        copies = broadcast(builder, ir.VectorType(ir.IntType(64), entries // 8), args[0])
+        return _look_up(builder, builder.bitcast(copies, ir.VectorType(ir.IntType(8), entries)), args[1])
+
+    return indices(types.int64, indices), emit

@@ -13,7 +13,7 @@ import numpy as np
 from ..integers import widened
 from ..kinds.table import KINDS
 from ..squares.board import are_orthogonal, clash_in, find_clash, lines_of, lines_that_repeat, ranks_of
-from ..squares.sums import broken_diagonal_sums, magic_constant, modes, opposite_sums
+from ..squares.sums import block_sums, broken_diagonal_sums, halfway_sums, magic_constant, modes, opposite_sums
 
 # Each check's key, and its label in text.
 CHECKS = {
@@ -25,6 +25,9 @@ CHECKS = {
     "pandiagonal": "pandiagonal",
     "associative": "associative",
 }
+# The checks that only a magic square of different numbers can pass, and that only such a square gets a reason for.
+MAGIC_CHECKS = {"most_perfect": "most-perfect", "bimagic": "bimagic", "from_seeds": "from seeds"}
+_NOT_MAGIC = dict.fromkeys(MAGIC_CHECKS, False)
 
 Reasons = list[str | None]  # one for each square, or None where it does not fail
 
@@ -122,9 +125,52 @@ def _sum_failures(values: np.ndarray, ranks: np.ndarray) -> dict[str, Reasons]:
     return found
 
 
+def _why_not_most_perfect(values: np.ndarray) -> Reasons:
+    order = values.shape[1]
+    if order % 2:
+        return ["its order is odd"] * len(values)
+    reasons: Reasons = [None] * len(values)
+    for sums, words in (
+        (halfway_sums(values), f"cell {{}} and the one {order // 2} further along its diagonal add up"),
+        (block_sums(values), "the 2×2 block at cell {} adds up"),
+    ):
+        for square, cell, total in _first_failures(sums != sums[:, :1, :1], sums):
+            reasons[square] = f"{words.format(divmod(cell, order))} to {total}, but at (0, 0) to {sums[square, 0, 0]}"
+    return reasons
+
+
+def _why_not_bimagic(values: np.ndarray) -> Reasons:
+    names, _, lines = _lines(values if np.abs(values).max() < 2**24 else values.astype(object))
+    totals = (lines * lines).sum(axis=2)
+    reasons: Reasons = [None] * len(values)
+    for square, line, total in _first_failures(totals != totals[:, :1], totals):
+        reasons[square] = f"squared, {names[line]} adds up to {total}, but row 0 to {totals[square, 0]}"
+    return reasons
+
+
+def _why_not_from_seeds(ranks: np.ndarray, are_consecutive: np.ndarray) -> Reasons:
+    high, low = (_symbol_failures(digits)["seed"] for digits in np.divmod(ranks, ranks.shape[1]))
+    return [
+        (a and f"in digit square A, {a}") or (b and f"in digit square B, {b}")
+        if has_digits
+        else "its numbers have gaps"
+        for a, b, has_digits in zip(high, low, are_consecutive, strict=True)
+    ]
+
+
+def _magic_failures(values: np.ndarray, ranks: np.ndarray, are_consecutive: np.ndarray) -> Iterator[dict[str, str]]:
+    """Yields the reasons why each magic square of different numbers fails the MAGIC_CHECKS."""
+    if len(values) == 0:
+        return
+    values = widened(values, addends=4)
+    found = (_why_not_most_perfect(values), _why_not_bimagic(values), _why_not_from_seeds(ranks, are_consecutive))
+    for reasons in zip(*found, strict=True):
+        yield {check: reason for check, reason in zip(MAGIC_CHECKS, reasons, strict=True) if reason}
+
+
 @dataclass(frozen=True)
 class Inspection:
-    """The results of the checks of one square. `failures` gives the reason for each flag that is false."""
+    """The results of the checks of one square. `failures` gives the reasons for the flags that are false."""
 
     order: int
     _entries: np.ndarray  # a Latin square, whole or partial, has symbols from 0
@@ -136,7 +182,10 @@ class Inspection:
     magic: bool
     pandiagonal: bool
     associative: bool
-    failures: dict[str, str]  # the reason for each of the CHECKS that fails
+    most_perfect: bool  # this and the next two need different numbers
+    bimagic: bool
+    from_seeds: bool
+    failures: dict[str, str]  # the reason for each check that fails
     digits: np.ndarray | None  # A and B in n·A + B + its least entry, if it is semi-magic with consecutive numbers
     kinds: list[str]  # the kinds of a seed
     orthogonal_to_previous: bool | None  # None unless it follows a square of the same order
@@ -215,7 +264,10 @@ def inspect_squares(
     has_symbols = is_latin & (empty | ((values >= lowest) & (values < lowest + order))).all(axis=(1, 2)) & (order > 1)
     shown = np.where(has_symbols[:, None, None], values - lowest.astype(values.dtype), values)
     span = values.max(axis=(1, 2)).astype(object) - values.min(axis=(1, 2)).astype(object)
-    are_consecutive = ((ranks.max(axis=(1, 2)) == order * order - 1) & (span == order * order - 1)).tolist()
+    are_different = ranks.max(axis=(1, 2)) == order * order - 1
+    are_consecutive = are_different & (span == order * order - 1)
+    magic = [index for index in np.flatnonzero(are_different).tolist() if reasons["magic"][index] is None]
+    more = dict(zip(magic, _magic_failures(values[magic], ranks[magic], are_consecutive[magic]), strict=True))
     kinds, orthogonal = _kinds_of(ranks, is_seed & ~is_partial), _orthogonal_to_previous(ranks, previous)
     for index, its_reasons in enumerate(zip(*(reasons[check] for check in CHECKS), strict=True)):
         failures = {check: reason for check, reason in zip(CHECKS, its_reasons, strict=True) if reason}
@@ -225,7 +277,8 @@ def inspect_squares(
             "_entries": shown[index],
             "_empty": empty[index] if is_partial[index] else None,
             **{check: check not in failures for check in CHECKS},
-            "failures": failures,
+            **({check: check not in more[index] for check in MAGIC_CHECKS} if index in more else _NOT_MAGIC),
+            "failures": failures | more[index] if index in more else failures,
             "digits": np.array(np.divmod(ranks[index], order)) if has_digits else None,
             "kinds": kinds[index],
             "orthogonal_to_previous": orthogonal[index],

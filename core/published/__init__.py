@@ -68,6 +68,20 @@ CLASSES = {
     "centrally_symmetric": SEQUENCES["A340545"],
 }
 
+# The magic squares of each kind, up to rotation and reflection, and Walter Trump's estimates at higher orders.
+MAGIC = {
+    None: SEQUENCES["A006052"],
+    "associative": SEQUENCES["A081262"],
+    "pandiagonal": SEQUENCES["A027567"],
+    "ultramagic": SEQUENCES["A081263"],
+}
+MAGIC_ESTIMATES = {
+    None: {7: 3.79809e34, 8: 5.2225e54, 9: 7.8448e79, 10: 2.4149e110},
+    "associative": {8: 2.5228e27, 9: 7.28e40},
+    "pandiagonal": {7: 1.21e17},
+    "ultramagic": {8: 4.677e15, 9: 1.363e24},
+}
+
 # For each property: its number of distinct values, its minimum and its maximum, over all the seeds of an order.
 DISTINCT_VALUES = {
     "transversals": SEQUENCES["A344105"],

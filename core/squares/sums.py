@@ -95,6 +95,17 @@ def opposite_sums(squares: np.ndarray) -> np.ndarray:
     return np.asarray(squares + squares[:, ::-1, ::-1])
 
 
+def block_sums(squares: np.ndarray) -> np.ndarray:
+    """Adds up the 2×2 block that starts at each cell, around the edges too. The squares must have been `widened`."""
+    pairs = squares + np.roll(squares, -1, axis=1)
+    return np.asarray(pairs + np.roll(pairs, -1, axis=2))
+
+
+def halfway_sums(squares: np.ndarray) -> np.ndarray:
+    """Adds each cell to the one n/2 further along its broken diagonals. The squares must have been `widened`."""
+    return np.asarray(squares + np.roll(squares, squares.shape[1] // 2, axis=(1, 2)))
+
+
 def modes(totals: np.ndarray) -> np.ndarray:
     """Returns the mode of each row of a two-dimensional array. Of several modes it returns the least."""
     ascending, indices = np.sort(totals, axis=1), np.arange(totals.shape[1])

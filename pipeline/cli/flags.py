@@ -107,7 +107,28 @@ def _help_from(table: str) -> Callable[[str], str]:
 _INPUT_FORMATS = Names(get_args(choices.InputFormat))
 _NORMAL_FORMS = Names(get_args(choices.NormalForm))
 _KINDS = Names(get_args(choices.Kind), describe=_help_from("kinds.table:KINDS"))
-_PROPERTIES = Names(get_args(choices.Property), is_list=True, describe=_help_from("properties.registry:PROPERTIES"))
+_MAGIC_KINDS = {
+    "associative": "With --magic: any two cells that are opposite through the centre add up alike.",
+    "pandiagonal": "With --magic: every broken diagonal has the magic sum.",
+    "ultramagic": "With --magic: both associative and pandiagonal.",
+}
+
+
+def _with_magic(seeds: Names, magic: tuple[str, ...], describe: Callable[[str], str]) -> Names:
+    """Returns the names for seeds, and then those for magic squares. One that is both has both descriptions."""
+
+    def both(name: str) -> str:
+        of_seeds = seeds.describe(name) if seeds.describe and name in seeds.names else None
+        return " ".join(filter(None, [of_seeds, describe(name) if name in magic else None]))
+
+    return Names(tuple(dict.fromkeys(seeds.names + magic)), seeds.is_list, both)
+
+
+_PROPERTIES = _with_magic(
+    Names(get_args(choices.Property), is_list=True, describe=_help_from("properties.registry:PROPERTIES")),
+    get_args(choices.MagicProperty),
+    lambda name: "Of a magic square: " + resolve_name("magicseeds.core.all_magic.properties:MAGIC_PROPERTIES")[name],
+)
 _BASE: dict[str, Any] = {"metavar": "0|1", "shell_complete": Names(("0", "1")).shell_complete}
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
@@ -129,6 +150,15 @@ given = combine(
     reading,
 )
 kind = click.option("--kind", type=_KINDS, metavar="KIND", help="Only seeds of this kind (see below).")
+magic_and_kind = combine(
+    click.option("--magic", is_flag=True, help="Magic squares of the numbers 1 to n*n, in place of seeds."),
+    click.option(
+        "--kind",
+        type=_with_magic(_KINDS, get_args(choices.MagicKind), _MAGIC_KINDS.__getitem__),
+        metavar="KIND",
+        help="Only squares of this kind (see below).",
+    ),
+)
 properties = click.option(
     "--with",
     "properties",

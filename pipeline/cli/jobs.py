@@ -36,7 +36,7 @@ _FAMILIES = {
 
 @click.command(cls=flags.Command)
 @click.argument("order", type=int, required=False)
-@flags.kind
+@flags.magic_and_kind
 @click.option("--classes", is_flag=True, help="Also count the main classes (orbits under symmetry).")
 @click.option("--from", "source", type=DIR, help="With --classes: take the number of seeds from this finished count.")
 @method
@@ -58,10 +58,12 @@ _FAMILIES = {
 )
 @flags.job
 def count(as_json: bool, **arguments: Any) -> None:
-    """Count seeds, main classes or a square's completions.
+    """Count seeds, magic squares or a square's completions.
 
     It prints the number of normalized seeds, and the total. A seed is normalized if its main diagonal reads 0 to n-1,
     so each stands for n! seeds, one for every way to rename its symbols.
+
+    With --magic, a normalized square is one of its 8 rotations and reflections. Those are counted to order 5.
 
     ORDER is n, the number of rows: 1 to 10, or more with --kind or --given.
     """
@@ -70,7 +72,7 @@ def count(as_json: bool, **arguments: Any) -> None:
 
 @click.command(cls=flags.Command)
 @click.argument("order", type=int, required=False)
-@flags.kind
+@flags.magic_and_kind
 @flags.given
 @method
 @click.option("--seconds", type=float, metavar="S", help="Sample for about S seconds, instead of --samples.")
@@ -89,7 +91,8 @@ def estimate(as_json: bool, **arguments: Any) -> None:
     It estimates the normalized seeds of ORDER, whose main diagonal reads 0 to n-1, or with --given a square's
     completions, from random draws. If they can be counted exactly, it then times a sample of that on this machine.
 
-    ORDER is n, the number of rows: 1 to 16, or with --kind as in count. With --given it may be left out.
+    ORDER is n, the number of rows: 1 to 16, 1 to 6 with --magic, or with --kind as in count. With --given it may be
+    left out.
     """
     print_answer(pipeline.estimate(**arguments, progress=True), as_json)
 
@@ -104,7 +107,7 @@ dataset_flags = flags.combine(
 
 
 def _needs_summary(result: Any) -> bool:
-    return result.rows == 0 or result.seeds is not None or result.draws is not None
+    return result.rows == 0 or result.seeds is not None or result.draws is not None or hasattr(result, "true_for")
 
 
 def _make_dataset(make: Callable[..., Any], as_json: bool, output_format: str, base: int, **arguments: Any) -> None:
@@ -114,7 +117,7 @@ def _make_dataset(make: Callable[..., Any], as_json: bool, output_format: str, b
 
 @click.command("enumerate", cls=flags.Command)
 @click.argument("order", type=int, required=False)
-@flags.kind
+@flags.magic_and_kind
 @click.option("--all", is_flag=True, help="List all seeds: each normalized one with its symbols renamed in every way.")
 @click.option("--classes", is_flag=True, help="List one seed per main class (orbit under symmetry), with class_size.")
 @click.option("--sample", type=int, metavar="K", help="Draw K seeds uniformly at random, up to order 36.")
@@ -124,10 +127,13 @@ def _make_dataset(make: Callable[..., Any], as_json: bool, output_format: str, b
 @flags.normalize
 @dataset_flags
 def enumerate_(**arguments: Any) -> None:
-    """List seeds, as text or, with --out, as Parquet.
+    """List seeds or magic squares, as text or, with --out, as Parquet.
 
     By default it lists the normalized seeds of ORDER. A seed is normalized if its main diagonal reads 0 to n-1, so each
     stands for n! seeds, one for every way to rename its symbols.
+
+    With --magic it lists magic squares, to order 12: one of every 8 rotations and reflections, or with --all each.
+    From order 6 that needs --limit, --sample or --given.
     """
     _make_dataset(pipeline.enumerate_seeds, **arguments)
 
@@ -140,7 +146,7 @@ def enumerate_(**arguments: Any) -> None:
 def analyse(**arguments: Any) -> None:
     """Compute properties of the squares in a file or a run.
 
-    FILE_OR_DIR is a file of Latin squares, - for standard input, or the folder of a stored run.
+    FILE_OR_DIR is a file of Latin squares or of magic squares, - for standard input, or the folder of a stored run.
     """
     _make_dataset(pipeline.analyse, **arguments)
 
@@ -301,8 +307,8 @@ def spectrum(as_json: bool, as_list: bool, **arguments: Any) -> None:
 @flags.limit
 @click.option(
     "--where",
-    type=Names(("pandiagonal", "associative"), is_list=True),
-    help="Make only squares with one of these properties, or with both.",
+    type=Names(("pandiagonal", "associative", "most_perfect"), is_list=True),
+    help="Make only squares with these properties.",
 )
 @click.option("--plot", type=FILE, help="Draw one square and any seeds that make it, as PNG, SVG or PDF.")
 @flags.stages
@@ -315,7 +321,7 @@ def magic(as_json: bool, output_format: str | None, base: int, **arguments: Any)
 
     Two orthogonal seeds A and B of order n make the magic square n*A + B + 1. It builds one square of ORDER, or many
     with --all, --sample or --limit. Above order 8, or where there is no pair, --all takes only one construction, or the
-    pairs of --from.
+    pairs of --from. For magic squares that seeds do not make, see enumerate --magic.
     """
     printer = formats.MagicWriter(sys.stdout.buffer, output_format or "line")
     if arguments["all"] or arguments["sample"] is not None or arguments["limit"] is not None:

@@ -61,7 +61,7 @@ def print_dataset(
         result = make(**arguments, on_rows=printer.write, progress=True)
         if needs_summary(result):
             scope = [] if result.complete else ["This part alone."]
-            print(*scope, *result._findings(), file=sys.stderr)
+            print(*scope, *map(keywords_to_flags, result._findings()), file=sys.stderr)
 
 
 def print_each(answers: Iterable[Any], as_json: bool, base: int) -> None:

@@ -1,18 +1,19 @@
 """The reports that show a result's text and some sample squares. Each function returns its template's values."""
 
 from itertools import groupby
-from typing import Any
+from math import isqrt
+from typing import Any, get_args
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from magicseeds.core import published
-from magicseeds.core.magic.labellings import Wanted
 from magicseeds.core.magic.pairs import magic_from
 from magicseeds.core.squares.notation import from_string
 from magicseeds.core.squares.sums import magic_constant
 
+from ..choices import MagicProperty
 from ..display.amounts import pluralize
 from ..display.page import compared
 from ..engine.inputs import unpack
@@ -20,10 +21,13 @@ from ..job.base import Job
 from ..job.result import Result
 from ..store.store import Store
 from ..store.survey import Survey
+from .enumerate.magic import MagicJob
+from .enumerate.results import MagicSquaresResult
 from .magic.job import MagicListing
 from .pairs import PairListing
 
 _NOTATION = "stored row by row, with one base-36 digit for each cell"
+_MAGIC_NOTATION = "A square is a list of its numbers by rows."
 _MAX_GALLERY_ORDER = 30  # of magic squares; a higher order shows only one
 
 
@@ -72,11 +76,37 @@ def pairs_page(job: PairListing, store: Store, survey: Survey, result: Result) -
     return _gallery(f"Orthogonal pairs of seeds of order {job.order}", note, totals=totals, samples=samples)
 
 
-def magic_page(job: MagicListing, store: Store, survey: Survey, result: Result) -> dict[str, Any]:
+def _magic_gallery(kind: str, order: int | None, store: Store, survey: Survey, **values: Any) -> dict[str, Any]:
     samples = []
     for number, row in store.sample_rows(survey):
-        caption = ", ".join([f"Square {number:,}", *(name for name in Wanted._fields if row[name])])
-        samples.append((caption, np.reshape(row["square"], (job.order, job.order)).tolist()))
-    title = f"{job.wanted().in_words()} magic squares of order {job.order}".strip().capitalize()
-    note = f"A square is a list of its numbers by rows. Each line adds up to {magic_constant(job.order):,}."
-    return _gallery(title, note, samples=samples if job.order <= _MAX_GALLERY_ORDER else samples[:1])
+        caption = ", ".join(
+            [f"Square {number:,}", *(name for name in get_args(MagicProperty) if row.get(name) is True)]
+        )
+        samples.append((caption, np.reshape(row["square"], (isqrt(len(row["square"])), -1)).tolist()))
+    title = f"{kind} magic squares of {f'order {order}' if order else 'several orders'}".strip().capitalize()
+    is_large = any(len(cells) > _MAX_GALLERY_ORDER for _, cells in samples)
+    return _gallery(title, samples=samples[:1] if is_large else samples, **values)
+
+
+def magic_page(job: MagicListing, store: Store, survey: Survey, result: Result) -> dict[str, Any]:
+    note = f"{_MAGIC_NOTATION} Each line adds up to {magic_constant(job.order):,}."
+    return _magic_gallery(job.wanted().in_words(), job.order, store, survey, note=note)
+
+
+def all_magic_page(job: MagicJob, store: Store, survey: Survey, result: MagicSquaresResult) -> dict[str, Any]:
+    totals, note = [], _MAGIC_NOTATION
+    if result.normalized:
+        note += " Each is in Frénicle's standard form, and stands for its rotations and reflections."
+    if job.sample_size():
+        note += (
+            " They are drawn from all the magic squares of the order, by a Markov chain that is uniform in the limit."
+        )
+    if job.where:
+        note += f" The rows are those where {job.where}."
+    elif result.normalized and result.complete and not job.row_limit():
+        totals = [compared("Normalized magic squares", result.rows, published.MAGIC[result.kind], job.order)]
+        kinds = (name for name in result.true_for if name in published.MAGIC and result.kind is None)
+        totals += [
+            compared(name.capitalize(), result.true_for[name], published.MAGIC[name], job.order) for name in kinds
+        ]
+    return _magic_gallery(result.kind or "", job.order, store, survey, note=note, totals=totals)

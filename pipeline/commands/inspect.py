@@ -30,6 +30,8 @@ class Inspection(Answer, inspection.Inspection):
         rows: The square, masked where a cell is empty. A Latin square has its symbols from 0.
         latin, seed, normal, semi_magic, magic, pandiagonal, associative: Whether it is each of these.
         failures: For each of those that it is not, the first place where it fails.
+        most_perfect, bimagic, from_seeds: Whether it is a magic square of different numbers with each property.
+            `failures` explains these only for such a square.
         digits: Of a semi-magic square of consecutive numbers: the two squares of its digits in base n.
         kinds: Of a seed: its special kinds. There "pandiagonal" is about symbols, while the attribute is about sums.
         orthogonal_to_previous: Whether it is orthogonal to the square before it. It is None if that has another order.
@@ -59,6 +61,9 @@ class Inspection(Answer, inspection.Inspection):
         yield format_square(rows := self._printed_rows(base))
         failures = self.failures
         yield "\n".join([f"{label}no: {failures[key]}" if key in failures else f"{label}yes" for key, label in _LABELS])
+        for key, name in inspection.MAGIC_CHECKS.items():
+            if key in failures or getattr(self, key):
+                yield f"  {name:<15}{f'no: {failures[key]}' if key in failures else 'yes'}"
         if self.seed:
             yield f"  {'kinds of seed':<15}{', '.join(self.kinds) or 'none'}"
         if self.latin and self.orthogonal_to_previous is not None:
@@ -79,7 +84,14 @@ class Inspections(AnswerList[Inspection]):
     def _row(self, item: Inspection) -> dict[str, Any]:
         return {
             name: getattr(item, name)
-            for name in ("where", "order", *inspection.CHECKS, "kinds", "orthogonal_to_previous")
+            for name in (
+                "where",
+                "order",
+                *inspection.CHECKS,
+                "kinds",
+                "orthogonal_to_previous",
+                *inspection.MAGIC_CHECKS,
+            )
         }
 
 

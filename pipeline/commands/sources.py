@@ -27,7 +27,7 @@ from magicseeds.core.squares.notation import to_string
 from magicseeds.core.squares.sums import check_sums
 
 from .. import checks
-from ..choices import Kind
+from ..choices import Kind, MagicKind
 from ..display.progress import show_progress
 from ..errors import InputError
 from ..formats.columns import one_square_per_row, split_by_order
@@ -248,7 +248,7 @@ def _refuse_magic(batch: Batch) -> None:
         if len(np.unique(square)) > order and not batch.empty[index].any() and check_sums(square).magic:
             raise InputError(
                 f"{batch.locations[index]}: this is a magic square, but a Latin square is needed here: "
-                "the command inspect takes either"
+                "inspect takes either, and analyse has properties of magic squares"
             )
 
 
@@ -282,7 +282,9 @@ def latin_symbols(batch: Batch, base: int | None, diagonals: bool) -> np.ndarray
 
 
 def checked_kind(kind: str | None) -> Kind | None:
-    return None if kind is None else checks.choice("kind", str(kind).lower().replace("-", "_"), get_args(Kind))
+    if (name := str(kind).lower().replace("-", "_")) in set(get_args(MagicKind)) - set(get_args(Kind)):
+        raise InputError(f"{name} is a kind of magic square, and not of seed: it needs `magic`")
+    return None if kind is None else checks.choice("kind", name, get_args(Kind))
 
 
 def _check_is_not_magic(given: Batch) -> None:
@@ -290,8 +292,8 @@ def _check_is_not_magic(given: Batch) -> None:
     order, numbers = given.values.shape[1], given.values[~given.empty & (given.values > 0)]
     if numbers.max(initial=0) > order and len(np.unique(numbers)) == len(numbers):
         raise InputError(
-            f"{given.locations[0]}: with numbers up to {numbers.max()}, this looks like a magic square, but only seeds "
-            f"can be completed: they have {order} symbols, each once in every row, column and diagonal"
+            f"{given.locations[0]}: with numbers up to {numbers.max()}, this looks like a magic square, and not "
+            f"a seed of {order} symbols: `magic` completes it"
         )
 
 

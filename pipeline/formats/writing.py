@@ -119,7 +119,7 @@ def _text(table: pa.Table, squares: np.ndarray, style: Style, base: int, names: 
     texts = [_unpadded(square).decode() for square in rendered]
     table, field = printable(table), partial(_field, style)
     values = zip(*(map(field, table[name].to_pylist()) for name in names), strict=True)
-    if style is OUTPUT_FORMATS["line"]:
+    if style in (OUTPUT_FORMATS["line"], _NUMBERS_IN_A_LINE):
         lines = ("\t".join([text[:-1], *row]) + "\n" for text, row in zip(texts, values, strict=True))
     else:
         comments = (" ".join(map("{}={}".format, map(field, names), row)) for row in values)
@@ -128,7 +128,10 @@ def _text(table: pa.Table, squares: np.ndarray, style: Style, base: int, names: 
 
 
 class TextWriter:
-    """Writes Latin squares in one of OUTPUT_FORMATS. With `with_columns`, it also writes the table's other columns."""
+    """Writes squares in one of OUTPUT_FORMATS. With `with_columns`, it also writes the table's other columns.
+
+    Magic squares have numbers past 9, so those are always separated, never written as letters, and take no `base`.
+    """
 
     def __init__(self, out: BinaryIO, output_format: str, base: int, with_columns: bool = False) -> None:
         self._out, self._style, self._base, self._with_columns = out, OUTPUT_FORMATS[output_format], base, with_columns
@@ -137,8 +140,10 @@ class TextWriter:
         names = piece.column_names[1:] if self._with_columns else []
         if piece.num_rows == 0 and names and self._style is OUTPUT_FORMATS["line"]:
             self._out.write("\t".join(_field(self._style, name) for name in piece.column_names).encode() + b"\n")
+        are_magic = pa.types.is_list(piece["square"].type)
+        style, base = (_with_numbers(self._style), 0) if are_magic else (self._style, self._base)
         for table, squares in split_by_order(piece):
-            self._out.write(_text(table, squares, self._style, self._base, names))
+            self._out.write(_text(table, squares, style, base, names))
         self._out.flush()
 
     def write_squares(self, squares: np.ndarray) -> None:
@@ -148,7 +153,7 @@ class TextWriter:
 
 
 class MagicWriter(TextWriter):
-    """Writes magic squares. Their entries exceed 9, so they are always separated and never written as letters."""
+    """Writes magic squares that are given as arrays too."""
 
     def __init__(self, out: BinaryIO, output_format: str) -> None:
         super().__init__(out, output_format, base=0)

@@ -1,6 +1,6 @@
 """The function `count`."""
 
-from typing import Literal, Unpack, overload
+from typing import Literal, Unpack, cast, overload
 
 from magicseeds.core.backtrack.sampling import MAX_DRAW_ORDER
 from magicseeds.core.kinds.table import KINDS
@@ -8,7 +8,8 @@ from magicseeds.core.space import SearchSpace
 from magicseeds.core.squares.board import MAX_SEARCH_ORDER
 
 from ... import checks
-from ...choices import CountMethod, Kind
+from ...choices import CountMethod, Kind, MagicKind
+from ...display.progress import show_progress
 from ...engine.run import run_job
 from ...errors import InputError
 from ...job.result import Result
@@ -18,7 +19,7 @@ from ..sources import Source, checked_kind, checked_options, order_and_given
 from .base import CountJob
 from .methods import MAX_COUNT_ORDER, count_job
 from .quarters import QuartersResult
-from .results import ClassesResult, CountResult
+from .results import ClassesResult, CountResult, MagicCountResult
 
 
 def _finished_count(source: Location | Result, order: int | None, kind: Kind | None) -> CountResult:
@@ -30,6 +31,7 @@ def _finished_count(source: Location | Result, order: int | None, kind: Kind | N
     wanted = f"all the {kind or 'normalized'} seeds of {f'order {order}' if order else 'an order'}"
     if (
         not (isinstance(found, CountResult) and isinstance(job, CountJob))
+        or isinstance(found, MagicCountResult)
         or not job.is_normalized()
         or (job.order, job.kind_counted()) != (order or job.order, kind)
     ):
@@ -56,9 +58,23 @@ def _class_job(order: int, kind: Kind | None, method: CountMethod, seeds: int | 
     return job(order, kind, method, None if seeds is None else str(seeds))
 
 
+def _count_magic(
+    order: int | None, kind: object, method: str, given: Source | None, options: SourceOptions
+) -> MagicCountResult:
+    from ..magic_search import checked_query  # a count of seeds need not load these
+    from .magic import magic_count_job
+
+    settings, reading = checked_options(options)
+    query = checked_query(order, kind, given, reading)
+    with show_progress("Sizing the search", shown=settings.progress):
+        job = magic_count_job(query, method, stored_job(settings.out) if settings.out else None)
+    return cast(MagicCountResult, run_job(job, settings))
+
+
 class _CountOptions(SourceOptions, total=False):
     """The keywords that do not decide the type of the result."""
 
+    magic: Literal[False]
     kind: Kind | None
     source: Location | Result | None
     symmetry: bool
@@ -67,6 +83,16 @@ class _CountOptions(SourceOptions, total=False):
     pattern: int | None
 
 
+@overload
+def count(
+    order: int | None = None,
+    *,
+    magic: Literal[True],
+    kind: MagicKind | None = None,
+    method: CountMethod = "auto",
+    given: Source | None = None,
+    **options: Unpack[SourceOptions],
+) -> MagicCountResult: ...
 @overload
 def count(
     order: int | None = None, *, classes: Literal[True], method: CountMethod = "auto", **options: Unpack[_CountOptions]
@@ -79,11 +105,22 @@ def count(
 def count(
     order: int | None = None, *, classes: bool = False, method: CountMethod = "auto", **options: Unpack[_CountOptions]
 ) -> CountResult: ...
+@overload
+def count(
+    order: int | None = None,
+    *,
+    magic: bool,
+    kind: Kind | MagicKind | None = None,
+    method: CountMethod = "auto",
+    given: Source | None = None,
+    **options: Unpack[SourceOptions],
+) -> CountResult: ...
 @with_options
 def count(
     order: int | None = None,
     *,
-    kind: Kind | None = None,
+    magic: bool = False,
+    kind: Kind | MagicKind | None = None,
     classes: bool = False,
     source: Location | Result | None = None,
     method: CountMethod = "auto",
@@ -101,6 +138,8 @@ def count(
     Args:
         order: From 1 to 10. With `given` or `kind` it goes up to 12, to 13 for "pandiagonal", and to 16 for
             "doubly_symmetric". With `given` or `source` it may be left out.
+        magic: Count magic squares instead, to order 5, or with `given` to 12. Then `kind` is "associative",
+            "pandiagonal" or "ultramagic", which is both, and `method` is "series" or "backtrack".
         kind: Count only the seeds of this kind, such as "self_orthogonal" or "pandiagonal".
             `magicseeds count --help` and docs/kinds.md list them all.
         classes: Also count the main classes, as `main_classes`. With `kind`, those that hold a seed of that kind.
@@ -124,7 +163,13 @@ def count(
         1152
         >>> count(7, classes=True).main_classes
         972
+        >>> count(4, magic=True).normalized
+        880
     """
+    if checks.boolean("magic", magic):
+        if classes or source is not None or depth is not None or pattern is not None or symmetry is False:
+            raise InputError("`classes`, `source`, `depth`, `pattern` and `symmetry=False` are for seeds, not `magic`")
+        return _count_magic(order, kind, method, given, options)
     kind, classes = checked_kind(kind), checks.boolean("classes", classes)
     if classes and (given is not None or depth is not None or pattern is not None or symmetry is False):
         raise InputError("`classes` counts a whole order: leave out `given`, `depth`, `pattern` and `symmetry=False`")

@@ -74,6 +74,8 @@ def count_job(
     resumed: str = "",
 ) -> CountJob:
     """Returns the job that counts a space. "auto" takes the method of the run being resumed, or else the fastest."""
+    if method == "series":
+        raise InputError("series counts magic squares, and not seeds: give `magic`")
     checks.choice("method", method, ("auto", *METHODS))
     if kind and method in ("halves", "quarters"):
         raise InputError(f"{method} counts all seeds, and cannot be restricted to a `kind`: leave out `method`")

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from magicseeds.core.published import CLASSES, SEEDS
+from magicseeds.core.published import CLASSES, MAGIC, SEEDS
 
 from ...display.charts import BLUE, INK, data_url, new_figure
 from ...display.page import compared
 from ...store.store import Store
 from ...store.survey import Survey
 from .base import CountJob
-from .results import CountResult
+from .results import CountResult, MagicCountResult
 
 
 def _spread_figures(slowest_first: np.ndarray, row_noun: str) -> dict[str, str]:
@@ -36,16 +36,28 @@ def _spread_figures(slowest_first: np.ndarray, row_noun: str) -> dict[str, str]:
     return {words: data_url(figure) for words, figure in figures.items()}
 
 
-def page_values(job: CountJob, store: Store, survey: Survey, result: CountResult) -> dict[str, Any]:
+def _work(job: CountJob, store: Store, survey: Survey) -> dict[str, Any]:
+    """Returns the values for the distribution of the work."""
     columns = [rows["seconds"].to_numpy() for rows in store.read_rows(survey.blocks(), ["seconds"])]
     seconds = np.sort(np.concatenate([[], *columns]))[::-1]
     return {
+        "seconds": seconds,
+        "slowest_tenth": seconds[: -(-len(seconds) // 10)].sum() / max(seconds.sum(), 1e-9),
+        "spread": _spread_figures(seconds, job.row_noun) if len(seconds) else None,
+    }
+
+
+def page_values(job: CountJob, store: Store, survey: Survey, result: CountResult) -> dict[str, Any]:
+    return _work(job, store, survey) | {
         "template": "count/classes.html" if hasattr(result, "main_classes") else "count/report.html",
         "total": compared(
             "", result.partial_sum, SEEDS.get(result.kind) if job.is_normalized() else None, result.order
         ),
         "published_classes": compared("", 0, CLASSES.get(result.kind), result.order),
-        "seconds": seconds,
-        "slowest_tenth": seconds[: -(-len(seconds) // 10)].sum() / max(seconds.sum(), 1e-9),
-        "spread": _spread_figures(seconds, job.row_noun) if len(seconds) else None,
     }
+
+
+def magic_page_values(job: CountJob, store: Store, survey: Survey, result: MagicCountResult) -> dict[str, Any]:
+    total = compared("Normalized magic squares", result.partial_sum, MAGIC[result.kind], result.order)
+    totals = [] if result.normalized is None else [total]
+    return _work(job, store, survey) | {"template": "count/magic.html", "totals": totals}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ...choices import CountMethod, Kind
+from ...choices import CountMethod, Kind, MagicKind
 from ...display.amounts import format_with_error, pluralize
 from ...job.result import Result
 
@@ -34,6 +34,7 @@ class CountResult(Result):
     kind: Kind | None = field(default=None, kw_only=True)
 
     _in_repr = ("order", "method", "normalized", "count", "complete")
+    _noun = "normalized seed"
 
     def to_json(self) -> dict[str, Any]:
         answer = super().to_json()
@@ -52,10 +53,32 @@ class CountResult(Result):
         elif self.normalized is None:
             yield f"The square of order {self.order} has {pluralize(self.count, 'completion')}{of_kind}."
         else:
-            yield f"{title}: {pluralize(self.normalized, 'normalized seed')}, {self.count:,} in all."
+            yield f"{title}: {pluralize(self.normalized, self._noun)}, {self.count:,} in all."
         if self.running_estimate is not None:
             estimate = format_with_error(self.running_estimate, self.running_estimate_error or 0)
             yield f"Running estimate of the whole sum, from {self._estimate_basis()}: {estimate}"
+
+
+@dataclass(frozen=True, repr=False)
+class MagicCountResult(CountResult):
+    """The result of `count` with `magic`.
+
+    Attributes:
+        count: All the magic squares, or the completions of a given square. It is None until the run is complete.
+        normalized: Those in Frénicle's standard form. Each stands for its 8 rotations and reflections. It is None
+            until the run is complete, and with a given square.
+    """
+
+    kind: MagicKind | None = field(default=None, kw_only=True)  # type: ignore[assignment]
+
+    _noun = "normalized magic square"
+
+    def _findings(self) -> Iterator[str]:
+        if self.count == 0 and self.normalized is None:
+            of_kind = f" of the kind {self.kind}" if self.kind else ""
+            yield f"The square of order {self.order} has no completion{of_kind}."
+        else:
+            yield from super()._findings()
 
 
 class BurnsideSummand(NamedTuple):

@@ -1,127 +1,54 @@
-"""What `enumerate` and `analyse` share: a job whose rows are squares with properties, and its result.
+"""What `enumerate` and `analyse` share for seeds: a job whose rows are Latin squares with properties.
 
 A row may stand for a whole main class. Most properties are the same for all the seeds of a class, its **members**, but
 some kinds are not. A condition on such a kind keeps a class if any member meets it, and the row shows that member.
 """
 
 import logging
-import re
-from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Self, TypeAlias
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
 
+from magicseeds.core.all_magic.properties import MAGIC_PROPERTIES
 from magicseeds.core.kinds.space import views_of_class
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.magic.pairs import self_orthogonal_seed
 from magicseeds.core.properties.registry import PROPERTIES, compute_in_steps, rough_seconds
-from magicseeds.core.squares.board import batch_size
-from magicseeds.core.steps import Steps, as_part, finish
+from magicseeds.core.steps import Steps, finish
 
-from ... import checks
-from ...choices import Kind, Property
-from ...display.amounts import pluralize
+from ...choices import Kind
 from ...engine.inputs import Spool
 from ...engine.run import OnRows, run_job
-from ...formats.columns import flaw_in_squares, split_by_order, square_column, squares_of
-from ...job.base import Job, Piece, Totals, as_flags
-from ...job.mixins import CostModel, Validator
-from ...job.result import Result
+from ...errors import InputError
+from ...formats.columns import flaw_in_squares, square_column, squares_of
+from ...job.base import Totals
 from ...options import Settings
 from ...store.compatibility import added_field
 from ...store.digest import UNIQUE
-from .conditions import checked_condition, columns_in, matching, required_by
+from .conditions import Properties, checked_selection, columns_in, matching, names_used, required_by
+from .results import SeedsInMemory, SeedsResult
+from .rows import SquaresJob
 
 BLOCK_SECONDS = 2.0  # the rough time for a block's properties; it defines stored blocks, so never retune it
 COLUMN_TYPES = {"square": str, "position": int, "weight": float} | {
     name: row.value_type for name, row in PROPERTIES.items()
 }
 _ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
-_BATCH_SECONDS, _BATCH_ROWS = 0.1, 16_384
-
-Properties: TypeAlias = Property | Sequence[Property]  # at run time, a string may have several, with commas
-
-
-@dataclass(frozen=True, repr=False)
-class SeedsResult(Result):
-    """The result of `enumerate_seeds` and `analyse`.
-
-    Attributes:
-        order: The order of the squares, or None if they have several.
-        rows: How many squares there are.
-        seeds: If each row is a main class, the normalized seeds that the rows stand for: with `where`, only those
-            that meet it. Otherwise it is None.
-        kind: The kind of seed that was searched for, or None.
-        draws: If `where` filters a sample, the size of that sample. A `limit` may leave some of it untested.
-            Otherwise it is None.
-    """
-
-    order: int | None
-    rows: int
-    seeds: int | None = field(default=None, kw_only=True)
-    kind: Kind | None = field(default=None, kw_only=True)
-    draws: int | None = field(default=None, kw_only=True)
-
-    _in_repr = ("order", "rows", "complete")
-
-    def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"seeds": None if self.seeds is None else str(self.seeds)}
-
-    def _rows_in_words(self) -> str:
-        if self.draws is not None:
-            draws = f"{'at most' if self._limit_note() else 'the'} {pluralize(self.draws, 'draw')}"
-            return f"{self.rows:,} of {draws} {'met' if self.complete else 'are known to meet'} the condition"
-        if self.seeds is None:
-            return pluralize(self.rows, "square")
-        classes = pluralize(self.rows, "main class", "main classes")
-        return f"{classes}, standing for {pluralize(self.seeds, 'normalized seed')}"
-
-    def _findings(self) -> Iterator[str]:
-        orders = f"Order {self.order}" if self.order else "Several orders" if self.rows else "All orders"
-        if self.kind:
-            orders += f", {self.kind}"
-        yield f"{orders}: {self._rows_in_words()}{self._limit_note()}."
-
-
-@dataclass(frozen=True, repr=False)
-class SeedsInMemory(SeedsResult):
-    """The result of `enumerate_seeds` and `analyse` without `out`, which holds its rows.
-
-    Attributes:
-        columns: Each column as a NumPy array. Squares have the shape (k, n, n) and the type int8, to save memory:
-            widen them before arithmetic. If their orders differ, they are strings.
-    """
-
-    columns: dict[str, np.ndarray]
-
-    def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"columns": {name: values.tolist() for name, values in self.columns.items()}}
 
 
 @dataclass(frozen=True)
-class SeedsJob(Job[SeedsResult], CostModel, Validator):
-    """A job that produces squares, adds a column for each property, and keeps the rows that meet `where`."""
+class SeedsJob(SquaresJob):
+    """A job whose rows are Latin squares, or main classes."""
 
-    order: int | None
-    properties: tuple[str, ...] = ()
-    where: str | None = None
     seed_kind: Kind | None = added_field(None)  # every row is a seed of this kind
     any_seed: bool = added_field(False)  # its rows are classes, and one is kept if any of its seeds meets `where`
     source_where: str | None = added_field(None)  # in its source, a row stood for only the seeds that meet this
 
     lists_seeds: ClassVar[bool] = True  # otherwise its squares need only be Latin
-
-    @abstractmethod
-    def base_columns(self) -> tuple[str, ...]:
-        """Returns the names of the columns that the rows have before properties are added."""
-
-    @abstractmethod
-    def base_rows(self, unit: int, source: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
-        """Yields a unit's rows with only the base columns, and None as a heartbeat."""
 
     def weighted_by(self) -> str | None:
         """Returns the name of the column that says how many seeds a row stands for, if there is one."""
@@ -135,17 +62,9 @@ class SeedsJob(Job[SeedsResult], CostModel, Validator):
         """Returns whether every row is known to be a seed, and not only a Latin square."""
         return bool(self.lists_seeds or self.seed_kind or self.weighted_by() or self.covers_all_seeds())
 
-    def sample_size(self) -> int | None:
-        """Returns the number of rows before the condition and the limit, if they are a random sample."""
-        return None
-
     def in_normal_form(self, squares: np.ndarray) -> np.ndarray:
         """Renames the symbols of normalized seeds to match the job's `normalize` setting."""
         return squares
-
-    def row_fraction(self, piece: pa.Table) -> float:
-        """Returns the fraction of its unit that one row of this piece is, or 0 if that is unknown."""
-        return 0.0
 
     def required_kinds(self) -> list[str]:
         """Returns the kinds that every row which meets `where` must have."""
@@ -175,27 +94,15 @@ class SeedsJob(Job[SeedsResult], CostModel, Validator):
         """Returns the job with `any_seed` set, if `where` can differ between the members of a class."""
         return replace(self, any_seed=self._splits_classes(self.where))
 
-    def added_columns(self) -> list[str]:
-        named = [*self.properties, *columns_in(self.where)]
-        return [name for name in dict.fromkeys(named) if name not in self.base_columns()]
-
-    def own_columns(self) -> tuple[str, ...]:
-        """Returns the names of all columns but the user's own."""
-        return (*self.base_columns(), *self.added_columns())
-
     def seconds_per_row(self, order: int) -> float:
         return rough_seconds(order, self.added_columns())
 
-    def describe_columns(self) -> str:
-        return as_flags(with_=",".join(self.properties), where=self.where)
+    def field_of(self, name: str) -> pa.Field:
+        is_unique = name in ("square", "position")
+        return pa.field(name, _ARROW_TYPES[COLUMN_TYPES[name]], metadata=UNIQUE if is_unique else None)
 
-    def schema(self) -> pa.Schema:
-        return pa.schema(
-            pa.field(
-                name, _ARROW_TYPES[COLUMN_TYPES[name]], metadata=UNIQUE if name in ("square", "position") else None
-            )
-            for name in self.own_columns()
-        )
+    def with_properties(self, rows: pa.Table, squares: np.ndarray, names: list[str]) -> Steps[pa.Table]:
+        return _with_properties(rows, squares, names)
 
     def _of_the_kind(self, condition: str | None = None) -> str:
         return f"{self.seed_kind or True} and ({condition or True})"
@@ -211,31 +118,10 @@ class SeedsJob(Job[SeedsResult], CostModel, Validator):
             yield None
         return rows.set_column(0, "square", square_column(best)), best
 
-    def _annotated(self, rows: pa.Table, squares: np.ndarray) -> Steps[pa.Table]:
-        """Filters rows and adds their properties. Those that the condition does not need are computed last."""
+    def annotated(self, rows: pa.Table, squares: np.ndarray) -> Steps[pa.Table]:
         if self.any_seed:
             rows, squares = yield from self._pick_matching_members(rows, squares)
-        if self.where and (condition := self.condition()):
-            rows = yield from _with_properties(rows, squares, columns_in(condition))
-            kept = matching(rows, condition)
-            rows, squares = rows.filter(kept), squares[kept]
-        rows = yield from _with_properties(rows, squares, self.schema().names)
-        return pa.table([rows[name] for name in self.schema().names], schema=self.schema())
-
-    def compute(self, unit: int, source: Iterable[pa.Table] = ()) -> Iterator[Piece]:
-        for piece in self.base_rows(unit, source):
-            if piece is None or not (self.added_columns() or self.where):
-                yield None if piece is None else pa.table(piece.columns, schema=self.schema())
-                continue
-            done, per_row = 0, self.row_fraction(piece)
-            for rows, squares in split_by_order(piece):
-                order = squares.shape[1]
-                size = int(min(1 + _BATCH_SECONDS / self.seconds_per_row(order), _BATCH_ROWS, batch_size(order)))
-                for first in range(0, len(squares), size):
-                    batch = rows.slice(first, size)
-                    steps = self._annotated(batch, squares[first : first + size])
-                    yield (yield from as_part(steps, done * per_row, batch.num_rows * per_row))
-                    done += batch.num_rows
+        return (yield from super().annotated(rows, squares))
 
     def find_flaw(self, rows: pa.Table) -> str | None:
         return flaw_in_squares(rows["square"], are_seeds=self.lists_seeds, order=self.order, kind=self.seed_kind)
@@ -309,12 +195,9 @@ def checked_columns(
     properties: Properties | None, where: str | None, own: Sequence[str]
 ) -> tuple[tuple[str, ...], str | None]:
     """Validates the properties and the condition, for rows that already have the columns `own`."""
-    items = properties if isinstance(properties, list | tuple) else [properties or ""]
-    words = [word.replace("-", "_") for item in items for word in re.findall(r"[^\s,]+", str(item))]
-    names = tuple(dict.fromkeys(checks.choice("property", word, PROPERTIES) for word in words))
-    if where is not None:
-        where = checked_condition(where, {name: COLUMN_TYPES[name] for name in (*own, *PROPERTIES)})
-    return names, where
+    for name in (name for name in names_used(properties, where) if name in MAGIC_PROPERTIES.keys() - PROPERTIES):
+        raise InputError(f"{name} is a property of magic squares, and not of seeds: `magic` lists those")
+    return checked_selection(properties, where, {name: COLUMN_TYPES[name] for name in (*own, *PROPERTIES)}, PROPERTIES)
 
 
 def run_seeds(job: SeedsJob, settings: Settings, on_rows: OnRows | None, spool: Spool | None = None) -> SeedsResult:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Any, TypedDict, TypeVar, Unpack, get_args, overload
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict, TypeVar, Unpack, get_args, overload
 
 import numpy as np
 
@@ -11,19 +11,25 @@ from magicseeds.core.properties.registry import check_order
 from magicseeds.core.squares.board import MAX_SEARCH_ORDER
 
 from ... import checks
-from ...choices import Kind, NormalForm
+from ...choices import Kind, MagicKind, NormalForm
 from ...display.progress import show_progress
-from ...engine.run import OnRows, iter_rows
+from ...engine.run import OnRows, iter_rows, run_job
 from ...errors import InputError
-from ...formats.columns import squares_of
+from ...formats.columns import split_by_order
 from ...formats.reading.reader import ReadSettings
 from ...job.result import MAX_ROWS_IN_MEMORY
 from ...options import InMemoryOptions, ReadingOptions, SourceOptions, with_options
 from ..sources import Source, checked_kind, checked_options, order_and_given
-from .base import Properties, SeedsInMemory, SeedsResult, checked_columns, run_seeds
+from .base import checked_columns, run_seeds
+from .conditions import Properties
 from .listing import MAX_SEARCHED, Enumeration, Listing
+from .results import MagicSquaresInMemory, MagicSquaresResult, SeedsInMemory, SeedsResult
+from .rows import SquaresJob
 from .sample import Sample, UniformSample
 from .weighted_sample import WeightedSample
+
+if TYPE_CHECKING:
+    from .magic import MagicEnumeration
 
 MAX_SAMPLE = 10**9
 MAX_CELLS_IN_MEMORY = MAX_ROWS_IN_MEMORY * MAX_SEARCH_ORDER**2
@@ -34,7 +40,7 @@ AnyEnumeration = TypeVar("AnyEnumeration", bound=Enumeration)
 class _Query(TypedDict, total=False):
     """The keywords that say which seeds to list, and with which columns."""
 
-    kind: Annotated[Kind | None, 'List only the seeds of this kind, such as "self_orthogonal" or "pandiagonal".']
+    kind: Annotated[Kind | MagicKind | None, 'List only squares of this kind, such as "pandiagonal".']
     all: Annotated[bool, "List all seeds: each normalized one with its symbols renamed in every way.", False]
     classes: Annotated[bool, "List one seed of each main class, with its `class_size`.", False]
     sample: Annotated[int | None, "Draw this many seeds uniformly at random. With `given`, weight them by `weight`."]
@@ -56,14 +62,24 @@ class _Options(_Query, SourceOptions): ...
 
 
 @overload
-def enumerate_seeds(order: int | None = None, **options: Unpack[_InMemoryOptions]) -> SeedsInMemory: ...
+def enumerate_seeds(
+    order: int | None = None, *, magic: Literal[True], **options: Unpack[_InMemoryOptions]
+) -> MagicSquaresInMemory: ...
 @overload
 def enumerate_seeds(
-    order: int | None = None, *, on_rows: OnRows | None = None, **options: Unpack[_Options]
+    order: int | None = None, *, magic: bool = False, **options: Unpack[_InMemoryOptions]
+) -> SeedsInMemory: ...
+@overload
+def enumerate_seeds(
+    order: int | None = None, *, magic: Literal[True], on_rows: OnRows | None = None, **options: Unpack[_Options]
+) -> MagicSquaresResult: ...
+@overload
+def enumerate_seeds(
+    order: int | None = None, *, magic: bool = False, on_rows: OnRows | None = None, **options: Unpack[_Options]
 ) -> SeedsResult: ...
 @with_options
 def enumerate_seeds(
-    order: int | None = None, *, on_rows: OnRows | None = None, **options: Unpack[_Options]
+    order: int | None = None, *, magic: bool = False, on_rows: OnRows | None = None, **options: Unpack[_Options]
 ) -> SeedsResult:
     """Lists the normalized seeds of an order, or those that the arguments select.
 
@@ -73,6 +89,9 @@ def enumerate_seeds(
     Args:
         order: From 1 to 12, to 13 for the kind "pandiagonal", and to 36 for a `sample`. With `given` it is at most 12,
             and may be left out.
+        magic: List magic squares instead, up to order 12: those in Frénicle's standard form, or with `all` their 8
+            rotations and reflections. `sample` draws from all of them. `kind` is as in `count`, and the properties are
+            "pandiagonal", "associative", "most_perfect", "bimagic" and "from_seeds".
         on_rows: A function that gets the rows as they are found, in Arrow tables, instead of keeping them.
             The first table is empty, and names the columns.
 
@@ -86,31 +105,47 @@ def enumerate_seeds(
         (5, 256)
         >>> classes.to_arrow().column_names
         ['square', 'class_size', 'mates']
+        >>> enumerate_seeds(4, magic=True, properties="from_seeds").true_for
+        {'from_seeds': 144}
     """
     settings, reading = checked_options(options)
+    if checks.boolean("magic", magic):
+        with show_progress("Sizing the search", shown=settings.progress):
+            listing = _magic_job(order, options, reading)
+            listing.check_feasible()
+        if settings.out is None and on_rows is None and not listing.where:
+            _check_fits_in_memory(listing.estimated_rows(), listing.order, "magic squares")
+        return run_job(listing, settings, on_rows=on_rows)
     with show_progress("Sizing the search", shown=settings.progress):
         job = _job_for(order, options, reading, is_unbounded=settings.out is None)
-    if isinstance(job, Sample) and settings.out is None and on_rows is None:
-        _check_fits_in_memory(job)
+    if isinstance(job, Sample) and settings.out is None and on_rows is None and not job.where:
+        _check_fits_in_memory(job.estimated_rows(), job.order, "seeds")
     return run_seeds(job, settings, on_rows)
 
 
 @with_options
-def iter_seeds(order: int | None = None, **options: Unpack[_IterOptions]) -> Iterator[np.ndarray]:
+def iter_seeds(
+    order: int | None = None, *, magic: bool = False, **options: Unpack[_IterOptions]
+) -> Iterator[np.ndarray]:
     """Yields seeds as they are found, so that they need not fit in memory.
 
     Args:
-        order: As in `enumerate_seeds`.
+        order, magic: As in `enumerate_seeds`.
 
     Returns:
-        Arrays of shape (k, n, n). Their type is int8 to save memory, so widen them before arithmetic.
+        Arrays of shape (k, n, n). Their type is int8, or int16 with `magic`, so widen them before arithmetic.
 
     Example:
         >>> sum(len(seeds) for seeds in iter_seeds(6))
         128
     """
-    job = _job_for(order, options, checked_options(options)[1], is_unbounded=False)
-    return (squares_of(piece["square"], job.order) for piece in iter_rows(job))
+    reading = checked_options(options)[1]
+    job: SquaresJob
+    if checks.boolean("magic", magic):
+        job = _magic_job(order, options, reading)
+    else:
+        job = _job_for(order, options, reading, is_unbounded=False)
+    return (squares for piece in iter_rows(job) for _, squares in split_by_order(piece))
 
 
 def _job_for(order: int | None, query: _Query, reading: ReadSettings, is_unbounded: bool) -> Enumeration:
@@ -131,11 +166,9 @@ def _job_for(order: int | None, query: _Query, reading: ReadSettings, is_unbound
         raise InputError("`classes` cannot go with `given`: a main class does not preserve the given cells")
     if by_row and (every or given):
         raise InputError("`normalize` renames the symbols, so it cannot go with `all` or `given`")
-    if size is None and query.get("seed") is not None:
-        raise InputError("`seed` chooses a random sample: give its size as `sample`")
     shared: dict[str, Any] = {"order": order, "given": given, "limit": limit, "by_first_row": by_row}
-    if size is not None:
-        shared |= {"size": checks.integer("sample", size, 1, MAX_SAMPLE), "seed": checks.random_seed(query.get("seed"))}
+    if sample := _checked_sample(query):
+        shared |= sample
         return _weighted_sample(shared, query) if given else _uniform_sample(shared, query)
     listing = Listing(**shared, all_labellings=every and not given, classes=classes, seed_kind=kind)
     listing = _with_columns(listing, query)
@@ -157,11 +190,40 @@ def _weighted_sample(fields: dict[str, Any], query: _Query) -> WeightedSample:
     return _with_columns(sample, query).with_fixed_streams()
 
 
-def _check_fits_in_memory(sample: Sample) -> None:
-    max_rows = min(MAX_ROWS_IN_MEMORY, MAX_CELLS_IN_MEMORY // sample.order**2)
-    if sample.estimated_rows() > max_rows and not sample.where:
+def _magic_job(order: int | None, query: _Query, reading: ReadSettings) -> "MagicEnumeration":
+    """Validates a query for magic squares."""
+    from ..magic_search import checked_query, is_faster_by_series  # a listing of seeds need not load these
+    from .magic import MagicSample, MagicSearchListing, checked_magic_columns
+
+    if query.get("classes") or query.get("normalize", "diagonal") != "diagonal":
+        raise InputError("`classes` and `normalize` are for seeds, not `magic`")
+    wanted, sample = checked_query(order, query.get("kind"), query.get("given"), reading), _checked_sample(query)
+    shared: dict[str, Any] = {"order": wanted.order, "limit": checks.limit(query.get("limit"))}
+    shared["properties"], shared["where"] = checked_magic_columns(query.get("properties"), query.get("where"), ())
+    every = checks.boolean("all", query.get("all", False)) and not wanted.given
+    if not sample:
+        shared |= {"magic_kind": wanted.kind, "given": wanted.given, "by_series": is_faster_by_series(wanted)}
+        return MagicSearchListing(**shared, all_orientations=every)
+    if wanted.kind or wanted.given:
+        raise InputError("`sample` draws from all magic squares, so it cannot go with `kind` or `given`: use `limit`")
+    if wanted.order == 2:
+        raise InputError("there is nothing to sample: order 2 has no magic squares")
+    return MagicSample(**shared, **sample)
+
+
+def _checked_sample(query: _Query) -> dict[str, Any]:
+    """Returns the fields of a sample, or none if the query is for a listing."""
+    if (size := query.get("sample")) is not None:
+        return {"size": checks.integer("sample", size, 1, MAX_SAMPLE), "seed": checks.random_seed(query.get("seed"))}
+    if query.get("seed") is not None:
+        raise InputError("`seed` chooses a random sample: give its size as `sample`")
+    return {}
+
+
+def _check_fits_in_memory(rows: float, order: int, noun: str) -> None:
+    if rows > (max_rows := min(MAX_ROWS_IN_MEMORY, MAX_CELLS_IN_MEMORY // order**2)):
         raise InputError(
-            f"over {max_rows:,} seeds of order {sample.order} are too many to hold in memory: give a folder as `out`"
+            f"over {max_rows:,} {noun} of order {order} are too many to hold in memory: give a folder as `out`"
         )
 
 

@@ -4,15 +4,20 @@ import ast
 import operator
 import re
 import warnings
+from collections.abc import Collection, Sequence
 from functools import reduce
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from ... import checks
+from ...choices import MagicProperty, Property
 from ...errors import InputError
+
+# At run time, a string may have several, with commas.
+Properties: TypeAlias = Property | MagicProperty | Sequence[Property | MagicProperty]
 
 MAX_CONDITION_LENGTH = 500
 _COMPARISONS = {
@@ -80,6 +85,24 @@ def checked_condition(text: object, columns: dict[str, type]) -> str:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         pass
     raise _syntax_error(text)
+
+
+def _words_of(properties: Properties | None) -> list[str]:
+    items = properties if isinstance(properties, list | tuple) else [properties or ""]
+    return [word.replace("-", "_") for item in items for word in re.findall(r"[^\s,]+", str(item))]
+
+
+def names_used(properties: Properties | None, where: object) -> list[str]:
+    """Returns the words in the properties and the condition, before either is validated."""
+    return _words_of(properties) + re.findall(r"\w+", where.lower() if isinstance(where, str) else "")
+
+
+def checked_selection(
+    properties: Properties | None, where: str | None, columns: dict[str, type], known: Collection[str]
+) -> tuple[tuple[str, ...], str | None]:
+    """Validates some of the `known` properties, and a condition on some columns."""
+    names = tuple(dict.fromkeys(checks.choice("property", word, known) for word in _words_of(properties)))
+    return names, None if where is None else checked_condition(where, columns)
 
 
 def columns_in(condition: str | None) -> list[str]:

@@ -1,7 +1,7 @@
 """The job of `enumerate` that searches. It lists seeds or main classes, of all seeds or of one kind."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -51,13 +51,6 @@ class Enumeration(SeedsJob):
         flags = as_flags(limit=self.limit, normalize=self.by_first_row and "row")
         command = f"enumerate {self.order}{self.selection_flags()}{flags}{self.describe_columns()}"
         return f"{command} --given - <<< {self.given}" if self.given else command
-
-    def plan_of(self, name: str, count_blocks: Callable[[], int]) -> Plan:
-        """Returns the plan. With a limit it is open, since there may be too many blocks to count."""
-        if self.limit:
-            return Plan(name, limit=self.limit)
-        blocks = count_blocks()
-        return Plan(name, blocks, blocks)
 
     def rows_of(self, squares: np.ndarray, *others: np.ndarray) -> pa.Table:
         return pa.table([square_column(self.in_normal_form(squares)), *others], names=self.base_columns())

@@ -12,9 +12,10 @@ from magicseeds.core.squares.notation import from_string
 from ...display.page import Comparison, Relation, compared
 from ...store.store import Store
 from ...store.survey import Survey
-from .base import SeedsJob, SeedsResult
+from .base import SeedsJob
 from .conditions import required_by
 from .distribution import CONFIDENCE, Distribution
+from .results import SeedsResult
 from .sample import Sample
 
 

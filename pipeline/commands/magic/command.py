@@ -29,16 +29,28 @@ MAX_UNSTORED, MAX_STORED = 10**11, 10**15  # squares; the first limit is about a
 MAX_CELLS_IN_MEMORY = 10**9
 
 
-def _checked_wanted(where: str | None) -> Wanted:
+def _checked_conditions(where: str | None) -> set[str]:
     if where is None:
-        return Wanted()
-    words = re.split(r"\s*(?:,|&+|\band\b)\s*", str(where).strip().lower())
-    if not all(word.isalpha() for word in words):  # an expression, as `enumerate` takes, and not a misspelt name
+        return set()
+    words = re.split(r"\s*(?:,|&+|\band\b)\s*", re.sub("most[- ]?perfect", "most_perfect", str(where).strip().lower()))
+    if not all(word.isidentifier() for word in words) or {"bimagic", "from_seeds"} & set(words):
         raise InputError(
-            f"`where` takes only pandiagonal, associative or both, not {where!r}: such squares are built directly. "
-            "For other conditions, filter the two columns of those names in a run"
+            f"`where` takes only pandiagonal, associative, both, or most_perfect, not {where!r}: such squares are "
+            "built directly. For other conditions, analyse a run, or use `enumerate(magic=True)`"
         )
-    return Wanted(**{checks.choice("condition on magic squares", word, Wanted._fields): True for word in words})
+    return {checks.choice("condition on magic squares", word, (*Wanted._fields, "most_perfect")) for word in words}
+
+
+def _check_most_perfect(order: int | None, wanted: Wanted, method: str, source: Source | None) -> None:
+    """The direct construction's pandiagonal squares are most-perfect at every multiple of 4, and no others exist."""
+    if order is None or source is not None or method not in ("auto", "direct"):
+        raise InputError(
+            "only the direct method builds most-perfect squares: give an order, and no `source` or `method`"
+        )
+    if order % 4:
+        raise InputError(f"no magic square of order {order} is most-perfect: the order must be a multiple of 4")
+    if wanted.associative:
+        raise InputError("no most-perfect square is associative: a number's complement is n/2 along its diagonal")
 
 
 def _check_exists(order: int, wanted: Wanted) -> None:
@@ -160,8 +172,8 @@ def magic(
             or `source`.
         sample: Draw this many different squares at random. At order 8 it uses only as many pairs as it needs.
         limit: Stop after this many squares.
-        where: Make only squares that are "pandiagonal", "associative", or "pandiagonal and associative". Every
-            order that has such a square gives one. For any other, the InputError says why there is none.
+        where: Make only squares that are "pandiagonal", "associative", or "pandiagonal and associative", or
+            "most_perfect". Every order that has such a square gives one. For any other, the InputError says why.
         plot: A PNG, SVG or PDF file to draw one square in, with its two seeds if it has them.
         stages: Draw the walk of "loubere", "siamese" or "knight" there instead, in one panel for each jump.
         on_rows: A function that gets the squares as they are made, as in `enumerate_seeds`.
@@ -196,7 +208,11 @@ def magic(
     if is_many and plot is not None:
         raise InputError("`plot` draws one square: leave out `all`, `sample` and `limit`")
     path, progress = checked_plot(plot, stages), settings.progress
-    wanted, random_seed = _checked_wanted(where), checks.random_seed(seed)
+    conditions, random_seed = _checked_conditions(where), checks.random_seed(seed)
+    wanted = Wanted(bool(conditions & {"pandiagonal", "most_perfect"}), "associative" in conditions)
+    if "most_perfect" in conditions:
+        _check_most_perfect(order, wanted, method, source)
+        method = "direct"
     if order is not None:
         _check_exists(order, wanted)
         check_method(order, method)
@@ -212,6 +228,8 @@ def magic(
     else:
         built = randomized(from_source(source, order, reading, progress), None if seed is None else random_seed)
     _check_square(built, wanted)
+    if "most_perfect" in conditions and not built._is_most_perfect():
+        raise RunError("the square that the method direct built is not most-perfect")
     if path is not None:
         _plot(built, path, stages)
     return built

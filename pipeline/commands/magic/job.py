@@ -12,12 +12,14 @@ from shlex import quote
 import numpy as np
 import pyarrow as pa
 
+from magicseeds.core import published
+from magicseeds.core.all_magic.query import KINDS, orientation_count
 from magicseeds.core.magic.direct import direct_choices
 from magicseeds.core.magic.labellings import MAX_NUMBERED, EveryChoice, Labellings, Wanted
 from magicseeds.core.magic.many import Pool, are_magic, flags_of
 from magicseeds.core.stats import fill_with_fractions, mixed_seed, new_stream, shuffled
 
-from ...display.amounts import pluralize
+from ...display.amounts import format_approx, format_percent, pluralize
 from ...display.tables import format_square
 from ...engine.inputs import pack
 from ...formats.columns import numbers_column, numbers_of
@@ -41,6 +43,8 @@ class MagicResult(Result):
         rows: How many squares there are.
         pandiagonal, associative: How many of them are each of these.
         made_from: A description of the pairs that they are made or drawn from.
+        share: With `all`, their share of all the magic squares of the order that meet `where`, by the published
+            count or estimate. It is None if there is none.
     """
 
     order: int
@@ -48,12 +52,15 @@ class MagicResult(Result):
     pandiagonal: int
     associative: int
     made_from: str
+    share: float | None = field(default=None, kw_only=True)
 
     _in_repr = ("order", "rows", "complete")
 
     def _findings(self) -> Iterator[str]:
         yield f"Order {self.order}: {pluralize(self.rows, 'magic square')}, {self.made_from}."
         yield f"Pandiagonal: {self.pandiagonal:,}. Associative: {self.associative:,}."
+        if self.share is not None and isinstance(job := self._table.job, MagicListing):
+            yield job.share_in_words(self.share)
 
     def _lines(self) -> Iterator[str]:
         yield from super()._lines()
@@ -169,10 +176,28 @@ class MagicListing(Job[MagicResult], CostModel, Validator):
     def made_from(self) -> str:
         return f"{'drawn at random from the labellings of' if self.sample else 'made from'} {self.origin}"
 
+    def _kind(self) -> str | None:
+        return next((name for name, wanted in KINDS.items() if wanted == self.wanted()), None)
+
+    def _all_squares(self) -> float | None:
+        """Returns the published count or estimate of the wanted squares, in all their orientations."""
+        known = published.MAGIC_ESTIMATES[self._kind()] | published.MAGIC[self._kind()].values
+        return known[self.order] * orientation_count(self.order) if self.order in known else None
+
+    def share_in_words(self, share: float) -> str:
+        total, squares = self._all_squares() or 0, f"{self.wanted().in_words()} magic squares".strip()
+        number = f"{total:,}" if isinstance(total, int) else f"estimated {format_approx(total)}"
+        fraction = format_percent(share) if share >= 0.001 else f"1 in {format_approx(1 / share)}"
+        line = f"That is {fraction} of the {number} {squares} of order {self.order}, with rotations and reflections."
+        kind = f", kind='{self._kind()}'" if self._kind() else ""
+        is_listed = share < 1 and self.order <= 5
+        return f"{line} `enumerate({self.order}, magic=True{kind}, all=True)` lists them all." if is_listed else line
+
     def summarise(self, totals: Totals) -> MagicResult:
         rows, pandiagonal, associative = (totals.tally[name] for name in ("rows", *Wanted._fields))
         figures = (self.order, rows, pandiagonal, associative, self.made_from())
-        return MagicResult(totals.complete, totals.fraction_done, *figures)
+        total = self._all_squares() if totals.complete and not (self.sample or self.limit) else None
+        return MagicResult(totals.complete, totals.fraction_done, *figures, share=rows / total if total else None)
 
     def warm_up(self) -> None:
         pool = Pool(np.zeros((1, 2, 1, 1), np.int8), np.zeros(1, np.int64))

@@ -9,6 +9,7 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 
 from magicseeds.core import published
+from magicseeds.core.all_magic.query import MAX_ORDER as MAX_SEARCHED_ORDER
 from magicseeds.core.magic.direct import digit_squares, direct_choices
 from magicseeds.core.magic.labellings import EveryChoice, Labellings
 from magicseeds.core.magic.many import MAX_ORDER, constructed_seeds, pairs_with_sizes, pool_of
@@ -113,10 +114,11 @@ def _listed_pairs(job: MagicListing) -> PairSupply:
 
 def _direct_pool(job: MagicListing) -> PoolInputs:
     if job.order % 4 == 2:
-        raise InputError(
-            f"{why_no_pair(job.order)}, and many squares at once need such a pair: "
-            "leave out `all`, `sample` and `limit`, and each `seed` gives one square"
-        )
+        advice = "leave out `all`, `sample` and `limit`, and each `seed` gives one square"
+        if job.order <= MAX_SEARCHED_ORDER:
+            selection = f"sample={job.sample}" if job.sample else f"limit={job.limit or 10}"
+            advice = f"`enumerate({job.order}, magic=True, {selection})` takes them from all magic squares"
+        raise InputError(f"{why_no_pair(job.order)}, and many squares at once need such a pair: {advice}")
     digits, size = digit_squares(job.order, job.wanted()).astype(np.int8), direct_choices(job.order, job.wanted()).size
     pairs = list(dict.fromkeys([digits.tobytes(), digits[::-1].tobytes()]))  # at order 1 they are the same
     return _inputs(replace(job, direct=True), pairs, [size] * len(pairs), "the direct construction")

@@ -14,7 +14,7 @@ from magicseeds.core.magic.many import constructed_seeds
 from magicseeds.core.magic.pairs import built_pair, magic_from, why_no_linear_pair, why_no_pair
 from magicseeds.core.properties.mates import MAX_ORDER
 from magicseeds.core.squares.board import are_orthogonal, check_latin
-from magicseeds.core.squares.sums import check_sums
+from magicseeds.core.squares.sums import block_sums, check_sums, halfway_sums
 
 from ...display.answers import Answer
 from ...display.tables import format_square
@@ -59,6 +59,10 @@ class MagicSquare(Answer):
         sums = check_sums(self.rows)
         return f"{Wanted(sums.pandiagonal, sums.associative).in_words()} magic square".strip()
 
+    def _is_most_perfect(self) -> bool:
+        squares, pair = self.rows[None].astype(np.int64), self.order**2 + 1
+        return self.order % 4 == 0 and bool(((block_sums(squares) == 2 * pair) & (halfway_sums(squares) == pair)).all())
+
     def to_numpy(self) -> np.ndarray:
         """Returns the square, as `rows` has it."""
         return self.rows
@@ -75,6 +79,8 @@ class MagicSquare(Answer):
         yield f"Method: {METHODS[self.method].format(order=self.order)}{symbols}{moved}."
         if self.note:
             yield f"It uses no seeds: {self.note}."
+        if self._is_most_perfect():
+            yield "It is most-perfect: all its 2×2 blocks add up alike, as do any two cells n/2 apart on a diagonal."
         if self.seeds is not None:
             for name, seed in zip("AB", self.seeds, strict=True):
                 yield f"\nSeed {name}:\n{format_square(seed + base)}"

@@ -145,6 +145,11 @@ TABLE = {
     "A372923": Row(normalized(DIAGONALIZED_CYCLIC), 11, 13),
     "A372922": Row(labelled(normalized(DIAGONALIZED_CYCLIC)), 11, 13),
     "A375475": Row(classes(DIAGONALIZED_CYCLIC), 11, 13),
+    # Magic squares
+    "A006052": Row(terms.magic_squares(None), 5, 5),
+    "A081262": Row(terms.magic_squares("associative"), 6, 6),
+    "A027567": Row(terms.magic_squares("pandiagonal"), 6, 6),
+    "A081263": Row(terms.magic_squares("ultramagic"), 6, 6),
 }
 
 # The **stored terms**, by sequence and order: those that follow from our runs in results/ and are not published.

@@ -12,6 +12,8 @@ from magicseeds.core.squares.main_classes import move_count
 from magicseeds.core.squares.symmetry import moves
 from magicseeds.core.steps import Steps
 
+from ...choices import MagicKind
+from ..count.command import count
 from ..enumerate.command import enumerate_seeds
 from ..graph.command import graph
 from .subsets import ALL, WITH_A_MATE, Request, Spectrum, Subset, classes_with_a_mate, count_pairs
@@ -56,6 +58,13 @@ def normalized(subset: Subset) -> Rule:
 
 def classes(subset: Subset) -> Rule:
     return _count(f"main classes of {subset.name}", subset.classes)
+
+
+def magic_squares(kind: MagicKind | None) -> Rule:
+    def compute(request: Request) -> int:
+        return count(request.order, magic=True, kind=kind, **request.options_of("count", "magic", kind)).normalized or 0
+
+    return _count(f"{kind or ''} magic squares, up to rotation and reflection".lstrip(), compute)
 
 
 def _extreme(name: str, pick: Callable[[Spectrum], int], column: str, subset: Subset) -> Rule:

@@ -1,12 +1,10 @@
 """The command `estimate`. It never interrupts or drops a slow sample, since that would bias the estimate."""
 
 import time
-from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import count
 from math import factorial
-from typing import Any, NamedTuple, TypeVar, Unpack, overload
+from typing import Any, Literal, NamedTuple, TypeVar, Unpack, overload
 
 from magicseeds.core.backtrack.constrained import count_if_quick
 from magicseeds.core.backtrack.sampling import MAX_DRAW_ORDER, draw_completions, draw_steps
@@ -14,16 +12,16 @@ from magicseeds.core.space import SearchSpace
 from magicseeds.core.squares.board import MAX_SEARCH_ORDER
 from magicseeds.core.stats import estimate_maximum, from_sample, mixed_seed
 
-from .. import checks
-from ..choices import CountMethod, Kind
-from ..display.amounts import format_duration, format_size, format_with_error, pluralize
-from ..display.answers import Answer
-from ..display.progress import show_progress
-from ..errors import InputError
-from ..options import ReadingOptions, with_options
-from .count.base import CountJob, UnitCost, has_effective_sample_size
-from .count.methods import MAX_COUNT_ORDER, count_job
-from .sources import Source, checked_kind, checked_reading, order_and_given
+from ... import checks
+from ...choices import CountMethod, Kind, MagicKind
+from ...display.progress import show_progress
+from ...errors import InputError
+from ...formats.reading.reader import ReadSettings
+from ...options import ReadingOptions, with_options
+from ..count.base import CountJob, UnitCost, has_effective_sample_size
+from ..count.methods import MAX_COUNT_ORDER, count_job
+from ..sources import Source, checked_kind, checked_reading, order_and_given
+from .results import CompletionsEstimate, Estimate, MagicEstimate
 
 Value = TypeVar("Value")
 
@@ -35,117 +33,6 @@ MAX_DEFAULT_STEPS = 250 * DRAWS_PER_SAMPLE * 2**18  # 250 samples of order 16
 COUNT_TIME_FRACTION = 0.25  # of `seconds`; the rest goes to estimating the cost
 # The fixed size of a worker (without its tables) and of a stored file, as measured at orders 9 and 10.
 WORKER_BYTES, FILE_BYTES = 350e6, 2600
-
-
-@dataclass(frozen=True, repr=False, kw_only=True)
-class _Estimate(Answer):
-    """What the estimates of seeds and of completions share."""
-
-    order: int
-    samples: int
-    count: float
-    count_error: float | None
-    exact: bool
-    method: CountMethod | None = None
-    timed_samples: int = 0
-    core_seconds: float | None = None
-    core_seconds_error: float | None = None
-    worker_bytes: float | None = None
-    worker_bytes_error: float | None = None
-    storage_bytes: float | None = None
-    storage_bytes_error: float | None = None
-    kind: Kind | None = None
-
-    @abstractmethod
-    def _findings(self) -> Iterator[str]:
-        """Yields the lines about the count, and the reason if there is no cost."""
-
-    def _lines(self) -> Iterator[str]:
-        yield from self._findings()
-        if self.method is not None:
-            yield f"Counting them by {self.method}, projected from {self.timed_samples:,} of its units on this machine:"
-            yield f"  CPU time           {format_duration(self.core_seconds or 0, self.core_seconds_error or 0)}"
-            yield f"  memory per worker  {format_size(self.worker_bytes or 0, self.worker_bytes_error or 0)}"
-            yield f"  storage            {format_size(self.storage_bytes or 0, self.storage_bytes_error or 0)}"
-        if self.method is not None or not (self.exact or self.count_error is None):
-            yield "Each ± is one standard error."
-
-
-_NO_METHOD = "No method can count this order exactly, so there is no cost estimate."
-
-
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Estimate(_Estimate):
-    """The result of `estimate` for an order. Each `_error` is one standard error.
-
-    Attributes:
-        order, kind: What was estimated. `kind` is None for all seeds.
-        samples, timed_samples: The number of samples behind the count, and behind the costs.
-        normalized: The estimated number of normalized seeds.
-        normalized_error: It is None if a few samples dominate the estimate, which may then be far off.
-        count, count_error: The same for all the seeds, which are n! times as many.
-        exact: Whether the samples covered the whole search, so that the numbers of seeds are exact.
-        method: The method whose cost is projected. It and the costs are None where no method can count the order.
-        core_seconds, worker_bytes, storage_bytes: The CPU time, the memory of a worker, and the run's size.
-        core_seconds_error, worker_bytes_error, storage_bytes_error: Their errors.
-    """
-
-    normalized: float
-    normalized_error: float | None
-
-    _in_repr = ("order", "normalized", "normalized_error", "core_seconds")
-
-    def _findings(self) -> Iterator[str]:
-        title = f"Order {self.order}, {self.kind}" if self.kind else f"Order {self.order}"
-        samples = pluralize(self.samples, "sample")
-        if self.exact:
-            yield f"{title}: exactly {pluralize(round(self.normalized), 'normalized seed')}, from the whole search."
-        elif (error := self.normalized_error) is not None:
-            yield f"{title}: about {format_with_error(self.normalized, error)} normalized seeds, from {samples}."
-        elif self.normalized:
-            yield f"{title}: there are some seeds, but {samples} found too few of them to estimate their number."
-        else:
-            yield f"{title}: {samples} found no seed, so seeds are rare or there are none."
-        if self.method is None:
-            yield _NO_METHOD
-
-
-@dataclass(frozen=True, repr=False, kw_only=True)
-class CompletionsEstimate(_Estimate):
-    """The result of `estimate` with `given`. Each `_error` is one standard error.
-
-    Attributes:
-        order, kind: What was estimated. `kind` is None for all completions.
-        samples, timed_samples: The number of samples behind the count, and behind the costs.
-        count: The estimated number of completions.
-        count_error: It is None if a few samples dominate the estimate, which may then be far off.
-        exact: Whether a short search found all the completions, so that `count` is exact.
-        method: The method whose cost is projected. It and the costs are None above the orders that can be counted.
-            Without a `kind`, they are also None if `count` is exact already, or has no error.
-        core_seconds, worker_bytes, storage_bytes: The CPU time, the memory of a worker, and the run's size.
-        core_seconds_error, worker_bytes_error, storage_bytes_error: Their errors.
-    """
-
-    _in_repr = ("order", "count", "count_error", "core_seconds")
-
-    def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"normalized": None, "normalized_error": None}  # as `count` gives with `given`
-
-    def _findings(self) -> Iterator[str]:
-        square, samples = f"The square of order {self.order}", pluralize(self.samples, "sample")
-        of_kind = f" of the kind {self.kind}" if self.kind else ""
-        if self.exact:
-            found = f"exactly {pluralize(round(self.count), 'completion')}" if self.count else "no completions"
-            yield f"{square} has {found}{of_kind}, as a complete search shows."
-        elif (error := self.count_error) is not None:
-            yield f"{square} has about {format_with_error(self.count, error)} completions{of_kind}, from {samples}."
-            if self.method is None:
-                yield _NO_METHOD
-        elif self.count:
-            yield f"{square} has completions{of_kind}, but {samples} found too few of them to estimate their number."
-            yield "More samples may give an estimate."
-        else:
-            yield f"{square} may have no completions{of_kind}, or they are hard to find: {samples} found none."
 
 
 class _Count(NamedTuple):
@@ -205,8 +92,8 @@ def _costs(job: CountJob, max_samples: int, sampling: _Sampling) -> list[UnitCos
     return _take_samples(job.sample_costs(sampling.seed), "the cost", max_samples, sampling)
 
 
-def _sample_a_kind(job: CountJob, sampling: _Sampling) -> tuple[_Count, list[UnitCost]]:
-    """Draws would almost never hit a kind, so the same units give both the count and the cost."""
+def _sample_units(job: CountJob, sampling: _Sampling) -> tuple[_Count, list[UnitCost]]:
+    """Draws would almost never hit a kind or a magic square, so the same units give the count and the cost."""
     costs = _costs(job, sampling.samples or job.max_timed_units, sampling)
     found = _count_from([cost.seeds or 0 for cost in costs], job.plan().units)
     is_exact = len(costs) == job.plan().units and all(cost.is_exact for cost in costs)
@@ -243,10 +130,36 @@ def _projected(job: CountJob, costs: list[UnitCost]) -> dict[str, Any]:
     return fields
 
 
+def _result(
+    result: type[Estimate], job: CountJob, found: _Count, costs: list[UnitCost], kind: object, images: int
+) -> Estimate | CompletionsEstimate:
+    """`images` is the number of squares that a normalized one stands for."""
+    shared: dict[str, Any] = {"order": job.order, "kind": kind, "samples": found.samples, "exact": found.exact}
+    shared |= _projected(job, costs) if costs else {}
+    if not job.is_normalized():
+        return CompletionsEstimate(count=found.value, count_error=found.error, **shared)
+    shared |= {"count": found.value * images, "count_error": found.error and found.error * images}
+    return result(normalized=found.value, normalized_error=found.error, **shared)
+
+
+def _estimate_magic(
+    order: int | None, kind: object, given: Source | None, method: str, reading: ReadSettings, sampling: _Sampling
+) -> Estimate | CompletionsEstimate:
+    from magicseeds.core.all_magic.query import orientation_count  # an estimate of seeds need not load these
+
+    from ..count.magic import MAX_ESTIMATED_ORDER, can_estimate, magic_count_job
+    from ..magic_search import checked_query, published_figure
+
+    if not can_estimate(query := checked_query(order, kind, given, reading)):
+        raise InputError(f"`magic` estimates whole orders up to {MAX_ESTIMATED_ORDER}{published_figure(query)}")
+    job = magic_count_job(query, method)
+    return _result(MagicEstimate, job, *_sample_units(job, sampling), query.kind, orientation_count(query.order))
+
+
 class _Options(ReadingOptions, total=False):
     """The keywords that do not decide the type of the result."""
 
-    kind: Kind | None
+    kind: Kind | MagicKind | None
     method: CountMethod
     seconds: float | None
     samples: int | None
@@ -255,18 +168,23 @@ class _Options(ReadingOptions, total=False):
 
 
 @overload
-def estimate(order: int, *, given: None = None, **options: Unpack[_Options]) -> Estimate: ...
+def estimate(order: int, *, magic: Literal[True], given: None = None, **options: Unpack[_Options]) -> MagicEstimate: ...
 @overload
-def estimate(order: int | None = None, *, given: Source, **options: Unpack[_Options]) -> CompletionsEstimate: ...
+def estimate(order: int, *, magic: bool = False, given: None = None, **options: Unpack[_Options]) -> Estimate: ...
 @overload
 def estimate(
-    order: int | None = None, *, given: Source | None = None, **options: Unpack[_Options]
+    order: int | None = None, *, magic: bool = False, given: Source, **options: Unpack[_Options]
+) -> CompletionsEstimate: ...
+@overload
+def estimate(
+    order: int | None = None, *, magic: bool = False, given: Source | None = None, **options: Unpack[_Options]
 ) -> Estimate | CompletionsEstimate: ...
 @with_options
 def estimate(
     order: int | None = None,
     *,
-    kind: Kind | None = None,
+    magic: bool = False,
+    kind: Kind | MagicKind | None = None,
     given: Source | None = None,
     method: CountMethod = "auto",
     seconds: float | None = None,
@@ -279,13 +197,15 @@ def estimate(
 
     Args:
         order: From 1 to 16. With `kind` it goes as far as in `count`. With `given` it may be left out.
+        magic: Estimate magic squares instead, as `count` takes them: to order 6, or with `given` to 12.
         kind: Estimate only the seeds of this kind, as `count` takes it, and the cost of counting them.
         given: A partial square whose completions to estimate. If a short search can count them, the number is exact.
         method: The method whose cost to project. "auto" is the one that `count` would take.
         seconds: Sample for about this long.
         samples: Or take this many samples, of 64 draws each. The default of 1000 gives an error of about 2%. It is
             10,000 with `given`, and less where draws are slow: 250 at order 16.
-            With `kind` a sample is a part of one shard, and the default is 150.
+            With `kind` a sample is a part of one shard, and the default is 150. So it is with `magic`, where the
+            default is 1000, or 100 with `kind` or `given`.
         seed: The random seed. The default is 0.
         progress: Whether to show the progress on standard error.
 
@@ -299,18 +219,16 @@ def estimate(
         >>> estimate(given="0231" + "." * 12).count
         2.0
     """
-    kind, seed, reading = checked_kind(kind), checks.random_seed(seed), checked_reading(**options)
+    seed, reading = checks.random_seed(seed), checked_reading(**options)
     if seconds is not None and samples is not None:
         raise InputError("give either `seconds` or `samples`")
     samples = None if samples is None else checks.integer("samples", samples, 2, 10**7)
     seconds = None if seconds is None else checks.number("seconds", seconds, 0.01, 86400)
+    sampling = _Sampling(samples, seconds, seed, progress)
+    if checks.boolean("magic", magic):
+        return _estimate_magic(order, kind, given, method, reading, sampling)
+    kind = checked_kind(kind)
     space = SearchSpace(*order_and_given(order, given, reading, kind, may_fold=True, max_order=MAX_DRAW_ORDER))
-    job, sampling = count_job(space, kind, method), _Sampling(samples, seconds, seed, progress)
-    found, costs = _sample_a_kind(job, sampling) if kind else _sample_any_seeds(space, job, sampling)
-    shared: dict[str, Any] = {"order": space.order, "kind": kind, "samples": found.samples, "exact": found.exact}
-    shared |= _projected(job, costs) if costs else {}
-    if space.given:
-        return CompletionsEstimate(count=found.value, count_error=found.error, **shared)
-    labellings = factorial(space.order)
-    shared |= {"count": found.value * labellings, "count_error": found.error and found.error * labellings}
-    return Estimate(normalized=found.value, normalized_error=found.error, **shared)
+    job = count_job(space, kind, method)
+    found, costs = _sample_units(job, sampling) if kind else _sample_any_seeds(space, job, sampling)
+    return _result(Estimate, job, found, costs, kind, factorial(space.order))

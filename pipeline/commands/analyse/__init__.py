@@ -1,0 +1,1 @@
+"""The command `analyse`, which adds properties to the squares that a user gives."""
