@@ -1,5 +1,6 @@
 """Slow, simple reference implementations, used as test oracles. They share no code with the kernels."""
 
+from functools import cache
 from itertools import chain, combinations, permutations
 from operator import ne
 
@@ -136,6 +137,79 @@ def is_pandiagonal(rows):
 def is_associative(rows):
     cells = list(chain(*rows))
     return all(one + other == len(cells) + 1 for one, other in zip(cells, reversed(cells), strict=True))
+
+
+def is_most_perfect(rows):
+    n = len(rows)
+
+    def at(r, c):
+        return rows[r % n][c % n]
+
+    return n % 4 == 0 and all(
+        at(r, c) + at(r + 1, c) + at(r, c + 1) + at(r + 1, c + 1) == 2 * (n * n + 1)
+        and at(r, c) + at(r + n // 2, c + n // 2) == n * n + 1
+        for r in range(n)
+        for c in range(n)
+    )
+
+
+def is_bimagic(rows):
+    return len({sum(number**2 for number in line) for line in lines(rows)}) == 1
+
+
+def is_from_seeds(rows):
+    n = len(rows)
+    return all(is_seed([[divmod(number - 1, n)[digit] for number in row] for row in rows]) for digit in (0, 1))
+
+
+def magic_completions(partial):
+    """Returns the magic squares that complete a square with 0 in its empty cells, as tuples of rows."""
+    n, cells = len(partial), list(chain(*partial))
+    target, every_line = n * (n * n + 1) // 2, lines([list(range(r * n, r * n + n)) for r in range(n)])
+
+    def extend():
+        if any(all(cells[c] for c in line) and sum(cells[c] for c in line) != target for line in every_line):
+            return
+        if not (open_lines := [line for line in every_line if not all(cells[c] for c in line)]):
+            yield tuple(tuple(cells[r * n : r * n + n]) for r in range(n))
+            return
+        line = min(open_lines, key=lambda line: sum(not cells[c] for c in line))
+        [cell, *others], left = [c for c in line if not cells[c]], target - sum(cells[c] for c in line)
+        for number in set(range(1, n * n + 1)) - set(cells):
+            if others or number == left:
+                cells[cell] = number
+                yield from extend()
+                cells[cell] = 0
+
+    return set(extend())
+
+
+def magic_squares_by_rows(n):
+    """Returns all the magic squares of order 3 or 4. The last row is what the columns still need."""
+    target, numbers = n * (n * n + 1) // 2, range(1, n * n + 1)
+    series = [frozenset(each) for each in combinations(numbers, n) if sum(each) == target]
+
+    @cache
+    def rows_within(free, step=None):
+        rows = (row for each in series if each <= free for row in permutations(each))
+        return [row for row in rows if step in (None, row[-1] - row[-2])]
+
+    def extend(rows, free):
+        if len(rows) == n - 1:
+            square = (*rows, tuple(target - sum(column) for column in zip(*rows, strict=True)))
+            if set(square[-1]) == free and is_magic(square):
+                yield square
+            return
+        # The last corner ends both the main diagonal and the last column, so those agree above it.
+        step = sum(row[r] - row[-1] for r, row in enumerate(rows)) if len(rows) == n - 2 else None
+        for row in rows_within(free, step):
+            yield from extend((*rows, row), free.difference(row))
+
+    return set(extend((), frozenset(numbers)))
+
+
+def is_in_standard_form(rows):
+    return rows[0][0] < min(rows[0][-1], rows[-1][0], rows[-1][-1]) and rows[0][1] < rows[1][0]
 
 
 def random_latin_square(n, chance):

@@ -20,6 +20,10 @@ RESULT_TYPES = {
     "count(5, classes=True, method='halves')": "ClassesResult",
     "count(6, method='quarters')": "QuartersResult",
     "count(5, kind=count(5).kind, method=count(5).method)": "CountResult",
+    "count(4, magic=True, kind='associative')": "MagicCountResult",
+    "estimate(4, magic=True)": "MagicEstimate",
+    "enumerate_seeds(4, magic=True, properties='bimagic')": "MagicSquaresInMemory",
+    "enumerate_seeds(4, magic=True, out='magic')": "MagicSquaresResult",
     "estimate(5, samples=2)": "Estimate",
     "estimate(given='0231' + '.' * 12, input_base=0)": "CompletionsEstimate",
     "enumerate_seeds(5, properties=['mates', 'pandiagonal'], workers=1)": "SeedsInMemory",
@@ -40,6 +44,7 @@ RESULT_TYPES = {
 MISTAKES = [
     "count(8, kind='self_ortogonal')",
     "count(8, method='halfs')",
+    "count(4, magic=True, kind='asociative')",
     "count(8).main_classes",
     "count(8, wrokers=2)",
     "estimate(8, kind='symmetric')",

@@ -99,7 +99,7 @@ def _tree_of(query: Query) -> _Tree | None:
     if why_none_exists(query.order, query.wanted()):
         return None
     levels = levels_of(query.start(), *query.lines(), query.ascending())
-    return None if levels is None else _Tree(levels, guide_for(query))
+    return None if levels is None else _Tree(levels, guide_for(query, levels.depth))
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ MAX_COUNT_ORDER = 5
 _ROUGH_SIZES = {4: Size(0.01, 1e3), 5: Size(2, 3e8), 6: Size(1e10, 2e19)}
 _SQUARES_PER_PARTITION = {4: 5, 5: 300, 6: 70_000_000}  # at most, roughly; it defines stored blocks, so never retune it
 _GIVEN_SECONDS = 5  # to test the images of every square of order 5
-_PARTITIONS_PER_STEP = 512
+_PARTITIONS_PER_STEP, _IMAGES_PER_STEP = 512, 2**17  # these order the rows of stored blocks, so never retune them
 _SAMPLED_SHARES = 32
 
 _buffers = local()  # each thread keeps its latest workspace
@@ -91,30 +91,26 @@ class SeriesSearch:
 
     plan_name = "first-rows-1"
 
-    def _steps(self, piece: Piece, complemented: bool = False) -> Iterator[tuple[FirstRow, np.ndarray]]:
+    def _rows_of(self, piece: Piece, complemented: bool) -> tuple[FirstRow, np.ndarray]:
         first = first_row(self.query.order, piece.first, complemented).with_share(piece.share, piece.shares)
-        partitions = row_partitions(first, piece.above)[slice(*piece.partitions)]
-        for start in range(0, len(partitions), _PARTITIONS_PER_STEP):
-            yield first, partitions[start : start + _PARTITIONS_PER_STEP]
+        return first, row_partitions(first, piece.above)[slice(*piece.partitions)]
 
     def _images(self, found: Found, complemented: bool) -> Iterator[np.ndarray]:
-        order, start = self.query.order, self.query.start()
-        squares, given = (
-            found.squares.reshape(-1, order * order),
-            np.column_stack([np.flatnonzero(start), start[start > 0]]),
-        )
-        squares = np.vstack([squares, order * order + 1 - squares[found.weights == 2]])
-        squares = order * order + 1 - squares if complemented else squares
-        step = 2**17 // len(moves(order))
+        order, start, ascending = self.query.order, self.query.start(), self.query.ascending()
+        given = np.column_stack([np.flatnonzero(start), start[start > 0]])
+        squares = np.vstack([found.squares, order * order + 1 - found.squares[found.weights == 2]])
+        squares = (order * order + 1 - squares if complemented else squares).reshape(-1, order * order)
+        step = _IMAGES_PER_STEP // len(moves(order))
         for batch in np.split(squares, range(step, len(squares), step)):
             out = np.empty((len(batch) * len(moves(order)), order * order), np.int16)
-            yield out[: _write_images(batch, moves(order), given, self.query.ascending(), out)].reshape(
-                -1, order, order
-            )
+            size = _write_images(batch, moves(order), given, ascending, out)
+            yield out[:size].reshape(-1, order, order).copy()  # a view would keep the whole buffer alive
 
     def squares_in(self, piece: Piece, complemented: bool = False) -> Iterator[np.ndarray]:
-        for first, partitions in self._steps(piece, complemented):
-            yield from self._images(_run(first, partitions, room=2**16)[1], complemented)
+        first, partitions = self._rows_of(piece, complemented)
+        for start in range(0, len(partitions), _PARTITIONS_PER_STEP):
+            _, found = _run(first, partitions[start : start + _PARTITIONS_PER_STEP], room=2**16)
+            yield from self._images(found, complemented)
 
     def _normalized(self, first: FirstRow, partitions: np.ndarray) -> int:
         return _run(first, partitions)[0] * len(moves(self.query.order)) // orientation_count(self.query.order)
@@ -130,8 +126,7 @@ class SeriesSearch:
         yield None
         if self.query.start().any():
             return sum(map(len, self.squares_in(piece, complemented=bool(rng))))
-        normalized = sum(self._normalized(*step) for step in self._steps(piece, complemented=bool(rng)))
-        return normalized * self._images_each()
+        return self._normalized(*self._rows_of(piece, complemented=bool(rng))) * self._images_each()
 
     def blocks(self, max_squares: int) -> Iterator[list[Piece]]:
         order = self.query.order

@@ -92,7 +92,9 @@ def first_row(order: int, index: int, complemented: bool = False) -> FirstRow:
     """Returns one of the `first_row_indices`. `complemented` gives another search, which finds as many squares."""
     through, complements, rest = _through_the_pivot(order)
     pivot = (order * order + 1) // 2 if order % 2 else 1
-    numbers, later = np.array(sorted(through[index], key=lambda number: number != pivot)), through[index + 1 :]
+    # The numbers that are far from the mean are in the fewest series, so their columns are chosen first.
+    numbers = np.array(sorted(through[index], key=lambda number: (number != pivot, -abs(2 * number - order**2 - 1))))
+    later = through[index + 1 :]
     weights = 1 + ((np.arange(index + 1, len(through)) != complements[index]) & (complements[index] != index))
     if complemented:
         numbers, later, rest = (order * order + 1 - each for each in (np.append(pivot, numbers[:0:-1]), later, rest))

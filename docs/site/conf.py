@@ -56,6 +56,7 @@ NAVIGATION = {
         "kinds",
         "oeis",
         "magic",
+        "all-magic",
         "hunting",
         "graph",
         "spectra",

@@ -283,7 +283,7 @@ def latin_symbols(batch: Batch, base: int | None, diagonals: bool) -> np.ndarray
 
 def checked_kind(kind: str | None) -> Kind | None:
     if (name := str(kind).lower().replace("-", "_")) in set(get_args(MagicKind)) - set(get_args(Kind)):
-        raise InputError(f"{name} is a kind of magic square, and not of seed: it needs `magic`")
+        raise InputError(f"{name} is a kind of magic square, and not of seed: `count(magic=True)` takes it")
     return None if kind is None else checks.choice("kind", name, get_args(Kind))
 
 

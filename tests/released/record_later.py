@@ -41,6 +41,15 @@ RUNS = {
     "spectrum-mates": "spectrum 8 mates --squares 20000",
     "spectrum-with-mate": "spectrum 11 transversals --with-mate --squares 2500",
     "spectrum-neighbours": "spectrum 12 transversals --with-mate --squares 2500",
+    "magic-count": "count 4 --magic",
+    "magic-count-cells": "count 5 --magic --kind pandiagonal --given magic-corner.txt",
+    "magic-series": "enumerate 5 --magic --all --limit 900 --with associative --where not(pandiagonal)",
+    "magic-series-6": "enumerate 6 --magic --limit 300",
+    "magic-cells": "enumerate --magic --kind associative --given magic-corner.txt --limit 300",
+    "magic-guided": "enumerate 9 --magic --limit 20",
+    "magic-chain": "enumerate 6 --magic --sample 600 --seed 1 --limit 550 --with bimagic --where not(from_seeds)",
+    "magic-analyse": "analyse magic-notes.csv --with most_perfect,bimagic --where not(from_seeds)",
+    "magic-analyse-run": "analyse magic-sample --with from_seeds",
 }
 
 if __name__ == "__main__":

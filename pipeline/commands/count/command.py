@@ -103,16 +103,17 @@ def count(
 ) -> QuartersResult: ...
 @overload
 def count(
-    order: int | None = None, *, classes: bool = False, method: CountMethod = "auto", **options: Unpack[_CountOptions]
-) -> CountResult: ...
-@overload
-def count(
     order: int | None = None,
     *,
-    magic: bool,
+    magic: bool = False,
     kind: Kind | MagicKind | None = None,
+    classes: bool = False,
+    source: Location | Result | None = None,
     method: CountMethod = "auto",
+    symmetry: bool = True,
     given: Source | None = None,
+    depth: int | None = None,
+    pattern: int | None = None,
     **options: Unpack[SourceOptions],
 ) -> CountResult: ...
 @with_options

@@ -196,7 +196,9 @@ def checked_columns(
 ) -> tuple[tuple[str, ...], str | None]:
     """Validates the properties and the condition, for rows that already have the columns `own`."""
     for name in (name for name in names_used(properties, where) if name in MAGIC_PROPERTIES.keys() - PROPERTIES):
-        raise InputError(f"{name} is a property of magic squares, and not of seeds: `magic` lists those")
+        raise InputError(
+            f"{name} is a property of magic squares, and not of seeds: `enumerate(magic=True)` lists those"
+        )
     return checked_selection(properties, where, {name: COLUMN_TYPES[name] for name in (*own, *PROPERTIES)}, PROPERTIES)
 
 

@@ -154,7 +154,7 @@ class MagicEnumeration(MagicJob):
         return 1 if self.where else self.estimated_rows() / self.candidates() if self.candidates() else 1
 
     def estimated_bytes(self) -> int:
-        return 0 if self.where else int(self.estimated_rows() * ceil(self.order**2 * log2(self.order + 1) / 4))
+        return 0 if self.where else int(self.estimated_rows() * ceil(self.order**2 * log2(self.order + 1) / 3.5))
 
     def flaw_in(self, squares: np.ndarray) -> str | None:
         return None if squares.all() else "a square holds a 0"
@@ -245,8 +245,10 @@ class MagicSearchListing(MagicEnumeration):
 
     def cost_notice(self, fraction: float) -> str | None:
         if not self._is_endless():
-            seconds = fraction * self.rough_seconds()
-            return f"This may take about {format_duration(seconds)} of CPU time." if seconds > _NOTICE_SECONDS else None
+            if (seconds := fraction * self.rough_seconds()) < _NOTICE_SECONDS or (self.limit == 1 and not self.where):
+                return None  # the guide is nearly always the first square
+            unless = ", unless the `limit` comes early" if self.limit else ""
+            return f"This may take about {format_duration(seconds)} of CPU time{unless}."
         if not (self.where or self.query().wanted().pandiagonal):
             return None
         advice = "" if self.given else self.building_advice([*self.query().wanted().names(), *required_by(self.where)])

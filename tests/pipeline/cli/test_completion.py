@@ -10,6 +10,8 @@ import click
 import pytest
 from click.shell_completion import ShellComplete
 
+from magicseeds.core.all_magic.properties import MAGIC_PROPERTIES
+from magicseeds.core.all_magic.query import KINDS as MAGIC_KINDS
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.magic.labellings import Wanted
 from magicseeds.core.properties.registry import PROPERTIES
@@ -35,18 +37,19 @@ def offered(line):
 
 
 NAMES = {
-    "count --kind": KINDS,
-    "count --method": ["auto", *methods.METHODS],
+    "count --kind": KINDS | MAGIC_KINDS,
+    "pairs --kind": KINDS,
+    "count --method": ["auto", *methods.METHODS, "series"],
     "count --pattern": "012",
-    "estimate --method": ["auto", *methods.METHODS],
-    "enumerate --with": PROPERTIES,
+    "estimate --method": ["auto", *methods.METHODS, "series"],
+    "enumerate --with": PROPERTIES | MAGIC_PROPERTIES,
     "enumerate --normalize": ["diagonal", "row"],
     "enumerate --format": OUTPUT_FORMATS,
     "enumerate --base": "01",
     "inspect --input-base": "01",
     "inspect --input-format": INPUT_FORMATS,
     "magic --method": ["auto", *single.METHODS],
-    "magic --where": Wanted._fields,
+    "magic --where": [*Wanted._fields, "most_perfect"],
     "sweep --family": PARAMETERS,
     "sweep --start": NAMED_VALUES["start"],
     "sweep --jump": NAMED_VALUES["jump"],
@@ -71,7 +74,7 @@ def test_it_offers_every_sequence_that_can_be_computed():
 
 def test_a_list_completes_after_a_comma_without_repeats():
     assert offered("enumerate --with mates,tr") == ["mates,transversals"]
-    assert offered("magic --where associative,") == ["associative,pandiagonal"]
+    assert offered("magic --where associative,") == ["associative,pandiagonal", "associative,most_perfect"]
     assert offered("count --kind pandiagonal,") == []
 
 

@@ -79,7 +79,7 @@ FILES = {
         ("hunt --from magic.txt", "line 1: this is a magic square"),
         ("graph magic.txt", "line 1: this is a magic square"),
         ("magic 5 --where pandiagnal", "did you mean 'pandiagonal'?"),
-        ("magic 5 --where pandiagonal=false", "takes only pandiagonal, associative or both"),
+        ("magic 5 --where pandiagonal=false", "takes only pandiagonal, associative, both, or"),
         ("verify . --keep 1", "needs --repair"),
         ("run typo.toml", "job 2: unknown key 'ordre': did you mean 'order'?"),
         ("run type.toml", "whole number"),

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from magicseeds.core.all_magic.properties import MAGIC_PROPERTIES
+from magicseeds.core.all_magic.query import KINDS as MAGIC_KINDS
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.pipeline.cli.program import magicseeds
@@ -18,8 +20,9 @@ from support import cli, cli_here, refusal
 @pytest.mark.parametrize(
     ("command", "flag", "names"),
     [
-        *((command, "--kind", KINDS) for command in ("count", "estimate", "enumerate", "pairs")),
-        *((command, "--with", PROPERTIES) for command in ("enumerate", "analyse")),
+        *((command, "--kind", KINDS | MAGIC_KINDS) for command in ("count", "estimate", "enumerate")),
+        ("pairs", "--kind", KINDS),
+        *((command, "--with", PROPERTIES | MAGIC_PROPERTIES) for command in ("enumerate", "analyse")),
         ("magic", "--method", ["auto", *METHODS]),
         ("sweep", "--family", ["extension", "general"]),
     ],

@@ -10,7 +10,7 @@ from magicseeds.core import InputError, to_string
 from magicseeds.core.magic.pairs import built_pair
 from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.pipeline import analyse, enumerate_seeds, run, status, verify
-from magicseeds.pipeline.commands import analyse as analysis
+from magicseeds.pipeline.commands.analyse import job as analysis
 from magicseeds.pipeline.formats.columns import flaw_in_squares, square_column
 
 import naive

@@ -80,8 +80,8 @@ def thinned(order, share):
 @pytest.fixture
 def only_draws(monkeypatch):
     """Turns off the exact search and the timing of units."""
-    monkeypatch.setattr("magicseeds.pipeline.commands.estimate.count_if_quick", lambda square: None)
-    monkeypatch.setattr("magicseeds.pipeline.commands.estimate._costs", lambda *arguments: [])
+    monkeypatch.setattr("magicseeds.pipeline.commands.estimate.command.count_if_quick", lambda square: None)
+    monkeypatch.setattr("magicseeds.pipeline.commands.estimate.command._costs", lambda *arguments: [])
 
 
 def test_the_highest_order():
@@ -96,7 +96,7 @@ def test_the_highest_order():
 
 
 def test_the_default_sample_is_smaller_where_draws_are_slow(monkeypatch):
-    monkeypatch.setattr("magicseeds.pipeline.commands.estimate.draw_completions", lambda *_: (None, np.ones(1)))
+    monkeypatch.setattr("magicseeds.pipeline.commands.estimate.command.draw_completions", lambda *_: (None, np.ones(1)))
     assert [estimate(order).samples for order in (11, 14, 15, 16)] == [1000, 1000, 500, 250]
 
 

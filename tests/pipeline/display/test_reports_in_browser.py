@@ -108,6 +108,8 @@ def test_the_counts_of_order_10(tmp_path, text_of, name, words):
             lambda out: magic(12, where="pandiagonal", sample=9, out=out),
             "Pandiagonal magic squares of order 12",
         ),
+        ("magic-count", lambda out: count(4, magic=True, out=out), "880 normalized magic squares"),
+        ("all-magic", lambda out: enumerate_seeds(4, magic=True, properties="associative", out=out), "A081262"),
         ("large", lambda out: magic(36, sample=2, out=out), "Square 1"),
         ("pairs", lambda out: pairs(7, out=out), "Pair 320: second"),
         ("hunt", lambda out: hunt(7, out=out), "Find 1,"),

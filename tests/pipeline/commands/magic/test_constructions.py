@@ -127,7 +127,7 @@ def test_a_direct_construction_gives_distinct_squares(tmp_path):
         ("5 --method siamese --limit 2", "leave out --method", "5 --limit 2"),
         ("8 --method siamese", "--method complement", "8 --method complement"),
         ("10 --method direct", "--method lux", "10 --method lux"),
-        ("6 --sample 5", "each --seed gives one", "6 --seed 5"),
+        ("30 --sample 5", "each --seed gives one", "30 --seed 5"),
         ("3 --sample 9", "only 8 magic squares", "3 --sample 8"),
         ("8 --all --where pandiagonal", "--limit", "8 --all --where pandiagonal --limit 2"),
         ("--from 12.txt --where pandiagonal", "the order 12 in place of --from", "12 --where pandiagonal"),

@@ -172,5 +172,6 @@ def test_completions_say_if_their_symbols_were_renamed(row, notice):
 
 @pytest.mark.parametrize("command", ["enumerate", "count"])
 @pytest.mark.parametrize("square", ["8 . 6\n. 5 .\n. . .", "16 0 0 13\n0 10 0 0\n0 0 0 0\n0 0 0 1"])
-def test_only_seeds_can_be_completed(command, square):
-    assert "only seeds can be completed" in refusal(command, "--given", "-", input=square)
+def test_a_partial_magic_square_points_to_the_flag_that_completes_it(command, square):
+    assert "--magic completes it" in refusal(command, "--given", "-", input=square)
+    assert cli_here(command, "--magic", "--given", "-", input=square).stdout
