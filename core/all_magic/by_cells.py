@@ -26,7 +26,8 @@ from .query import MAX_LISTED_SECONDS, Query, Size, orientations
 _NODE_SECONDS = 1e-7
 _PIECE_SECONDS = 1.0
 _MAX_SHARDS, _MAX_BLOCKS, _MAX_PIECES_PER_BLOCK = 8192, 4096, 1000
-_ROOT_WIDTH, _PIECE_WIDTH = 1024, 32  # the prefixes that an estimate keeps
+_ROOT_WIDTH, _VARIANT_WIDTH, _PIECE_WIDTH = 1024, 512, 32  # the prefixes that an estimate keeps
+_VARIANTS, _MIN_TUNED_SECONDS, _MAX_TUNED_SECONDS = 24, 0.5, 1e9
 
 _TIMED_SECONDS = 0.02
 
@@ -81,6 +82,9 @@ class _Tree(NamedTuple):
                 break
         return Size(seconds, nodes)
 
+    def rough_seconds(self) -> float:
+        return self.rough_size(self.root(), _VARIANT_WIDTH, _MAX_TUNED_SECONDS).seconds
+
     def small_pieces(self, piece: Piece, capacity: Size) -> Iterator[tuple[Piece, float]]:
         """Splits a piece into those that fit a capacity, and yields each with the fraction of it that it takes."""
         size = self.rough_size(piece, _PIECE_WIDTH, capacity.seconds)
@@ -95,11 +99,20 @@ class _Tree(NamedTuple):
 
 @lru_cache(maxsize=8)
 def _tree_of(query: Query) -> _Tree | None:
-    """Returns None if it needs no search to see that there is no such square."""
+    """Returns the tree to search, or None if it needs no search to see that there is no such square.
+
+    The sequence of the cells changes a tree's size severalfold, so a long search takes the smallest of several.
+    """
     if why_none_exists(query.order, query.wanted()):
         return None
-    levels = levels_of(query.start(), *query.lines(), query.ascending())
-    return None if levels is None else _Tree(levels, guide_for(query, levels.depth))
+    problem = (query.start(), *query.lines(), query.ascending())
+    if not (levels := levels_of(*problem)):
+        return None
+    tree = _Tree(levels, guide_for(query, levels.depth))
+    if not _MIN_TUNED_SECONDS < tree.rough_seconds() < _MAX_TUNED_SECONDS:
+        return tree
+    variants = filter(None, (levels_of(*problem, variant) for variant in range(_VARIANTS)))
+    return min((_Tree(each, tree.guide) for each in variants), key=_Tree.rough_seconds)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..stats import shuffled
+
 
 class Levels(NamedTuple):
     """The levels of a search. A **position** is an index into `cells`, and the sums are equations first, then lines.
@@ -41,12 +43,17 @@ class Levels(NamedTuple):
         return len(self.starts) - 1
 
 
-def _greedy_sequence(lines: np.ndarray, is_empty: np.ndarray) -> list[int]:
-    """Orders the empty cells so that lines fill up early. The next cell is the one whose lines lack the fewest."""
+def _greedy_sequence(lines: np.ndarray, is_empty: np.ndarray, variant: int) -> list[int]:
+    """Orders the empty cells so that lines fill up early. The next cell is the one whose lines lack the fewest.
+
+    Any variant but 0 weights the lines at random, which gives another good sequence.
+    """
     sequence, is_empty = [], is_empty.copy()
+    weights = len(lines) + shuffled(np.arange(len(lines)), len(lines), variant) * bool(variant)
     while is_empty.any():
         lacking = lines @ is_empty
-        sequence.append(int(np.argmax(3 ** (lacking.max() - lacking) @ lines * is_empty)))
+        urgency = weights * (3 - variant % 2) ** (lacking.max() - lacking)
+        sequence.append(int(np.argmax(urgency @ lines * is_empty)))
         is_empty[sequence[-1]] = False
     return sequence
 
@@ -71,15 +78,18 @@ def _eliminate(equations: np.ndarray) -> dict[int, np.ndarray] | None:
     }
 
 
-def levels_of(square: np.ndarray, lines: np.ndarray, sums: np.ndarray, ascending: np.ndarray) -> Levels | None:
+def levels_of(
+    square: np.ndarray, lines: np.ndarray, sums: np.ndarray, ascending: np.ndarray, variant: int = 0
+) -> Levels | None:
     """Returns the levels for a flat partial square, or None if the equations alone show that it has no completion.
 
     Args:
         square: The given numbers, all different, with 0 in each empty cell.
         lines, sums: As `Query.lines` gives them.
         ascending: Pairs of empty cells whose numbers must ascend.
+        variant: Chooses one of many sequences of the cells.
     """
-    sequence = np.array(_greedy_sequence(lines, square == 0), np.int64)
+    sequence = np.array(_greedy_sequence(lines, square == 0, variant), np.int64)
     forced = _eliminate(np.column_stack([lines[:, sequence], sums - lines @ square]))
     if forced is None:
         return None
@@ -92,7 +102,7 @@ def levels_of(square: np.ndarray, lines: np.ndarray, sums: np.ndarray, ascending
             return None
         square = square.copy()
         square[sequence[constants]] = numbers
-        return levels_of(square, lines, sums, ascending)
+        return levels_of(square, lines, sums, ascending, variant)
     unknowns = np.argsort(owners, kind="stable")
     cells, is_free = sequence[unknowns], owners[unknowns] == unknowns
     starts, divisors = np.append(np.flatnonzero(is_free), len(cells)), np.ones(len(cells), np.int64)

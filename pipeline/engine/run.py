@@ -102,7 +102,7 @@ def _stream_rows(job: Job[AnyResult], settings: Settings, inputs: Inputs | None,
     with (
         start_executor(settings, seconds=None) as executor,
         closing(executor.stream(_calls(job, settings.part, settings.parts, inputs), _PREFETCH_DELAY)) as pieces,
-        show_progress(job.describe(), job.rate_of, shown=settings.progress, bar=False) as progress,
+        show_progress(job.title(), job.rate_of, shown=settings.progress, bar=False) as progress,
     ):
         for rows in first_rows(_with_progress(job, pieces, progress, settings.progress, tally), job.row_limit()):
             tally.update(job.streamed_tally(rows))
@@ -200,7 +200,7 @@ def _dispatch(
             notice.warn(fraction)
         sink.begin()
         dispatcher = Dispatcher(executor, backlog, collector_for(sink, survey), inputs)
-        title, done = settings.title_for(job.describe()), dispatcher.fraction_done()
+        title, done = settings.title_for(job.title()), dispatcher.fraction_done()
         with show_progress(title, job.rate_of, shown=settings.progress, done_before=done) as progress:
             dispatcher.run(progress)
 

@@ -130,6 +130,10 @@ class Job(ABC, Generic[Result_co]):
         """The fields that are derived from the user's squares."""
         return ()
 
+    def title(self) -> str:
+        """Returns `describe` without a given square, which would push the progress off its line."""
+        return self.describe().partition(" - <<< ")[0]
+
     def warm_up(self) -> None:
         """Compiles the kernels, so that workers find them in the cache and no timing includes compiling."""
 

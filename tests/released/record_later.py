@@ -50,6 +50,7 @@ RUNS = {
     "magic-chain": "enumerate 6 --magic --sample 600 --seed 1 --limit 550 --with bimagic --where not(from_seeds)",
     "magic-analyse": "analyse magic-notes.csv --with most_perfect,bimagic --where not(from_seeds)",
     "magic-analyse-run": "analyse magic-sample --with from_seeds",
+    "magic-tuned": "enumerate --magic --given magic-six.txt --limit 40",
 }
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from zipfile import ZipFile
 
 import pytest
 
+from magicseeds.core.all_magic.properties import MAGIC_PROPERTIES
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.pipeline.commands.count.methods import METHODS
@@ -61,6 +62,7 @@ def test_every_field_away_from_its_default(manifests):
     unused = ("all_labellings", "any_seed", "seed_kind", "source_where")
     assert lacking == {
         "Listing.source_where",
+        "MagicAnalysis.blocks",  # it takes a large source, and `Analysis` shares the code
         *(f"WeightedSample.{name}" for name in unused),
         *(f"UniformSample.{name}" for name in (*unused, "given")),
     }
@@ -73,4 +75,4 @@ def test_every_kind(manifests):
 
 
 def test_every_property(manifests):
-    assert {name for names in values_of("properties", manifests) for name in names} == PROPERTIES.keys()
+    assert {name for names in values_of("properties", manifests) for name in names} == {*PROPERTIES, *MAGIC_PROPERTIES}

@@ -46,7 +46,7 @@ class MagicCount(ShardwiseCount):
 
     @property
     def max_timed_units(self) -> int:  # type: ignore[override]
-        return 1000 if self.by_series else 100
+        return self.plan().units if self._is_short() else 1000 if self.by_series else 100
 
     def query(self) -> Query:
         return Query(self.order, self.magic_kind, self.given)
@@ -83,8 +83,11 @@ class MagicCount(ShardwiseCount):
         tally = super().tally(rows)
         return Counter({**tally, self.rate_of: tally["seeds"]})
 
+    def _is_short(self) -> bool:
+        return self.rough_seconds() <= _MAX_EXACT_SECONDS
+
     def sample_cost(self, unit: int, rng: Random) -> UnitCost:
-        if self.rough_seconds() > _MAX_EXACT_SECONDS:
+        if not self._is_short():
             seconds, squares = (figure / self.plan().units for figure in self.search().sample(rng.getrandbits(64)))
             return UnitCost(seconds, 0, ROW_BYTES, squares)
         began, squares = thread_time(), sum(finish(self.count_unit(unit)) if self.shards_of(unit) else [])
@@ -92,7 +95,7 @@ class MagicCount(ShardwiseCount):
 
     def sample_costs(self, random_seed: int) -> Iterator[UnitCost]:
         """A long count's samples are of the mean unit, so there is no end to them."""
-        if self.rough_seconds() <= _MAX_EXACT_SECONDS:
+        if self._is_short():
             return super().sample_costs(random_seed)
         return map(self.sample_cost, repeat(0), repeat(Random(random_seed)))
 

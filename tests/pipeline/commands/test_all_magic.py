@@ -174,7 +174,7 @@ def test_no_completion_is_said_in_words(text):
             "",
             "17,753,889,197,660,635,632, up to rotation and reflection (OEIS A006052); estimate 6 --magic",
         ),
-        ("count 7 --magic --kind ultramagic", "", "20,190,684"),
+        ("count 7 --magic --kind associative", "", "1,125,154,039,419,854,784"),
         ("count 9 --magic", "", "the published estimate is 7.84e79"),
         ("count 13 --magic", "", "from 1 to 12"),
         ("count 4 --magic --classes", "", "are for seeds"),
