@@ -12,7 +12,6 @@ import numpy as np
 from ..compiler.bits import unsigned
 from ..compiler.jit import kernel
 from ..loubere.classify import is_associative, is_pandiagonal
-from ..squares.sums import magic_constant
 from ..squares.symmetry import normalize
 from .labellings import MAX_NUMBERED, Choices, EveryChoice, LabellingPairs, TooManyLabellings, Wanted, choices_of
 from .pairs import built_pair, pandiagonal_pair, why_no_pair
@@ -65,15 +64,6 @@ def flags_of(squares: np.ndarray) -> dict[str, np.ndarray]:
     out = np.empty((2, len(squares)), bool)
     _find_flags(squares, out)
     return {"pandiagonal": out[0], "associative": out[1]}
-
-
-def are_magic(squares: np.ndarray) -> np.ndarray:
-    """Returns a mask of the squares that hold 1 to n², with the magic constant as the sum of every line."""
-    count, order, _ = squares.shape
-    cells = np.ascontiguousarray(squares.transpose(1, 2, 0), np.int32)
-    sums = np.vstack([cells.sum(axis=0), cells.sum(axis=1), cells.trace(), cells[::-1].trace()])
-    is_normal = np.sort(squares.reshape(count, order * order), axis=1) == np.arange(1, order * order + 1)
-    return np.asarray(is_normal.all(axis=1) & (sums == magic_constant(order)).all(axis=0))
 
 
 class Pool(NamedTuple):

@@ -69,6 +69,15 @@ def magic_constant(order: int) -> int:
     return order * (order * order + 1) // 2
 
 
+def are_magic(squares: np.ndarray) -> np.ndarray:
+    """Returns a mask of the squares that hold 1 to n², with the magic constant as the sum of every line."""
+    count, order, _ = squares.shape
+    cells = np.ascontiguousarray(squares.transpose(1, 2, 0), np.int32)
+    sums = np.vstack([cells.sum(axis=0), cells.sum(axis=1), cells.trace(), cells[::-1].trace()])
+    is_normal = np.sort(squares.reshape(count, order * order), axis=1) == np.arange(1, order * order + 1)
+    return np.asarray(is_normal.all(axis=1) & (sums == magic_constant(order)).all(axis=0))
+
+
 def line_sums(square: np.ndarray) -> list[Line]:
     """Returns every row, then every column, then the two diagonals, each with its sum."""
     square = widened(square, addends=len(square))

@@ -3,8 +3,9 @@
 import numpy as np
 
 from magicseeds.core.all_magic.properties import counted_from_one
-from magicseeds.core.magic.many import MAX_ORDER, are_magic
+from magicseeds.core.magic.many import MAX_ORDER
 from magicseeds.core.properties.inspection import inspect_squares
+from magicseeds.core.squares.sums import are_magic
 
 from ...errors import InputError
 from ...formats.reading.values import Batch

@@ -20,8 +20,8 @@ from magicseeds.core.all_magic.query import (
     orientation_count,
     orientations,
 )
-from magicseeds.core.magic.many import are_magic
 from magicseeds.core.properties.registry import PROPERTIES
+from magicseeds.core.squares.sums import are_magic
 from magicseeds.core.stats import mixed_seed
 from magicseeds.core.steps import Steps
 

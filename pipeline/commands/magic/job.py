@@ -16,7 +16,8 @@ from magicseeds.core import published
 from magicseeds.core.all_magic.query import KINDS, orientation_count
 from magicseeds.core.magic.direct import direct_choices
 from magicseeds.core.magic.labellings import MAX_NUMBERED, EveryChoice, Labellings, Wanted
-from magicseeds.core.magic.many import Pool, are_magic, flags_of
+from magicseeds.core.magic.many import Pool, flags_of
+from magicseeds.core.squares.sums import are_magic
 from magicseeds.core.stats import fill_with_fractions, mixed_seed, new_stream, shuffled
 
 from ...display.amounts import format_approx, format_percent, pluralize

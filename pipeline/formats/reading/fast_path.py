@@ -1,18 +1,22 @@
-"""The fast path for large files: it converts a block of lines that holds nothing but plain squares of one order."""
+"""The fast paths for large files: they convert lines or a table's column with only plain squares of one order."""
 
 import re
 from contextlib import suppress
 from math import isqrt
 
 import numpy as np
+import pyarrow as pa
 
 from magicseeds.core.squares.board import EMPTY, are_latin
 from magicseeds.core.squares.notation import MAX_STRING_ORDER, from_characters
+from magicseeds.core.squares.sums import are_magic
 
+from ..columns import numbers_of
 from .diagnostics import ReadLog
 from .values import Batch
 
 _ORDERS = range(4, MAX_STRING_ORDER + 1)
+_MIN_MAGIC_SQUARES = 32  # fewer are left to the general reader, which names their layout
 _PACKED, _NUMBERS = re.compile(r"[0-9a-z.]*+|[0-9A-Z.]*+"), re.compile(r"[0-9 ,]*+")
 _TITLE = re.compile(r"[A-Za-z]{2}[\w#()]{,12}:")  # such as mate#1:
 
@@ -23,18 +27,53 @@ def _packed(lines: list[str], order: int) -> np.ndarray | None:
     return values if has_digits and values.max() <= order else None
 
 
-def _latin_paragraphs(lines: list[str], indices: np.ndarray) -> np.ndarray | None:
+def _numbers_in(lines: list[str]) -> np.ndarray:
+    """Returns a row for each line, or raises ValueError. A number past 2¹⁵ is clipped, and so fits no square."""
+    rows = np.loadtxt(lines, delimiter="," if "," in lines[0] else None, ndmin=2).clip(0, 2**15 - 1).astype(np.int16)
+    return rows.reshape(len(lines), rows.shape[1])
+
+
+def _magic_rows(rows: np.ndarray) -> np.ndarray | None:
+    """Returns the squares if each row is a flat magic square, or raises ValueError if it has no such length."""
+    values = rows.reshape(len(rows), order := isqrt(rows.shape[1]), order)
+    return values if order > 2 and len(rows) >= _MIN_MAGIC_SQUARES and are_magic(values).all() else None
+
+
+def _may_be_latin_rows(rows: np.ndarray) -> bool:
+    """Flat magic squares could be the rows of Latin squares, unless a column has a number thrice in one's height."""
+    columns = np.sort(rows[: rows.shape[1]], axis=0)
+    return not (columns[2:] == columns[:-2]).any()
+
+
+def _from_numbers(lines: list[str], indices: np.ndarray) -> np.ndarray | None:
     with suppress(ValueError):  # the rows differ in length, or do not divide into squares
-        rows = np.loadtxt(lines, delimiter="," if "," in lines[0] else None, ndmin=2).clip(0, 99).astype(np.int8)
-        values, starts = rows.reshape(-1, order := rows.shape[1], order), indices[np.diff(indices, prepend=-2) > 1]
-        if order in _ORDERS and len(rows) == len(lines) and np.array_equal(starts, indices[::order]):
-            symbols = values - values.min(axis=(1, 2), keepdims=True).clip(0, 1)
-            return values if are_latin(symbols, diagonals=False).all() else None
+        rows, starts = _numbers_in(lines), indices[np.diff(indices, prepend=-2) > 1]
+        if len(starts) == 1 and len(rows) != rows.shape[1]:
+            return None if _may_be_latin_rows(rows) else _magic_rows(rows)
+        values = rows.reshape(-1, order := rows.shape[1], order)
+        if order > 2 and np.array_equal(starts, indices[::order]):
+            symbols = (values - values.min(axis=(1, 2), keepdims=True).clip(0, 1)).clip(0, 99).astype(np.int8)
+            is_latin = order in _ORDERS and are_latin(symbols, diagonals=False).all()
+            return values if is_latin else _magic_rows(values.reshape(len(values), -1))
+    return None
+
+
+def magic_fields(column: pa.ChunkedArray) -> np.ndarray | None:
+    """Returns the squares of a table's column if all are magic, as lists of integers or as plain numbers in text."""
+    with suppress(ValueError):  # as above; Arrow's errors are ValueErrors too
+        if len(column) < _MIN_MAGIC_SQUARES or column.null_count:
+            return None
+        if pa.types.is_list(column.type) and pa.types.is_integer(column.type.value_type):
+            squares = numbers_of(column.cast(pa.list_(pa.int16())), order := isqrt(len(column[0])) or 1)
+            return _magic_rows(squares.reshape(len(column), order * order))
+        if pa.types.is_string(column.type) and " " in column[0].as_py():
+            fields = column.to_pylist()
+            return _magic_rows(_numbers_in(fields)) if _NUMBERS.fullmatch("".join(fields)) else None
     return None
 
 
 def plain_squares(name: str, lineno: int, lines: list[str], log: ReadLog) -> Batch | None:
-    """Returns the squares if all are packed, or all are paragraphs of numbers that are Latin from 0 or 1."""
+    """Returns the squares if all are packed, or Latin paragraphs from 0 or 1, or magic paragraphs or lines."""
     titles = [number for number, line in enumerate(lines, lineno) if line[-1:] == ":" and _TITLE.fullmatch(line)]
     indices = np.setdiff1d(lineno + np.flatnonzero(list(map(len, lines))), titles, assume_unique=True)
     filled = [lines[index] for index in (indices - lineno).tolist()]
@@ -42,7 +81,7 @@ def plain_squares(name: str, lineno: int, lines: list[str], log: ReadLog) -> Bat
     if order in _ORDERS and _PACKED.fullmatch(text) and set(map(len, filled)) == {order * order}:
         values = _packed(filled, order)
     else:
-        values = _latin_paragraphs(filled, indices) if text.strip() and _NUMBERS.fullmatch(text) else None
+        values = _from_numbers(filled, indices) if text.strip() and _NUMBERS.fullmatch(text) else None
     if values is None:
         return None
     log.list_ignored(*titles)

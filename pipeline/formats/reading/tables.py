@@ -13,6 +13,7 @@ import pyarrow as pa
 from ...errors import InputError
 from ..columns import storable
 from .cells import HOLE, Rows, as_rows, is_flat_size, is_latin, is_packed_square, parse_cell, split_words
+from .fast_path import magic_fields
 from .heuristics import is_plausible
 from .items import RawSquare
 from .lines import with_holes
@@ -108,10 +109,16 @@ def table_batches(
         if not column and len(matches := _columns_named("square", table.column_names)) > 1:
             choices = " or ".join(names[k] for k in matches)
             raise InputError(f"{name} has several columns that are called square: choose {choices} as `column`")
-        texts = zip(*(_square_texts(name, table.select(group).columns) for group in squares), strict=True)
-        raw = (raw_square(place, text, empty) for place, row in zip(locations, texts, strict=True) for text in row)
         kept = sorted(set(range(len(names))).difference(*squares))
         others = pa.table({names[k]: storable(table[k]) for k in kept})
+        is_one_column = len(squares) == len(squares[0]) == 1 and empty is None
+        if is_one_column and (values := magic_fields(table[squares[0][0]])) is not None:
+            yield Batch(
+                locations, values.astype(np.int64), np.zeros(values.shape, bool), columns=others if kept else None
+            )
+            continue
+        texts = zip(*(_square_texts(name, table.select(group).columns) for group in squares), strict=True)
+        raw = (raw_square(place, text, empty) for place, row in zip(locations, texts, strict=True) for text in row)
         index_of = {location: index for index, location in enumerate(locations)}
         for batch in in_batches(raw, on_bad):
             yield replace(batch, columns=others.take(list(map(index_of.get, batch.locations))) if kept else None)

@@ -10,7 +10,7 @@ from magicseeds.core.all_magic.by_series import SeriesSearch
 from magicseeds.core.all_magic.chain import TUNINGS, random_squares
 from magicseeds.core.all_magic.query import MAX_ORDER, Query, orientations
 from magicseeds.core.all_magic.series import first_row, first_row_indices, row_partitions
-from magicseeds.core.magic.many import are_magic
+from magicseeds.core.squares.sums import are_magic
 from magicseeds.core.squares.symmetry import moves
 
 from support import slow_case

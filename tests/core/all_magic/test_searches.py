@@ -14,8 +14,8 @@ from magicseeds.core.all_magic.by_series import Piece, SeriesSearch
 from magicseeds.core.all_magic.chain import random_squares
 from magicseeds.core.all_magic.query import KINDS, Query, are_normalized, orientations
 from magicseeds.core.all_magic.series import all_series, first_row, next_rows
-from magicseeds.core.magic.many import are_magic
 from magicseeds.core.published import MAGIC
+from magicseeds.core.squares.sums import are_magic
 from magicseeds.core.stats import from_sample
 from magicseeds.core.steps import finish
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import duckdb
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from magicseeds import InputError, analyse, count, enumerate_seeds, estimate, iter_seeds, magic, report, run, verify
@@ -277,6 +278,33 @@ def test_pandiagonal_is_of_sums_for_a_magic_square_and_of_symbols_for_a_seed():
     assert analyse(built.rows, properties="pandiagonal").columns["pandiagonal"].tolist() == [True]
     assert analyse(built, properties="pandiagonal").columns["pandiagonal"].tolist() == [False, False]
     assert analyse(built, properties="from_seeds").columns["from_seeds"].tolist() == [True]
+
+
+@pytest.mark.parametrize("form", ["line", "grid", "csv", "line --with bimagic", "parquet"])
+@pytest.mark.parametrize("order", [3, 4, 5, 12])
+def test_many_squares_read_back_by_the_fast_path(tmp_path, monkeypatch, form, order):
+    words = ("enumerate", order, "--magic", *(("--sample", 200) if order < 12 else ("--limit", 100, "--all")))
+    squares, file = cli_json(*words)["squares"], tmp_path / f"squares.{form.split()[0]}"
+    if form == "parquet":
+        pq.write_table(pa.table({"square": squares}), file)
+    else:
+        file.write_text(cli_here(*words, "--format", *form.split()).stdout)
+    monkeypatch.setattr("magicseeds.pipeline.formats.reading.values._batch", None)
+    assert analyse(file, properties="associative").to_arrow()["square"].to_pylist() == squares
+
+
+@pytest.mark.parametrize("wrong", [None, [1] * 15, [None] * 16, [65536 + 16, *np.ravel(DURER)[1:]]])
+def test_one_bad_square_among_many_is_found(wrong):
+    table = pa.table({"square": [np.ravel(DURER).tolist()] * 50 + [wrong]})
+    with pytest.raises(InputError, match="square 51"):
+        analyse(table, properties="bimagic")
+
+
+def test_latin_squares_whose_rows_are_flat_magic_squares_are_ambiguous(tmp_path):
+    rows = np.ravel(DURER)[np.arange(16)[:, None] ^ np.arange(16)]
+    assert all(naive.is_magic(row.reshape(4, 4).tolist()) for row in rows)
+    (tmp_path / "latin.txt").write_text(text_of(rows) * 3)
+    assert "read in two ways" in refusal("inspect", tmp_path / "latin.txt")
 
 
 def test_printed_squares_read_back_with_their_columns():
