@@ -6,8 +6,7 @@ up to order 6. That of `cells` fills one cell at a time, at any order. `chain` d
 Cost: exponential in n² for both searches.
 
 Sources:
-    Rows and columns as partitions into magic series: the outline by which H. Mino counted order 6 in 2024.
-    The standard form: B. Frénicle de Bessy, "Table générale des quarrez de quatre" (1693).
-    Estimates: D. E. Knuth, "Estimating the Efficiency of Backtrack Programs", Math. Comp. 29 (1975), and
-    R. Y. Rubinstein, "Stochastic Enumeration Method for Counting NP-Hard Problems" (2013).
+    Rows and columns as partitions into magic series: the outline by which H. Mino counted order 6.
+    The estimates follow D. E. Knuth, "Estimating the Efficiency of Backtrack Programs", Math. Comp. 29 (1975).
+    Keeping many paths at each level is known as stochastic enumeration.
 """
