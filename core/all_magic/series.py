@@ -36,6 +36,10 @@ def _complement(series: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(len(series) ** 2 + 1 - number for number in reversed(series))
 
 
+def _pivot(order: int) -> int:
+    return (order * order + 1) // 2 if order % 2 else 1
+
+
 @cache
 def _through_the_pivot(order: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Returns the series that hold the pivot, the index of each one's complement, and the other series.
@@ -43,7 +47,7 @@ def _through_the_pivot(order: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     A series is next to its complement, and those that are their own come last. At an even order each counts as its own.
     """
     series = all_series(order)
-    has_pivot = (series == ((order * order + 1) // 2 if order % 2 else 1)).any(axis=1)
+    has_pivot = (series == _pivot(order)).any(axis=1)
     own = [tuple(each) for each in series[has_pivot].tolist()]
     if order % 2 == 0:
         return np.array(own), np.arange(len(own)), series[~has_pivot]
@@ -91,7 +95,7 @@ class FirstRow(NamedTuple):
 def first_row(order: int, index: int, complemented: bool = False) -> FirstRow:
     """Returns one of the `first_row_indices`. `complemented` gives another search, which finds as many squares."""
     through, complements, rest = _through_the_pivot(order)
-    pivot = (order * order + 1) // 2 if order % 2 else 1
+    pivot = _pivot(order)
     # The numbers that are far from the mean are in the fewest series, so their columns are chosen first.
     numbers = np.array(sorted(through[index], key=lambda number: (number != pivot, -abs(2 * number - order**2 - 1))))
     later = through[index + 1 :]

@@ -21,8 +21,8 @@ from ..job.base import Job
 from ..job.result import Result
 from ..store.store import Store
 from ..store.survey import Survey
-from .enumerate.magic import MagicJob
 from .enumerate.results import MagicSquaresResult
+from .enumerate.rows import SquaresJob
 from .magic.job import MagicListing
 from .pairs import PairListing
 
@@ -93,7 +93,7 @@ def magic_page(job: MagicListing, store: Store, survey: Survey, result: Result) 
     return _magic_gallery(job.wanted().in_words(), job.order, store, survey, note=note)
 
 
-def all_magic_page(job: MagicJob, store: Store, survey: Survey, result: MagicSquaresResult) -> dict[str, Any]:
+def all_magic_page(job: SquaresJob, store: Store, survey: Survey, result: MagicSquaresResult) -> dict[str, Any]:
     totals, note = [], _MAGIC_NOTATION
     if result.normalized:
         note += " Each is in Frénicle's standard form, and stands for its rotations and reflections."

@@ -71,6 +71,7 @@ class CountJob(Job[CountResult], CostModel, Validator):
     returns_rows = False
     rate_of = "seeds"
     row_noun: ClassVar[str] = "shard"  # what a row of its table stands for
+    result_type: ClassVar[type[CountResult]] = CountResult
     max_timed_units: ClassVar[int] = 150  # the units that an estimate samples
 
     @property
@@ -94,6 +95,10 @@ class CountJob(Job[CountResult], CostModel, Validator):
         """Returns whether it counts normalized seeds, and not the completions of a given square."""
         return True
 
+    def squares_per_normalized(self) -> int:
+        """Returns how many squares a normalized one stands for."""
+        return factorial(self.order)
+
     def kind_counted(self) -> Kind | None:
         return None
 
@@ -113,12 +118,12 @@ class CountJob(Job[CountResult], CostModel, Validator):
     def exact_result(self, totals: Totals) -> CountResult:
         """Returns the result without a running estimate."""
         total = totals.tally["seeds"]
-        labellings = factorial(self.order) if self.is_normalized() else 1
-        return CountResult(
+        images = self.squares_per_normalized() if self.is_normalized() else 1
+        return self.result_type(
             order=self.order,
             method=self.method,
             kind=self.kind_counted(),
-            count=total * labellings if totals.complete else None,
+            count=total * images if totals.complete else None,
             normalized=total if totals.complete and self.is_normalized() else None,
             partial_sum=total,
             complete=totals.complete,

@@ -21,7 +21,7 @@ from ... import checks
 from ...choices import CountMethod, MagicKind
 from ...engine.memo import per_job
 from ...errors import InputError
-from ...job.base import Job, Plan, Totals
+from ...job.base import Job, Plan
 from ..magic_search import describe, is_faster_by_series, published_figure, search_for, suits_series
 from .base import ROW_BYTES, ShardwiseCount, UnitCost, count_plan
 from .results import MagicCountResult
@@ -39,6 +39,7 @@ class MagicCount(ShardwiseCount):
 
     tag = "count-magic"
     rate_of = "magic squares"
+    result_type = MagicCountResult
 
     @property
     def method(self) -> CountMethod:
@@ -59,6 +60,12 @@ class MagicCount(ShardwiseCount):
 
     def is_normalized(self) -> bool:
         return self.given is None
+
+    def squares_per_normalized(self) -> int:
+        return orientation_count(self.order)
+
+    def kind_counted(self) -> MagicKind | None:  # type: ignore[override]
+        return self.magic_kind
 
     @per_job
     def _shards(self) -> tuple[list[Any], list[int]]:
@@ -105,29 +112,11 @@ class MagicCount(ShardwiseCount):
     def check_feasible(self) -> None:
         if self.rough_seconds() <= _MAX_SECONDS:
             return
-        if self.given:
-            cause, advice = "counting these completions", "`enumerate(magic=True, limit=10)` lists a few"
-        else:
-            cause, advice = (
-                f"counting the magic squares of order {self.order}",
-                "`enumerate(magic=True, sample=10)` draws some",
-            )
+        cause = "counting these completions" if self.given else f"counting the magic squares of order {self.order}"
+        advice = "`enumerate(magic=True, sample=10)` draws some"
         if can_estimate(self.query()):
             advice = f"`estimate({'' if self.given else f'{self.order}, '}magic=True)` gives an estimate"
         raise InputError(f"{cause} would take over a year of CPU time{published_figure(self.query())}; {advice}")
-
-    def exact_result(self, totals: Totals) -> MagicCountResult:
-        total, images = totals.tally["seeds"], 1 if self.given else orientation_count(self.order)
-        return MagicCountResult(
-            order=self.order,
-            method=self.method,
-            kind=self.magic_kind,
-            count=total * images if totals.complete else None,
-            normalized=total if totals.complete and self.is_normalized() else None,
-            partial_sum=total,
-            complete=totals.complete,
-            fraction_done=totals.fraction_done,
-        )
 
     def warm_up(self) -> None:
         self.search().warm_up()

@@ -8,19 +8,18 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import ClassVar, Self, get_args
 
 import numpy as np
 import pyarrow as pa
 
-from magicseeds.core.all_magic.properties import MAGIC_PROPERTIES
 from magicseeds.core.kinds.space import views_of_class
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.magic.pairs import self_orthogonal_seed
 from magicseeds.core.properties.registry import PROPERTIES, compute_in_steps, rough_seconds
 from magicseeds.core.steps import Steps, finish
 
-from ...choices import Kind
+from ...choices import Kind, MagicProperty
 from ...engine.inputs import Spool
 from ...engine.run import OnRows, run_job
 from ...errors import InputError
@@ -195,7 +194,9 @@ def checked_columns(
     properties: Properties | None, where: str | None, own: Sequence[str]
 ) -> tuple[tuple[str, ...], str | None]:
     """Validates the properties and the condition, for rows that already have the columns `own`."""
-    for name in (name for name in names_used(properties, where) if name in MAGIC_PROPERTIES.keys() - PROPERTIES):
+    for name in (
+        name for name in names_used(properties, where) if name in set(get_args(MagicProperty)) - set(PROPERTIES)
+    ):
         raise InputError(
             f"{name} is a property of magic squares, and not of seeds: `enumerate(magic=True)` lists those"
         )

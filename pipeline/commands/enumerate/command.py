@@ -220,7 +220,7 @@ def _checked_sample(query: _Query) -> dict[str, Any]:
     return {}
 
 
-def _check_fits_in_memory(rows: float, order: int, noun: str) -> None:
+def _check_fits_in_memory(rows: int, order: int, noun: str) -> None:
     if rows > (max_rows := min(MAX_ROWS_IN_MEMORY, MAX_CELLS_IN_MEMORY // order**2)):
         raise InputError(
             f"over {max_rows:,} {noun} of order {order} are too many to hold in memory: give a folder as `out`"

@@ -21,16 +21,16 @@ from ...job.base import MAX_BLOCKS, Plan, as_flags
 from ...registry import BLOCK_ROWS
 from ..count.kinds import KindCount
 from .base import BLOCK_SECONDS, SeedsJob
+from .rows import NOTICE_SECONDS, ListingSize
 
 MIN_BLOCK_ROWS = 100  # it defines stored blocks, so never retune it
 
 MAX_PLANNED_BLOCKS = 1_000_000  # every worker repeats the search that splits it into blocks, and holds its result
 MAX_SEARCHED = 10**11  # rows, if disk space does not limit them: about a day's work
-_NOTICE_SECONDS = 600
 
 
 @dataclass(frozen=True)
-class Enumeration(SeedsJob):
+class Enumeration(ListingSize, SeedsJob):
     """The base class of a listing and of a random sample."""
 
     order: int
@@ -42,10 +42,6 @@ class Enumeration(SeedsJob):
     @abstractmethod
     def selection_flags(self) -> str:
         """Returns the flags that choose the seeds, each after a space."""
-
-    @abstractmethod
-    def candidates(self) -> int:
-        """Estimates the number of rows before the condition and the limit."""
 
     def describe(self) -> str:
         flags = as_flags(limit=self.limit, normalize=self.by_first_row and "row")
@@ -64,20 +60,12 @@ class Enumeration(SeedsJob):
     def in_normal_form(self, squares: np.ndarray) -> np.ndarray:
         return normalize_first_row(squares) if self.by_first_row else squares
 
-    def estimated_rows(self) -> int:
-        rows = self.candidates()
-        return min(rows, self.limit or rows)
-
     def square_bytes(self) -> int:
         """Estimates the size of one stored square."""
         return self.order - 1  # zstd leaves 7 bytes of an order-8 square, which is much like its neighbours
 
     def estimated_bytes(self) -> int:
         return 0 if self.where else self.estimated_rows() * (self.square_bytes() + len(self.schema()) - 1)
-
-    def fraction_searched(self) -> float:
-        """Estimates the fraction of the search that the limit needs. With a condition, that may be all of it."""
-        return 1 if self.where or not self.limit else min(self.limit / max(self.candidates(), 1), 1)
 
 
 @dataclass(frozen=True)
@@ -173,7 +161,7 @@ class Listing(Enumeration):
             seconds = fraction * self.rough_seconds()
         else:
             seconds = fraction * (self.rough_seconds() + self.fraction_searched() * count.sampled_seconds().value)
-        if seconds < _NOTICE_SECONDS:
+        if seconds < NOTICE_SECONDS:
             return None
         cost = f"about {format_duration(seconds)} of CPU time, based on a quick sample"
         if self.limit and (self.where or not self.candidates()):

@@ -36,13 +36,12 @@ from ...store.digest import UNIQUE
 from ..magic_search import describe, published_figure, search_for
 from .conditions import Properties, checked_selection, names_used, required_by
 from .results import MagicSquaresInMemory, MagicSquaresResult
-from .rows import SquaresJob
+from .rows import NOTICE_SECONDS, ListingSize, SquaresJob
 
 # These define the blocks and the random streams of stored runs, so never retune them.
 _SECONDS_PER_CELL = 1e-8
 _STREAM_SECONDS, _MIN_STREAM_ROWS = 0.5, 32
 
-_NOTICE_SECONDS = 600
 _WRITING_SECONDS_PER_CELL = 2e-8
 
 
@@ -126,15 +125,11 @@ def checked_magic_columns(
 
 
 @dataclass(frozen=True)
-class MagicEnumeration(MagicJob):
+class MagicEnumeration(ListingSize, MagicJob):
     """The base class of a listing and of a random sample."""
 
     order: int
     limit: int | None = None
-
-    @abstractmethod
-    def candidates(self) -> float:
-        """Estimates the number of rows before the condition and the limit."""
 
     @abstractmethod
     def batches(self, unit: int) -> Iterator[np.ndarray]:
@@ -146,15 +141,8 @@ class MagicEnumeration(MagicJob):
     def row_limit(self) -> int | None:
         return self.limit
 
-    def estimated_rows(self) -> float:
-        return min(self.candidates(), self.limit or self.candidates())
-
-    def fraction_searched(self) -> float:
-        """Estimates the fraction of the search that the limit needs. With a condition, that may be all of it."""
-        return 1 if self.where else self.estimated_rows() / self.candidates() if self.candidates() else 1
-
     def estimated_bytes(self) -> int:
-        return 0 if self.where else int(self.estimated_rows() * ceil(self.order**2 * log2(self.order + 1) / 3.5))
+        return 0 if self.where else self.estimated_rows() * ceil(self.order**2 * log2(self.order + 1) / 3.5)
 
     def flaw_in(self, squares: np.ndarray) -> str | None:
         return None if squares.all() else "a square holds a 0"
@@ -224,8 +212,8 @@ class MagicSearchListing(MagicEnumeration):
         are_completions = bool(self.given and not self.where)
         return {"kind": self.magic_kind, "normalized": self.is_normalized(), "completions": are_completions}
 
-    def candidates(self) -> float:
-        return self.search().rough_size().squares * self._rows_per_square()
+    def candidates(self) -> int:
+        return ceil(self.search().rough_size().squares * self._rows_per_square())
 
     def rough_seconds(self) -> float:
         writing = self.candidates() * self.order**2 * _WRITING_SECONDS_PER_CELL
@@ -245,7 +233,7 @@ class MagicSearchListing(MagicEnumeration):
 
     def cost_notice(self, fraction: float) -> str | None:
         if not self._is_endless():
-            if (seconds := fraction * self.rough_seconds()) < _NOTICE_SECONDS or (self.limit == 1 and not self.where):
+            if (seconds := fraction * self.rough_seconds()) < NOTICE_SECONDS or (self.limit == 1 and not self.where):
                 return None  # the guide is nearly always the first square
             unless = ", unless the `limit` comes early" if self.limit else ""
             return f"This may take about {format_duration(seconds)} of CPU time{unless}."
@@ -275,7 +263,7 @@ class MagicSample(MagicEnumeration):
     def sample_size(self) -> int:
         return self.size
 
-    def candidates(self) -> float:
+    def candidates(self) -> int:
         return self.size
 
     def _stream_rows(self) -> int:
@@ -302,7 +290,7 @@ class MagicSample(MagicEnumeration):
         if self.order > 4 and (rare := required_by(self.where)):
             return f"Hardly any random square meets that condition.{self.building_advice(rare)}"
         seconds = fraction * self.rough_seconds()
-        return f"This will take about {format_duration(seconds)} of CPU time." if seconds > _NOTICE_SECONDS else None
+        return f"This will take about {format_duration(seconds)} of CPU time." if seconds > NOTICE_SECONDS else None
 
     def warm_up(self) -> None:
         super().warm_up()

@@ -16,6 +16,7 @@ from ...job.mixins import CostModel, Validator
 from .conditions import columns_in, matching
 from .results import SeedsResult
 
+NOTICE_SECONDS = 600  # a longer listing warns of its cost
 _BATCH_SECONDS, _BATCH_ROWS = 0.1, 16_384
 
 
@@ -103,3 +104,20 @@ class SquaresJob(Job[SeedsResult], CostModel, Validator):
                     steps = self.annotated(batch, squares[first : first + size])
                     yield (yield from as_part(steps, done * per_row, batch.num_rows * per_row))
                     done += batch.num_rows
+
+
+class ListingSize(SquaresJob):
+    """The rough size of a job that searches for its squares or draws them, and may stop at a limit."""
+
+    @abstractmethod
+    def candidates(self) -> int:
+        """Estimates the number of rows before the condition and the limit."""
+
+    def estimated_rows(self) -> int:
+        rows = self.candidates()
+        return min(rows, self.row_limit() or rows)
+
+    def fraction_searched(self) -> float:
+        """Estimates the fraction of the search that the limit needs. With a condition, that may be all of it."""
+        limit = self.row_limit()
+        return 1 if self.where or not limit else min(limit / max(self.candidates(), 1), 1)

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from itertools import count
-from math import factorial
 from typing import Any, Literal, NamedTuple, TypeVar, Unpack, overload
 
 from magicseeds.core.backtrack.constrained import count_if_quick
@@ -131,13 +130,13 @@ def _projected(job: CountJob, costs: list[UnitCost]) -> dict[str, Any]:
 
 
 def _result(
-    result: type[Estimate], job: CountJob, found: _Count, costs: list[UnitCost], kind: object, images: int
+    result: type[Estimate], job: CountJob, found: _Count, costs: list[UnitCost], kind: object
 ) -> Estimate | CompletionsEstimate:
-    """`images` is the number of squares that a normalized one stands for."""
     shared: dict[str, Any] = {"order": job.order, "kind": kind, "samples": found.samples, "exact": found.exact}
     shared |= _projected(job, costs) if costs else {}
     if not job.is_normalized():
         return CompletionsEstimate(count=found.value, count_error=found.error, **shared)
+    images = job.squares_per_normalized()
     shared |= {"count": found.value * images, "count_error": found.error and found.error * images}
     return result(normalized=found.value, normalized_error=found.error, **shared)
 
@@ -145,15 +144,13 @@ def _result(
 def _estimate_magic(
     order: int | None, kind: object, given: Source | None, method: str, reading: ReadSettings, sampling: _Sampling
 ) -> Estimate | CompletionsEstimate:
-    from magicseeds.core.all_magic.query import orientation_count  # an estimate of seeds need not load these
-
-    from ..count.magic import MAX_ESTIMATED_ORDER, can_estimate, magic_count_job
+    from ..count.magic import MAX_ESTIMATED_ORDER, can_estimate, magic_count_job  # seeds need not load these
     from ..magic_search import checked_query, published_figure
 
     if not can_estimate(query := checked_query(order, kind, given, reading)):
         raise InputError(f"`magic` estimates whole orders up to {MAX_ESTIMATED_ORDER}{published_figure(query)}")
     job = magic_count_job(query, method)
-    return _result(MagicEstimate, job, *_sample_units(job, sampling), query.kind, orientation_count(query.order))
+    return _result(MagicEstimate, job, *_sample_units(job, sampling), query.kind)
 
 
 class _Options(ReadingOptions, total=False):
@@ -231,4 +228,4 @@ def estimate(
     space = SearchSpace(*order_and_given(order, given, reading, kind, may_fold=True, max_order=MAX_DRAW_ORDER))
     job = count_job(space, kind, method)
     found, costs = _sample_units(job, sampling) if kind else _sample_any_seeds(space, job, sampling)
-    return _result(Estimate, job, found, costs, kind, factorial(space.order))
+    return _result(Estimate, job, found, costs, kind)
