@@ -12,5 +12,6 @@ bottom. An option's two parts interact only through its **boundary**: the lines 
 matrix of bottom sets by top sets, is a sum of outer products, one for each choice of boundaries.
 
 `moves` and `board` fold the board, `cases` chooses fillings, bisections and halves, `options` and `profiles` prepare
-the kernel in `join`, and `counter` drives it. `burnside` turns such counts into numbers of main classes.
+the kernel in `join`, which is built from `unions` and `rows`, and `counter` drives it. `burnside` turns such counts
+into numbers of main classes.
 """

@@ -16,11 +16,11 @@ import numpy as np
 from ..steps import finish
 from .board import Board
 from .cases import Case, cases
-from .join import Half, half_of
 from .moves import Move, may_fix_seeds
 from .options import Options, Parts, list_options
-from .orbits import NO_COLUMN, choose_sets, symmetries_on
+from .orbits import choose_sets, symmetries_on
 from .profiles import Side, packed
+from .unions import Half, half_of
 from .workspace import Workspace
 
 # This constant defines stored units, so never retune it.
@@ -89,33 +89,31 @@ class CaseCounter:
     def _factor(self) -> int:
         return prod(options.factor for lists in self._options for options in lists)
 
-    def _number(self, profile: int, workspace: Workspace) -> np.ndarray:
-        return workspace.number(self.top, self.bottom, (profile, self._needed - profile))
+    def _choose(self, piece: Slice, workspace: Workspace) -> tuple[np.ndarray, np.ndarray]:
+        """Returns a slice's top sets, and the size of the orbit of each."""
+        sets = workspace.sets(self.top, piece.profile)
+        weights = np.empty_like(sets)
+        choose_sets(self.symmetries, self.top.ranking, sets, weights)
+        chosen = weights.nonzero()[0][piece.share :: piece.shares]
+        return sets[chosen], weights[chosen]
 
-    def _choose(self, piece: Slice, workspace: Workspace) -> tuple[np.ndarray, int]:
-        """Gives a slice's top sets their columns. Returns all the sets of its profile, and the number of columns."""
-        sets = self._number(piece.profile, workspace)
-        arguments = piece.share, piece.shares, workspace.columns, workspace.weights
-        return sets, choose_sets(self.symmetries, self.top.ranking, sets, *arguments)
+    def _join(
+        self, halves: list[Half], sets: np.ndarray, weights: np.ndarray, workspace: Workspace
+    ) -> Generator[None, None, int]:
+        if not (halves and len(sets)):
+            return 0
+        return self._factor * (yield from workspace.join(halves, self.top, self.bottom, self._needed, sets, weights))
 
     def count(self, piece: Slice, workspace: Workspace) -> Generator[None, None, int]:
         """Returns a slice's count, without the case's weight."""
-        if not self.halves:
-            return 0
-        _, columns = self._choose(piece, workspace)
-        return self._factor * (yield from workspace.join(self.halves, columns))
+        return self._join(self.halves, *self._choose(piece, workspace), workspace)
 
     def count_image(self, piece: Slice, workspace: Workspace, rng: Random) -> Generator[None, None, int]:
         """Counts a slice by another search: with a random symmetric image of it, and the traces in a random order."""
-        sets, columns = self._choose(piece, workspace)
-        if not (self.halves and columns):
-            return 0
-        images = rng.choice(self.symmetries.images(sets[workspace.columns[: len(sets)] != NO_COLUMN]).T)
-        column_of = {cells: column for column, cells in enumerate(images.tolist())}
-        sets = self._number(int(self.top.profile_of(images[0])), workspace)
-        workspace.columns[: len(sets)] = [column_of.get(cells, NO_COLUMN) for cells in sets.tolist()]
+        sets, weights = self._choose(piece, workspace)
+        images = rng.choice(self.symmetries.images(sets).T).astype(np.int64)
         halves = [half_of(rng.sample(lists, len(lists))) for lists in self._options]
-        return self._factor * (yield from workspace.join(halves, columns))
+        return self._join(halves, images, weights, workspace)
 
     def sample(self, piece: Slice, workspace: Workspace, fraction: float, rng: Random) -> tuple[float, float]:
         """Estimates a slice's count and CPU seconds without bias, from a random fraction of each half's boundaries."""
@@ -128,7 +126,7 @@ class CaseCounter:
             halves.append(half_of([first.only(np.array(kept)), *others]))
             scales.append(boundaries / len(kept))
         began = thread_time()
-        found = self._factor * finish(workspace.join(halves, self._choose(piece, workspace)[1]))
+        found = finish(self._join(halves, *self._choose(piece, workspace), workspace))
         return found * prod(scales), (thread_time() - began) * sum(scales) / 2
 
 

@@ -9,7 +9,6 @@ from .cases import MAX_SIDE_CELLS, Case
 from .moves import moved_cells
 from .profiles import Ranking, Side
 
-NO_COLUMN = 2**32 - 1
 _SET_BYTES = MAX_SIDE_CELLS // 8
 
 
@@ -30,23 +29,13 @@ def _counts(ranking: Ranking, cells: int) -> int:
 
 
 @kernel
-def choose_sets(
-    symmetries: SetAction,
-    ranking: Ranking,
-    sets: np.ndarray,
-    share: int,
-    shares: int,
-    columns: np.ndarray,
-    weights: np.ndarray,
-) -> int:
-    """Gives a column to each set of a profile that is the lowest of its orbit there, and returns how many have one.
+def choose_sets(symmetries: SetAction, ranking: Ranking, sets: np.ndarray, weights: np.ndarray) -> None:
+    """Gives each set of a profile that is the lowest of its orbit there the orbit's size as its weight, and others 0.
 
     Args:
         symmetries, ranking: Those of the top.
         sets: The sets of the profile.
-        share, shares: Only every `shares`-th of those lowest sets gets a column, from the `share`-th on.
-        columns: Receives the column of each set, or NO_COLUMN.
-        weights: Receives the size of each column's orbit. It needs an entry for each set.
+        weights: Receives the weight of each.
     """
     for number in range(len(sets)):
         weights[number] = 0  # the symmetries that fix the set, or -1 once it has a lower image
@@ -56,12 +45,5 @@ def choose_sets(
                 if weights[number] >= 0:
                     image = image_of(symmetries, symmetry, sets[number], _SET_BYTES)
                     weights[number] = -1 if image < sets[number] else weights[number] + (image == sets[number])
-    lowest = chosen = 0
     for number in range(len(sets)):
-        columns[number] = NO_COLUMN
-        if weights[number] > 0:
-            if lowest % shares == share:
-                columns[number], weights[chosen] = chosen, len(symmetries.flips) // weights[number]
-                chosen += 1
-            lowest += 1
-    return chosen
+        weights[number] = len(symmetries.flips) // weights[number] if weights[number] > 0 else 0

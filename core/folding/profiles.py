@@ -5,6 +5,7 @@ A half with k symbols has k cells in every line. A folded line is **shared** if 
 that are compatible with it. Counts are packed as hexadecimal digits, and the profile is the low ones.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,6 @@ class Ranking(NamedTuple):
         low_counts, high_counts: The counts of every low part, and of every high part.
         lows, highs: The parts that some set may have. The high ones are sorted by their counts.
         groups, group_starts: The distinct counts of those high parts, and where each starts and the last ends.
-        ranks: The position of each high part in its group.
     """
 
     own: int
@@ -47,15 +47,23 @@ class Ranking(NamedTuple):
     highs: np.ndarray
     groups: np.ndarray
     group_starts: np.ndarray
-    ranks: np.ndarray
 
 
 class Index(NamedTuple):
-    """Numbers the sets of one profile. A set's number is `offsets` of its low bits plus `ranks` of its high bits."""
+    """Numbers the sets of one profile. A set's number is `offsets` of its low bits plus `ranks` of its high bits.
+
+    Attributes:
+        flipped: 0 to number the cells that a union covers, or all bits to number the others.
+        ranks, group_sizes: The position of each high part among those with its counts, and their number.
+        largest_group: The highest of those numbers.
+    """
 
     offsets: np.ndarray
-    ranks: np.ndarray
+    flipped: int
     low_bits: int
+    ranks: np.ndarray
+    group_sizes: np.ndarray
+    largest_group: int
 
 
 @inline
@@ -129,12 +137,21 @@ class Side:
             for sums, others in [(low_counts, high_counts), (high_counts, low_counts)]
         )
         highs = highs[high_counts[highs].argsort(kind="stable")]
-        groups, starts, sizes = np.unique(high_counts[highs], return_index=True, return_counts=True)
-        ranks = np.zeros(len(high_counts), np.uint32)
-        ranks[highs] = np.arange(len(highs)) - starts.repeat(sizes)
-        return Ranking(
-            own, low_bits, low_counts, high_counts, lows, highs, groups, np.append(starts, len(highs)), ranks
-        )
+        groups, starts = np.unique(high_counts[highs], return_index=True)
+        return Ranking(own, low_bits, low_counts, high_counts, lows, highs, groups, np.append(starts, len(highs)))
+
+    @cached_property
+    def _groups(self) -> tuple[np.ndarray, np.ndarray, int]:
+        """The last fields of `Index`. They cover every high part, since the second half's unions need them too."""
+        by_counts = self.ranking.high_counts.argsort(kind="stable")
+        _, starts, sizes = np.unique(self.ranking.high_counts[by_counts], return_index=True, return_counts=True)
+        ranks, group_sizes = np.zeros((2, len(by_counts)), np.uint32)
+        ranks[by_counts], group_sizes[by_counts] = np.arange(len(by_counts)) - starts.repeat(sizes), sizes.repeat(sizes)
+        return ranks, group_sizes, int(sizes.max())
+
+    def index(self, offsets: np.ndarray, flipped: int) -> Index:
+        """Returns the numbering for the `offsets` that `number_sets` gave."""
+        return Index(offsets, flipped, self.ranking.low_bits, *self._groups)
 
     def profile_of(self, sets: np.ndarray) -> np.ndarray:
         """Returns the packed profile of each set."""

@@ -21,8 +21,8 @@ from .base import ROW_BYTES, ShardwiseCount, UnitCost, count_plan
 ENTRIES_PER_UNIT, MIN_UNITS = 1 << 19, 16
 
 _ROUGH_SECONDS = {
-    ("centrally_symmetric", 11): 60,
-    ("centrally_symmetric", 12): 1e5,
+    ("centrally_symmetric", 11): 10,
+    ("centrally_symmetric", 12): 8e3,
     ("horizontally_symmetric", 12): 30,
     ("doubly_symmetric", 16): 3,
 }

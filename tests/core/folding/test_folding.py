@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from magicseeds.core.folding import counter as counters
+from magicseeds.core.folding import counter as counters, workspace as workspaces
 from magicseeds.core.folding.burnside import burnside_sums
 from magicseeds.core.folding.counter import case_counters, count_fixed
 from magicseeds.core.folding.moves import kind_moves, move_of, random_conjugate
@@ -129,6 +129,15 @@ def test_small_tables_and_symmetric_images_give_the_same_count(monkeypatch, orde
     assert [finish(counter.count_image(part, WORKSPACE, Random(1))) for counter, part in slices] == counts
 
 
+@pytest.mark.parametrize("threshold", [0, 2**63], ids=["always", "never"])
+@pytest.mark.parametrize(
+    ("order", "kind"), [(4, "doubly_symmetric"), (8, "horizontally_symmetric"), (9, "centrally_symmetric")]
+)
+def test_factoring_out_a_trace_does_not_change_the_count(monkeypatch, threshold, order, kind):
+    monkeypatch.setattr(workspaces, "MIN_FACTORED_CHOICES", threshold)
+    assert finish(count_fixed(order, kind_moves(order, kind), Workspace())) == SEEDS[kind].values[order]
+
+
 def a_counter():
     return case_counters(8, kind_moves(8, "horizontally_symmetric"))[0]
 
@@ -147,7 +156,9 @@ def test_a_count_that_was_abandoned_leaves_the_workspace_usable():
 
 
 @pytest.mark.parametrize("scales", [(300, 1), (1, 300), (150, 150)], ids=["first table", "second table", "product"])
-def test_an_overflow_is_an_error(scales):
+@pytest.mark.parametrize("threshold", [0, 2**63], ids=["factored", "plain"])
+def test_an_overflow_is_an_error(monkeypatch, threshold, scales):
+    monkeypatch.setattr(workspaces, "MIN_FACTORED_CHOICES", threshold)
     counter = a_counter()
     for half, scale in zip(counter.halves, scales, strict=True):
         half.weights[:] *= scale

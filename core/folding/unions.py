@@ -1,0 +1,128 @@
+"""The options of a half as the kernel takes them, and the lists of disjoint unions that it builds from their parts."""
+
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiler.bits import lowest_bit, unsigned
+from ..compiler.jit import helper, inline
+from ..compiler.simd import VECTOR_BYTES, aligned, load, splat, zero_lanes
+from .options import Options
+from .profiles import BOTTOM, TOP
+
+LANES = VECTOR_BYTES // 4
+BATCH = 64  # the unions that are tested against a part at once
+MAX_LEVELS = 12
+
+# The first list of each use: one for each level on each side, and two more.
+TOPS, BOTTOMS, SCRATCH = 0, MAX_LEVELS, 2 * MAX_LEVELS
+_LISTS = SCRATCH + 2
+
+
+class Half(NamedTuple):
+    """The options of a half's traces, concatenated.
+
+    Attributes:
+        first_boundaries: Where the boundaries of each trace start, and where the last end.
+        profiles: The profile of each boundary.
+        first_parts: For each side, where the parts of each boundary start, and where the last end.
+        cells, weights: The parts.
+    """
+
+    first_boundaries: np.ndarray
+    profiles: np.ndarray
+    first_parts: np.ndarray
+    cells: np.ndarray
+    weights: np.ndarray
+
+
+def half_of(lists: list[Options]) -> Half:
+    """Concatenates the traces' options. Raises OverflowError unless all their sums of products fit in 63 bits."""
+    sizes = [[np.bincount(options.sides[side].boundaries) for options in lists] for side in (TOP, BOTTOM)]
+    parts = [options.sides[side] for side in (TOP, BOTTOM) for options in lists]
+    totals = [[np.bincount(side.boundaries, side.weights) for side in options.sides] for options in lists]
+    if prod(float(top @ bottom) for top, bottom in totals) > 2.0**62:
+        raise OverflowError("a half has too many options for 64 bits")
+    firsts = np.concatenate([[0], *sizes[TOP], *sizes[BOTTOM]]).cumsum()
+    boundaries = len(firsts) // 2
+    return Half(
+        np.cumsum([0] + [len(options.profiles) for options in lists]),
+        np.concatenate([options.profiles for options in lists]),
+        np.stack([firsts[: boundaries + 1], firsts[boundaries:]]),
+        np.concatenate([side.cells for side in parts]),
+        np.concatenate([side.weights for side in parts]),
+    )
+
+
+class Unions(NamedTuple):
+    """Some lists of unions. List k starts at k · `capacity` in the flat arrays.
+
+    Attributes:
+        cells, weights: The cells of each union, and the number of ways to cover them.
+        tags: A number that each union inherits from the one that it extends.
+        sizes: The length of each list.
+    """
+
+    cells: np.ndarray
+    weights: np.ndarray
+    tags: np.ndarray
+    sizes: np.ndarray
+    capacity: int
+
+
+def new_unions(capacity: int) -> Unions:
+    cells, tags = aligned((2, _LISTS * capacity), np.uint32)
+    return Unions(cells, np.zeros(_LISTS * capacity, np.int64), tags, np.zeros(_LISTS, np.int64), capacity)
+
+
+def start_list(unions: Unions, which: int, cells: np.ndarray) -> None:
+    """Fills a list with some sets. Each has the weight 1, and its position as its tag."""
+    span = slice(which * unions.capacity, which * unions.capacity + len(cells))
+    unions.cells[span], unions.weights[span], unions.tags[span] = cells, 1, np.arange(len(cells))
+    unions.sizes[which] = len(cells)
+
+
+@inline
+def _disjoint(cells: np.ndarray, at: int, count: int, part: int) -> int:
+    """Returns a bit for each of up to BATCH sets that has no cell in common with a part.
+
+    Args:
+        cells: The sets, as uint32. It always reads BATCH of them.
+        at: The index of the first set to test.
+        count: The number of sets from there on.
+        part: The part's cells.
+    """
+    probe, word = splat(cells, part), 0
+    for lane in range(0, BATCH, LANES):
+        word |= zero_lanes(load(cells, at + lane) & probe) << lane
+    return word if count >= BATCH else word & (1 << count) - 1
+
+
+@helper
+def extend(unions: Unions, source: int, half: Half, side: int, boundary: int) -> bool:
+    """Joins each union of a list with each disjoint part of a boundary. Returns False if they may not fit.
+
+    Args:
+        unions: Holds the list, and receives the new unions as the next list.
+        source: The number of the list.
+        half: The options.
+        side: TOP or BOTTOM.
+        boundary: The boundary whose parts on that side are added.
+    """
+    cells, weights, tags = unions.cells, unions.weights, unions.tags
+    start, count = source * unions.capacity, unions.sizes[source]
+    first = end = start + unions.capacity
+    for at in range(start, start + count, BATCH):
+        for part in range(half.first_parts[side, boundary], half.first_parts[side, boundary + 1]):
+            if end + 2 * BATCH > first + unions.capacity:
+                return False
+            added, weight = half.cells[unsigned(part)], half.weights[unsigned(part)]
+            word = _disjoint(cells, at, start + count - at, added)
+            while word:
+                old, new = unsigned(at + lowest_bit(word)), unsigned(end)
+                cells[new], weights[new], tags[new] = cells[old] | added, weights[old] * weight, tags[old]
+                end += 1
+                word &= word - 1
+    unions.sizes[source + 1] = end - first
+    return True
