@@ -31,6 +31,7 @@ _listing = partial(_seeds, ".enumerate.listing:Listing")
 JOBS = {
     "count-backtrack": _count(".count.backtrack:BacktrackCount"),
     "count-halves": _count(".count.halves:HalvesCount"),
+    "count-completions": _count(".count.completions:CompletionsCount"),
     "count-quarters": _count(".count.quarters:QuartersCount"),
     "count-kind": _count(".count.kinds:KindCount"),
     "count-folding": _count(".count.folding:FoldingCount"),

@@ -51,6 +51,12 @@ RUNS = {
     "magic-analyse": "analyse magic-notes.csv --with most_perfect,bimagic --where not(from_seeds)",
     "magic-analyse-run": "analyse magic-sample --with from_seeds",
     "magic-tuned": "enumerate --magic --given magic-six.txt --limit 40",
+    "completions": "count --method halves --given corners.txt",
+    "named": "count --given top-row.txt",
+    "named-halves": "count --given top-row.txt --method halves",
+    "named-quarters": "count --given top-row-6.txt --method quarters",
+    "named-kind": "count --given top-row.txt --kind centrally_symmetric",
+    "named-folding": "count --given top-row.txt --kind centrally_symmetric --method folding",
 }
 
 if __name__ == "__main__":

@@ -63,6 +63,7 @@ def test_every_field_away_from_its_default(manifests):
     assert lacking == {
         "Listing.source_where",
         "MagicAnalysis.blocks",  # it takes a large source, and `Analysis` shares the code
+        *(f"{job}.named" for job in ("BurnsideCount", "ListedClassCount", "CompletionsCount", "MagicCount")),
         *(f"WeightedSample.{name}" for name in unused),
         *(f"UniformSample.{name}" for name in (*unused, "given")),
     }

@@ -38,12 +38,10 @@ class BacktrackCount(ShardwiseCount):
 
     def describe(self) -> str:
         command = f"count {self.order} --method backtrack{as_flags(depth=self.depth)}"
-        if self.given:
-            return f"{command} --given - <<< {self.given}"
-        return command if self.symmetry else f"{command} --no-symmetry"
+        return command + (self.given_flag() or ("" if self.symmetry else " --no-symmetry"))
 
-    def is_normalized(self) -> bool:
-        return self.given is None
+    def given_square(self) -> str | None:
+        return self.given or self.named
 
     @per_job
     def _shards(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -8,7 +8,7 @@ which gives the **running estimate** of an unfinished count.
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import islice
 from math import factorial
 from random import Random
@@ -18,6 +18,8 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from magicseeds.core.squares.board import EMPTY
+from magicseeds.core.squares.notation import parse_unchecked
 from magicseeds.core.stats import Estimated, from_sample, from_sums, shuffled
 from magicseeds.core.steps import Steps
 
@@ -27,6 +29,7 @@ from ...errors import InputError
 from ...job.base import MAX_BLOCKS, Job, Plan, Totals
 from ...job.mixins import CostModel, Validator
 from ...options import Selection
+from ...store.compatibility import added_field
 from ...store.digest import MEASURED
 from .results import CountResult
 
@@ -65,7 +68,11 @@ class UnitCost(NamedTuple):
 
 @dataclass(frozen=True)
 class CountJob(Job[CountResult], CostModel, Validator):
+    """A count of seeds. A given square in `named` only names symbols, so its table counts all the normalized seeds."""
+
     order: int
+    _: KW_ONLY
+    named: str | None = added_field(None)
 
     is_summed = True
     returns_rows = False
@@ -91,9 +98,20 @@ class CountJob(Job[CountResult], CostModel, Validator):
         """Checks a pattern's number, and returns its blocks."""
         raise InputError(f"only `method='quarters'` has patterns, and this count is by {self.method}")
 
+    def given_square(self) -> str | None:
+        return self.named
+
+    def given_flag(self) -> str:
+        """Returns the end of a command that gives that square."""
+        return f" --given - <<< {given}" if (given := self.given_square()) else ""
+
     def is_normalized(self) -> bool:
-        """Returns whether it counts normalized seeds, and not the completions of a given square."""
-        return True
+        """Returns whether its result is the normalized seeds, and not the completions of a given square."""
+        return self.given_square() is None
+
+    def completions_per_seed(self) -> int:
+        """Returns how many completions each seed of the table stands for: the renamings of the unnamed symbols."""
+        return factorial(self.order - int((parse_unchecked(self.named) != EMPTY).sum())) if self.named else 1
 
     def squares_per_normalized(self) -> int:
         """Returns how many squares a normalized one stands for."""
@@ -101,6 +119,12 @@ class CountJob(Job[CountResult], CostModel, Validator):
 
     def kind_counted(self) -> Kind | None:
         return None
+
+    def with_routes(self, notice: str) -> str:
+        """Adds any faster routes to the warning of a long count."""
+        from .routes import faster_routes  # it imports every method
+
+        return " ".join([notice, *faster_routes(self)])
 
     def schema(self) -> pa.Schema:
         return _SCHEMA
@@ -118,7 +142,7 @@ class CountJob(Job[CountResult], CostModel, Validator):
     def exact_result(self, totals: Totals) -> CountResult:
         """Returns the result without a running estimate."""
         total = totals.tally["seeds"]
-        images = self.squares_per_normalized() if self.is_normalized() else 1
+        images = self.squares_per_normalized() if self.is_normalized() else self.completions_per_seed()
         return self.result_type(
             order=self.order,
             method=self.method,
@@ -179,7 +203,7 @@ class ShardwiseCount(CountJob):
             return None
         seconds, error = (fraction * figure for figure in self.sampled_seconds())
         cost = f"{format_duration(seconds, error)} of CPU time, based on a quick sample"
-        return f"This will take {cost}." if seconds > _NOTICE_SECONDS else None
+        return self.with_routes(f"This will take {cost}.") if seconds > _NOTICE_SECONDS else None
 
     def name_of(self, unit: int) -> str:
         shards = self.shards_of(unit)

@@ -186,8 +186,7 @@ def count(
     order, partial = order_and_given(order, given, reading, kind, may_fold=True)
     space = SearchSpace(order, partial, use_symmetry=checks.boolean("symmetry", symmetry))
     depth = None if depth is None else checks.integer("depth", depth, 0, order * order)
-    stored = stored_job(settings.out) if settings.out else None
-    job = count_job(space, kind, method, depth, stored.method if isinstance(stored, CountJob) else "")
+    job = count_job(space, kind, method, depth, stored_job(settings.out) if settings.out else None)
     if classes:
         job = _class_job(order, kind, (finished or job).method, finished.normalized if finished else None)
     if pattern is not None:

@@ -44,7 +44,7 @@ class FoldingCount(ShardwiseCount):
     method = "folding"
 
     def describe(self) -> str:
-        return f"count {self.order} --kind {self.seed_kind} --method folding"
+        return f"count {self.order} --kind {self.seed_kind} --method folding{self.given_flag()}"
 
     def kind_counted(self) -> Kind:
         return self.seed_kind

@@ -31,7 +31,7 @@ class HalvesCount(ShardwiseCount):
     method = "halves"
 
     def describe(self) -> str:
-        return f"count {self.order} --method halves"
+        return f"count {self.order} --method halves{self.given_flag()}"
 
     @per_job
     def _unit_sequence(self) -> np.ndarray:

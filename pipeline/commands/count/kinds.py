@@ -42,12 +42,10 @@ class KindCount(ShardwiseCount):
 
     def describe(self) -> str:
         command = f"count {self.order} --kind {self.seed_kind}"
-        if self.given:
-            return f"{command} --given - <<< {self.given}"
-        return command if self.symmetry else f"{command} --no-symmetry"
+        return command + (self.given_flag() or ("" if self.symmetry else " --no-symmetry"))
 
-    def is_normalized(self) -> bool:
-        return self.given is None
+    def given_square(self) -> str | None:
+        return self.given or self.named
 
     def kind_counted(self) -> Kind:
         return self.seed_kind

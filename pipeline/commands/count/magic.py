@@ -61,6 +61,9 @@ class MagicCount(ShardwiseCount):
     def is_normalized(self) -> bool:
         return self.given is None
 
+    def with_routes(self, notice: str) -> str:
+        return notice  # those are for seeds
+
     def squares_per_normalized(self) -> int:
         return orientation_count(self.order)
 

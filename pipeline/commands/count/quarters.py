@@ -204,7 +204,7 @@ class QuartersCount(CountJob):
     max_timed_units: ClassVar[int] = 40
 
     def describe(self) -> str:
-        return f"count {self.order} --method quarters"
+        return f"count {self.order} --method quarters{self.given_flag()}"
 
     def schema(self) -> pa.Schema:
         sizes = [(name, pa.int64()) for name in ("pattern", "shards", "footprints")]
@@ -292,7 +292,7 @@ class QuartersCount(CountJob):
             return None
         seconds = format_duration(fraction * self.rough_seconds())
         advice = f"To measure that here, run `estimate({self.order})`."
-        return f"This will take about {seconds} of CPU time on a recent server. {advice}"
+        return self.with_routes(f"This will take about {seconds} of CPU time on a recent server. {advice}")
 
     def warm_up(self) -> None:
         board = board_of(min(ORDERS), 0)

@@ -94,7 +94,7 @@ def _costs(job: CountJob, max_samples: int, sampling: _Sampling) -> list[UnitCos
 def _sample_units(job: CountJob, sampling: _Sampling) -> tuple[_Count, list[UnitCost]]:
     """Draws would almost never hit a kind or a magic square, so the same units give the count and the cost."""
     costs = _costs(job, sampling.samples or job.max_timed_units, sampling)
-    found = _count_from([cost.seeds or 0 for cost in costs], job.plan().units)
+    found = _count_from([cost.seeds or 0 for cost in costs], job.plan().units * job.completions_per_seed())
     is_exact = len(costs) == job.plan().units and all(cost.is_exact for cost in costs)
     return found._replace(error=0, exact=True) if is_exact else found, costs
 

@@ -54,7 +54,7 @@ FILES = {
         ("enumerate 11 --kind self_orthogonal", "years of CPU time"),
         ("enumerate 9", "a small --limit, or take random seeds with --sample"),
         ("enumerate 9 --classes --where mates>0", "--sample in place of --classes"),
-        ("count 7 --method halves --no-symmetry", "without --given, --no-symmetry or --depth"),
+        ("count 7 --method halves --no-symmetry", "without --no-symmetry or --depth"),
         ("count 10 --method backtrack --depth 60", "--depth 60 makes over"),
         ("enumerate 7 --limit 5 --part 0/2", "--part cannot go with --limit"),
         ("enumerate 7 --classes --all", "only one of"),
@@ -127,7 +127,7 @@ def test_a_negated_name_gets_no_spelling_suggestion(words):
 
 
 def test_a_refusal_names_only_arguments_that_its_command_has():
-    assert refusal("estimate", 11, "--method", "halves") == "halves counts orders 5 to 10"
+    assert refusal("estimate", 11, "--method", "halves") == "halves counts orders 5 to 10, or with --given up to 9"
 
 
 @pytest.mark.parametrize(("encoding", "command"), [("cp1251", "enumerate --help"), ("ascii", "inspect magic.txt")])
