@@ -18,6 +18,7 @@ import numba
 import numpy as np
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from .cache_folders import CacheFolders
@@ -64,7 +65,7 @@ class KernelCache(NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Returns the kernel as compiled for this signature, or None, which makes Numba compile it."""
-        context.refresh()
+        rtsys.initialize(context)  # Numba's own cache also imports the rest of the compiler, which takes longer
         if sources := _SOURCES.key(self._package):
             for stored in _folders(context.codegen().magic_tuple()).read(sources, self._key(signature)):
                 try:

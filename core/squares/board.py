@@ -90,19 +90,23 @@ def find_clash(square: np.ndarray, diagonals: bool = True) -> str | None:
     """Returns a message that names the first two cells of one line with the same symbol, or None if there are none."""
     symbols = square.ravel()
     clashes = (
-        clash_in(name, cells.tolist(), symbols[cells].tolist()) for name, cells in lines_of(len(square), diagonals)
+        _clash_in(name, cells.tolist(), symbols[cells].tolist()) for name, cells in lines_of(len(square), diagonals)
     )
     return next(filter(None, clashes), None)
 
 
-def clash_in(line_name: str, cells: list[int], symbols: list[int]) -> str | None:
+def _clash_in(line_name: str, cells: list[int], symbols: list[int]) -> str | None:
     """Returns the message of `find_clash` for one line, given its flat cells and their symbols, or None."""
     seen: dict[int, int] = {}
     for cell, symbol in zip(cells, symbols, strict=True):
         if symbol != EMPTY and seen.setdefault(symbol, cell) != cell:
-            both = f"{divmod(seen[symbol], len(cells))} and {divmod(cell, len(cells))}"
-            return f"cells {both} hold the same symbol in {line_name} (rows and columns count from 0)"
+            return clash_message(len(cells), line_name, seen[symbol], cell)
     return None
+
+
+def clash_message(order: int, line_name: str, first: int, second: int) -> str:
+    both = f"{divmod(first, order)} and {divmod(second, order)}"
+    return f"cells {both} hold the same symbol in {line_name} (rows and columns count from 0)"
 
 
 def batch_size(order: int) -> int:
@@ -134,8 +138,10 @@ def ranks_of(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
     count, order, _ = values.shape
     flat, is_empty = values.reshape(count, order * order), empty.reshape(count, order * order)
     flat = np.where(is_empty, np.where(is_empty, flat.max(), flat).min(axis=1, keepdims=True), flat)
+    ascending = np.sort(flat, axis=1)
+    if (ascending[:, 1:] - 1 <= ascending[:, :-1]).all():  # fast path: no square has a gap between its entries
+        return np.where(empty, -1, (flat - ascending[:, :1]).astype(np.int64).reshape(values.shape))
     sort_order = flat.argsort(axis=1)
-    ascending = np.take_along_axis(flat, sort_order, axis=1)
     ranks = np.zeros(flat.shape, np.int64)
     np.put_along_axis(ranks, sort_order[:, 1:], np.cumsum(ascending[:, 1:] != ascending[:, :-1], axis=1), axis=1)
     return np.where(empty, -1, ranks.reshape(values.shape))
@@ -147,11 +153,15 @@ def lines_that_repeat(lines: np.ndarray) -> np.ndarray:
     return np.asarray(((ascending[..., 1:] == ascending[..., :-1]) & (ascending[..., 1:] >= 0)).any(axis=-1))
 
 
+def repeat_in_rows_or_columns(ranks: np.ndarray) -> np.ndarray:
+    """Returns a mask of the squares that hold a rank twice in a row or a column."""
+    return np.asarray((lines_that_repeat(ranks) | lines_that_repeat(ranks.swapaxes(1, 2))).any(axis=1))
+
+
 def are_partial_latin(values: np.ndarray, empty: np.ndarray) -> np.ndarray:
     """Returns a mask of the squares with at most n distinct entries, none of them twice in a row or a column."""
     ranks = ranks_of(values, empty)
-    repeats = lines_that_repeat(ranks) | lines_that_repeat(ranks.swapaxes(1, 2))
-    return np.asarray((ranks.max(axis=(1, 2)) < values.shape[1]) & ~repeats.any(axis=1))
+    return np.asarray((ranks.max(axis=(1, 2)) < values.shape[1]) & ~repeat_in_rows_or_columns(ranks))
 
 
 def are_full_latin(values: np.ndarray, empty: np.ndarray) -> np.ndarray:

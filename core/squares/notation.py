@@ -35,7 +35,10 @@ def to_characters(squares: np.ndarray, highest: int) -> np.ndarray:
 
 def from_characters(characters: np.ndarray, order: int) -> np.ndarray:
     """Returns the int8 squares, of shape (k, n, n), that these ASCII codes encode, without validation."""
-    return _VALUES[characters].reshape(-1, order, order)
+    values = characters - np.uint8(ord("0"))
+    if values.max(initial=0) > 9:  # there are letters or dots
+        values = np.frombuffer(bytearray(characters.data).translate(_VALUES.data), np.uint8)
+    return values.view(np.int8).reshape(-1, order, order)
 
 
 def parse_unchecked(text: str) -> np.ndarray:

@@ -146,15 +146,18 @@ def inspect(as_json: bool, output_format: str | None, base: int, **arguments: An
 
     It also shows where each check fails. FILE may be - for standard input.
     """
-    from ..commands.inspect import each_inspection
+    from ..commands.inspect import each_inspection, each_printed_square, each_text
 
     with show_progress(f"Reading {arguments['source']}", shown=True, bar=False):
-        if output_format is None or as_json:
+        if as_json:
             print_each(each_inspection(**arguments), as_json, base)
-            return
-        printer = formats.MagicWriter(sys.stdout.buffer, output_format)
-        for found in each_inspection(**arguments):
-            printer.write_integers(found._printed_rows(base))
+        elif output_format is None:
+            for text in each_text(base, **arguments):
+                print(text, flush=True)
+        else:
+            printer = formats.MagicWriter(sys.stdout.buffer, output_format)
+            for square in each_printed_square(base, **arguments):
+                printer.write_integers(square)
 
 
 @click.command(cls=flags.Command)

@@ -1,6 +1,6 @@
 """The command `inspect`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -10,15 +10,60 @@ from magicseeds.core.properties import inspection
 
 from .. import checks
 from ..display.answers import Answer, AnswerList
-from ..display.tables import format_square
 from ..errors import InputError
 from ..formats.columns import stacked_arrays
 from ..formats.reading.reader import ReadSettings
+from ..formats.writing import format_squares
 from ..options import Location, ReadingOptions, with_options
 from .sources import Source, batches_of, checked_reading
 
-_LABELS = [(key, f"  {name:<15}") for key, name in inspection.CHECKS.items()]
 _TITLES = {"seed": "Seed", "latin": "Latin square", "magic": "Magic square", "semi_magic": "Semi-magic square"}
+
+
+def _printed_rows(found: inspection.Findings, base: int) -> np.ndarray:
+    """Returns the squares as they are printed: a Latin one has `base` as its lowest symbol."""
+    squares = found.entries
+    if base:
+        squares = squares + base * (found.holds("latin") & (squares.min(axis=(1, 2)) == 0))[:, None, None]
+    return np.ma.masked_array(squares, found.empty) if found.empty.any() else squares
+
+
+def _lines_for(name: str, values: list[Any], words: Callable[[Any], str], shown: np.ndarray) -> list[str]:
+    """Returns a labelled line with the words for each value, or nothing where it is not `shown`."""
+    if not shown.any():
+        return [""] * len(values)
+    lines = {value: f"\n  {name:<15}{words(value)}" for value in set(values)}
+    return list(np.where(shown, np.array([*map(lines.get, values)], object), ""))
+
+
+def _digit_texts(found: inspection.Findings, squares: np.ndarray) -> list[str]:
+    texts, order = [""] * len(squares), squares.shape[1]
+    if found.digits:
+        both, lowest = np.array([*found.digits.values()]), squares[[*found.digits]].min(axis=(1, 2)).tolist()
+        for name, digits in zip("AB", both.swapaxes(0, 1), strict=True):
+            columns = found.digits, lowest, inspection.digit_verdicts(digits), format_squares(digits)
+            for index, least, verdict, rows in zip(*columns, strict=True):
+                texts[index] += f"\n\nDigit square {name} of {order}·A + B + {least}, which is {verdict}:\n{rows}"
+    return texts
+
+
+def _texts(found: inspection.Findings, locations: list[str], base: int) -> Iterator[str]:
+    """Yields the text for each square. It is built by columns, which is several times as fast for a large file."""
+    squares, always = _printed_rows(found, base), np.ones(len(locations), bool)
+    columns = [[f"\n{where}, order {squares.shape[1]}:\n" for where in locations], format_squares(squares)]
+    for check, name in (inspection.CHECKS | inspection.MAGIC_CHECKS).items():
+        shown = always if check in inspection.CHECKS else found.are_checked
+        columns.append(
+            _lines_for(name, found.reasons[check].tolist(), lambda why: f"no: {why}" if why else "yes", shown)
+        )
+    previous = found.orthogonal_to_previous
+    follows = found.holds("latin") & [each is not None for each in previous]
+    columns += [
+        _lines_for("kinds of seed", [*map(", ".join, found.kinds)], lambda kinds: kinds or "none", found.holds("seed")),
+        _lines_for("orthogonal", previous, lambda yes: f"{'yes' if yes else 'no'}, to the square before it", follows),
+        _digit_texts(found, squares),
+    ]
+    return map("".join, zip(*columns, strict=True))
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,27 +96,8 @@ class Inspection(Answer, inspection.Inspection):
     def to_json(self) -> dict[str, Any]:
         return inspection.Inspection.to_json(self)
 
-    def _printed_rows(self, base: int) -> np.ndarray:
-        """Returns the square as it is printed: a Latin one has `base` as its lowest symbol."""
-        rows = self._printable_rows
-        return rows + base if base and self.latin and rows.min() == 0 else rows
-
-    def _lines(self, base: int = 0) -> Iterator[str]:
-        yield f"\n{self.where}, order {self.order}:"
-        yield format_square(rows := self._printed_rows(base))
-        failures = self.failures
-        yield "\n".join([f"{label}no: {failures[key]}" if key in failures else f"{label}yes" for key, label in _LABELS])
-        for key, name in inspection.MAGIC_CHECKS.items():
-            if key in failures or getattr(self, key):
-                yield f"  {name:<15}{f'no: {failures[key]}' if key in failures else 'yes'}"
-        if self.seed:
-            yield f"  {'kinds of seed':<15}{', '.join(self.kinds) or 'none'}"
-        if self.latin and self.orthogonal_to_previous is not None:
-            yield f"  {'orthogonal':<15}{'yes' if self.orthogonal_to_previous else 'no'}, to the square before it"
-        if self.digits is not None:
-            formula = f"{self.order}·A + B + {rows.min()}"
-            for name, digits, verdict in zip("AB", self.digits, self.digit_verdicts, strict=True):
-                yield f"\nDigit square {name} of {formula}, which is {verdict}:\n{format_square(digits)}"
+    def _lines(self) -> Iterator[str]:
+        return _texts(inspection.Findings.of(self), [self.where], base=0)
 
 
 class Inspections(AnswerList[Inspection]):
@@ -95,10 +121,34 @@ class Inspections(AnswerList[Inspection]):
         }
 
 
+def _findings(
+    source: Source, plot: Location | None, **options: Unpack[ReadingOptions]
+) -> Iterator[tuple[inspection.Findings, list[str]]]:
+    """Yields the findings and the locations of a batch at a time, so that a large file need not fit in memory."""
+    batches = _inspect_batches(source, checked_reading(**options))
+    if plot is None:
+        return batches
+    only = _drawn(_inspections(batches), checks.path_or_name("plot", plot))
+    return iter([(inspection.Findings.of(only), [only.where])])
+
+
+def _inspections(batches: Iterator[tuple[inspection.Findings, list[str]]]) -> Iterator[Inspection]:
+    for found, locations in batches:
+        for fields, location in zip(found.fields(), locations, strict=True):
+            yield Inspection(*fields, where=location)  # type: ignore[misc]
+
+
 def each_inspection(source: Source, plot: Location | None, **options: Unpack[ReadingOptions]) -> Iterator[Inspection]:
-    """Yields the results of `inspect` one at a time, so that a large file need not fit in memory."""
-    found = _inspections(source, checked_reading(**options))
-    return found if plot is None else iter([_drawn(found, checks.path_or_name("plot", plot))])
+    return _inspections(_findings(source, plot, **options))
+
+
+def each_text(base: int, **arguments: Any) -> Iterator[str]:
+    """Yields the text that the command line prints, for a batch of squares at a time."""
+    return ("\n".join(_texts(found, locations, base)) for found, locations in _findings(**arguments))
+
+
+def each_printed_square(base: int, **arguments: Any) -> Iterator[np.ndarray]:
+    return (square for found, _ in _findings(**arguments) for square in _printed_rows(found, base))
 
 
 def _drawn(found: Iterator[Inspection], path: str) -> Inspection:
@@ -115,12 +165,13 @@ def _drawn(found: Iterator[Inspection], path: str) -> Inspection:
     return only
 
 
-def _inspections(source: Source, reading: ReadSettings) -> Iterator[Inspection]:
+def _inspect_batches(source: Source, reading: ReadSettings) -> Iterator[tuple[inspection.Findings, list[str]]]:
     previous = None
     for batch in batches_of(source, reading, as_seeds=False):
-        found = inspection.inspect_squares(batch.values, batch.empty, batch.bases(reading.base), previous)
-        for location, fields in zip(batch.locations, found, strict=True):
-            yield Inspection(**fields, where=location)
+        yield (
+            inspection.inspect_squares(batch.values, batch.empty, batch.bases(reading.base), previous),
+            batch.locations,
+        )
         previous = np.ma.masked_array(batch.values[-1], batch.empty[-1])
 
 

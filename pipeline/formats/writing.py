@@ -7,14 +7,17 @@ import json
 import re
 import string
 from collections.abc import Callable, Sequence
-from functools import partial
 from math import isfinite
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+
+from magicseeds.core.squares.notation import to_characters
 
 from ..display.answers import printable
+from ..display.tables import format_square
 from .columns import one_square_per_row, split_by_order
 
 
@@ -75,10 +78,11 @@ def _render_names(squares: np.ndarray, style: Style, names: Sequence[str]) -> np
         names = [name.rjust(width) for name in names]
     endings = (style.between_cells, style.between_rows, style.closing)
     texts = np.array([[name + ending for name in names] for ending in endings], "S")
-    ending_of = np.zeros((order, order), int)
-    ending_of[:, -1], ending_of[-1, -1] = 1, 2
+    text = np.empty((count, order, order), texts.dtype)
+    np.take(texts[0], squares, out=text, mode="wrap")  # the default mode would copy through a buffer
+    text[:, :, -1], text[:, -1, -1] = texts[1].take(squares[:, :, -1]), texts[2].take(squares[:, -1, -1])
     opening = np.tile(np.frombuffer((style.heading(order) + style.opening).encode(), np.uint8), (count, 1))
-    return np.hstack([opening, np.ascontiguousarray(texts[ending_of, squares]).view(np.uint8).reshape(count, -1)])
+    return np.hstack([opening, text.view(np.uint8).reshape(count, -1)])
 
 
 def render(squares: np.ndarray, style: Style, base: int) -> np.ndarray:
@@ -86,15 +90,31 @@ def render(squares: np.ndarray, style: Style, base: int) -> np.ndarray:
     symbols = max(squares.shape[1], int(squares.max()) + 1)
     if base + symbols > len(style.digits):  # order 36 has no digit for its last symbol if they start at 1
         style = _with_numbers(style)
-    names = style.digits[base : base + symbols] or [str(symbol + base) for symbol in range(symbols)]
     if not style.between_cells:
-        cells = np.frombuffer(f"{names}".encode(), np.uint8)[squares.reshape(len(squares), -1)]
+        cells = to_characters(squares.reshape(len(squares), -1).astype(np.int8) + np.int8(base), base + symbols - 1)
         return np.hstack([cells, np.full((len(squares), 1), ord("\n"), np.uint8)])
+    names = style.digits[base : base + symbols] or [str(symbol + base) for symbol in range(symbols)]
     return _render_names(squares, style, names)
 
 
 def _unpadded(rendered: np.ndarray) -> bytes:
-    return rendered.tobytes().replace(b"\0", b"")
+    return rendered.tobytes().translate(None, b"\0")
+
+
+def _strings(rendered: np.ndarray) -> pa.Array:
+    offsets = np.append(0, np.count_nonzero(rendered, axis=1).cumsum())
+    return pa.LargeStringArray.from_buffers(len(rendered), pa.py_buffer(offsets), pa.py_buffer(_unpadded(rendered)))
+
+
+def format_squares(squares: np.ndarray) -> list[str]:
+    """Returns `format_square` of each square of a stack, which may be masked."""
+    if len(squares) > 1 and squares.dtype != object and not np.ma.is_masked(squares):
+        lows, highs = np.asarray(squares).min(axis=(1, 2)), np.asarray(squares).max(axis=(1, 2))
+        names = range(int(lows[0]), int(highs[0]) + 1)
+        if (lows == lows[0]).all() and (highs == highs[0]).all() and names.stop - names.start <= squares[0].size:
+            rendered = _render_names(np.asarray(squares) - lows[0], Style(" ", closing=""), [*map(str, names)])
+            return list(_strings(rendered).to_pylist())
+    return [*map(format_square, squares)]
 
 
 def _escaped(character: str) -> str:
@@ -111,20 +131,30 @@ def _field(style: Style, value: object) -> str:
     return f"'{text.translate({ord(character): _escaped(character) for character in style.special})}'"
 
 
-def _text(table: pa.Table, squares: np.ndarray, style: Style, base: int, names: list[str]) -> bytes:
+def _fields(style: Style, column: pa.ChunkedArray) -> pa.Array:
+    """Returns `_field` of each value."""
+    if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):  # fast path
+        return column.combine_chunks().cast(pa.large_string()).fill_null("")
+    return pa.array([_field(style, value) for value in column.to_pylist()], pa.large_string())
+
+
+def _text(table: pa.Table, squares: np.ndarray, style: Style, base: int, names: list[str]) -> bytes | memoryview:
     """Returns the squares as text, with the columns in `names` as tab-separated fields or as comments."""
     rendered = render(squares, style, base)
     if not names:
         return _unpadded(rendered)
-    texts = [_unpadded(square).decode() for square in rendered]
-    table, field = printable(table), partial(_field, style)
-    values = zip(*(map(field, table[name].to_pylist()) for name in names), strict=True)
+    table = printable(table)
+    columns = {name: _fields(style, table[name]) for name in names}
     if style in (OUTPUT_FORMATS["line"], _NUMBERS_IN_A_LINE):
-        lines = ("\t".join([text[:-1], *row]) + "\n" for text, row in zip(texts, values, strict=True))
+        rendered[rendered == ord("\n")] = 0
+        parts = [_strings(rendered), *(part for column in columns.values() for part in ("\t", column)), "\n"]
     else:
-        comments = (" ".join(map("{}={}".format, map(field, names), row)) for row in values)
-        lines = (style.comment.format(comment) + text for text, comment in zip(texts, comments, strict=True))
-    return "".join(lines).encode()
+        opening, closing = style.comment.split("{}")
+        pairs = [part for name, column in columns.items() for part in (" ", f"{_field(style, name)}=", column)]
+        parts = [opening, *pairs[1:], closing, _strings(rendered)]
+    arguments = (pa.scalar(part, pa.large_string()) if isinstance(part, str) else part for part in [*parts, ""])
+    lines = pc.binary_join_element_wise(*arguments)
+    return memoryview(lines.buffers()[2])[: pc.sum(pc.binary_length(lines)).as_py()]
 
 
 class TextWriter:

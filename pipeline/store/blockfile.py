@@ -24,6 +24,7 @@ from .manifest import Damaged, checksum_of
 
 ROW_GROUP = 100_000  # the minimum rows in each group but the last; larger groups only cost memory
 PAGE_BYTES = 2**18  # a page and its compressor stay in the L2 cache
+_BATCH_VALUES = 4096  # what the writer encodes at once
 _TRAILER = 8  # Parquet ends with the footer's length and four magic bytes
 _CHECKSUM_PREFIX = b"sha256-of-this-file:"
 _PLACEHOLDER = b"0" * 64
@@ -92,7 +93,7 @@ def encode(
     repetitive = [column.name for column in schema if not column.metadata]  # see UNIQUE
     items = [f"{name}.list.element" for name in repetitive]
     options = {"compression": "zstd", "use_dictionary": repetitive + items, "write_statistics": repetitive}
-    with pq.ParquetWriter(sink, schema, data_page_size=PAGE_BYTES, **options) as writer:
+    with pq.ParquetWriter(sink, schema, data_page_size=PAGE_BYTES, write_batch_size=_BATCH_VALUES, **options) as writer:
         group, rows = [], 0
         for piece in pieces:
             group.append(piece)

@@ -29,7 +29,9 @@ def _as_bytes(values: pa.Array) -> bytes | memoryview:
 
 
 def _as_json(values: pa.Array) -> bytes:
-    return "".join(f"{json.dumps(value)}," for value in values.cast(pa.string()).to_pylist()).encode()
+    """Returns each value as JSON text, with a comma after it."""
+    text = json.dumps(values.cast(pa.string()).to_pylist(), separators=(",", ":"))
+    return f"{text[1:-1]},".encode() if len(values) else b""
 
 
 class Digest:

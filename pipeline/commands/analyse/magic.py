@@ -29,12 +29,12 @@ def starts_with_magic(batch: Batch) -> bool:
 
 def _why_not_magic(square: Batch) -> str:
     values = counted_from_one(square.values) if square.values.min() == 0 else square.values
-    [found] = inspect_squares(values, square.empty, square.bases(None))
-    if found["latin"] and not square.empty.any():
+    found = inspect_squares(values, square.empty, square.bases(None))
+    if found.holds("latin")[0] and not square.empty.any():
         return "this is a Latin square, but magic squares are needed here"
     if values is not square.values and not square.empty.any():
         return f"it is not a magic square of 0 to {values.size - 1}: inspect says why"
-    reason = found["failures"].get("normal") or found["failures"]["magic"]
+    reason = found.reasons["normal"][0] or found.reasons["magic"][0]
     return f"it is not a magic square of 1 to {values.size}: {reason}"
 
 

@@ -6,12 +6,13 @@ from math import isqrt
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from magicseeds.core.squares.board import EMPTY, are_latin
 from magicseeds.core.squares.notation import MAX_STRING_ORDER, from_characters
 from magicseeds.core.squares.sums import are_magic
 
-from ..columns import numbers_of
+from ..columns import numbers_of, squares_of
 from .diagnostics import ReadLog
 from .values import Batch
 
@@ -27,8 +28,20 @@ def _packed(lines: list[str], order: int) -> np.ndarray | None:
     return values if has_digits and values.max() <= order else None
 
 
+def _single_digits(lines: list[str]) -> np.ndarray | None:
+    """Returns a row for each line if all have equally many digits, with one space between each two."""
+    text, width = "\n".join([*lines, ""]).encode(), len(lines[0]) + 1
+    if width % 2 or len(text) != width * len(lines):
+        return None
+    pairs = np.frombuffer(text, "<u2").reshape(len(lines), -1)  # a digit, and above it the separator
+    zeros = np.frombuffer(b"0 " * (width // 2 - 1) + b"0\n", "<u2")
+    return digits.view(np.int16) if (digits := pairs - zeros).max() <= 9 else None
+
+
 def _numbers_in(lines: list[str]) -> np.ndarray:
     """Returns a row for each line, or raises ValueError. A number past 2¹⁵ is clipped, and so fits no square."""
+    if (digits := _single_digits(lines)) is not None:
+        return digits
     rows = np.loadtxt(lines, delimiter="," if "," in lines[0] else None, ndmin=2).clip(0, 2**15 - 1).astype(np.int16)
     return rows.reshape(len(lines), rows.shape[1])
 
@@ -58,6 +71,17 @@ def _from_numbers(lines: list[str], indices: np.ndarray) -> np.ndarray | None:
     return None
 
 
+def packed_fields(column: pa.ChunkedArray) -> np.ndarray | None:
+    """Returns the squares of a table's column if all are our own strings: full, of one order, and with a 0."""
+    if not pa.types.is_string(column.type) or column.null_count or not len(column):
+        return None
+    order = isqrt(len(column[0].as_py()))
+    if order not in _ORDERS or not pc.all(pc.equal(pc.binary_length(column), order * order)).as_py():
+        return None
+    values = squares_of(column, order)
+    return values if values.max() < order and not values.min(axis=(1, 2)).any() else None
+
+
 def magic_fields(column: pa.ChunkedArray) -> np.ndarray | None:
     """Returns the squares of a table's column if all are magic, as lists of integers or as plain numbers in text."""
     with suppress(ValueError):  # as above; Arrow's errors are ValueErrors too
@@ -74,10 +98,15 @@ def magic_fields(column: pa.ChunkedArray) -> np.ndarray | None:
 
 def plain_squares(name: str, lineno: int, lines: list[str], log: ReadLog) -> Batch | None:
     """Returns the squares if all are packed, or Latin paragraphs from 0 or 1, or magic paragraphs or lines."""
-    titles = [number for number, line in enumerate(lines, lineno) if line[-1:] == ":" and _TITLE.fullmatch(line)]
-    indices = np.setdiff1d(lineno + np.flatnonzero(list(map(len, lines))), titles, assume_unique=True)
-    filled = [lines[index] for index in (indices - lineno).tolist()]
-    text, order = "".join(filled), isqrt(len(filled[0])) if filled else 0
+    text, titles = "".join(lines), []
+    if ":" in text:
+        titles = [number for number, line in enumerate(lines, lineno) if line[-1:] == ":" and _TITLE.fullmatch(line)]
+        lines = lines.copy()
+        for number in titles:
+            lines[number - lineno] = ""
+        text = "".join(lines)
+    indices, filled = lineno + np.flatnonzero(np.array(lines, object).astype(bool)), list(filter(None, lines))
+    order = isqrt(len(filled[0])) if filled else 0
     if order in _ORDERS and _PACKED.fullmatch(text) and set(map(len, filled)) == {order * order}:
         values = _packed(filled, order)
     else:

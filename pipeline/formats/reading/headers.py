@@ -17,6 +17,7 @@ from .items import BadLine, Comment, PackedSquare, Row, Title
 from .lines import parse_line
 from .tables import CHUNK_ROWS, Chunk, are_one_square, raw_square, square_columns
 from .text import Text
+from .values import is_square_string
 
 _DELIMITERS = "\t;,|"
 _MAX_SEARCHED = 1000  # lines
@@ -100,6 +101,9 @@ def find_header(text: Text, column: str | None) -> Header:
 
 def _is_ignorable(fields: list[str], header: Header, squares: list[int]) -> bool:
     """Returns whether a line is empty, a rule, a note, a row of totals, or the header again."""
+    field = fields[squares[0]] if squares[0] < len(fields) else ""
+    if len(field) >= 16 and "0" in field and is_square_string(field) and field != header.names[squares[0]]:
+        return False  # fast path
     filled = list(filter(None, _stripped(fields)))
     items = parse_line(0, " ".join(filled[0].split()))[:1] if len(filled) == 1 else []
     if any(isinstance(item, Title | Comment) for item in items) or (filled and filled[0].lower() in ("total", "sum")):

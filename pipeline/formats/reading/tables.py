@@ -13,7 +13,7 @@ import pyarrow as pa
 from ...errors import InputError
 from ..columns import storable
 from .cells import HOLE, Rows, as_rows, is_flat_size, is_latin, is_packed_square, parse_cell, split_words
-from .fast_path import magic_fields
+from .fast_path import magic_fields, packed_fields
 from .heuristics import is_plausible
 from .items import RawSquare
 from .lines import with_holes
@@ -112,7 +112,8 @@ def table_batches(
         kept = sorted(set(range(len(names))).difference(*squares))
         others = pa.table({names[k]: storable(table[k]) for k in kept})
         is_one_column = len(squares) == len(squares[0]) == 1 and empty is None
-        if is_one_column and (values := magic_fields(table[squares[0][0]])) is not None:
+        found = (convert(table[squares[0][0]]) for convert in (packed_fields, magic_fields) if is_one_column)
+        if (values := next((each for each in found if each is not None), None)) is not None:
             yield Batch(
                 locations, values.astype(np.int64), np.zeros(values.shape, bool), columns=others if kept else None
             )

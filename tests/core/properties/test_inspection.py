@@ -10,8 +10,8 @@ LO_SHU = [[8, 1, 6], [3, 5, 7], [4, 9, 2]]
 
 
 def inspected(square):
-    [fields] = inspect_squares(square[None], np.zeros((1, *square.shape), bool), np.zeros(1, int))
-    return Inspection(**fields)
+    [fields] = inspect_squares(square[None], np.zeros((1, *square.shape), bool), np.zeros(1, int)).fields()
+    return Inspection(*fields)
 
 
 def test_sums_that_are_equal_only_after_overflow():
