@@ -10,8 +10,9 @@ An array of nodes is flat int64, with NODE_WORDS entries for each.
 
 import numpy as np
 
-from ..compiler.bits import append_bits, as_int64, lowest_bit, popcount, unsigned
+from ..compiler.bits import as_int64, lowest_bit, popcount, unsigned
 from ..compiler.jit import helper, inline
+from ..compiler.matches import append_sparse_matches
 from ..compiler.simd import and_not, load, load_16_bytes, popcounts, reduce_min_16, splat, store, zero_lanes
 from .workspace import CANDIDATE_BITS, CANDIDATES, LANES, NODE_WORDS, QUEUE_SIZE, SYMBOL_BITS, SYMBOLS, Workspace
 
@@ -124,8 +125,8 @@ def _pick(
             | (node << _NODE_SHIFT)
             | (lane << CANDIDATE_BITS)
         )
-        pick_count = append_bits(picks, pick_count, first, nodes[unsigned(node * NODE_WORDS + lane)], 3)
-        pick_count = append_bits(picks, pick_count, first + 64, nodes[unsigned(node * NODE_WORDS + LANES + lane)], 3)
+        pick_count = append_sparse_matches(picks, pick_count, first, nodes[unsigned(node * NODE_WORDS + lane)])
+        pick_count = append_sparse_matches(picks, pick_count, first + 64, nodes[unsigned(node * NODE_WORDS + LANES + lane)])
         node += 1
     return node, pick_count
 

@@ -16,8 +16,8 @@ from .rows import GAVE_UP, search
 from .sampling import rough_count
 from .workspace import MAX_LISTED, SYMBOLS, Workspace, new_workspace
 
-BUDGET = 300_000_000  # steps in one kernel call
-MAX_COUNTED_PER_CALL = 15_000_000  # about a quarter of what that budget can count
+BUDGET = 600_000_000  # steps in one kernel call
+MAX_COUNTED_PER_CALL = 30_000_000  # about a quarter of what that budget can count
 MAX_LISTED_PER_CALL = MAX_LISTED // 4  # leaves a margin, since sizes are only estimated
 
 # These constants define stored units, so never retune them.
