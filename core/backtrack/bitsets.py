@@ -11,7 +11,7 @@ An array of nodes is flat int64, with NODE_WORDS entries for each.
 import numpy as np
 
 from ..compiler.bits import as_int64, lowest_bit, popcount, unsigned
-from ..compiler.jit import helper, inline
+from ..compiler.jit import helper, inline, macro
 from ..compiler.matches import append_sparse_matches
 from ..compiler.simd import and_not, load, load_16_bytes, popcounts, reduce_min_16, splat, store, zero_lanes
 from .workspace import CANDIDATE_BITS, CANDIDATES, LANES, NODE_WORDS, QUEUE_SIZE, SYMBOL_BITS, SYMBOLS, Workspace
@@ -126,7 +126,9 @@ def _pick(
             | (lane << CANDIDATE_BITS)
         )
         pick_count = append_sparse_matches(picks, pick_count, first, nodes[unsigned(node * NODE_WORDS + lane)])
-        pick_count = append_sparse_matches(picks, pick_count, first + 64, nodes[unsigned(node * NODE_WORDS + LANES + lane)])
+        pick_count = append_sparse_matches(
+            picks, pick_count, first + 64, nodes[unsigned(node * NODE_WORDS + LANES + lane)]
+        )
         node += 1
     return node, pick_count
 
@@ -259,7 +261,7 @@ def _descend(w: Workspace, lanes: int, level: int, size: int, listing: bool, fou
         chosen[:size] = level
     else:
         _choose_lanes(nodes, done_masks, size, w.tie_breaks, chosen)
-    node = 0
+    node = as_int64(0)
     while node < size and w.budget[0] >= 0:
         node, pick_count = _pick(nodes, done_masks, chosen, node, size, w.picks)
         w.budget[0] -= 2 * pick_count
@@ -271,7 +273,7 @@ def _descend(w: Workspace, lanes: int, level: int, size: int, listing: bool, fou
     return found
 
 
-@helper
+@macro
 def search_bitsets(w: Workspace, n: int, depth: int, listing: bool, out: np.ndarray) -> None:
     """Finishes the search from the lists of one depth, and adds the number of seeds to `w.found`.
 

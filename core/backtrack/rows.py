@@ -8,7 +8,7 @@ with the shortest list first.
 import numpy as np
 
 from ..compiler.bits import as_int64, has_zero_digit, lowest_bit, unsigned
-from ..compiler.jit import helper, kernel
+from ..compiler.jit import helper, kernel, macro
 from ..squares.board import EMPTY
 from .bitsets import search_bitsets
 from .cells import allowed, diagonal_cell, is_viable
@@ -87,7 +87,7 @@ def _search_lists(w: Workspace, n: int, depth: int, listing: bool, out: np.ndarr
         out: As in `search`.
     """
     bounds, lists = w.bounds[depth], n - depth
-    chosen = too_long = 0
+    chosen = too_long = as_int64(0)
     for k in range(lists):
         too_long += bounds[k + 1] - bounds[k] > CANDIDATES
         if not listing and bounds[k + 1] - bounds[k] < bounds[chosen + 1] - bounds[chosen]:
@@ -108,7 +108,7 @@ def _search_lists(w: Workspace, n: int, depth: int, listing: bool, out: np.ndarr
     return 0
 
 
-@helper
+@macro
 def _search_rows(w: Workspace, square: np.ndarray, listing: bool, out: np.ndarray) -> None:
     """Lists each row's candidates once the diagonals are full, and searches them. The arguments are as in `search`."""
     n, bounds, zero = len(square), w.bounds[0], as_int64(0)

@@ -8,7 +8,7 @@ about n² · 2^n steps.
 import numpy as np
 
 from ..compiler.bits import lowest_bit, popcount, unsigned
-from ..compiler.jit import helper, kernel
+from ..compiler.jit import helper, kernel, macro
 from ..squares.board import EMPTY
 from ..stats import fill_with_fractions, new_stream, random_below
 from .cells import allowed, diagonal_cell, mark_symbols, toggle
@@ -65,7 +65,7 @@ def _draw_row(square: np.ndarray, r: int, used: np.ndarray, ways: np.ndarray, st
     return total
 
 
-@helper
+@macro
 def _draw(square: np.ndarray, used: np.ndarray, ways: np.ndarray, stream: np.ndarray) -> float:
     """Completes one square in place, and returns its weight, or 0 at a dead end. See `_draw_all` for the buffers."""
     n, weight = len(square), 1.0

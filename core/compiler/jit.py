@@ -97,3 +97,8 @@ def inline(function: Function) -> Function:
     """Compiles a helper that is always inlined into its callers, for use in hot loops."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True, **_OPTIONS}
     return cast(Function, numba.njit(**options)(function))
+
+
+def macro(function: Function) -> Function:
+    """Pastes a helper into its one caller before compiling. Otherwise LLVM would compile all its callees once more."""
+    return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))

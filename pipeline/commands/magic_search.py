@@ -20,7 +20,7 @@ from ..errors import InputError
 from ..formats.reading.reader import ReadSettings
 from ..formats.reading.values import Batch
 from ..job.base import as_flags
-from .sources import Source, prefix_errors, read_few_squares
+from .sources import Source, prefix_errors, read_given
 
 _SERIES_SECONDS = 5  # with given numbers, the search by series takes about this long however many there are
 
@@ -65,14 +65,9 @@ def checked_query(order: object, kind: object, given: Source | None, reading: Re
         if order is None:
             raise InputError("give an order, or a partial square with `given`")
         return Query(checks.integer("order", order, 1, MAX_ORDER, " with `magic`"), known_kind)
-    with (
-        read_few_squares(given, reading, 1, "a second square starts here, but `given` takes one") as [batch],
-        prefix_errors(batch.locations[0]),
-    ):
+    with read_given(given, reading, order) as batch, prefix_errors(batch.locations[0]):
         if (own := batch.values.shape[1]) > MAX_ORDER:
             raise InputError(f"order {own} is past the limit for completing a magic square, order {MAX_ORDER}")
-        if order is not None and order != own:
-            raise InputError(f"the square has order {own}, not {order}")
         return Query(own, known_kind, tuple(_given_numbers(batch, reading.base).ravel().tolist()))
 
 

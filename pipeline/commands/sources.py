@@ -240,6 +240,15 @@ def read_few_squares(source: Source, reading: ReadSettings, max_squares: int, to
         reading.on_summary(notice)
 
 
+@contextmanager
+def read_given(given: Source, reading: ReadSettings, order: object) -> Iterator[Batch]:
+    """Yields the one square of `given`, and afterwards checks that it has the order, if that is not None."""
+    with read_few_squares(given, reading, 1, "a second square starts here, but `given` takes one") as [batch]:
+        yield batch
+        if order is not None and order != (own := batch.values.shape[1]):
+            raise InputError(f"{batch.locations[0]}: the square has order {own}, not {order}")
+
+
 def _refuse_magic(batch: Batch) -> None:
     """Refuses a magic square by name. Otherwise the error would only be about one of its numbers."""
     order = batch.values.shape[1]
@@ -325,14 +334,11 @@ def order_and_given(
             raise InputError("give an order, or a partial square with `given`")
         folded = KINDS[kind].highest_folded if kind and may_fold else 0
         return checks.integer("order", order, 1, max(highest, folded)), None
-    too_many = "a second square starts here, but `given` takes one"
-    with read_few_squares(given, reading, 1, too_many) as [batch]:
+    with read_given(given, reading, order) as batch:
         _check_is_not_magic(batch)
         [symbols] = batch.symbols(reading.base)
         with prefix_errors(batch.locations[0]):
             square = as_partial_square(symbols, highest)
-            if order is not None and order != len(square):
-                raise InputError(f"the square has order {len(square)}, not {order}")
     if lists:
         _warn_of_renaming(batch, reading.base)
     return len(square), to_string(square)

@@ -3,7 +3,7 @@
 A Latin square is stored as a string with one character for each cell, and a magic square as a list of numbers.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from math import isqrt
 
@@ -15,8 +15,10 @@ from magicseeds.core.errors import InputError
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.squares.board import are_latin
 from magicseeds.core.squares.notation import from_characters, to_characters
+from magicseeds.core.squares.sums import are_magic
 
 PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
+_NOT_SQUARE = "the number of cells in a square is not n²"
 
 
 def square_column(squares: np.ndarray) -> pa.Array:
@@ -117,5 +119,29 @@ def flaw_in_squares(
             if kind and len(wrong := np.flatnonzero(~KINDS[kind].holds(squares))):
                 return f"{group['square'][wrong[0]]} is not {kind}"
     except pa.ArrowInvalid:
-        return "the number of cells in a square is not n²"
+        return _NOT_SQUARE
+    return None
+
+
+def flaw_in_magic_squares(
+    rows: pa.Table,
+    order: int | None,
+    flags_of: Callable[[np.ndarray], dict[str, np.ndarray]],
+    from_one: Callable[[np.ndarray], np.ndarray] = np.array,
+) -> str | None:
+    """Describes the first square that is not magic, is not of the order given, or disagrees with a column of flags.
+
+    `flags_of` computes those columns, and `from_one` copies squares so that their numbers should be 1 to n².
+    """
+    try:
+        for group, stored in split_by_order(rows):
+            if order and stored.shape[1] != order:
+                return f"a square is not of order {order}"
+            if len(wrong := np.flatnonzero(~are_magic(squares := from_one(stored)))):
+                return f"{stored[wrong[0]].tolist()} is not a magic square"
+            for name, holds in flags_of(squares).items():
+                if not np.array_equal(holds, group[name].to_numpy()):
+                    return f"the column {name} does not agree with the squares"
+    except pa.ArrowInvalid:
+        return _NOT_SQUARE
     return None

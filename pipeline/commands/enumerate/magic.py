@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import ceil, log2
 from typing import Any
 
@@ -20,8 +21,9 @@ from magicseeds.core.all_magic.query import (
     orientation_count,
     orientations,
 )
+from magicseeds.core.magic.direct import why_none_exists
+from magicseeds.core.magic.labellings import Wanted
 from magicseeds.core.properties.registry import PROPERTIES
-from magicseeds.core.squares.sums import are_magic
 from magicseeds.core.stats import mixed_seed
 from magicseeds.core.steps import Steps
 
@@ -29,7 +31,7 @@ from ...choices import MagicKind
 from ...display.amounts import format_duration
 from ...engine.memo import LazyList, per_job
 from ...errors import InputError
-from ...formats.columns import numbers_column, numbers_of, split_by_order
+from ...formats.columns import flaw_in_magic_squares, numbers_column, numbers_of, split_by_order
 from ...job.base import MAX_BLOCKS, Plan, Totals, as_flags
 from ...registry import BLOCK_ROWS
 from ...store.digest import UNIQUE
@@ -78,21 +80,10 @@ class MagicJob(SquaresJob):
         return None
 
     def find_flaw(self, rows: pa.Table) -> str | None:
-        try:
-            groups = list(split_by_order(rows))
-        except pa.ArrowInvalid:
-            return "the number of cells in a square is not n²"
-        for group, squares in groups:
-            if self.order and squares.shape[1] != self.order:
-                return f"a square is not of order {self.order}"
-            if len(wrong := np.flatnonzero(~are_magic(counted_from_one(squares)))):
-                return f"{squares[wrong[0]].tolist()} is not a magic square"
-            for name, holds in properties_of(squares, self.flag_columns()).items():
-                if not np.array_equal(holds, group[name].to_numpy()):
-                    return f"the column {name} does not agree with the squares"
-            if flaw := self.flaw_in(squares):
-                return flaw
-        return None
+        flags = partial(properties_of, names=self.flag_columns())
+        return flaw_in_magic_squares(rows, self.order, flags, counted_from_one) or next(
+            filter(None, (self.flaw_in(squares) for _, squares in split_by_order(rows))), None
+        )
 
     def result_fields(self) -> dict[str, Any]:
         """Returns the result's fields that say which squares the rows are."""
@@ -149,11 +140,16 @@ class MagicEnumeration(ListingSize, MagicJob):
 
     def building_advice(self, names: Iterable[str]) -> str:
         """Returns a sentence that names the command which builds such squares, if there is one."""
-        if "from_seeds" in names:
-            return f" `magic({self.order}, limit=10)` builds such squares from seeds."
-        if built := [name for name in names if name != "bimagic"]:
-            return f" `magic({self.order}, where='{','.join(built)}', limit=10)` builds such squares directly."
-        return ""
+        names, order = sorted(set(names)), self.order
+        if names == ["from_seeds"] and order not in (2, 3, 6):
+            return f" `magic({order}, limit=10)` builds such squares from seeds."
+        wanted = Wanted("pandiagonal" in names or "most_perfect" in names, "associative" in names)
+        is_impossible = why_none_exists(order, wanted) or (
+            "most_perfect" in names and (order % 4 or wanted.associative)
+        )
+        if not names or is_impossible or {"bimagic", "from_seeds"} & set(names):
+            return ""
+        return f" `magic({order}, where='{','.join(names)}', limit=10)` builds such squares directly."
 
 
 @dataclass(frozen=True)

@@ -17,13 +17,12 @@ from magicseeds.core.all_magic.query import KINDS, orientation_count
 from magicseeds.core.magic.direct import direct_choices
 from magicseeds.core.magic.labellings import MAX_NUMBERED, EveryChoice, Labellings, Wanted
 from magicseeds.core.magic.many import Pool, flags_of
-from magicseeds.core.squares.sums import are_magic
 from magicseeds.core.stats import fill_with_fractions, mixed_seed, new_stream, shuffled
 
 from ...display.amounts import format_approx, format_percent, pluralize
 from ...display.tables import format_square
 from ...engine.inputs import pack
-from ...formats.columns import numbers_column, numbers_of
+from ...formats.columns import flaw_in_magic_squares, numbers_column, numbers_of
 from ...job.base import Job, Piece, Plan, Totals, as_flags
 from ...job.mixins import CostModel, Validator
 from ...job.result import Result
@@ -153,18 +152,10 @@ class MagicListing(Job[MagicResult], CostModel, Validator):
         return Counter(rows=rows.num_rows, **flags)
 
     def find_flaw(self, rows: pa.Table) -> str | None:
-        try:
-            squares = numbers_of(rows["square"], self.order)
-        except pa.ArrowInvalid:
-            return f"a square is not of order {self.order}"
-        if len(wrong := np.flatnonzero(~are_magic(squares))):
-            return f"{squares[wrong[0]].tolist()} is not a magic square of 1 to {self.order**2}"
-        for name, holds in flags_of(np.array(squares)).items():
-            if not np.array_equal(holds, rows[name].to_numpy()):
-                return f"the column {name} does not agree with the squares"
-            if getattr(self, name) and not holds.all():
-                return f"a square is not {name}"
-        return None
+        lacking = (name for name in self.wanted().names() if not rows[name].to_numpy().all())
+        return flaw_in_magic_squares(rows, self.order, flags_of) or next(
+            (f"a square is not {name}" for name in lacking), None
+        )
 
     def rough_seconds(self) -> float:
         return self.size() * self.order**2 * 3e-8

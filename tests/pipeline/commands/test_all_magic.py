@@ -1,8 +1,10 @@
 """`count`, `enumerate`, `estimate` and `analyse` on magic squares, and what `magic` says of them."""
 
 import json
+import re
 import shlex
 from dataclasses import replace
+from itertools import combinations
 
 import duckdb
 import numpy as np
@@ -11,9 +13,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from magicseeds import InputError, analyse, count, enumerate_seeds, estimate, iter_seeds, magic, report, run, verify
+from magicseeds.core.all_magic.properties import MAGIC_PROPERTIES
 from magicseeds.core.published import MAGIC
 from magicseeds.pipeline.commands.count.magic import MagicCount
 from magicseeds.pipeline.commands.enumerate import magic as jobs
+from magicseeds.pipeline.commands.enumerate.magic import MagicSearchListing
 from magicseeds.pipeline.formats.columns import numbers_column
 
 import naive
@@ -319,3 +323,14 @@ def test_the_shipped_config(tmp_path, monkeypatch):
     four, five, from_seeds, sample = run("all-magic")
     assert (four.true_for["from_seeds"], five.normalized, from_seeds.rows) == (144, 275_305_224, 8 * 7200)
     assert (sample.rows, sample.true_for["from_seeds"]) == (1000, 0)
+
+
+@pytest.mark.parametrize("order", [3, 4, 5, 6, 8, 10])
+def test_the_advice_for_a_rare_property_names_only_a_command_that_builds_it(order):
+    advised = 0
+    for names in (names for size in (1, 2) for names in combinations(MAGIC_PROPERTIES, size)):
+        if call := re.search("`(.*)`", MagicSearchListing(order).building_advice(names)):
+            built = analyse(eval(call[1], {"magic": magic}).to_numpy(), properties=list(names))
+            assert all(built.columns[name].all() for name in names)
+            advised += 1
+    assert (advised == 0) == (order == 6)

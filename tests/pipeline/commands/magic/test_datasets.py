@@ -93,7 +93,8 @@ def test_a_check_of_stored_rows_finds_each_flaw():
     assert flaw() is None
     assert "not a magic square" in flaw(square=[square[1], square[0], *square[2:]])
     assert "not a magic square" in flaw(square=[13] * 25)
-    assert "not of order 5" in flaw(square=square[1:])
+    assert "not n²" in flaw(square=square[1:])
+    assert "not of order 5" in flaw(square=square[:16])
     assert "associative" in flaw(associative=not rows[0]["associative"])
     seed = to_string(self_orthogonal_seed(5))
     assert "not orthogonal" in PairListing(5).find_flaw(pa.table({"first": [seed], "second": [seed]}))
