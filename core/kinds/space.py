@@ -31,7 +31,7 @@ from ..squares.fillings import (
 )
 from ..squares.main_classes import main_classes, move_count, representatives
 from ..squares.notation import parse_unchecked
-from ..squares.symmetry import EVERY_VIEW, moves, normalize, sorted_squares
+from ..squares.symmetry import EVERY_VIEW, moves, normalize, renamed, sorted_squares
 from ..stats import shuffled
 from ..steps import finish
 from .lists import kind_rule, option_lists
@@ -245,7 +245,7 @@ class KindSpace:
         names = np.full((len(seeds), order), EMPTY, np.int8)
         names[np.arange(len(seeds))[:, None], seeds[:, given != EMPTY]] = given[given != EMPTY]
         names[names == EMPTY] = np.tile(free, len(seeds))
-        named = names[np.arange(len(seeds))[:, None, None], seeds]
+        named = renamed(seeds, names)
         size = max(_BATCH_SEEDS // self.labellings(), 1)
         for first in range(0, len(seeds), size):
             labellings = permutations(free.tolist())

@@ -46,12 +46,20 @@ def moves(order: int, views: tuple[int, ...] = EVERY_VIEW) -> np.ndarray:
     return np.concatenate([every[view] for view in views]).reshape(-1, order * order)
 
 
+def renamed(squares: np.ndarray, names: np.ndarray) -> np.ndarray:
+    """Replaces each symbol of each square by its entry in that square's row of `names`. EMPTY takes the last entry."""
+    count, size = names.shape
+    if squares.min(initial=0) == EMPTY:
+        squares = np.where(squares == EMPTY, size - 1, squares)
+    return names.take(np.arange(0, count * size, size)[:, None, None] + squares)  # faster than two indices
+
+
 def normalize(squares: np.ndarray) -> np.ndarray:
     """Renames the symbols of each square so that its main diagonal ascends. Empty cells stay empty."""
     count, order, _ = squares.shape
     names = np.full((count, order + 1), EMPTY, np.int8)
     names[np.arange(count)[:, None], squares.diagonal(axis1=1, axis2=2)] = np.arange(order)
-    return names[np.arange(count)[:, None, None], squares]
+    return renamed(squares, names)
 
 
 def images(square: np.ndarray) -> np.ndarray:
@@ -61,8 +69,7 @@ def images(square: np.ndarray) -> np.ndarray:
 
 def normalize_first_row(squares: np.ndarray) -> np.ndarray:
     """Renames the symbols of each square so that its first row ascends, which is the OEIS's convention."""
-    names = squares[:, 0].argsort(axis=1).astype(np.int8)
-    return names[np.arange(len(squares))[:, None, None], squares]
+    return renamed(squares, squares[:, 0].argsort(axis=1).astype(np.int8))
 
 
 def sorted_squares(squares: np.ndarray) -> np.ndarray:

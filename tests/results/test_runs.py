@@ -14,9 +14,8 @@ from magicseeds.pipeline.commands.oeis.table import STORED, TABLE
 import naive
 from support import DATA, ROOT, docs
 
-UNFINISHED = [ROOT / "results" / "centrally_symmetric-12"]
 NOT_RUNS = [ROOT / "results" / "spectra"]
-RUNS = sorted({folder for folder in (ROOT / "results").iterdir() if folder.is_dir()} - {*UNFINISHED, *NOT_RUNS})
+RUNS = sorted({folder for folder in (ROOT / "results").iterdir() if folder.is_dir()} - {*NOT_RUNS})
 
 
 def figure_of(run):
@@ -31,13 +30,6 @@ def test_a_run_verifies_and_the_docs_give_its_figure_and_digest(folder):
     assert (checked.ok, checked.complete) == (True, True), checked.problems
     assert f"{figure_of(status(folder)):,}" in cells
     assert checked.digest in cells
-
-
-@pytest.mark.parametrize("folder", UNFINISHED, ids=lambda folder: folder.name)
-def test_an_unfinished_run_verifies_and_the_docs_name_it(folder):
-    checked = verify(folder)
-    assert (checked.ok, checked.complete) == (True, False), checked.problems
-    assert f"results/{folder.name}" in docs.plain_text("docs/results.md")
 
 
 @pytest.fixture(scope="module")
