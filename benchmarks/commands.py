@@ -145,11 +145,9 @@ def _write_inputs() -> None:
 def _reading_seconds(case: Case) -> float:
     """Times `loadtxt` or PyArrow alone on a case's input, if it has one."""
     path = Path(str(case.arguments[0]) if case.arguments else "none")
-    if path.suffix in (".txt", ".csv"):
-        return seconds_of(
-            partial(np.loadtxt, "seeds.txt" if path.suffix == ".csv" else path, str if path.is_absolute() else int)
-        )
-    files = sorted(path.glob("*/*.parquet"))
+    if path.suffix in (".txt", ".csv") and not path.is_absolute():
+        return seconds_of(partial(np.loadtxt, path.with_suffix(".txt"), int))
+    files = [] if case.function is ms.status else sorted(path.glob("*/*.parquet"))  # it reads only footers
     return seconds_of(lambda: [pq.read_table(file, use_threads=False) for file in files])
 
 

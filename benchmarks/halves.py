@@ -4,10 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 from time import thread_time
 
+import numpy as np
+
+from magicseeds import count, enumerate_seeds
 from magicseeds.core.halves.shards import all_shards
 from magicseeds.core.steps import finish
 from magicseeds.pipeline.commands.count.halves import HalvesCount
 
+from .backtracking import rows_rate
 from .tools import MAGICSEEDS, MIB, baseline, interleaved_medians, number_after, second_worker, timed
 
 RESIDUE, MODULUS = 7, 37  # 60 of the 2226 shards
@@ -49,4 +53,13 @@ def order9() -> Iterator[str]:
     yield second_worker(seconds, lambda: 1 / _baseline_seconds(), rounds=1) + f"; {max(peaks) / MIB:.0f} MiB at most"
 
 
-ALL = [order9_shards, order9]
+def completions() -> Iterator[str]:
+    """The baseline's time is projected from its rate at order 9."""
+    seed, (rows, columns) = enumerate_seeds(9, sample=1, seed=2).to_numpy()[0], np.indices((9, 9))
+    for name, kept in {"both diagonals": (rows == columns) | (rows + columns == 8), "two rows": rows < 2}.items():
+        found = count(given=np.where(kept, seed, -1))
+        seconds, theirs = sum(found.to_arrow()["seconds"].to_pylist()), found.partial_sum / rows_rate(9)
+        yield f"{name}: {found.count:,} in {seconds:.0f} s of CPU time, {seconds / theirs:.1%} of rows' {theirs:.0f} s"
+
+
+ALL = [order9_shards, order9, completions]

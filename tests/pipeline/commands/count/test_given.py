@@ -87,7 +87,7 @@ def test_halves_and_backtracking_agree_and_few_completions_take_backtracking():
     assert (by_halves.method, searched.method, by_halves.count) == ("halves", "backtrack", searched.count)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_squares_with_one_more_cell_add_up_to_the_published_count():
     square, total = np.full((8, 8), -1), 0
     square[0] = range(8)
@@ -95,6 +95,14 @@ def test_the_squares_with_one_more_cell_add_up_to_the_published_count():
         square[1, 0] = symbol
         total += count(given=square).count
     assert total == published("normalized", 8)
+
+
+@pytest.mark.long
+def test_halves_and_backtracking_agree_on_billions_of_completions():
+    square = given(9, lambda r, c: diagonals(r, c) | ((r == 2) & (c < 4)), seed=1)
+    by_halves, searched = count(given=square), count(given=square, symmetry=False)
+    assert (by_halves.method, by_halves.count) == ("halves", searched.count)
+    assert searched.count > 10**9
 
 
 def test_halves_refuses_a_given_square_past_order_9():
