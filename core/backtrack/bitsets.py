@@ -14,7 +14,17 @@ from ..compiler.bits import as_int64, lowest_bit, popcount, unsigned
 from ..compiler.jit import helper, inline, macro
 from ..compiler.matches import append_sparse_matches
 from ..compiler.simd import and_not, load, load_16_bytes, popcounts, reduce_min_16, splat, store, zero_lanes
-from .workspace import CANDIDATE_BITS, CANDIDATES, LANES, NODE_WORDS, QUEUE_SIZE, SYMBOL_BITS, SYMBOLS, Workspace
+from .workspace import (
+    CANDIDATE_BITS,
+    CANDIDATES,
+    LANES,
+    MAX_LINES,
+    NODE_WORDS,
+    QUEUE_SIZE,
+    SYMBOL_BITS,
+    SYMBOLS,
+    Workspace,
+)
 
 # A pick is one choice of a candidate, packed into a word. From the high bits down it holds the lanes that are then
 # done, the node's index, the lane and the candidate. The last two together index the table of conflicts.
@@ -58,8 +68,9 @@ def _find_conflicts(w: Workspace, n: int, depth: int) -> None:
         depth: The number of rows already placed, which selects the lists.
     """
     bounds = w.bounds[depth]
-    for entry in range(2 * n * SYMBOLS):
-        store(w.by_symbol, entry * LANES, splat(w.by_symbol, 0))
+    for column in range(n):
+        for entry in range(2 * column * SYMBOLS, 2 * (column * SYMBOLS + n)):
+            store(w.by_symbol, entry * LANES, splat(w.by_symbol, 0))
     w.done_masks[0, 0] = 0
     for lane in range(LANES):
         unused = _size_of(bounds, n - depth, lane) == 0
@@ -68,14 +79,16 @@ def _find_conflicts(w: Workspace, n: int, depth: int) -> None:
         for i in range(_size_of(bounds, n - depth, lane)):
             row, word, bit = w.pool[unsigned(bounds[lane] + i)], (i >> 6) * LANES + lane, 1 << (i & 63)
             w.nodes[0, unsigned(word)] |= bit
-            for column in range(n):
-                w.by_symbol[unsigned((column * SYMBOLS + _symbol_in(row, column)) * NODE_WORDS + word)] |= bit
+            for column in range(MAX_LINES):  # a constant bound, so that the loop is unrolled
+                if column < n:
+                    w.by_symbol[unsigned((column * SYMBOLS + _symbol_in(row, column)) * NODE_WORDS + word)] |= bit
     for lane in range(LANES):
         for i in range(_size_of(bounds, n - depth, lane)):
             row, low, high = w.pool[unsigned(bounds[lane] + i)], splat(w.conflicts, 0), splat(w.conflicts, 0)
-            for column in range(n):
-                by_symbol = (column * SYMBOLS + _symbol_in(row, column)) * NODE_WORDS
-                low, high = low | load(w.by_symbol, by_symbol), high | load(w.by_symbol, by_symbol + LANES)
+            for column in range(MAX_LINES):
+                if column < n:
+                    by_symbol = (column * SYMBOLS + _symbol_in(row, column)) * NODE_WORDS
+                    low, high = low | load(w.by_symbol, by_symbol), high | load(w.by_symbol, by_symbol + LANES)
             conflicts = (lane * CANDIDATES + i) * NODE_WORDS
             store(w.conflicts, conflicts, low)
             store(w.conflicts, conflicts + LANES, high)

@@ -45,8 +45,7 @@ def small_prefixes(square: np.ndarray, max_seeds: int, tries: int) -> Iterator[t
 
 def _search_in_steps(square: np.ndarray, w: Workspace, out: np.ndarray, *, listing: bool) -> Iterator[int]:
     """Yields the number of seeds that each kernel call finds. A prefix on which the kernel gives up is split."""
-    max_seeds, tries = (MAX_LISTED_PER_CALL, 64) if listing else (MAX_COUNTED_PER_CALL, 256)
-    for prefix, _ in small_prefixes(square, max_seeds, tries):
+    for prefix, _ in small_prefixes(square, MAX_LISTED_PER_CALL if listing else MAX_COUNTED_PER_CALL, tries=64):
         found = search(w, prefix.copy(), BUDGET, listing, out)
         yield max(found, 0)
         if found == GAVE_UP:

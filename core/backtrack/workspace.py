@@ -7,6 +7,7 @@ import numpy as np
 from ..compiler.simd import aligned
 from ..squares.board import MAX_SEARCH_ORDER
 
+MAX_LINES = MAX_SEARCH_ORDER + 1  # the rows, or the columns, that the buffers have room for
 LANES = 8  # rows that one vector of bitsets covers
 CANDIDATE_BITS = 7
 CANDIDATES = 1 << CANDIDATE_BITS  # the most candidates that the bitset of one row covers
@@ -41,7 +42,7 @@ class Workspace(NamedTuple):
 
 def new_workspace() -> Workspace:
     """Returns the buffers for a search of any order up to MAX_SEARCH_ORDER."""
-    rows = MAX_SEARCH_ORDER + 1
+    rows = MAX_LINES
     return Workspace(
         budget=np.zeros(1, np.int64),
         found=np.zeros(1, np.int64),
