@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiler.simd import VECTOR_BYTES, aligned
+from ..squares.bit_sets import SCAN
 from ..squares.board import EMPTY
 
 MAX_ORDER, MAX_EMPTY_CELLS = 9, 64
 HALF = 4  # symbols
-SCAN = 64  # the unions that the kernel reads at once
 GROUP_SIZE = 8 * VECTOR_BYTES  # the most options in a group of `Middle`
 
 # These constants define stored units, so never retune them.

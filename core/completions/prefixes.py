@@ -7,13 +7,11 @@ from itertools import combinations
 
 import numpy as np
 
-from ..backtrack.sampling import rough_count
 from ..squares.board import EMPTY, branch, lines_of, open_cells
 from .lists import MAX_EMPTY_CELLS
 
-# These constants define stored units, so never retune them.
+# This constant defines stored units, so never retune it.
 _MAX_UNNAMED_SEEDS = 100_000_000  # a prefix with fewer completions is not worth splitting for its unused symbols
-_TRIES = 4096
 
 
 def only_names_symbols(square: np.ndarray) -> bool:
@@ -23,7 +21,7 @@ def only_names_symbols(square: np.ndarray) -> bool:
     return all(any(line.issuperset(pair) for line in lines) for pair in pairs)
 
 
-def unused_symbols(squares: np.ndarray) -> np.ndarray:
+def _unused_symbols(squares: np.ndarray) -> np.ndarray:
     """Returns a (k, n) mask of the symbols that each of some partial squares lacks."""
     count, order, _ = squares.shape
     unused = np.ones((count, order + 1), bool)  # EMPTY indexes the spare last column
@@ -31,15 +29,14 @@ def unused_symbols(squares: np.ndarray) -> np.ndarray:
     return unused[:, :order]
 
 
-def rough_completions(square: np.ndarray) -> int:
-    return rough_count(square, _TRIES)
+def weighted_prefixes(square: np.ndarray, seeds: int) -> tuple[np.ndarray, np.ndarray]:
+    """Returns prefixes with at most MAX_EMPTY_CELLS empty cells, and the number of renamings that each stands for.
 
-
-def weighted_prefixes(square: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Returns prefixes with at most MAX_EMPTY_CELLS empty cells, and the number of renamings that each stands for."""
-    prefixes, weights, seeds, cells = square[None], np.ones(1, np.int64), rough_completions(square), open_cells(square)
+    `seeds` is the rough number of the square's completions.
+    """
+    prefixes, weights, cells = square[None], np.ones(1, np.int64), open_cells(square)
     for filled, cell in enumerate(cells):
-        unused = unused_symbols(prefixes)
+        unused = _unused_symbols(prefixes)
         may_rename = np.any(unused.sum(axis=1) > 1) and seeds > _MAX_UNNAMED_SEEDS * int(weights.sum())
         if len(cells) - filled <= MAX_EMPTY_CELLS and not may_rename:
             break

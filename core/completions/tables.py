@@ -14,7 +14,8 @@ from ..compiler.jit import helper, inline
 from ..compiler.lanes import prefetch
 from ..compiler.matches import OVERRUN, append_sparse_matches
 from ..compiler.simd import VECTOR_BYTES, aligned, load, splat, zero_lanes
-from .lists import CELLS, KEY_SHIFT, SCAN, Pairs
+from ..squares.bit_sets import SCAN, disjoint_sets
+from .lists import CELLS, KEY_SHIFT, Pairs
 
 FULL, OVERFLOW = -1, -2
 PREFETCHED = 16
@@ -97,15 +98,6 @@ def _insert(table: Table, batch: Batch, matches: int, right: Pairs) -> int:
     return OVERFLOW if bits < 0 else FULL if size > _MAX_LOAD * len(entries) else 0
 
 
-@inline
-def _disjoint(unions: np.ndarray, first: int, end: int, cells: int) -> int:
-    """Returns a bit for each of up to SCAN unions, from `first` on and before `end`, that has none of some cells."""
-    word = 0
-    for lane in range(0, SCAN, _BUCKET):
-        word |= zero_lanes(load(unions, first + lane) & splat(unions, cells)) << lane
-    return word if end - first >= SCAN else word & (1 << end - first) - 1
-
-
 @helper
 def tabulate(table: Table, batch: Batch, left: Pairs, right: Pairs, key_cells: int) -> int:
     """Replaces a table's entries by the sets that two pairs of symbols cover. Returns 0, FULL or OVERFLOW.
@@ -126,7 +118,7 @@ def tabulate(table: Table, batch: Batch, left: Pairs, right: Pairs, key_cells: i
         for first in range(start, end, SCAN):
             for union in left.unions[left.starts[key] : left.starts[key + 1]]:
                 batch.lefts[unsigned(scans)], batch.rights[unsigned(scans)] = union, first
-                word = _disjoint(right.unions, first, end, union & CELLS)
+                word = disjoint_sets(right.unions, first, end, union & CELLS, _BUCKET)
                 matches, scans = append_sparse_matches(batch.matches, matches, scans * SCAN, word), scans + 1
                 if scans == _MAX_SCANS:
                     status, scans, matches = _insert(table, batch, matches, right), 0, 0

@@ -12,8 +12,9 @@ from ..compiler.bits import as_int64, unsigned
 from ..compiler.jit import helper, inline
 from ..compiler.lanes import prefetch
 from ..compiler.simd import load, splat, store
+from ..squares.bit_sets import SCAN
 from .profiles import BOTTOM, Index
-from .unions import BATCH, LANES, SCRATCH, Half, Unions, extend
+from .unions import LANES, SCRATCH, Half, Unions, extend
 
 NO_ROW = 2**32 - 1
 _PREFETCHED_ROWS = 4
@@ -122,7 +123,7 @@ def flush(sums: Accumulator, unions: Unions, half: Half, boundary: int, table: T
 
     Args:
         sums: The accumulator. If no trace is factored out, it has nothing to flush.
-        unions: Its SCRATCH lists must have room for BATCH times the boundary's parts.
+        unions: Its SCRATCH lists must have room for SCAN times the boundary's parts.
         half, boundary: The options, and the first trace's boundary.
         table: The half's table.
     """
@@ -130,12 +131,9 @@ def flush(sums: Accumulator, unions: Unions, half: Half, boundary: int, table: T
     row = 0
     while row < sums.used[0]:
         size = 0
-        while size < BATCH and row < sums.used[0]:
-            unions.cells[batch + size], unions.weights[batch + size], unions.tags[batch + size] = (
-                sums.cells[row],
-                1,
-                row,
-            )
+        while size < SCAN and row < sums.used[0]:
+            at = batch + size
+            unions.cells[at], unions.weights[at], unions.tags[at] = sums.cells[row], 1, row
             size += sums.totals[row] != 0
             row += 1
         unions.sizes[SCRATCH] = size

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiler.bits import lowest_bit, unsigned
-from ..compiler.jit import helper, inline
-from ..compiler.simd import VECTOR_BYTES, aligned, load, splat, zero_lanes
+from ..compiler.jit import helper
+from ..compiler.simd import VECTOR_BYTES, aligned
+from ..squares.bit_sets import SCAN, disjoint_sets
 from .options import Options
 from .profiles import BOTTOM, TOP
 
 LANES = VECTOR_BYTES // 4
-BATCH = 64  # the unions that are tested against a part at once
 MAX_LEVELS = 12
 
 # The first list of each use: one for each level on each side, and two more.
@@ -83,22 +83,6 @@ def start_list(unions: Unions, which: int, cells: np.ndarray) -> None:
     unions.sizes[which] = len(cells)
 
 
-@inline
-def _disjoint(cells: np.ndarray, at: int, count: int, part: int) -> int:
-    """Returns a bit for each of up to BATCH sets that has no cell in common with a part.
-
-    Args:
-        cells: The sets, as uint32. It always reads BATCH of them.
-        at: The index of the first set to test.
-        count: The number of sets from there on.
-        part: The part's cells.
-    """
-    probe, word = splat(cells, part), 0
-    for lane in range(0, BATCH, LANES):
-        word |= zero_lanes(load(cells, at + lane) & probe) << lane
-    return word if count >= BATCH else word & (1 << count) - 1
-
-
 @helper
 def extend(unions: Unions, source: int, half: Half, side: int, boundary: int) -> bool:
     """Joins each union of a list with each disjoint part of a boundary. Returns False if they may not fit.
@@ -113,12 +97,12 @@ def extend(unions: Unions, source: int, half: Half, side: int, boundary: int) ->
     cells, weights, tags = unions.cells, unions.weights, unions.tags
     start, count = source * unions.capacity, unions.sizes[source]
     first = end = start + unions.capacity
-    for at in range(start, start + count, BATCH):
+    for at in range(start, start + count, SCAN):
         for part in range(half.first_parts[side, boundary], half.first_parts[side, boundary + 1]):
-            if end + 2 * BATCH > first + unions.capacity:
+            if end + 2 * SCAN > first + unions.capacity:
                 return False
             added, weight = half.cells[unsigned(part)], half.weights[unsigned(part)]
-            word = _disjoint(cells, at, start + count - at, added)
+            word = disjoint_sets(cells, at, start + count, added, LANES)
             while word:
                 old, new = unsigned(at + lowest_bit(word)), unsigned(end)
                 cells[new], weights[new], tags[new] = cells[old] | added, weights[old] * weight, tags[old]

@@ -7,11 +7,12 @@ from operator import mul
 import numpy as np
 
 from ..compiler.simd import aligned
+from ..squares.bit_sets import SCAN
 from .cases import MAX_SIDE_CELLS
 from .join import DONE, FULL, PAUSED, Search, multiply, tabulate
 from .profiles import BOTTOM, Side, number_sets
 from .rows import NO_ROW, Accumulator, Table
-from .unions import BATCH, BOTTOMS, LANES, MAX_LEVELS, TOPS, Half, new_unions, start_list
+from .unions import BOTTOMS, LANES, MAX_LEVELS, TOPS, Half, new_unions, start_list
 
 # Factoring out a trace saves time only if the others have this many choices of boundaries.
 MIN_FACTORED_CHOICES = 10_000
@@ -54,7 +55,7 @@ class Workspace:
         """Fills a half's table, and returns the exact sum of its entries. It must avoid `outside` in each column."""
         boundaries, left = np.zeros((2, MAX_LEVELS), np.int64)
         left[0], status, level, total = profile, PAUSED, -1, 0
-        capacity = max(len(outside), BATCH * int(np.diff(half.first_parts[BOTTOM]).max())) + 2 * BATCH
+        capacity = max(len(outside), SCAN * int(np.diff(half.first_parts[BOTTOM]).max())) + 2 * SCAN
         top_sums = self._buffer("top sums", table.rows.shape[1])[None]
         table.rows.fill(0)
         while status != DONE:

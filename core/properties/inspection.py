@@ -100,10 +100,8 @@ def _symbol_failures(ranks: np.ndarray) -> dict[str, Reasons]:
     """Returns the reasons why each square is not Latin, and why it is not a seed."""
     order, symbols = ranks.shape[1], ranks.max(axis=(1, 2)) + 1
     too_many = _reasons(symbols > order, lambda _, number: f"it has {number} different entries, not {order}", symbols)
-    seed, unsure = (
-        too_many.copy(),
-        ~are_latin(ranks.clip(max=order).astype(np.int8), diagonals=True),
-    )  # a quick test first
+    seed = too_many.copy()
+    unsure = ~are_latin(ranks.clip(max=order).astype(np.int8), diagonals=True)  # a quick test first
     seed[unsure] = _or_else(too_many[unsure], _clashes, ranks[unsure])
     latin, unsure = seed.copy(), np.flatnonzero(_holds(too_many) & ~_holds(seed))
     latin[unsure[~repeat_in_rows_or_columns(ranks[unsure])]] = None

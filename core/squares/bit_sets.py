@@ -1,4 +1,4 @@
-"""Sets of cells as bit masks, and the lookup tables that apply moves to them a byte at a time."""
+"""Sets of cells as bit masks, with a test for disjoint ones and lookup tables that apply moves to them."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,9 @@ import numpy as np
 
 from ..compiler.bits import unsigned
 from ..compiler.jit import inline
+from ..compiler.simd import load, splat, zero_lanes
+
+SCAN = 64  # the sets that `disjoint_sets` tests at once
 
 
 def subset_sums(values: np.ndarray) -> np.ndarray:
@@ -42,3 +45,19 @@ def image_of(action: SetAction, move: int, cells: int, size: int) -> int:
     for byte in range(size):
         image ^= action.by_byte[unsigned(move), byte, unsigned(cells >> 8 * byte & 0xFF)]
     return image
+
+
+@inline
+def disjoint_sets(sets: np.ndarray, first: int, end: int, cells: int, lanes: int) -> int:
+    """Returns a bit for each of up to SCAN sets that has none of some cells.
+
+    Args:
+        sets: It always reads SCAN of them.
+        first, end: The position of the first set to test, and the end of the list.
+        cells: The cells to avoid.
+        lanes: The sets in one vector. It should be a constant, which unrolls the loop.
+    """
+    probe, word = splat(sets, cells), 0
+    for lane in range(0, SCAN, lanes):
+        word |= zero_lanes(load(sets, first + lane) & probe) << lane
+    return word if end - first >= SCAN else word & (1 << end - first) - 1

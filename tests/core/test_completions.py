@@ -8,11 +8,13 @@ from random import Random
 import numpy as np
 import pytest
 
+from magicseeds.core.backtrack.sampling import rough_count
 from magicseeds.core.backtrack.search import count_in_steps
 from magicseeds.core.completions import prefixes
 from magicseeds.core.completions.counter import CompletionCounter
-from magicseeds.core.completions.lists import CELLS, KEY_SHIFT, MAX_EMPTY_CELLS, SCAN, list_options, pairs_of
+from magicseeds.core.completions.lists import CELLS, KEY_SHIFT, MAX_EMPTY_CELLS, list_options, pairs_of
 from magicseeds.core.completions.prefixes import only_names_symbols, weighted_prefixes
+from magicseeds.core.squares.bit_sets import SCAN
 from magicseeds.core.squares.board import EMPTY, empty_square, normalized_start
 from magicseeds.core.steps import finish
 
@@ -84,7 +86,7 @@ def test_an_overflow_is_an_error():
 def test_prefixes_that_differ_by_a_renaming_are_counted_once(monkeypatch, order, filled):
     monkeypatch.setattr(prefixes, "_MAX_UNNAMED_SEEDS", -1)
     square = partial(order, filled, seed=2) if filled else empty_square(order)
-    found, weights = weighted_prefixes(square)
+    found, weights = weighted_prefixes(square, rough_count(square, 4096))
     expected = sum(count_in_steps(square)) if filled else published("normalized", order) * factorial(order)
     assert weights.min() > 1
     assert weights @ [sum(count_in_steps(prefix)) for prefix in found] == expected
@@ -92,7 +94,7 @@ def test_prefixes_that_differ_by_a_renaming_are_counted_once(monkeypatch, order,
 
 def test_the_prefixes_of_order_9_fit_a_word():
     square = partial(9, 14, seed=3)
-    found, weights = weighted_prefixes(square)
+    found, weights = weighted_prefixes(square, rough_count(square, 4096))
     assert set(np.count_nonzero(found == EMPTY, axis=(1, 2))) == {MAX_EMPTY_CELLS}
     assert len(found) == len(weights) > 1
 

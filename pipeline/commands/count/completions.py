@@ -12,7 +12,8 @@ import numpy as np
 
 from magicseeds.core.backtrack.search import MIN_SHARDS
 from magicseeds.core.completions.counter import CompletionCounter
-from magicseeds.core.completions.prefixes import rough_completions, weighted_prefixes
+from magicseeds.core.completions.prefixes import weighted_prefixes
+from magicseeds.core.space import SearchSpace
 from magicseeds.core.squares.board import normalized_start
 from magicseeds.core.squares.notation import parse_unchecked, to_string
 from magicseeds.core.stats import shuffled
@@ -47,13 +48,16 @@ class CompletionsCount(ShardwiseCount):
     def describe(self) -> str:
         return f"count {self.order} --method halves{self.given_flag()}"
 
+    def _rough_seeds(self) -> int:
+        return SearchSpace(self.order, self.given).rough_rows(classes=False)
+
     @per_job
     def _prefixes(self) -> tuple[np.ndarray, np.ndarray]:
-        return weighted_prefixes(parse_unchecked(self.given))
+        return weighted_prefixes(parse_unchecked(self.given), self._rough_seeds())
 
     @per_job
     def _seeds_per_prefix(self) -> int:
-        return rough_completions(parse_unchecked(self.given)) // max(int(self._prefixes()[1].sum()), 1)
+        return self._rough_seeds() // max(int(self._prefixes()[1].sum()), 1)
 
     def _shares(self) -> int:
         enough = -(-MIN_SHARDS // max(len(self._prefixes()[0]), 1))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from magicseeds.core.completions.lists import MAX_ORDER as MAX_COMPLETED_ORDER
-from magicseeds.core.completions.prefixes import only_names_symbols, rough_completions
+from magicseeds.core.completions.prefixes import only_names_symbols
 from magicseeds.core.halves.geometry import ORDERS as HALVES_ORDERS
 from magicseeds.core.kinds.table import KINDS
 from magicseeds.core.quarters.board import ORDERS as QUARTERS_ORDERS
@@ -58,7 +58,7 @@ METHODS = {
         ),
         counts=f"orders 5 to 10, or with `given` up to {MAX_COMPLETED_ORDER}",
         is_fastest=lambda space: (
-            rough_completions(space.start()) > _MIN_COMPLETIONS_BY_HALVES if space.given else space.order >= 9
+            space.rough_rows(classes=False) > _MIN_COMPLETIONS_BY_HALVES if space.given else space.order >= 9
         ),
         restriction="without `symmetry=False` or `depth`",
     ),
