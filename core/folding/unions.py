@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiler.bits import lowest_bit, unsigned
+from ..compiler.bits import unsigned
 from ..compiler.jit import helper
+from ..compiler.matches import append_sparse_matches
 from ..compiler.simd import VECTOR_BYTES, aligned
 from ..squares.bit_sets import SCAN, disjoint_sets
 from .options import Options
@@ -14,6 +15,7 @@ from .profiles import BOTTOM, TOP
 
 LANES = VECTOR_BYTES // 4
 MAX_LEVELS = 12
+MAX_PARTS = 2**32 // SCAN  # `extend` packs a part and one of SCAN unions into a uint32
 
 # The first list of each use: one for each level on each side, and two more.
 TOPS, BOTTOMS, SCRATCH = 0, MAX_LEVELS, 2 * MAX_LEVELS
@@ -38,13 +40,15 @@ class Half(NamedTuple):
 
 
 def half_of(lists: list[Options]) -> Half:
-    """Concatenates the traces' options. Raises OverflowError unless all their sums of products fit in 63 bits."""
+    """Concatenates the traces' options. Raises OverflowError if they are too many for the kernel's integers."""
     sizes = [[np.bincount(options.sides[side].boundaries) for options in lists] for side in (TOP, BOTTOM)]
     parts = [options.sides[side] for side in (TOP, BOTTOM) for options in lists]
     totals = [[np.bincount(side.boundaries, side.weights) for side in options.sides] for options in lists]
     if prod(float(top @ bottom) for top, bottom in totals) > 2.0**62:
         raise OverflowError("a half has too many options for 64 bits")
     firsts = np.concatenate([[0], *sizes[TOP], *sizes[BOTTOM]]).cumsum()
+    if firsts[-1] > MAX_PARTS:
+        raise OverflowError("a half has too many parts for 32 bits")
     boundaries = len(firsts) // 2
     return Half(
         np.cumsum([0] + [len(options.profiles) for options in lists]),
@@ -98,15 +102,18 @@ def extend(unions: Unions, source: int, half: Half, side: int, boundary: int) ->
     start, count = source * unions.capacity, unions.sizes[source]
     first = end = start + unions.capacity
     for at in range(start, start + count, SCAN):
+        # Listing the matches first avoids a mispredicted branch for each part. They borrow the new tags' space.
+        listed = end
         for part in range(half.first_parts[side, boundary], half.first_parts[side, boundary + 1]):
-            if end + 2 * SCAN > first + unions.capacity:
+            if listed + 2 * SCAN > first + unions.capacity:
                 return False
-            added, weight = half.cells[unsigned(part)], half.weights[unsigned(part)]
-            word = disjoint_sets(cells, at, start + count, added, LANES)
-            while word:
-                old, new = unsigned(at + lowest_bit(word)), unsigned(end)
-                cells[new], weights[new], tags[new] = cells[old] | added, weights[old] * weight, tags[old]
-                end += 1
-                word &= word - 1
+            word = disjoint_sets(cells, at, start + count, half.cells[unsigned(part)], LANES)
+            listed = append_sparse_matches(tags, listed, part * SCAN, word)
+        for position in range(end, listed):
+            new = unsigned(position)
+            old, added = unsigned(at + (tags[new] & SCAN - 1)), unsigned(tags[new] // SCAN)
+            cells[new], tags[new] = cells[old] | half.cells[added], tags[old]
+            weights[new] = weights[old] * half.weights[added]
+        end = listed
     unions.sizes[source + 1] = end - first
     return True
