@@ -136,7 +136,7 @@ def test_completions_of_a_kind(kind):
         assert as_tuples(found) == as_tuples(expected.reshape(-1, 5, 5))
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_both_searches_complete_a_square_of_order_5_alike():
     query = Query(5, given=(1, 2, 13) + (0,) * 22)
     assert as_tuples(listed(SeriesSearch(query))) == as_tuples(listed(CellSearch(query))) != set()

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pyarrow.compute as pc
@@ -69,9 +70,10 @@ def stored(tmp_path_factory):
     return folder, spectrum(**STORED, out=folder), verify(folder).digest
 
 
-@pytest.mark.parametrize("with_mate", [False, True])
 @pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("order", [4, 5, 6, 7, slow_case(8)])
+@pytest.mark.parametrize(
+    ("order", "with_mate"), [*product([4, 5, 6, 7], [False, True]), slow_case(8, False), long_case(8, True)]
+)
 def test_it_finds_the_exact_spectrum(order, name, with_mate):
     seconds = {7: 0.6, 8: SECONDS_AT_ORDER_8.get((name, with_mate), 3)}.get(order, 0.2)
     found = spectrum(order, name, with_mate=with_mate, squares=seconds_worth(seconds, order, name, with_mate))
