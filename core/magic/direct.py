@@ -32,6 +32,15 @@ def why_none_exists(order: int, wanted: Wanted) -> str | None:
     return f"no magic square of order {order} is {wanted.in_words()}: {reason}"
 
 
+def why_none_is_most_perfect(order: int, wanted: Wanted) -> str | None:
+    """Returns the reason why no most-perfect square has the wanted properties, or None if one has."""
+    if order % 4:
+        return f"no magic square of order {order} is most-perfect: the order must be a multiple of 4"
+    if wanted.associative:
+        return "no most-perfect square is associative: a number's complement is n/2 along its diagonal"
+    return None
+
+
 def digit_squares(order: int, wanted: Wanted) -> np.ndarray:
     """Returns A and B, of shape (2, n, n), for an order that is odd or a multiple of 4."""
     lines, last = np.arange(order), order - 1

@@ -21,8 +21,9 @@ from magicseeds.core.all_magic.query import (
     orientation_count,
     orientations,
 )
-from magicseeds.core.magic.direct import why_none_exists
+from magicseeds.core.magic.direct import why_none_exists, why_none_is_most_perfect
 from magicseeds.core.magic.labellings import Wanted
+from magicseeds.core.magic.pairs import NO_PAIR
 from magicseeds.core.properties.registry import PROPERTIES
 from magicseeds.core.stats import mixed_seed
 from magicseeds.core.steps import Steps
@@ -141,11 +142,11 @@ class MagicEnumeration(ListingSize, MagicJob):
     def building_advice(self, names: Iterable[str]) -> str:
         """Returns a sentence that names the command which builds such squares, if there is one."""
         names, order = sorted(set(names)), self.order
-        if names == ["from_seeds"] and order not in (2, 3, 6):
+        if names == ["from_seeds"] and order not in NO_PAIR:
             return f" `magic({order}, limit=10)` builds such squares from seeds."
         wanted = Wanted("pandiagonal" in names or "most_perfect" in names, "associative" in names)
         is_impossible = why_none_exists(order, wanted) or (
-            "most_perfect" in names and (order % 4 or wanted.associative)
+            "most_perfect" in names and why_none_is_most_perfect(order, wanted)
         )
         if not names or is_impossible or {"bimagic", "from_seeds"} & set(names):
             return ""

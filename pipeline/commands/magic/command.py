@@ -7,7 +7,7 @@ import numpy as np
 
 from magicseeds.core.loubere.explain import explain
 from magicseeds.core.magic.classical import CLASSICAL, named_walk
-from magicseeds.core.magic.direct import why_none_exists
+from magicseeds.core.magic.direct import why_none_exists, why_none_is_most_perfect
 from magicseeds.core.magic.labellings import TooManyLabellings, Wanted
 from magicseeds.core.squares.sums import check_sums
 
@@ -47,10 +47,8 @@ def _check_most_perfect(order: int | None, wanted: Wanted, method: str, source: 
         raise InputError(
             "only the direct method builds most-perfect squares: give an order, and no `source` or `method`"
         )
-    if order % 4:
-        raise InputError(f"no magic square of order {order} is most-perfect: the order must be a multiple of 4")
-    if wanted.associative:
-        raise InputError("no most-perfect square is associative: a number's complement is n/2 along its diagonal")
+    if reason := why_none_is_most_perfect(order, wanted):
+        raise InputError(reason)
 
 
 def _check_exists(order: int, wanted: Wanted) -> None:
