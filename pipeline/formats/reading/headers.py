@@ -30,7 +30,7 @@ class Header(NamedTuple):
     delimiter: str
     names: list[str]
     column: str | None  # the name of the squares' column, or None for the default
-    has_squares: bool = False  # a row under it was seen to hold one
+    is_table: bool = False  # the rows under it were seen to be those of a table
 
 
 def _records(name: str, lines: Iterable[str], first: int, delimiter: str, **dialect: Any) -> Records:
@@ -67,6 +67,12 @@ def _has_a_square(fields: list[str], columns: list[int]) -> bool:
     return len(raw_square("", " ".join(_cells(fields, columns))).cells) > 1
 
 
+def _lacks_its_square(fields: list[str], names: list[str], columns: list[int]) -> bool:
+    """Returns whether a line is a table's row with a blank square, rather than part of a square under a title."""
+    fits = len(fields) == len(names) and all(names)
+    return fits and not any(fields[k] for k in columns) and not _is_data(fields)
+
+
 def _only_packed_column(names: list[str], below: list[str]) -> str | None:
     """Returns the column name above the only packed square of the next row, if `names` looks like a header."""
     packed = [name for name, field in zip(names, below, strict=False) if len(field) >= 16 and is_packed_square(field)]
@@ -81,22 +87,23 @@ def _header_with(delimiter: str, text: Text, column: str | None) -> Header:
     header, squares = Header(0, delimiter, [], column), list[int]()
     for index, ((lineno, fields), (_, below)) in enumerate(pairwise([*lines, (0, [])])):
         if squares and (column or len(fields) > 1) and _has_a_square(fields, squares):
-            return header._replace(has_squares=not are_one_square([_cells(row, squares) for _, row in lines[index:]]))
+            return header._replace(is_table=not are_one_square([_cells(row, squares) for _, row in lines[index:]]))
         if found := square_columns(fields, column):
             header, squares = Header(lineno, delimiter, fields, column), found[0]
         elif not squares:
             if not column and (only := _only_packed_column(fields, below)):
-                return Header(lineno, delimiter, fields, only, has_squares=True)
+                return Header(lineno, delimiter, fields, only, is_table=True)
             if not column and _is_data(fields):
                 break
             header = header._replace(names=max(header.names, fields, key=len))
-    return header
+    blanks = [_lacks_its_square(row, header.names, squares) for lineno, row in lines if lineno > header.lineno > 0]
+    return header._replace(is_table=set(blanks) == {True})
 
 
 def find_header(text: Text, column: str | None) -> Header:
     """Returns the likeliest header. If no line names the squares' column, its `lineno` is 0."""
     headers = (_header_with(delimiter, text, column) for delimiter in _DELIMITERS)
-    return max(headers, key=lambda header: (header.has_squares, header.lineno > 0, len(header.names)))
+    return max(headers, key=lambda header: (header.is_table, header.lineno > 0, len(header.names)))
 
 
 def _is_ignorable(fields: list[str], header: Header, squares: list[int]) -> bool:

@@ -101,7 +101,7 @@ def _from_member(member: Member, reading: ReadSettings, log: ReadLog) -> Iterabl
     if input_format == "json" or (input_format == "auto" and json_format.SIGNATURE.match(member.head)):
         return _from_json(member, reading, log)
     header, is_table = find_header(member, column), input_format == "table" or bool(column)
-    if not is_table and (input_format == "rows" or not header.has_squares):
+    if not is_table and (input_format == "rows" or not header.is_table):
         return _from_plain_text(member, reading, log)
     if not header.lineno:
         log.error = no_column(member.name, header.names, column)

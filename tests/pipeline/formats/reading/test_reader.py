@@ -208,8 +208,11 @@ def test_printed_properties_are_not_read_as_squares(read, options):
         (f'square,note\n{SEED},a\n{SEED},"b\n{SEED},"c\n', "line 3: a quote opens here"),
         (f'square,note\n{SEED},"a\nb"\n{SEED},5" wide\n[],\n', r"line 5: '\[]' is not a whole square"),
         (f"square,note\n{SEED},a\n,()\n", "line 3: its square is missing"),
+        ("id,square\n1,\n2,\n3,\n", "line 2: its square is missing"),
+        ("Square;id;note\n;1;lost\n;2;lost too\n", "line 2: its square is missing"),
+        ("| id | square |\n", "holds no square"),
     ],
-    ids=range(24),
+    ids=range(27),
 )
 def test_a_bad_square_is_refused_with_its_cause(read, text, words):
     with pytest.raises(InputError, match=words):
